@@ -1,0 +1,147 @@
+package analyze
+
+import "fmt"
+
+// A Rule names a kind of finding.
+type Rule string
+
+// The rules. docs/rules.md describes each.
+const (
+	MissingTags          Rule = "missing-tags"
+	MissingIgnore        Rule = "missing-ignore"
+	ReservedKey          Rule = "reserved-key"
+	MissingKey           Rule = "missing-key"
+	InvalidValue         Rule = "invalid-value"
+	InvalidKey           Rule = "invalid-key"
+	TooManyTags          Rule = "too-many-tags"
+	StackTags            Rule = "stack-tags"
+	IgnoredTags          Rule = "ignored-tags"
+	ForcesReplacement    Rule = "forces-replacement"
+	KnockOnReplacement   Rule = "knock-on-replacement"
+	PartitionUnsupported Rule = "partition-unsupported"
+	HeldBack             Rule = "held-back"
+	SourceConflict       Rule = "source-conflict"
+	UnknownModule        Rule = "unknown-module"
+	NotRewritten         Rule = "not-rewritten"
+	NotImported          Rule = "not-imported"
+	Unknown              Rule = "unknown"
+)
+
+// Rules lists every rule.
+func Rules() []Rule {
+	return []Rule{
+		MissingTags, MissingIgnore, ReservedKey, MissingKey, InvalidValue, InvalidKey, TooManyTags, StackTags,
+		IgnoredTags, ForcesReplacement, KnockOnReplacement, PartitionUnsupported, HeldBack,
+		SourceConflict, UnknownModule, NotRewritten, NotImported, Unknown,
+	}
+}
+
+// Severity is the usual severity of the rule's findings.
+func (r Rule) Severity() Severity {
+	switch r {
+	case MissingTags, MissingIgnore, ReservedKey, MissingKey, InvalidValue, InvalidKey, TooManyTags, StackTags:
+		return Error
+	case Unknown:
+		return Note
+	}
+	return Warning
+}
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// A Finding is one cause, placed where its fix belongs.
+type Finding struct {
+	Rule         Rule
+	Severity     Severity
+	File         string // slash-separated
+	Line, Column int    // from 1
+	SourceLine   string // the text of that line; empty where it may hold a sensitive value
+	Module       string // the module's directory, relative to the project's root
+	Address      string // within the module, such as "aws_vpc.main", "module.web" or "local.tags"
+	Key          string // the tag key, if the finding is about one
+	Message      string // the reason, then the way forward
+	Affects      []string
+	// Fixable reports that the finding is gone once the edits of all findings are applied.
+	Fixable bool
+	// Edits fix the finding, and leave valid code with or without those of
+	// other findings. Findings may share an edit.
+	Edits []Edit
+}
+
+// An Edit replaces the bytes File.Content[Start:End] by Text, in which lines end with "\n".
+type Edit struct {
+	File       *File
+	Start, End int
+	Text       string
+	// Paragraph marks text that wants a blank line after other text inserted at the same place.
+	Paragraph bool
+	// Prerequisite marks an edit that must be written before the finding's others.
+	Prerequisite bool
+	// Layout is what to format afterwards, if it was formatted before.
+	Layout Region
+}
+
+// A Region is a range of whole lines that holds whole arguments and blocks.
+type Region struct {
+	Start, End int
+	Nested     bool // inside a top-level block
+}
+
+// A File is a source file as it was read.
+type File struct {
+	Path      string // slash-separated, with links resolved
+	Content   []byte
+	New       bool // it does not exist yet
+	CRLF      bool // new lines in it should end with "\r\n"
+	Sensitive bool // it holds the value of a sensitive variable
+}
+
+// A FileError is a file that could not be read or parsed. Its module is left alone.
+type FileError struct {
+	File         string
+	Line, Column int // 0 if the error has no position
+	SourceLine   string
+	Message      string
+}
+
+func (e FileError) Error() string {
+	if e.Line == 0 {
+		return e.File + ": " + e.Message
+	}
+	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
+}
+
+// A Result is what [Run] found in the paths that it was given.
+type Result struct {
+	Findings []Finding // by file and position
+	Errors   []FileError
+	Files    int // configuration files looked at
+	Modules  []ModuleCoverage
+	Keys     []KeyCoverage
+	// Notices are one-line remarks about the run as a whole.
+	Notices []string
+	// Convention is the project's own tag source, if it clearly has one that is not in use.
+	Convention string
+	// Subprojects are the directories left out because of [Options.Subproject].
+	Subprojects []string
+}
+
+// ModuleCoverage counts a module's taggable resources, and those that the source reaches before any edit.
+type ModuleCoverage struct {
+	Module             string
+	Resources, Reached int
+}
+
+// KeyCoverage counts resources by what is known of one required key.
+type KeyCoverage struct {
+	Key                       string
+	Present, Missing, Unknown int
+}

@@ -1,0 +1,108 @@
+package analyze
+
+import (
+	"regexp"
+	"time"
+)
+
+// Options says what to look at and what to ask for. The zero value checks
+// everything below the working directory for var.tags and var.labels.
+//
+// Relative file names are taken from Dir, and so are the names in the result.
+type Options struct {
+	// Dir is the working directory. Empty means that of the process.
+	Dir string
+	// Root is the top of the project, in which callers are looked up. Empty means Dir.
+	Root string
+	// Paths are the files, directories and "dir/..." patterns to report on. None means "./...".
+	Paths []string
+	// Subproject is a file name that marks a directory below Root as a project of
+	// its own. Such a directory is left out, and listed in [Result.Subprojects].
+	Subproject string
+	// Text, if not nil, is analysed alone as a module of one file named Paths[0].
+	Text []byte
+	// Exclude lists globs of paths, relative to Root, to leave alone.
+	Exclude []string
+	// Skip lists globs of resource types, addresses or module sources to leave alone.
+	Skip []string
+	// Only and Disable choose rules.
+	Only, Disable []Rule
+
+	// Sources and LabelSources name where shared tags and Google labels come from,
+	// in order of preference, such as "local.tags" or "var.tags".
+	Sources, LabelSources []string
+	// Tags are values to put into the source.
+	Tags map[string]string
+	// ModuleInputs names the tags input of remote modules that are not installed.
+	ModuleInputs []ModuleInput
+	// NoHoist edits each resource even where one shared edit would do.
+	NoHoist bool
+	// CreateDefaultTags adds default_tags or default_labels to root modules' providers.
+	CreateDefaultTags bool
+	// SourceWins lets the source's values win over a resource's own.
+	SourceWins bool
+	// Follow switches on tags that do not follow their resource:
+	// "launch_template", "volumes" and "aks_node_pool".
+	Follow []string
+	// AllowReplace also makes edits that replace a resource.
+	AllowReplace bool
+	// Partition is the AWS partition where no region shows it.
+	Partition string
+	// ISOUntaggable and ISOTaggable add types to, and remove types from, the list
+	// of those that take no explicit tags in the AWS ISO partitions.
+	ISOUntaggable, ISOTaggable []string
+	// Schemas are files that hold the output of "providers schema -json".
+	Schemas []string
+
+	// IgnoreKeys are the keys that policy manages.
+	IgnoreKeys []IgnoreKey
+	// IgnoreAllTags asks for ignore_changes = [tags] instead of an entry for each key.
+	IgnoreAllTags bool
+	// IgnoreInProvider asks for one ignore_tags entry in each aws provider instead.
+	IgnoreInProvider bool
+	// Narrow replaces a blanket tags entry by the policy's keys.
+	Narrow bool
+	// Policies are Azure Policy JSON files to read managed and required keys from.
+	Policies []string
+
+	// Require lists the keys that must be present.
+	Require []Requirement
+	// VarFiles are variable files, as Terraform's -var-file takes them.
+	VarFiles []string
+	// Environ is the environment, as "NAME=value", from which TF_VAR_ entries are read.
+	Environ []string
+
+	// CloudFormation lists files of AWS CLI output about the stack being left.
+	CloudFormation []string
+
+	// Now is the time against which "until" dates are compared. Zero means the clock.
+	Now time.Time
+	// Progress, if not nil, is told how many modules are done. Calls do not overlap.
+	Progress func(done, total int)
+}
+
+// A ModuleInput names the input through which remote modules take tags.
+type ModuleInput struct {
+	Source string // a glob of module sources
+	Input  string
+	Labels bool // the input takes Google labels
+}
+
+// An IgnoreKey is a tag key that something outside Terraform sets.
+type IgnoreKey struct {
+	Key       string   // a trailing "*" or "/" makes it a prefix
+	Providers []string // "aws", "azurerm" or "google"; none means all
+	Types     []string // globs of resource types; none means all
+}
+
+// A Requirement is a key that must be present with a value that is not blank.
+type Requirement struct {
+	Key     string
+	OneOf   []string       // the allowed values; none means any
+	Pattern *regexp.Regexp // what a value must match; nil means anything
+	Types   []string       // globs of resource types; none means all
+	Except  []string       // globs of resource types that are exempt
+	// TFLintRule names the tflint rule that this came from, so that its
+	// tflint-ignore comments are honoured.
+	TFLintRule string
+}
