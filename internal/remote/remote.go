@@ -1,0 +1,87 @@
+// Package remote knows the tags input of well-known remote modules, by version.
+package remote
+
+import "slices"
+
+// Module is what the list knows of one module at one version.
+type Module struct {
+	// Provider is "aws", "azurerm" or "google".
+	Provider string
+	// Input takes the shared tags or labels. If it and Caution are both empty,
+	// the module has nothing to tag.
+	Input string
+	// Explicit is set if the module holds something that a provider's default
+	// tags do not reach, such as an autoscaling group.
+	Explicit bool
+	// Caution, if not empty, says why the shared tags must not be passed. It is
+	// a phrase about the module, such as "takes tags only from 3.0.0 on".
+	Caution string
+}
+
+// Lookup takes a module call's source and version constraint ("" if none), and
+// answers for the newest release that they allow. A release newer than the list
+// is taken to be like the newest one in it.
+func Lookup(source, version string) (m Module, known bool) {
+	return list(modules).lookup(source, version)
+}
+
+func (l list) lookup(source, constraint string) (Module, bool) {
+	addr, ok := parseSource(source)
+	if !ok {
+		return Module{}, false
+	}
+	name, ok := addr.listName()
+	if !ok {
+		return Module{}, false
+	}
+	releases, spans := l.releases(name), l.spans(name, addr.subdir)
+	if len(releases) == 0 || len(spans) == 0 {
+		return Module{}, false
+	}
+	var version string
+	if addr.registry {
+		version = newestAllowed(constraint, releases)
+	} else {
+		version = versionOfRef(addr.ref, releases)
+	}
+	if version == "" {
+		return atAnyVersion(spans), true
+	}
+	if newest := releases[len(releases)-1].version; older(newest, version) {
+		version = newest
+	}
+	return atVersion(spans, version), true
+}
+
+func atVersion(spans []span, version string) Module {
+	i := slices.IndexFunc(spans, func(s span) bool { return !older(s.last, version) })
+	if i < 0 {
+		last := spans[len(spans)-1]
+		return last.withCaution("was removed after " + last.last)
+	}
+	switch s := spans[i]; {
+	case !older(version, s.first):
+		return s.Module
+	case i == 0:
+		return s.withCaution("was checked only from " + s.first + " on")
+	default:
+		return s.withCaution("was not checked at " + version)
+	}
+}
+
+// atAnyVersion answers for a pin that names no release, with what holds in all.
+func atAnyVersion(spans []span) Module {
+	newest := spans[len(spans)-1].Module
+	for _, s := range slices.Backward(spans) {
+		if s.Input != newest.Input || s.Caution != newest.Caution {
+			return newest.withCaution("is pinned to no known release, and its tags input differs between releases")
+		}
+		newest.Explicit = newest.Explicit || s.Explicit
+	}
+	return newest
+}
+
+func (m Module) withCaution(caution string) Module {
+	m.Caution = caution
+	return m
+}

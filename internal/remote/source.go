@@ -1,0 +1,120 @@
+package remote
+
+import (
+	"net/url"
+	"path"
+	"strings"
+)
+
+// address is a module source with the differences of spelling taken out.
+type address struct {
+	registry bool
+	host     string // empty for the public registry
+	path     string // namespace/name/provider, or a repository's path on its host
+	subdir   string
+	ref      string
+}
+
+// Same reports whether a source as written and one as recorded in
+// .terraform/modules/modules.json name the same module at the same ref.
+func Same(written, recorded string) bool {
+	if written == recorded {
+		return true
+	}
+	if isLocal(written) && isLocal(recorded) {
+		return path.Clean(written) == path.Clean(recorded)
+	}
+	w, writtenOK := parseSource(written)
+	r, recordedOK := parseSource(recorded)
+	return writtenOK && recordedOK && w == r
+}
+
+func isLocal(source string) bool {
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+}
+
+// parseSource reads a registry address or a git URL.
+func parseSource(source string) (address, bool) {
+	if isLocal(source) {
+		return address{}, false
+	}
+	rest, forcedGit := strings.CutPrefix(source, "git::")
+	rest, query, hasQuery := strings.Cut(rest, "?")
+	scheme, location, hasScheme := strings.Cut(rest, "://")
+	if !hasScheme {
+		scheme, location = "", rest
+	}
+	location, subdir, _ := strings.Cut(location, "//")
+	host, _, _ := strings.Cut(location, "/")
+	shorthand := !hasScheme && (host == "github.com" || host == "bitbucket.org" || strings.HasPrefix(host, "git@"))
+	switch {
+	case shorthand, forcedGit && !hasScheme:
+		return parseGit("", location, subdir, query)
+	case forcedGit, scheme == "git":
+		return parseGit(scheme, location, subdir, query)
+	case hasScheme, hasQuery:
+		return address{}, false
+	}
+	return parseRegistry(location, subdir)
+}
+
+func parseRegistry(location, subdir string) (address, bool) {
+	a := address{registry: true, path: strings.ToLower(location), subdir: cleanSubdir(subdir)}
+	if strings.Count(a.path, "/") == 3 {
+		a.host, a.path, _ = strings.Cut(a.path, "/")
+		if !strings.Contains(a.host, ".") {
+			return address{}, false
+		}
+	}
+	if a.host == "registry.terraform.io" || a.host == "registry.opentofu.org" {
+		a.host = ""
+	}
+	return a, strings.Count(a.path, "/") == 2 && !strings.ContainsAny(a.path, ".:")
+}
+
+func parseGit(scheme, location, subdir, query string) (address, bool) {
+	params, err := url.ParseQuery(query)
+	if err != nil {
+		return address{}, false
+	}
+	host, repo, _ := strings.Cut(location, "/")
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	if name, after, ok := strings.Cut(host, ":"); ok {
+		switch {
+		case scheme == "": // user@host:owner/repo
+			host, repo = name, path.Join(after, repo)
+		case scheme == "ssh" && after == "22", scheme == "https" && after == "443":
+			host = name
+		}
+	}
+	host, repo = strings.ToLower(host), strings.Trim(repo, "/")
+	if host == "github.com" {
+		parts := strings.SplitN(repo, "/", 3)
+		if len(parts) == 3 && scheme == "" { // the shorthand needs no double slash
+			repo, subdir = parts[0]+"/"+parts[1], path.Join(parts[2], subdir)
+		}
+		repo = strings.ToLower(repo)
+	}
+	repo = strings.TrimSuffix(repo, ".git")
+	return address{host: host, path: repo, subdir: cleanSubdir(subdir), ref: params.Get("ref")}, host != "" && repo != ""
+}
+
+func cleanSubdir(subdir string) string {
+	if subdir = path.Clean(strings.Trim(subdir, "/")); subdir == "." {
+		return ""
+	}
+	return subdir
+}
+
+// listName returns the package's name in the list: its public registry
+// address. The registry serves owner/name/provider from the GitHub repository
+// owner/terraform-provider-name.
+func (a address) listName() (string, bool) {
+	if a.registry {
+		return a.path, a.host == ""
+	}
+	owner, repo, _ := strings.Cut(a.path, "/")
+	repo, conventional := strings.CutPrefix(repo, "terraform-")
+	provider, name, _ := strings.Cut(repo, "-")
+	return owner + "/" + name + "/" + provider, a.host == "github.com" && conventional
+}
