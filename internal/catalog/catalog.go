@@ -1,0 +1,130 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog/schema"
+)
+
+// Form is the shape in which a type takes its tags.
+type Form = schema.Form
+
+const (
+	Map          = schema.Map          // a map of strings
+	TagBlocks    = schema.TagBlocks    // one block per tag, as on an autoscaling group
+	KeyValueList = schema.KeyValueList // a list or set of {key, value}, as in awscc
+)
+
+// Type is what is known about a resource type at one provider version.
+type Type struct {
+	Name  string
+	Cloud Cloud
+
+	Path      []string // nested block names, then the attribute; nil if it takes no tags at this version
+	Form      Form
+	Defaults  bool // the provider's default_tags or default_labels reach it
+	ByARMType bool // whether it takes tags depends on its type argument: see AzapiTakesTags
+
+	Replaced          bool     // a tag change replaces it
+	ReplacedUnlessSet []string // a tag change replaces it when one of these arguments is unset
+	Volatile          []string // attributes that change or turn unknown on a tag change
+	ISOFallback       bool     // explicit tags may fail in the ISO partitions
+
+	// Both are set when Path is nil only because of the version in force.
+	OtherVersions string // such as "takes tags from aws 5.100.0 on"
+	NewestPath    []string
+
+	Followers []Follower
+	Limits    Limits
+}
+
+// Follower is a place for the tags of something that a resource creates, which its own tags do not reach.
+type Follower struct {
+	Setting string // the name that switches it on in the configuration
+	Path    []string
+}
+
+// Catalog answers for the built-in types and for those of added schemas.
+type Catalog struct {
+	added map[string]schema.Resource
+}
+
+// New returns a catalog of the built-in types.
+func New() *Catalog { return &Catalog{} }
+
+// AddSchema adds the types in the UTF-8 output of `tofu providers schema -json`. They override the
+// built-in ones as to where tags live, at every version. Errors start with name.
+func (c *Catalog) AddSchema(name string, schemaJSON []byte) error {
+	resources, err := schema.Read(schemaJSON)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if c.added == nil {
+		c.added = make(map[string]schema.Resource, len(resources))
+	}
+	for _, resource := range resources {
+		if resource.Tags.Unconfirmed && !everTaggedAt(resource.Name, resource.Tags.Path) {
+			resource.Tags = schema.Tags{}
+		}
+		c.added[resource.Name] = resource
+	}
+	return nil
+}
+
+// Lookup describes a resource type under version v of its provider. A type that is not known has
+// only its Name and Cloud. Lookup is safe for concurrent use once the schemas are added.
+func (c *Catalog) Lookup(resourceType string, v Version) (t Type, known bool) {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	t = Type{Name: resourceType, Cloud: CloudOf(provider)}
+
+	if resource, ok := c.added[resourceType]; ok {
+		t.Cloud = CloudOf(resource.Provider)
+		t.setTags(resource.Tags)
+	} else if !t.setBuiltInTags(provider, v) {
+		return t, false
+	}
+	if t.Path != nil {
+		t.addFacts(v)
+	}
+	return t, true
+}
+
+func (t *Type) setTags(tags schema.Tags) {
+	if tags.Path != "" {
+		t.Path, t.Form, t.Defaults = strings.Split(tags.Path, "."), tags.Form, tags.Defaults
+	}
+}
+
+func (t *Type) setBuiltInTags(provider string, v Version) (known bool) {
+	if row, ok := typesTable.Find(t.Name); ok {
+		t.setFromHistory(parseHistory(row), provider, v)
+		return true
+	}
+	if t.Name == azapiResource {
+		t.setTags(schema.Tags{Path: "tags"})
+		return true
+	}
+	// Types newer than the samples, or only in google-beta, must still be held back.
+	if _, ok := replacedTable.Find(t.Name); ok {
+		t.setTags(schema.Tags{Path: t.Cloud.usualAttribute(), Defaults: HasDefaults(provider, v)})
+		return true
+	}
+	_, tagless := taglessProvidersTable.Find(provider)
+	return tagless || provider == azapiProvider
+}
+
+// addFacts fills in what no schema shows.
+func (t *Type) addFacts(v Version) {
+	t.ByARMType = t.Name == azapiResource
+	t.Limits = limitsOfType(t.Cloud, t.Name)
+	t.Replaced, t.ReplacedUnlessSet = replacement(t.Name, v)
+	_, t.ISOFallback = isoFallbackTable.Find(t.Name)
+	if row, ok := volatileTable.Find(t.Name); ok {
+		t.Volatile = strings.Fields(row)
+	}
+	if row, ok := followersTable.Find(t.Name); ok {
+		setting, path, _ := strings.Cut(row, " ")
+		t.Followers = []Follower{{Setting: setting, Path: strings.Split(path, ".")}}
+	}
+}

@@ -1,0 +1,91 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	goversion "github.com/hashicorp/go-version"
+)
+
+// Newest returns the newest version of a provider that all the constraints allow, as init would choose it.
+func Newest(providerType string, constraints []string) (Version, error) {
+	allowed, named, err := parseConstraints(constraints)
+	if err != nil {
+		return Version{}, err
+	}
+	if allows(allowed, release(latest, latest, latest)) {
+		return Version{}, nil
+	}
+
+	var lastReleases []Version
+	row, _ := lastReleasesTable.Find(providerType)
+	for text := range strings.FieldsSeq(row) {
+		lastReleases = append(lastReleases, parseRelease(text))
+	}
+	candidates := slices.Clone(lastReleases)
+	for _, parsed := range named {
+		// Only an exact constraint selects a prerelease.
+		if parsed.Prerelease() != "" && allowed.Check(parsed) {
+			return fromParsed(parsed), nil
+		}
+		candidates = append(candidates, upperEnds(fromParsed(parsed))...)
+	}
+	candidates = slices.DeleteFunc(candidates, func(v Version) bool { return !allows(allowed, v) })
+	if len(candidates) == 0 {
+		return Version{}, fmt.Errorf("no version of %s meets %q", providerType, strings.Join(constraints, ", "))
+	}
+
+	// A closed major can still get a late release, so one beyond the list is a last resort, not an error.
+	released := slices.DeleteFunc(slices.Clone(candidates), func(v Version) bool {
+		return slices.ContainsFunc(lastReleases, func(last Version) bool {
+			return v.major == last.major && compareVersions(v, last) > 0
+		})
+	})
+	if len(released) > 0 {
+		candidates = released
+	}
+	return slices.MaxFunc(candidates, compareVersions), nil
+}
+
+// parseConstraints also returns the versions that the constraints name.
+func parseConstraints(constraints []string) (allowed goversion.Constraints, named []*goversion.Version, err error) {
+	for _, constraint := range constraints {
+		if strings.TrimSpace(constraint) == "" {
+			continue
+		}
+		for term := range strings.SplitSeq(constraint, ",") {
+			term = strings.TrimSpace(term)
+			// Terraform keeps "~> 4" below 5; go-version does not.
+			if strings.HasPrefix(term, "~>") && !strings.Contains(term, ".") {
+				term += ".0"
+			}
+			parsed, termErr := goversion.NewConstraint(term)
+			version, versionErr := goversion.NewVersion(strings.TrimLeft(term, "<>=!~ \t"))
+			if termErr != nil || versionErr != nil {
+				return nil, nil, fmt.Errorf("%q is not a version constraint such as \"~> 5.0\"", constraint)
+			}
+			allowed, named = append(allowed, parsed...), append(named, version)
+		}
+	}
+	return allowed, named, nil
+}
+
+// upperEnds lists every version at which a constraint that names v can make a range end.
+func upperEnds(v Version) []Version {
+	ends := []Version{v, release(v.major, v.minor, latest), release(v.major, latest, latest)}
+	switch {
+	case v.patch > 0:
+		ends = append(ends, release(v.major, v.minor, v.patch-1))
+	case v.minor > 0:
+		ends = append(ends, release(v.major, v.minor-1, latest))
+	case v.major > 0:
+		ends = append(ends, release(v.major-1, latest, latest))
+	}
+	return ends
+}
+
+func allows(constraints goversion.Constraints, v Version) bool {
+	parsed, err := goversion.NewVersion(fmt.Sprintf("%d.%d.%d", v.major, v.minor, v.patch))
+	return err == nil && constraints.Check(parsed)
+}

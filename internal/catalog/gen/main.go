@@ -1,0 +1,44 @@
+// Command gen writes the catalog's generated tables. Package catalog says how to get its input.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+)
+
+func main() {
+	schemas := pflag.String("schemas", "", "write types.txt from this directory of PROVIDER-VERSION.json schemas")
+	azapi := pflag.String("azapi", "", "write azapi.txt from this checkout of Azure/terraform-provider-azapi")
+	out := pflag.String("out", "internal/catalog/data", "the directory to write to")
+	pflag.Parse()
+	if err := run(*schemas, *azapi, *out); err != nil {
+		fmt.Fprintln(os.Stderr, "gen:", err)
+		os.Exit(1)
+	}
+}
+
+func run(schemas, azapi, out string) error {
+	if schemas == "" && azapi == "" {
+		return errors.New("give --schemas DIR or --azapi DIR; see `go doc ./internal/catalog`")
+	}
+	for _, job := range []struct {
+		input, file string
+		generate    func(dir string) (string, error)
+	}{{schemas, "types.txt", typesTable}, {azapi, "azapi.txt", azapiTable}} {
+		if job.input == "" {
+			continue
+		}
+		text, err := job.generate(job.input)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(out, job.file), []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

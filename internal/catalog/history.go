@@ -1,0 +1,70 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog/schema"
+)
+
+// span is a run of sampled releases that agree about a type. An empty end is open.
+type span struct {
+	first, last string
+	tags        schema.Tags
+}
+
+// parseHistory reads a row of data/types.txt, oldest span first.
+func parseHistory(row string) []span {
+	history := make([]span, 0, strings.Count(row, " ")+1)
+	for field := range strings.SplitSeq(row, " ") {
+		var s span
+		if releases, tags, ranged := strings.Cut(field, "="); ranged {
+			s.first, s.last, _ = strings.Cut(releases, "..")
+			field = tags
+		}
+		field, s.tags.Defaults = strings.CutSuffix(field, "+defaults")
+		if name, blocks := strings.CutSuffix(field, "+blocks"); blocks {
+			field, s.tags.Form = name, TagBlocks
+		}
+		if field != "-" {
+			s.tags.Path = field
+		}
+		history = append(history, s)
+	}
+	return history
+}
+
+func (t *Type) setFromHistory(history []span, provider string, v Version) {
+	next := slices.IndexFunc(history, func(s span) bool { return s.last == "" || v.compareRelease(s.last) <= 0 })
+	tags := history[next].tags
+	if first := history[next].first; first != "" && v.compareRelease(first) < 0 {
+		tags = agreement(history[next-1].tags, tags)
+	}
+	t.setTags(tags)
+
+	newest := history[len(history)-1].tags.Path
+	if t.Path != nil || newest == "" {
+		return
+	}
+	since := len(history) - 1
+	for since > next && history[since-1].tags.Path == newest {
+		since--
+	}
+	t.NewestPath = strings.Split(newest, ".")
+	t.OtherVersions = fmt.Sprintf("takes %s from %s %s on", t.Cloud.usualAttribute(), provider, history[since].first)
+}
+
+// agreement is what holds for a release between two samples.
+func agreement(older, newer schema.Tags) schema.Tags {
+	if older.Path != newer.Path || older.Form != newer.Form {
+		return schema.Tags{}
+	}
+	newer.Defaults = newer.Defaults && older.Defaults
+	return newer
+}
+
+func everTaggedAt(resourceType, path string) bool {
+	row, ok := typesTable.Find(resourceType)
+	return ok && slices.ContainsFunc(parseHistory(row), func(s span) bool { return s.tags.Path == path })
+}

@@ -1,0 +1,36 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+// replacement reads a row of data/replaced.txt.
+func replacement(resourceType string, v Version) (always bool, unlessSet []string) {
+	row, ok := replacedTable.Find(resourceType)
+	if !ok {
+		return false, nil
+	}
+	for field := range strings.FieldsSeq(row) {
+		switch field[0] {
+		case '>':
+			if v.compareRelease(field[1:]) <= 0 {
+				return false, nil
+			}
+		case '<':
+			if v.compareRelease(field[1:]) >= 0 {
+				return false, nil
+			}
+		default:
+			unlessSet = append(unlessSet, field)
+		}
+	}
+	return unlessSet == nil, unlessSet
+}
+
+// UpdatesInPlace reports whether a top-level argument or block is known to change without
+// replacing the resource. False means that it may replace it.
+func UpdatesInPlace(resourceType, argument string) bool {
+	row, _ := inPlaceTable.Find("*")
+	return slices.Contains(strings.Fields(row), argument)
+}

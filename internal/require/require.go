@@ -1,0 +1,98 @@
+// Package require compares tags with the keys and values that a project demands.
+// The static checker and the plan checker share it, so that they agree.
+package require
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+)
+
+// Rule is one required key.
+type Rule struct {
+	Key     string
+	OneOf   []string       // the allowed values; empty allows any
+	Pattern *regexp.Regexp // matched as written, so not anchored; nil allows any
+	Types   []string       // path.Match globs of resource types; empty means all
+}
+
+// AppliesTo reports whether resources of a type must have the key.
+func (r Rule) AppliesTo(resourceType string) bool {
+	return len(r.Types) == 0 || slices.ContainsFunc(r.Types, func(glob string) bool {
+		matched, err := path.Match(glob, resourceType)
+		return matched && err == nil
+	})
+}
+
+// KeyFor returns the key as a type must spell it: its legal form for Google labels, if it has one.
+func (r Rule) KeyFor(t catalog.Type) string {
+	if t.Cloud == catalog.Google {
+		if legal := catalog.LegalLabelKey(r.Key); legal != "" {
+			return legal
+		}
+	}
+	return r.Key
+}
+
+// Find returns the one of keys that is the required key, compared as the type's cloud compares.
+func (r Rule) Find(t catalog.Type, keys []string) (key string, found bool) {
+	want := r.KeyFor(t)
+	if slices.Contains(keys, want) {
+		return want, true
+	}
+	if t.Limits.FoldCase || catalog.LimitsOf(t.Cloud).FoldCase {
+		if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, want) }); i >= 0 {
+			return keys[i], true
+		}
+	}
+	return "", false
+}
+
+// NearMiss returns the one of keys that looks like a slip for the required key,
+// or "" if there is none or the key is there.
+func (r Rule) NearMiss(t catalog.Type, keys []string) string {
+	if _, found := r.Find(t, keys); found {
+		return ""
+	}
+	return nearest(r.KeyFor(t), keys)
+}
+
+// CheckValue returns what is wrong with a value, or "". The problem is a phrase that never holds the
+// value, which may be secret. The suggestion is the allowed value that was probably meant, if any.
+func (r Rule) CheckValue(t catalog.Type, value string) (problem, suggestion string) {
+	if strings.TrimSpace(value) == "" {
+		return "is blank", ""
+	}
+	allowed := r.valuesFor(t)
+	if len(allowed) > 0 && !slices.Contains(allowed, value) {
+		return "is not one of " + strings.Join(allowed, ", "), nearest(value, allowed)
+	}
+	if r.Pattern != nil && !r.matchesPattern(t, value) {
+		return "does not match " + r.Pattern.String(), ""
+	}
+	return "", ""
+}
+
+// matchesPattern also accepts the legal form of an allowed value that matches:
+// otherwise one_of ["Prod"] with pattern "^[A-Z]" could never be met by a label.
+func (r Rule) matchesPattern(t catalog.Type, value string) bool {
+	return r.Pattern.MatchString(value) || t.Cloud == catalog.Google && slices.ContainsFunc(r.OneOf, func(allowed string) bool {
+		return catalog.LegalLabelValue(allowed) == value && r.Pattern.MatchString(allowed)
+	})
+}
+
+func (r Rule) valuesFor(t catalog.Type) []string {
+	if t.Cloud != catalog.Google {
+		return r.OneOf
+	}
+	var values []string
+	for _, value := range r.OneOf {
+		if legal := catalog.LegalLabelValue(value); !slices.Contains(values, legal) {
+			values = append(values, legal)
+		}
+	}
+	return values
+}
