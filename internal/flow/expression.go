@@ -1,0 +1,335 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/project"
+)
+
+// A tracer finds the links of an expression. It knows nothing of what references name.
+type tracer struct {
+	bindings []binding
+	objects  bool // give links for object literals too
+}
+
+// A binding is the variable of a for expression, or the element of a splat.
+type binding struct {
+	name  string
+	item  *hclsyntax.AnonSymbolExpr
+	links []link
+	used  bool
+}
+
+func (t *tracer) trace(e hclsyntax.Expression) []link {
+	links := t.traceNode(project.Bare(e))
+	if len(links) > maxLinks {
+		links = derive(links)
+		for i := range links {
+			links[i].From = ""
+		}
+		return unique(links)
+	}
+	return links
+}
+
+func (t *tracer) traceNode(e hclsyntax.Expression) []link {
+	switch e := e.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return t.reference(e.Traversal)
+	case *hclsyntax.RelativeTraversalExpr:
+		return traverse(t.trace(e.Source), e.Traversal)
+	case *hclsyntax.IndexExpr:
+		return t.index(e.Collection, e.Key)
+	case *hclsyntax.SplatExpr:
+		t.bindings = append(t.bindings, binding{item: e.Item, links: pick(t.trace(e.Source), anyStep)})
+		defer t.unbind(1)
+		return place(t.trace(e.Each), anyStep)
+	case *hclsyntax.AnonSymbolExpr:
+		links, _ := t.bound("", e)
+		return links
+	case *hclsyntax.ObjectConsExpr:
+		return t.object(e)
+	case *hclsyntax.TupleConsExpr:
+		var links []link
+		for i, element := range e.Exprs {
+			step := strconv.Itoa(i)
+			if len(e.Exprs) == 1 {
+				step = anyStep
+			}
+			links = append(links, place(t.trace(element), step)...)
+		}
+		return links
+	case *hclsyntax.ConditionalExpr:
+		return t.conditional(e)
+	case *hclsyntax.ForExpr:
+		return t.loop(e)
+	case *hclsyntax.FunctionCallExpr:
+		return t.call(e)
+	case *hclsyntax.BinaryOpExpr:
+		if project.IsEmpty(e.RHS) {
+			return keysOf(t.trace(e.LHS))
+		}
+		return t.derived(e.LHS, e.RHS)
+	case *hclsyntax.UnaryOpExpr:
+		return t.derived(e.Val)
+	case *hclsyntax.TemplateExpr:
+		return t.derived(e.Parts...)
+	case *hclsyntax.TemplateJoinExpr:
+		return t.derived(e.Tuple)
+	case *hclsyntax.ObjectConsKeyExpr:
+		if _, constant := project.String(e); !constant {
+			return t.trace(e.Wrapped)
+		}
+	}
+	return nil
+}
+
+func (t *tracer) all(exprs ...hclsyntax.Expression) []link {
+	var links []link
+	for _, e := range exprs {
+		links = append(links, t.trace(e)...)
+	}
+	return links
+}
+
+func (t *tracer) derived(exprs ...hclsyntax.Expression) []link { return derive(t.all(exprs...)) }
+
+func (t *tracer) bound(name string, item *hclsyntax.AnonSymbolExpr) ([]link, bool) {
+	for i := len(t.bindings) - 1; i >= 0; i-- {
+		if b := &t.bindings[i]; b.name == name && b.item == item {
+			b.used = true
+			return slices.Clone(b.links), true
+		}
+	}
+	return nil, false
+}
+
+func (t *tracer) unbind(n int) { t.bindings = t.bindings[:len(t.bindings)-n] }
+
+func (t *tracer) reference(traversal hcl.Traversal) []link {
+	if links, ok := t.bound(traversal.RootName(), nil); ok {
+		return traverse(links, traversal[1:])
+	}
+	ref, rest, ok := project.SplitRef(traversal)
+	if !ok {
+		return nil
+	}
+	return traverse([]link{{Ref: ref}}, rest)
+}
+
+func traverse(links []link, steps hcl.Traversal) []link {
+	for _, step := range steps {
+		name, ok := project.StepName(step)
+		if index, isIndex := step.(hcl.TraverseIndex); !ok && isIndex && index.Key.Type() == cty.Number {
+			name = index.Key.AsBigFloat().String()
+		} else if !ok {
+			name = anyStep
+		}
+		links = pick(links, name)
+	}
+	return links
+}
+
+func (t *tracer) index(collection, key hclsyntax.Expression) []link {
+	if name, ok := project.String(key); ok {
+		return pick(t.trace(collection), name)
+	}
+	return append(pick(t.trace(collection), anyStep), t.derived(key)...)
+}
+
+func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
+	var links, inAll []link
+	if t.objects {
+		links = append(links, link{Object: e})
+	}
+	for i, item := range e.Items {
+		value := t.trace(item.ValueExpr)
+		key, ok := project.String(item.KeyExpr)
+		if !ok {
+			key, value = anyStep, with(value, partial)
+			links = append(links, t.derived(item.KeyExpr)...)
+		}
+		links = append(links, place(value, key)...)
+		if i == 0 {
+			inAll = slices.Clone(value)
+		} else {
+			inAll = slices.DeleteFunc(inAll, func(l link) bool {
+				return !slices.ContainsFunc(value, func(v link) bool { return v.At == l.At && v.Ref == l.Ref && v.From == l.From })
+			})
+		}
+	}
+	// What every element has, an element of unknown key has too.
+	inAll = slices.DeleteFunc(inAll, func(l link) bool { return l.Object != nil || l.Traits&Derived != 0 })
+	return append(links, place(inAll, everyStep)...)
+}
+
+// conditional drops a test that only asks whether the one value that it guards is there.
+func (t *tracer) conditional(e *hclsyntax.ConditionalExpr) []link {
+	links, test := t.all(e.TrueResult, e.FalseResult), t.derived(e.Condition)
+	if project.IsEmpty(e.TrueResult) || project.IsEmpty(e.FalseResult) {
+		test = slices.DeleteFunc(test, func(tested link) bool {
+			return slices.ContainsFunc(links, func(l link) bool {
+				return l.At == "" && l.Ref == tested.Ref && l.From+PathOf(anyStep, keyStep) == tested.From
+			})
+		})
+	}
+	return append(links, test...)
+}
+
+func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
+	collection := t.trace(e.CollExpr)
+	t.bindings = append(t.bindings,
+		binding{name: e.KeyVar, links: with(keysOf(collection), copied)},
+		binding{name: e.ValVar, links: with(pick(collection, anyStep), copied)})
+	defer t.unbind(2)
+
+	element := t.trace(e.ValExpr)
+	if e.Group {
+		element = place(element, anyStep)
+	}
+	links := place(element, anyStep)
+	if e.KeyExpr != nil {
+		links = append(links, t.derived(e.KeyExpr)...)
+	}
+	key, value := t.bindings[len(t.bindings)-2], t.bindings[len(t.bindings)-1]
+	traits := shallow
+	if e.CondExpr != nil {
+		links = append(links, t.derived(e.CondExpr)...)
+		traits |= Filtered
+	}
+	if !key.used || !value.used || e.Group {
+		for i := range links {
+			links[i].Traits &^= copied
+		}
+		return append(links, keysOf(collection)...)
+	}
+	for _, l := range collection {
+		if l.At == "" {
+			l.Traits |= traits
+			links = append(links, l)
+		}
+	}
+	return links
+}
+
+func (t *tracer) call(e *hclsyntax.FunctionCallExpr) []link {
+	name, args := strings.TrimPrefix(e.Name, "core::"), e.Args
+	switch {
+	case len(args) == 0:
+		return nil
+	case name == "merge":
+		return t.merge(e)
+	case e.ExpandFinal:
+		return t.derived(args...)
+	}
+	switch name {
+	case "tomap", "sensitive", "nonsensitive":
+		return t.trace(args[0])
+	case "try":
+		return append(with(t.all(args[:len(args)-1]...), soft), t.trace(args[len(args)-1])...)
+	case "can":
+		return with(keysOf(t.trace(args[0])), soft)
+	case "coalesce":
+		return t.coalesce(args)
+	case "lookup":
+		if len(args) == 2 {
+			return t.index(args[0], args[1])
+		} else if len(args) == 3 {
+			return append(with(t.index(args[0], args[1]), soft), t.trace(args[2])...)
+		}
+	case "length", "keys":
+		return keysOf(t.trace(args[0]))
+	case "values":
+		return place(pick(t.trace(args[0]), anyStep), anyStep)
+	case "one", "element":
+		return append(pick(t.trace(args[0]), anyStep), t.derived(args[1:]...)...)
+	case "concat", "tolist", "toset", "distinct":
+		return t.list(args)
+	case "flatten":
+		links := t.list(args)
+		return append(links, with(pick(links, anyStep), Listlike)...)
+	case "compact", "sort", "join", "setunion":
+		return append(t.derived(args[:len(args)-1]...), with(t.derived(args[len(args)-1]), Listlike)...)
+	}
+	return t.derived(args...)
+}
+
+// list traces a function that puts its arguments' elements in one list, in no known order.
+func (t *tracer) list(args []hclsyntax.Expression) []link {
+	var links []link
+	for _, l := range t.all(args...) {
+		if first, rest := l.At.split(); l.At == "" {
+			l.Traits |= Listlike
+			if len(args) > 1 {
+				l.Traits |= Yields
+			}
+		} else if l.At = PathOf(anyStep) + rest; first != anyStep || len(args) > 1 {
+			l.Traits |= partial
+		}
+		links = append(links, l)
+	}
+	return links
+}
+
+// coalesce also counts an argument as tested, since setting it displaces a fallback that is not empty.
+func (t *tracer) coalesce(args []hclsyntax.Expression) []link {
+	var links []link
+	for i, arg := range args {
+		traced := t.trace(arg)
+		links = append(links, traced...)
+		if slices.ContainsFunc(args[i+1:], func(e hclsyntax.Expression) bool { return !project.IsEmpty(e) }) {
+			links = append(links, keysOf(traced)...)
+		}
+	}
+	return links
+}
+
+func (t *tracer) merge(e *hclsyntax.FunctionCallExpr) []link {
+	var links []link
+	beats := ""
+	for i, arg := range e.Args {
+		traced, last := t.trace(arg), i == len(e.Args)-1
+		if last && e.ExpandFinal {
+			traced, beats, last = pick(traced, anyStep), several, false
+			for j := range traced {
+				traced[j].Traits &^= partial // one element is enough to be in the result
+			}
+		}
+		for _, l := range traced {
+			if first, _ := l.At.split(); l.At == "" {
+				l.Beats = bothBeaten(l.Beats, beats)
+				if !last {
+					l.Traits |= Yields
+				}
+			} else if len(e.Args) > 1 && (first == anyStep || first == everyStep) {
+				l.Traits |= partial
+			}
+			links = append(links, l)
+		}
+		if named, ok := project.Bare(arg).(*hclsyntax.ScopeTraversalExpr); ok && len(named.Traversal) == 2 {
+			beats = bothBeaten(beats, strings.Join(project.Steps(named.Traversal), "."))
+		} else if !project.IsEmpty(arg) {
+			beats = several
+		}
+	}
+	return links
+}
+
+// unique drops repeated elements and keeps the order.
+func unique[T comparable](list []T) []T {
+	if len(list) < 2 {
+		return list
+	}
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(element T) bool {
+		repeated := seen[element]
+		seen[element] = true
+		return repeated
+	})
+}

@@ -1,0 +1,137 @@
+// Package flow follows whole maps through expressions and modules, without
+// evaluating anything: backward to where a value comes from, and forward to
+// where it is used.
+//
+// Each expression is reduced once to its links. Both directions are memoised
+// by module rather than by chain of calls, so diamonds cost nothing extra.
+package flow
+
+import (
+	"bytes"
+
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// Limits on one question. Past them a value has no more origins, and a use that cannot be judged.
+const (
+	maxDepth = 400
+	maxWork  = 50_000
+)
+
+// A Site is a place that takes a value: a local, or an argument that may not be written yet.
+type Site struct {
+	Module *project.Module
+	Owner  syntax.Ref   // the local, resource, call or provider
+	Name   string       // the argument; empty for a local
+	Attr   *syntax.Attr // nil if it is not written
+}
+
+// LocalSite returns the site of a local value.
+func LocalSite(m *project.Module, name string) Site {
+	return Site{Module: m, Owner: syntax.Ref{Root: "local", Name: name}, Attr: m.Locals[name]}
+}
+
+// ArgumentSite returns the site of a top-level argument.
+func ArgumentSite(d *project.Decl, name string) Site {
+	return Site{Module: d.Module, Owner: d.Ref, Name: name, Attr: d.Attr(name)}
+}
+
+// DefaultsSite returns the site of a provider's default tags or labels.
+func DefaultsSite(p *project.Provider) Site {
+	return Site{Module: p.Module, Owner: p.Ref, Name: "defaults", Attr: p.Defaults()}
+}
+
+// A Graph answers questions about one group of modules. It is not safe for concurrent use.
+type Graph struct {
+	links     map[*syntax.Attr][]link
+	planned   map[Site]syntax.Ref
+	consulted map[Site]bool
+	origins   map[part][]Origin
+	uses      map[part][]Use
+
+	depth, work int
+	generation  int
+}
+
+// A part is a piece of a named value in a module.
+type part struct {
+	module *project.Module
+	ref    syntax.Ref
+	path   Path
+}
+
+// New returns an empty graph.
+func New() *Graph {
+	return &Graph{
+		links: map[*syntax.Attr][]link{}, planned: map[Site]syntax.Ref{}, consulted: map[Site]bool{},
+		origins: map[part][]Origin{}, uses: map[part][]Use{},
+	}
+}
+
+// Plan records that source will be merged in at site. Origins takes it into account; Uses does not.
+func (g *Graph) Plan(site Site, source syntax.Ref) {
+	g.planned[site] = source
+	if g.consulted[site] {
+		g.forget()
+	}
+}
+
+// Reset drops all that was planned.
+func (g *Graph) Reset() {
+	clear(g.planned)
+	g.forget()
+}
+
+func (g *Graph) forget() {
+	g.origins, g.consulted = map[part][]Origin{}, map[Site]bool{}
+	g.generation++
+}
+
+// Generation changes whenever an earlier answer of Origins or Lift may have.
+func (g *Graph) Generation() int { return g.generation }
+
+func (g *Graph) linksOf(a *syntax.Attr) []link {
+	links, done := g.links[a]
+	if !done {
+		if len(a.Refs()) > 0 {
+			links = unique((&tracer{}).trace(a.Expr()))
+		}
+		g.links[a] = links
+	}
+	return links
+}
+
+// enter counts one step of a question, and reports whether it is within the limits.
+func (g *Graph) enter(path Path) bool {
+	if g.depth == 0 {
+		g.work = 0
+	}
+	g.depth++
+	g.work++
+	return g.depth <= maxDepth && g.work <= maxWork && !path.tooDeep()
+}
+
+func (g *Graph) leave() { g.depth-- }
+
+// repeated reports whether a resource or call has instances, so that references to it start with an index.
+func repeated(d *project.Decl) bool { return d.Attr("count") != nil || d.Attr("for_each") != nil }
+
+// iterated returns the for_each argument behind a reference such as each.value in a.
+func iterated(m *project.Module, a *syntax.Attr, root string) *syntax.Attr {
+	for b := a.Parent; b != nil; b = b.Parent {
+		if b.Type == "dynamic" && b != a.Parent && project.Iterator(b) == root {
+			return b.Attr("for_each")
+		}
+	}
+	if d := m.Owner(a); root == "each" && d != nil && d.Attr("for_each") != a {
+		return d.Attr("for_each")
+	}
+	return nil
+}
+
+// tagModule reports whether a remote module exists to build tags, as cloudposse/label does.
+func tagModule(c *project.Call) bool {
+	source := []byte(c.Source)
+	return bytes.Contains(source, []byte("label")) || bytes.Contains(source, []byte("tags"))
+}

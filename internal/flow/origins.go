@@ -1,0 +1,168 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// An Origin is a variable, local, data source or provider's defaults of which a part flows whole into a value.
+type Origin struct {
+	Ref      syntax.Ref
+	Path     Path
+	Filtered bool
+}
+
+// Provider returns the origin that stands for the default tags of a provider configuration.
+func Provider(name string) Origin { return Origin{Ref: syntax.Ref{Root: "provider", Name: name}} }
+
+// Holds reports whether the whole of ref is among the origins.
+func Holds(origins []Origin, ref syntax.Ref) bool {
+	return slices.ContainsFunc(origins, func(o Origin) bool { return o.Ref == ref && o.Path == "" })
+}
+
+// Origins returns what flows whole into a site, in terms of the site's module.
+func (g *Graph) Origins(site Site) []Origin { return g.siteOrigins(site, "") }
+
+// Expand returns an origin together with all that flows whole into it.
+func (g *Graph) Expand(m *project.Module, o Origin) []Origin {
+	return g.partOrigins(part{m, o.Ref, o.Path})
+}
+
+// Lift restates origins in the called module in terms of the caller.
+func (g *Graph) Lift(c *project.Call, origins []Origin) []Origin {
+	var lifted []Origin
+	for _, o := range origins {
+		switch {
+		case o.Ref.Root == "var":
+			site := ArgumentSite(c.Decl, o.Ref.Name)
+			g.consulted[site] = true
+			lifted = append(lifted, filter(g.siteOrigins(site, o.Path), o.Filtered)...)
+		case o.Ref.Root == "provider" && (c.Child == nil || c.Child.Provider(o.Ref.Name) == nil):
+			lifted = append(lifted, g.Expand(c.Module, Provider(c.Passes(o.Ref.Name)))...)
+		}
+	}
+	return unique(lifted)
+}
+
+func filter(origins []Origin, filtered bool) []Origin {
+	if filtered {
+		origins = slices.Clone(origins)
+		for i := range origins {
+			origins[i].Filtered = true
+		}
+	}
+	return origins
+}
+
+func (g *Graph) siteOrigins(site Site, path Path) []Origin {
+	if g.depth > 0 {
+		g.consulted[site] = true
+	}
+	var origins []Origin
+	if source, ok := g.planned[site]; ok && path == "" {
+		origins = append(origins, g.partOrigins(part{site.Module, source, ""})...)
+	}
+	if site.Attr != nil {
+		origins = append(origins, g.attrOrigins(site.Module, site.Attr, path)...)
+	}
+	return unique(origins)
+}
+
+func (g *Graph) attrOrigins(m *project.Module, a *syntax.Attr, path Path) []Origin {
+	var origins []Origin
+	for _, l := range g.linksOf(a) {
+		ok := true
+		for rest := path; ok && rest != ""; {
+			var step string
+			step, rest = rest.split()
+			l, ok = l.pick(step)
+		}
+		if !ok || l.At != "" || l.Traits&(Derived|partial) != 0 {
+			continue
+		}
+		var found []Origin
+		if forEach := iterated(m, a, l.Ref.Root); forEach == nil {
+			found = g.partOrigins(part{m, l.Ref, l.From})
+		} else if l.Ref.Name == "value" {
+			found = g.attrOrigins(m, forEach, PathOf(anyStep)+l.From)
+		}
+		origins = append(origins, filter(found, l.Traits&Filtered != 0)...)
+	}
+	return origins
+}
+
+func (g *Graph) partOrigins(p part) []Origin {
+	if origins, done := g.origins[p]; done {
+		return origins
+	}
+	defer g.leave()
+	if !g.enter(p.path) {
+		return nil
+	}
+	g.origins[p] = nil // ends cycles
+	origins := slices.Clip(unique(g.resolve(p)))
+	g.origins[p] = origins
+	return origins
+}
+
+func (g *Graph) resolve(p part) []Origin {
+	m, self := p.module, []Origin{{Ref: p.ref, Path: p.path}}
+	switch p.ref.Root {
+	case "var":
+		return self
+	case "local":
+		return append(self, g.siteOrigins(LocalSite(m, p.ref.Name), p.path)...)
+	case "provider":
+		if provider := m.Provider(p.ref.Name); provider != nil {
+			return append(self, g.siteOrigins(DefaultsSite(provider), p.path)...)
+		}
+		return self
+	case "module":
+		if c := m.Call(p.ref.Name); c != nil {
+			name, rest := attribute(c.Decl, p.path)
+			return g.outputOrigins(c, name, rest)
+		}
+		return nil
+	}
+	r := m.Resource(p.ref)
+	if r == nil {
+		return nil
+	}
+	name, rest := attribute(r.Decl, p.path)
+	switch {
+	case r.Type == "aws_default_tags" && name == "tags" && rest == "":
+		return slices.Clone(g.Expand(m, Provider(r.ProviderName())))
+	case r.Data:
+		return []Origin{{Ref: p.ref, Path: PathOf(name) + rest}}
+	case name == "tags_all" && rest == "":
+		return slices.Concat(g.siteOrigins(ArgumentSite(r.Decl, "tags"), ""), g.Expand(m, Provider(r.ProviderName())))
+	case strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels"):
+		return g.siteOrigins(ArgumentSite(r.Decl, name), rest)
+	}
+	return nil
+}
+
+// attribute returns the attribute or output that a path into a resource or call selects.
+func attribute(d *project.Decl, path Path) (name string, rest Path) {
+	if repeated(d) {
+		_, path = path.split()
+	}
+	return path.split()
+}
+
+func (g *Graph) outputOrigins(c *project.Call, name string, path Path) []Origin {
+	if c.Child == nil {
+		if name == "tags" && tagModule(c) {
+			return g.siteOrigins(ArgumentSite(c.Decl, name), path)
+		}
+		return nil
+	}
+	output := c.Child.Outputs[name]
+	if output == nil {
+		return nil
+	}
+	return g.Lift(c, g.siteOrigins(ArgumentSite(output, "value"), path))
+}

@@ -1,0 +1,58 @@
+package flow
+
+import "strings"
+
+// A Path leads into a nested value, one key or index at a time. The empty path is the value itself.
+type Path string
+
+const (
+	separator = "\x1f"
+	anyStep   = "\x1e" // some element, no telling which
+	keyStep   = "\x1d" // not a part of an element, but its key or its presence
+	everyStep = "\x1c" // each element of a literal, which only anyStep selects
+	maxSteps  = 12     // real paths are far shorter; this ends cycles that grow them
+)
+
+// PathOf returns the path of the given steps.
+func PathOf(steps ...string) Path {
+	var p Path
+	for _, step := range steps {
+		p += Path(separator + strings.ReplaceAll(step, separator, ""))
+	}
+	return p
+}
+
+func (p Path) split() (first string, rest Path) {
+	if p == "" {
+		return "", ""
+	}
+	if i := strings.Index(string(p[1:]), separator); i >= 0 {
+		return string(p[1 : i+1]), p[i+1:]
+	}
+	return string(p[1:]), ""
+}
+
+func (p Path) tooDeep() bool { return strings.Count(string(p), separator) > maxSteps }
+
+// after returns what is left of p once prefix is taken off, if the two may lead the same way.
+func (p Path) after(prefix Path) (rest Path, ok bool) {
+	for prefix != "" {
+		if p == "" {
+			return "", false
+		}
+		var a, b string
+		a, p = p.split()
+		b, prefix = prefix.split()
+		if !sameStep(a, b) {
+			return "", false
+		}
+	}
+	return p, true
+}
+
+func sameStep(a, b string) bool {
+	if a == everyStep || b == everyStep {
+		return a == anyStep || b == anyStep
+	}
+	return a == b || a != keyStep && b != keyStep && (a == anyStep || b == anyStep)
+}

@@ -1,0 +1,260 @@
+package flow
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A Use is a place where a map ends up, after locals, module inputs and outputs have been followed.
+type Use struct {
+	Module *project.Module
+	Attr   *syntax.Attr // nil if the search was cut short
+	At     Path         // where the map stands in the argument's value
+	Traits Traits
+	// Key is set if only this key is read. Soft says that the read has a fallback.
+	Key  string
+	Soft bool
+	// Beats is what the map wins over in a merge: "" for nothing, else the one
+	// reference, or "?". BeatsOutside leaves out the merges below Call.
+	Beats, BeatsOutside string
+	// Call and Input say through which argument it left the module that was asked about, if it did.
+	Call  *project.Call
+	Input string
+}
+
+// Whole reports whether the argument's value is the map, or a merge of it.
+func (u Use) Whole() bool {
+	return u.Attr != nil && u.At == "" && u.Key == "" && u.Traits&Derived == 0
+}
+
+// Uses returns where the value that flows into a site ends up. path leads to the map within that value.
+func (g *Graph) Uses(site Site, path Path) []Use {
+	m := site.Module
+	var uses []Use
+	switch {
+	case site.Name == "":
+		uses = g.partUses(part{m, site.Owner, path})
+	case site.Attr != nil:
+		uses = g.arrive(Use{Module: m, Attr: site.Attr, At: path})
+	case site.Owner.Root == "module":
+		uses = g.passed(m.Call(site.Owner.Name), site.Name, Use{Module: m, At: path})
+	case m.Resource(site.Owner) != nil:
+		uses = g.readBack(m.Resource(site.Owner), site.Name, Use{})
+	}
+	return g.returned(m, uses, map[Use]bool{})
+}
+
+// returned follows the uses that are outputs of m into all its callers.
+func (g *Graph) returned(m *project.Module, uses []Use, seen map[Use]bool) []Use {
+	var all []Use
+	for _, u := range uses {
+		if seen[u] {
+			continue
+		}
+		seen[u] = true
+		if !isOutput(u, m) || len(m.Callers) == 0 {
+			all = append(all, u)
+			continue
+		}
+		for _, c := range m.Callers {
+			all = append(all, g.returned(c.Module, g.outputUses(c, project.Top(u.Attr).Labels[0], u), seen)...)
+		}
+	}
+	return all
+}
+
+func isOutput(u Use, m *project.Module) bool {
+	return u.Module == m && u.Attr != nil && u.Attr.Name == "value" && u.Attr.Parent.Type == "output" &&
+		len(u.Attr.Parent.Labels) == 1 && u.Key == "" && u.Traits&Derived == 0
+}
+
+func (g *Graph) outputUses(c *project.Call, name string, so Use) []Use {
+	return then(so, g.partUses(part{c.Module, c.Ref, instancePath(c.Decl) + PathOf(name) + so.At}))
+}
+
+func instancePath(d *project.Decl) Path {
+	if repeated(d) {
+		return PathOf(anyStep)
+	}
+	return ""
+}
+
+// then returns later uses as they are for a map that got there by way of so.
+func then(so Use, later []Use) []Use {
+	uses := make([]Use, len(later))
+	for i, u := range later {
+		u.Traits |= so.Traits
+		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), bothBeaten(so.Beats, u.BeatsOutside)
+		uses[i] = u
+	}
+	return uses
+}
+
+func (g *Graph) partUses(p part) []Use {
+	if uses, done := g.uses[p]; done {
+		return uses
+	}
+	defer g.leave()
+	if !g.enter(p.path) {
+		return []Use{{Module: p.module, Traits: Derived}}
+	}
+	g.uses[p] = nil // ends cycles
+	var uses []Use
+	for _, a := range p.module.Mentions(p.ref) {
+		if a.Name != "depends_on" && mayRead(a, p) {
+			uses = append(uses, g.attrUses(a, p)...)
+		}
+	}
+	uses = slices.Clip(unique(uses))
+	g.uses[p] = uses
+	return uses
+}
+
+// mayRead saves parsing the many arguments that read some other attribute of a resource, such as its id.
+func mayRead(a *syntax.Attr, p part) bool {
+	wanted, _ := p.path.split()
+	if p.ref.Root == "var" || p.ref.Root == "local" || wanted == anyStep || bytes.Contains(a.Text(), []byte(wanted)) {
+		return true
+	}
+	name := []byte(p.ref.Root + "." + p.ref.Name)
+	plain := bytes.Count(a.Text(), append(name, '.'))
+	return plain == 0 || plain != bytes.Count(a.Text(), name)
+}
+
+func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
+	var uses []Use
+	for _, l := range g.linksOf(a) {
+		if first, _ := l.At.split(); l.Ref != p.ref || first == everyStep {
+			continue
+		}
+		u := Use{Module: p.module, Attr: a, Traits: l.Traits & (Derived | Filtered | Yields | Listlike)}
+		if deeper, holds := p.path.after(l.From); holds {
+			switch {
+			case deeper == "":
+				u.Beats, u.BeatsOutside = l.Beats, l.Beats
+			case l.Traits&shallow != 0 || l.Traits&Derived != 0 && p.module.Resource(p.ref) != nil:
+				continue
+			default:
+				u.Traits &= Derived
+			}
+			if u.Traits&Derived != 0 {
+				uses = append(uses, u)
+			} else {
+				u.At = l.At + deeper
+				uses = append(uses, g.arrive(u)...)
+			}
+		} else if inside, picks := l.From.after(p.path); picks {
+			switch key, _ := inside.split(); {
+			case key != anyStep:
+				uses = append(uses, Use{Module: p.module, Attr: a, Key: key, Soft: l.Traits&soft != 0})
+			case l.Traits&copied == 0:
+				uses = append(uses, Use{Module: p.module, Attr: a, Traits: Derived})
+			}
+		}
+	}
+	return uses
+}
+
+// arrive continues from an argument whose value holds the map.
+func (g *Graph) arrive(u Use) []Use {
+	m, a := u.Module, u.Attr
+	owner, direct := m.Owner(a), a.Parent.Parent == nil
+	switch {
+	case direct && a.Parent.Type == "locals":
+		return then(u, g.partUses(part{m, syntax.Ref{Root: "local", Name: a.Name}, u.At}))
+	case a.Name == "for_each" && u.At != "":
+		return then(u, g.elementUses(u))
+	case owner == nil || !direct:
+	case owner.Call != nil && !project.IsMetaArgument(a.Name):
+		return g.passed(owner.Call, a.Name, u)
+	case owner.Resource != nil && !owner.Resource.Data && u.At == "":
+		return append([]Use{u}, g.readBack(owner.Resource, a.Name, u)...)
+	}
+	return []Use{u}
+}
+
+// elementUses follows a map inside the elements of a for_each into the block that it repeats.
+func (g *Graph) elementUses(u Use) []Use {
+	_, inside := u.At.split()
+	element := part{u.Module, syntax.Ref{Root: "each", Name: "value"}, inside}
+	blocks := []*syntax.Block{u.Attr.Parent}
+	if u.Attr.Parent.Type == "dynamic" {
+		element.ref.Root = project.Iterator(u.Attr.Parent)
+	} else if owner := u.Module.Owner(u.Attr); owner != nil {
+		blocks = owner.Blocks
+	}
+	var uses []Use
+	for _, b := range blocks {
+		project.EachAttr(b, func(a *syntax.Attr) {
+			if a != u.Attr && slices.Contains(a.Refs(), element.ref) && iterated(u.Module, a, element.ref.Root) == u.Attr {
+				uses = append(uses, g.attrUses(a, element)...)
+			}
+		})
+	}
+	return uses
+}
+
+// readBack follows a resource's argument to the expressions that read it.
+func (g *Graph) readBack(r *project.Resource, name string, so Use) []Use {
+	if !strings.HasSuffix(name, "tags") && !strings.HasSuffix(name, "labels") {
+		return nil
+	}
+	uses := g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(name)})
+	if name == "tags" {
+		uses = slices.Concat(uses, g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf("tags_all")}))
+	}
+	return then(so, uses)
+}
+
+// passed follows a module argument into the module, and back out through its outputs.
+func (g *Graph) passed(c *project.Call, input string, so Use) []Use {
+	if c.Child == nil {
+		var uses []Use
+		if so.Attr != nil {
+			uses = append(uses, so)
+		}
+		if input == "tags" && tagModule(c) {
+			uses = append(uses, g.outputUses(c, input, so)...)
+		}
+		return uses
+	}
+	var uses []Use
+	for _, u := range g.partUses(part{c.Child, syntax.Ref{Root: "var", Name: input}, so.At}) {
+		if u.Beats != "" {
+			u.Beats = several // its name means something else out here
+		}
+		u.Traits |= so.Traits
+		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), so.Beats
+		if isOutput(u, c.Child) {
+			uses = append(uses, g.outputUses(c, project.Top(u.Attr).Labels[0], u)...)
+			continue
+		}
+		u.Call, u.Input = c, input
+		uses = append(uses, u)
+	}
+	return uses
+}
+
+// A Literal is an object written in an expression, and where it stands in the expression's value.
+type Literal struct {
+	Object *hclsyntax.ObjectConsExpr
+	At     Path
+	Beats  string
+}
+
+// Literals returns the objects that are copied into the value of e.
+func Literals(e hclsyntax.Expression) []Literal {
+	var literals []Literal
+	for _, l := range (&tracer{objects: true}).trace(e) {
+		if l.Object != nil {
+			literals = append(literals, Literal{l.Object, l.At, l.Beats})
+		}
+	}
+	return unique(literals)
+}

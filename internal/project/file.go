@@ -1,0 +1,135 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A File is one file on disk, however many links lead to it.
+type File struct {
+	*syntax.File
+	Modules    []*Module // those that it is part of
+	Selected   bool      // a path names it
+	Excluded   bool
+	Outside    bool // it lies outside the project, and no path names it outright
+	Directives []Directive
+
+	real, path string
+	name       string // decides its syntax
+	src        []byte
+	err        *syntax.Error
+	read       sync.Once
+	parsed     sync.Once
+}
+
+// Frozen returns why tagfix cannot rewrite the file, or "".
+func (f *File) Frozen() string {
+	switch {
+	case f.JSON:
+		return "tagfix does not rewrite JSON"
+	case f.Outside:
+		return "the file lies outside the project"
+	case f.Excluded:
+		return "the file is excluded"
+	}
+	return ""
+}
+
+// CRLF reports whether most of the file's lines end with "\r\n".
+func (f *File) CRLF() bool {
+	return 2*bytes.Count(f.Src, []byte("\r\n")) > bytes.Count(f.Src, []byte("\n"))
+}
+
+func (f *File) content() []byte {
+	f.read.Do(func() {
+		if f.src != nil {
+			return
+		}
+		var err error
+		if f.src, err = syntax.ReadFile(f.real); err != nil {
+			f.err = readError(f.path, err)
+		}
+	})
+	return f.src
+}
+
+func (f *File) load() {
+	f.parsed.Do(func() {
+		if f.content(); f.err == nil {
+			f.File, f.err = syntax.Parse(f.name, f.src)
+		}
+		if f.err != nil {
+			f.err.Path = f.path
+			f.File = &syntax.File{Src: f.src}
+		}
+		f.Path = f.path
+		f.Directives = readDirectives(f.File)
+	})
+}
+
+func readError(path string, err error) *syntax.Error {
+	if known, ok := errors.AsType[*syntax.Error](err); ok {
+		return &syntax.Error{Path: path, Message: known.Message}
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &syntax.Error{Path: path, Message: "cannot read it: " + err.Error() + "; fix that, or leave it out with --exclude"}
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// ignoredName reports whether Terraform passes over a file, as it does editors' backups.
+func ignoredName(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") && strings.HasSuffix(name, "#")
+}
+
+// stem splits a configuration file's name into its stem and one of .tf, .tofu, .tf.json and .tofu.json.
+func stem(name string) (base, ext string) {
+	for _, ext := range []string{".tf", ".tofu", ".tf.json", ".tofu.json"} {
+		if base, ok := strings.CutSuffix(name, ext); ok {
+			return base, ext
+		}
+	}
+	return name, ""
+}
+
+// IsOverride reports whether a file of this name amends the module's other files.
+func IsOverride(name string) bool {
+	base, _ := stem(name)
+	return base == "override" || strings.HasSuffix(base, "_override")
+}
+
+func isVarFile(name string) bool {
+	return strings.HasSuffix(name, ".tfvars") || strings.HasSuffix(name, ".tfvars.json")
+}
+
+func within(dir, name string) bool {
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, string(filepath.Separator)))
+	return ok && (rest == "" || rest[0] == filepath.Separator)
+}
+
+func relative(base, name string) string {
+	if rel, err := filepath.Rel(base, name); err == nil {
+		name = rel
+	}
+	return filepath.ToSlash(name)
+}
+
+// resolve returns name with its links resolved, or as it is if that fails.
+func resolve(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
+}

@@ -1,0 +1,156 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A Module is the configuration in one directory, with override files applied.
+type Module struct {
+	Dir  string // absolute, with links resolved
+	Name string // relative to the project's root
+	Path string // relative to the working directory
+
+	Files    []*File // override files last
+	VarFiles []*VarFile
+	Errors   []*syntax.Error
+
+	Variables []*Decl
+	Locals    map[string]*syntax.Attr
+	Outputs   map[string]*Decl
+	Resources []*Resource // managed resources and data sources
+	Calls     []*Call
+	Providers []*Provider
+	Imports   []*syntax.Block
+	Callers   []*Call
+
+	Root       bool // it has a provider, backend or cloud block
+	Selected   bool // a path names it, or one of its files
+	Installed  bool // a remote module under .terraform
+	Terragrunt *Terragrunt
+
+	requirements map[string]requirement
+	variables    map[string]*Decl
+	resources    map[syntax.Ref]*Resource
+	calls        map[string]*Call
+	mentions     map[syntax.Ref][]*syntax.Attr
+	decls        map[*syntax.Block]*Decl
+	names        map[*File]string // the name under which each file is found here
+	taken        []string         // configuration file names in the directory
+	whole        bool             // selected as a directory
+	locked       map[string]string
+	reachable    []string // directories that its files call
+}
+
+// Variable returns the named input variable, or nil.
+func (m *Module) Variable(name string) *Decl { return m.variables[name] }
+
+// Resource returns the resource or data source that ref names, or nil.
+func (m *Module) Resource(ref syntax.Ref) *Resource { return m.resources[ref] }
+
+// Call returns the named module call, or nil.
+func (m *Module) Call(name string) *Call { return m.calls[name] }
+
+// Broken reports whether some file of the module could not be read.
+func (m *Module) Broken() bool { return len(m.Errors) > 0 }
+
+// NameOf returns the name that f has in the module's directory.
+func (m *Module) NameOf(f *File) string { return m.names[f] }
+
+// Has reports whether the directory holds a configuration file of this name, in use or hidden.
+func (m *Module) Has(name string) bool { return slices.Contains(m.taken, name) }
+
+// Entry reports whether the module must carry tags on its own: nothing but
+// examples and tests calls it.
+func (m *Module) Entry() bool {
+	return !m.Installed && !slices.ContainsFunc(m.Callers, func(c *Call) bool { return !c.Module.demonstrates(m) })
+}
+
+// demonstrates reports whether m lies in an examples or tests directory that does not also hold callee.
+func (m *Module) demonstrates(callee *Module) bool {
+	parts := strings.Split(m.Name, "/")
+	for i, part := range parts {
+		if slices.Contains([]string{"example", "examples", "test", "tests"}, part) &&
+			!strings.HasPrefix(callee.Name+"/", strings.Join(parts[:i+1], "/")+"/") {
+			return true
+		}
+	}
+	return false
+}
+
+// Mentions returns the arguments that may refer to ref. Overridden ones are left out.
+func (m *Module) Mentions(ref syntax.Ref) []*syntax.Attr {
+	if m.mentions == nil {
+		m.mentions = map[syntax.Ref][]*syntax.Attr{}
+		for _, f := range m.Files {
+			for _, b := range f.Blocks {
+				EachAttr(b, m.indexMentions)
+			}
+		}
+	}
+	return m.mentions[ref]
+}
+
+func (m *Module) indexMentions(a *syntax.Attr) {
+	refs := a.Refs()
+	if len(refs) == 0 || m.overridden(a) {
+		return
+	}
+	for _, ref := range refs {
+		if list := m.mentions[ref]; len(list) == 0 || list[len(list)-1] != a {
+			m.mentions[ref] = append(list, a)
+		}
+	}
+}
+
+func (m *Module) overridden(a *syntax.Attr) bool {
+	if a.Parent.Parent != nil {
+		return false
+	}
+	if a.Parent.Type == "locals" {
+		return m.Locals[a.Name] != a
+	}
+	d := m.decls[a.Parent]
+	return d != nil && len(d.Blocks) > 1 && d.Attr(a.Name) != a
+}
+
+// Owner returns the declaration that holds a, or nil if a is a local value or stands in another kind of block.
+func (m *Module) Owner(a *syntax.Attr) *Decl { return m.decls[Top(a)] }
+
+// Top returns the top-level block that holds a, or nil.
+func Top(a *syntax.Attr) *syntax.Block {
+	b := a.Parent
+	for b != nil && b.Parent != nil {
+		b = b.Parent
+	}
+	return b
+}
+
+// EachAttr visits the arguments of b and of the blocks nested in it.
+func EachAttr(b *syntax.Block, visit func(*syntax.Attr)) {
+	for _, a := range b.Attrs {
+		visit(a)
+	}
+	for _, nested := range b.Blocks {
+		EachAttr(nested, visit)
+	}
+}
+
+// AttrPath names a by the nested blocks around it, as "settings", "user_labels".
+// A dynamic block counts as the block that it generates.
+func AttrPath(a *syntax.Attr) []string {
+	path := []string{a.Name}
+	for b := a.Parent; b != nil && b.Parent != nil; b = b.Parent {
+		switch {
+		case b.Type == "content" && b.Parent.Type == "dynamic":
+		case b.Type == "dynamic" && len(b.Labels) == 1:
+			path = append(path, b.Labels[0])
+		default:
+			path = append(path, b.Type)
+		}
+	}
+	slices.Reverse(path)
+	return path
+}

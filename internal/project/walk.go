@@ -1,0 +1,228 @@
+package project
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// walk lists dir and the directories below it. It follows no link to a directory.
+func (l *loader) walk(dir string, owner *Module) {
+	if l.walked[dir] {
+		return
+	}
+	l.walked[dir] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		l.unreadable[dir] = readError(relative(l.Dir, dir), err)
+		return
+	}
+	if dir != l.Root && l.Subproject != "" && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == l.Subproject }) {
+		l.subprojects = append(l.subprojects, dir)
+		return
+	}
+	if m := l.list(dir, entries); m != nil {
+		owner = m
+	}
+	for _, e := range entries {
+		name := e.Name()
+		switch {
+		case strings.HasPrefix(name, ".") || name == "node_modules":
+		case e.IsDir():
+			l.walk(filepath.Join(dir, name), owner)
+		case isVarFile(name) && owner != nil && owner.Dir != dir:
+			l.addVarFile(owner, filepath.Join(dir, name))
+		case path.Ext(name) == ".hcl":
+			l.hclFiles = append(l.hclFiles, filepath.Join(dir, name))
+		}
+	}
+}
+
+// module returns the module in dir, or nil if it holds no configuration.
+func (l *loader) module(dir string) *Module {
+	if m, listed := l.modules[dir]; listed {
+		return m
+	}
+	entries, _ := os.ReadDir(dir) // a call of a missing directory is reported at the call
+	return l.list(dir, entries)
+}
+
+func (l *loader) list(dir string, entries []fs.DirEntry) *Module {
+	if m, listed := l.modules[dir]; listed {
+		return m
+	}
+	l.modules[dir] = nil
+	m := &Module{Dir: dir, Name: relative(l.Root, dir), Path: relative(l.Dir, dir), names: map[*File]string{}}
+	var overrides []*File
+	for _, e := range entries {
+		base, ext := stem(e.Name())
+		if ext == "" || e.IsDir() || ignoredName(e.Name()) {
+			continue
+		}
+		m.taken = append(m.taken, e.Name())
+		if hiding := base + strings.Replace(ext, ".tf", ".tofu", 1); hiding != e.Name() && hasEntry(entries, hiding) {
+			continue
+		}
+		f := l.entry(dir, e)
+		if m.names[f] != "" {
+			continue
+		}
+		m.names[f] = e.Name()
+		f.Modules = append(f.Modules, m)
+		if IsOverride(e.Name()) {
+			overrides = append(overrides, f)
+		} else {
+			m.Files = append(m.Files, f)
+		}
+	}
+	if m.Files = append(m.Files, overrides...); len(m.Files) == 0 {
+		return nil
+	}
+	for _, e := range entries {
+		if isVarFile(e.Name()) && !e.IsDir() && !strings.HasPrefix(e.Name(), ".#") {
+			l.addVarFile(m, filepath.Join(dir, e.Name()))
+		}
+	}
+	l.modules[dir] = m
+	l.listed = append(l.listed, m)
+	return m
+}
+
+func hasEntry(entries []fs.DirEntry, name string) bool {
+	_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+	return found
+}
+
+func (l *loader) entry(dir string, e fs.DirEntry) *File {
+	name := filepath.Join(dir, e.Name())
+	if e.Type()&fs.ModeSymlink != 0 {
+		return l.file(name)
+	}
+	return l.fileAt(name, name)
+}
+
+// file returns the one File for whatever name leads to.
+func (l *loader) file(name string) *File { return l.fileAt(name, resolve(name)) }
+
+func (l *loader) fileAt(name, real string) *File {
+	f := l.files[real]
+	if f == nil {
+		f = &File{real: real, path: relative(l.Dir, real), name: filepath.Base(name), Outside: !l.owns(real), Excluded: l.excluded(real)}
+		l.files[real] = f
+	}
+	f.Excluded = f.Excluded || name != real && l.excluded(name)
+	return f
+}
+
+func (l *loader) owns(name string) bool {
+	return within(l.Root, name) && !slices.ContainsFunc(l.subprojects, func(dir string) bool { return within(dir, name) })
+}
+
+// excluded matches name and the directories above it. A glob without a slash matches at any depth.
+func (l *loader) excluded(name string) bool {
+	if len(l.Exclude) == 0 {
+		return false
+	}
+	for rel := relative(l.Root, name); rel != "." && rel != "/"; rel = path.Dir(rel) {
+		for _, glob := range l.Exclude {
+			glob = strings.TrimSuffix(path.Clean(filepath.ToSlash(glob)), "/...")
+			if doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(glob, path.Base(rel)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// choose marks what one command-line path names.
+func (l *loader) choose(arg string) error {
+	name, recursive := strings.CutSuffix(filepath.ToSlash(arg), "...")
+	if recursive = recursive && (name == "" || strings.HasSuffix(name, "/")); !recursive {
+		name = arg
+	}
+	name = l.absolute(name)
+	info, err := os.Stat(name)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: no such file or directory; name a .tf file, a directory or dir/... for everything below it", arg)
+	case !info.IsDir():
+		return l.chooseFile(arg, filepath.Join(resolve(filepath.Dir(name)), filepath.Base(name)))
+	}
+	dir := resolve(name)
+	if !recursive {
+		if m := l.module(dir); m != nil {
+			l.chooseModule(m, dir)
+			return nil
+		}
+		l.project.Notices = append(l.project.Notices, fmt.Sprintf("%s holds no Terraform files; for the directories below it, write %s/...", arg, strings.TrimSuffix(arg, "/")))
+		return nil
+	}
+	l.walk(dir, nil)
+	below := func(name string) bool {
+		return within(dir, name) && !slices.ContainsFunc(strings.Split(relative(dir, name), "/"), func(part string) bool {
+			return part != "." && strings.HasPrefix(part, ".") || part == "node_modules"
+		})
+	}
+	for _, m := range l.listed {
+		if l.walked[m.Dir] && below(m.Dir) {
+			l.chooseModule(m, dir)
+		}
+	}
+	for _, sub := range l.subprojects {
+		if below(sub) && !l.excluded(sub) {
+			l.project.Subprojects = append(l.project.Subprojects, relative(l.Dir, sub))
+		}
+	}
+	for name, err := range l.unreadable {
+		if below(name) && !l.excluded(name) {
+			l.project.Errors = append(l.project.Errors, err)
+		}
+	}
+	return nil
+}
+
+func (l *loader) chooseModule(m *Module, named string) {
+	files := slices.Clone(m.Files)
+	for _, v := range m.VarFiles {
+		files = append(files, v.File)
+	}
+	for _, f := range files {
+		f.Outside = f.Outside && !within(named, f.real)
+		if !f.Excluded {
+			f.Selected, m.Selected, m.whole = true, true, true
+		}
+	}
+}
+
+func (l *loader) chooseFile(arg, name string) error {
+	if _, ext := stem(name); ext == "" && !isVarFile(name) {
+		return fmt.Errorf("%s: not a Terraform file; tagfix reads .tf, .tofu and .tfvars files and their .json forms", arg)
+	}
+	m, f := l.module(filepath.Dir(name)), l.file(name)
+	switch {
+	case f.Excluded:
+		return nil
+	case len(f.Modules) == 0:
+		l.project.Notices = append(l.project.Notices, arg+" is not part of any module, so it was left alone")
+		return nil
+	}
+	f.Selected, f.Outside = true, false
+	if m == nil || !slices.Contains(f.Modules, m) {
+		m = f.Modules[0]
+	}
+	m.Selected = true
+	return nil
+}
+
+func (l *loader) absolute(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(l.Dir, name)
+}
