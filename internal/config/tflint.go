@@ -1,0 +1,70 @@
+package config
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/textfile"
+)
+
+const (
+	tflintFileName   = ".tflint.hcl"
+	tflintRuleSuffix = "_resource_missing_tags"
+)
+
+// FindTFLint returns the nearest .tflint.hcl from dir up to root, or "".
+func FindTFLint(dir, root string) string {
+	if found := findUp(dir, root, tflintFileName); found != "" {
+		return filepath.Join(found, tflintFileName)
+	}
+	return ""
+}
+
+// LoadTFLint returns the keys that a tflint config's enabled
+// *_resource_missing_tags rules require. The rest of the file is tflint's to judge.
+func LoadTFLint(path string) ([]Requirement, error) {
+	src, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	// A file with no such rule must not stop tagfix, even if it is broken.
+	if text, err := textfile.Decode(src); err == nil && !bytes.Contains(text, []byte(tflintRuleSuffix)) {
+		return nil, nil
+	}
+	d, body, err := parse(path, src)
+	if err != nil {
+		return nil, err
+	}
+	var required []Requirement
+	for _, b := range body.Blocks {
+		if b.Type != "rule" || len(b.Labels) != 1 {
+			continue
+		}
+		provider, ok := strings.CutSuffix(b.Labels[0], tflintRuleSuffix)
+		if !ok {
+			continue
+		}
+		optional := func(name string, set setter) {
+			if a := b.Body.Attributes[name]; a != nil {
+				set(a)
+			}
+		}
+		var enabled bool
+		if optional("enabled", d.flag(&enabled)); !enabled {
+			continue
+		}
+		var keys, except []string
+		optional("tags", d.list(&keys))
+		optional("exclude", d.list(&except))
+		for _, key := range keys {
+			required = append(required, Requirement{
+				Key: key, Types: []string{provider + "_*"}, Except: except, TFLintRule: b.Labels[0],
+			})
+		}
+	}
+	if err := d.err(); err != nil {
+		return nil, err
+	}
+	return required, nil
+}

@@ -1,0 +1,180 @@
+package config
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Values are literals and are never evaluated, so no config can take long to read.
+
+const (
+	wantString = "a string in quotes"
+	wantList   = "a string in quotes, or a list of them"
+)
+
+// quoted returns the value of a string that has no interpolation.
+func quoted(expr hclsyntax.Expression) (string, bool) {
+	template, ok := expr.(*hclsyntax.TemplateExpr)
+	if !ok {
+		return "", false
+	}
+	var text strings.Builder
+	for _, part := range template.Parts {
+		literal, ok := part.(*hclsyntax.LiteralValueExpr)
+		if !ok || literal.Val.Type() != cty.String {
+			return "", false
+		}
+		text.WriteString(literal.Val.AsString())
+	}
+	return text.String(), true
+}
+
+// scalar returns a tag value: a string, or a number or bool as it was written.
+func (d *decoder) scalar(expr hclsyntax.Expression) (string, bool) {
+	if literal, ok := expr.(*hclsyntax.LiteralValueExpr); ok && !literal.Val.IsNull() {
+		return d.written(expr), true
+	}
+	return quoted(expr)
+}
+
+func (d *decoder) written(expr hclsyntax.Expression) string {
+	return string(expr.Range().SliceBytes(d.source.Src))
+}
+
+// items returns the elements of a list, or the one value that stands for a list.
+func items(a *hclsyntax.Attribute) []hclsyntax.Expression {
+	if list, ok := a.Expr.(*hclsyntax.TupleConsExpr); ok {
+		return list.Exprs
+	}
+	return []hclsyntax.Expression{a.Expr}
+}
+
+func (d *decoder) string(a *hclsyntax.Attribute, expr hclsyntax.Expression, want string) (string, bool) {
+	s, ok := quoted(expr)
+	switch {
+	case !ok:
+		d.fail(expr.Range(), "%s must be %s", a.Name, want)
+	case strings.TrimSpace(s) == "":
+		d.fail(expr.Range(), "%s has a blank value; fill it in or remove it", a.Name)
+		ok = false
+	}
+	return s, ok
+}
+
+func (d *decoder) flag(dst *bool) setter {
+	return func(a *hclsyntax.Attribute) {
+		s, _ := d.scalar(a.Expr)
+		if s != "true" && s != "false" {
+			d.fail(a.Expr.Range(), "%s must be true or false", a.Name)
+			return
+		}
+		*dst = s == "true"
+	}
+}
+
+func (d *decoder) text(dst *string) setter {
+	return func(a *hclsyntax.Attribute) { *dst, _ = d.string(a, a.Expr, wantString) }
+}
+
+func (d *decoder) list(dst *[]string) setter {
+	return func(a *hclsyntax.Attribute) {
+		for _, item := range items(a) {
+			if s, ok := d.string(a, item, wantList); ok {
+				*dst = append(*dst, s)
+			}
+		}
+	}
+}
+
+func (d *decoder) references(dst *[]string) setter {
+	return func(a *hclsyntax.Attribute) {
+		for _, item := range items(a) {
+			if _, bare := item.(*hclsyntax.ScopeTraversalExpr); bare {
+				*dst = append(*dst, d.written(item))
+			} else if s, ok := d.string(a, item, "a reference such as local.tags, or a list of them"); ok {
+				*dst = append(*dst, s)
+			}
+		}
+	}
+}
+
+func (d *decoder) allowedValues(dst *[]string) setter {
+	return func(a *hclsyntax.Attribute) {
+		if len(items(a)) == 0 {
+			d.fail(a.Expr.Range(), "%s allows no value; remove it to allow any", a.Name)
+		}
+		for _, item := range items(a) {
+			s, ok := d.scalar(item)
+			if !ok {
+				d.fail(item.Range(), "%s must be %s", a.Name, wantList)
+			}
+			*dst = append(*dst, s)
+		}
+	}
+}
+
+func (d *decoder) file(dst *string) setter {
+	return func(a *hclsyntax.Attribute) {
+		d.text(dst)(a)
+		*dst = d.beside(*dst)
+	}
+}
+
+func (d *decoder) files(dst *[]string) setter {
+	return func(a *hclsyntax.Attribute) {
+		d.list(dst)(a)
+		for i, name := range *dst {
+			(*dst)[i] = d.beside(name)
+		}
+	}
+}
+
+func (d *decoder) beside(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(d.path), name)
+}
+
+func (d *decoder) tags(dst *map[string]string) setter {
+	return func(a *hclsyntax.Attribute) {
+		object, ok := a.Expr.(*hclsyntax.ObjectConsExpr)
+		if !ok {
+			d.fail(a.Expr.Range(), `%s must be a map, such as { Owner = "platform" }`, a.Name)
+			return
+		}
+		tags := map[string]string{}
+		for _, item := range object.Items {
+			key := d.key(item.KeyExpr)
+			value, ok := d.scalar(item.ValueExpr)
+			_, repeated := tags[key]
+			switch {
+			case strings.TrimSpace(key) == "":
+				d.fail(item.KeyExpr.Range(), "a tag's key must be a name, or a string in quotes that is not blank")
+			case !ok:
+				d.fail(item.ValueExpr.Range(), "the value of %q must be %s", key, wantString)
+			case repeated:
+				d.fail(item.KeyExpr.Range(), "%q is set twice; remove one", key)
+			}
+			tags[key] = value
+		}
+		*dst = tags
+	}
+}
+
+// key returns a map key, or "" if it is not a literal.
+func (d *decoder) key(expr hclsyntax.Expression) string {
+	wrapper, ok := expr.(*hclsyntax.ObjectConsKeyExpr)
+	if !ok || wrapper.ForceNonLiteral {
+		return ""
+	}
+	if name := hcl.ExprAsKeyword(wrapper.Wrapped); name != "" {
+		return name
+	}
+	key, _ := d.scalar(wrapper.Wrapped)
+	return key
+}
