@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/pflag"
+)
+
+// checkConflicts refuses flags that contradict each other, or that would be silently ignored.
+func (f *flags) checkConflicts() error {
+	var given []string
+	f.set.Visit(func(flag *pflag.Flag) {
+		off := flag.Value.Type() == "bool" && flag.Value.String() == "false"
+		if !off && (flag.Name != "format" || f.Format != "text") {
+			given = append(given, flag.Name)
+		}
+	})
+	const oneResult = "each wants standard output"
+	for _, c := range []struct {
+		flag   string
+		others []string
+		why    string
+	}{
+		{"diff", []string{"list", "check", "format"}, oneResult},
+		{"list", []string{"check", "format"}, oneResult},
+		{"verbose", []string{"quiet"}, "choose one"},
+		{"narrow", []string{"ignore-all-tags"}, "one undoes the other"},
+		{"explain", []string{"write", "diff", "list", "check", "baseline", "verify-plan"}, "run them one after the other"},
+		{"verify-plan", []string{"write", "diff", "list", "baseline"}, "run them one after the other"},
+	} {
+		for _, other := range c.others {
+			if slices.Contains(given, c.flag) && slices.Contains(given, other) {
+				return fmt.Errorf("--%s and --%s cannot be combined: %s", c.flag, other, c.why)
+			}
+		}
+	}
+	for _, name := range given {
+		if f.Init && !slices.Contains([]string{"init", "exclude", "skip", "verbose", "quiet", "color"}, name) {
+			return fmt.Errorf("--init and --%s cannot be combined: run --init first, then edit the file that it writes", name)
+		}
+	}
+	for _, rule := range f.Only {
+		if slices.Contains(f.Disable, rule) {
+			return fmt.Errorf("--only and --disable both name %s", rule)
+		}
+	}
+	if f.Explain != "" && f.Format != "text" && f.Format != "json" {
+		return fmt.Errorf("--explain prints text or json, not %s", f.Format)
+	}
+	if f.readsStdin() {
+		return f.checkStdinConflicts()
+	}
+	return nil
+}
+
+func (f *flags) checkStdinConflicts() error {
+	switch {
+	case len(f.paths) > 1:
+		return errors.New("- (standard input) cannot be combined with other paths")
+	case f.Init || f.VerifyPlan != "":
+		return errors.New("- (standard input) cannot be combined with --init or --verify-plan")
+	case f.Write && (f.Diff || f.List || f.Check || f.Format != "text"):
+		return errors.New("-w prints the rewritten standard input, so it cannot also print a diff, names or a report")
+	}
+	return nil
+}

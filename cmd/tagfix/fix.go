@@ -1,0 +1,175 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/config"
+	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/internal/save"
+	"github.com/tagfix/tagfix/internal/textfile"
+	"github.com/tagfix/tagfix/rewrite"
+)
+
+// An outcome is what came of one project.
+type outcome struct {
+	root      string
+	result    *analyze.Result
+	remaining []analyze.Finding
+	fixed     []analyze.Finding // by -w
+	changes   []rewrite.Change  // pending, or with -w written
+	unwritten int               // changes that -w did not make
+	baselined int
+	hint      string // about a convention that is not in use
+}
+
+// fix runs each project in turn. One that fails does not stop the others.
+func (c *command) fix() ([]*outcome, error) {
+	ctx := context.Background()
+	if c.flags.Write && !c.flags.readsStdin() {
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+	}
+	pending, err := c.findProjects()
+	errs := []error{err}
+	var outcomes []*outcome
+	for len(pending) > 0 {
+		var p project
+		p, pending = takeFirst(pending)
+		o, err := c.fixProject(ctx, p)
+		if o != nil {
+			outcomes = append(outcomes, o)
+			for _, name := range o.result.Subprojects {
+				if dir := c.absolute(name); dir != p.root && p.covers(dir) {
+					pending = addTarget(pending, dir, c.everythingBelow(dir))
+				}
+			}
+		}
+		if ctx.Err() != nil {
+			if o != nil {
+				errs = append(errs, err)
+			}
+			errs = append(errs, errors.New("interrupted; each file is wholly old or wholly new, and running again completes the work"))
+			break
+		}
+		errs = append(errs, err)
+	}
+	return outcomes, errors.Join(errs...)
+}
+
+// fixProject returns an outcome if the analysis ran, and an error for what went wrong before or after.
+func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
+	s, err := c.settings(p)
+	if err != nil {
+		return nil, err
+	}
+	baseline, err := c.baseline(s.Baseline)
+	if err != nil {
+		return nil, err
+	}
+	if c.flags.Write && !c.flags.readsStdin() {
+		c.progress.Set("waiting for another run of tagfix", 0, 0)
+		unlock, err := save.Lock(ctx, p.root)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	c.progress.Set("reading modules", 0, 0)
+	result, err := analyzeUntil(ctx, c.options(p, s))
+	if err != nil {
+		return nil, err
+	}
+	o := &outcome{root: p.root, result: result, remaining: dropKnown(result.Findings, baseline)}
+	o.baselined = len(result.Findings) - len(o.remaining)
+	if result.Convention != "" && c.configFile(p) == "" && len(s.Sources) == 0 {
+		o.hint = fmt.Sprintf(`this project keeps its tags in %s; to follow that, run "tagfix --init" or pass --source %[1]s`, result.Convention)
+	}
+
+	c.progress.Set("rewriting", 0, 0)
+	o.changes, err = rewrite.Apply(o.remaining)
+	if err != nil || len(o.changes) == 0 {
+		// Edits were refused, or belong to findings in the baseline, so -w would not deliver them.
+		changed := pathsOf(o.changes)
+		for i, f := range o.remaining {
+			o.remaining[i].Fixable = fixedBy(f, changed, false)
+		}
+	}
+	if c.flags.Write {
+		err = errors.Join(err, c.write(ctx, o))
+	}
+	return o, err
+}
+
+// analyzeUntil gives up when ctx ends. That is safe, since analysis writes nothing.
+func analyzeUntil(ctx context.Context, o analyze.Options) (*analyze.Result, error) {
+	var result *analyze.Result
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		result, err = analyze.Run(o)
+	}()
+	select {
+	case <-done:
+		return result, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// baseline reads each file once, since it may be a pipe that several projects need.
+func (c *command) baseline(name string) (*report.Baseline, error) {
+	if name == "" || c.baselines[name] != nil {
+		return c.baselines[name], nil
+	}
+	data, err := textfile.Read(name)
+	if err == nil {
+		c.baselines[name], err = report.ReadBaseline(filepath.ToSlash(name), data)
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		err = fmt.Errorf(`%w; save one with "tagfix --format json" before naming it in a flag or in %s`, err, config.FileName)
+	}
+	return c.baselines[name], err
+}
+
+func dropKnown(findings []analyze.Finding, baseline *report.Baseline) []analyze.Finding {
+	if baseline == nil {
+		return findings
+	}
+	var fresh []analyze.Finding
+	for i, known := range baseline.Match(convertAll(findings, reportFinding)) {
+		if !known {
+			fresh = append(fresh, findings[i])
+		}
+	}
+	return fresh
+}
+
+// fixedBy reports whether f is gone once the changed files are written. Complete says that no change is missing.
+func fixedBy(f analyze.Finding, changed map[string]rewrite.Change, complete bool) bool {
+	if !f.Fixable || complete {
+		return f.Fixable
+	}
+	// One with no edits of its own may depend on any of the missing changes.
+	return len(f.Edits) > 0 && !slices.ContainsFunc(f.Edits, func(e analyze.Edit) bool {
+		_, ok := changed[e.File.Path]
+		return !ok
+	})
+}
+
+func pathsOf(changes []rewrite.Change) map[string]rewrite.Change {
+	byPath := make(map[string]rewrite.Change, len(changes))
+	for _, change := range changes {
+		byPath[change.File.Path] = change
+	}
+	return byPath
+}

@@ -1,0 +1,114 @@
+// Tagfix brings shared tags to every Terraform or OpenTofu resource that can
+// safely take them, and checks required tags.
+//
+// Usage:
+//
+//	tagfix [flags] [path ...]
+//
+// Run "tagfix --help" for the flags.
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/internal/usage"
+)
+
+const (
+	exitClean    = 0
+	exitFindings = 1 // changes are pending, or an error finding remains
+	exitTrouble  = 2 // tagfix could not do its job
+)
+
+// version is set by the linker in a release.
+var version string
+
+func main() {
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// A command is one invocation.
+type command struct {
+	flags          *flags
+	dir            string // the working directory, with links resolved
+	text           []byte // standard input, if the path is "-"
+	stdout, stderr *stream
+	progress       *report.Progress
+	baselines      map[string]*report.Baseline
+}
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	f, err := parseFlags(args)
+	if err != nil {
+		fmt.Fprintf(stderr, "tagfix: %s\nRun \"tagfix --help\" for usage.\n", report.Escape(err.Error()))
+		return exitTrouble
+	}
+	c := &command{
+		flags: f, stdout: newStream(stdout, f), stderr: newStream(stderr, f),
+		baselines: map[string]*report.Baseline{},
+	}
+	if c.stderr.options.Terminal && c.stderr.ansi && !f.Quiet {
+		c.progress = report.StartProgress(stderr)
+	}
+	code, err := c.dispatch(stdin)
+	c.progress.Stop()
+	if err == nil {
+		err = c.flushResult()
+	}
+	if err != nil {
+		code = exitTrouble
+		if !closedPipe(err) {
+			c.printErrors(fileErrors(err))
+		}
+	}
+	// There is nowhere left to report that standard error failed.
+	_ = c.stderr.Flush()
+	return code
+}
+
+func (c *command) dispatch(stdin io.Reader) (code int, err error) {
+	switch {
+	case c.flags.Help:
+		usage.WriteHelp(c.stdout, c.flags.groups)
+		return exitClean, nil
+	case c.flags.Version:
+		fmt.Fprintln(c.stdout, "tagfix", currentVersion())
+		return exitClean, nil
+	}
+	if c.dir, err = os.Getwd(); err == nil {
+		c.dir, err = filepath.EvalSymlinks(c.dir)
+	}
+	if err != nil {
+		return exitTrouble, fmt.Errorf("cannot find the working directory: %w", err)
+	}
+	if c.flags.readsStdin() {
+		if c.text, err = c.readStdin(stdin); err != nil {
+			return exitTrouble, err
+		}
+	}
+	switch {
+	case c.flags.Init:
+		return c.initProject()
+	case c.flags.Explain != "":
+		return c.explain()
+	case c.flags.VerifyPlan != "":
+		return c.verifyPlan()
+	}
+	// Every file is written before anything is printed, so a closed pipe cannot stop the writing half way.
+	return c.print(c.fix())
+}
+
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/rewrite"
+)
+
+// print sends the result to standard output and the rest to standard error.
+func (c *command) print(outcomes []*outcome, failure error) (int, error) {
+	c.progress.Stop()
+	t := c.total(outcomes, failure)
+	if c.flags.Write && c.flags.readsStdin() {
+		if _, err := c.stdout.Write(c.rewrittenStdin(t)); err != nil {
+			return exitTrouble, err
+		}
+	}
+	if len(outcomes) == 0 {
+		// An empty report would pass for a clean one.
+		return exitTrouble, failure
+	}
+	err := c.printResult(t)
+	if flushErr := c.flushResult(); flushErr != nil {
+		err = flushErr
+	}
+	if closedPipe(err) {
+		return t.exitCode(c.flags), nil
+	}
+	t.errors = append(t.errors, fileErrors(err)...)
+
+	if !c.flags.Check {
+		findings := slices.DeleteFunc(slices.Concat(t.remaining, t.fixed), func(f analyze.Finding) bool {
+			return f.Fixable && !c.flags.Write && !c.flags.Verbose
+		})
+		sortFindings(findings)
+		_ = report.Write(c.stderr, "text", &report.Report{Findings: c.shown(findings)}, c.stderr.options)
+	}
+	c.printErrors(t.errors)
+	for _, notice := range t.notices {
+		c.remark(notice)
+	}
+	c.remark(t.summaryLine(c.flags))
+	return t.exitCode(c.flags), nil
+}
+
+func (c *command) printResult(t *totals) error {
+	switch {
+	case c.flags.Check:
+		r := &report.Report{
+			Version: currentVersion(), Findings: c.shown(t.remaining),
+			Summary: t.summary, Modules: t.modules, Keys: t.keys,
+		}
+		for _, e := range t.errors {
+			if e.File == "" {
+				e.File = "."
+			}
+			r.Errors = append(r.Errors, e)
+		}
+		if c.flags.Format == "html" || c.flags.Format == "markdown" {
+			r.Changes = renderDiffs(t.changes)
+		}
+		return report.Write(c.stdout, c.flags.Format, r, c.stdout.options)
+	case c.flags.List:
+		for _, change := range t.changes {
+			name := change.File.Path
+			if c.stdout.options.Terminal {
+				name = report.Escape(name)
+			}
+			fmt.Fprintln(c.stdout, name)
+		}
+	case c.flags.Diff:
+		for _, change := range renderDiffs(t.changes) {
+			if err := report.WriteDiff(c.stdout, change.Diff, c.stdout.options); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// shown returns the findings that -v and -q leave. One that fails the run is always among them.
+func (c *command) shown(findings []analyze.Finding) []report.Finding {
+	var shown []report.Finding
+	for _, f := range findings {
+		if !c.flags.fails(f) && (c.flags.Quiet || f.Severity == analyze.Note && !c.flags.Verbose) {
+			continue
+		}
+		r := reportFinding(f)
+		if c.flags.Format == "sarif" && f.Fixable {
+			r.Fixes = convertAll(f.Edits, reportFix)
+		}
+		shown = append(shown, r)
+	}
+	return shown
+}
+
+func renderDiffs(changes []rewrite.Change) []report.Change {
+	diffs := make([]report.Change, len(changes))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(changes)) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(changes)); i = next.Add(1) - 1 {
+				file := changes[i].File
+				diffs[i] = report.Change{File: file.Path, Diff: diffOf(changes[i]).Unified(file.Path, file.New), Sensitive: file.Sensitive}
+			}
+		})
+	}
+	workers.Wait()
+	return diffs
+}
+
+// flushResult comes before standard error is written, so that the summary ends a terminal's output.
+func (c *command) flushResult() error {
+	err := c.stdout.Flush()
+	if err == nil {
+		return nil
+	}
+	c.stdout.discard()
+	return fmt.Errorf("cannot print the result: %w", err)
+}
+
+func (c *command) printErrors(errs []report.FileError) {
+	for _, e := range errs {
+		if e.File == "" {
+			fmt.Fprintln(c.stderr, "tagfix:", report.Escape(e.Message))
+		} else {
+			_ = report.WriteErrors(c.stderr, []report.FileError{e}, c.stderr.options)
+		}
+	}
+}
+
+// remark prints a line that -q silences.
+func (c *command) remark(line string) {
+	if !c.flags.Quiet {
+		fmt.Fprintln(c.stderr, "tagfix:", report.Escape(line))
+	}
+}

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/config"
+)
+
+// A project is the paths that share a root, and so a config and one analysis.
+type project struct {
+	root    string // absolute
+	targets []target
+}
+
+// A target is a path from the command line.
+type target struct {
+	path      string // as analyze takes it
+	dir       string // absolute, with links resolved
+	recursive bool
+}
+
+// findProjects groups the paths by project. The error names those that cannot be read.
+func (c *command) findProjects() ([]project, error) {
+	var projects []project
+	var errs []error
+	for _, arg := range c.flags.paths {
+		t, err := c.target(arg)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		projects = addTarget(projects, c.rootOf(t.dir), t)
+	}
+	return projects, errors.Join(errs...)
+}
+
+// onlyProject is for the jobs that concern a single project.
+func (c *command) onlyProject() (project, error) {
+	projects, err := c.findProjects()
+	if err != nil {
+		return project{}, err
+	}
+	first, rest := takeFirst(projects)
+	if len(rest) > 0 {
+		return project{}, errors.New("the paths are in several projects; run this on one at a time")
+	}
+	return first, nil
+}
+
+func (c *command) target(arg string) (target, error) {
+	if arg == "-" {
+		return target{path: stdinName, dir: c.dir}, nil
+	}
+	name, recursive := arg, false
+	if dir, last := filepath.Split(arg); last == "..." {
+		name, recursive = dir+".", true
+	}
+	fail := func(err error) (target, error) {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return target{}, analyze.FileError{File: arg, Message: err.Error()}
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return fail(err)
+	}
+	// A linked file belongs to the module that holds the link.
+	dir, file := name, ""
+	if !info.IsDir() {
+		dir, file = filepath.Split(name)
+		dir += "."
+	}
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return fail(err)
+	}
+	dir = c.absolute(dir)
+	if recursive {
+		return c.everythingBelow(dir), nil
+	}
+	return target{path: filepath.ToSlash(c.relative(filepath.Join(dir, file))), dir: dir}, nil
+}
+
+func (c *command) everythingBelow(dir string) target {
+	return target{path: filepath.ToSlash(c.relative(dir)) + "/...", dir: dir, recursive: true}
+}
+
+func (c *command) rootOf(dir string) string {
+	find := config.FindRoot
+	if c.flags.Config != "" {
+		find = config.FindGitRoot
+	}
+	if root := find(dir); root != "" {
+		return root
+	}
+	if within(c.dir, dir) {
+		return c.dir
+	}
+	return dir
+}
+
+func addTarget(projects []project, root string, t target) []project {
+	i := slices.IndexFunc(projects, func(p project) bool { return p.root == root })
+	if i < 0 {
+		return append(projects, project{root: root, targets: []target{t}})
+	}
+	if !slices.Contains(projects[i].targets, t) {
+		projects[i].targets = append(projects[i].targets, t)
+	}
+	return projects
+}
+
+// takeFirst removes the project to run next. Outer projects go first, since
+// they may add paths to inner ones. An inner one with no config, such as a git
+// submodule, joins the project whose walk enters it, so that no file is seen twice.
+func takeFirst(projects []project) (first project, rest []project) {
+	slices.SortFunc(projects, func(a, b project) int { return strings.Compare(a.root, b.root) })
+	first = projects[0]
+	for _, p := range projects[1:] {
+		if first.covers(p.root) && !configBetween(first.root, p.root) {
+			first.targets = append(first.targets, p.targets...)
+		} else {
+			rest = append(rest, p)
+		}
+	}
+	return first, rest
+}
+
+func configBetween(outer, inner string) bool {
+	for dir := inner; len(dir) > len(outer); dir = filepath.Dir(dir) {
+		if config.Exists(dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// covers reports whether dir is below one of the project's "dir/..." paths.
+func (p project) covers(dir string) bool {
+	return slices.ContainsFunc(p.targets, func(t target) bool { return t.recursive && within(t.dir, dir) })
+}
+
+// commonDir returns the deepest directory that holds all the project's paths.
+func (p project) commonDir() string {
+	dir := p.targets[0].dir
+	for _, t := range p.targets {
+		for dir != p.root && !within(dir, t.dir) {
+			dir = filepath.Dir(dir)
+		}
+	}
+	return dir
+}
+
+func within(outer, inner string) bool {
+	rel, err := filepath.Rel(outer, inner)
+	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
+}
+
+func (c *command) absolute(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(c.dir, name)
+}
+
+// relative returns the name that users see for an absolute path.
+func (c *command) relative(name string) string {
+	if rel, err := filepath.Rel(c.dir, name); err == nil {
+		return rel
+	}
+	return name
+}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"bufio"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/tagfix/tagfix/internal/report"
+)
+
+// A stream is standard output or standard error. It keeps its first write error for Flush.
+type stream struct {
+	*bufio.Writer
+	options report.Options
+	ansi    bool // it is a terminal that takes escape sequences
+}
+
+func newStream(w io.Writer, f *flags) *stream {
+	s := &stream{Writer: bufio.NewWriterSize(w, 64<<10), options: report.Options{Verbose: f.Verbose}}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		s.options.Terminal = true
+		s.ansi = os.Getenv("TERM") != "dumb" && enableANSI(file)
+	}
+	s.options.Color = f.Color == "always" || f.Color == "auto" && s.ansi && os.Getenv("NO_COLOR") == ""
+	return s
+}
+
+// discard forgets the write error, once it has been reported, and drops all later output.
+func (s *stream) discard() { s.Reset(io.Discard) }

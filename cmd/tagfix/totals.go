@@ -1,0 +1,156 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/rewrite"
+)
+
+// totals is the outcomes of all projects as one.
+type totals struct {
+	remaining, fixed     []analyze.Finding
+	changes              []rewrite.Change // by path
+	errors               []report.FileError
+	notices              []string
+	summary              report.Summary
+	modules              []report.ModuleCoverage
+	keys                 []report.KeyCoverage
+	unwritten, baselined int
+}
+
+func (c *command) total(outcomes []*outcome, err error) *totals {
+	t := &totals{}
+	for _, o := range outcomes {
+		t.remaining = append(t.remaining, o.remaining...)
+		t.fixed = append(t.fixed, o.fixed...)
+		t.changes = append(t.changes, o.changes...)
+		t.errors = append(t.errors, convertAll(o.result.Errors, reportError)...)
+		t.notices = append(append(t.notices, o.result.Notices...), o.hint)
+		t.unwritten += o.unwritten
+		t.baselined += o.baselined
+		t.summary.Files += o.result.Files
+		for _, m := range o.result.Modules {
+			if len(outcomes) > 1 {
+				m.Module = path.Join(filepath.ToSlash(c.relative(o.root)), m.Module)
+			}
+			t.modules = append(t.modules, report.ModuleCoverage(m))
+			t.summary.Resources += m.Resources
+			t.summary.Reached += m.Reached
+		}
+		for _, k := range o.result.Keys {
+			t.addKey(k)
+		}
+	}
+	t.errors = distinct(append(t.errors, fileErrors(err)...))
+	t.notices = slices.DeleteFunc(distinct(t.notices), func(notice string) bool { return notice == "" })
+	t.summary.ChangedFiles = len(t.changes)
+	sortFindings(t.remaining)
+	slices.SortStableFunc(t.changes, func(a, b rewrite.Change) int { return strings.Compare(a.File.Path, b.File.Path) })
+	return t
+}
+
+func (t *totals) addKey(k analyze.KeyCoverage) {
+	i := slices.IndexFunc(t.keys, func(seen report.KeyCoverage) bool { return seen.Key == k.Key })
+	if i < 0 {
+		t.keys = append(t.keys, report.KeyCoverage(k))
+		return
+	}
+	t.keys[i].Present += k.Present
+	t.keys[i].Missing += k.Missing
+	t.keys[i].Unknown += k.Unknown
+}
+
+func sortFindings(findings []analyze.Finding) {
+	slices.SortStableFunc(findings, func(a, b analyze.Finding) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
+}
+
+func distinct[T comparable](list []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(list, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
+func (f *flags) fails(finding analyze.Finding) bool {
+	return finding.Severity == analyze.Error || f.Strict && finding.Severity == analyze.Warning
+}
+
+func (t *totals) exitCode(f *flags) int {
+	switch {
+	case len(t.errors) > 0:
+		return exitTrouble
+	case !f.Write && len(t.changes) > 0, slices.ContainsFunc(t.remaining, f.fails):
+		return exitFindings
+	}
+	return exitClean
+}
+
+func (t *totals) summaryLine(f *flags) string {
+	var parts []string
+	switch changed := count(len(t.changes), "file"); {
+	case f.Write && (len(t.changes) > 0 || t.unwritten > 0):
+		parts = append(parts, "changed "+changed)
+	case len(t.changes) > 0:
+		parts = append(parts, changed+" would change (run again with -w to apply)")
+	case len(t.errors) > 0:
+		parts = append(parts, "nothing changed")
+	case t.summary.Files > 0:
+		parts = append(parts, "nothing to change in "+count(t.summary.Files, "file"))
+	case slices.ContainsFunc(f.paths, func(path string) bool { return strings.HasSuffix(path, "...") }):
+		parts = append(parts, "no Terraform files to look at")
+	default:
+		parts = append(parts, "no Terraform files to look at (dir/... also looks below dir)")
+	}
+	if t.unwritten > 0 {
+		parts = append(parts, count(t.unwritten, "file")+" not written")
+	}
+	// Coverage is counted before any edit, so it is out of date once files are written.
+	if t.summary.Resources > 0 && (!f.Write || len(t.changes) == 0) {
+		parts = append(parts, fmt.Sprintf("shared tags reach %d of %s", t.summary.Reached, count(t.summary.Resources, "resource")))
+	}
+	if left := t.leftOver(f.Write); left != "" {
+		parts = append(parts, left+" to look at")
+	}
+	if t.baselined > 0 {
+		parts = append(parts, count(t.baselined, "finding")+" in the baseline")
+	}
+	if len(t.errors) > 0 {
+		parts = append(parts, "incomplete after "+count(len(t.errors), "failure"))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// leftOver counts the errors and warnings that -w did not, or would not, fix.
+func (t *totals) leftOver(written bool) string {
+	counts := map[analyze.Severity]int{}
+	for _, f := range t.remaining {
+		if written || !f.Fixable {
+			counts[f.Severity]++
+		}
+	}
+	var parts []string
+	for _, severity := range []analyze.Severity{analyze.Error, analyze.Warning} {
+		if counts[severity] > 0 {
+			parts = append(parts, count(counts[severity], string(severity)))
+		}
+	}
+	return strings.Join(parts, " and ")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/diff"
+	"github.com/tagfix/tagfix/internal/save"
+	"github.com/tagfix/tagfix/rewrite"
+)
+
+// write saves the outcome's changes, and leaves it describing the files as they now are.
+func (c *command) write(ctx context.Context, o *outcome) (err error) {
+	if !c.flags.readsStdin() {
+		c.progress.Set("writing files", 0, 0)
+		wanted := len(o.changes)
+		o.changes, err = saveChanges(ctx, o.changes)
+		o.unwritten = wanted - len(o.changes)
+	}
+	written := pathsOf(o.changes)
+	findings := o.remaining
+	o.remaining = nil
+	moves := map[string]*move{}
+	for _, f := range findings {
+		fixed := fixedBy(f, written, o.unwritten == 0)
+		if fixed && !c.flags.Verbose {
+			continue
+		}
+		if change, ok := written[f.File]; ok && f.Line > 0 {
+			if moves[f.File] == nil {
+				moves[f.File] = newMove(change)
+			}
+			moves[f.File].apply(&f)
+		}
+		f.Edits = nil // their offsets are those of the old content
+		if fixed {
+			o.fixed = append(o.fixed, f)
+		} else {
+			o.remaining = append(o.remaining, f)
+		}
+	}
+	return err
+}
+
+func saveChanges(ctx context.Context, changes []rewrite.Change) ([]rewrite.Change, error) {
+	done, failures := save.Write(ctx, convertAll(changes, func(change rewrite.Change) save.File {
+		return save.File{
+			Path: filepath.FromSlash(change.File.Path), Old: change.File.Content, New: change.Content,
+			Create: change.File.New, Needs: convertAll(change.Needs, filepath.FromSlash),
+		}
+	}))
+	byPath := pathsOf(changes)
+	written := convertAll(done, func(path string) rewrite.Change { return byPath[filepath.ToSlash(path)] })
+	return written, errors.Join(convertAll(failures, func(f save.Failure) error {
+		return analyze.FileError{File: filepath.ToSlash(f.Path), Message: f.Message}
+	})...)
+}
+
+// A move carries positions from a file's old content to its new content.
+type move struct {
+	diff     *diff.Diff
+	old, new []string
+}
+
+func newMove(change rewrite.Change) *move {
+	return &move{diff: diffOf(change), old: lines(change.File.Content), new: lines(change.Content)}
+}
+
+func lines(content []byte) []string {
+	return strings.Split(strings.TrimPrefix(string(content), "\ufeff"), "\n")
+}
+
+func (m *move) apply(f *analyze.Finding) {
+	line := func(all []string, n int) string {
+		if n < 1 || n > len(all) {
+			return ""
+		}
+		return strings.TrimSuffix(all[n-1], "\r")
+	}
+	before := line(m.old, f.Line)
+	f.Line = m.diff.NewLine(f.Line)
+	after := line(m.new, f.Line)
+	if before == after {
+		return
+	}
+	runes := []rune(before)
+	column := min(max(f.Column, 1), len(runes)+1)
+	head, tail := string(runes[:column-1]), string(runes[column-1:])
+	at := strings.Index(after, tail)
+	if at < 0 && strings.TrimSpace(head) == "" {
+		// The line grew or was split, but what it starts with may still be there.
+		if name, _, _ := strings.Cut(tail, " "); strings.HasPrefix(after, head+name) {
+			at = len(head)
+		}
+	}
+	if at < 0 {
+		// This may be another line altogether, and so hold a sensitive value.
+		f.Column, f.SourceLine = 1+len(after)-len(strings.TrimLeft(after, " \t")), ""
+		return
+	}
+	f.Column = 1 + utf8.RuneCountInString(after[:at])
+	if f.SourceLine != "" {
+		f.SourceLine = after
+	}
+}

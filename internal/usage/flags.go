@@ -1,0 +1,122 @@
+// Package usage describes the command line once, for the parser, --help, the
+// man page and the shell completions.
+package usage
+
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/tagfix/tagfix/internal/report"
+)
+
+// Values holds what the flags were set to.
+type Values struct {
+	Diff, Write, List, Check bool
+	Format                   string
+
+	Sources, LabelSources, Tags []string
+	NoHoist, AllowReplace       bool
+
+	IgnoreKeys, Policies  []string
+	IgnoreAllTags, Narrow bool
+
+	Require, Only, Disable, Skip, Exclude []string
+	Baseline                              string
+	Strict                                bool
+
+	VarFiles, Schemas, CloudFormation []string
+	Partition                         string
+
+	Init                bool
+	Explain, VerifyPlan string
+
+	Config, Color                 string
+	Verbose, Quiet, Help, Version bool
+}
+
+// A Group is flags that are shown together.
+type Group struct {
+	Title string
+	Flags []Flag
+}
+
+// A Flag describes one flag.
+type Flag struct {
+	Name, Short string
+	Arg         string // the name of its value; "FILE" for a file name, empty for a switch
+	Help        string
+	Choices     []string // the only values that it takes, if there is such a list
+
+	on   *bool
+	one  *string
+	many *[]string
+}
+
+// Repeats reports whether the flag may be given more than once.
+func (f Flag) Repeats() bool { return f.many != nil }
+
+// Register adds the flag to set.
+func (f Flag) Register(set *pflag.FlagSet) {
+	switch {
+	case f.on != nil:
+		set.BoolVarP(f.on, f.Name, f.Short, false, f.Help)
+	case f.one != nil:
+		set.StringVarP(f.one, f.Name, f.Short, *f.one, f.Help)
+	default:
+		set.StringArrayVarP(f.many, f.Name, f.Short, nil, f.Help)
+	}
+}
+
+// Groups returns every flag, bound to its field of v. Rules are the names of the rules.
+func Groups(v *Values, rules []string) []Group {
+	return []Group{
+		{"Output", []Flag{
+			{Name: "diff", Short: "d", on: &v.Diff, Help: "print a unified diff (the default)"},
+			{Name: "write", Short: "w", on: &v.Write, Help: "rewrite files in place"},
+			{Name: "list", Short: "l", on: &v.List, Help: "print the names of files that would change"},
+			{Name: "check", Short: "c", on: &v.Check, Help: "print findings instead of a diff"},
+			{Name: "format", Arg: "FORMAT", one: &v.Format, Choices: report.Formats(),
+				Help: "text, json, sarif, junit, github, markdown or html; all but text imply --check"},
+		}},
+		{"Shared tags", []Flag{
+			{Name: "source", Arg: "REF", many: &v.Sources, Help: "where shared tags come from, in order of preference (default var.tags)"},
+			{Name: "label-source", Arg: "REF", many: &v.LabelSources, Help: "the same for Google labels (default var.labels)"},
+			{Name: "tag", Arg: "K=V", many: &v.Tags, Help: "a value to put into the source"},
+			{Name: "no-hoist", on: &v.NoHoist, Help: "edit each resource even where one shared edit would do"},
+			{Name: "allow-replace", on: &v.AllowReplace, Help: "also make edits that replace a resource"},
+		}},
+		{"Keys that policy manages", []Flag{
+			{Name: "ignore-key", Arg: "K", many: &v.IgnoreKeys, Help: "a key to add to ignore_changes"},
+			{Name: "policy", Arg: "FILE", many: &v.Policies, Help: "read such keys from Azure Policy JSON"},
+			{Name: "ignore-all-tags", on: &v.IgnoreAllTags, Help: "write ignore_changes = [tags] instead"},
+			{Name: "narrow", on: &v.Narrow, Help: "replace a blanket tags entry by the policy's keys"},
+		}},
+		{"What to check", []Flag{
+			{Name: "require", Arg: "K[=A,B]", many: &v.Require, Help: "a key that must be present, and its allowed values"},
+			{Name: "only", Arg: "RULE", many: &v.Only, Choices: rules, Help: "run only these rules"},
+			{Name: "disable", Arg: "RULE", many: &v.Disable, Choices: rules, Help: "do not run these rules"},
+			{Name: "skip", Arg: "GLOB", many: &v.Skip, Help: "resource types, addresses or module sources to leave alone"},
+			{Name: "exclude", Arg: "GLOB", many: &v.Exclude, Help: "paths to leave alone"},
+			{Name: "baseline", Arg: "FILE", one: &v.Baseline, Help: "report and fix only findings that are not in FILE (saved --format json output)"},
+			{Name: "strict", on: &v.Strict, Help: "fail on warnings too"},
+		}},
+		{"What the code does not show", []Flag{
+			{Name: "var-file", Arg: "FILE", many: &v.VarFiles, Help: "variable values, as in Terraform"},
+			{Name: "partition", Arg: "NAME", one: &v.Partition, Help: "the AWS partition, where no region shows it"},
+			{Name: "schema", Arg: "FILE", many: &v.Schemas, Help: `output of "providers schema -json", for other providers or versions`},
+			{Name: "cloudformation", Arg: "FILE", many: &v.CloudFormation, Help: "AWS CLI output about the stack being left"},
+		}},
+		{"Other jobs", []Flag{
+			{Name: "init", on: &v.Init, Help: "survey the project and write .tagfix.hcl"},
+			{Name: "explain", Arg: "ADDRESS", one: &v.Explain, Help: "show how tags reach one resource, and what it ends up with"},
+			{Name: "verify-plan", Arg: "FILE", one: &v.VerifyPlan, Help: `check that a plan ("show -json" output) changes nothing but tags`},
+		}},
+		{"General", []Flag{
+			{Name: "config", Arg: "FILE", one: &v.Config, Help: "use FILE for every path, instead of the nearest .tagfix.hcl"},
+			{Name: "color", Arg: "WHEN", one: &v.Color, Choices: []string{"auto", "always", "never"}, Help: "auto, always or never; auto honours NO_COLOR"},
+			{Name: "verbose", Short: "v", on: &v.Verbose, Help: "print every finding, notes included"},
+			{Name: "quiet", Short: "q", on: &v.Quiet, Help: "print errors only"},
+			{Name: "help", Short: "h", on: &v.Help, Help: "print the usage"},
+			{Name: "version", on: &v.Version, Help: "print the version"},
+		}},
+	}
+}
