@@ -1,0 +1,260 @@
+package azpolicy
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// truth is what can be said of a condition from partial knowledge.
+type truth int
+
+const (
+	never truth = iota
+	maybe
+	always
+)
+
+func truthOf(holds bool) truth {
+	if holds {
+		return always
+	}
+	return never
+}
+
+// other stands for a resource type or a tag value that the rule does not name.
+const other = "\x00other"
+
+// resource is a what-if: all that is known is its type and the state of one tag.
+type resource struct {
+	azureType string
+	key       string
+	hasTag    bool
+	tagValue  string
+}
+
+type test func(resource) truth
+
+func undecided(resource) truth { return maybe }
+
+// condition is the "if" of a rule, with the names that it mentions.
+type condition struct {
+	scope           *scope
+	holds           test
+	types           []string
+	keys            []string
+	values          map[string][]string // by lower-case key
+	uncheckedValues map[string]bool     // keys whose values it tests by a pattern or an unknown value
+	unreadable      bool                // it tests tags in a way that is not understood
+}
+
+func compile(s *scope, node value) *condition {
+	c := &condition{scope: s, values: map[string][]string{}, uncheckedValues: map[string]bool{}}
+	c.holds = c.compile(node, 0)
+	return c
+}
+
+func (c *condition) compile(node value, depth int) test {
+	if depth > maxNesting || !c.scope.spend(1) {
+		return undecided
+	}
+	if operand := node.get("not"); operand.known() {
+		return negate(c.compile(operand, depth+1))
+	}
+	if operands := node.get("allOf", "anyOf"); operands.isList() {
+		var tests []test
+		for _, operand := range operands.items() {
+			tests = append(tests, c.compile(operand, depth+1))
+		}
+		needed := 1
+		if node.get("allOf").known() {
+			needed = len(tests)
+		}
+		return c.counting(tests, numberTest("greaterorequals", float64(needed)))
+	}
+	for _, name := range node.keys() {
+		operator := strings.ToLower(name)
+		if operator == "field" || operator == "value" || operator == "count" {
+			continue
+		}
+		operand := c.scope.eval(node.get(name))
+		if count := node.get("count"); count.known() {
+			return c.compileCount(count, operator, operand, depth)
+		}
+		if positive, negated := strings.CutPrefix(operator, "not"); negated {
+			return negate(c.compileComparison(node, positive, operand))
+		}
+		return c.compileComparison(node, operator, operand)
+	}
+	return undecided
+}
+
+func negate(t test) test {
+	return func(r resource) truth { return always - t(r) }
+}
+
+// counting tests how many of tests hold, over every way the undecided ones may fall.
+func (c *condition) counting(tests []test, accepts func(float64) bool) test {
+	return func(r resource) truth {
+		if !c.scope.spend(len(tests)) {
+			return maybe
+		}
+		var tally [always + 1]int
+		for _, t := range tests {
+			tally[t(r)]++
+		}
+		result := accepts(float64(tally[always]))
+		for extra := range tally[maybe] {
+			if accepts(float64(tally[always]+extra+1)) != result {
+				return maybe
+			}
+		}
+		return truthOf(result)
+	}
+}
+
+// compileCount unrolls a count over a list, the usual way to require several tags.
+func (c *condition) compileCount(count value, operator string, operand value, depth int) test {
+	list := c.scope.eval(count.get("value"))
+	items := list.items()
+	if !list.isList() {
+		items = []value{{}} // Still see whether it is about tags.
+	}
+	enclosing := c.scope.current
+	defer func() { c.scope.current = enclosing }()
+	var tests []test
+	for _, item := range items {
+		if !c.scope.spend(4 + len(enclosing)) {
+			return undecided
+		}
+		c.scope.current = map[string]value{}
+		maps.Copy(c.scope.current, enclosing)
+		c.scope.current[""] = item
+		c.scope.current[strings.ToLower(count.get("name").String())] = item
+		tests = append(tests, c.compile(count.get("where"), depth+1))
+	}
+
+	limit, err := strconv.ParseFloat(operand.String(), 64)
+	accepts := numberTest(operator, limit)
+	if !list.isList() || err != nil || accepts == nil {
+		return undecided
+	}
+	return c.counting(tests, accepts)
+}
+
+func (c *condition) compileComparison(node value, operator string, operand value) test {
+	written, isField := node.lookup("field")
+	if !isField {
+		written = node.get("value")
+		subject, ok := c.scope.eval(written).text()
+		if !ok {
+			c.unreadable = c.unreadable || containsFold(written.String(), "field(") && containsFold(written.String(), "'tags")
+			return undecided
+		}
+		result := compare(subject, operator, operand)
+		return func(resource) truth { return result }
+	}
+
+	field := c.scope.eval(written)
+	key, isTag := tagKey(field.String())
+	switch {
+	case isTag:
+		return c.compileTag(key, operator, operand)
+	case field.is("tags") && operator == "containskey" && operand.known():
+		return c.compileTag(operand.String(), "exists", value{true})
+	case field.is("tags") && operator == "containskey", !field.known() && mayNameTag(written):
+		c.unreadable = true
+	case field.is("type"):
+		c.types = c.remember(c.types, named(operator, operand)...)
+		cost := len(operand.items()) / 16
+		return func(r resource) truth {
+			if !c.scope.spend(cost) {
+				return maybe
+			}
+			return compare(r.azureType, operator, operand)
+		}
+	}
+	return undecided
+}
+
+func (c *condition) compileTag(key, operator string, operand value) test {
+	if key == "" { // An optional parameter that was left empty.
+		return undecided
+	}
+	c.keys = c.remember(c.keys, key)
+	c.values[strings.ToLower(key)] = c.remember(c.values[strings.ToLower(key)], named(operator, operand)...)
+	if compare(other, operator, operand) == maybe {
+		c.uncheckedValues[strings.ToLower(key)] = true
+	}
+	cost := len(operand.items()) / 16
+	return func(r resource) truth {
+		switch {
+		case !c.scope.spend(cost), !strings.EqualFold(r.key, key):
+			return maybe
+		case r.hasTag:
+			return compare(r.tagValue, operator, operand)
+		case operator == "exists" && operand.known():
+			return truthOf(operand.is("false"))
+		case operator == "exists", slices.Contains(named(operator, operand), ""):
+			return maybe // Azure does not document whether absent equals "".
+		}
+		return never
+	}
+}
+
+// named returns the values that an operator tests for exactly.
+func named(operator string, operand value) []string {
+	items := operand.items()
+	if operator == "equals" || operator == "like" && !strings.Contains(operand.String(), "*") {
+		items = []value{operand}
+	}
+	var names []string
+	for _, item := range items {
+		if text, ok := item.text(); ok {
+			names = append(names, text)
+		}
+	}
+	return names
+}
+
+// compare applies a positive operator to a value that is present.
+func compare(subject, operator string, operand value) truth {
+	if !operand.known() {
+		return maybe
+	}
+	switch operator {
+	case "exists":
+		return truthOf(operand.is("true"))
+	case "equals":
+		return truthOf(operand.is(subject))
+	case "in":
+		items := operand.items()
+		if slices.ContainsFunc(items, func(item value) bool { return item.is(subject) }) {
+			return always
+		}
+		if operand.isList() && !slices.ContainsFunc(items, func(item value) bool { return !item.known() }) {
+			return never
+		}
+	case "like":
+		prefix, suffix, wild := strings.Cut(strings.ToLower(operand.String()), "*")
+		if !wild {
+			return truthOf(operand.is(subject))
+		}
+		if subject != other || prefix+suffix == "" {
+			rest, ok := strings.CutPrefix(strings.ToLower(subject), prefix)
+			return truthOf(ok && strings.HasSuffix(rest, suffix))
+		}
+	}
+	return maybe
+}
+
+// remember appends the items that list lacks in any letter case.
+func (c *condition) remember(list []string, items ...string) []string {
+	for _, item := range items {
+		if c.scope.spend(len(list)/16) && !slices.ContainsFunc(list, func(have string) bool { return strings.EqualFold(have, item) }) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
