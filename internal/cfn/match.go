@@ -1,0 +1,114 @@
+package cfn
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Matches reports whether an import of importID as terraformType names this
+// resource. The types must agree, since a bucket and its policy share one ID.
+func (r Resource) Matches(terraformType, importID string) bool {
+	if importID == "" || r.PhysicalID == "" {
+		return false
+	}
+	if sameKind(r.Type, terraformType) {
+		return r.hasID(importID)
+	}
+	// An ARN shows its service, so only the kind is left to compare.
+	_, kind := splitType(r.Type)
+	return importID == r.PhysicalID && isARN(importID) && kind != "" && strings.HasSuffix(squash(terraformType), kind)
+}
+
+func (r Resource) hasID(importID string) bool {
+	// Log group ARNs come with and without this ending.
+	physical, imported := strings.TrimSuffix(r.PhysicalID, ":*"), strings.TrimSuffix(importID, ":*")
+	switch {
+	case physical == imported:
+		return true
+	case isARN(physical) && isARN(imported):
+		return false
+	case r.Type == "AWS::SQS::Queue":
+		return sameQueue(physical, imported)
+	case r.Type == "AWS::Events::Rule":
+		return ruleName(physical) == ruleName(imported)
+	case r.Type == "AWS::EC2::Route":
+		return physical == strings.Replace(imported, "_", "|", 1)
+	case isARN(physical):
+		return slices.Contains(namesIn(physical), imported)
+	case isARN(imported):
+		return slices.Contains(namesIn(imported), physical)
+	case strings.Contains(physical, "|"): // The same parts, which Terraform orders and joins its own way.
+		return slices.Equal(sortedParts(physical), sortedParts(imported))
+	case hasGeneratedChildID(r.Type):
+		return path.Base(imported) == physical
+	}
+	return false
+}
+
+func isARN(id string) bool { return strings.HasPrefix(id, "arn:") && strings.Count(id, ":") >= 5 }
+
+// namesIn returns the short forms of an ARN.
+func namesIn(arn string) []string {
+	fields := strings.SplitN(arn, ":", 6)
+	service, resource := fields[2], fields[5]
+	name := resource[strings.IndexAny(resource, ":/")+1:]
+	switch service {
+	case "iam": // The path is not part of the name.
+		return []string{path.Base(name)}
+	case "ssm":
+		return []string{name, "/" + name}
+	case "kms":
+		return []string{name, resource}
+	case "lambda":
+		return []string{strings.ReplaceAll(name, ":", "/")}
+	}
+	return []string{name}
+}
+
+// sameQueue compares names, ARNs and URLs, whose host has had several forms.
+func sameQueue(a, b string) bool {
+	regionA, accountA, nameA := queueParts(a)
+	regionB, accountB, nameB := queueParts(b)
+	agree := func(x, y string) bool { return x == y || x == "" || y == "" }
+	return nameA == nameB && agree(accountA, accountB) && agree(regionA, regionB)
+}
+
+func queueParts(id string) (region, account, name string) {
+	if isARN(id) {
+		fields := strings.SplitN(id, ":", 6)
+		return fields[3], fields[4], fields[5]
+	}
+	parts := strings.Split(id, "/")
+	if len(parts) < 5 {
+		return "", "", id
+	}
+	for label := range strings.SplitSeq(parts[2], ".") {
+		if strings.Count(label, "-") >= 2 {
+			region = label
+		}
+	}
+	return region, parts[len(parts)-2], parts[len(parts)-1]
+}
+
+// ruleName returns "bus/rule", or "rule" on the default bus.
+func ruleName(id string) string {
+	if isARN(id) {
+		id = namesIn(id)[0]
+	}
+	return strings.TrimPrefix(strings.ReplaceAll(id, "|", "/"), "default/")
+}
+
+func sortedParts(id string) []string {
+	return slices.Sorted(strings.FieldsFuncSeq(id, func(r rune) bool { return strings.ContainsRune("|/,:", r) }))
+}
+
+// hasGeneratedChildID lists the types that Terraform imports as PARENT/ID and
+// whose ID is unique by itself. A stage's is not: many are called "prod".
+func hasGeneratedChildID(resourceType string) bool {
+	return slices.Contains([]string{
+		"AWS::ApiGateway::Authorizer", "AWS::ApiGateway::Deployment", "AWS::ApiGateway::RequestValidator", "AWS::ApiGateway::Resource",
+		"AWS::ApiGatewayV2::Authorizer", "AWS::ApiGatewayV2::Deployment", "AWS::ApiGatewayV2::Integration", "AWS::ApiGatewayV2::Route",
+		"AWS::Cognito::UserPoolClient", "AWS::Lambda::Permission",
+	}, resourceType)
+}
