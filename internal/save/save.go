@@ -3,7 +3,10 @@ package save
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
 )
 
 // A File is new content for a path.
@@ -20,15 +23,62 @@ type Failure struct {
 	Message string // the cause, then the way out
 }
 
-// Write saves files in order, and returns the paths that now hold their new content.
-// If ctx ends, the remaining files are in neither list.
-func Write(ctx context.Context, files []File) (done []string, failures []Failure) { return nil, nil }
+// batchSize is how many files are flushed to disk at once. File systems serve
+// concurrent flushes with one journal commit.
+const batchSize = 32
 
-// Lock waits until no other run holds the project in dir.
-func Lock(ctx context.Context, dir string) (unlock func(), err error) {
-	return nil, errors.New("pending")
+// Write saves files in order, and returns the paths that now hold their new content.
+// If ctx ends, the remaining files are in neither list. Call it while holding the [Lock].
+func Write(ctx context.Context, files []File) (done []string, failures []Failure) {
+	dirs := make([]string, len(files))
+	for i, f := range files {
+		dirs[i] = filepath.Dir(f.Path)
+	}
+	Sweep(dirs)
+
+	written := make(map[string]bool, len(files))
+	for batch := range slices.Chunk(files, batchSize) {
+		if ctx.Err() != nil {
+			break
+		}
+		drafts := make([]draft, len(batch))
+		errs := make([]error, len(batch))
+		var group sync.WaitGroup
+		for i, f := range batch {
+			group.Go(func() { drafts[i], errs[i] = prepare(f) })
+		}
+		group.Wait()
+
+		for i, f := range batch {
+			if ctx.Err() == nil {
+				err := errs[i]
+				if err == nil {
+					err = finish(f, &drafts[i], written)
+				}
+				if err != nil {
+					failures = append(failures, Failure{f.Path, "not written: " + explain(err)})
+				} else {
+					written[f.Path] = true
+					done = append(done, f.Path)
+				}
+			}
+			drafts[i].discard()
+		}
+	}
+	return done, failures
 }
 
-// Sweep removes the temporary files that a killed run left in dirs. Call it while holding the lock.
-// Write does the same for the directories that it writes to.
-func Sweep(dirs []string) {}
+func finish(f File, d *draft, written map[string]bool) error {
+	if d.temp == "" {
+		return nil // The file already has its new content.
+	}
+	for _, need := range f.Needs {
+		if !written[need] {
+			if relative, err := filepath.Rel(filepath.Dir(f.Path), need); err == nil {
+				need = relative
+			}
+			return refusal(fmt.Sprintf("its edit is valid only with that of %s, which was not written; fix that and run again", filepath.ToSlash(need)))
+		}
+	}
+	return d.commit(f)
+}
