@@ -1,0 +1,77 @@
+package report
+
+import (
+	"io"
+	"strings"
+)
+
+// WriteExplanations prints the tables of --explain.
+func WriteExplanations(w io.Writer, es []Explanation, o Options) error {
+	p := newPrinter(w, o)
+	for i, e := range es {
+		if i > 0 {
+			p.put("\n")
+		}
+		p.put(p.paint(bold, Escape(e.Address)), "\n")
+		p.put("  defined at    ", Escape(position(e.File, e.Line, 0)), "\n")
+		if e.Entry != "" {
+			p.put("  entry module  ", Escape(e.Entry), "\n")
+		}
+		route := p.paint(yellow, "none: the shared tags do not reach it")
+		if len(e.Route) > 0 {
+			route = Escape(strings.Join(e.Route, " -> "))
+		}
+		p.put("  route         ", route, "\n\n")
+		p.tagTable(e.Tags)
+		switch {
+		case e.Open && len(e.Tags) == 0:
+			p.put("  Its keys cannot be known from the code alone.\n")
+		case e.Open:
+			p.put("  There may be more keys, which cannot be known from the code alone.\n")
+		case len(e.Tags) == 0:
+			p.put("  It has no tags.\n")
+		}
+	}
+	return p.out.Flush()
+}
+
+func (p printer) tagTable(tags []Tag) {
+	if len(tags) == 0 {
+		return
+	}
+	type row struct{ key, value, from string }
+	rows := []row{{"KEY", "VALUE", "FROM"}}
+	for _, tag := range tags {
+		from := Escape(position(tag.File, tag.Line, 0))
+		if tag.Maybe {
+			from += " (only under a condition)"
+		}
+		rows = append(rows, row{Escape(tag.Key), tag.shownValue(), from})
+	}
+
+	const widest = 48 // One long value must not push every row off the screen.
+	var keyWidth, valueWidth int
+	for _, r := range rows {
+		keyWidth = max(keyWidth, min(displayWidth(r.key), widest))
+		valueWidth = max(valueWidth, min(displayWidth(r.value), widest))
+	}
+	pad := func(s string, cells int) string { return s + strings.Repeat(" ", max(0, cells-displayWidth(s))+2) }
+	for i, r := range rows {
+		line := strings.TrimRight(pad(r.key, keyWidth)+pad(r.value, valueWidth)+r.from, " ")
+		if i == 0 {
+			line = p.paint(dim, line)
+		}
+		p.put("  ", line, "\n")
+	}
+}
+
+// shownValue quotes a known value, so that the word "unknown" can be one.
+func (t Tag) shownValue() string {
+	switch {
+	case t.Sensitive:
+		return "(sensitive)"
+	case !t.Known:
+		return "(unknown)"
+	}
+	return `"` + Escape(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(t.Value)) + `"`
+}

@@ -1,0 +1,77 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
+// jsonVersion changes only if an older release would misread the output as a baseline.
+const jsonVersion = 1
+
+type jsonReport struct {
+	Version  int           `json:"version"`
+	Findings []jsonFinding `json:"findings"`
+	Errors   []jsonError   `json:"errors"`
+	Summary  Summary       `json:"summary"`
+}
+
+type jsonFinding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Column   int      `json:"column"`
+	Module   string   `json:"module"`
+	Address  string   `json:"address"`
+	Key      string   `json:"key,omitempty"`
+	Message  string   `json:"message"`
+	Fixable  bool     `json:"fixable"`
+	Affects  []string `json:"affects"`
+}
+
+type jsonError struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+}
+
+func newJSONReport(r *Report) jsonReport {
+	doc := jsonReport{Version: jsonVersion, Findings: make([]jsonFinding, 0, len(r.Findings)), Errors: []jsonError{}, Summary: r.Summary}
+	for _, f := range r.Findings {
+		doc.Findings = append(doc.Findings, jsonFinding{
+			Rule: f.Rule, Severity: f.Severity, File: f.File, Line: f.Line, Column: f.Column,
+			Module: f.Module, Address: f.Address, Key: f.Key,
+			Message: f.Message, Fixable: f.Fixable, Affects: append([]string{}, f.Affects...),
+		})
+	}
+	for _, e := range r.Errors {
+		doc.Errors = append(doc.Errors, jsonError{e.File, e.Line, e.Column, e.Message})
+	}
+	return doc
+}
+
+// json prints doc, and also escapes the controls that JSON would allow as they are.
+func (p printer) json(doc any) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(doc); err != nil {
+		return err
+	}
+	text, copied := encoded.String(), 0
+	for i, r := range text {
+		if r != '\n' && isControl(r) {
+			p.put(text[copied:i])
+			p.printf(`\u%04x`, r)
+			copied = i + len(string(r))
+		}
+	}
+	p.put(text[copied:])
+	return nil
+}
+
+// asStored is s as it comes back from JSON, which replaces each byte that is not UTF-8.
+func asStored(s string) string { return strings.Map(func(r rune) rune { return r }, s) }

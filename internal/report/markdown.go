@@ -1,0 +1,177 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// GitHub takes comments of up to 65,536 characters. These limits, in bytes, leave
+// room for the lines that count what was left out, and for a workflow's own text.
+const (
+	markdownLimit   = 60000
+	markdownItems   = 20 // for each list, unless verbose
+	markdownMessage = 800
+	markdownName    = 300
+)
+
+// A comment is Markdown that is being built within a limit.
+type comment struct {
+	strings.Builder
+	Options
+}
+
+func markdown(r *Report, o Options) string {
+	c := &comment{Options: o}
+	c.summary(r)
+	if len(r.Errors) > 0 {
+		fmt.Fprintf(c, "\n### %s could not be processed\n\n", plural(len(r.Errors), "file"))
+		c.list(len(r.Errors), markdownLimit/10, func(i int) string {
+			e := r.Errors[i]
+			return codeSpan(shorten(position(e.File, e.Line, 0), markdownName)) + " " + prose(shorten(e.Message, markdownMessage))
+		})
+	}
+	if len(r.Keys) > 0 {
+		fmt.Fprint(c, "\n### Required keys\n\n")
+		c.list(len(r.Keys), markdownLimit/20, func(i int) string {
+			k := r.Keys[i]
+			return fmt.Sprintf("%s: %d present, %d missing, %d unknown", codeSpan(shorten(k.Key, markdownName)), k.Present, k.Missing, k.Unknown)
+		})
+	}
+
+	end := markdownLimit
+	if len(r.Changes) > 0 {
+		end = markdownLimit * 2 / 3
+	}
+	groups := groupByRule(o.visible(r.Findings))
+	for n, g := range groups {
+		fmt.Fprintf(c, "\n### %s: %s\n\n%s\n\n", prose(g.rule), plural(len(g.findings), string(g.severity)), prose(describe(g.rule)))
+		share := (end - c.Len()) / (len(groups) - n)
+		c.list(len(g.findings), share, func(i int) string { return markdownFinding(g.findings[i]) })
+	}
+	c.diffs(r.Changes)
+	return c.String()
+}
+
+func (c *comment) summary(r *Report) {
+	headline := plural(countSeverity(r.Findings, Error)+len(r.Errors), "error") + ", " + plural(countSeverity(r.Findings, Warning), "warning")
+	fmt.Fprintf(c, "## tagfix: %s\n\n", headline)
+	s := r.Summary
+	fmt.Fprintf(c, "Checked %s.", plural(s.Files, "file"))
+	if s.Resources > 0 {
+		fmt.Fprintf(c, " The shared tags reach %d of %s (%d%%).", s.Reached, plural(s.Resources, "resource"), percent(s.Reached, s.Resources))
+	}
+	if s.ChangedFiles > 0 {
+		fmt.Fprintf(c, " `tagfix -w` would change %s.", plural(s.ChangedFiles, "file"))
+	}
+	fmt.Fprintln(c)
+}
+
+// list prints those of n items that fit in budget, and counts the rest.
+func (c *comment) list(n, budget int, item func(int) string) {
+	for i := range n {
+		text := item(i)
+		if budget -= len(text) + len("- \n"); budget < 0 || i >= markdownItems && !c.Verbose {
+			fmt.Fprintf(c, "- and %d more\n", n-i)
+			return
+		}
+		fmt.Fprintf(c, "- %s\n", text)
+	}
+}
+
+func markdownFinding(f *Finding) string {
+	where := position(f.File, f.Line, 0)
+	if where == "" {
+		where = f.Rule // An item starts with code, so that its text cannot start a block.
+	}
+	text := codeSpan(shorten(where, markdownName)) + " " + prose(shorten(f.sentence(), markdownMessage))
+	if affected := f.affected(false); affected != "" {
+		text += " (affects " + prose(shorten(affected, markdownMessage)) + ")"
+	}
+	return text
+}
+
+func (c *comment) diffs(changes []Change) {
+	if len(changes) == 0 {
+		return
+	}
+	fmt.Fprintf(c, "\n<details><summary>Diff of %s</summary>\n\n", plural(len(changes), "file"))
+	omitted := 0
+	for _, change := range changes {
+		room := markdownLimit - c.Len()
+		var text string
+		if change.Sensitive {
+			text = "The diff of " + codeSpan(change.File) + " is " + withheld + ".\n\n"
+		} else if len(change.Diff) < room {
+			text = diffBlock(change.Diff)
+		}
+		if text == "" || len(text) > room {
+			omitted++
+			continue
+		}
+		fmt.Fprint(c, text)
+	}
+	if omitted > 0 {
+		fmt.Fprintf(c, "There is no room here for %s; run `tagfix` to see the whole diff.\n\n", plural(omitted, "more file"))
+	}
+	fmt.Fprint(c, "</details>\n")
+}
+
+// fence is longer than any run of backticks that withoutFence leaves. Growing
+// it to outdo the text would fail, since renderers count only so far.
+const fence = "````"
+
+func withoutFence(s string) string { return strings.ReplaceAll(s, fence, `\x60\x60\x60\x60`) }
+
+func diffBlock(diff []byte) string {
+	var lines strings.Builder
+	for _, line := range diffLines(diff) {
+		lines.WriteString(withoutFence(line) + "\n")
+	}
+	return fence + "diff\n" + lines.String() + fence + "\n\n"
+}
+
+func codeSpan(s string) string {
+	s = withoutFence(Escape(s))
+	if strings.Contains(s, "`") || strings.TrimSpace(s) == "" {
+		return fence + " " + s + " " + fence
+	}
+	return "`" + s + "`"
+}
+
+// prose leaves plain words as they are and puts all else in code spans: the only
+// place where GitHub makes no mention, reference, link or emoji, even of escaped text.
+func prose(s string) string {
+	var out, code []string
+	endCode := func() {
+		if len(code) > 0 {
+			text := strings.Join(code, " ")
+			inner := text
+			if strings.ContainsAny(text[len(text)-1:], ".,:;") && len(text) > 1 {
+				inner = text[:len(text)-1]
+			}
+			out, code = append(out, codeSpan(inner)+text[len(inner):]), nil
+		}
+	}
+	for word := range strings.FieldsFuncSeq(Escape(s), func(r rune) bool { return r == ' ' }) {
+		if isPlainWord(word) {
+			endCode()
+			out = append(out, word)
+		} else {
+			code = append(code, word)
+		}
+	}
+	endCode()
+	return strings.Join(out, " ")
+}
+
+// isPlainWord accepts a word or a short number, in brackets or quotes or before punctuation.
+func isPlainWord(word string) bool {
+	word = strings.TrimRight(strings.TrimLeft(word, `("`), `)".,:;?`)
+	if word == "" || word[0] == '-' {
+		return false
+	}
+	const shortestHash = 7
+	isNumber := len(word) < shortestHash && strings.Trim(word, "0123456789") == ""
+	return isNumber || !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '\'' })
+}

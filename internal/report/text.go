@@ -1,0 +1,102 @@
+package report
+
+import (
+	"io"
+	"strconv"
+	"strings"
+)
+
+// Terminal styles, as SGR parameters.
+const (
+	bold   = "1"
+	dim    = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	cyan   = "36"
+)
+
+func (p printer) paint(style, text string) string {
+	if !p.Color || style == "" || text == "" {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+// A rule with more than collapseAbove warnings shows only the first few.
+const (
+	collapseAbove = 5
+	collapseTo    = 3
+)
+
+func (p printer) text(r *Report) {
+	findings := p.visible(r.Findings)
+	hidden := map[*Finding]bool{}
+	var counts []string
+	for _, g := range groupByRule(findings) {
+		if p.Verbose || g.severity == Error || len(g.findings) <= collapseAbove {
+			continue
+		}
+		files := map[string]bool{}
+		for _, f := range g.findings[collapseTo:] {
+			hidden[f], files[f.File] = true, true
+		}
+		more := plural(len(g.findings)-collapseTo, "more "+Escape(g.rule)+" "+string(g.severity))
+		counts = append(counts, "... and "+more+" in "+plural(len(files), "file")+"; -v shows all")
+	}
+	for _, f := range findings {
+		if !hidden[f] {
+			p.finding(f)
+		}
+	}
+	for _, count := range counts {
+		p.put(p.paint(yellow, count), "\n")
+	}
+}
+
+func (p printer) finding(f *Finding) {
+	p.heading(position(f.File, f.Line, f.Column), f.Severity)
+	p.put(Escape(f.sentence()), " ", p.paint(dim, "["+Escape(f.Rule)+"]"), "\n")
+	if text, _ := excerpt(f.SourceLine, f.Column); text != "" {
+		p.margin(f.Line, strconv.Itoa(f.Line), "|", text)
+	}
+	if affected := f.affected(p.Verbose); affected != "" {
+		p.margin(f.Line, "", "=", "affects "+Escape(affected))
+	}
+}
+
+// WriteErrors prints errors as text, with the source line and a caret.
+func WriteErrors(w io.Writer, errs []FileError, o Options) error {
+	p := newPrinter(w, o)
+	for _, e := range errs {
+		p.heading(position(e.File, e.Line, e.Column), Error)
+		p.put(Escape(e.Message), "\n")
+		if text, indent := excerpt(e.SourceLine, e.Column); text != "" {
+			p.margin(e.Line, strconv.Itoa(e.Line), "|", text)
+			if e.Column > 0 {
+				p.margin(e.Line, "", "|", strings.Repeat(" ", indent)+p.paint(red, "^"))
+			}
+		}
+	}
+	return p.out.Flush()
+}
+
+func (p printer) heading(where string, severity Severity) {
+	if where != "" {
+		p.put(p.paint(bold, Escape(where)+":"), " ")
+	}
+	style := cyan
+	switch severity {
+	case Error:
+		style = red
+	case Warning:
+		style = yellow
+	}
+	p.put(p.paint(bold+";"+style, string(severity)+":"), " ")
+}
+
+// margin prints text beside a label, in a margin that is wide enough for the number of line.
+func (p printer) margin(line int, label, bar, text string) {
+	padding := max(5, len(strconv.Itoa(line))) - len(label)
+	p.put(strings.Repeat(" ", padding), p.paint(dim, label+" "+bar), " ", text, "\n")
+}

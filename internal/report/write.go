@@ -1,0 +1,136 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// Formats lists the names that Write accepts.
+func Formats() []string {
+	return []string{"text", "json", "sarif", "junit", "github", "markdown", "html"}
+}
+
+// Write prints r. The text format holds the findings alone: no summary, and no r.Errors (see WriteErrors).
+func Write(w io.Writer, format string, r *Report, o Options) error {
+	p := newPrinter(w, o)
+	var err error
+	switch format {
+	case "text":
+		p.text(r)
+	case "json":
+		err = p.json(newJSONReport(r))
+	case "sarif":
+		err = p.json(newSARIF(r, o))
+	case "junit":
+		err = p.junit(r)
+	case "github":
+		p.github(r)
+	case "markdown":
+		p.put(markdown(r, o))
+	case "html":
+		p.html(r)
+	default:
+		err = fmt.Errorf("unknown format %q; use one of %s", format, strings.Join(Formats(), ", "))
+	}
+	if err != nil {
+		return err
+	}
+	return p.out.Flush()
+}
+
+// A printer keeps the first error of its writes, and returns it from out.Flush.
+type printer struct {
+	out *bufio.Writer
+	Options
+}
+
+func newPrinter(w io.Writer, o Options) printer { return printer{bufio.NewWriter(w), o} }
+
+func (p printer) put(parts ...string) {
+	for _, part := range parts {
+		_, _ = p.out.WriteString(part)
+	}
+}
+
+func (p printer) printf(format string, args ...any) { fmt.Fprintf(p.out, format, args...) }
+
+// visible returns the findings that -v and -q let through.
+func (o Options) visible(findings []Finding) []*Finding {
+	var kept []*Finding
+	for i, f := range findings {
+		if f.Severity == Error || !o.Quiet && (f.Severity != Note || o.Verbose) {
+			kept = append(kept, &findings[i])
+		}
+	}
+	return kept
+}
+
+// sentence is the message, led by the address unless it starts with that already.
+func (f *Finding) sentence() string {
+	if f.Address == "" || strings.HasPrefix(f.Message, f.Address+" ") || strings.HasPrefix(f.Message, f.Address+":") {
+		return f.Message
+	}
+	return f.Address + ": " + f.Message
+}
+
+// affected lists what f affects: a few names and a count, or all. It is empty if that is only f's own address.
+func (f *Finding) affected(all bool) string {
+	const few = 3
+	switch n := len(f.Affects); {
+	case n == 1 && f.Affects[0] == f.Address:
+		return ""
+	case all || n <= few+1:
+		return strings.Join(f.Affects, ", ")
+	default:
+		return fmt.Sprintf("%s and %d more", strings.Join(f.Affects[:few], ", "), n-few)
+	}
+}
+
+// paragraph is the sentence and what it affects, escaped, for formats that have one field for both.
+func (f *Finding) paragraph(all bool) string {
+	if affected := f.affected(all); affected != "" {
+		return Escape(f.sentence()) + "\nAffects " + Escape(affected)
+	}
+	return Escape(f.sentence())
+}
+
+func position(file string, line, column int) string {
+	if line > 0 {
+		file += ":" + strconv.Itoa(line)
+		if column > 0 {
+			file += ":" + strconv.Itoa(column)
+		}
+	}
+	return file
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// percent rounds down, so that 100 means all.
+func percent(part, whole int) int {
+	if whole == 0 {
+		return 100
+	}
+	return 100 * part / whole
+}
+
+func countSeverity(findings []Finding, severity Severity) int {
+	n := 0
+	for i := range findings {
+		if findings[i].Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// withheld stands in for a diff or a fix.
+const withheld = "left out, since the file holds the value of a sensitive variable"
