@@ -3,18 +3,14 @@
 //
 // hclsyntax is slow on large repositories, and some inputs crash or stall it.
 // So a small recogniser checks each file and enforces the limits in limits.go;
-// hclsyntax sees only the attributes that are needed and the files that the
+// hclsyntax sees only the attributes that are needed and the lines that the
 // recogniser cannot vouch for.
 package syntax
 
-import (
-	"bytes"
-	"sort"
-	"sync"
-	"unicode/utf8"
-)
+import "sync"
 
-const byteOrderMark = "\xef\xbb\xbf"
+// indexedAttrs is the number of attributes from which a map beats a search.
+const indexedAttrs = 32
 
 // Span is a range of byte offsets into File.Src. A byte order mark counts.
 type Span struct{ Start, End int }
@@ -27,14 +23,16 @@ type File struct {
 	Body
 	Comments []Span // in order, each without its line end
 
-	linesOnce  sync.Once
-	lineStarts []int
+	linesOnce sync.Once
+	lineTable lineTable
 }
 
 // Body holds the contents of a file or block, each list in source order.
 type Body struct {
 	Attrs  []*Attr
 	Blocks []*Block
+
+	index map[string]*Attr // only in large bodies
 }
 
 // Block is a block with its contents.
@@ -50,6 +48,9 @@ type Block struct {
 
 // Attr returns the attribute with the given name, or nil.
 func (b *Body) Attr(name string) *Attr {
+	if len(b.index) == len(b.Attrs) {
+		return b.index[name]
+	}
 	for _, attr := range b.Attrs {
 		if attr.Name == name {
 			return attr
@@ -69,61 +70,22 @@ func (b *Body) Nested(blockType string) []*Block {
 	return blocks
 }
 
-// Position returns the line and column of an offset, counting from 1.
-// The column is in characters.
-func (f *File) Position(offset int) (line, column int) {
-	starts := f.lines()
-	offset = max(starts[0], min(offset, len(f.Src)))
-	line = sort.SearchInts(starts, offset+1)
-	return line, utf8.RuneCount(f.Src[starts[line-1]:offset]) + 1
-}
-
-// Line returns the text of a line, without a byte order mark or line end.
-// It is empty if there is no such line.
-func (f *File) Line(line int) string {
-	starts := f.lines()
-	if line < 1 || line > len(starts) {
-		return ""
+// add appends attr, unless the body has one of that name, which it returns.
+func (b *Body) add(attr *Attr) (existing *Attr) {
+	if existing := b.Attr(attr.Name); existing != nil {
+		return existing
 	}
-	start := starts[line-1]
-	return string(f.Src[start:lineEnd(f.Src, start)])
-}
-
-func (f *File) lines() []int {
-	f.linesOnce.Do(func() {
-		f.lineStarts = make([]int, 0, bytes.Count(f.Src, []byte("\n"))+1)
-		for start := textStart(f.Src); ; {
-			f.lineStarts = append(f.lineStarts, start)
-			length := bytes.IndexByte(f.Src[start:], '\n')
-			if length < 0 {
-				return
-			}
-			start += length + 1
+	if b.Attrs == nil {
+		b.Attrs = make([]*Attr, 0, 4)
+	}
+	b.Attrs = append(b.Attrs, attr)
+	if len(b.Attrs) >= indexedAttrs {
+		if b.index == nil {
+			b.index = make(map[string]*Attr)
 		}
-	})
-	return f.lineStarts
-}
-
-// textStart returns the offset of the first byte after any byte order mark.
-func textStart(src []byte) int {
-	if hasPrefixAt(src, 0, byteOrderMark) {
-		return len(byteOrderMark)
+		for _, added := range b.Attrs[len(b.index):] {
+			b.index[added.Name] = added
+		}
 	}
-	return 0
-}
-
-// lineEnd returns the offset of the next "\n" or "\r\n", or of the end of src.
-func lineEnd(src []byte, pos int) int {
-	length := bytes.IndexByte(src[pos:], '\n')
-	if length < 0 {
-		return len(src)
-	}
-	if length > 0 && src[pos+length-1] == '\r' {
-		length--
-	}
-	return pos + length
-}
-
-func hasPrefixAt(src []byte, pos int, prefix string) bool {
-	return len(src)-pos >= len(prefix) && string(src[pos:pos+len(prefix)]) == prefix
+	return nil
 }

@@ -1,0 +1,115 @@
+package syntax
+
+import (
+	"bytes"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Attr is a name and its value.
+type Attr struct {
+	File   *File
+	Parent *Block // nil at the top level, as in a .tfvars file
+	Name   string
+	Span        // from the name to the end of the value
+	Value  Span // with any outer parentheses, without any comment or line end after it
+
+	json     *jsonValue // nil in native syntax
+	exprOnce sync.Once
+	expr     hclsyntax.Expression
+}
+
+// Text returns the source of the value. The caller must not change it.
+func (a *Attr) Text() []byte { return a.File.Src[a.Value.Start:a.Value.End:a.Value.End] }
+
+// Expr returns the value, which is parsed on first use. It is never nil.
+// The byte offsets in its ranges are offsets in the file; for lines and
+// columns, use File.Position.
+func (a *Attr) Expr() hclsyntax.Expression {
+	a.exprOnce.Do(func() {
+		if a.json != nil {
+			a.expr = a.json.expression(a.File.Path)
+		} else {
+			a.expr = expressionAt(a.File.Src, a.Value, a.File.Path)
+		}
+	})
+	return a.expr
+}
+
+// Literal returns the value if it is a string made only of constant text.
+func (a *Attr) Literal() (string, bool) {
+	text := a.Text()
+	if a.json == nil {
+		if value, ok := plainString(text); ok {
+			return value, true
+		}
+	}
+	if text[0] != '"' && text[0] != '<' && text[0] != '(' {
+		return "", false
+	}
+	return constantString(a.Expr())
+}
+
+// expressionAt parses an expression that is known to be valid.
+func expressionAt(src []byte, span Span, path string) hclsyntax.Expression {
+	end := span.End + newlineAt(src, span.End) // a heredoc needs its last line end
+	expr, _ := hclsyntax.ParseExpression(src[span.Start:end], path, position(span.Start))
+	return expr
+}
+
+func position(offset int) hcl.Pos { return hcl.Pos{Line: 1, Column: 1, Byte: offset} }
+
+// stringAt is Literal for any valid expression.
+func stringAt(src []byte, span Span) (string, bool) {
+	if value, ok := plainString(src[span.Start:span.End]); ok {
+		return value, true
+	}
+	return constantString(expressionAt(src, span, ""))
+}
+
+// plainString decodes a quoted string that has no escapes or sequences.
+func plainString(text []byte) (string, bool) {
+	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' {
+		return "", false
+	}
+	text = text[1 : len(text)-1]
+	if bytes.ContainsAny(text, `"\{`) {
+		return "", false
+	}
+	return cty.NormalizeString(string(text)), true
+}
+
+func constantString(expr hclsyntax.Expression) (string, bool) {
+	if !isConstant(expr) {
+		return "", false
+	}
+	value, diags := expr.Value(nil)
+	if diags.HasErrors() || value.Type() != cty.String || value.IsNull() || !value.IsKnown() {
+		return "", false
+	}
+	return value.AsString(), true
+}
+
+// isConstant admits only what is cheap to evaluate: nested "for" expressions
+// can take any time, even with no references.
+func isConstant(expr hclsyntax.Expression) bool {
+	switch expr := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return true
+	case *hclsyntax.ParenthesesExpr:
+		return isConstant(expr.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return isConstant(expr.Wrapped)
+	case *hclsyntax.TemplateExpr:
+		for _, part := range expr.Parts {
+			if !isConstant(part) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
+}

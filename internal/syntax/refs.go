@@ -1,0 +1,72 @@
+package syntax
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Ref names what a reference points at:
+//
+//	var.tags, var["tags"]  {"var", "tags"}
+//	aws_vpc.main.id        {"aws_vpc", "main"}
+//	data.aws_vpc.main.id   {"data.aws_vpc", "main"}, and likewise for ephemeral
+type Ref struct{ Root, Name string }
+
+// Refs returns every reference of two or more names in the value. It may repeat
+// one, and includes those to the variables of "for" expressions. In native
+// syntax it builds no tree. The result is not cached.
+func (a *Attr) Refs() []Ref {
+	if a.json == nil {
+		src := a.File.Src
+		r := recogniser{wantRefs: true}
+		r.src, r.end = src[:a.Value.End+newlineAt(src, a.Value.End)], a.Value.Start
+		r.startValue()
+		r.next()
+		if r.expression() && r.previousEnd == a.Value.End {
+			return r.refs
+		}
+	}
+	return treeRefs(a.Expr())
+}
+
+func treeRefs(expr hclsyntax.Expression) []Ref {
+	var refs []Ref
+	for _, traversal := range expr.Variables() {
+		path := refPath{root: traversal.RootName()}
+		for _, step := range traversal[1:] {
+			name, ok := stepName(step)
+			if !ok || path.root == "" {
+				break
+			}
+			refs = path.extend(refs, name)
+		}
+	}
+	return refs
+}
+
+func stepName(step hcl.Traverser) (string, bool) {
+	switch step := step.(type) {
+	case hcl.TraverseAttr:
+		return step.Name, true
+	case hcl.TraverseIndex:
+		if step.Key.Type() == cty.String {
+			return step.Key.AsString(), true
+		}
+	}
+	return "", false
+}
+
+// A refPath is a reference that needs another name. Its zero value needs none.
+type refPath struct{ root string }
+
+// extend adds a name to the path, and appends the path to refs if it is whole.
+func (p *refPath) extend(refs []Ref, name string) []Ref {
+	root := p.root
+	if root == "data" || root == "ephemeral" {
+		p.root += "." + name
+		return refs
+	}
+	p.root = ""
+	return append(refs, Ref{root, name})
+}
