@@ -14,9 +14,12 @@ import (
 func rebaseGlob(glob, dir, root string) []string {
 	absolute := filepath.IsAbs(glob)
 	glob = filepath.ToSlash(glob)
-	if !doublestar.ValidatePattern(glob) {
-		return []string{glob} // for analyze to refuse
+	// One that matches at any depth needs no base, and a malformed one is for analyze to refuse.
+	anyDepth := strings.HasPrefix(glob, "**/") || !strings.Contains(strings.TrimSuffix(glob, "/"), "/")
+	if anyDepth || !doublestar.ValidatePattern(glob) {
+		return []string{glob}
 	}
+	glob = strings.TrimSuffix(glob, "/...")
 	if !absolute {
 		glob = escapeGlob(filepath.ToSlash(dir)) + "/" + glob
 	}
@@ -37,6 +40,8 @@ func globsBelow(glob, root []string) []string {
 	switch {
 	case len(glob) == 0:
 		return []string{"**"}
+	case len(root) == 0 && len(glob) == 1:
+		return []string{"./" + glob[0]} // without a slash it would match at any depth
 	case len(root) == 0:
 		return []string{strings.Join(glob, "/")}
 	case glob[0] == "**":

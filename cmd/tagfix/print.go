@@ -2,12 +2,10 @@ package main
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/report"
 	"github.com/tagfix/tagfix/rewrite"
 )
@@ -102,17 +100,10 @@ func (c *command) shown(findings []analyze.Finding) []report.Finding {
 
 func renderDiffs(changes []rewrite.Change) []report.Change {
 	diffs := make([]report.Change, len(changes))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(changes)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(changes)); i = next.Add(1) - 1 {
-				file := changes[i].File
-				diffs[i] = report.Change{File: file.Path, Diff: diffOf(changes[i]).Unified(file.Path, file.New), Sensitive: file.Sensitive}
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(len(changes), func(i int) {
+		file := changes[i].File
+		diffs[i] = report.Change{File: file.Path, Diff: diffOf(changes[i]).Unified(file.Path, file.New), Sensitive: file.Sensitive}
+	})
 	return diffs
 }
 

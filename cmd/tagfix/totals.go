@@ -100,17 +100,15 @@ func (t *totals) summaryLine(f *flags) string {
 	var parts []string
 	switch changed := count(len(t.changes), "file"); {
 	case f.Write && (len(t.changes) > 0 || t.unwritten > 0):
-		parts = append(parts, "changed "+changed)
+		parts = append(parts, "changed "+changed+t.created())
 	case len(t.changes) > 0:
 		parts = append(parts, changed+" would change (run again with -w to apply)")
 	case len(t.errors) > 0:
 		parts = append(parts, "nothing changed")
 	case t.summary.Files > 0:
 		parts = append(parts, "nothing to change in "+count(t.summary.Files, "file"))
-	case slices.ContainsFunc(f.paths, func(path string) bool { return strings.HasSuffix(path, "...") }):
-		parts = append(parts, "no Terraform files to look at")
 	default:
-		parts = append(parts, "no Terraform files to look at (dir/... also looks below dir)")
+		parts = append(parts, "no Terraform files to look at")
 	}
 	if t.unwritten > 0 {
 		parts = append(parts, count(t.unwritten, "file")+" not written")
@@ -129,6 +127,23 @@ func (t *totals) summaryLine(f *flags) string {
 		parts = append(parts, "incomplete after "+count(len(t.errors), "failure"))
 	}
 	return strings.Join(parts, "; ")
+}
+
+// created points out new files, which "git commit -a" would leave behind.
+func (t *totals) created() string {
+	var names []string
+	for _, change := range t.changes {
+		if change.File.New {
+			names = append(names, change.File.Path)
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(names) > 3:
+		return fmt.Sprintf(" (%d are new)", len(names))
+	}
+	return " (new: " + strings.Join(names, ", ") + ")"
 }
 
 // leftOver counts the errors and warnings that -w did not, or would not, fix.

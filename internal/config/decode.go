@@ -31,16 +31,10 @@ type (
 
 func read(path string) ([]byte, error) {
 	src, err := syntax.ReadFile(path)
-	if err == nil {
-		return src, nil
-	}
-	if positioned, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, positioned
-	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		return nil, &syntax.Error{Path: path, Message: pathErr.Err.Error()}
 	}
-	return nil, &syntax.Error{Path: path, Message: strings.TrimPrefix(err.Error(), path+": ")}
+	return src, err
 }
 
 func parse(path string, src []byte) (*decoder, *hclsyntax.Body, error) {
