@@ -87,18 +87,18 @@ func constantString(expr hclsyntax.Expression) (string, bool) {
 		return "", false
 	}
 	value, diags := expr.Value(nil)
-	if diags.HasErrors() || value.Type() != cty.String || value.IsNull() || !value.IsKnown() {
+	if diags.HasErrors() {
 		return "", false
 	}
 	return value.AsString(), true
 }
 
 // isConstant admits only what is cheap to evaluate: nested "for" expressions
-// can take any time, even with no references.
+// can take any time, even with no references, and numbers are slow to print.
 func isConstant(expr hclsyntax.Expression) bool {
 	switch expr := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		return true
+		return expr.Val.Type() == cty.String
 	case *hclsyntax.ParenthesesExpr:
 		return isConstant(expr.Expression)
 	case *hclsyntax.TemplateWrapExpr:

@@ -21,29 +21,29 @@ const (
 )
 
 // classify sets the meaning of each string in v, and applies the limits to it.
-func (v *jsonValue) classify(r *recogniser, meaning stringMeaning) *problem {
+func (v *jsonValue) classify(c *snippetChecker, meaning stringMeaning) *problem {
 	if meaning == meansText {
 		return nil
 	}
 	for _, item := range v.items {
-		if failure := item.classify(r, meaning); failure != nil {
+		if failure := item.classify(c, meaning); failure != nil {
 			return failure
 		}
 	}
 	switch {
 	case v.kind != '"':
-	case meaning == meansExpression && r.wholeExpression([]byte(v.text)):
+	case meaning == meansExpression && c.check([]byte(v.text), meansExpression) == nil:
 		v.meaning = meansExpression
-	case r.pastLimit:
+	case c.pastLimit:
 	case !strings.Contains(v.text, "${") && !strings.Contains(v.text, "%{"):
 		v.meaning = meansText
-	case r.wholeTemplate([]byte(v.text)):
+	case c.check([]byte(v.text), meansTemplate) == nil:
 		v.meaning = meansTemplate
 	default:
 		v.meaning = meansUnknown
 	}
-	if r.pastLimit {
-		return &problem{v.Start, r.problem.message}
+	if c.pastLimit {
+		return &problem{v.Start, c.problem.message}
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import "fmt"
 // only the blocks that bear on tags.
 type jsonOutliner struct {
 	file    *File
-	strings recogniser // checks the templates and expressions in strings
+	strings snippetChecker
 	problem *problem
 }
 

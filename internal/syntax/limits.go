@@ -14,7 +14,7 @@ const (
 
 	// MaxFileTokens is the most names, numbers, symbols, line ends and pieces
 	// of text in one file. Real code has about 200,000 per megabyte.
-	MaxFileTokens = 2_500_000
+	MaxFileTokens = 2_000_000
 
 	// MaxValueTokens is the most tokens in one attribute of native syntax, or
 	// in one JSON string.
@@ -35,7 +35,7 @@ const (
 	// MaxTemplateWork is the most bytes that hclsyntax may have to copy for all
 	// the strings and heredocs of one file. It cuts text at every line end, "$"
 	// and "%", and joins the pieces in quadratic time. The limit allows one
-	// heredoc of about 7,000 lines of 60 characters, or fifty of 1,000 lines.
+	// heredoc of about 7,000 lines of 60 characters, or forty of 1,000 lines.
 	MaxTemplateWork = 1_500_000_000
 )
 

@@ -13,10 +13,10 @@ const (
 	// recogniser stopped. No text this short can crash or stall it.
 	uncheckedBytes = 4096
 
-	// uncheckedWork is what those bytes can cost at worst.
-	uncheckedWork = 2 * uncheckedBytes * uncheckedBytes
+	// maxReferrals keeps such texts from adding up in one file.
+	maxReferrals = 20
 
-	tooUnusual = "this syntax is too unusual to check in so long a value; write it in a plainer form"
+	tooUnusual = "this syntax is too unusual to check at this length; correct it, or write it in a plainer form"
 )
 
 // refer has hclsyntax judge the item at start, in which the recogniser has
@@ -29,7 +29,8 @@ func (o *outliner) refer(start int, body *Body, parent *Block) {
 		o.refuse(stop+bad, notUTF8)
 		return
 	}
-	if !o.addWork(stop, uncheckedWork) {
+	if o.referred > maxReferrals {
+		o.refuse(stop, tooUnusual)
 		return
 	}
 	src := o.src[:min(len(o.src), stop+uncheckedBytes)]

@@ -7,8 +7,11 @@ import (
 	"unicode/utf8"
 )
 
-// shiftCost is the time to move one piece of a template, in bytes copied.
-const shiftCost = 4
+// What hclsyntax spends on templates, as a number of bytes copied.
+const (
+	shiftCost = 4    // to move one piece
+	lineCost  = 4096 // to measure the indentation of one line
+)
 
 type templateKind byte
 
@@ -68,7 +71,7 @@ func (r *recogniser) templateBody(t *templateState) bool {
 			length = escapeLength(src[pos:])
 		case c == '\n' || c == '\r':
 			length, atLineStart = newlineAt(src, pos), true
-			if t.kind == quotedTemplate || !r.cutText(t, pos) {
+			if t.kind == quotedTemplate || !r.cutText(t, pos) || !r.addWork(t.start, lineCost) {
 				return false
 			}
 		case c == '$' || c == '%':
