@@ -9,7 +9,7 @@ import (
 // modules is written by ./gen. Its lines are sorted, with tabs between fields:
 //
 //	PACKAGE          VERSION=COMMIT VERSION=COMMIT ...
-//	PACKAGE//SUBDIR  FIRST  LAST  PROVIDER  INPUT  "explicit"  CAUTION
+//	PACKAGE//SUBDIR  FIRST  LAST  PROVIDER  INPUT  "explicit"  CAUTION  KNOCK-ON
 //
 // The first form lists the releases that were checked, oldest first. The second
 // holds for those from FIRST to LAST, and drops empty fields from its end.
@@ -64,9 +64,9 @@ type span struct {
 func (l list) spans(name, subdir string) []span {
 	var spans []span
 	for _, row := range l.rows(name + "//" + subdir) {
-		var f [6]string
+		var f [7]string
 		copy(f[:], strings.Split(row, "\t"))
-		spans = append(spans, span{f[0], f[1], Module{Provider: f[2], Input: f[3], Explicit: f[4] != "", Caution: f[5]}})
+		spans = append(spans, span{f[0], f[1], Module{Provider: f[2], Input: f[3], Explicit: f[4] != "", Caution: f[5], KnockOn: f[6]}})
 	}
 	sort.Slice(spans, func(i, j int) bool { return older(spans[i].first, spans[j].first) })
 	return spans

@@ -1,11 +1,18 @@
 // Package remote knows the tags input of well-known remote modules, by version.
 package remote
 
-import "slices"
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/remote/modsource"
+)
 
 // Module is what the list knows of one module at one version.
 type Module struct {
-	// Provider is "aws", "azurerm" or "google".
+	// Provider is "aws", "azurerm" or "google". It is empty for a module of no
+	// cloud, which has nothing to tag.
 	Provider string
 	// Input takes the shared tags or labels. If it and Caution are both empty,
 	// the module has nothing to tag.
@@ -16,6 +23,9 @@ type Module struct {
 	// Caution, if not empty, says why the shared tags must not be passed. It is
 	// a phrase about the module, such as "takes tags only from 3.0.0 on".
 	Caution string
+	// KnockOn, if not empty, says what else a tag change may replace. It does not
+	// forbid passing the tags.
+	KnockOn string
 }
 
 // Lookup takes a module call's source and version constraint ("" if none), and
@@ -25,24 +35,38 @@ func Lookup(source, version string) (m Module, known bool) {
 	return list(modules).lookup(source, version)
 }
 
+// Same reports whether a source as written and one as recorded in
+// .terraform/modules/modules.json name the same module at the same ref.
+func Same(written, recorded string) bool {
+	if written == recorded {
+		return true
+	}
+	if modsource.IsLocal(written) && modsource.IsLocal(recorded) {
+		return path.Clean(written) == path.Clean(recorded)
+	}
+	w, writtenOK := modsource.Parse(written)
+	r, recordedOK := modsource.Parse(recorded)
+	return writtenOK && recordedOK && w == r
+}
+
 func (l list) lookup(source, constraint string) (Module, bool) {
-	addr, ok := parseSource(source)
+	addr, ok := modsource.Parse(source)
 	if !ok {
 		return Module{}, false
 	}
-	name, ok := addr.listName()
+	name, ok := addr.ListName()
 	if !ok {
 		return Module{}, false
 	}
-	releases, spans := l.releases(name), l.spans(name, addr.subdir)
+	releases, spans := l.releases(name), l.spans(name, addr.Subdir)
 	if len(releases) == 0 || len(spans) == 0 {
 		return Module{}, false
 	}
 	var version string
-	if addr.registry {
+	if addr.Registry {
 		version = newestAllowed(constraint, releases)
 	} else {
-		version = versionOfRef(addr.ref, releases)
+		version = versionOfRef(addr.Ref, releases)
 	}
 	if version == "" {
 		return atAnyVersion(spans), true
@@ -77,6 +101,7 @@ func atAnyVersion(spans []span) Module {
 			return newest.withCaution("is pinned to no known release, and its tags input differs between releases")
 		}
 		newest.Explicit = newest.Explicit || s.Explicit
+		newest.KnockOn = cmp.Or(newest.KnockOn, s.KnockOn)
 	}
 	return newest
 }

@@ -1,4 +1,5 @@
-package remote
+// Package modsource parses the source argument of a module call.
+package modsource
 
 import (
 	"net/url"
@@ -6,37 +7,24 @@ import (
 	"strings"
 )
 
-// address is a module source with the differences of spelling taken out.
-type address struct {
-	registry bool
+// Address is a module source with the differences of spelling taken out.
+type Address struct {
+	Registry bool
 	host     string // empty for the public registry
 	path     string // namespace/name/provider, or a repository's path on its host
-	subdir   string
-	ref      string
+	Subdir   string
+	Ref      string
 }
 
-// Same reports whether a source as written and one as recorded in
-// .terraform/modules/modules.json name the same module at the same ref.
-func Same(written, recorded string) bool {
-	if written == recorded {
-		return true
-	}
-	if isLocal(written) && isLocal(recorded) {
-		return path.Clean(written) == path.Clean(recorded)
-	}
-	w, writtenOK := parseSource(written)
-	r, recordedOK := parseSource(recorded)
-	return writtenOK && recordedOK && w == r
-}
-
-func isLocal(source string) bool {
+// IsLocal reports whether a source is a path in the same package.
+func IsLocal(source string) bool {
 	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
 }
 
-// parseSource reads a registry address or a git URL.
-func parseSource(source string) (address, bool) {
-	if isLocal(source) {
-		return address{}, false
+// Parse reads a registry address or a git URL.
+func Parse(source string) (Address, bool) {
+	if IsLocal(source) {
+		return Address{}, false
 	}
 	rest, forcedGit := strings.CutPrefix(source, "git::")
 	rest, query, hasQuery := strings.Cut(rest, "?")
@@ -53,17 +41,17 @@ func parseSource(source string) (address, bool) {
 	case forcedGit, scheme == "git":
 		return parseGit(scheme, location, subdir, query)
 	case hasScheme, hasQuery:
-		return address{}, false
+		return Address{}, false
 	}
 	return parseRegistry(location, subdir)
 }
 
-func parseRegistry(location, subdir string) (address, bool) {
-	a := address{registry: true, path: strings.ToLower(location), subdir: cleanSubdir(subdir)}
+func parseRegistry(location, subdir string) (Address, bool) {
+	a := Address{Registry: true, path: strings.ToLower(location), Subdir: cleanSubdir(subdir)}
 	if strings.Count(a.path, "/") == 3 {
 		a.host, a.path, _ = strings.Cut(a.path, "/")
 		if !strings.Contains(a.host, ".") {
-			return address{}, false
+			return Address{}, false
 		}
 	}
 	if a.host == "registry.terraform.io" || a.host == "registry.opentofu.org" {
@@ -72,10 +60,10 @@ func parseRegistry(location, subdir string) (address, bool) {
 	return a, strings.Count(a.path, "/") == 2 && !strings.ContainsAny(a.path, ".:")
 }
 
-func parseGit(scheme, location, subdir, query string) (address, bool) {
+func parseGit(scheme, location, subdir, query string) (Address, bool) {
 	params, err := url.ParseQuery(query)
 	if err != nil {
-		return address{}, false
+		return Address{}, false
 	}
 	host, repo, _ := strings.Cut(location, "/")
 	host = host[strings.LastIndexByte(host, '@')+1:]
@@ -96,7 +84,7 @@ func parseGit(scheme, location, subdir, query string) (address, bool) {
 		repo = strings.ToLower(repo)
 	}
 	repo = strings.TrimSuffix(repo, ".git")
-	return address{host: host, path: repo, subdir: cleanSubdir(subdir), ref: params.Get("ref")}, host != "" && repo != ""
+	return Address{host: host, path: repo, Subdir: cleanSubdir(subdir), Ref: params.Get("ref")}, host != "" && repo != ""
 }
 
 func cleanSubdir(subdir string) string {
@@ -106,11 +94,11 @@ func cleanSubdir(subdir string) string {
 	return subdir
 }
 
-// listName returns the package's name in the list: its public registry
+// ListName returns the package's name in the list: its public registry
 // address. The registry serves owner/name/provider from the GitHub repository
 // owner/terraform-provider-name.
-func (a address) listName() (string, bool) {
-	if a.registry {
+func (a Address) ListName() (string, bool) {
+	if a.Registry {
 		return a.path, a.host == ""
 	}
 	owner, repo, _ := strings.Cut(a.path, "/")

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/remote"
+)
+
+// terraform012 is the day from which modules could use today's syntax.
+const terraform012 = "2019-05-22"
+
+// span is a run of releases, by their place in the repository's list, in which
+// a module's verdict stays the same.
+type span struct {
+	newest, oldest int
+	remote.Module
+}
+
+// history returns a repository's lines of the list.
+func history(lib *library, repo *repository) ([]string, error) {
+	provider := path.Base(repo.name)
+	if !slices.Contains([]string{"aws", "azurerm", "google"}, provider) {
+		provider = ""
+	}
+	spans := map[string][]span{} // by directory, newest first
+	var checked []string
+	for i, rel := range repo.releases {
+		lib.age()
+		verdicts, err := judgeRelease(lib, rel, provider)
+		if err != nil {
+			return nil, err
+		}
+		if verdicts == nil {
+			break
+		}
+		checked = append(checked, rel.version.String()+"="+rel.commit[:7])
+		for dir, verdict := range verdicts {
+			spans[dir] = extend(spans[dir], i, verdict)
+		}
+	}
+	if len(checked) == 0 {
+		return nil, errors.New("no tag names a release for Terraform 0.12 or later: fetch its tags, or take it off the list")
+	}
+	slices.Reverse(checked)
+	lines := []string{repo.name + "\t" + strings.Join(checked, " ")}
+	for dir, spans := range spans {
+		lines = append(lines, format(repo, dir, spans)...)
+	}
+	return lines, nil
+}
+
+// judgeRelease returns the verdict on each public module, by directory, or nil
+// if the release is from before Terraform 0.12.
+func judgeRelease(lib *library, rel *release, provider string) (map[string]remote.Module, error) {
+	dirs, err := rel.directories()
+	if err != nil || rel.date < terraform012 {
+		return nil, err
+	}
+	verdicts := map[string]remote.Module{}
+	for dir := range dirs {
+		if !isPublic(dir) {
+			continue
+		}
+		m, err := lib.load(rel, dir, 0)
+		if err != nil {
+			return nil, err
+		}
+		if m != nil && isLegacy(m) {
+			return nil, nil
+		}
+		verdicts[dir] = lib.judge(m, provider)
+	}
+	return verdicts, nil
+}
+
+func isPublic(dir string) bool {
+	parts := strings.Split(dir, "/")
+	return dir == "." || parts[0] == "modules" && !slices.ContainsFunc(parts, func(part string) bool {
+		return part == "examples" || part == "test" || part == "tests"
+	})
+}
+
+// isLegacy reports whether a module quotes its types, as Terraform 0.11 did.
+func isLegacy(m *module) bool {
+	for _, variable := range m.variables {
+		if literal(argument(variable, "type")) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// extend adds the verdict on the next older release.
+func extend(spans []span, release int, verdict remote.Module) []span {
+	if last := len(spans) - 1; last >= 0 && spans[last].oldest == release-1 && spans[last].Module == verdict {
+		spans[last].oldest = release
+		return spans
+	}
+	return append(spans, span{release, release, verdict})
+}
+
+func format(repo *repository, dir string, spans []span) []string {
+	var lines []string
+	var input, since string // of the nearest newer releases that take tags
+	for _, s := range spans {
+		first, last := repo.releases[s.oldest].version.String(), repo.releases[s.newest].version.String()
+		switch {
+		case s.Input != "" && s.Caution == "":
+			input, since = s.Input, first
+		case s.Caution == noInput && input != "":
+			s.Input, s.Caution = input, "takes "+input+" only from "+since+" on"
+		}
+		explicit := ""
+		if s.Explicit {
+			explicit = "explicit"
+		}
+		fields := []string{repo.name + "//" + strings.TrimPrefix(dir, "."), first, last, s.Provider, s.Input, explicit, s.Caution, s.KnockOn}
+		lines = append(lines, strings.TrimRight(strings.Join(fields, "\t"), "\t"))
+	}
+	return lines
+}
