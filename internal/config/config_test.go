@@ -98,6 +98,7 @@ func TestMistakes(t *testing.T) {
 		`module "a" { tags = "var.tags" }`:        `"var.tags" is not the name of an input`,
 		"narrow = true\nignore_all_tags = true\n": `narrow undoes`,
 		"a = 1\nb = 2\n":                          "\n.tagfix.hcl:2:1: unknown key",
+		"# a\rhoist = false\r":                    "carriage return",
 		"skip = [":                                ".tagfix.hcl:1:",
 		"\xff\xfea\x00=\x001\x00":                 "UTF-16",
 		"skip = " + strings.Repeat("[", 1e6):      "limit",

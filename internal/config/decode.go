@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -45,6 +46,10 @@ func parse(path string, src []byte) (*decoder, *hclsyntax.Body, error) {
 	}
 	if source.JSON {
 		return nil, nil, &syntax.Error{Path: path, Message: "a config file is written in HCL, not JSON"}
+	}
+	// HCL ends no comment at a lone carriage return, so the settings after it would be lost.
+	if bytes.Count(src, []byte("\r")) > bytes.Count(src, []byte("\r\n")) {
+		return nil, nil, &syntax.Error{Path: path, Message: "a line ends in a lone carriage return; save the file with LF or CRLF line ends"}
 	}
 	d := &decoder{path: path, source: source}
 	file, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
