@@ -18,6 +18,8 @@ import (
 	"github.com/tagfix/tagfix/rewrite"
 )
 
+var errInterrupted = errors.New("interrupted; each file is wholly old or wholly new, and running again completes the work")
+
 // An outcome is what came of one project.
 type outcome struct {
 	root      string
@@ -57,7 +59,7 @@ func (c *command) fix() ([]*outcome, error) {
 			if o != nil {
 				errs = append(errs, err)
 			}
-			errs = append(errs, errors.New("interrupted; each file is wholly old or wholly new, and running again completes the work"))
+			errs = append(errs, errInterrupted)
 			break
 		}
 		errs = append(errs, err)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -32,7 +33,8 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 	}
 	t.errors = append(t.errors, fileErrors(err)...)
 
-	if !c.flags.Check {
+	// Someone who pressed Ctrl-C does not want a list of everything that is left.
+	if !c.flags.Check && !errors.Is(failure, errInterrupted) {
 		findings := slices.DeleteFunc(slices.Concat(t.remaining, t.fixed), func(f analyze.Finding) bool {
 			return f.Fixable && !c.flags.Write && !c.flags.Verbose
 		})

@@ -18,7 +18,7 @@ type stream struct {
 }
 
 func newStream(w io.Writer, f *flags) *stream {
-	s := &stream{Writer: bufio.NewWriterSize(w, 64<<10), options: report.Options{Verbose: f.Verbose}}
+	s := &stream{Writer: bufio.NewWriterSize(w, 64<<10), options: report.Options{Verbose: f.Verbose, Strict: f.Strict}}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		s.options.Terminal = true
 		s.ansi = os.Getenv("TERM") != "dumb" && enableANSI(file)

@@ -38,6 +38,7 @@ func (c *command) write(ctx context.Context, o *outcome) (err error) {
 		}
 		f.Edits = nil // their offsets are those of the old content
 		if fixed {
+			f.Severity, f.Message = analyze.Note, "fixed: "+f.Message
 			o.fixed = append(o.fixed, f)
 		} else {
 			o.remaining = append(o.remaining, f)
