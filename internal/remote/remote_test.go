@@ -183,3 +183,32 @@ func BenchmarkLookup(b *testing.B) {
 		Lookup("terraform-aws-modules/vpc/aws", "~> 5.0")
 	}
 }
+
+func TestLookupOfWellKnownModules(t *testing.T) {
+	const rolls = "a tag change makes a new launch template version, which can replace running instances"
+	aws := Module{Provider: "aws", Input: "tags"}
+	for _, tt := range []struct {
+		source, version string
+		want            Module
+	}{
+		{"terraform-aws-modules/vpc/aws", "5.0.0", aws},
+		{"terraform-aws-modules/ec2-instance/aws", "~> 6.0", aws},
+		{"github.com/terraform-aws-modules/terraform-aws-vpc?ref=master", "", aws},
+		{"terraform-aws-modules/iam/aws//modules/iam-assumable-role", "~> 5.0", aws},
+		{"terraform-aws-modules/iam/aws//modules/iam-assumable-role", "", aws.withCaution("was removed after 5.60.0")},
+		{"terraform-aws-modules/iam/aws//modules/iam-role", "5.60.0", aws.withCaution("was checked only from 6.0.0 on")},
+		{"terraform-aws-modules/s3-bucket/aws//modules/notification", "", Module{Provider: "aws"}},
+		{"terraform-aws-modules/eks/aws", "~> 20.0", Module{Provider: "aws", Input: "tags", Explicit: true, KnockOn: rolls}},
+		{"terraform-aws-modules/autoscaling/aws", "~> 4.0", Module{Provider: "aws", Input: "tags", Explicit: true, Caution: "its tags input is not a plain map"}},
+		{"Azure/avm-res-keyvault-vault/azurerm", "0.9.1", Module{Provider: "azurerm", Input: "tags"}},
+		{"cloudposse/s3-bucket/aws", "4.2.0", aws},
+		{"cloudposse/label/null", "0.25.0", Module{}},
+		{"terraform-google-modules/cloud-storage/google", "", Module{Provider: "google", Input: "labels"}},
+		{"terraform-google-modules/kubernetes-engine/google", "", Module{Provider: "google", Input: "cluster_resource_labels"}},
+		{"terraform-google-modules/vm/google//modules/instance_template", "", Module{Provider: "google", Input: "labels", Caution: "its labels replace google_compute_instance_template"}},
+	} {
+		if got, known := Lookup(tt.source, tt.version); !known || got != tt.want {
+			t.Errorf("Lookup(%q, %q) = %+v, %v; want %+v", tt.source, tt.version, got, known, tt.want)
+		}
+	}
+}

@@ -74,7 +74,7 @@ func holdsTags(owner catalog.Type, at string) bool {
 	}
 	switch owner.Name + "." + at {
 	case "aws_ec2_tag.for_each", "aws_ec2_tag.key", "aws_ec2_tag.value",
-		"aws_instance.root_block_device.tags", "aws_instance.ebs_block_device.tags":
+		"aws_instance.root_block_device.tags", "aws_instance.ebs_block_device.tags", "aws_spot_instance_request.volume_tags":
 		return true
 	}
 	return false
