@@ -1,7 +1,21 @@
 // Package rewrite turns findings into new file contents. It touches no disk.
+//
+// Edits are spliced into the bytes that were read, so all else stays as it was.
+// The lines around an edit are then formatted if they were formatted before,
+// and the result is parsed again.
 package rewrite
 
-import "github.com/tagfix/tagfix/analyze"
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/parallel"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
 
 // A Change is one file with its edits applied.
 type Change struct {
@@ -13,13 +27,85 @@ type Change struct {
 	Needs []string
 }
 
-// A Region pairs whole lines of the old content with the lines that replace them.
+// A Region pairs whole lines of the old content with the lines that replace them, as byte offsets.
 type Region struct {
 	OldStart, OldEnd int
 	NewStart, NewEnd int
 }
 
 // Apply returns the files that the findings' edits change, in an order that is
-// safe to write. Files whose result is not valid are left out, with those that
-// need them, and reported in the error.
-func Apply(findings []analyze.Finding) ([]Change, error) { return nil, nil }
+// safe to write: the code is valid after each one. The findings must come from
+// one run of [analyze.Run], but may be any subset of it.
+//
+// Files whose result is not valid are left out, with those that need them, and
+// reported in the error.
+func Apply(findings []analyze.Finding) ([]Change, error) {
+	edits, needs := byFile(findings)
+	paths := slices.Sorted(maps.Keys(edits))
+	changes, failures := make([]Change, len(paths)), make([]error, len(paths))
+	parallel.Each(len(paths), func(i int) {
+		changes[i], failures[i] = change(edits[paths[i]])
+		changes[i].Needs = slices.Sorted(maps.Keys(needs[paths[i]]))
+	})
+
+	var ordered []Change
+	seen := make([]bool, len(paths))
+	var visit func(i int)
+	visit = func(i int) {
+		if seen[i] {
+			return
+		}
+		seen[i] = true
+		for _, path := range changes[i].Needs {
+			needed, _ := slices.BinarySearch(paths, path)
+			if visit(needed); failures[needed] != nil && failures[i] == nil {
+				failures[i] = fmt.Errorf("%s: left alone, since it needs the change to %s", paths[i], path)
+			}
+		}
+		if failures[i] == nil && !bytes.Equal(changes[i].Content, changes[i].File.Content) {
+			ordered = append(ordered, changes[i])
+		}
+	}
+	for i := range paths {
+		visit(i)
+	}
+	return ordered, errors.Join(failures...)
+}
+
+func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs map[string]map[string]bool) {
+	edits, needs = map[string][]analyze.Edit{}, map[string]map[string]bool{}
+	seen := map[analyze.Edit]bool{}
+	for _, finding := range findings {
+		for _, e := range finding.Edits {
+			path := e.File.Path
+			for _, first := range finding.Edits {
+				if first.Prerequisite && !e.Prerequisite && first.File.Path != path {
+					if needs[path] == nil {
+						needs[path] = map[string]bool{}
+					}
+					needs[path][first.File.Path] = true
+				}
+			}
+			if e.Prerequisite = false; !seen[e] {
+				seen[e] = true
+				edits[path] = append(edits[path], e)
+			}
+		}
+	}
+	return edits, needs
+}
+
+func change(edits []analyze.Edit) (Change, error) {
+	file := edits[0].File
+	c := Change{File: file}
+	var err error
+	if c.Content, c.Regions, err = splice(file, edits); err == nil {
+		if _, invalid := syntax.Parse(file.Path, c.Content); invalid != nil {
+			err = fmt.Errorf("the result would not parse (line %d: %s)", invalid.Line, invalid.Message)
+		}
+	}
+	if err != nil {
+		return c, fmt.Errorf("%s: left alone, since %w; this is a fault in tagfix: please report it, and use --exclude meanwhile", file.Path, err)
+	}
+	return c, nil
+}

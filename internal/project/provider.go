@@ -49,15 +49,29 @@ func (m *Module) Provider(name string) *Provider {
 	return nil
 }
 
-// Passes returns the caller's name for the configuration that the child knows as name.
-func (c *Call) Passes(name string) string {
+func (c *Call) providerItems() []hclsyntax.ObjectConsItem {
 	if a := c.Attr("providers"); a != nil {
 		if passed, ok := a.Expr().(*hclsyntax.ObjectConsExpr); ok {
-			for _, item := range passed.Items {
-				if providerName(item.KeyExpr) == name {
-					return providerName(item.ValueExpr)
-				}
-			}
+			return passed.Items
+		}
+	}
+	return nil
+}
+
+// PassedProviders returns the child's names for the configurations that the call passes.
+func (c *Call) PassedProviders() []string {
+	var names []string
+	for _, item := range c.providerItems() {
+		names = append(names, providerName(item.KeyExpr))
+	}
+	return names
+}
+
+// Passes returns the caller's name for the configuration that the child knows as name.
+func (c *Call) Passes(name string) string {
+	for _, item := range c.providerItems() {
+		if providerName(item.KeyExpr) == name {
+			return providerName(item.ValueExpr)
 		}
 	}
 	if strings.Contains(name, ".") {
