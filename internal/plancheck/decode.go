@@ -1,0 +1,78 @@
+package plancheck
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tagfix/tagfix/internal/textfile"
+)
+
+const howToSave = "run `terraform plan -out=tfplan` and `terraform show -json tfplan > plan.json` (or the same with tofu)"
+
+// plan is the part of tfjson.Plan that is needed, which leaves most of a large
+// file undecoded, plus the fields by which other files are recognised.
+type plan struct {
+	FormatVersion     string                          `json:"format_version"`
+	ResourceChanges   []*tfjson.ResourceChange        `json:"resource_changes"`
+	DeferredChanges   []tfjson.DeferredResourceChange `json:"deferred_changes"`
+	ActionInvocations []tfjson.ActionInvocation       `json:"action_invocations"`
+	Configuration     *tfjson.Config                  `json:"configuration"`
+	PlannedValues     *struct{}                       `json:"planned_values"`
+	Errored           bool                            `json:"errored"`
+
+	LogLevel        string    `json:"@level"`
+	StateValues     *struct{} `json:"values"`
+	StateLineage    string    `json:"lineage"`
+	ProviderSchemas *struct{} `json:"provider_schemas"`
+	Encryption      string    `json:"encryption_version"`
+}
+
+func decode(name string, data []byte) (*plan, error) {
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		return nil, fmt.Errorf("%s: is a binary plan; %s", name, howToSave)
+	}
+	var p plan
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber() // As floats, two large IDs could compare equal.
+	err := decoder.Decode(&p)
+	if err == nil && p.LogLevel == "" && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+		err = json.Unmarshal(data, new(struct{})) // For the position of what follows.
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; to get a plan as JSON, %s", textfile.ExplainJSON(name, data, err), howToSave)
+	}
+	if err := p.validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w; %s", name, err, howToSave)
+	}
+	return &p, nil
+}
+
+func (p *plan) validate() error {
+	switch {
+	case p.LogLevel != "":
+		return errors.New("is the log that `plan -json` prints, not the plan")
+	case p.StateValues != nil, p.StateLineage != "":
+		return errors.New("is a state, not a plan")
+	case p.ProviderSchemas != nil:
+		return errors.New("is a provider schema, not a plan")
+	case p.Encryption != "":
+		return errors.New("is an encrypted plan or state")
+	case p.Errored:
+		return errors.New("is a plan that failed, so it is incomplete; fix its errors first")
+	case p.FormatVersion == "", p.PlannedValues == nil && p.ResourceChanges == nil:
+		return errors.New("is not a plan")
+	}
+	if err := (&tfjson.Plan{FormatVersion: p.FormatVersion}).Validate(); err != nil {
+		return err
+	}
+	for i, change := range p.ResourceChanges {
+		if change == nil || change.Address == "" || change.Change == nil || len(change.Change.Actions) == 0 {
+			return fmt.Errorf("resource change %d lacks its address or its actions", i+1)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package plancheck
+
+import (
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+)
+
+// resource is one instance in the plan, with all that is known about it.
+type resource struct {
+	*tfjson.ResourceChange
+	kind          catalog.Type
+	catalogued    bool
+	before, after object // after holds unknown values, and is nil if the resource goes away
+	config        *configuration
+	block         *tfjson.ConfigResource // nil if the plan does not show it
+}
+
+func newResource(change *tfjson.ResourceChange, types *catalog.Catalog, config *configuration) *resource {
+	r := &resource{ResourceChange: change, config: config, block: config.resources[withoutKeys(change.Address)]}
+	r.before, _ = change.Change.Before.(object)
+	r.after, _ = withUnknowns(change.Change.After, change.Change.AfterUnknown).(object)
+	r.kind, r.catalogued = types.Lookup(change.Type, catalog.Version{})
+
+	// A plan has no provider versions, but its values show what the catalog lacks.
+	_, hasTagsAll := r.after["tags_all"]
+	_, hasTagMap := r.after["tags"].(object)
+	if r.kind.Path == nil && (r.kind.Cloud == catalog.AWS && hasTagsAll || r.kind.Cloud == catalog.Azure && hasTagMap && !r.catalogued) {
+		r.kind.Path, r.kind.Form = []string{"tags"}, catalog.Map
+	}
+	return r
+}
+
+// besideTags returns the path of an attribute in the block that holds the tags.
+func (r *resource) besideTags(name string) []string {
+	return append(slices.Clone(r.kind.Path[:len(r.kind.Path)-1]), name)
+}
+
+// mergedNames lists the attributes in which a provider merges its defaults with the tags.
+func (r *resource) mergedNames() []string {
+	if r.kind.Cloud == catalog.Google {
+		return []string{"effective_labels", "terraform_labels"}
+	}
+	return []string{"tags_all"}
+}
+
+// tagPaths lists every place whose change is a change of tags.
+func (r *resource) tagPaths() [][]string {
+	if r.kind.Path == nil {
+		return nil
+	}
+	paths := [][]string{r.kind.Path}
+	for _, name := range r.mergedNames() {
+		paths = append(paths, r.besideTags(name))
+	}
+	for _, follower := range r.kind.Followers {
+		paths = append(paths, follower.Path)
+	}
+	switch r.kind.Cloud {
+	case catalog.Google:
+		paths = append(paths, r.besideTags("label_fingerprint"))
+	case catalog.AWS:
+		// Autoscaling groups had "tags" beside their blocks until aws 5.
+		paths = append(paths, []string{"tags"}, []string{"tag_specifications"}, []string{"volume_tags"})
+		for _, device := range []string{"root_block_device", "ebs_block_device"} {
+			paths = append(paths, []string{device, "tags"}, []string{device, "tags_all"})
+		}
+	}
+	return paths
+}
