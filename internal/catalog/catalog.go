@@ -98,7 +98,7 @@ func (t *Type) setTags(tags schema.Tags) {
 
 func (t *Type) setBuiltInTags(provider string, v Version) (known bool) {
 	if row, ok := typesTable.Find(t.Name); ok {
-		t.setFromHistory(parseHistory(row), provider, v)
+		t.setFromHistory(withLateTags(t.Name, parseHistory(row)), provider, v)
 		return true
 	}
 	if t.Name == azapiResource {

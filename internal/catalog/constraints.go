@@ -25,10 +25,6 @@ func Newest(providerType string, constraints []string) (Version, error) {
 	}
 	candidates := slices.Clone(lastReleases)
 	for _, parsed := range named {
-		// Only an exact constraint selects a prerelease.
-		if parsed.Prerelease() != "" && allowed.Check(parsed) {
-			return fromParsed(parsed), nil
-		}
 		candidates = append(candidates, upperEnds(fromParsed(parsed))...)
 	}
 	candidates = slices.DeleteFunc(candidates, func(v Version) bool { return !allows(allowed, v) })
@@ -55,7 +51,8 @@ func parseConstraints(constraints []string) (allowed goversion.Constraints, name
 			continue
 		}
 		for term := range strings.SplitSeq(constraint, ",") {
-			term = strings.TrimSpace(term)
+			// A prerelease counts as the release that it leads to.
+			term, _, _ = strings.Cut(strings.TrimSpace(term), "-")
 			// Terraform keeps "~> 4" below 5; go-version does not.
 			if strings.HasPrefix(term, "~>") && !strings.Contains(term, ".") {
 				term += ".0"

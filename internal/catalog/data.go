@@ -10,6 +10,8 @@ import (
 var (
 	//go:embed data/types.txt
 	typesTable table.Table
+	//go:embed data/tags-since.txt
+	tagsSinceTable table.Table
 	//go:embed data/azapi.txt
 	azapiTable table.Table
 	//go:embed data/replaced.txt

@@ -8,6 +8,7 @@
 // The provider releases in gen/samples.txt are sampled. A release between two samples takes tags only
 // if both do, and is replaced by a tag change if either is. Where a type is in only one of the two, that
 // one decides, as the nearest sample does for releases before the first and after the last.
+// data/tags-since.txt lists the few types for which that is known to be too generous.
 //
 // # Refreshing
 //

@@ -35,6 +35,16 @@ func parseHistory(row string) []span {
 	return history
 }
 
+// withLateTags adds the untagged start of a type that gained tags before its first sample.
+func withLateTags(resourceType string, history []span) []span {
+	since, ok := tagsSinceTable.Find(resourceType)
+	if !ok {
+		return history
+	}
+	history[0].first = since
+	return slices.Insert(history, 0, span{last: "0.0"})
+}
+
 func (t *Type) setFromHistory(history []span, provider string, v Version) {
 	next := slices.IndexFunc(history, func(s span) bool { return s.last == "" || v.compareRelease(s.last) <= 0 })
 	tags := history[next].tags

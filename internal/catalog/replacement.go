@@ -31,6 +31,16 @@ func replacement(resourceType string, v Version) (always bool, unlessSet []strin
 // UpdatesInPlace reports whether a top-level argument or block is known to change without
 // replacing the resource. False means that it may replace it.
 func UpdatesInPlace(resourceType, argument string) bool {
-	row, _ := inPlaceTable.Find("*")
-	return slices.Contains(strings.Fields(row), argument)
+	provider, _, _ := strings.Cut(resourceType, "_")
+	for _, key := range []string{resourceType, provider + "_*", "*"} {
+		row, _ := inPlaceTable.Find(key)
+		for field := range strings.FieldsSeq(row) {
+			if name, exception := strings.CutPrefix(field, "!"); name == argument {
+				return !exception
+			}
+		}
+	}
+	t, _ := New().Lookup(resourceType, Version{})
+	_, everReplaced := replacedTable.Find(resourceType)
+	return slices.Equal(t.Path, []string{argument}) && !everReplaced
 }

@@ -22,6 +22,23 @@ func nearest(text string, candidates []string) string {
 	return best
 }
 
+// abbreviated returns the only candidate that text shortens or extends, as "prod" and "prdo" do "production".
+func abbreviated(text string, candidates []string) string {
+	word, match := lettersAndDigits(text), ""
+	for _, candidate := range candidates {
+		other := lettersAndDigits(candidate)
+		n := min(len(word), len(other))
+		if n < 3 || !slices.Equal(word[:n], other[:n]) && !swapsNeighbors(word[:n], other[:n]) {
+			continue
+		}
+		if match != "" {
+			return ""
+		}
+		match = candidate
+	}
+	return match
+}
+
 // lettersAndDigits makes "CostCenter", "cost-center" and "cost_center" the same.
 func lettersAndDigits(text string) []rune {
 	return slices.DeleteFunc([]rune(strings.ToLower(text)), func(r rune) bool {

@@ -3,6 +3,7 @@
 package require
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -68,7 +69,7 @@ func (r Rule) CheckValue(t catalog.Type, value string) (problem, suggestion stri
 	}
 	allowed := r.valuesFor(t)
 	if len(allowed) > 0 && !slices.Contains(allowed, value) {
-		return "is not one of " + strings.Join(allowed, ", "), nearest(value, allowed)
+		return "is not one of " + strings.Join(allowed, ", "), cmp.Or(nearest(value, allowed), abbreviated(value, allowed))
 	}
 	if r.Pattern != nil && !r.matchesPattern(t, value) {
 		return "does not match " + r.Pattern.String(), ""

@@ -16,15 +16,16 @@ func (t Table) Find(key string) (fields string, found bool) {
 	for rest != "" {
 		start := strings.LastIndexByte(rest[:len(rest)/2], '\n') + 1
 		line, after, _ := strings.Cut(rest[start:], "\n")
-		lineKey, lineFields := split(line)
-		switch {
-		case strings.HasPrefix(line, "#") || lineKey < key:
+		if strings.HasPrefix(line, "#") || line < key {
 			rest = after
-		case lineKey > key:
-			rest = rest[:start]
-		default:
-			return lineFields, true
+			continue
 		}
+		if strings.HasPrefix(line, key) {
+			if lineKey, fields := split(line); lineKey == key {
+				return fields, true
+			}
+		}
+		rest = rest[:start]
 	}
 	return "", false
 }
