@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"strconv"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/textfile"
 )
@@ -28,15 +30,17 @@ func ReadBaseline(name string, utf8Data []byte) (*Baseline, error) {
 		return nil, textfile.ExplainJSON(name, utf8Data, json.Unmarshal(utf8Data, new(json.RawMessage)))
 	}
 	var head struct{ Version, Findings, Runs json.RawMessage }
-	var version int
-	isOurs := json.Unmarshal(utf8Data, &head) == nil && json.Unmarshal(head.Version, &version) == nil && version >= 1 && head.Findings != nil
+	_ = json.Unmarshal(utf8Data, &head) // Anything but an object leaves it empty.
+	// Other programs may have respelled the number as 1.0 or "1".
+	version, _ := strconv.ParseFloat(strings.Trim(string(head.Version), `"`), 64)
+	isOurs := version >= 1 && head.Findings != nil
 	switch {
 	case !isOurs && head.Runs != nil:
 		return nil, fmt.Errorf("%s: is a SARIF report, not a baseline; %s", name, wayOut)
 	case !isOurs:
 		return nil, fmt.Errorf(`%s: is not a baseline, which has a "version" number and "findings"; %s`, name, wayOut)
 	case version > jsonVersion:
-		return nil, fmt.Errorf("%s: is a version %d baseline, and this tagfix reads up to version %d; upgrade tagfix, or %s", name, version, jsonVersion, wayOut)
+		return nil, fmt.Errorf("%s: is a version %g baseline, and this tagfix reads up to version %d; upgrade tagfix, or %s", name, version, jsonVersion, wayOut)
 	}
 
 	var doc struct {

@@ -95,7 +95,7 @@ func (o Options) junitCase(f *Finding) junitCase {
 		Message: Escape(f.sentence()),
 		Details: Escape(position(f.File, f.Line, f.Column)) + ": " + string(f.Severity) + ": " + f.paragraph(true),
 	}
-	if f.Severity == Error || f.Severity == Warning && o.Strict {
+	if o.fails(f.Severity) {
 		outcome.Type, c.Failure = Escape(f.Rule), outcome
 	} else {
 		c.Skipped = outcome

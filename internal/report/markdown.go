@@ -25,7 +25,7 @@ func markdown(r *Report, o Options) string {
 	c := &comment{Options: o}
 	c.summary(r)
 	if len(r.Errors) > 0 {
-		fmt.Fprintf(c, "\n### %s could not be processed\n\n", plural(len(r.Errors), "file"))
+		fmt.Fprint(c, "\n### Files that could not be processed\n\n")
 		c.list(len(r.Errors), markdownLimit/10, func(i int) string {
 			e := r.Errors[i]
 			return codeSpan(shorten(position(e.File, e.Line, 0), markdownName)) + " " + prose(shorten(e.Message, markdownMessage))
@@ -84,7 +84,11 @@ func markdownFinding(f *Finding) string {
 	if where == "" {
 		where = f.Rule // An item starts with code, so that its text cannot start a block.
 	}
-	text := codeSpan(shorten(where, markdownName)) + " " + prose(shorten(f.sentence(), markdownMessage))
+	text := codeSpan(shorten(where, markdownName)) + " "
+	if !f.namesItself() {
+		text += codeSpan(shorten(f.Address, markdownName)) + ": "
+	}
+	text += prose(shorten(f.Message, markdownMessage))
 	if affected := f.affected(false); affected != "" {
 		text += " (affects " + prose(shorten(affected, markdownMessage)) + ")"
 	}
@@ -168,7 +172,7 @@ func prose(s string) string {
 // isPlainWord accepts a word or a short number, in brackets or quotes or before punctuation.
 func isPlainWord(word string) bool {
 	word = strings.TrimRight(strings.TrimLeft(word, `("`), `)".,:;?`)
-	if word == "" || word[0] == '-' {
+	if word == "" || word[0] == '-' || strings.HasSuffix(strings.ToLower(word), "www") { // "www." alone makes a link.
 		return false
 	}
 	const shortestHash = 7

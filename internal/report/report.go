@@ -113,5 +113,5 @@ type Options struct {
 	// Verbose adds notes and collapses nothing; Quiet keeps errors only.
 	// The json and html formats ignore both, and hold every finding.
 	Verbose, Quiet bool
-	Strict         bool // junit counts warnings as failures
+	Strict         bool // warnings fail the run: Quiet keeps them, and junit counts them
 }

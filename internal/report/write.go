@@ -57,11 +57,13 @@ func (p printer) put(parts ...string) {
 
 func (p printer) printf(format string, args ...any) { fmt.Fprintf(p.out, format, args...) }
 
+func (o Options) fails(s Severity) bool { return s == Error || s == Warning && o.Strict }
+
 // visible returns the findings that -v and -q let through.
 func (o Options) visible(findings []Finding) []*Finding {
 	var kept []*Finding
 	for i, f := range findings {
-		if f.Severity == Error || !o.Quiet && (f.Severity != Note || o.Verbose) {
+		if o.fails(f.Severity) || !o.Quiet && (f.Severity != Note || o.Verbose) {
 			kept = append(kept, &findings[i])
 		}
 	}
@@ -70,10 +72,14 @@ func (o Options) visible(findings []Finding) []*Finding {
 
 // sentence is the message, led by the address unless it starts with that already.
 func (f *Finding) sentence() string {
-	if f.Address == "" || strings.HasPrefix(f.Message, f.Address+" ") || strings.HasPrefix(f.Message, f.Address+":") {
+	if f.namesItself() {
 		return f.Message
 	}
 	return f.Address + ": " + f.Message
+}
+
+func (f *Finding) namesItself() bool {
+	return f.Address == "" || strings.HasPrefix(f.Message, f.Address+" ") || strings.HasPrefix(f.Message, f.Address+":")
 }
 
 // affected lists what f affects: a few names and a count, or all. It is empty if that is only f's own address.

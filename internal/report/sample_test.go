@@ -1,0 +1,100 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func render(t testing.TB, format string, r *Report, o Options) string {
+	t.Helper()
+	var out strings.Builder
+	must(t, Write(&out, format, r, o))
+	return out.String()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantCount(t *testing.T, text, part string, want int) {
+	t.Helper()
+	if got := strings.Count(text, part); got != want {
+		t.Errorf("%q occurs %d times, want %d, in:\n%.2000s", part, got, want, text)
+	}
+}
+
+const (
+	sampleFile = "resource \"aws_vpc\" \"main\" {\n}\n"
+	sampleDiff = "--- a/network/main.tf\n+++ b/network/main.tf\n@@ -1,2 +1,3 @@\n resource \"aws_vpc\" \"main\" {\n+  tags = var.tags\n }\n"
+)
+
+func sample() *Report {
+	return &Report{
+		Version: "1.2.3",
+		Findings: []Finding{{
+			Rule: "invalid-value", Severity: Error, File: "ec2.tf", Line: 12, Column: 19, SourceLine: `  tags = { Stage = "qa" }`,
+			Module: ".", Address: "module.web", Key: "Stage", Message: `Stage is "qa"; use one of <prod>, test`,
+			Affects: []string{"aws_eip.a", "aws_eip.b", "aws_eip.c", "aws_eip.d", "aws_eip.e"},
+		}, {
+			Rule: "missing-tags", Severity: Error, File: "network/main.tf", Line: 1, Column: 1, SourceLine: `resource "aws_vpc" "main" {`,
+			Module: "network", Address: "aws_vpc.main", Message: "var.tags does not reach it; run tagfix -w", Fixable: true,
+			Fixes: []Fix{{File: "network/main.tf", Content: []byte(sampleFile), Start: 28, End: 28, Text: "  tags = var.tags\n"}},
+		}, {
+			Rule: "forces-replacement", Severity: Warning, File: "network/my ssm.tf", Line: 3, Column: 1,
+			Module: "network", Address: "aws_ssm_activation.a", Message: "a tag change replaces it; pass --allow-replace to edit it",
+		}, {
+			Rule: "unknown", Severity: Note, File: "other.tf", Line: 7, Column: 1,
+			Module: ".", Address: "acme_box.b", Message: "its type is not known; pass --schema",
+		}},
+		Errors:  []FileError{{File: "broken/bad.tf", Line: 2, Column: 7, SourceLine: "  a = = 1", Message: "Invalid expression"}},
+		Summary: Summary{Files: 9, Resources: 40, Reached: 37, ChangedFiles: 1},
+		Modules: []ModuleCoverage{{".", 30, 29}, {"dns", 4, 4}, {"empty", 0, 0}, {"network", 6, 4}},
+		Keys:    []KeyCoverage{{"Stage", 30, 6, 4}},
+		Changes: []Change{{File: "network/main.tf", Diff: []byte(sampleDiff)}},
+	}
+}
+
+// filledWith returns a report that has text in every field that users control.
+func filledWith(text string) *Report {
+	line := strings.ReplaceAll(text, "\n", "")
+	return &Report{
+		Version: text,
+		Findings: []Finding{{
+			Rule: "invalid-key", Severity: Error, File: text, Line: 1, Column: 2, SourceLine: text,
+			Module: text, Address: text, Key: text, Message: text, Affects: []string{text, text},
+			Fixes: []Fix{{File: text, Text: text}},
+		}},
+		Errors:  []FileError{{File: text, Line: 1, Column: 9, SourceLine: text, Message: text}},
+		Modules: []ModuleCoverage{{text, 1, 0}},
+		Keys:    []KeyCoverage{{text, 1, 0, 0}},
+		Changes: []Change{{File: text, Diff: []byte("--- a\n+++ b\n@@ -1 +1,2 @@\n " + line + "\n+" + line + "\n")}, {File: text, Sensitive: true}},
+	}
+}
+
+const markup = "</code></pre></details></script><img src=x onerror=\"document.title='x'\"> @octocat #12 [a](https://example.com) www.example.com ` ```` ]]>"
+
+// monorepo has 6,000 findings, 400 modules and 2,000 changed files.
+func monorepo() *Report {
+	r := &Report{Summary: Summary{Files: 4000, ChangedFiles: 2000}, Keys: sample().Keys}
+	for i := range 400 {
+		r.Modules = append(r.Modules, ModuleCoverage{fmt.Sprintf("terraform/environments/app-%03d", i), 15 + i%23, i % 16})
+		r.Summary.Resources += r.Modules[i].Resources
+		r.Summary.Reached += r.Modules[i].Reached
+	}
+	kinds := sample().Findings
+	for i := range 6000 {
+		f := kinds[i%len(kinds)]
+		f.Module = r.Modules[i/15].Module
+		f.File, f.Address = fmt.Sprintf("%s/file-%04d.tf", f.Module, i/3), fmt.Sprintf("%s_%04d", f.Address, i)
+		r.Findings = append(r.Findings, f)
+		if i%3 == 0 {
+			_, hunk, _ := strings.Cut(sampleDiff, "@@")
+			r.Changes = append(r.Changes, Change{File: f.File, Diff: []byte(sampleDiff + strings.Repeat("@@"+hunk, 10))})
+		}
+	}
+	return r
+}
