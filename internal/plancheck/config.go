@@ -15,12 +15,10 @@ type configuration struct {
 	providers map[string]*tfjson.ProviderConfig
 }
 
-func indexConfig(config *tfjson.Config) *configuration {
+func indexConfig(config tfjson.Config) *configuration {
 	c := &configuration{resources: map[string]*tfjson.ConfigResource{}, calls: map[string]expressions{}}
-	if config != nil {
-		c.providers = config.ProviderConfigs
-		c.add("", config.RootModule)
-	}
+	c.providers = config.ProviderConfigs
+	c.add("", config.RootModule)
 	return c
 }
 

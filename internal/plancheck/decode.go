@@ -20,7 +20,7 @@ type plan struct {
 	ResourceChanges   []*tfjson.ResourceChange        `json:"resource_changes"`
 	DeferredChanges   []tfjson.DeferredResourceChange `json:"deferred_changes"`
 	ActionInvocations []tfjson.ActionInvocation       `json:"action_invocations"`
-	Configuration     *tfjson.Config                  `json:"configuration"`
+	Configuration     configSection                   `json:"configuration"`
 	PlannedValues     *struct{}                       `json:"planned_values"`
 	Errored           bool                            `json:"errored"`
 
@@ -29,6 +29,17 @@ type plan struct {
 	StateLineage    string    `json:"lineage"`
 	ProviderSchemas *struct{} `json:"provider_schemas"`
 	Encryption      string    `json:"encryption_version"`
+}
+
+// configSection drops the offsets from tfjson's errors, since they count from the
+// start of the configuration and not of the file.
+type configSection struct{ tfjson.Config }
+
+func (c *configSection) UnmarshalJSON(data []byte) error {
+	if err := c.Config.UnmarshalJSON(data); err != nil {
+		return errors.New("its configuration section is damaged: " + err.Error())
+	}
+	return nil
 }
 
 func decode(name string, data []byte) (*plan, error) {

@@ -41,7 +41,7 @@ func Check(name string, planJSON []byte, types *catalog.Catalog, rules []require
 	if err != nil {
 		return Result{}, err
 	}
-	config := indexConfig(p.Configuration)
+	config := indexConfig(p.Configuration.Config)
 	causes := findCauses(p.ResourceChanges)
 
 	var result Result

@@ -156,15 +156,16 @@ func TestRequiredKeysByCloud(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for data, want := range map[string]string{
-		load(t, "errored"):          "a plan that failed",
-		load(t, "state"):            "is a state",
-		load(t, "log"):              "is the log",
-		load(t, "actions")[:200]:    "cut short",
-		load(t, "actions") + "{}":   "more follows",
-		"":                          "is empty",
-		"PK\x03\x04":                "binary plan",
-		"No changes.":               "plain text",
-		`{"format_version": "1.0"}`: "is not a plan",
+		load(t, "errored"):                      "a plan that failed",
+		load(t, "state"):                        "is a state",
+		load(t, "log"):                          "is the log",
+		load(t, "actions")[:200]:                "cut short",
+		load(t, "actions") + "{}":               "more follows",
+		"":                                      "is empty",
+		"PK\x03\x04":                            "binary plan",
+		`{"configuration": {"root_module": 1}}`: "f: its configuration section is damaged",
+		"No changes.":                           "plain text",
+		`{"format_version": "1.0"}`:             "is not a plan",
 		`{"format_version": "2.0", "planned_values": {}}`:       "unsupported plan format",
 		`{"format_version": "1.2", "resource_changes": [null]}`: "change 1 lacks",
 	} {

@@ -75,7 +75,7 @@ func otherFormat(data []byte) string {
 		return "is a table, not JSON; ask the command for JSON output"
 	case matches(`(?m)^[{\[]`):
 		return "has other text before the JSON; save only the command's standard output"
-	case matches(`\A(?:#.*\n)*(?:---\s|- |[\w"'.-]+:\s)`):
+	case matches(`\A(?:#.*\n)*(?:---\s|- |[\w"'-]+:\s)`):
 		return "is YAML, not JSON; ask the command for JSON output"
 	}
 	return "is plain text, not JSON; ask the command for JSON output"
@@ -114,7 +114,9 @@ func jsonKind(goType reflect.Type) string {
 		return "a string"
 	case reflect.Bool:
 		return "true or false"
-	default:
+	case reflect.Float32, reflect.Float64:
 		return "a number"
+	default:
+		return "a whole number"
 	}
 }

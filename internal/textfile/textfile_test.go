@@ -112,6 +112,8 @@ func TestExplainJSON(t *testing.T) {
 		"{\"a\": \"x\n":                      "f:1:9: the JSON is cut short",
 		"{\n<<<<<<< HEAD\n}":                 "f:2:1: has merge-conflict markers",
 		"Stacks:\n- Name: a\n":               "f:1:1: is YAML",
+		"aws_vpc.a: Refreshing state":        "is plain text",
+		`{"a": [1.5]}`:                       "where a whole number belongs",
 		"- name: a\n":                        "is YAML",
 		"--------\n|  DescribeStacks |\n":    "is a table",
 		"Name    Mode\n------  ----\na  All": "is a table",
