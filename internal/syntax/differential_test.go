@@ -35,7 +35,7 @@ var values = []string{
 	`"%{if a}%{else}%{else}%{endif}"`, `"%{for a in b}%{else}%{endfor}"`, `"%{what}"`,
 	"<<E\nE", "<<E\na\n  E  ", "<<-E\n  a ${b.c}\n    d\n  E", "<<E\r\n$\r\n%x\r\nE\r", "<<E\n${a}E\n$E\n$\nE", "<<E\n\\ \" # /*\nE", "<<E\na\rb\nE",
 	"<<E\n${<<F\nE\nF\n}\nE", "f(<<E\na\nE\n, b.c)", "<<E\na", "<<E \nE", "<<é\né", "<<--E\n-E", "<<1\n1", "a <<<E\nE", "<<E\n\u00a0E", "<<E\n%{if a}\nE",
-	`é.ü`, `a.日本`, `a→b`, `“a”`, "a\u00a0", "\ufeffa", `'a'`, `a;`, "a /* b\nc */ + d", `a /*/ b`, "a // \xe9", "a\rb",
+	`é.ü`, `a.日本`, `a→b`, `“a”`, "a\u00a0", "\ufeffa", `'a'`, `a;`, "a /* b\nc */ + d", `a /*/ b`, "a // \xe9", "a\rb", "\xe8\x00\x00", "\"\xc1\xa9\"",
 	"[1.e5, /* c */ a.b, # d\r\n]",
 }
 
@@ -120,8 +120,7 @@ func compareWithHCL(t *testing.T, src []byte) {
 	file, err := Parse("x.tf", src)
 	if err != nil {
 		checkError(t, err)
-		// hclsyntax lets some malformed UTF-8 through, and has no limits.
-		if strings.Contains(err.Message, " limit ") || err.Message == tooUnusual || err.Message == notUTF8 && !utf8.Valid(src) {
+		if mayBeStricter(err.Message, src) {
 			return
 		}
 	}
@@ -148,6 +147,12 @@ func compareWithHCL(t *testing.T, src []byte) {
 	if !slices.Equal(file.Comments, comments) {
 		t.Fatalf("%q: comments %v, want %v", src, file.Comments, comments)
 	}
+}
+
+// mayBeStricter allows for hclsyntax having no limits, and letting some
+// malformed UTF-8 through.
+func mayBeStricter(message string, src []byte) bool {
+	return strings.Contains(message, " limit ") || message == tooUnusual || !utf8.Valid(src)
 }
 
 func checkError(t *testing.T, err *Error) {
@@ -242,7 +247,7 @@ func FuzzParseExpr(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, src string) {
 		got, err := ParseExpr(src)
-		if err != nil && (strings.Contains(err.Error(), " limit ") || len(src) > uncheckedBytes) {
+		if err != nil && mayBeStricter(err.Error(), []byte(src)) {
 			return
 		}
 		want, diags := hclsyntax.ParseExpression([]byte(src), "", hcl.InitialPos)

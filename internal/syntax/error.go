@@ -45,6 +45,9 @@ func (f *File) explain(p *problem) *Error {
 			Message: "the file is encoded as UTF-16, which Terraform cannot read; save it as UTF-8"}
 	}
 	offset, message := min(p.offset, len(f.Src)), p.printableMessage()
+	if hasPrefixAt(f.Src, offset, "\r") && newlineAt(f.Src, offset) == 0 {
+		message = "a carriage return alone does not end a line; save the file with LF or CRLF line ends"
+	}
 	start := lineStart(f.Src, offset)
 	for _, marker := range []string{"<<<<<<<", "|||||||", "=======", ">>>>>>>"} {
 		if hasPrefixAt(f.Src, start, marker) {

@@ -146,6 +146,8 @@ func FuzzJSON(f *testing.F) {
 		f.Add(string(quoted))
 	}
 	f.Add(`{"a": [-0.5E+2, "\ud800\\", {}], "b": "%{if true}$${%{endif}$"}`)
+	f.Add(`["\ufeff"]`)
+	f.Add(`"${1}\r${a.b}"`)
 	f.Fuzz(func(t *testing.T, src string) {
 		for _, path := range []string{"x.tf.json", "x.tfvars.json"} {
 			if file, err := Parse(path, []byte(src)); err != nil {
@@ -164,8 +166,8 @@ func FuzzJSON(f *testing.F) {
 // the reader that Terraform uses.
 func compareWithHCLJSON(t *testing.T, attr *Attr) {
 	want, diags := hcljson.ParseExpression(attr.Text(), "")
-	// hclsyntax reads all that follows a lone carriage return as text.
-	if diags.HasErrors() || strings.Contains(string(attr.Text()), `\r`) {
+	// hclsyntax drops a byte order mark that begins a string.
+	if diags.HasErrors() || strings.Contains(dumpTree(attr.Expr()), `\ufeff`) {
 		return
 	}
 	wantValue, diags := want.Value(&hcl.EvalContext{})

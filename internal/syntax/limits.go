@@ -13,7 +13,7 @@ const (
 	MaxFileSize = 16 << 20
 
 	// MaxFileTokens is the most names, numbers, symbols, line ends and pieces
-	// of text in one file. Real code has about 200,000 per megabyte.
+	// of text in one file. Real code has about 160,000 per megabyte.
 	MaxFileTokens = 2_000_000
 
 	// MaxValueTokens is the most tokens in one attribute of native syntax, or

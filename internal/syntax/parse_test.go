@@ -115,6 +115,7 @@ func TestErrors(t *testing.T) {
 		{"b {\n  é = \"x\n}\n", "x.tf:2:9: Invalid multi-line string"},
 		{"b {\n  c { d = 1, e = 2 }\n}\n", "x.tf:2:12: Invalid single-argument block definition"},
 		{"a = “x”\n", "x.tf:1:5: Invalid character: \"Curly quotes\""},
+		{"a = 1\rb = 2\r", "x.tf:1:6: a carriage return alone"},
 		{"a = 1\n}\n", "x.tf:2:1: Argument or block definition required"},
 		{"b {\n}}\n", "x.tf:2:2: a block must be followed by a line end"},
 		{"\na = 1\na = 2\n", `x.tf:3:1: "a" is already set on line 2`},
