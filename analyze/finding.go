@@ -15,6 +15,7 @@ const (
 	InvalidKey           Rule = "invalid-key"
 	TooManyTags          Rule = "too-many-tags"
 	StackTags            Rule = "stack-tags"
+	UnexpectedChange     Rule = "unexpected-change"
 	IgnoredTags          Rule = "ignored-tags"
 	ForcesReplacement    Rule = "forces-replacement"
 	KnockOnReplacement   Rule = "knock-on-replacement"
@@ -31,7 +32,7 @@ const (
 func Rules() []Rule {
 	return []Rule{
 		MissingTags, MissingIgnore, ReservedKey, MissingKey, InvalidValue, InvalidKey, TooManyTags, StackTags,
-		IgnoredTags, ForcesReplacement, KnockOnReplacement, PartitionUnsupported, HeldBack,
+		UnexpectedChange, IgnoredTags, ForcesReplacement, KnockOnReplacement, PartitionUnsupported, HeldBack,
 		SourceConflict, UnknownModule, NotRewritten, NotImported, Unknown,
 	}
 }
@@ -39,7 +40,7 @@ func Rules() []Rule {
 // Severity is the usual severity of the rule's findings.
 func (r Rule) Severity() Severity {
 	switch r {
-	case MissingTags, MissingIgnore, ReservedKey, MissingKey, InvalidValue, InvalidKey, TooManyTags, StackTags:
+	case MissingTags, MissingIgnore, ReservedKey, MissingKey, InvalidValue, InvalidKey, TooManyTags, StackTags, UnexpectedChange:
 		return Error
 	case Unknown:
 		return Note

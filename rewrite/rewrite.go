@@ -49,7 +49,7 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 	})
 
 	var ordered []Change
-	seen := make([]bool, len(paths))
+	seen, placed := make([]bool, len(paths)), map[string]bool{}
 	var visit func(i int)
 	visit = func(i int) {
 		if seen[i] {
@@ -62,8 +62,10 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 				failures[i] = fmt.Errorf("%s: left alone, since it needs the change to %s", paths[i], path)
 			}
 		}
+		// Of two files that need each other, one has to go first.
+		changes[i].Needs = slices.DeleteFunc(changes[i].Needs, func(path string) bool { return !placed[path] })
 		if failures[i] == nil && !bytes.Equal(changes[i].Content, changes[i].File.Content) {
-			ordered = append(ordered, changes[i])
+			ordered, placed[paths[i]] = append(ordered, changes[i]), true
 		}
 	}
 	for i := range paths {

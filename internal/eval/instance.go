@@ -34,7 +34,6 @@ type Instance struct {
 
 	entry     *entry
 	caller    Scope
-	key       string // of the call's for_each
 	children  map[*project.Call][]*Instance
 	values    map[*syntax.Attr]*Value
 	variables map[*project.Decl]*Value
@@ -91,6 +90,22 @@ func (e *entry) add(in *Instance) *Instance {
 // Entry returns the module at the top of the instance's chain of calls.
 func (in *Instance) Entry() *project.Module { return in.entry.module }
 
+// Top returns the instance of the entry module.
+func (in *Instance) Top() *Instance {
+	for in.Parent != nil {
+		in = in.Parent
+	}
+	return in
+}
+
+// KeyedAddress is Address with the known keys of for_each.
+func (in *Instance) KeyedAddress() string {
+	if in.Parent == nil || in.Merged {
+		return in.Address
+	}
+	return in.Parent.KeyedAddress() + in.Call.Address() + in.caller.Index() + "."
+}
+
 // Children returns the instances that a call makes: one for each known element of its for_each, and at least one.
 func (in *Instance) Children(c *project.Call) []*Instance {
 	if children, done := in.children[c]; done || c.Child == nil {
@@ -107,9 +122,6 @@ func (in *Instance) Children(c *project.Call) []*Instance {
 		if in.entry.counts[c]++; in.entry.counts[c] > MaxInstances {
 			children = append(children, in.entry.merge(child))
 			break
-		}
-		if scope.bindings != nil {
-			child.key, _ = scope.bindings.value.Entries[0].Value.String()
 		}
 		children = append(children, in.entry.add(child))
 	}
@@ -160,12 +172,12 @@ func (in *Instance) Provider(name string) (*project.Provider, *Instance) {
 	return nil, nil
 }
 
-// Defaults returns the default tags or labels of a provider. Those of a
-// provider that a root module does not configure are none; a library's are its caller's business.
+// Defaults returns the default tags or labels of a provider. One that is not
+// configured has none, unless Terragrunt or an unreadable file may configure it.
 func (in *Instance) Defaults(name string) *Value {
 	p, holder := in.Provider(name)
 	switch {
-	case p == nil && in.entry.module.Root && in.entry.module.Terragrunt == nil && !in.entry.module.Broken():
+	case p == nil && in.entry.module.Terragrunt == nil && !in.entry.module.Broken():
 		return &Value{Kind: Map}
 	case p == nil:
 		return &Value{Kind: Map, Open: true}

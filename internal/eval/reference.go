@@ -3,6 +3,7 @@ package eval
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -74,7 +75,7 @@ func (f *frame) module(c *project.Call, rest hcl.Traversal) *Value {
 			return unknown()
 		}
 		key, _ := project.StepName(rest[0])
-		i := slices.IndexFunc(children, func(child *Instance) bool { return child.key == key })
+		i := slices.IndexFunc(children, func(child *Instance) bool { return !child.Merged && child.caller.Index() == "["+strconv.Quote(key)+"]" })
 		if f.doubts++; i < 0 {
 			return unknown()
 		}
@@ -103,6 +104,22 @@ func (in *Instance) output(name string) *Value {
 		return unknown()
 	}
 	return in.shared(output.Attr("value")).secret(project.IsTrue(output.Attr("sensitive")))
+}
+
+// Lookup returns the value of a dotted reference, such as "local.tags".
+func (in *Instance) Lookup(reference string) *Value {
+	var traversal hcl.Traversal
+	for name := range strings.SplitSeq(reference, ".") {
+		if traversal == nil {
+			traversal = append(traversal, hcl.TraverseRoot{Name: name})
+		} else {
+			traversal = append(traversal, hcl.TraverseAttr{Name: name})
+		}
+	}
+	if v := in.Scope().frame(nil).reference(traversal); v.Kind != failed {
+		return v
+	}
+	return unknown()
 }
 
 // Named returns the value of a variable or local.

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"strconv"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -36,6 +38,16 @@ type binding struct {
 
 // Scope returns the scope of the instance's top level.
 func (in *Instance) Scope() Scope { return Scope{Instance: in} }
+
+// Index returns the key of a for_each's turn as an address has it, or "" if there is none or it is not known.
+func (s Scope) Index() string {
+	if s.bindings != nil {
+		if key, known := s.bindings.value.Entries[0].Value.String(); known {
+			return "[" + strconv.Quote(key) + "]"
+		}
+	}
+	return ""
+}
 
 func (s Scope) bind(name string, v *Value) Scope {
 	s.bindings = &binding{name, v, s.bindings}

@@ -198,7 +198,7 @@ func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
 		links = append(links, t.derived(e.KeyExpr)...)
 	}
 	key, value := t.bindings[len(t.bindings)-2], t.bindings[len(t.bindings)-1]
-	traits := shallow
+	traits := Mapped
 	if e.CondExpr != nil {
 		links = append(links, t.derived(e.CondExpr)...)
 		traits |= Filtered

@@ -7,7 +7,7 @@
 package flow
 
 import (
-	"bytes"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -32,6 +32,9 @@ func LocalSite(m *project.Module, name string) Site {
 	return Site{Module: m, Owner: syntax.Ref{Root: "local", Name: name}, Attr: m.Locals[name]}
 }
 
+// NamedSite returns the site of whatever gives a variable or local its value.
+func NamedSite(m *project.Module, ref syntax.Ref) Site { return Site{Module: m, Owner: ref} }
+
 // ArgumentSite returns the site of a top-level argument.
 func ArgumentSite(d *project.Decl, name string) Site {
 	return Site{Module: d.Module, Owner: d.Ref, Name: name, Attr: d.Attr(name)}
@@ -45,7 +48,7 @@ func DefaultsSite(p *project.Provider) Site {
 // A Graph answers questions about one group of modules. It is not safe for concurrent use.
 type Graph struct {
 	links     map[*syntax.Attr][]link
-	planned   map[Site]syntax.Ref
+	planned   map[Site]Origin
 	consulted map[Site]bool
 	origins   map[part][]Origin
 	uses      map[part][]Use
@@ -64,13 +67,13 @@ type part struct {
 // New returns an empty graph.
 func New() *Graph {
 	return &Graph{
-		links: map[*syntax.Attr][]link{}, planned: map[Site]syntax.Ref{}, consulted: map[Site]bool{},
+		links: map[*syntax.Attr][]link{}, planned: map[Site]Origin{}, consulted: map[Site]bool{},
 		origins: map[part][]Origin{}, uses: map[part][]Use{},
 	}
 }
 
 // Plan records that source will be merged in at site. Origins takes it into account; Uses does not.
-func (g *Graph) Plan(site Site, source syntax.Ref) {
+func (g *Graph) Plan(site Site, source Origin) {
 	g.planned[site] = source
 	if g.consulted[site] {
 		g.forget()
@@ -132,6 +135,5 @@ func iterated(m *project.Module, a *syntax.Attr, root string) *syntax.Attr {
 
 // tagModule reports whether a remote module exists to build tags, as cloudposse/label does.
 func tagModule(c *project.Call) bool {
-	source := []byte(c.Source)
-	return bytes.Contains(source, []byte("label")) || bytes.Contains(source, []byte("tags"))
+	return strings.Contains(c.Source, "label") || strings.Contains(c.Source, "tags")
 }

@@ -29,7 +29,7 @@ const (
 	Listlike                    // it is handed to a function that takes only lists
 	soft                        // selected with a fallback, as by lookup or try
 	partial                     // only in some elements of a collection
-	shallow                     // its keys and values are copied by a for expression, but not what lies deeper
+	Mapped                     // its keys and values are copied by a for expression, but not what lies deeper
 	copied                      // one element, as part of such a copy
 )
 
@@ -74,7 +74,7 @@ func (l link) pick(step string) (link, bool) {
 		return l, true
 	case l.Object != nil:
 		return l, false
-	case l.Traits&shallow != 0:
+	case l.Traits&Mapped != 0:
 		return l, false // the for expression gave links for its elements too
 	}
 	if step == anyStep && (l.Beats != "" || l.Traits&Yields != 0) {

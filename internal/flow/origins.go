@@ -8,7 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// An Origin is a variable, local, data source or provider's defaults of which a part flows whole into a value.
+// An Origin is a variable, local, resource, module call or provider's defaults of which a part flows whole into a value.
 type Origin struct {
 	Ref      syntax.Ref
 	Path     Path
@@ -18,9 +18,9 @@ type Origin struct {
 // Provider returns the origin that stands for the default tags of a provider configuration.
 func Provider(name string) Origin { return Origin{Ref: syntax.Ref{Root: "provider", Name: name}} }
 
-// Holds reports whether the whole of ref is among the origins.
-func Holds(origins []Origin, ref syntax.Ref) bool {
-	return slices.ContainsFunc(origins, func(o Origin) bool { return o.Ref == ref && o.Path == "" })
+// Holds reports whether source is among the origins, filtered or not.
+func Holds(origins []Origin, source Origin) bool {
+	return slices.ContainsFunc(origins, func(o Origin) bool { return o.Ref == source.Ref && o.Path == source.Path })
 }
 
 // Origins returns what flows whole into a site, in terms of the site's module.
@@ -63,7 +63,7 @@ func (g *Graph) siteOrigins(site Site, path Path) []Origin {
 	}
 	var origins []Origin
 	if source, ok := g.planned[site]; ok && path == "" {
-		origins = append(origins, g.partOrigins(part{site.Module, source, ""})...)
+		origins = append(origins, g.Expand(site.Module, source)...)
 	}
 	if site.Attr != nil {
 		origins = append(origins, g.attrOrigins(site.Module, site.Attr, path)...)
@@ -123,7 +123,7 @@ func (g *Graph) resolve(p part) []Origin {
 	case "module":
 		if c := m.Call(p.ref.Name); c != nil {
 			name, rest := attribute(c.Decl, p.path)
-			return g.outputOrigins(c, name, rest)
+			return append(self, g.outputOrigins(c, name, rest)...)
 		}
 		return nil
 	}
@@ -140,7 +140,7 @@ func (g *Graph) resolve(p part) []Origin {
 	case name == "tags_all" && rest == "":
 		return slices.Concat(g.siteOrigins(ArgumentSite(r.Decl, "tags"), ""), g.Expand(m, Provider(r.ProviderName())))
 	case strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels"):
-		return g.siteOrigins(ArgumentSite(r.Decl, name), rest)
+		return append(self, g.siteOrigins(ArgumentSite(r.Decl, name), rest)...)
 	}
 	return nil
 }

@@ -32,6 +32,9 @@ func (p Path) split() (first string, rest Path) {
 	return string(p[1:]), ""
 }
 
+// Last returns the last step.
+func (p Path) Last() string { return string(p[strings.LastIndex(string(p), separator)+1:]) }
+
 func (p Path) tooDeep() bool { return strings.Count(string(p), separator) > maxSteps }
 
 // after returns what is left of p once prefix is taken off, if the two may lead the same way.

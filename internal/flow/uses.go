@@ -133,12 +133,12 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 		if first, _ := l.At.split(); l.Ref != p.ref || first == everyStep {
 			continue
 		}
-		u := Use{Module: p.module, Attr: a, Traits: l.Traits & (Derived | Filtered | Yields | Listlike)}
+		u := Use{Module: p.module, Attr: a, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped)}
 		if deeper, holds := p.path.after(l.From); holds {
 			switch {
 			case deeper == "":
 				u.Beats, u.BeatsOutside = l.Beats, l.Beats
-			case l.Traits&shallow != 0 || l.Traits&Derived != 0 && p.module.Resource(p.ref) != nil:
+			case l.Traits&Mapped != 0 || l.Traits&Derived != 0 && p.module.Resource(p.ref) != nil:
 				continue
 			default:
 				u.Traits &= Derived

@@ -69,11 +69,19 @@ func (d *Decl) Lifecycle(name string) *syntax.Attr {
 func Nested(b *syntax.Block, blockType string) []*syntax.Block {
 	var found []*syntax.Block
 	for _, nested := range b.Blocks {
-		if nested.Type == blockType || nested.Type == "dynamic" && slices.Equal(nested.Labels, []string{blockType}) {
+		if BlockType(nested) == blockType {
 			found = append(found, nested)
 		}
 	}
 	return found
+}
+
+// BlockType returns a nested block's type, or the type that it generates if it is dynamic.
+func BlockType(b *syntax.Block) string {
+	if b.Type == "dynamic" && len(b.Labels) == 1 {
+		return b.Labels[0]
+	}
+	return b.Type
 }
 
 // Content returns the block that holds b's arguments: b itself, or a dynamic block's content.
@@ -156,4 +164,14 @@ func SplitRef(t hcl.Traversal) (ref syntax.Ref, rest hcl.Traversal, ok bool) {
 		return syntax.Ref{Root: steps[0], Name: steps[1]}, t[2:], true
 	}
 	return ref, nil, false
+}
+
+// FirstAttribute returns the first attribute name among the steps of a reference, or "".
+func FirstAttribute(steps hcl.Traversal) string {
+	for _, step := range steps {
+		if attr, ok := step.(hcl.TraverseAttr); ok {
+			return attr.Name
+		}
+	}
+	return ""
 }

@@ -56,6 +56,12 @@ func (m *Module) Call(name string) *Call { return m.calls[name] }
 // Broken reports whether some file of the module could not be read.
 func (m *Module) Broken() bool { return len(m.Errors) > 0 }
 
+// SharesFiles reports whether one of the module's files is also part of another module.
+func (m *Module) SharesFiles() bool {
+	return slices.ContainsFunc(m.Files, func(f *File) bool { return len(f.Modules) > 1 }) ||
+		slices.ContainsFunc(m.VarFiles, func(v *VarFile) bool { return len(v.Modules) > 1 })
+}
+
 // NameOf returns the name that f has in the module's directory.
 func (m *Module) NameOf(f *File) string { return m.names[f] }
 
@@ -143,12 +149,8 @@ func EachAttr(b *syntax.Block, visit func(*syntax.Attr)) {
 func AttrPath(a *syntax.Attr) []string {
 	path := []string{a.Name}
 	for b := a.Parent; b != nil && b.Parent != nil; b = b.Parent {
-		switch {
-		case b.Type == "content" && b.Parent.Type == "dynamic":
-		case b.Type == "dynamic" && len(b.Labels) == 1:
-			path = append(path, b.Labels[0])
-		default:
-			path = append(path, b.Type)
+		if b.Type != "content" || b.Parent.Type != "dynamic" {
+			path = append(path, BlockType(b))
 		}
 	}
 	slices.Reverse(path)

@@ -131,8 +131,10 @@ func (l *loader) excluded(name string) bool {
 	}
 	for rel := relative(l.Root, name); rel != "." && rel != "/"; rel = path.Dir(rel) {
 		for _, glob := range l.Exclude {
-			glob = strings.TrimSuffix(path.Clean(filepath.ToSlash(glob)), "/...")
-			if doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(glob, path.Base(rel)) {
+			glob = filepath.ToSlash(glob)
+			anywhere := !strings.Contains(strings.TrimSuffix(glob, "/"), "/")
+			glob = strings.TrimSuffix(path.Clean(glob), "/...")
+			if doublestar.MatchUnvalidated(glob, rel) || anywhere && doublestar.MatchUnvalidated(glob, path.Base(rel)) {
 				return true
 			}
 		}

@@ -23,6 +23,8 @@ type Module struct {
 	// Caution, if not empty, says why the shared tags must not be passed. It is
 	// a phrase about the module, such as "takes tags only from 3.0.0 on".
 	Caution string
+	// Unverified is set if the caution is only that this version was not checked.
+	Unverified bool
 	// KnockOn, if not empty, says what else a tag change may replace. It does not
 	// forbid passing the tags.
 	KnockOn string
@@ -87,9 +89,9 @@ func atVersion(spans []span, version string) Module {
 	case !older(version, s.first):
 		return s.Module
 	case i == 0:
-		return s.withCaution("was checked only from " + s.first + " on")
+		return s.unverified("was checked only from " + s.first + " on")
 	default:
-		return s.withCaution("was not checked at " + version)
+		return s.unverified("was not checked at " + version)
 	}
 }
 
@@ -98,7 +100,7 @@ func atAnyVersion(spans []span) Module {
 	newest := spans[len(spans)-1].Module
 	for _, s := range slices.Backward(spans) {
 		if s.Input != newest.Input || s.Caution != newest.Caution {
-			return newest.withCaution("is pinned to no known release, and its tags input differs between releases")
+			return newest.unverified("is pinned to no known release, and its tags input differs between releases")
 		}
 		newest.Explicit = newest.Explicit || s.Explicit
 		newest.KnockOn = cmp.Or(newest.KnockOn, s.KnockOn)
@@ -109,4 +111,9 @@ func atAnyVersion(spans []span) Module {
 func (m Module) withCaution(caution string) Module {
 	m.Caution = caution
 	return m
+}
+
+func (m Module) unverified(caution string) Module {
+	m.Unverified = m.Caution == ""
+	return m.withCaution(caution)
 }

@@ -14,18 +14,21 @@ import (
 
 // Rule is one required key.
 type Rule struct {
-	Key     string
-	OneOf   []string       // the allowed values; empty allows any
-	Pattern *regexp.Regexp // matched as written, so not anchored; nil allows any
-	Types   []string       // path.Match globs of resource types; empty means all
+	Key        string
+	OneOf      []string       // the allowed values; empty allows any
+	Pattern    *regexp.Regexp // matched as written, so not anchored; nil allows any
+	Types      []string       // path.Match globs of resource types; empty means all
+	Except     []string       // globs of types that are exempt
+	FoldValues bool           // OneOf is compared in any letter case, as Azure Policy does
 }
 
 // AppliesTo reports whether resources of a type must have the key.
 func (r Rule) AppliesTo(resourceType string) bool {
-	return len(r.Types) == 0 || slices.ContainsFunc(r.Types, func(glob string) bool {
+	matches := func(glob string) bool {
 		matched, err := path.Match(glob, resourceType)
 		return matched && err == nil
-	})
+	}
+	return (len(r.Types) == 0 || slices.ContainsFunc(r.Types, matches)) && !slices.ContainsFunc(r.Except, matches)
 }
 
 // KeyFor returns the key as a type must spell it: its legal form for Google labels, if it has one.
@@ -68,7 +71,8 @@ func (r Rule) CheckValue(t catalog.Type, value string) (problem, suggestion stri
 		return "is blank", ""
 	}
 	allowed := r.valuesFor(t)
-	if len(allowed) > 0 && !slices.Contains(allowed, value) {
+	same := func(other string) bool { return other == value || r.FoldValues && strings.EqualFold(other, value) }
+	if len(allowed) > 0 && !slices.ContainsFunc(allowed, same) {
 		return "is not one of " + strings.Join(allowed, ", "), cmp.Or(nearest(value, allowed), abbreviated(value, allowed))
 	}
 	if r.Pattern != nil && !r.matchesPattern(t, value) {

@@ -211,3 +211,18 @@ func (t text) remove(span syntax.Span) Edit {
 	edit.Start = t.lineStart(span.Start)
 	return edit
 }
+
+// HasComment reports whether there is a comment inside b.
+func HasComment(b *syntax.Block) bool { return text{b.File}.hasComment(b.Start, b.End) }
+
+// ReplaceBlocks puts a block in the place of the last of some nested blocks, and removes the others.
+func ReplaceBlocks(blocks []*syntax.Block, lines string) []Edit {
+	last := blocks[len(blocks)-1]
+	t := text{last.File}
+	indent := t.indent(last.Start)
+	edits := []Edit{t.replace(last.Start, last.End, strings.TrimPrefix(t.indented(indent, lines), "\n"+indent))}
+	for _, b := range blocks[:len(blocks)-1] {
+		edits = append(edits, Remove(b.Parent, b.Span)...)
+	}
+	return edits
+}

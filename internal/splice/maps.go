@@ -21,13 +21,19 @@ type Item struct {
 	Index  int
 }
 
+// A Setting is a new value for an item.
+type Setting struct {
+	Item
+	Value string
+}
+
 // A MapChange is all that is to be done to an argument that holds a map.
 type MapChange struct {
 	Merge    string // an expression to merge in
 	MergeWin bool   // its values win
 	Add      []Pair // they lose to keys that are there, but not in sight
 	Remove   []Item
-	Set      map[Item]string
+	Set      []Setting
 	Optional bool // the argument may go once it is empty
 }
 
@@ -60,9 +66,9 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 			delete(removed, item.Object)
 		}
 	}
-	for item, value := range c.Set {
+	for _, item := range c.Set {
 		span := spanOf(item.Object.Items[item.Index].ValueExpr)
-		edits = append(edits, t.replace(span.Start, span.End, Quote(value)))
+		edits = append(edits, t.replace(span.Start, span.End, Quote(item.Value)))
 	}
 	first := ""
 	if len(c.Add) > 0 {
@@ -71,7 +77,7 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 		} else if object != nil {
 			edits = append(edits, t.prependPairs(object, c.Add))
 		} else {
-			first = inlineObject(c.Add)
+			first = InlineObject(c.Add)
 		}
 	}
 	last := ""
@@ -93,7 +99,7 @@ func (t text) replaceEmpty(a *syntax.Attr, c MapChange) []Edit {
 	case c.Merge != "":
 		value = c.Merge
 	case len(c.Add) > 0 && a.Parent != nil && t.oneLine(a.Parent):
-		value = inlineObject(c.Add)
+		value = InlineObject(c.Add)
 	case len(c.Add) > 0:
 		value = strings.TrimPrefix(t.indented(t.indent(a.Start), Object(c.Add)), "\n"+t.indent(a.Start))
 	case c.Optional:
@@ -190,7 +196,8 @@ func items(pairs []Pair, quoted bool) []string {
 	return list
 }
 
-func inlineObject(pairs []Pair) string { return "{ " + strings.Join(items(pairs, false), ", ") + " }" }
+// InlineObject returns pairs as an object literal on one line.
+func InlineObject(pairs []Pair) string { return "{ " + strings.Join(items(pairs, false), ", ") + " }" }
 
 // Object returns pairs as an object literal, one to a line.
 func Object(pairs []Pair) string {

@@ -1,0 +1,160 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/remote"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// remoteTarget describes a call of a module that is not at hand, or returns nil if it has nothing to tag.
+func (g *group) remoteTarget(c *project.Call) *target {
+	t := &target{Decl: c.Decl, holder: c.Base()}
+	listed, known := remote.Lookup(c.Source, project.Literal(c.Attr("version")))
+	providerType, input := g.guessProvider(c), ""
+	configured := slices.IndexFunc(g.ModuleInputs, func(m ModuleInput) bool { return matches(m.Source, c.Source) })
+	switch {
+	case c.Cyclic:
+		t.refusal = &hold{UnknownModule, "the call leads back to its own module, which Terraform refuses"}
+	case configured >= 0:
+		input = g.ModuleInputs[configured].Input
+		if g.ModuleInputs[configured].Labels {
+			providerType = "google"
+		} else if providerType == "google" {
+			providerType = ""
+		}
+	case known && listed.Input == "" && listed.Caution == "":
+		return nil
+	case known:
+		t.remote, providerType, input = listed, listed.Provider, listed.Input
+		// A version that the list cannot vouch for plainly has the input if the call already sets it.
+		if listed.Caution != "" && (!listed.Unverified || c.Attr(input) == nil) {
+			t.refusal = &hold{HeldBack, fmt.Sprintf("tagfix's list of modules says of this one: %s; pass the tags by hand, and check the plan with --verify-plan", listed.Caution)}
+		}
+	case c.Local():
+		t.refusal = &hold{UnknownModule, fmt.Sprintf("there are no Terraform files at %s", c.Source)}
+	default:
+		if input = g.inputAtCall(c, familyOf(catalog.CloudOf(providerType))); input == "" {
+			t.refusal = &hold{UnknownModule, "its tags input is not known; run init so that tagfix can read the module, or name the input in a module block of .tagfix.hcl"}
+		}
+	}
+	cloud := catalog.CloudOf(providerType)
+	t.kind = catalog.Type{Cloud: cloud, Path: []string{input}, Limits: catalog.LimitsOf(cloud)}
+	t.site = flow.Site{Module: c.Module, Owner: c.Ref}
+	if input != "" {
+		t.site = flow.ArgumentSite(c.Decl, input)
+	}
+	if !listed.Explicit && (cloud == catalog.AWS || cloud == catalog.Google) {
+		t.provider, t.kind.Defaults = c.Passes(providerType), true
+	}
+	return t
+}
+
+// guessProvider returns the provider type that a module is for: the one that
+// its source names, else the only one that its caller uses, else "".
+func (g *group) guessProvider(c *project.Call) string {
+	words := strings.FieldsFunc(strings.ToLower(c.Source), func(r rune) bool { return r < 'a' || r > 'z' })
+	for _, hint := range [][2]string{{"google", "google"}, {"gcp", "google"}, {"googlecloudplatform", "google"}, {"aws", "aws"}, {"azurerm", "azurerm"}, {"azure", "azurerm"}} {
+		if slices.Contains(words, hint[0]) {
+			return hint[1]
+		}
+	}
+	for _, in := range g.tree.Instances(c.Module)[:min(1, len(g.tree.Instances(c.Module)))] {
+		for ; in != nil; in = in.Parent {
+			if used := cloudProviders(in.Module); len(used) == 1 {
+				return used[0]
+			} else if len(used) > 1 {
+				break
+			}
+		}
+	}
+	return ""
+}
+
+func cloudProviders(m *project.Module) []string {
+	var used []string
+	for _, providerType := range []string{"aws", "azurerm", "google"} {
+		configured := slices.ContainsFunc(m.Providers, func(p *project.Provider) bool { return strings.HasPrefix(m.ProviderType(p.Name), providerType) })
+		if configured || slices.ContainsFunc(m.Resources, func(r *project.Resource) bool { return strings.HasPrefix(r.Type, providerType+"_") }) {
+			used = append(used, providerType)
+		}
+	}
+	return used
+}
+
+// inputAtCall returns the argument of a call that, by its name and value, is the module's tags input.
+func (g *group) inputAtCall(c *project.Call, f family) string {
+	best := ""
+	for _, b := range c.Blocks {
+		for _, a := range b.Attrs {
+			if generality(a.Name, f) > generality(best, f) && g.mayBeTags(c.Module, c.Attr(a.Name)) {
+				best = a.Name
+			}
+		}
+	}
+	return best
+}
+
+// generality ranks a name as that of a module's one input for all tags: 0 for not at all.
+func generality(name string, f family) int {
+	qualifier := strings.Trim(strings.Replace(strings.ToLower(name), f.String(), "", 1), "_-")
+	switch {
+	case name == f.String():
+		return 3
+	case qualifier == strings.ToLower(name):
+		return 0
+	case slices.Contains([]string{"common", "default", "global", "shared", "standard", "base", "all"}, qualifier):
+		return 2
+	case slices.Contains([]string{"extra", "additional", "custom", "resource", "user", "local", "aws", "azure"}, qualifier):
+		return 1
+	}
+	return 0
+}
+
+// mayBeTags reports whether nothing shows that an argument is other than a map of strings.
+func (g *group) mayBeTags(m *project.Module, a *syntax.Attr) bool {
+	if named, ok := project.Bare(a.Expr()).(*hclsyntax.ScopeTraversalExpr); ok && len(named.Traversal) == 2 && named.Traversal.RootName() == "var" {
+		if v := m.Variable(project.Steps(named.Traversal)[len(project.Steps(named.Traversal))-1]); v != nil && g.shapeProblem(v) != "" {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(g.tree.Instances(m), func(in *eval.Instance) bool { return notTags(in.Scope().Eval(a)) != "" })
+}
+
+// notTags says what a value is known to be instead of a map of strings, or returns "".
+func notTags(v *eval.Value) string {
+	switch {
+	case v.Kind == eval.List:
+		return "a list"
+	case v.Kind == eval.Scalar:
+		return "a single value"
+	case slices.ContainsFunc(v.Entries, func(e eval.Entry) bool { return e.Value.Kind == eval.Map || e.Value.Kind == eval.List }):
+		return "a map of collections"
+	}
+	return ""
+}
+
+// hasKey reports whether an argument is an object literal with a key, or jsonencode of one.
+func hasKey(a *syntax.Attr, key string) bool {
+	e := project.Bare(a.Expr())
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
+		e = call.Args[0]
+	}
+	if _, isText := e.(*hclsyntax.TemplateExpr); isText {
+		return strings.Contains(string(a.Text()), `"`+key+`"`)
+	}
+	return slices.ContainsFunc(flow.Literals(e), func(l flow.Literal) bool {
+		return l.At == "" && slices.ContainsFunc(l.Object.Items, func(item hclsyntax.ObjectConsItem) bool {
+			name, _ := project.String(item.KeyExpr)
+			return name == key
+		})
+	})
+}

@@ -1,0 +1,273 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/splice"
+)
+
+type moduleFamily struct {
+	module *project.Module
+	family family
+}
+
+// A source is where one module's edits take the shared tags from.
+type source struct {
+	moduleFamily
+	reference
+	input    string       // the variable through which callers feed it; empty if they cannot
+	missing  bool         // that variable is not declared yet
+	problem  *hold        // why it must not be used
+	declared *splice.Edit // the declaration, once worded
+	used     bool         // some edit uses it
+}
+
+func (g *group) source(m *project.Module, f family) *source {
+	key := moduleFamily{m, f}
+	if g.sourceOf[key] == nil {
+		s := &source{moduleFamily: key}
+		if m.Entry() {
+			g.chooseEntrySource(s)
+		} else {
+			g.chooseInput(s)
+		}
+		g.sourceOf[key] = s
+	}
+	return g.sourceOf[key]
+}
+
+func declares(m *project.Module, r reference) bool {
+	switch r.Ref.Root {
+	case "var":
+		return m.Variable(r.Ref.Name) != nil
+	case "local":
+		return m.Locals[r.Ref.Name] != nil
+	}
+	return m.Call(r.Ref.Name) != nil
+}
+
+func (g *group) chooseEntrySource(s *source) {
+	preferred := g.sources[s.family]
+	i := slices.IndexFunc(preferred, func(r reference) bool { return declares(s.module, r) })
+	if i < 0 || preferred[i].isVariable() {
+		g.useVariable(s)
+		return
+	}
+	s.reference = preferred[i]
+	for _, o := range g.flow.Expand(s.module, s.Origin) {
+		if v := s.module.Variable(o.Ref.Name); o.Ref.Root == "var" && o.Path == "" && v != nil && g.inputProblem(v) == "" {
+			if s.input == "" || generality(o.Ref.Name, s.family) > generality(s.input, s.family) {
+				s.input = o.Ref.Name
+			}
+		}
+	}
+	for _, in := range g.tree.Instances(s.module) {
+		if shape := notTags(in.Lookup(s.text)); shape != "" {
+			s.problem = &hold{SourceConflict, fmt.Sprintf("%s is %s, not a map of strings, so it cannot be merged; name another source with %s", s.text, shape, sourceFlag(s.family))}
+		}
+	}
+}
+
+func sourceFlag(f family) string { return [families]string{"--source", "--label-source"}[f] }
+
+// useVariable takes the first preferred variable that the module declares, or else the first one, to declare it.
+func (g *group) useVariable(s *source) {
+	variables := slices.DeleteFunc(slices.Clone(g.sources[s.family]), func(r reference) bool { return !r.isVariable() })
+	i := slices.IndexFunc(variables, func(r reference) bool { return declares(s.module, r) })
+	s.reference, s.missing = variables[max(i, 0)], i < 0
+	s.input = s.Ref.Name
+	if s.missing {
+		return
+	}
+	v := s.module.Variable(s.input)
+	if shape := g.shapeProblem(v); shape != "" {
+		s.problem = &hold{SourceConflict, fmt.Sprintf("%s is %s, not a map of strings, so it cannot be merged; name another source with %s", s.text, shape, sourceFlag(s.family))}
+	} else if shape := g.inputProblem(v); shape != "" && s.module.Entry() {
+		s.input = ""
+	} else if shape != "" {
+		s.problem = &hold{HeldBack, fmt.Sprintf("%s is %s, so it would drop the shared %s; make it a map(string)", s.text, shape, s.family)}
+	}
+}
+
+// chooseInput finds a called module's tags input: the variable that flows whole into most of its tags.
+func (g *group) chooseInput(s *source) {
+	m := s.module
+	takers := g.takers(m, s.family)
+	reaches := map[string][]taker{}
+	for _, t := range takers {
+		var names []string
+		for _, o := range t.origins {
+			if o.Ref.Root == "var" && o.Path == "" && !slices.Contains(names, o.Ref.Name) {
+				names = append(names, o.Ref.Name)
+				reaches[o.Ref.Name] = append(reaches[o.Ref.Name], t)
+			}
+		}
+	}
+	rank := func(name string) int {
+		if slices.Contains(g.sources[s.family], variableReference(name)) {
+			return 4
+		}
+		return generality(name, s.family)
+	}
+	var candidates []string
+	for _, v := range m.Variables {
+		name := v.Ref.Name
+		ownedByTags := s.family == labelFamily && len(reaches[name]) > 0 && len(g.takers(m, tagFamily)) > 0 && g.source(m, tagFamily).input == name
+		if len(reaches[name]) > 0 && !ownedByTags && g.inputProblem(v) == "" && (rank(name) > 0 || servesAll(name, reaches[name], len(takers))) {
+			candidates = append(candidates, name)
+		}
+	}
+	if len(candidates) == 0 {
+		g.useVariable(s)
+		g.refuseForeignInput(s)
+	} else {
+		slices.SortStableFunc(candidates, func(a, b string) int {
+			return cmp.Or(cmp.Compare(len(reaches[b]), len(reaches[a])), cmp.Compare(rank(b), rank(a)))
+		})
+		s.input, s.reference = candidates[0], variableReference(candidates[0])
+	}
+	// A preferred local that the input flows into is the module's own way to spell it.
+	for _, r := range g.sources[s.family] {
+		if r.isVariable() && declares(m, r) {
+			break
+		}
+		if declares(m, r) && flow.Holds(g.flow.Expand(m, r.Origin), s.Origin) {
+			s.reference = r
+			break
+		}
+	}
+}
+
+// refuseForeignInput keeps a variable that only happens to have the usual name from being put on resources.
+func (g *group) refuseForeignInput(s *source) {
+	if s.missing || s.problem != nil {
+		return
+	}
+	for _, u := range g.flow.Uses(flow.NamedSite(s.module, s.Ref), "") {
+		if kind, _ := g.classify(u); kind == otherUse {
+			s.problem = &hold{HeldBack, fmt.Sprintf("%s is not used as %s here, but %s; give the module another input for them", s.text, s.family, g.describeUse(u))}
+			return
+		}
+	}
+}
+
+// A taker is a resource or call of a module that takes tags, with what flows into them now.
+type taker struct {
+	decl    *project.Decl
+	origins []flow.Origin
+}
+
+func (g *group) takers(m *project.Module, f family) []taker {
+	var takers []taker
+	for _, t := range g.targets[m] {
+		if t.family == f && t.follower == "" {
+			takers = append(takers, taker{t.Decl, g.origins(t)})
+		}
+	}
+	for _, c := range m.Calls {
+		if c.Child != nil && g.tagsBelow(c.Child, f) {
+			takers = append(takers, taker{c.Decl, g.flow.Origins(flow.ArgumentSite(c.Decl, g.source(c.Child, f).input))})
+		}
+	}
+	return takers
+}
+
+// tagsBelow reports whether a module, or one that it calls, has a target of the family.
+func (g *group) tagsBelow(m *project.Module, f family) bool {
+	key := moduleFamily{m, f}
+	has, known := g.hasTargets[key]
+	if !known {
+		has = slices.ContainsFunc(g.targets[m], func(t *target) bool { return t.family == f }) ||
+			slices.ContainsFunc(m.Calls, func(c *project.Call) bool { return c.Child != nil && g.tagsBelow(c.Child, f) })
+		g.hasTargets[key] = has
+	}
+	return has
+}
+
+// servesAll tells a variable for the whole module from one such as bucket_tags,
+// which is named after the few resources that it reaches.
+func servesAll(name string, reached []taker, all int) bool {
+	if len(reached) == all {
+		return true
+	}
+	named := slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
+		return word != "tags" && word != "labels" && len(word) > 1 &&
+			!slices.ContainsFunc(reached, func(t taker) bool { return !strings.Contains(t.decl.Address(), word) })
+	})
+	return !named && 2*len(reached) >= all
+}
+
+// shapeProblem says what a variable is instead of something that merges as a map of strings, or returns "".
+func (g *group) shapeProblem(v *project.Decl) string {
+	t, _ := eval.VariableType(v)
+	switch {
+	case t == cty.NilType:
+		return "of a type that tagfix cannot read"
+	case t == cty.Map(cty.String):
+		return ""
+	case t.IsObjectType():
+		for _, attr := range t.AttributeTypes() {
+			if !attr.IsPrimitiveType() {
+				return "an object that holds collections"
+			}
+		}
+		if a := v.Attr("default"); a != nil && project.IsNull(a.Expr()) {
+			return "an object that may be null"
+		}
+		return ""
+	case t != cty.DynamicPseudoType && (!t.IsMapType() || t.ElementType() != cty.DynamicPseudoType):
+		return "of type " + strings.Join(strings.Fields(strings.SplitN(string(v.Attr("type").Text()), "{", 2)[0]), " ") + closeType(v)
+	}
+	for _, in := range g.tree.Instances(v.Module) {
+		values := []*eval.Value{in.Named(v.Ref), in.Scope().Eval(v.Attr("default"))}
+		for _, file := range v.Module.VarFiles {
+			values = append(values, in.Scope().Eval(file.Attr(v.Ref.Name)))
+		}
+		for _, value := range values {
+			if shape := notTags(value); shape != "" {
+				return shape
+			}
+		}
+	}
+	if slices.ContainsFunc(g.flow.Uses(flow.NamedSite(v.Module, v.Ref), ""), g.showsList) {
+		return "used as a list"
+	}
+	return ""
+}
+
+func closeType(v *project.Decl) string {
+	head, _, cut := strings.Cut(string(v.Attr("type").Text()), "{")
+	if !cut {
+		return ""
+	}
+	return "..." + strings.Repeat(")", strings.Count(head, "("))
+}
+
+// showsList reports whether a use takes its value for a list, such as Google's network tags.
+func (g *group) showsList(u flow.Use) bool {
+	if u.Attr == nil || u.Key != "" || u.Traits&flow.Mapped != 0 {
+		return false
+	}
+	d := u.Module.Owner(u.Attr)
+	if u.Traits&flow.Listlike != 0 || d == nil || d.Resource == nil || !u.Whole() {
+		return u.Traits&flow.Listlike != 0
+	}
+	kind, known := g.kindOf(d.Resource)
+	return known && !d.Resource.Data && u.Attr.Name == "tags" && u.Attr.Parent.Parent == nil && !slices.Equal(kind.Path, []string{"tags"})
+}
+
+// inputProblem is shapeProblem for a variable that must take any key.
+func (g *group) inputProblem(v *project.Decl) string {
+	if t, _ := eval.VariableType(v); t != cty.NilType && t.IsObjectType() {
+		return "an object with fixed keys"
+	}
+	return g.shapeProblem(v)
+}

@@ -1,0 +1,291 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/project"
+)
+
+// A useKind says what a use of a map does with it.
+type useKind int
+
+const (
+	otherUse    useKind = iota
+	targetUse           // a target's tags
+	sideUse             // other tags of a target, such as those of its volumes
+	defaultsUse         // a provider's default tags
+	foreignUse          // by its name, tags of something that tagfix knows nothing of
+	keyUse              // one key is read
+	outputUse           // an output that no module reads
+	checkUse            // a validation or assertion
+)
+
+func (g *group) classify(u flow.Use) (useKind, *target) {
+	if u.Attr == nil {
+		return otherUse, nil
+	}
+	a, d := u.Attr, u.Module.Owner(u.Attr)
+	switch {
+	case slices.Contains([]string{"validation", "precondition", "postcondition", "assert"}, a.Parent.Type):
+		return checkUse, nil
+	case u.Key != "":
+		return keyUse, nil
+	case d == nil:
+		return otherUse, nil
+	case a.Parent.Type == "output" && (u.Traits&flow.Derived == 0 || len(u.Module.Callers) == 0):
+		return outputUse, nil
+	case u.Traits&flow.Derived != 0 || d.Resource != nil && d.Resource.Data:
+		return otherUse, nil
+	case d.Provider != nil && d.Provider.Defaults() == a && u.At == "":
+		return defaultsUse, nil
+	case u.At == "":
+		for _, t := range g.targetsOf(d) {
+			if t.takes(a) {
+				return targetUse, t
+			}
+		}
+	}
+	return g.classifyByName(u, d)
+}
+
+func (g *group) classifyByName(u flow.Use, d *project.Decl) (useKind, *target) {
+	a, t := u.Attr, g.targetOf[d]
+	switch {
+	case d.Call != nil:
+		name := a.Name
+		if u.At != "" {
+			name = u.At.Last()
+		}
+		f := tagFamily
+		if t != nil {
+			f = t.family
+		}
+		if strings.Contains(strings.ToLower(name), strings.TrimSuffix(f.String(), "s")) {
+			return foreignUse, t
+		}
+	case d.Resource == nil || u.At != "":
+	case t != nil && (followerArgument(t, a) || a.Name == "tags_all"):
+		return sideUse, t
+	case a.Name == "for_each" && a.Parent.Parent == nil && strings.HasSuffix(d.Resource.Type, "_tag"):
+		return foreignUse, nil
+	case a.Name == "tags" && a.Parent.Parent == nil:
+		if _, known := g.kindOf(d.Resource); !known {
+			return foreignUse, nil
+		}
+	}
+	return otherUse, nil
+}
+
+// targetsOf returns a declaration's main target, then its followers.
+func (g *group) targetsOf(d *project.Decl) []*target {
+	t := g.targetOf[d]
+	if t == nil {
+		return nil
+	}
+	return append([]*target{t}, t.followers...)
+}
+
+func (g *group) describeUse(u flow.Use) string {
+	if u.Attr == nil {
+		return "in more ways than tagfix can follow"
+	}
+	line, _ := u.Attr.File.Position(u.Attr.Start)
+	name := "local." + u.Attr.Name
+	if top := project.Top(u.Attr); top.Type != "locals" {
+		name = strings.Join(project.AttrPath(u.Attr), ".") + " of " + top.Type
+		if d := u.Module.Owner(u.Attr); d != nil {
+			name = strings.Join(project.AttrPath(u.Attr), ".") + " of " + d.Address()
+		}
+	}
+	return fmt.Sprintf("in %s (%s:%d)", name, u.Attr.File.Path, line)
+}
+
+// A delivery is a planned change that brings new keys to a map that is already in use.
+type delivery struct {
+	site   flow.Site
+	path   flow.Path
+	family family
+	// keys returns the new keys in an instance of the site's module, and what the map holds there now.
+	keys func(in *eval.Instance) (added, now *eval.Value)
+	// hoist asks for more: that the map be used only as the tags of targets that would be edited anyway.
+	hoist bool
+}
+
+// merging returns the delivery of the module's source into a site.
+func (g *group) merging(site flow.Site, f family) delivery {
+	return delivery{site: site, family: f, keys: func(in *eval.Instance) (added, now *eval.Value) {
+		now = in.Scope().Eval(site.Attr)
+		if site.Attr == nil && site.Owner.Root == "module" {
+			if child := site.Module.Call(site.Owner.Name).Child; child != nil && child.Variable(site.Name) != nil {
+				now = in.Scope().Eval(child.Variable(site.Name).Attr("default"))
+			}
+		}
+		return without(g.future(in, f), now.Tags()), now.Tags()
+	}}
+}
+
+// obstacle returns why a delivery must not be made.
+func (g *group) obstacle(d delivery) *hold {
+	return g.firstObstacle(d, g.flow.Uses(d.site, d.path), map[*project.Provider]bool{})
+}
+
+func (g *group) firstObstacle(d delivery, uses []flow.Use, seen map[*project.Provider]bool) *hold {
+	for _, u := range uses {
+		kind, t := g.classify(u)
+		var h *hold
+		switch {
+		case kind == defaultsUse:
+			h = g.defaultsObstacle(d, u.Module.Owner(u.Attr).Provider, g.instancesOf(u), u.Beats != "", seen)
+		case kind == targetUse || kind == sideUse && !d.hoist || kind == foreignUse && t != nil && !d.hoist:
+			h = g.targetObstacle(d, u, t, kind == targetUse)
+		case kind == checkUse:
+			h = g.failedValidation(d, u)
+		case d.hoist || kind == otherUse || kind == keyUse && u.Soft && g.mayGain(d, u.Key):
+			h = &hold{HeldBack, fmt.Sprintf("the same map is also used %s, which new keys may change; keep that use apart from the %s", g.describeUse(u), d.family)}
+		}
+		if h != nil {
+			return h
+		}
+	}
+	return nil
+}
+
+// instancesOf returns the instances in which a use can be reached from where it was asked about.
+func (g *group) instancesOf(u flow.Use) []*eval.Instance {
+	if u.Call != nil {
+		return g.instancesBelow(u.Call)[u.Module]
+	}
+	return g.tree.Instances(u.Module)
+}
+
+// eachArrival visits the new keys of each instance of the delivery's module that can lead to in.
+func (g *group) eachArrival(d delivery, in *eval.Instance, visit func(added *eval.Value) *hold) *hold {
+	origins := g.tree.Instances(d.site.Module)
+	for above := in; above != nil; above = above.Parent {
+		if above.Module == d.site.Module {
+			origins = []*eval.Instance{above}
+			break
+		}
+	}
+	for _, origin := range origins {
+		added, _ := d.keys(origin)
+		if h := visit(added); h != nil {
+			return h
+		}
+	}
+	return nil
+}
+
+func (g *group) targetObstacle(d delivery, u flow.Use, t *target, own bool) *hold {
+	if d.hoist && !g.hoistServes(d, u, t) {
+		return &hold{HeldBack, "it is not for a shared edit"}
+	}
+	for _, in := range g.instancesOf(u) {
+		p := placed{t, in}
+		h := g.hazard(p)
+		if d.hoist && g.belowSkipped(in) {
+			h = &hold{HeldBack, "it is skipped"}
+		}
+		if h == nil && own {
+			h = g.eachArrival(d, in, func(added *eval.Value) *hold {
+				// A dynamic tag block does not merge with the static ones: it repeats their keys.
+				wins := u.Beats != "" || t.kind.Form == catalog.TagBlocks && u.Traits&flow.Filtered == 0
+				return g.breaks(p, arrival{keys: added, wins: wins, rekeyed: u.Traits&flow.Mapped != 0})
+			})
+		}
+		if h != nil {
+			return h.about(p.address())
+		}
+	}
+	return nil
+}
+
+// served returns the targets that take a provider configuration's defaults, below the given instances of its module.
+func (g *group) served(provider *project.Provider, holders []*eval.Instance) []placed {
+	var all []placed
+	for _, in := range eval.Below(holders) {
+		for _, t := range g.targets[in.Module] {
+			if found, _ := in.Provider(t.provider); t.provider != "" && found == provider {
+				all = append(all, placed{t, in})
+			}
+		}
+	}
+	return all
+}
+
+func (g *group) defaultsObstacle(d delivery, provider *project.Provider, holders []*eval.Instance, wins bool, seen map[*project.Provider]bool) *hold {
+	if seen[provider] {
+		return nil
+	}
+	seen[provider] = true
+	for _, p := range g.served(provider, holders) {
+		h := g.replacement(p)
+		if h == nil && d.hoist && (p.skipped || g.belowSkipped(p.in) || g.hazard(p) != nil || p.Module.Broken() || wins) {
+			h = &hold{HeldBack, "it is not for a shared edit"}
+		}
+		if h == nil {
+			h = g.eachArrival(d, p.in, func(added *eval.Value) *hold {
+				return g.breaks(p, arrival{keys: added, byDefault: true, overDefaults: wins})
+			})
+		}
+		if h != nil {
+			return h.about(p.address())
+		}
+	}
+	for _, in := range eval.Below(holders) {
+		for _, r := range in.Module.Resources {
+			if r.Type != "aws_default_tags" {
+				continue
+			}
+			if found, _ := in.Provider(r.ProviderName()); found == provider {
+				if h := g.firstObstacle(d, g.flow.Uses(flow.ArgumentSite(r.Decl, "tags"), ""), seen); h != nil {
+					return h
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// mayGain reports whether a delivery may add a key that is not there now.
+func (g *group) mayGain(d delivery, key string) bool {
+	return slices.ContainsFunc(g.tree.Instances(d.site.Module), func(in *eval.Instance) bool {
+		added, now := d.keys(in)
+		_, comes := added.Entry(key)
+		e, there := now.Entry(key)
+		return comes || added.Open && (!there || e.Maybe)
+	})
+}
+
+// failedValidation holds a delivery back if a variable's validation is sure to refuse the result.
+func (g *group) failedValidation(d delivery, u flow.Use) *hold {
+	variable := u.Module.Owner(u.Attr)
+	if u.Attr.Name != "condition" || variable == nil || variable.Ref.Root != "var" {
+		return nil
+	}
+	for _, in := range g.instancesOf(u) {
+		h := g.eachArrival(d, in, func(added *eval.Value) *hold {
+			now := in.Named(variable.Ref)
+			if now.Open {
+				now = in.Scope().Eval(variable.Attr("default"))
+			}
+			passes := func(v *eval.Value) bool {
+				ok, known := in.Scope().Assuming(variable.Ref.Name, v, u.Attr).Bool()
+				return ok || !known
+			}
+			if len(added.Entries) > 0 && passes(now) && !passes(eval.Merge(eval.MapOf(slices.Clone(added.Entries)), now)) {
+				return &hold{HeldBack, fmt.Sprintf("the new keys would fail the validation %s; widen it", g.describeUse(u))}
+			}
+			return nil
+		})
+		if h != nil {
+			return h
+		}
+	}
+	return nil
+}
