@@ -10,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 // A hold is why an edit is not made: the reason, then the way forward.
@@ -61,6 +62,34 @@ func (g *group) hazard(p placed) *hold {
 		return &hold{PartitionUnsupported, fmt.Sprintf("explicit tags on %s may fail in %s, and taint the resource; use the provider's default_tags, or list the type in iso_taggable", p.Resource.Type, partition)}
 	}
 	return nil
+}
+
+// switchedOff reports whether the code of a module's callers, rather than any
+// variable that a run may set, leaves a block with no instance.
+func switchedOff(d *project.Decl, in *eval.Instance) bool {
+	budget := 100
+	var constant func(in *eval.Instance, a *syntax.Attr) bool
+	constant = func(in *eval.Instance, a *syntax.Attr) bool {
+		return a == nil || !slices.ContainsFunc(a.Refs(), func(ref syntax.Ref) bool {
+			switch budget--; {
+			case budget < 0:
+			case ref.Root == "local":
+				return !constant(in, in.Module.Locals[ref.Name])
+			case ref.Root == "var" && in.Parent != nil && !in.Merged:
+				return !constant(in.Parent, in.Call.Attr(ref.Name))
+			}
+			return true
+		})
+	}
+	for _, a := range []*syntax.Attr{d.Attr("count"), d.Attr("for_each")} {
+		v := in.Scope().Eval(a)
+		count, _ := v.String()
+		empty := (v.Kind == eval.Map || v.Kind == eval.List) && !v.Open && len(v.Entries)+len(v.Items) == 0
+		if (count == "0" || empty) && constant(in, a) {
+			return true
+		}
+	}
+	return false
 }
 
 // isoPartition returns the ISO partition in which a resource may be unable to take tags, or "".

@@ -139,7 +139,7 @@ func (g *group) reservedUses(uses []flow.Use, key string) (takers []placed, isSe
 			for _, in := range g.instancesOf(u) {
 				takers = append(takers, placed{t, in})
 			}
-		case kind == keyUse && u.Key != key, kind == outputUse, kind == checkUse:
+		case kind == keyUse && u.Key != key, kind == outputUse, kind == passingUse, kind == checkUse:
 		case other == "":
 			other = g.describeUse(u)
 		}

@@ -22,6 +22,7 @@ const (
 	foreignUse          // by its name, tags of something that tagfix knows nothing of
 	keyUse              // one key is read
 	outputUse           // an output that no module reads
+	passingUse          // a whole resource is handed on, and its tags only come along
 	checkUse            // a validation or assertion
 )
 
@@ -39,6 +40,8 @@ func (g *group) classify(u flow.Use) (useKind, *target) {
 		return otherUse, nil
 	case a.Parent.Type == "output" && (u.Traits&flow.Derived == 0 || len(u.Module.Callers) == 0):
 		return outputUse, nil
+	case u.At.InResource() && !slices.Contains([]string{"triggers", "triggers_replace", "input", "keepers"}, a.Name):
+		return passingUse, nil
 	case u.Traits&flow.Derived != 0 || d.Resource != nil && d.Resource.Data:
 		return otherUse, nil
 	case d.Provider != nil && d.Provider.Defaults() == a && u.At == "":
@@ -139,6 +142,7 @@ func (g *group) firstObstacle(d delivery, uses []flow.Use, seen map[*project.Pro
 		kind, t := g.classify(u)
 		var h *hold
 		switch {
+		case kind == passingUse || !d.hoist && g.switchedOff(u):
 		case kind == defaultsUse:
 			h = g.defaultsObstacle(d, u.Module.Owner(u.Attr).Provider, g.instancesOf(u), u.Beats != "", seen)
 		case kind == targetUse || kind == sideUse && !d.hoist || kind == foreignUse && t != nil && !d.hoist:
@@ -153,6 +157,16 @@ func (g *group) firstObstacle(d delivery, uses []flow.Use, seen map[*project.Pro
 		}
 	}
 	return nil
+}
+
+// switchedOff reports whether a use lies in a resource that the call it was reached through never creates.
+func (g *group) switchedOff(u flow.Use) bool {
+	if u.Attr == nil || u.Call == nil || u.Attr.Name == "count" || u.Attr.Name == "for_each" {
+		return false
+	}
+	d := u.Module.Owner(u.Attr)
+	kind, _ := g.classify(u)
+	return kind == otherUse && d != nil && !slices.ContainsFunc(g.instancesOf(u), func(in *eval.Instance) bool { return !switchedOff(d, in) })
 }
 
 // instancesOf returns the instances in which a use can be reached from where it was asked about.
@@ -188,6 +202,9 @@ func (g *group) targetObstacle(d delivery, u flow.Use, t *target, own bool) *hol
 	for _, in := range g.instancesOf(u) {
 		p := placed{t, in}
 		h := g.hazard(p)
+		if h != nil && !d.hoist && switchedOff(t.Decl, in) {
+			continue
+		}
 		if d.hoist && g.belowSkipped(in) {
 			h = &hold{HeldBack, "it is skipped"}
 		}

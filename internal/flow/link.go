@@ -29,7 +29,7 @@ const (
 	Listlike                    // it is handed to a function that takes only lists
 	soft                        // selected with a fallback, as by lookup or try
 	partial                     // only in some elements of a collection
-	Mapped                     // its keys and values are copied by a for expression, but not what lies deeper
+	Mapped                      // its keys and values are copied by a for expression, but not what lies deeper
 	copied                      // one element, as part of such a copy
 )
 

@@ -10,6 +10,7 @@ const (
 	anyStep   = "\x1e" // some element, no telling which
 	keyStep   = "\x1d" // not a part of an element, but its key or its presence
 	everyStep = "\x1c" // each element of a literal, which only anyStep selects
+	namedMark = "\x1b" // before a resource's attribute, which only its name selects
 	maxSteps  = 12     // real paths are far shorter; this ends cycles that grow them
 )
 
@@ -35,6 +36,9 @@ func (p Path) split() (first string, rest Path) {
 // Last returns the last step.
 func (p Path) Last() string { return string(p[strings.LastIndex(string(p), separator)+1:]) }
 
+// InResource reports whether the path leads through a resource that travels whole.
+func (p Path) InResource() bool { return strings.Contains(string(p), namedMark) }
+
 func (p Path) tooDeep() bool { return strings.Count(string(p), separator) > maxSteps }
 
 // after returns what is left of p once prefix is taken off, if the two may lead the same way.
@@ -54,6 +58,9 @@ func (p Path) after(prefix Path) (rest Path, ok bool) {
 }
 
 func sameStep(a, b string) bool {
+	if strings.HasPrefix(a, namedMark) || strings.HasPrefix(b, namedMark) {
+		return strings.TrimPrefix(a, namedMark) == strings.TrimPrefix(b, namedMark)
+	}
 	if a == everyStep || b == everyStep {
 		return a == anyStep || b == anyStep
 	}

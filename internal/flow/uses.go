@@ -119,6 +119,7 @@ func (g *Graph) partUses(p part) []Use {
 // mayRead saves parsing the many arguments that read some other attribute of a resource, such as its id.
 func mayRead(a *syntax.Attr, p part) bool {
 	wanted, _ := p.path.split()
+	wanted = strings.TrimPrefix(wanted, namedMark)
 	if p.ref.Root == "var" || p.ref.Root == "local" || wanted == anyStep || bytes.Contains(a.Text(), []byte(wanted)) {
 		return true
 	}
@@ -138,7 +139,7 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 			switch {
 			case deeper == "":
 				u.Beats, u.BeatsOutside = l.Beats, l.Beats
-			case l.Traits&Mapped != 0 || l.Traits&Derived != 0 && p.module.Resource(p.ref) != nil:
+			case l.Traits&Mapped != 0 || l.Traits&Derived != 0 && deeper.InResource():
 				continue
 			default:
 				u.Traits &= Derived
@@ -205,9 +206,9 @@ func (g *Graph) readBack(r *project.Resource, name string, so Use) []Use {
 	if !strings.HasSuffix(name, "tags") && !strings.HasSuffix(name, "labels") {
 		return nil
 	}
-	uses := g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(name)})
+	uses := g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+name)})
 	if name == "tags" {
-		uses = slices.Concat(uses, g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf("tags_all")}))
+		uses = slices.Concat(uses, g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+"tags_all")}))
 	}
 	return then(so, uses)
 }

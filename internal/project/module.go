@@ -92,7 +92,10 @@ func (m *Module) Mentions(ref syntax.Ref) []*syntax.Attr {
 		m.mentions = map[syntax.Ref][]*syntax.Attr{}
 		for _, f := range m.Files {
 			for _, b := range f.Blocks {
-				EachAttr(b, m.indexMentions)
+				// These hold addresses, which look like references but read nothing.
+				if b.Type != "moved" && b.Type != "removed" && b.Type != "import" {
+					EachAttr(b, m.indexMentions)
+				}
 			}
 		}
 	}

@@ -55,7 +55,8 @@ func TestLookupChoosesTheRelease(t *testing.T) {
 		{git + "//modules/old?ref=1234567", "", ""},
 	} {
 		got, known := sample.lookup(tt.source, tt.version)
-		if want := (Module{Provider: "aws", Input: "tags", Caution: tt.caution}); !known || got != want {
+		unverified := tt.caution == unplaced || strings.Contains(tt.caution, "checked") && !strings.HasSuffix(tt.caution, "1.0.0 on") // those have a caution of their own
+		if want := (Module{Provider: "aws", Input: "tags", Caution: tt.caution, Unverified: unverified}); !known || got != want {
 			t.Errorf("lookup(%q, %q) = %+v, %v; want %+v", tt.source, tt.version, got, known, want)
 		}
 	}
@@ -196,7 +197,7 @@ func TestLookupOfWellKnownModules(t *testing.T) {
 		{"github.com/terraform-aws-modules/terraform-aws-vpc?ref=master", "", aws},
 		{"terraform-aws-modules/iam/aws//modules/iam-assumable-role", "~> 5.0", aws},
 		{"terraform-aws-modules/iam/aws//modules/iam-assumable-role", "", aws.withCaution("was removed after 5.60.0")},
-		{"terraform-aws-modules/iam/aws//modules/iam-role", "5.60.0", aws.withCaution("was checked only from 6.0.0 on")},
+		{"terraform-aws-modules/iam/aws//modules/iam-role", "5.60.0", aws.unverified("was checked only from 6.0.0 on")},
 		{"terraform-aws-modules/s3-bucket/aws//modules/notification", "", Module{Provider: "aws"}},
 		{"terraform-aws-modules/eks/aws", "~> 20.0", Module{Provider: "aws", Input: "tags", Explicit: true, KnockOn: rolls}},
 		{"terraform-aws-modules/autoscaling/aws", "~> 4.0", Module{Provider: "aws", Input: "tags", Explicit: true, Caution: "its tags input is not a plain map"}},
