@@ -1,0 +1,42 @@
+# "test", "race", "fuzz" and "bench" need only Go. For the others, first run:
+#   eval "$(.ci/tools)"
+
+FUZZTIME ?= 10m
+ACCEPTANCE := ./internal/acceptance ./internal/diff ./internal/property ./internal/report
+
+.PHONY: test lint acceptance race fuzz bench snapshot
+
+test:
+	go test ./...
+
+lint:
+	go vet ./...
+	go vet -tags acceptance ./...
+	golangci-lint run ./...
+
+# The test cache cannot see the programs that these tests run.
+acceptance:
+	go test -tags acceptance -count 1 -timeout 40m $(ACCEPTANCE)
+
+race:
+	go test -race -timeout 30m ./...
+
+# Go fuzzes one target at a time. It lists a package's targets before its name.
+fuzz:
+	@set -e; \
+	listing=$$(go test -list '^Fuzz' ./...) || { echo "$$listing"; exit 1; }; \
+	echo "$$listing" | while read -r word package rest; do \
+		case $$word in \
+		Fuzz*) targets="$$targets $$word" ;; \
+		ok) for target in $$targets; do \
+				echo "$$package $$target"; \
+				go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package </dev/null; \
+			done; targets= ;; \
+		esac; \
+	done
+
+bench:
+	go run ./internal/bench $(DIR)
+
+snapshot:
+	goreleaser release --snapshot --clean
