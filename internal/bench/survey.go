@@ -1,0 +1,92 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A repository is the Terraform files that are being measured.
+type repository struct {
+	disk           fs.FS
+	files          []string
+	bytes, modules int
+	// A run on one file may read all the modules that calls connect to it: its group. Of
+	// the files that hold resources, typical has the median group, and worst the largest.
+	typical, worst string
+}
+
+// survey finds calls by their look, so that the choice of files does not depend on the code being measured.
+func survey(dir string) (*repository, error) {
+	r := &repository{disk: os.DirFS(dir)}
+	localCall := regexp.MustCompile(`(?m)^\s*source\s*=\s*"(\.\.?/[^"]*)"`)
+	joined := map[string]string{}
+	groupOf := func(module string) string {
+		for joined[module] != "" {
+			module = joined[module]
+		}
+		return module
+	}
+	sizes := map[string]int{}
+	var candidates []string
+	err := fs.WalkDir(r.disk, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case entry.IsDir() || path.Ext(name) != ".tf" && path.Ext(name) != ".tofu":
+			return nil
+		}
+		content, err := fs.ReadFile(r.disk, name)
+		r.files, r.bytes = append(r.files, name), r.bytes+len(content)
+		sizes[path.Dir(name)] += len(content)
+		if bytes.Contains(content, []byte(`resource "`)) {
+			candidates = append(candidates, name)
+		}
+		for _, call := range localCall.FindAllSubmatch(content, -1) {
+			if caller, called := groupOf(path.Dir(name)), groupOf(path.Join(path.Dir(name), string(call[1]))); caller != called {
+				joined[caller] = called
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	if len(candidates) == 0 {
+		return nil, fmt.Errorf("%s has no .tf file with a resource", dir)
+	}
+	groupSizes := map[string]int{}
+	for module, size := range sizes {
+		groupSizes[groupOf(module)] += size
+	}
+	slices.SortStableFunc(candidates, func(a, b string) int {
+		return cmp.Compare(groupSizes[groupOf(path.Dir(a))], groupSizes[groupOf(path.Dir(b))])
+	})
+	r.modules, r.typical, r.worst = len(sizes), candidates[len(candidates)/2], candidates[len(candidates)-1]
+	return r, nil
+}
+
+// copies is the repository n times, side by side.
+func (r *repository) copies(n int) tree {
+	return func(add func(name, content string)) error {
+		for _, name := range r.files {
+			content, err := fs.ReadFile(r.disk, name)
+			if err != nil {
+				return err
+			}
+			text := string(content)
+			for i := range n {
+				add(fmt.Sprintf("copy%d/%s", i, name), text)
+			}
+		}
+		return nil
+	}
+}

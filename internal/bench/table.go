@@ -1,0 +1,141 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	wideResources = 1000
+	diamondDepth  = 30
+	rowFormat     = "%-30s %9s %9s %8s %7s %6s %6s  %s\n"
+)
+
+type bench struct {
+	options
+	out             io.Writer
+	scratch, tagfix string
+}
+
+// A row compares one measurement with another. Limit is the highest ratio that is acceptable, or 0.
+type row struct {
+	name             string
+	subject, against func() (sample, error)
+	limit, aim       float64
+	limitMiB         int64
+	note             string
+}
+
+func (b *bench) table() error {
+	repo, err := survey(b.dir)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(b.out, "%d files, %.1f MB, %d modules; %d cores; fastest of %d runs\n\n",
+		len(repo.files), float64(repo.bytes)/1e6, repo.modules, runtime.NumCPU(), b.runs)
+	fmt.Fprintf(b.out, rowFormat, "", "wall", "CPU", "memory", "ratio", "limit", "aim", "")
+	for _, r := range b.rows(repo) {
+		if !b.only.MatchString(r.name) {
+			continue
+		}
+		if err := r.print(b.out); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+	}
+	return nil
+}
+
+func (b *bench) rows(repo *repository) []row {
+	baseline := sync.OnceValues(b.baseline)
+	inRepo := func(args ...string) func() (sample, error) {
+		return sync.OnceValues(func() (sample, error) { return b.timeTagfix(b.dir, args...) })
+	}
+	generated := func(name string, files tree, args ...string) func() (sample, error) {
+		return func() (sample, error) {
+			dir, err := b.write(name, files)
+			if err != nil {
+				return sample{}, err
+			}
+			return b.timeTagfix(dir, args...)
+		}
+	}
+	whole := inRepo("./...")
+	required := []string{"--check", "--require", "application", "--require", "owner", "--require", "environment-name", "./..."}
+	diamond := func(name string, shape func(int) tree) row {
+		return row{
+			name:    fmt.Sprintf("diamond of %s, %d deep", name, diamondDepth),
+			subject: generated(name, shape(diamondDepth), required...),
+			against: generated(name+"-shallow", shape(diamondDepth/10), required...),
+			limit:   12, aim: 10, note: fmt.Sprintf("against %d deep", diamondDepth/10),
+		}
+	}
+	return []row{
+		{name: "tofu fmt", subject: baseline, against: baseline, note: "the baseline"},
+		{name: "whole diff", subject: whole, against: baseline, limit: 0.25, aim: 0.07, limitMiB: 300},
+		{name: "check three required keys", subject: inRepo(required...), against: baseline, limit: 0.25, aim: 0.07},
+		{name: "one file, typical", subject: inRepo(repo.typical), against: baseline, limit: 0.04, aim: 0.01, note: repo.typical},
+		{name: "one file, largest group", subject: inRepo(repo.worst), against: baseline, limit: 0.04, aim: 0.01, note: repo.worst},
+		{
+			name: "ten times the files", subject: generated("tenfold", repo.copies(10), "./..."), against: whole,
+			limit: 12, aim: 10, note: "against the whole diff",
+		},
+		{
+			name:    "ten times the resources",
+			subject: generated("wide", wideFile(10*wideResources)), against: generated("narrow", wideFile(wideResources)),
+			limit: 12, aim: 10, note: fmt.Sprintf("against %d in one file", wideResources),
+		},
+		diamond("locals", localsDiamond),
+		diamond("calls", callsDiamond),
+	}
+}
+
+func (b *bench) baseline() (sample, error) {
+	tofu, err := exec.LookPath(b.tofu)
+	if err == nil {
+		tofu, err = filepath.Abs(tofu)
+	}
+	if err != nil {
+		return sample{}, fmt.Errorf("%w; install OpenTofu, or name it with -tofu", err)
+	}
+	const unformatted = 3
+	return fastest(b.runs, unformatted, b.dir, tofu, "fmt", "-check", "-recursive", "-write=false")
+}
+
+func (b *bench) timeTagfix(dir string, args ...string) (sample, error) {
+	const pending = 1
+	return fastest(b.runs, pending, dir, b.tagfix, args...)
+}
+
+func (r row) print(out io.Writer) error {
+	against, err := r.against()
+	if err != nil {
+		return err
+	}
+	s, err := r.subject()
+	if err != nil {
+		return err
+	}
+	ratio := s.wall.Seconds() / against.wall.Seconds()
+	limit, aim, memory, notes := "", "", "", []string{r.note}
+	if r.limit > 0 {
+		limit, aim = fmt.Sprint(r.limit), fmt.Sprint(r.aim)
+		if ratio > r.limit {
+			notes = slices.Insert(notes, 0, "OVER THE LIMIT")
+		}
+	}
+	if s.peakBytes > 0 {
+		memory = fmt.Sprintf("%d MiB", s.peakBytes>>20)
+	}
+	if r.limitMiB > 0 && s.peakBytes > r.limitMiB<<20 {
+		notes = slices.Insert(notes, 0, fmt.Sprintf("OVER %d MiB", r.limitMiB))
+	}
+	_, err = fmt.Fprintf(out, rowFormat, r.name, fmt.Sprintf("%.3f s", s.wall.Seconds()), fmt.Sprintf("%.3f s", s.cpu.Seconds()),
+		memory, fmt.Sprintf("%.3f", ratio), limit, aim, strings.TrimSuffix(strings.Join(notes, "; "), "; "))
+	return err
+}
