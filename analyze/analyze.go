@@ -60,6 +60,7 @@ type run struct {
 	settings
 	project *project.Project
 	files   sync.Map // *syntax.File to its one *File
+	kinds   sync.Map // typeVersion to *lookup
 }
 
 func start(o Options) (*run, error) {

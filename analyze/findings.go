@@ -1,14 +1,10 @@
 package analyze
 
 import (
-	"cmp"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/project"
-	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
@@ -143,88 +139,4 @@ func shellWord(s string) string {
 		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 	}
 	return s
-}
-
-// sensitiveValues returns the arguments in a file that give a sensitive variable its value.
-func (g *group) sensitiveValues(f *syntax.File) []*syntax.Attr {
-	if g.secrets == nil {
-		g.secrets = map[*syntax.File][]*syntax.Attr{}
-		for _, m := range g.modules {
-			for _, v := range m.Variables {
-				if !project.IsTrue(v.Attr("sensitive")) {
-					continue
-				}
-				settings := settingsOf(m, v.Ref.Name)
-				for _, c := range m.Callers {
-					settings = append(settings, c.Attr(v.Ref.Name))
-				}
-				for _, a := range settings {
-					if a != nil && strings.ContainsAny(string(a.Text()), `"<0123456789`) && string(a.Text()) != `""` {
-						g.secrets[a.File] = append(g.secrets[a.File], a)
-					}
-				}
-			}
-		}
-	}
-	return g.secrets[f]
-}
-
-func (g *group) sensitiveLine(f *syntax.File, line int) bool {
-	return slices.ContainsFunc(g.sensitiveValues(f), func(a *syntax.Attr) bool {
-		first, _ := f.Position(a.Start)
-		last, _ := f.Position(a.End)
-		return first <= line && line <= last
-	})
-}
-
-// declaration returns the edit that declares a source's variable.
-func (g *group) declaration(s *source) splice.Edit {
-	if s.declared == nil {
-		values := "{}"
-		if seed := g.seeds[s.moduleFamily]; seed != nil {
-			values = strings.ReplaceAll(splice.Object(seed.declared), "\n", "\n  ")
-		}
-		pad := "    "
-		if strings.Contains(values, "\n") {
-			pad = "" // a value of several lines is not aligned with those above it
-		}
-		description := [families]string{"Tags for every resource that takes them.", "Labels for every resource that takes them."}[s.family]
-		e := splice.AddVariable(g.variablesFile(s), s.input, fmt.Sprintf(
-			"variable %q {\n  description = %q\n  type        = map(string)\n  default%s = %s\n}", s.input, description, pad, values))
-		s.declared = &e
-	}
-	return *s.declared
-}
-
-// variablesFile chooses variables.tf, else the file with most variables, else a new one.
-func (g *group) variablesFile(s *source) *syntax.File {
-	m := s.module
-	if g.Text != nil {
-		return m.Files[0].File
-	}
-	weight := func(f *project.File) int {
-		name := m.NameOf(f)
-		switch {
-		case project.IsOverride(name) || g.unwritable(MissingTags, f.File, -1-int(s.family)) != nil || g.exempt(f.File, len(f.Src), MissingTags):
-			return 0
-		case name == "variables.tf" || name == "variables.tofu":
-			return len(m.Variables) + 1
-		}
-		return len(f.Nested("variable"))
-	}
-	if best := slices.MaxFunc(m.Files, func(a, b *project.File) int { return cmp.Compare(weight(a), weight(b)) }); weight(best) > 0 {
-		return best.File
-	}
-	name := "variables.tf"
-	for n := 1; m.Has(name) || m.Has(strings.TrimSuffix(name, ".tf")+".tofu"); n++ {
-		name = strings.Replace(fmt.Sprintf("variables_tags%d.tf", n), "tags1.", "tags.", 1)
-	}
-	for f, owner := range g.created {
-		if owner == m {
-			return f
-		}
-	}
-	f := &syntax.File{Path: path.Join(m.Path, name)}
-	g.created[f] = m
-	return f
 }

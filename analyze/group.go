@@ -26,6 +26,7 @@ type group struct {
 	dependencies map[rooted]map[node]bool
 	skippedCalls map[*eval.Instance]bool
 	reachedFirst map[placed]bool // before any edit
+	clouds       map[*project.Module][]string
 	hasTargets   map[moduleFamily]bool
 	below        map[*project.Call]map[*project.Module][]*eval.Instance
 	banned       map[ban]bool // edits to linked files on which their modules disagree
@@ -91,7 +92,7 @@ func newGroup(r *run, modules []*project.Module) *group {
 		run: r, modules: modules, flow: flow.New(), tree: eval.NewTree(modules, r.project.Root, r.Environ),
 		targets: map[*project.Module][]*target{}, targetOf: map[*project.Decl]*target{}, triggers: map[*project.Decl]*project.Resource{},
 		values: map[placed][]tagSet{}, dependencies: map[rooted]map[node]bool{}, skippedCalls: map[*eval.Instance]bool{},
-		reachedFirst: map[placed]bool{}, banned: map[ban]bool{}, hasTargets: map[moduleFamily]bool{},
+		reachedFirst: map[placed]bool{}, banned: map[ban]bool{}, hasTargets: map[moduleFamily]bool{}, clouds: map[*project.Module][]string{},
 		below: map[*project.Call]map[*project.Module][]*eval.Instance{}, risks: map[moduleRef][]risk{}, following: map[*syntax.Attr]bool{},
 		created: map[*syntax.File]*project.Module{}, owners: map[*File][]*project.Module{},
 	}

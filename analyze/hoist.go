@@ -176,7 +176,10 @@ func (g *group) holdsUnknown(in *eval.Instance, provider *project.Provider) bool
 		return found == provider
 	}
 	for _, r := range in.Module.Resources {
-		if _, known := g.kindOf(r); !known && !r.Data && uses(r.ProviderName()) {
+		if r.Data || g.targetOf[r.Decl] != nil {
+			continue
+		}
+		if _, known := g.kindIn(r, in); !known && uses(r.ProviderName()) {
 			return true
 		}
 	}

@@ -110,6 +110,7 @@ func (p *planner) tag(t *target) {
 	s := p.source
 	origins := p.origins(t)
 	if p.reached(s.module, s.family, origins) {
+		p.credit(t, origins)
 		return
 	}
 	if s.problem != nil {
@@ -135,6 +136,15 @@ func (p *planner) tag(t *target) {
 	p.demands = append(p.demands, demand{t, t.Address(), origins})
 }
 
+// credit names a target in the finding of any resource or call whose edit also reaches it.
+func (p *planner) credit(t *target, origins []flow.Origin) {
+	for _, o := range origins {
+		if r := p.planned[moduleRef{t.Module, o.Ref}]; r != nil && o.Ref.Root != "local" && o.Ref.Root != "provider" {
+			r.affecting(p.addresses(t.Module, t.Address())...)
+		}
+	}
+}
+
 // addHold keeps a warning, but not one on an excluded or installed file, which no one asked to have edited.
 func (g *group) addHold(r *report) {
 	if !g.file(r.file).Excluded && !r.module.Installed {
@@ -156,12 +166,7 @@ func (g *group) commit(r *report, site flow.Site, s *source) {
 // holdSource reports, at the source, what it leaves without tags.
 func (p *planner) holdSource(waiting []string, user *project.Decl) {
 	s := p.source
-	r := at(user)
-	if v := s.module.Variable(s.Ref.Name); s.Ref.Root == "var" {
-		r = at(v)
-	} else if s.Ref.Root == "local" {
-		r = atAttr(s.module, s.module.Locals[s.Ref.Name])
-	}
+	r := p.atSource(s)
 	r.via = append(r.via, user.Base().File)
 	p.addHold(r.says(s.problem.rule, "%s", s.problem.reason).affecting(waiting...))
 }

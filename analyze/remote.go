@@ -5,21 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tagfix/tagfix/internal/catalog"
-	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/remote"
-	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 // remoteTarget describes a call of a module that is not at hand, or returns nil if it has nothing to tag.
 func (g *group) remoteTarget(c *project.Call) *target {
 	t := &target{Decl: c.Decl, holder: c.Base()}
 	listed, known := remote.Lookup(c.Source, project.Literal(c.Attr("version")))
-	providerType, input := g.guessProvider(c), ""
+	providerType, input := listed.Provider, ""
+	if !known {
+		providerType = g.guessProvider(c)
+	}
 	configured := slices.IndexFunc(g.ModuleInputs, func(m ModuleInput) bool { return matches(m.Source, c.Source) })
 	switch {
 	case c.Cyclic:
@@ -67,20 +66,25 @@ func (g *group) guessProvider(c *project.Call) string {
 			return hint[1]
 		}
 	}
-	for _, in := range g.tree.Instances(c.Module)[:min(1, len(g.tree.Instances(c.Module)))] {
-		for ; in != nil; in = in.Parent {
-			if used := cloudProviders(in.Module); len(used) == 1 {
-				return used[0]
-			} else if len(used) > 1 {
-				break
-			}
+	// Labels on these are Kubernetes labels, which select pods.
+	if slices.ContainsFunc(words, func(word string) bool { return word == "kubernetes" || word == "k8s" || word == "helm" }) {
+		return ""
+	}
+	for in := g.tree.Instances(c.Module)[0]; in != nil; in = in.Parent {
+		if g.clouds[in.Module] == nil {
+			g.clouds[in.Module] = cloudProviders(in.Module)
+		}
+		if used := g.clouds[in.Module]; len(used) == 1 {
+			return used[0]
+		} else if len(used) > 1 {
+			break
 		}
 	}
 	return ""
 }
 
 func cloudProviders(m *project.Module) []string {
-	var used []string
+	used := []string{}
 	for _, providerType := range []string{"aws", "azurerm", "google"} {
 		configured := slices.ContainsFunc(m.Providers, func(p *project.Provider) bool { return strings.HasPrefix(m.ProviderType(p.Name), providerType) })
 		if configured || slices.ContainsFunc(m.Resources, func(r *project.Resource) bool { return strings.HasPrefix(r.Type, providerType+"_") }) {
@@ -117,44 +121,4 @@ func generality(name string, f family) int {
 		return 1
 	}
 	return 0
-}
-
-// mayBeTags reports whether nothing shows that an argument is other than a map of strings.
-func (g *group) mayBeTags(m *project.Module, a *syntax.Attr) bool {
-	if named, ok := project.Bare(a.Expr()).(*hclsyntax.ScopeTraversalExpr); ok && len(named.Traversal) == 2 && named.Traversal.RootName() == "var" {
-		if v := m.Variable(project.Steps(named.Traversal)[len(project.Steps(named.Traversal))-1]); v != nil && g.shapeProblem(v) != "" {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(g.tree.Instances(m), func(in *eval.Instance) bool { return notTags(in.Scope().Eval(a)) != "" })
-}
-
-// notTags says what a value is known to be instead of a map of strings, or returns "".
-func notTags(v *eval.Value) string {
-	switch {
-	case v.Kind == eval.List:
-		return "a list"
-	case v.Kind == eval.Scalar:
-		return "a single value"
-	case slices.ContainsFunc(v.Entries, func(e eval.Entry) bool { return e.Value.Kind == eval.Map || e.Value.Kind == eval.List }):
-		return "a map of collections"
-	}
-	return ""
-}
-
-// hasKey reports whether an argument is an object literal with a key, or jsonencode of one.
-func hasKey(a *syntax.Attr, key string) bool {
-	e := project.Bare(a.Expr())
-	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
-		e = call.Args[0]
-	}
-	if _, isText := e.(*hclsyntax.TemplateExpr); isText {
-		return strings.Contains(string(a.Text()), `"`+key+`"`)
-	}
-	return slices.ContainsFunc(flow.Literals(e), func(l flow.Literal) bool {
-		return l.At == "" && slices.ContainsFunc(l.Object.Items, func(item hclsyntax.ObjectConsItem) bool {
-			name, _ := project.String(item.KeyExpr)
-			return name == key
-		})
-	})
 }

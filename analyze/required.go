@@ -105,7 +105,7 @@ func (g *group) afterwards(p placed, set tagSet) *eval.Value {
 	coming := g.future(p.in, p.family)
 	if seed := g.seeds[moduleFamily{p.in.Entry(), p.family}]; seed != nil {
 		// What was asked for but held back is not coming.
-		withheld := slices.DeleteFunc(g.wantedValues(p.family), func(pair splice.Pair) bool { return seed.declared != nil || seed.reports[pair.Key] != nil })
+		withheld := slices.DeleteFunc(g.wantedValues(p.in.Entry(), p.family), func(pair splice.Pair) bool { return seed.declared != nil || seed.reports[pair.Key] != nil })
 		coming = without(coming, without(pairsValue(withheld), p.in.Top().Lookup(g.source(p.in.Entry(), p.family).text).Tags()))
 	}
 	if g.SourceWins {
@@ -205,10 +205,23 @@ func (g *group) reportLack(l lack, votes map[eval.Place]int) {
 		e, _ := l.set.final.Entry(near)
 		r = g.atCause(l.placed, e.At).says(MissingKey, "the required key %s is missing; is %s meant to be it?", quoted(key), quoted(near))
 	} else {
-		r = g.atCause(l.placed, likelyHome(l.set.final.Parts, votes)...).says(MissingKey, "the required key %s is missing; add it here, or with --tag", quoted(key))
+		r = g.atHome(l.placed, likelyHome(l.set.final.Parts, votes)).says(MissingKey, "the required key %s is missing; add it here, or with --tag", quoted(key))
 	}
 	r.cured = after != absent
 	g.add(r.on(l.rule.Key).affecting(l.address()))
+}
+
+// atHome is atCause, but takes a called module's default for the call that relies on it.
+func (g *group) atHome(p placed, homes []eval.Place) *report {
+	r := g.atCause(p, homes...)
+	for in := p.in; in.Parent != nil; in = in.Parent {
+		if in.Module == r.module && strings.HasPrefix(r.address, "var.") && !in.Parent.Module.Installed {
+			call := at(in.Call.Decl)
+			call.via = r.via
+			return call
+		}
+	}
+	return r
 }
 
 // likelyHome returns the maps in which a missing key may belong, the most widely shared first.

@@ -26,7 +26,7 @@ type seed struct {
 }
 
 // wantedValues returns the values to put into a family's source: those of --tag, and those that the stacks share.
-func (g *group) wantedValues(f family) []splice.Pair {
+func (g *group) wantedValues(m *project.Module, f family) []splice.Pair {
 	values := map[string]string{}
 	if f == tagFamily {
 		maps.Copy(values, g.sharedStackTags())
@@ -35,7 +35,7 @@ func (g *group) wantedValues(f family) []splice.Pair {
 	var pairs []splice.Pair
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		pair := splice.Pair{Key: key, Value: values[key]}
-		if f == labelFamily {
+		if f == labelFamily || g.servesBoth(m) {
 			pair = splice.Pair{Key: catalog.LegalLabelKey(key), Value: catalog.LegalLabelValue(values[key])}
 		}
 		if pair.Key != "" && !slices.ContainsFunc(pairs, func(p splice.Pair) bool { return p.Key == pair.Key }) {
@@ -69,7 +69,10 @@ func (g *group) seedSources() {
 			if f == labelFamily {
 				g.noteIllegalLabels()
 			}
-			if pairs, s := g.wantedValues(f), g.source(m, f); len(pairs) > 0 && s.problem == nil && (s.used || !s.missing) {
+			pairs, s := g.wantedValues(m, f), g.source(m, f)
+			if shared := g.seeds[moduleFamily{m, tagFamily}]; f == labelFamily && shared != nil && g.servesBoth(m) {
+				g.seeds[s.moduleFamily] = shared
+			} else if len(pairs) > 0 && s.problem == nil && (s.used || !s.missing) {
 				g.seed(s, pairs)
 			}
 		}
@@ -122,6 +125,8 @@ func (g *group) seed(s *source, pairs []splice.Pair) {
 // atSource starts a report on a source's declaration, or where there is none, on the module's first file.
 func (g *group) atSource(s *source) *report {
 	switch m := s.module; {
+	case s.missing && len(settingsOf(m, s.input)) > 0:
+		return atAttr(m, settingsOf(m, s.input)[0])
 	case s.missing:
 		return &report{anchor: anchor{m.Files[0].File, 0}, module: m, address: s.text}
 	case s.Ref.Root == "var":

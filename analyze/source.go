@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
-	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/splice"
@@ -70,13 +67,22 @@ func (g *group) chooseEntrySource(s *source) {
 		}
 	}
 	for _, in := range g.tree.Instances(s.module) {
-		if shape := notTags(in.Lookup(s.text)); shape != "" {
-			s.problem = &hold{SourceConflict, fmt.Sprintf("%s is %s, not a map of strings, so it cannot be merged; name another source with %s", s.text, shape, sourceFlag(s.family))}
-		}
+		s.conflict(notTags(in.Lookup(s.text)))
 	}
 }
 
-func sourceFlag(f family) string { return [families]string{"--source", "--label-source"}[f] }
+// conflict rules the source out, if shape says what it is instead of a map of strings.
+func (s *source) conflict(shape string) {
+	if shape != "" {
+		flag := [families]string{"--source", "--label-source"}[s.family]
+		s.problem = &hold{SourceConflict, fmt.Sprintf("%s is %s, not a map of strings, so it cannot be merged; name another source with %s", s.text, shape, flag)}
+	}
+}
+
+// servesBoth reports whether one value is a module's source of both tags and labels.
+func (g *group) servesBoth(m *project.Module) bool {
+	return g.tagsBelow(m, tagFamily) && g.tagsBelow(m, labelFamily) && g.source(m, tagFamily).reference == g.source(m, labelFamily).reference
+}
 
 // useVariable takes the first preferred variable that the module declares, or else the first one, to declare it.
 func (g *group) useVariable(s *source) {
@@ -85,11 +91,13 @@ func (g *group) useVariable(s *source) {
 	s.reference, s.missing = variables[max(i, 0)], i < 0
 	s.input = s.Ref.Name
 	if s.missing {
+		// Declaring the variable would bring a value that is now passed over into force.
+		s.conflict(g.settingShape(s.module, s.input))
 		return
 	}
 	v := s.module.Variable(s.input)
 	if shape := g.shapeProblem(v); shape != "" {
-		s.problem = &hold{SourceConflict, fmt.Sprintf("%s is %s, not a map of strings, so it cannot be merged; name another source with %s", s.text, shape, sourceFlag(s.family))}
+		s.conflict(shape)
 	} else if shape := g.inputProblem(v); shape != "" && s.module.Entry() {
 		s.input = ""
 	} else if shape != "" {
@@ -203,71 +211,4 @@ func servesAll(name string, reached []taker, all int) bool {
 			!slices.ContainsFunc(reached, func(t taker) bool { return !strings.Contains(t.decl.Address(), word) })
 	})
 	return !named && 2*len(reached) >= all
-}
-
-// shapeProblem says what a variable is instead of something that merges as a map of strings, or returns "".
-func (g *group) shapeProblem(v *project.Decl) string {
-	t, _ := eval.VariableType(v)
-	switch {
-	case t == cty.NilType:
-		return "of a type that tagfix cannot read"
-	case t == cty.Map(cty.String):
-		return ""
-	case t.IsObjectType():
-		for _, attr := range t.AttributeTypes() {
-			if !attr.IsPrimitiveType() {
-				return "an object that holds collections"
-			}
-		}
-		if a := v.Attr("default"); a != nil && project.IsNull(a.Expr()) {
-			return "an object that may be null"
-		}
-		return ""
-	case t != cty.DynamicPseudoType && (!t.IsMapType() || t.ElementType() != cty.DynamicPseudoType):
-		return "of type " + strings.Join(strings.Fields(strings.SplitN(string(v.Attr("type").Text()), "{", 2)[0]), " ") + closeType(v)
-	}
-	for _, in := range g.tree.Instances(v.Module) {
-		values := []*eval.Value{in.Named(v.Ref), in.Scope().Eval(v.Attr("default"))}
-		for _, file := range v.Module.VarFiles {
-			values = append(values, in.Scope().Eval(file.Attr(v.Ref.Name)))
-		}
-		for _, value := range values {
-			if shape := notTags(value); shape != "" {
-				return shape
-			}
-		}
-	}
-	if slices.ContainsFunc(g.flow.Uses(flow.NamedSite(v.Module, v.Ref), ""), g.showsList) {
-		return "used as a list"
-	}
-	return ""
-}
-
-func closeType(v *project.Decl) string {
-	head, _, cut := strings.Cut(string(v.Attr("type").Text()), "{")
-	if !cut {
-		return ""
-	}
-	return "..." + strings.Repeat(")", strings.Count(head, "("))
-}
-
-// showsList reports whether a use takes its value for a list, such as Google's network tags.
-func (g *group) showsList(u flow.Use) bool {
-	if u.Attr == nil || u.Key != "" || u.Traits&flow.Mapped != 0 {
-		return false
-	}
-	d := u.Module.Owner(u.Attr)
-	if u.Traits&flow.Listlike != 0 || d == nil || d.Resource == nil || !u.Whole() {
-		return u.Traits&flow.Listlike != 0
-	}
-	kind, known := g.kindOf(d.Resource)
-	return known && !d.Resource.Data && u.Attr.Name == "tags" && u.Attr.Parent.Parent == nil && !slices.Equal(kind.Path, []string{"tags"})
-}
-
-// inputProblem is shapeProblem for a variable that must take any key.
-func (g *group) inputProblem(v *project.Decl) string {
-	if t, _ := eval.VariableType(v); t != cty.NilType && t.IsObjectType() {
-		return "an object with fixed keys"
-	}
-	return g.shapeProblem(v)
 }

@@ -129,7 +129,7 @@ func (g *group) future(in *eval.Instance, f family) *eval.Value {
 		coming = append(coming, g.future(in.Parent, f))
 	}
 	if in.Parent == nil && len(in.Module.Callers) == 0 {
-		coming = append(coming, pairsValue(g.wantedValues(f)))
+		coming = append(coming, pairsValue(g.wantedValues(in.Module, f)))
 	}
 	future := eval.Merge(append(coming, now)...)
 	if in.Parent == nil && s.isVariable() && (s.missing || now.Open) {

@@ -90,25 +90,41 @@ func (g *group) addTarget(t *target) *target {
 }
 
 // kindIn describes a resource's type at the provider version of one instance.
-func (g *group) kindIn(r *project.Resource, in *eval.Instance) (catalog.Type, bool) {
+func (g *group) kindIn(r *project.Resource, in *eval.Instance) (*catalog.Type, bool) {
 	providerType := r.Module.ProviderType(r.ProviderName())
 	version, err := in.Version(providerType)
 	if err != nil {
 		g.uncertain = append(g.uncertain, at(r.Decl).says(Unknown, "the version of provider %s is not known (%v), so the newest is assumed", providerType, err))
 	}
-	return g.catalog.Lookup(r.Type, version)
+	key := typeVersion{r.Type, version}
+	cached, done := g.kinds.Load(key)
+	if !done {
+		found := &lookup{}
+		found.kind, found.known = g.catalog.Lookup(r.Type, version)
+		cached, _ = g.kinds.LoadOrStore(key, found)
+	}
+	return &cached.(*lookup).kind, cached.(*lookup).known
+}
+
+type typeVersion struct {
+	name    string
+	version catalog.Version
+}
+
+type lookup struct {
+	kind  catalog.Type
+	known bool
 }
 
 // kindOf describes a resource's type by what holds in all of its instances.
 func (g *group) kindOf(r *project.Resource) (kind catalog.Type, known bool) {
 	for i, in := range g.tree.Instances(r.Module) {
 		here, ok := g.kindIn(r, in)
-		if here.Path == nil {
-			here.Path = here.NewestPath
-		}
 		defaults := here.Defaults && (i == 0 || kind.Defaults)
-		if kind.Path == nil {
-			kind, known = here, ok
+		if kind.Path == nil || kind.NewestPath != nil && here.Path != nil {
+			if kind, known = *here, ok; kind.Path == nil {
+				kind.Path = kind.NewestPath
+			}
 		}
 		kind.Defaults = defaults
 	}

@@ -1,0 +1,121 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// shapeProblem says what a variable is instead of something that merges as a map of strings, or returns "".
+func (g *group) shapeProblem(v *project.Decl) string {
+	t, _ := eval.VariableType(v)
+	switch {
+	case t == cty.NilType:
+		return "of a type that tagfix cannot read"
+	case t == cty.Map(cty.String):
+		return ""
+	case t.IsObjectType():
+		for _, attr := range t.AttributeTypes() {
+			if !attr.IsPrimitiveType() {
+				return "an object that holds collections"
+			}
+		}
+		if a := v.Attr("default"); a != nil && project.IsNull(a.Expr()) {
+			return "an object that may be null"
+		}
+		return ""
+	case t != cty.DynamicPseudoType && (!t.IsMapType() || t.ElementType() != cty.DynamicPseudoType):
+		return "a " + t.FriendlyName()
+	}
+	if shape := g.settingShape(v.Module, v.Ref.Name); shape != "" {
+		return shape
+	}
+	for _, in := range g.tree.Instances(v.Module) {
+		if shape := notTags(in.Named(v.Ref)); shape != "" {
+			return shape
+		}
+	}
+	if slices.ContainsFunc(g.flow.Uses(flow.NamedSite(v.Module, v.Ref), ""), g.showsList) {
+		return "used as a list"
+	}
+	return ""
+}
+
+// settingShape is notTags for a variable's default and its entries in variable files.
+func (g *group) settingShape(m *project.Module, variable string) string {
+	for _, a := range settingsOf(m, variable) {
+		if shape := notTags(g.tree.Instances(m)[0].Scope().Eval(a)); shape != "" {
+			return shape
+		}
+	}
+	return ""
+}
+
+// showsList reports whether a use takes its value for a list, such as Google's network tags.
+func (g *group) showsList(u flow.Use) bool {
+	if u.Attr == nil || u.Key != "" || u.Traits&flow.Mapped != 0 {
+		return false
+	}
+	d := u.Module.Owner(u.Attr)
+	if u.Traits&flow.Listlike != 0 || d == nil || d.Resource == nil || !u.Whole() {
+		return u.Traits&flow.Listlike != 0
+	}
+	kind, known := g.kindOf(d.Resource)
+	return known && !d.Resource.Data && u.Attr.Name == "tags" && u.Attr.Parent.Parent == nil && !slices.Equal(kind.Path, []string{"tags"})
+}
+
+// inputProblem is shapeProblem for a variable that must take any key.
+func (g *group) inputProblem(v *project.Decl) string {
+	if t, _ := eval.VariableType(v); t != cty.NilType && t.IsObjectType() {
+		return "an object with fixed keys"
+	}
+	return g.shapeProblem(v)
+}
+
+// mayBeTags reports whether nothing shows that an argument is other than a map of strings.
+func (g *group) mayBeTags(m *project.Module, a *syntax.Attr) bool {
+	if named, ok := project.Bare(a.Expr()).(*hclsyntax.ScopeTraversalExpr); ok && len(named.Traversal) == 2 && named.Traversal.RootName() == "var" {
+		name, _ := project.StepName(named.Traversal[1])
+		if v := m.Variable(name); v != nil && g.shapeProblem(v) != "" {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(g.tree.Instances(m), func(in *eval.Instance) bool { return notTags(in.Scope().Eval(a)) != "" })
+}
+
+// notTags says what a value is known to be instead of a map of strings, or returns "".
+func notTags(v *eval.Value) string {
+	switch {
+	case v.Kind == eval.List:
+		return "a list"
+	case v.Kind == eval.Scalar:
+		return "a single value"
+	case slices.ContainsFunc(v.Entries, func(e eval.Entry) bool { return e.Value.Kind == eval.Map || e.Value.Kind == eval.List }):
+		return "a map of collections"
+	}
+	return ""
+}
+
+// hasKey reports whether an argument is an object literal with a key, or jsonencode of one.
+func hasKey(a *syntax.Attr, key string) bool {
+	e := project.Bare(a.Expr())
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
+		e = call.Args[0]
+	}
+	if _, isText := e.(*hclsyntax.TemplateExpr); isText {
+		return strings.Contains(string(a.Text()), `"`+key+`"`)
+	}
+	return slices.ContainsFunc(flow.Literals(e), func(l flow.Literal) bool {
+		return l.At == "" && slices.ContainsFunc(l.Object.Items, func(item hclsyntax.ObjectConsItem) bool {
+			name, _ := project.String(item.KeyExpr)
+			return name == key
+		})
+	})
+}
