@@ -21,9 +21,9 @@ func Run(o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcomes := eachGroup(r, (*group).analyse)
+	outcomes, errors := eachGroup(r, (*group).analyse)
 
-	result := &Result{Errors: fileErrors(r.project.Errors), Notices: r.notices, Subprojects: r.project.Subprojects}
+	result := &Result{Errors: errors, Notices: r.notices, Subprojects: r.project.Subprojects}
 	var habits habits
 	imported := map[int]bool{}
 	for _, q := range r.requirements {
@@ -59,7 +59,7 @@ func Run(o Options) (*Result, error) {
 type run struct {
 	settings
 	project *project.Project
-	files   sync.Map // *syntax.File to its one *File
+	files   sync.Map // a path to its one *File
 	kinds   sync.Map // typeVersion to *lookup
 }
 
@@ -68,7 +68,7 @@ func start(o Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := project.Load(project.Request{
+	p, err := project.Find(project.Request{
 		Dir: o.Dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
 	})
 	if err != nil {
@@ -78,30 +78,37 @@ func start(o Options) (*run, error) {
 	return &run{settings: s, project: p}, nil
 }
 
-// eachGroup works on all groups at once, the largest first so that no core is left with it at the end.
-func eachGroup[T interface {
-	outcome | []Explanation | survey
-}](r *run, work func(*group) T) []T {
+// eachGroup works on all groups at once, the largest first so that no core is left
+// with it at the end. It also returns the files that could not be read.
+func eachGroup[T outcome | []Explanation | survey](r *run, work func(*group) T) ([]T, []FileError) {
 	groups := r.project.Groups
-	order, total := make([]int, len(groups)), 0
-	for i, modules := range groups {
-		order[i], total = i, total+len(modules)
+	order, sizes, total := make([]int, len(groups)), make([]int, len(groups)), 0
+	for i, g := range groups {
+		order[i], sizes[i], total = i, g.Size(), total+len(g.Modules)
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(groups[b]), len(groups[a])) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
 	results := make([]T, len(groups))
 	var progress sync.Mutex
 	done := 0
 	parallel.Each(len(groups), func(turn int) {
-		i := order[turn]
-		results[i] = work(newGroup(r, groups[i]))
+		g := groups[order[turn]]
+		modules := len(g.Modules)
+		g.Load()
+		results[order[turn]] = work(newGroup(r, g))
+		g.Release()
 		if r.Progress != nil {
 			progress.Lock()
 			defer progress.Unlock()
-			done += len(groups[i])
+			done += modules
 			r.Progress(done, total)
 		}
 	})
-	return results
+	errors := fileErrors(r.project.Errors)
+	for _, g := range groups {
+		errors = append(errors, fileErrors(g.Errors)...)
+	}
+	slices.SortStableFunc(errors, func(a, b FileError) int { return cmp.Compare(a.File, b.File) })
+	return results, slices.Compact(errors)
 }
 
 func fileErrors(errors []*syntax.Error) []FileError {

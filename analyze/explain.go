@@ -41,12 +41,13 @@ func Explain(o Options, address string) ([]Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := slices.Concat(eachGroup(r, func(g *group) []Explanation { return g.explain(address) })...)
+	found, errors := eachGroup(r, func(g *group) []Explanation { return g.explain(address) })
+	all := slices.Concat(found...)
 	switch {
 	case len(all) > 0:
 		return all, nil
-	case len(r.project.Errors) > 0:
-		return nil, fmt.Errorf("%s was not found, and a file could not be read: %w", address, r.project.Errors[0])
+	case len(errors) > 0:
+		return nil, fmt.Errorf("%s was not found, and a file could not be read: %w", address, errors[0])
 	}
 	return nil, fmt.Errorf("no resource that takes tags has the address %s here; write it as TYPE.NAME or module.NAME.TYPE.NAME", address)
 }

@@ -100,7 +100,7 @@ func (g *group) word(f fix) []Edit {
 }
 
 func (g *group) publicFile(f *syntax.File) *File {
-	if known, ok := g.files.Load(f); ok {
+	if known, ok := g.files.Load(f.Path); ok {
 		return known.(*File)
 	}
 	public := &File{Path: f.Path, Content: f.Src}
@@ -111,7 +111,7 @@ func (g *group) publicFile(f *syntax.File) *File {
 		public.CRLF, public.Sensitive = g.file(f).CRLF(), len(g.sensitiveValues(f)) > 0
 		g.owners[public] = g.file(f).Modules
 	}
-	known, _ := g.files.LoadOrStore(f, public)
+	known, _ := g.files.LoadOrStore(f.Path, public)
 	return known.(*File)
 }
 

@@ -14,6 +14,7 @@ import (
 // whole, whichever of its files were named, and on one goroutine.
 type group struct {
 	*run
+	loaded  *project.Group
 	modules []*project.Module // callers first
 	flow    *flow.Graph
 	tree    *eval.Tree
@@ -87,9 +88,10 @@ type outcome struct {
 	imported []int // indexes of stack resources that have a counterpart
 }
 
-func newGroup(r *run, modules []*project.Module) *group {
+func newGroup(r *run, loaded *project.Group) *group {
+	modules := loaded.Modules
 	g := &group{
-		run: r, modules: modules, flow: flow.New(), tree: eval.NewTree(modules, r.project.Root, r.Environ),
+		run: r, loaded: loaded, modules: modules, flow: flow.New(), tree: eval.NewTree(modules, r.project.Root, r.Environ),
 		targets: map[*project.Module][]*target{}, targetOf: map[*project.Decl]*target{}, triggers: map[*project.Decl]*project.Resource{},
 		values: map[placed][]tagSet{}, dependencies: map[rooted]map[node]bool{}, skippedCalls: map[*eval.Instance]bool{},
 		reachedFirst: map[placed]bool{}, banned: map[ban]bool{}, hasTargets: map[moduleFamily]bool{}, clouds: map[*project.Module][]string{},
@@ -174,7 +176,7 @@ func (g *group) counts(t *target) bool {
 	return t.Resource != nil && t.follower == "" && !t.skipped && t.Module.Selected && !t.Module.Broken() && g.file(t.Base().File).Selected
 }
 
-func (g *group) file(f *syntax.File) *project.File { return g.project.File(f) }
+func (g *group) file(f *syntax.File) *project.File { return g.loaded.File(f) }
 
 // placements returns t in each instance of its module that is not below a skipped call.
 func (g *group) placements(t *target) []placed {

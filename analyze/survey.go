@@ -24,10 +24,11 @@ func Survey(o Options) (Conventions, error) {
 	if err != nil {
 		return Conventions{}, err
 	}
-	c := Conventions{Errors: fileErrors(r.project.Errors)}
+	surveys, errors := eachGroup(r, (*group).survey)
+	c := Conventions{Errors: errors}
 	var all habits
 	carrying, ignoring, known := map[string]int{}, map[string]int{}, 0
-	for _, s := range eachGroup(r, (*group).survey) {
+	for _, s := range surveys {
 		all.add(s.habits)
 		known += s.known
 		addCounts(carrying, s.carrying)

@@ -2,15 +2,11 @@ package project
 
 import (
 	"bytes"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
-
 	"github.com/tagfix/tagfix/internal/parallel"
-	"github.com/tagfix/tagfix/internal/remote"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
@@ -129,8 +125,11 @@ func (l *loader) link(group []*Module) []*Module {
 			l.guessCalls(m)
 		}
 	}
+	installed := map[string]*Module{}
 	for _, m := range group {
-		l.linkInstalled(m)
+		if l.Text == nil {
+			l.linkInstalled(m, installed)
+		}
 	}
 	var order []*Module
 	const open, closed = 1, 2
@@ -176,59 +175,4 @@ func (l *loader) guessCalls(m *Module) {
 			m.Calls = append(m.Calls, d.Call)
 		}
 	}
-}
-
-type installation struct{ Key, Source, Version, Dir string }
-
-// linkInstalled connects remote calls below root to the copies that init left in its .terraform directory.
-func (l *loader) linkInstalled(root *Module) {
-	data, err := syntax.ReadFile(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"))
-	var manifest struct{ Modules []installation }
-	if err != nil || json.Unmarshal(data, &manifest) != nil {
-		return // as if nothing were installed
-	}
-	slices.SortFunc(manifest.Modules, func(a, b installation) int { return strings.Compare(a.Key, b.Key) })
-	byKey := map[string]*Module{"": root}
-	for _, installed := range manifest.Modules {
-		dot := strings.LastIndex(installed.Key, ".")
-		parent := byKey[installed.Key[:max(dot, 0)]]
-		if parent == nil || parent.Call(installed.Key[dot+1:]) == nil {
-			continue
-		}
-		c := parent.Call(installed.Key[dot+1:])
-		if c.Child == nil && (c.Local() && parent.Installed || !c.Local() && installed.serves(c)) {
-			dir := filepath.FromSlash(installed.Dir)
-			if !filepath.IsAbs(dir) {
-				dir = filepath.Join(root.Dir, dir)
-			}
-			c.Child = l.installed(resolve(dir))
-		}
-		byKey[installed.Key] = c.Child
-	}
-}
-
-func (i installation) serves(c *Call) bool {
-	wanted, badConstraint := version.NewConstraint(Literal(c.Attr("version")))
-	have, badVersion := version.NewVersion(i.Version)
-	return remote.Same(c.Source, i.Source) && (badConstraint != nil || badVersion != nil || wanted.Check(have))
-}
-
-func (l *loader) installed(dir string) *Module {
-	m, listed := l.modules[dir]
-	if listed {
-		if m != nil && m.Installed {
-			return m
-		}
-		return nil
-	}
-	if m = l.module(dir); m == nil {
-		return nil
-	}
-	m.Installed, m.VarFiles = true, nil
-	for _, f := range m.Files {
-		f.Outside = true
-		f.load()
-	}
-	m.index()
-	return m
 }

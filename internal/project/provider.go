@@ -160,12 +160,12 @@ func readRequirement(a *syntax.Attr) requirement {
 // Locked returns the version of a provider type in the module's lock file, or "".
 func (m *Module) Locked(providerType string) string { return m.locked[providerType] }
 
-func (l *loader) readLockFile(m *Module) {
-	name := filepath.Join(m.Dir, ".terraform.lock.hcl")
-	if !exists(name) {
+func (m *Module) readLockFile() {
+	const name = ".terraform.lock.hcl"
+	f := &File{real: filepath.Join(m.Dir, name), path: path.Join(m.Path, name), name: name}
+	if !exists(f.real) {
 		return
 	}
-	f := l.file(name)
 	if f.load(); f.err != nil {
 		m.Errors = append(m.Errors, f.err)
 		return

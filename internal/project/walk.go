@@ -190,11 +190,7 @@ func (l *loader) choose(arg string) error {
 }
 
 func (l *loader) chooseModule(m *Module, named string) {
-	files := slices.Clone(m.Files)
-	for _, v := range m.VarFiles {
-		files = append(files, v.File)
-	}
-	for _, f := range files {
+	for _, f := range m.allFiles() {
 		f.Outside = f.Outside && !within(named, f.real)
 		if !f.Excluded {
 			f.Selected, m.Selected, m.whole = true, true, true

@@ -1,0 +1,98 @@
+package project
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/parallel"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A Group is a set of modules that calls and linked files join. Groups can be
+// loaded and used at the same time, each by one goroutine.
+type Group struct {
+	Modules []*Module       // once loaded, callers come first
+	Errors  []*syntax.Error // of the selected modules
+
+	loader *loader
+	files  map[*syntax.File]*File
+}
+
+// Size is the number of bytes in the group's files.
+func (g *Group) Size() int {
+	size := 0
+	for _, m := range g.Modules {
+		for _, f := range m.Files {
+			size += len(f.src)
+		}
+	}
+	return size
+}
+
+// Load parses the modules and connects them. A file that cannot be read or parsed breaks its module.
+func (g *Group) Load() {
+	l := g.loader
+	parallel.Each(len(g.Modules), func(i int) { g.Modules[i].parse() })
+	g.Modules = l.link(g.Modules)
+
+	g.files = map[*syntax.File]*File{}
+	for _, m := range g.Modules {
+		if l.Text == nil && !m.Installed {
+			m.readLockFile()
+			orderVarFiles(m, l.named)
+		}
+		for _, f := range m.allFiles() {
+			g.files[f.File] = f
+		}
+		g.collectErrors(m)
+	}
+}
+
+// File returns what is known about one of the group's parsed files.
+func (g *Group) File(f *syntax.File) *File { return g.files[f] }
+
+// Release lets go of all that was parsed, so that a large project is never in memory at once.
+func (g *Group) Release() {
+	for _, f := range g.files {
+		if !slices.Contains(g.loader.named, f) {
+			f.File, f.src = nil, nil
+		}
+	}
+	for _, m := range g.Modules {
+		*m = Module{}
+	}
+	g.files = nil
+}
+
+func (m *Module) allFiles() []*File {
+	files := slices.Clone(m.Files)
+	for _, v := range m.VarFiles {
+		files = append(files, v.File)
+	}
+	return files
+}
+
+func (m *Module) parse() {
+	for _, f := range m.allFiles() {
+		f.load()
+	}
+	m.index()
+}
+
+func (g *Group) collectErrors(m *Module) {
+	for _, err := range m.Errors {
+		if !m.Selected {
+			break
+		}
+		if slices.ContainsFunc(m.Files, func(f *File) bool { return f.err == err && f.Excluded }) {
+			explained := *err
+			explained.Message += " (the file is excluded, but its module cannot be judged without it)"
+			err = &explained
+		}
+		g.Errors = append(g.Errors, err)
+	}
+	for _, v := range m.VarFiles {
+		if v.err != nil && !v.Auto && v.Selected && !m.whole {
+			g.Errors = append(g.Errors, v.err)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package project
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/tagfix/tagfix/internal/remote"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+type installation struct{ Key, Source, Version, Dir string }
+
+// linkInstalled connects remote calls below root to the copies that init left in its .terraform directory.
+func (l *loader) linkInstalled(root *Module, loaded map[string]*Module) {
+	data, err := syntax.ReadFile(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"))
+	var manifest struct{ Modules []installation }
+	if err != nil || json.Unmarshal(data, &manifest) != nil {
+		return // as if nothing were installed
+	}
+	slices.SortFunc(manifest.Modules, func(a, b installation) int { return strings.Compare(a.Key, b.Key) })
+	byKey := map[string]*Module{"": root}
+	for _, installed := range manifest.Modules {
+		dot := strings.LastIndex(installed.Key, ".")
+		parent := byKey[installed.Key[:max(dot, 0)]]
+		if parent == nil || parent.Call(installed.Key[dot+1:]) == nil {
+			continue
+		}
+		c := parent.Call(installed.Key[dot+1:])
+		if c.Child == nil && (c.Local() && parent.Installed || !c.Local() && installed.serves(c)) {
+			dir := filepath.FromSlash(installed.Dir)
+			if !filepath.IsAbs(dir) {
+				dir = filepath.Join(root.Dir, dir)
+			}
+			if dir = resolve(dir); loaded[dir] == nil {
+				loaded[dir] = l.installed(dir)
+			}
+			c.Child = loaded[dir]
+		}
+		byKey[installed.Key] = c.Child
+	}
+}
+
+func (i installation) serves(c *Call) bool {
+	wanted, badConstraint := version.NewConstraint(Literal(c.Attr("version")))
+	have, badVersion := version.NewVersion(i.Version)
+	return remote.Same(c.Source, i.Source) && (badConstraint != nil || badVersion != nil || wanted.Check(have))
+}
+
+// installed loads a module apart from the project's own, since two groups may share one copy.
+func (l *loader) installed(dir string) *Module {
+	m := newLoader(l.Request).module(dir)
+	if m == nil {
+		return nil
+	}
+	m.Installed, m.VarFiles = true, nil
+	for _, f := range m.Files {
+		f.Outside, f.Excluded = true, false
+	}
+	m.parse()
+	return m
+}
