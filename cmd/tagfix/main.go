@@ -9,6 +9,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,24 +43,24 @@ type command struct {
 	baselines      map[string]*report.Baseline
 }
 
+func newCommand(f *flags, stdout, stderr io.Writer) *command {
+	return &command{flags: f, stdout: newStream(stdout, f), stderr: newStream(stderr, f), baselines: map[string]*report.Baseline{}}
+}
+
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	f, err := parseFlags(args)
 	if err != nil {
 		fmt.Fprintf(stderr, "tagfix: %s\nRun \"tagfix --help\" for usage.\n", report.Escape(err.Error()))
 		return exitTrouble
 	}
-	c := &command{
-		flags: f, stdout: newStream(stdout, f), stderr: newStream(stderr, f),
-		baselines: map[string]*report.Baseline{},
-	}
+	c := newCommand(f, stdout, stderr)
 	if c.stderr.options.Terminal && c.stderr.ansi && !f.Quiet {
 		c.progress = report.StartProgress(stderr)
 	}
 	code, err := c.dispatch(stdin)
 	c.progress.Stop()
-	if err == nil {
-		err = c.flushResult()
-	}
+	// After a failure too, since -w then gives standard input back as it was.
+	err = errors.Join(err, c.flushResult())
 	if err != nil {
 		code = exitTrouble
 		if !closedPipe(err) {
@@ -80,10 +81,7 @@ func (c *command) dispatch(stdin io.Reader) (code int, err error) {
 		fmt.Fprintln(c.stdout, "tagfix", currentVersion())
 		return exitClean, nil
 	}
-	if c.dir, err = os.Getwd(); err == nil {
-		c.dir, err = filepath.EvalSymlinks(c.dir)
-	}
-	if err != nil {
+	if c.dir, err = workingDir(); err != nil {
 		return exitTrouble, fmt.Errorf("cannot find the working directory: %w", err)
 	}
 	if c.flags.readsStdin() {
@@ -101,6 +99,14 @@ func (c *command) dispatch(stdin io.Reader) (code int, err error) {
 	}
 	// Every file is written before anything is printed, so a closed pipe cannot stop the writing half way.
 	return c.print(c.fix())
+}
+
+func workingDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
 }
 
 func currentVersion() string {

@@ -71,6 +71,7 @@ func TestFailedWriteKeepsItsFindings(t *testing.T) {
 		return rewrite.Change{File: f, Content: []byte("# new\n" + untagged), Regions: []rewrite.Region{{NewEnd: len("# new\n")}}}
 	}
 	o := &outcome{
+		result:  &analyze.Result{},
 		changes: []rewrite.Change{prepend(stale), prepend(good)},
 		remaining: []analyze.Finding{
 			{Address: "fixed", File: "main.tf", Line: 1, Fixable: true, Edits: []analyze.Edit{{File: good}}},

@@ -17,6 +17,8 @@ import (
 func (c *command) write(ctx context.Context, o *outcome) (err error) {
 	if !c.flags.readsStdin() {
 		c.progress.Set("writing files", 0, 0)
+		// A killed run may have left temporary files where there is nothing more to write.
+		save.Sweep(convertAll(o.result.Modules, func(m analyze.ModuleCoverage) string { return filepath.Join(o.root, m.Module) }))
 		wanted := len(o.changes)
 		o.changes, err = saveChanges(ctx, o.changes)
 		o.unwritten = wanted - len(o.changes)
