@@ -59,13 +59,17 @@ func tagSpecifications(owner *target, f catalog.Follower) []*target {
 		// A block whose type is not a constant may be for either.
 		missing = slices.DeleteFunc(missing, func(kind string) bool { return kind == tagged || tagged == "" })
 	}
-	for _, kind := range missing {
+	if len(missing) > 0 {
 		t := follower(owner, f, owner.Base())
-		t.site.Name, t.site.Attr = kind, nil
+		t.site.Attr = nil
 		if blocks := owner.Nested(f.Path[0]); len(blocks) > 0 {
 			t.holder = blocks[0].Parent
 		}
-		t.newBlock = fmt.Sprintf("%s {\n  resource_type = %q\n  tags          = %%s\n}", f.Path[0], kind)
+		var added []string
+		for _, kind := range missing {
+			added = append(added, fmt.Sprintf("%s {\n  resource_type = %q\n  tags          = %%[1]s\n}", f.Path[0], kind))
+		}
+		t.newBlock = strings.Join(added, "\n\n")
 		places = append(places, t)
 	}
 	return places

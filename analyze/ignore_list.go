@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -26,6 +27,10 @@ type ignoreList struct {
 }
 
 func (l ignoreList) coversAll() bool { return l.all || l.wider || len(l.blanket) > 0 }
+
+func (l ignoreList) lacking(keys []string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { _, has := l.keys[key]; return has })
+}
 
 func readIgnoreList(t *target) ignoreList {
 	l := ignoreList{attr: t.Lifecycle("ignore_changes")}
@@ -123,15 +128,19 @@ func (l ignoreList) edits(t *target, change splice.ListChange, oneLine bool) []s
 	return splice.AddLastBlock(t.Base(), "lifecycle {\n  ignore_changes = "+strings.ReplaceAll(list, "\n", "\n  ")+"\n}")
 }
 
-// prefersOneLine reports whether most of a module's lifecycle blocks stand on one line.
-func prefersOneLine(m *project.Module) bool {
-	votes := 0
-	for _, r := range m.Resources {
-		for _, b := range r.Base().Nested("lifecycle") {
-			if votes++; strings.Contains(string(b.File.Src[b.Start:b.End]), "\n") {
-				votes -= 2
+// oneLineHabit counts the lifecycle blocks that stand on one line, less those that do not.
+func oneLineHabit(modules ...*project.Module) int {
+	habit := 0
+	for _, m := range modules {
+		for _, r := range m.Resources {
+			for _, b := range r.Base().Nested("lifecycle") {
+				if bytes.Contains(b.File.Src[b.Start:b.End], []byte("\n")) {
+					habit--
+				} else {
+					habit++
+				}
 			}
 		}
 	}
-	return votes > 0
+	return habit
 }

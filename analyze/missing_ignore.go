@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -37,9 +38,9 @@ func (k IgnoreKey) spelling(t *target) string {
 // policyKeys keeps each resource's ignore_changes in step with the keys that policy manages.
 func (g *group) policyKeys() {
 	g.ignoreInProviders()
+	groupHabit := oneLineHabit(g.modules...)
 	for _, m := range g.modules {
-		oneLine := len(g.IgnoreKeys) > 0 || g.IgnoreAllTags
-		oneLine = oneLine && prefersOneLine(m)
+		oneLine := cmp.Or(oneLineHabit(m), groupHabit) > 0
 		for _, t := range g.targets[m] {
 			switch {
 			case t.follower != "" || t.unwanted || m.Broken() || len(g.placements(t)) == 0:
@@ -85,7 +86,7 @@ func (g *group) ignoreOn(t *target, oneLine bool) {
 	if narrowed || !list.coversAll() {
 		g.refusePrefixes(t, prefixes)
 	}
-	keys = slices.DeleteFunc(keys, func(key string) bool { _, has := list.keys[key]; return has })
+	keys = list.lacking(keys)
 	switch {
 	case narrowed:
 		reports = append(reports, g.narrow(t, list, keys, &change))
@@ -94,6 +95,8 @@ func (g *group) ignoreOn(t *target, oneLine bool) {
 	case g.IgnoreAllTags:
 		if keys = nil; slices.ContainsFunc(g.placements(t), func(p placed) bool { return !g.labelsAreShared(p) }) {
 			change.Add = []string{ignoreEntry(t, "")}
+			change.Remove = slices.AppendSeq(slices.AppendSeq(change.Remove, maps.Values(list.keys)), maps.Values(list.dotted))
+			list.keys = nil
 			reports = append(reports, at(t.Decl).says(MissingIgnore, "changes to its %s are not ignored", t.family.String()))
 		}
 	case len(keys) > 0:
@@ -218,7 +221,7 @@ func (g *group) cannotIgnore(t *target) {
 		return
 	}
 	if t.Resource != nil {
-		if list := readIgnoreList(t); list.coversAll() || !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(slices.Collect(maps.Keys(list.keys)), key) }) {
+		if list := readIgnoreList(t); list.coversAll() || t.Module.Installed && len(list.lacking(keys)) == 0 {
 			return
 		}
 	}

@@ -167,11 +167,9 @@ func (g *group) seedPlaces(s *source) ([]*syntax.Attr, *hold) {
 func (g *group) seedOrKeep(s *source, sd *seed, a *syntax.Attr, pair splice.Pair) (has, same bool) {
 	now := g.tree.Instances(s.module)[0].Scope().Eval(a)
 	e, found := now.Entry(pair.Key)
-	if !found || e.Maybe && e.At.Attr != a {
-		return false, !now.Open && now.Kind != eval.Unknown
-	}
-	if e.Maybe && !g.leads(a, pair.Key) {
-		return false, false
+	if !found || e.Maybe {
+		// An expression that cannot be evaluated may still show the key that an earlier run added.
+		return leads(a, pair.Key), !found && !now.Open && now.Kind != eval.Unknown
 	}
 	value, known := e.Value.String()
 	if e.Value.Kind != eval.Null && (!known || value == pair.Value) {
@@ -193,7 +191,7 @@ func (g *group) seedOrKeep(s *source, sd *seed, a *syntax.Attr, pair splice.Pair
 }
 
 // leads reports whether a key is written in a literal that is always a part of an argument's value.
-func (g *group) leads(a *syntax.Attr, key string) bool {
+func leads(a *syntax.Attr, key string) bool {
 	e := project.Bare(a.Expr())
 	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" && len(call.Args) > 0 {
 		e = call.Args[0]
