@@ -78,14 +78,20 @@ func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs 
 	edits, needs = map[string][]analyze.Edit{}, map[string]map[string]bool{}
 	seen := map[analyze.Edit]bool{}
 	for _, finding := range findings {
+		var firsts []string
+		for _, e := range finding.Edits {
+			if e.Prerequisite && !slices.Contains(firsts, e.File.Path) {
+				firsts = append(firsts, e.File.Path)
+			}
+		}
 		for _, e := range finding.Edits {
 			path := e.File.Path
-			for _, first := range finding.Edits {
-				if first.Prerequisite && !e.Prerequisite && first.File.Path != path {
+			for _, first := range firsts {
+				if !e.Prerequisite && first != path {
 					if needs[path] == nil {
 						needs[path] = map[string]bool{}
 					}
-					needs[path][first.File.Path] = true
+					needs[path][first] = true
 				}
 			}
 			if e.Prerequisite = false; !seen[e] {

@@ -42,35 +42,56 @@ func splice(file *analyze.File, edits []analyze.Edit) (content []byte, regions [
 }
 
 func compareEdits(a, b analyze.Edit) int {
-	order := func(e analyze.Edit) string {
-		if e.Paragraph {
-			return "\n" + e.Text
-		}
-		return ""
+	if a.Start != b.Start {
+		return cmp.Compare(a.Start, b.Start)
 	}
-	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End), cmp.Compare(order(a), order(b)))
+	if c := cmp.Compare(rank(a), rank(b)); c != 0 || !a.Paragraph {
+		return c
+	}
+	return cmp.Compare(a.Text, b.Text)
+}
+
+// The kinds of edit, in the order that they take where several start at one place.
+const (
+	restOfLine = iota
+	argument
+	block
+	lifecycle
+	lineBreak
+	deletion
+	replacement
+)
+
+func rank(e analyze.Edit) int {
+	switch code := strings.TrimSpace(e.Text); {
+	case e.Text == "":
+		return deletion
+	case e.Start < e.End:
+		return replacement
+	case code == "":
+		return lineBreak
+	case e.Paragraph && strings.HasPrefix(code, "lifecycle "):
+		return lifecycle
+	case e.Paragraph:
+		return block
+	case e.Text[0] == '\n':
+		return argument
+	}
+	return restOfLine
 }
 
 // patches groups sorted edits whose lines overlap.
 func patches(src []byte, edits []analyze.Edit) []patch {
 	var all []patch
 	for _, e := range edits {
-		p := patch{Region: e.Layout, format: e.Layout.Start < e.Layout.End, edits: []analyze.Edit{e}}
-		if !p.format {
-			p.Start, p.End = e.Start, e.End
-		}
-		p.Start = bytes.LastIndexByte(src[:min(p.Start, e.Start)], '\n') + 1
-		if p.End <= e.Start || p.End < e.End {
-			rest, _, found := bytes.Cut(src[e.End:], []byte("\n"))
-			if p.End = e.End + len(rest); found {
-				p.End++
-			}
-		}
+		p := newPatch(src, e)
 		for len(all) > 0 && (p.Start < all[len(all)-1].End || p.Start == all[len(all)-1].Start) {
 			last := all[len(all)-1]
 			all = all[:len(all)-1]
-			nested := (p.Nested || !p.format) && (last.Nested || !last.format)
-			p.Region = analyze.Region{Start: min(p.Start, last.Start), End: max(p.End, last.End), Nested: nested}
+			if last.format && (last.Start <= p.Start || !p.format) {
+				p.Nested = last.Nested
+			}
+			p.Start, p.End = min(p.Start, last.Start), max(p.End, last.End)
 			p.format, p.edits = p.format || last.format, append(last.edits, p.edits...)
 		}
 		all = append(all, p)
@@ -78,30 +99,50 @@ func patches(src []byte, edits []analyze.Edit) []patch {
 	return all
 }
 
+func newPatch(src []byte, e analyze.Edit) patch {
+	p := patch{Region: e.Layout, format: e.Layout.Start < e.Layout.End, edits: []analyze.Edit{e}}
+	if !p.format {
+		p.Start, p.End = e.Start, e.End
+	}
+	p.Start = lineStart(src, min(p.Start, e.Start))
+	if p.End <= e.Start || p.End < e.End {
+		p.End = nextLine(src, max(e.Start, e.End-1))
+	}
+	if e.Text == "" {
+		p.Start, p.End = blankLinesAround(src, p.Start, p.End)
+	}
+	return p
+}
+
 func (p patch) apply(file *analyze.File) ([]byte, error) {
 	src := file.Content
 	var text []byte
-	done := p.Start
+	var gaps []int // where in text something was taken out, and lines may have been put in
+	done, deleted := p.Start, p.Start
 	for i, e := range p.edits {
-		if e.Start < done {
-			if e.Text != "" || p.edits[i-1].Text != "" {
-				return nil, errors.New("two edits overlap")
-			}
-			done = max(done, e.End) // deletions may share a blank line
-			continue
-		}
 		added := e.Text
-		if e.Paragraph && i > 0 && p.edits[i-1].Start == e.Start {
+		if e.Paragraph && i > 0 && p.edits[i-1].Start == e.Start && rank(p.edits[i-1]) != restOfLine {
 			before := p.edits[i-1].Text
 			gap := len(before) - len(strings.TrimRight(before, "\n")) + len(added) - len(strings.TrimLeft(added, "\n"))
 			added = strings.Repeat("\n", max(0, 2-gap)) + added
 		}
+		switch {
+		case e.Start >= done:
+			text = append(text, src[done:e.Start]...)
+		case deleted < done || added != "" && added[0] != '\n':
+			return nil, errors.New("two edits overlap")
+		case added != "" && src[done-1] == '\n':
+			added = added[1:] + "\n" // it was to follow a line that is gone
+		}
 		if file.CRLF {
 			added = strings.ReplaceAll(strings.ReplaceAll(added, "\r\n", "\n"), "\n", "\r\n")
 		}
-		text, done = append(append(text, src[done:e.Start]...), added...), e.End
+		if done = max(done, e.End); e.Text == "" {
+			gaps, deleted = append(gaps, len(text)), done
+		}
+		text = append(text, added...)
 	}
-	text = append(text, src[done:p.End]...)
+	text = closeGaps(src[:p.Start], append(text, src[done:p.End]...), src[p.End:], gaps)
 	if !p.format {
 		return text, nil
 	}
@@ -114,13 +155,12 @@ func (p patch) apply(file *analyze.File) ([]byte, error) {
 
 // format formats whole lines as they would be in their file.
 func format(lines []byte, nested bool) []byte {
-	const bom, opening, closing = "\ufeff", "b {\n", "}\n"
+	const bom, opening = "\ufeff", "b {\n"
 	if rest, found := bytes.CutPrefix(lines, []byte(bom)); found {
 		return append([]byte(bom), format(rest, nested)...) // hclwrite would drop it
 	}
 	if !nested {
 		return hclwrite.Format(lines)
 	}
-	formatted := hclwrite.Format(slices.Concat([]byte(opening), lines, []byte(closing)))
-	return bytes.TrimSuffix(bytes.TrimPrefix(formatted, []byte(opening)), []byte(closing))
+	return hclwrite.Format(slices.Concat([]byte(opening), lines))[len(opening):]
 }

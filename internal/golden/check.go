@@ -94,7 +94,10 @@ func CheckRewrite(before, after string) error {
 	return nil
 }
 
-func formatted(src string) bool { return string(hclwrite.Format([]byte(src))) == src }
+// formatted ends the last line, since the formatter leaves blanks at the very end of a file.
+func formatted(src string) bool {
+	return string(hclwrite.Format([]byte(src+"\n"))) == src+"\n"
+}
 
 func mixedLineEnds(src string) bool {
 	crlf := strings.Count(src, "\r\n")

@@ -1,10 +1,8 @@
 package splice
 
 import (
-	"bytes"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -25,26 +23,26 @@ func AddArgument(b *syntax.Block, name, value string) []Edit {
 	last, attr := lastItem(b, closing)
 	gap, joins := " ", false
 	if attr != nil && !t.oneLine(b) && t.sameLine(attr.Start, attr.End) && !strings.Contains(value, "\n") {
-		width := bytes.IndexByte(b.File.Src[attr.Start:], '=')
+		width := t.skipBlanks(attr.Start+len(attr.Name)) - attr.Start
 		_, next, _ := itemAround(&b.Body, attr.Start)
 		crowded := next.Start >= 0 && !t.apart(attr.End, next.Start)
 		if joins = crowded || b.Type == "lifecycle" || width > len(name) && !opening(attr.Name) && t.compact(b); joins {
 			gap = strings.Repeat(" ", max(1, width-len(name)))
 		}
 	}
-	joins = joins || t.oneLine(b) && attr != nil && (b.Type == "lifecycle" || len(attr.Name) == len(name))
+	joins = joins || t.oneLine(b) && attr != nil && !opening(attr.Name) && t.sameLine(attr.Start, attr.End) && !strings.Contains(value, "\n")
 	return t.add(b, last, name+gap+"= "+value, !joins, false)
 }
 
 // AddBlock adds a nested block, whose lines nest by two spaces, in the same place as AddArgument.
 func AddBlock(b *syntax.Block, lines string) []Edit {
 	last, _ := lastItem(b, closing)
-	return text{b.File}.add(b, last, lines, true, false)
+	return text{b.File}.add(b, last, lines, true, true)
 }
 
 // AddBlockAfter adds a nested block after another.
 func AddBlockAfter(sibling *syntax.Block, lines string) []Edit {
-	return text{sibling.File}.add(sibling.Parent, sibling.Span, lines, true, false)
+	return text{sibling.File}.add(sibling.Parent, sibling.Span, lines, true, true)
 }
 
 // AddLastBlock adds a nested block after all of b's content.
@@ -86,13 +84,9 @@ func (t text) add(b *syntax.Block, last syntax.Span, lines string, apart, paragr
 	at := t.lineEnd(max(last.End, b.Open))
 	switch {
 	case t.oneLine(b):
-		at = t.backOverBlanks(b.End - 1)
-		edits = append(edits, t.replace(at, b.End, "\n"+t.indent(b.Start)+"}"))
-		if first.Start >= 0 {
-			edits = append(edits, t.replace(t.backOverBlanks(first.Start), first.Start+1, "\n"+indent+string(t.Src[first.Start:first.Start+1])))
-			if last.Start < 0 {
-				at = t.backOverBlanks(first.Start)
-			}
+		edits = t.unfold(b, first, indent)
+		if at = t.backOverBlanks(b.End - 1); last.Start < 0 && first.Start >= 0 {
+			at = t.backOverBlanks(first.Start)
 		}
 	case first.Start >= 0:
 		indent = t.indent(first.Start)
@@ -108,61 +102,21 @@ func (t text) add(b *syntax.Block, last syntax.Span, lines string, apart, paragr
 	return append(edits, insertion)
 }
 
-// AddVariable declares a variable in f: in order if f's variables are sorted, else after the last of them.
-func AddVariable(f *syntax.File, name, lines string) Edit {
-	t := text{f}
-	declaration := t.indented("", lines)
-	variables := slices.DeleteFunc(f.Nested("variable"), func(b *syntax.Block) bool { return len(b.Labels) != 1 })
-	byName := func(a, b *syntax.Block) int { return strings.Compare(a.Labels[0], b.Labels[0]) }
-	before := len(variables)
-	if len(variables) > 3 && slices.IsSortedFunc(variables, byName) {
-		before, _ = slices.BinarySearchFunc(variables, &syntax.Block{Labels: []string{name}}, byName)
+// unfold puts the content and the closing brace of a one-line block on lines of their own.
+func (t text) unfold(b *syntax.Block, first syntax.Span, indent string) []Edit {
+	var edits []Edit
+	content, end := t.backOverBlanks(b.End-1), b.End
+	firstLineEnd := content
+	if first.Start >= 0 {
+		firstLineEnd = t.backOverBlanks(first.Start)
+		edits = append(edits, t.replace(firstLineEnd, first.Start, "\n"+indent))
 	}
-	var at int
-	switch content := bytes.TrimRight(f.Src, " \t\r\n"); {
-	case before == 0 && len(variables) > 0:
-		at, declaration = t.aboveComments(variables[0].Start), declaration[1:]+"\n\n"
-	case len(variables) > 0:
-		at, declaration = t.lineEnd(variables[before-1].End), "\n"+declaration
-	case len(bytes.TrimPrefix(content, []byte("\ufeff"))) == 0:
-		at, declaration = len(f.Src), declaration[1:]+"\n"
-	default:
-		at, declaration = t.lineEnd(len(content)), "\n"+declaration
+	// A comment stays on the first line, where tagfix and linters look for an exemption.
+	if !t.endsLine(b.End) && t.sameLine(b.Open, b.End) {
+		end = t.lineEnd(b.End)
+		edits = append(edits, t.insert(firstLineEnd, " "+string(t.Src[t.skipBlanks(b.End):end])))
 	}
-	span := syntax.Span{Start: at, End: at}
-	return Edit{File: f, Span: span, Text: declaration, Paragraph: true, Layout: span}
-}
-
-// aboveComments returns the start of the comment lines that stand directly above the line at an offset.
-func (t text) aboveComments(at int) int {
-	for at = t.lineStart(at); bytes.HasSuffix(t.Src[:at], []byte("\n")); {
-		above := t.lineStart(at - 1)
-		if _, isComment := t.commentAt(t.skipBlanks(above)); !isComment {
-			break
-		}
-		at = above
-	}
-	return at
-}
-
-// CommentsAbove returns the comment lines that stand directly above b.
-func CommentsAbove(b *syntax.Block) string {
-	t := text{b.File}
-	return string(t.Src[t.aboveComments(b.Start):t.lineStart(b.Start)])
-}
-
-// AddComment puts a one-line comment above b.
-func AddComment(b *syntax.Block, comment string) Edit {
-	t := text{b.File}
-	comment = strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, comment)
-	at := t.lineStart(b.Start)
-	span := syntax.Span{Start: at, End: at}
-	return Edit{File: b.File, Span: span, Text: t.indent(b.Start) + "# " + strings.TrimSpace(comment) + "\n", Layout: span}
+	return append(edits, t.replace(content, end, "\n"+t.indent(b.Start)+"}"))
 }
 
 // Remove takes an argument or block out of the block parent. Comments in it stay.
@@ -171,45 +125,30 @@ func Remove(parent *syntax.Block, item syntax.Span) []Edit {
 	if t.oneLine(parent) && !t.hasComment(parent.Open, parent.End) {
 		return []Edit{t.replace(parent.Open+1, parent.End-1, "")}
 	}
-	edit := t.remove(item)
-	before, after, _ := itemAround(&parent.Body, item.Start-1)
-	_, after, _ = itemAround(&parent.Body, after.Start)
-	if edit.Text != "" || edit.Start != t.lineStart(item.Start) {
-		return []Edit{edit}
-	}
-	// Of the blank lines on either side, one is enough, and none at the start or end of the block.
-	blankAfter := t.skipBlanks(edit.End) == t.lineEnd(edit.End)
-	above := t.lineStart(edit.Start - 1)
-	switch blankBefore := t.skipBlanks(above) == t.lineEnd(above); {
-	case blankBefore && (blankAfter || after.Start < 0):
-		edit.Start = above
-		edit.Layout.Start = min(edit.Layout.Start, above)
-	case blankAfter && before.Start < 0:
-		edit.End = t.nextLine(edit.End)
-		edit.Layout.End = max(edit.Layout.End, edit.End)
-	}
-	return []Edit{edit}
+	return t.remove(item)
 }
 
-// remove deletes a span with the line that it has to itself. Comments in it are kept, each on a line.
-func (t text) remove(span syntax.Span) Edit {
-	kept := ""
-	for at := span.Start; at < span.End && t.hasComment(at, span.End); at++ {
-		if comment, inside := t.commentAt(at); inside {
-			kept += string(t.Src[comment.Start:comment.End]) + "\n" + t.indent(span.Start)
-			at = comment.End - 1
-		}
-	}
-	end := t.skipBlanks(span.End)
-	if !t.startsLine(span.Start) || end != t.lineEnd(span.End) {
-		return t.replace(span.Start, end, kept)
-	}
+// remove deletes a span, with the line if it has that to itself. Comments in it are kept, each on a line.
+func (t text) remove(span syntax.Span) []Edit {
+	var edits []Edit
+	kept, end := t.comments(span), t.skipBlanks(span.End)
 	if kept != "" {
-		return t.replace(span.Start, end, strings.TrimRight(kept, "\n \t"))
+		if last, found := strings.CutSuffix(kept, "\n"+t.indent(span.Start)); t.endsLine(end) && found {
+			kept = last
+		} else if t.endsLine(end) {
+			kept = strings.TrimSuffix(kept, " ")
+		}
+		edits = append(edits, t.insert(span.Start, kept))
 	}
-	edit := t.replace(span.Start, t.nextLine(end), "")
-	edit.Start = t.lineStart(span.Start)
-	return edit
+	deletion := t.replace(span.Start, end, "")
+	switch {
+	case kept != "" || !t.endsLine(end):
+	case t.startsLine(span.Start):
+		deletion.Span = syntax.Span{Start: t.lineStart(span.Start), End: t.nextLine(end)}
+	default:
+		deletion.Start = t.backOverBlanks(span.Start)
+	}
+	return append(edits, deletion)
 }
 
 // HasComment reports whether there is a comment inside b.
@@ -220,7 +159,7 @@ func ReplaceBlocks(blocks []*syntax.Block, lines string) []Edit {
 	last := blocks[len(blocks)-1]
 	t := text{last.File}
 	indent := t.indent(last.Start)
-	edits := []Edit{t.replace(last.Start, last.End, strings.TrimPrefix(t.indented(indent, lines), "\n"+indent))}
+	edits := []Edit{t.replace(last.Start, last.End, t.comments(last.Span)+strings.TrimPrefix(t.indented(indent, lines), "\n"+indent))}
 	for _, b := range blocks[:len(blocks)-1] {
 		edits = append(edits, Remove(b.Parent, b.Span)...)
 	}

@@ -69,8 +69,11 @@ func (l list) append(items []string) []Edit {
 	}
 	last := l.items[len(l.items)-1]
 	end, comma := l.afterComma(len(l.items) - 1)
-	heredoc := l.lineEnd(last.End) == last.End && strings.Contains(string(l.Src[last.Start:last.End]), "<<")
-	if l.sameLine(end, l.close) || !l.startsLine(last.Start) && !heredoc && !l.object {
+	heredoc := l.endsInHeredoc(last)
+	switch {
+	case heredoc && comma && l.sameLine(end, l.close):
+		return []Edit{l.insert(end, " "+strings.Join(items, ", "))}
+	case l.sameLine(end, l.close), !l.startsLine(last.Start) && !heredoc && !l.object:
 		return []Edit{l.insert(last.End, ", "+strings.Join(items, ", "))}
 	}
 	var edits []Edit
@@ -122,16 +125,16 @@ func (l list) remove(indexes []int) []Edit {
 		}
 		// Neighbours on one line go as one span.
 		last := first
-		for last+1 < len(l.items) && gone[last+1] && l.sameLine(l.items[last].End, l.items[last+1].Start) {
+		end, comma := l.afterComma(last)
+		for last+1 < len(l.items) && gone[last+1] && l.sameLine(end, l.items[last+1].Start) {
 			last++
+			end, comma = l.afterComma(last)
 		}
-		span := syntax.Span{Start: l.items[first].Start}
-		var comma bool
-		span.End, comma = l.afterComma(last)
+		span := syntax.Span{Start: l.items[first].Start, End: end}
 		if first > 0 && !comma && l.sameLine(l.items[first-1].End, span.Start) && !l.hasComment(l.items[first-1].End, span.End) {
 			edits = append(edits, l.replace(l.items[first-1].End, span.End, ""))
 		} else {
-			edits = append(edits, l.text.remove(span))
+			edits = append(edits, l.text.remove(span)...)
 		}
 		first = last
 	}
@@ -147,7 +150,10 @@ type ListChange struct {
 
 // ChangeList edits a tuple in its own layout.
 func ChangeList(f *syntax.File, tuple *hclsyntax.TupleConsExpr, change ListChange) []Edit {
-	l := tupleList(f, tuple)
+	return tupleList(f, tuple).change(change)
+}
+
+func (l list) change(change ListChange) []Edit {
 	remove, add := slices.Sorted(slices.Values(change.Remove)), change.Add
 	var edits []Edit
 	replace := func(i int, with []string) {
@@ -155,7 +161,7 @@ func ChangeList(f *syntax.File, tuple *hclsyntax.TupleConsExpr, change ListChang
 		if l.startsLine(l.items[i].Start) {
 			separator = ",\n" + l.indent(l.items[i].Start)
 		}
-		edits = append(edits, l.replace(l.items[i].Start, l.items[i].End, strings.Join(with, separator)))
+		edits = append(edits, l.replace(l.items[i].Start, l.items[i].End, l.comments(l.items[i])+strings.Join(with, separator)))
 	}
 	// New items take the place of one that goes, so that no comma is left without an item.
 	if len(add) > 0 && len(remove) > 0 {

@@ -1,19 +1,14 @@
 package splice
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
-
-// A Pair is a tag, as plain text.
-type Pair struct{ Key, Value string }
 
 // An Item is one key of an object literal.
 type Item struct {
@@ -39,73 +34,95 @@ type MapChange struct {
 
 // ChangeMap edits an argument that holds a map.
 func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
-	t := text{a.File}
-	var edits []Edit
-	removed := map[*hclsyntax.ObjectConsExpr][]int{}
+	m := mapEdit{text: text{a.File}, MapChange: c, attr: a, removed: map[*hclsyntax.ObjectConsExpr][]int{}}
+	var objects []*hclsyntax.ObjectConsExpr
+	seen := map[Item]bool{}
 	for _, item := range c.Remove {
-		if !slices.Contains(removed[item.Object], item.Index) {
-			removed[item.Object] = append(removed[item.Object], item.Index)
+		if m.removed[item.Object] == nil {
+			objects = append(objects, item.Object)
 		}
-	}
-	emptied := func(e hclsyntax.Expression) bool {
-		object, ok := e.(*hclsyntax.ObjectConsExpr)
-		return ok && len(removed[object]) > 0 && len(removed[object]) == len(object.Items) && !t.hasComment(spanOf(e).Start, spanOf(e).End)
+		if !seen[item] {
+			seen[item], m.removed[item.Object] = true, append(m.removed[item.Object], item.Index)
+		}
 	}
 	e := project.Bare(a.Expr())
-	_, isCall := e.(*hclsyntax.FunctionCallExpr)
-	if !isCall && project.IsEmpty(e) && !t.hasComment(a.Value.Start, a.Value.End) || emptied(a.Expr()) {
-		return t.replaceEmpty(a, c)
+	if m.nothingLeft(e) {
+		return m.replaceEmpty()
 	}
-	merge := mergeCall(e)
-	if merge != nil && c.Merge == "" && len(c.Add) == 0 && !merge.ExpandFinal {
-		edits = t.dropArguments(a, merge, emptied)
-	}
-	for _, item := range c.Remove {
-		if indexes := removed[item.Object]; indexes != nil && !covered(edits, spanOf(item.Object)) {
-			edits = append(edits, objectList(a.File, item.Object).remove(indexes)...)
-			delete(removed, item.Object)
-		}
-	}
+
+	var edits []Edit
 	for _, item := range c.Set {
-		span := spanOf(item.Object.Items[item.Index].ValueExpr)
-		edits = append(edits, t.replace(span.Start, span.End, Quote(item.Value)))
+		edits = append(edits, m.setValue(spanOf(item.Object.Items[item.Index].ValueExpr), Quote(item.Value)))
 	}
-	first := ""
-	if len(c.Add) > 0 {
-		if object := leadingObject(e); object != nil && !slices.ContainsFunc(c.Remove, func(i Item) bool { return i.Object == object }) {
-			edits = append(edits, t.addPairs(object, c.Add)...)
-		} else if object != nil {
-			edits = append(edits, t.prependPairs(object, c.Add))
-		} else {
-			first = InlineObject(c.Add)
+	var first, last []string
+	if c.Merge != "" && c.MergeWin {
+		last = append(last, c.Merge)
+	} else if c.Merge != "" {
+		first = append(first, c.Merge)
+	}
+	switch object := leadingObject(e); {
+	case len(c.Add) == 0:
+	case object == nil:
+		first = append(first, InlineObject(c.Add))
+	case m.emptied(object):
+		delete(m.removed, object)
+		edits = append(edits, m.setValue(spanOf(object), InlineObject(c.Add)))
+	case m.removed[object] != nil:
+		edits = append(edits, m.prependPairs(object, c.Add))
+	default:
+		edits = append(edits, m.addPairs(object, c.Add)...)
+	}
+	edits = append(edits, m.changeMerge(mergeCall(e), first, last)...)
+	for _, object := range objects {
+		if indexes := m.removed[object]; indexes != nil {
+			edits = append(edits, objectList(a.File, object).remove(indexes)...)
 		}
 	}
-	last := ""
-	if c.MergeWin {
-		last = c.Merge
-	} else if c.Merge != "" {
-		first = strings.TrimSuffix(c.Merge+", "+first, ", ")
+	return edits
+}
+
+// A mapEdit is a change while it is being worded.
+type mapEdit struct {
+	text
+	MapChange
+	attr    *syntax.Attr
+	removed map[*hclsyntax.ObjectConsExpr][]int // less the literals that go as a whole
+}
+
+// emptied reports whether e is a literal that loses all its items, and holds no comment.
+func (m mapEdit) emptied(e hclsyntax.Expression) bool {
+	object, ok := project.Bare(e).(*hclsyntax.ObjectConsExpr)
+	return ok && len(object.Items) > 0 && len(m.removed[object]) == len(object.Items) && !m.hasComment(spanOf(e).Start, spanOf(e).End)
+}
+
+func (m mapEdit) nothingLeft(e hclsyntax.Expression) bool {
+	if m.hasComment(m.attr.Value.Start, m.attr.Value.End) {
+		return false
 	}
-	return append(edits, t.mergeIn(a, merge, first, last)...)
+	if merge := mergeCall(e); merge != nil {
+		return len(merge.Args) > 0 && !slices.ContainsFunc(merge.Args, func(arg hclsyntax.Expression) bool { return !m.emptied(arg) })
+	}
+	_, isCall := e.(*hclsyntax.FunctionCallExpr)
+	return !isCall && project.IsEmpty(e) || m.emptied(e)
 }
 
-func covered(edits []Edit, span syntax.Span) bool {
-	return slices.ContainsFunc(edits, func(e Edit) bool { return e.Start <= span.Start && span.End <= e.End })
-}
-
-func (t text) replaceEmpty(a *syntax.Attr, c MapChange) []Edit {
-	value := "{}"
+func (m mapEdit) replaceEmpty() []Edit {
+	a, value := m.attr, "{}"
 	switch {
-	case c.Merge != "":
-		value = c.Merge
-	case len(c.Add) > 0 && a.Parent != nil && t.oneLine(a.Parent):
-		value = InlineObject(c.Add)
-	case len(c.Add) > 0:
-		value = strings.TrimPrefix(t.indented(t.indent(a.Start), Object(c.Add)), "\n"+t.indent(a.Start))
-	case c.Optional:
+	case m.Merge != "" && len(m.Add) > 0 && m.MergeWin:
+		value = "merge(" + InlineObject(m.Add) + ", " + m.Merge + ")"
+	case m.Merge != "" && len(m.Add) > 0:
+		value = "merge(" + m.Merge + ", " + InlineObject(m.Add) + ")"
+	case m.Merge != "":
+		value = m.Merge
+	case len(m.Add) > 0 && a.Parent != nil && m.oneLine(a.Parent):
+		value = InlineObject(m.Add)
+	case len(m.Add) > 0:
+		value = strings.TrimPrefix(m.indented(m.indent(a.Start), Object(m.Add)), "\n"+m.indent(a.Start))
+	case m.Optional:
 		return Remove(a.Parent, a.Span)
 	}
-	return []Edit{t.replace(a.Value.Start, a.Value.End, value)}
+	return SetValue(a, value)
 }
 
 func mergeCall(e hclsyntax.Expression) *hclsyntax.FunctionCallExpr {
@@ -115,24 +132,38 @@ func mergeCall(e hclsyntax.Expression) *hclsyntax.FunctionCallExpr {
 	return nil
 }
 
-// dropArguments takes emptied literals out of a merge, and the merge away if one argument is left.
-func (t text) dropArguments(a *syntax.Attr, merge *hclsyntax.FunctionCallExpr, emptied func(hclsyntax.Expression) bool) []Edit {
-	var gone, kept []int
+// changeMerge puts arguments at either end of a merge, which it makes if there is none, and takes emptied literals out.
+func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []string) []Edit {
+	adds := len(first)+len(last) > 0
+	if merge == nil || len(merge.Args) == 0 || len(last) > 0 && merge.ExpandFinal {
+		if !adds {
+			return nil
+		}
+		return Surround(m.attr, "merge("+strings.Join(append(first, ""), ", "), strings.Join(slices.Insert(last, 0, ""), ", ")+")")
+	}
+	args := callList(m.File, merge)
+	var gone []int
+	var kept []syntax.Span
 	for i, arg := range merge.Args {
-		if emptied(arg) {
+		if m.emptied(arg) && (len(kept) > 0 || i < len(merge.Args)-1) {
 			gone = append(gone, i)
+			delete(m.removed, project.Bare(arg).(*hclsyntax.ObjectConsExpr))
 		} else {
-			kept = append(kept, i)
+			kept = append(kept, args.items[i])
 		}
 	}
-	if len(gone) == 0 || len(kept) == 0 {
-		return nil
+	if value, only := m.attr.Value, kept[0]; !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal &&
+		m.sameLine(only.Start, only.End) && !m.hasComment(value.Start, value.End) {
+		return []Edit{m.replace(value.Start, only.Start, ""), m.replace(only.End, value.End, "")}
 	}
-	only := spanOf(merge.Args[kept[0]])
-	if len(kept) == 1 && t.sameLine(only.Start, only.End) && !t.hasComment(a.Value.Start, a.Value.End) {
-		return []Edit{t.replace(a.Value.Start, only.Start, ""), t.replace(only.End, a.Value.End, "")}
+	var edits []Edit
+	if len(first) > 0 {
+		edits = append(edits, args.prepend(strings.Join(first, ", ")))
 	}
-	return callList(a.File, merge).remove(gone)
+	if slices.Contains(gone, len(args.items)-1) {
+		return append(edits, args.change(ListChange{Remove: gone, Add: last})...)
+	}
+	return slices.Concat(edits, args.remove(gone), args.append(last))
 }
 
 // leadingObject returns the literal whose keys lose to all others in e, if there is one.
@@ -144,84 +175,25 @@ func leadingObject(e hclsyntax.Expression) *hclsyntax.ObjectConsExpr {
 	return object
 }
 
-func (t text) mergeIn(a *syntax.Attr, merge *hclsyntax.FunctionCallExpr, first, last string) []Edit {
-	var edits []Edit
-	switch {
-	case first == "" && last == "":
-	case merge == nil || len(merge.Args) == 0 || last != "" && merge.ExpandFinal:
-		before, after := "merge(", ")"
-		if first != "" {
-			before += first + ", "
-		}
-		if last != "" {
-			after = ", " + last + after
-		}
-		edits = append(edits, t.insert(a.Value.Start, before), t.insert(a.Value.End, after))
-	default:
-		if first != "" {
-			edits = append(edits, callList(a.File, merge).prepend(first))
-		}
-		if last != "" {
-			edits = append(edits, callList(a.File, merge).append([]string{last})...)
-		}
-	}
-	return edits
-}
-
-func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Edit {
-	quoted := len(object.Items) > 0 && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
-		key, _ := project.String(item.KeyExpr)
-		return t.Src[spanOf(item.KeyExpr).Start] != '"' || quoteKey(key) != key && len(object.Items) == 1
-	})
-	return objectList(t.File, object).append(items(pairs, quoted))
-}
-
-func (t text) prependPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) Edit {
-	l := objectList(t.File, object)
-	if l.sameLine(l.open, l.items[0].Start) {
-		return t.insert(l.open+1, " "+strings.Join(items(pairs, false), ", ")+",")
-	}
-	return t.insert(t.lineEnd(l.open), t.indented(t.indent(l.items[0].Start), strings.Join(items(pairs, false), "\n")))
-}
-
-func items(pairs []Pair, quoted bool) []string {
-	list := make([]string, len(pairs))
-	for i, p := range pairs {
-		key := quoteKey(p.Key)
-		if quoted {
-			key = Quote(p.Key)
-		}
-		list[i] = key + " = " + Quote(p.Value)
-	}
-	return list
-}
-
-// InlineObject returns pairs as an object literal on one line.
-func InlineObject(pairs []Pair) string { return "{ " + strings.Join(items(pairs, false), ", ") + " }" }
-
-// Object returns pairs as an object literal, one to a line.
-func Object(pairs []Pair) string {
-	if len(pairs) == 0 {
-		return "{}"
-	}
-	width := 0
-	for _, p := range pairs {
-		width = max(width, utf8.RuneCountInString(quoteKey(p.Key)))
-	}
-	lines := "{\n"
-	for _, p := range pairs {
-		lines += fmt.Sprintf("  %-*s = %s\n", width, quoteKey(p.Key), Quote(p.Value))
-	}
-	return lines + "}"
-}
-
 // Surround puts text before and after an argument's value.
 func Surround(a *syntax.Attr, before, after string) []Edit {
 	t := text{a.File}
-	return []Edit{t.insert(a.Value.Start, before), t.insert(a.Value.End, after)}
+	closer := t.insert(a.Value.End, after)
+	if t.endsInHeredoc(a.Value) {
+		// Taking in the marker's last byte puts this before any line that is added after the argument.
+		closer = t.replace(a.Value.End-1, a.Value.End, string(t.Src[a.Value.End-1:a.Value.End])+"\n"+t.indent(a.Start)+after)
+	}
+	return []Edit{t.insert(a.Value.Start, before), closer}
 }
 
-// SetValue replaces an argument's value.
+// SetValue replaces an argument's value. Comments in it stay.
 func SetValue(a *syntax.Attr, value string) []Edit {
-	return []Edit{text{a.File}.replace(a.Value.Start, a.Value.End, value)}
+	return []Edit{text{a.File}.setValue(a.Value, value)}
+}
+
+func (t text) setValue(span syntax.Span, value string) Edit {
+	if kept := t.comments(span); kept != "" {
+		value = "( " + kept + value + ")"
+	}
+	return t.replace(span.Start, span.End, value)
 }

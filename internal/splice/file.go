@@ -1,0 +1,68 @@
+package splice
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// AddVariable declares a variable in f: in order if f's variables are sorted, else after the last of them.
+func AddVariable(f *syntax.File, name, lines string) Edit {
+	t := text{f}
+	declaration := t.indented("", lines)
+	variables := slices.DeleteFunc(f.Nested("variable"), func(b *syntax.Block) bool { return len(b.Labels) != 1 })
+	byName := func(a, b *syntax.Block) int { return strings.Compare(a.Labels[0], b.Labels[0]) }
+	before := len(variables)
+	if len(variables) > 3 && slices.IsSortedFunc(variables, byName) {
+		before, _ = slices.BinarySearchFunc(variables, &syntax.Block{Labels: []string{name}}, byName)
+	}
+	var at int
+	switch content := bytes.TrimRight(f.Src, " \t\r\n"); {
+	case before == 0 && len(variables) > 0:
+		at, declaration = t.aboveComments(variables[0].Start, ""), declaration[1:]+"\n\n"
+	case len(variables) > 0:
+		at, declaration = t.lineEnd(variables[before-1].End), "\n"+declaration
+	case len(bytes.TrimPrefix(content, []byte(bom))) == 0:
+		at, declaration = len(f.Src), declaration[1:]+"\n"
+	default:
+		at, declaration = t.lineEnd(len(content)), "\n"+declaration
+	}
+	span := syntax.Span{Start: at, End: at}
+	return Edit{File: f, Span: span, Text: declaration, Paragraph: true, Layout: span}
+}
+
+// aboveComments returns the start of the comment lines that stand directly above the line at an offset, and hold a word.
+func (t text) aboveComments(at int, word string) int {
+	for at = t.lineStart(at); bytes.HasSuffix(t.Src[:at], []byte("\n")); {
+		above := t.lineStart(at - 1)
+		_, isComment := t.commentAt(t.skipBlanks(above))
+		if !isComment || t.hasCode(above) || !bytes.Contains(t.Src[above:at], []byte(word)) {
+			break
+		}
+		at = above
+	}
+	return at
+}
+
+// CommentsAbove returns the comment lines that stand directly above b.
+func CommentsAbove(b *syntax.Block) string {
+	t := text{b.File}
+	return string(t.Src[t.aboveComments(b.Start, ""):t.lineStart(b.Start)])
+}
+
+// AddComment puts a one-line comment above b.
+func AddComment(b *syntax.Block, comment string) Edit {
+	t := text{b.File}
+	comment = strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, comment)
+	at := t.aboveComments(b.Start, "ignore") // a linter's exemption has to touch the block
+	span := syntax.Span{Start: at, End: at}
+	return Edit{File: b.File, Span: span, Text: t.indent(b.Start) + "# " + strings.TrimSpace(comment) + "\n", Layout: span}
+}
