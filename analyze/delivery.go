@@ -79,7 +79,7 @@ func (g *group) switchedOff(u flow.Use) bool {
 // instancesOf returns the instances in which a use can be reached from where it was asked about.
 func (g *group) instancesOf(u flow.Use) []*eval.Instance {
 	if u.Call != nil {
-		return g.instancesBelow(u.Call)[u.Module]
+		return g.instancesBelow(u.Call).byModule[u.Module]
 	}
 	return g.tree.Instances(u.Module)
 }

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ func (p *planner) feed(c *project.Call) {
 		if fix, h := p.feedFix(c, site, input); h != nil {
 			p.addHold(at(c.Decl).says(h.rule, "not given %s: %s", s.text, h.reason).affecting(waiting...))
 		} else {
-			r := at(c.Decl).says(MissingTags, "%s is not passed to the module", s.text).affecting(waiting...)
+			r := atWinner(c.Decl, site.Attr).says(MissingTags, "%s is not passed to the module", s.text).affecting(waiting...)
 			r.fix = fix
 			p.commit(r, site, s)
 		}
@@ -98,16 +99,23 @@ func (p *planner) explainUnfed(c *project.Call) {
 	p.addHold(at(c.Decl).says(h.rule, "not given %s: %s", s.text, h.reason).affecting(p.addresses(s.module, c.Address())...))
 }
 
-// wanted reports whether a call leads to a target that lacks the source and could take it.
-func (g *group) wanted(c *project.Call, f family) bool {
-	for m, instances := range g.instancesBelow(c) {
-		for _, t := range g.targets[m] {
-			if t.family == f && !t.skipped && t.refusal == nil && slices.ContainsFunc(instances, func(in *eval.Instance) bool {
-				return !g.belowSkipped(in) && g.hazard(placed{t, in}) == nil && !g.reachedIn(placed{t, in})
-			}) {
-				return true
+// waitingBelow yields the targets below a call that lack the source and could take it.
+func (g *group) waitingBelow(c *project.Call, f family) iter.Seq[placed] {
+	return func(yield func(placed) bool) {
+		for _, in := range g.instancesBelow(c).all {
+			for _, t := range g.targets[in.Module] {
+				p := placed{t, in}
+				if t.family == f && !t.skipped && t.refusal == nil && !g.belowSkipped(in) && g.hazard(p) == nil && !g.reachedIn(p) && !yield(p) {
+					return
+				}
 			}
 		}
+	}
+}
+
+func (g *group) wanted(c *project.Call, f family) bool {
+	for range g.waitingBelow(c, f) {
+		return true
 	}
 	return false
 }

@@ -29,7 +29,7 @@ type group struct {
 	reachedFirst map[placed]bool // before any edit
 	clouds       map[*project.Module][]string
 	hasTargets   map[moduleFamily]bool
-	below        map[*project.Call]map[*project.Module][]*eval.Instance
+	below        map[*project.Call]subtree
 	banned       map[ban]bool // edits to linked files on which their modules disagree
 
 	risks     map[moduleRef][]risk
@@ -95,7 +95,7 @@ func newGroup(r *run, loaded *project.Group) *group {
 		targets: map[*project.Module][]*target{}, targetOf: map[*project.Decl]*target{}, triggers: map[*project.Decl]*project.Resource{},
 		values: map[placed][]tagSet{}, dependencies: map[rooted]map[node]bool{}, skippedCalls: map[*eval.Instance]bool{},
 		reachedFirst: map[placed]bool{}, banned: map[ban]bool{}, hasTargets: map[moduleFamily]bool{}, clouds: map[*project.Module][]string{},
-		below: map[*project.Call]map[*project.Module][]*eval.Instance{}, risks: map[moduleRef][]risk{}, following: map[*syntax.Attr]bool{},
+		below: map[*project.Call]subtree{}, risks: map[moduleRef][]risk{}, following: map[*syntax.Attr]bool{},
 		created: map[*syntax.File]*project.Module{}, owners: map[*File][]*project.Module{},
 	}
 	g.reset()

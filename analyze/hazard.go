@@ -21,7 +21,7 @@ type hold struct {
 
 // about words a hold on one target for a finding that stands elsewhere.
 func (h *hold) about(address string) *hold {
-	return &hold{h.rule, fmt.Sprintf("they would reach %s, and %s", address, h.reason)}
+	return &hold{h.rule, fmt.Sprintf("that would reach %s, and %s", address, h.reason)}
 }
 
 // replacement returns why new tags, explicit or by default, would replace something.

@@ -69,12 +69,16 @@ func (g *group) hoistIntoLocals(s *source) {
 		if len(users) < 2 || site.Attr == nil || !g.mayHoist(s, site) {
 			continue
 		}
-		r := atAttr(s.module, site.Attr).says(MissingTags, "%s does not reach the %d resources and modules that share this value", s.text, len(users))
+		r := atAttr(s.module, site.Attr).says(MissingTags, "%s does not reach this value, which %d blocks take their %s from", s.text, len(users), s.family)
 		for _, u := range users {
 			r.via = append(r.via, u.decl.Base().File)
-			r.affecting(g.addresses(s.module, u.decl.Address())...)
 			if t := g.targetOf[u.decl]; t != nil {
 				g.edited[t] = true
+				r.affecting(g.addresses(s.module, t.Address())...)
+				continue
+			}
+			for p := range g.waitingBelow(u.decl.Call, s.family) {
+				r.affecting(p.address())
 			}
 		}
 		r.fix.maps = g.mergeInto(site, s.text)

@@ -134,9 +134,11 @@ func oneLineHabit(modules ...*project.Module) int {
 	for _, m := range modules {
 		for _, r := range m.Resources {
 			for _, b := range r.Base().Nested("lifecycle") {
-				if bytes.Contains(b.File.Src[b.Start:b.End], []byte("\n")) {
+				switch {
+				case b.File.JSON:
+				case bytes.Contains(b.File.Src[b.Start:b.End], []byte("\n")):
 					habit--
-				} else {
+				default:
 					habit++
 				}
 			}

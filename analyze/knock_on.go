@@ -76,12 +76,20 @@ func (g *group) deferredBy(d *project.Decl) []risk {
 		case owner.Resource != nil && owner.Resource.Data && (d.Resource != nil || a.Name == "depends_on"):
 			risks = append(risks, g.risksFrom(owner.Module, owner.Ref)...)
 		case owner.Call != nil && owner.Call.Child != nil && a.Name == "depends_on":
-			for _, m := range g.modules {
-				for _, r := range m.Resources[:len(m.Resources)*min(1, len(g.instancesBelow(owner.Call)[m]))] {
-					if r.Data {
-						risks = append(risks, via(owner.Address(), g.risksFrom(m, r.Ref))...)
-					}
-				}
+			risks = append(risks, via(owner.Address(), g.dataRisksBelow(owner.Call))...)
+		}
+	}
+	return risks
+}
+
+func (g *group) dataRisksBelow(c *project.Call) []risk {
+	var risks []risk
+	seen := map[*project.Decl]bool{}
+	for _, in := range g.instancesBelow(c).all {
+		for _, r := range in.Module.Resources {
+			if r.Data && !seen[r.Decl] && !switchedOff(r.Decl, in) {
+				seen[r.Decl] = true
+				risks = append(risks, g.risksFrom(in.Module, r.Ref)...)
 			}
 		}
 	}

@@ -61,7 +61,7 @@ func (g *group) uncovered(t *target) (keys, prefixes []string) {
 	for _, k := range g.IgnoreKeys {
 		key := k.spelling(t)
 		if key == "" || !k.appliesTo(t) || reserved(key) && t.kind.Cloud == catalog.AWS ||
-			!slices.ContainsFunc(g.placements(t), func(p placed) bool { return !g.providerCovers(p, key) }) {
+			!slices.ContainsFunc(g.placements(t), func(p placed) bool { return !g.providerCovers(p, k) }) {
 			continue
 		}
 		if _, isPrefix := k.prefix(); isPrefix {
@@ -100,14 +100,15 @@ func (g *group) ignoreOn(t *target, oneLine bool) {
 			reports = append(reports, at(t.Decl).says(MissingIgnore, "changes to its %s are not ignored", t.family.String()))
 		}
 	case len(keys) > 0:
+		why := ""
 		for _, key := range keys {
 			if i, has := list.dotted[key]; has {
-				change.Replace[i] = []string{ignoreEntry(t, key)}
+				change.Replace[i], why = []string{ignoreEntry(t, key)}, " (an entry with a dot before the key ignores nothing)"
 			} else {
 				change.Add = append(change.Add, ignoreEntry(t, key))
 			}
 		}
-		reports = append(reports, at(t.Decl).says(MissingIgnore, "ignore_changes lacks %s, which policy manages, so each plan would remove it", quotedList(keys)))
+		reports = append(reports, at(t.Decl).says(MissingIgnore, "plans undo what policy does to %s, for lack of an ignore_changes entry%s", quotedList(keys), why))
 	}
 	g.changeIgnoreList(t, list, change, reports, oneLine)
 	if narrowed {
@@ -139,7 +140,7 @@ func (g *group) changeIgnoreList(t *target, list ignoreList, change splice.ListC
 			h = t.refusal
 		}
 		if h != nil {
-			r.says(h.rule, "%s, but %s", r.message, h.reason)
+			r.says(h.rule, "%s; not fixed: %s", r.message, h.reason)
 		} else {
 			r.fix.edits = list.edits(t, change, oneLine)
 		}

@@ -124,11 +124,8 @@ func (p *planner) tag(t *target) {
 			p.addHold(at(t.Decl).says(h.rule, "not given %s: %s", s.text, h.reason).affecting(p.addresses(s.module, t.Address())...))
 			return
 		}
-		r := at(t.Decl).says(MissingTags, "%s does not reach its %s", s.text, t.describe())
+		r := atWinner(t.Decl, t.site.Attr).says(MissingTags, "%s does not reach its %s", s.text, t.describe())
 		r.fix = fix
-		if t.site.Attr != nil {
-			r.via = append(r.via, t.site.Attr.File)
-		}
 		p.commit(r.affecting(p.addresses(s.module, t.Address())...), t.site, s)
 		p.edited[t] = true
 		origins = p.origins(t)

@@ -15,8 +15,8 @@ import (
 
 // ignoreTags is an aws provider's ignore_tags.
 type ignoreTags struct {
-	keys, prefixes []string
-	open           bool // it may hold more
+	keys, prefixes         []string
+	moreKeys, morePrefixes bool // there may be some that are not known
 }
 
 func (i ignoreTags) has(key string) bool {
@@ -43,18 +43,17 @@ func (g *group) ignoredBy(p placed) ignoreTags {
 	planned := g.providerIgnores[provider]
 	ignored := ignoreTags{keys: slices.Clone(planned.keys), prefixes: slices.Clone(planned.prefixes)}
 	for _, b := range provider.Nested("ignore_tags") {
-		ignored.open = ignored.open || b.Type == "dynamic"
-		for name, list := range map[string]*[]string{"keys": &ignored.keys, "key_prefixes": &ignored.prefixes} {
+		read := func(name string, into *[]string) (more bool) {
 			v := holder.Scope().Eval(b.Attr(name))
-			ignored.open = ignored.open || v.Open || v.Kind == eval.Unknown
 			for _, item := range v.Items {
-				if text, known := item.String(); known {
-					*list = append(*list, text)
-				} else {
-					ignored.open = true
+				text, known := item.String()
+				if more = more || !known; known {
+					*into = append(*into, text)
 				}
 			}
+			return more || v.Open || v.Kind == eval.Unknown || b.Type == "dynamic"
 		}
+		ignored.moreKeys, ignored.morePrefixes = read("keys", &ignored.keys), read("key_prefixes", &ignored.prefixes)
 	}
 	return ignored
 }
@@ -65,12 +64,19 @@ func (g *group) labelsAreShared(p placed) bool {
 }
 
 // providerCovers reports whether a key needs no ignore_changes entry, or may need none for all that is known.
-func (g *group) providerCovers(p placed, key string) bool {
-	ignored := g.ignoredBy(p)
-	if provider, _ := awsProvider(p); ignored.open && !ignored.has(key) {
-		g.add(at(provider.Decl).says(Unknown, "whether its ignore_tags covers %s cannot be known, so no resource is given an entry for it", quoted(key)).on(key))
+func (g *group) providerCovers(p placed, k IgnoreKey) bool {
+	ignored, key := g.ignoredBy(p), k.spelling(p.target)
+	if _, isPrefix := k.prefix(); isPrefix {
+		ignored.keys, ignored.moreKeys = nil, false
 	}
-	return g.labelsAreShared(p) || ignored.open || ignored.has(key)
+	if g.labelsAreShared(p) || ignored.has(key) {
+		return true
+	}
+	if provider, _ := awsProvider(p); ignored.moreKeys || ignored.morePrefixes {
+		g.add(at(provider.Decl).says(Unknown, "whether its ignore_tags covers %s cannot be known, so nothing is added for it", quoted(key)).on(key))
+		return true
+	}
+	return false
 }
 
 // ignoreInProviders adds prefixes to aws providers' ignore_tags, and whole keys too if that was asked for.
@@ -90,7 +96,7 @@ func (g *group) ignoreInProviders() {
 		for _, k := range g.IgnoreKeys {
 			key, isPrefix := k.prefix()
 			wanted := (isPrefix || g.IgnoreInProvider && len(k.Types) == 0) && !reserved(key) &&
-				slices.ContainsFunc(users[provider], func(p placed) bool { return k.appliesTo(p.target) && !g.providerCovers(p, key) })
+				slices.ContainsFunc(users[provider], func(p placed) bool { return k.appliesTo(p.target) && !g.providerCovers(p, k) })
 			switch {
 			case !wanted || g.setsIgnoredKey(provider, users[provider], k):
 			case isPrefix:
@@ -123,7 +129,7 @@ func (g *group) setsIgnoredKey(provider *project.Provider, users []placed, k Ign
 }
 
 func (g *group) extendIgnoreTags(provider *project.Provider, add ignoreTags, users []placed) {
-	r := at(provider.Decl).says(MissingIgnore, "ignore_tags lacks %s, which policy manages, so each plan would remove it", quotedList(slices.Concat(add.keys, add.prefixes)))
+	r := at(provider.Decl).says(MissingIgnore, "policy manages %s, but ignore_tags does not say so", quotedList(slices.Concat(add.keys, add.prefixes)))
 	for _, p := range users {
 		r.affecting(p.address())
 		r.via = append(r.via, p.Base().File)

@@ -87,17 +87,24 @@ func (g *group) gains(p placed) bool {
 	return (!g.reachedFirst[p] || seed != nil && seed.changes) && g.reachedIn(p)
 }
 
-// instancesBelow returns the instances that a call makes, at any depth, by module.
-func (g *group) instancesBelow(c *project.Call) map[*project.Module][]*eval.Instance {
-	if g.below[c] == nil {
+// A subtree is the instances that one call makes, at any depth.
+type subtree struct {
+	all      []*eval.Instance
+	byModule map[*project.Module][]*eval.Instance
+}
+
+func (g *group) instancesBelow(c *project.Call) subtree {
+	below, done := g.below[c]
+	if !done {
 		var children []*eval.Instance
 		for _, in := range g.tree.Instances(c.Module) {
 			children = append(children, in.Children(c)...)
 		}
-		g.below[c] = map[*project.Module][]*eval.Instance{}
-		for _, in := range eval.Below(distinct(children)) {
-			g.below[c][in.Module] = append(g.below[c][in.Module], in)
+		below = subtree{eval.Below(distinct(children)), map[*project.Module][]*eval.Instance{}}
+		for _, in := range below.all {
+			below.byModule[in.Module] = append(below.byModule[in.Module], in)
 		}
+		g.below[c] = below
 	}
-	return g.below[c]
+	return below
 }

@@ -67,6 +67,16 @@ func at(d *project.Decl) *report {
 	return &report{anchor: anchor{d.Base().File, d.Base().Start}, module: d.Module, address: d.Address()}
 }
 
+// atWinner starts a report on the block that holds an argument, which may be an override of d.
+func atWinner(d *project.Decl, a *syntax.Attr) *report {
+	r := at(d)
+	if a != nil {
+		r.via = append(r.via, r.file)
+		r.anchor = anchor{a.File, project.Top(a).Start}
+	}
+	return r
+}
+
 // atPlace starts a report on something in an expression.
 func atPlace(p eval.Place) *report {
 	r := &report{anchor: anchor{p.Attr.File, p.Offset}, module: p.Module}

@@ -107,7 +107,7 @@ func (g *group) reservedIn(m *project.Module, a *syntax.Attr) {
 				r.via = append(r.via, p.Base().File)
 			}
 			if h := g.unwritable(ReservedKey, r.file, r.offset); h != nil {
-				r.says(h.rule, "%s, but %s", r.message, h.reason)
+				r.says(h.rule, "%s; not fixed: %s", r.message, h.reason)
 			} else if other != "" {
 				r.says(ReservedKey, "%s; the same map is also used %s, so split it by hand", r.message, other)
 			} else {
@@ -158,7 +158,7 @@ func (g *group) reservedBlocks(t *target) {
 			r := atPlace(eval.Place{Module: t.Module, Attr: a, Offset: a.Value.Start}).on(key).says(ReservedKey, "AWS reserves the key %s, and refuses to set it", quoted(key))
 			g.removed[r.anchor] = true
 			if h := g.unwritable(ReservedKey, r.file, r.offset); h != nil {
-				r.says(h.rule, "%s, but %s", r.message, h.reason)
+				r.says(h.rule, "%s; not fixed: %s", r.message, h.reason)
 			} else {
 				r.fix.edits, r.fix.first = splice.Remove(b.Parent, b.Span), g.originComments(g.placements(t), t.Module, a)
 			}

@@ -20,6 +20,7 @@ import (
 type seed struct {
 	declared []splice.Pair // for the default of a variable that is yet to be declared
 	changes  bool
+	reached  []string             // the addresses that the source reaches
 	reports  map[string][]*report // by key
 	// certain has the values that the source holds afterwards, however the module is run.
 	certain map[string]string
@@ -89,7 +90,7 @@ func (g *group) noteIllegalLabels() {
 
 func (g *group) seed(s *source, pairs []splice.Pair) {
 	m := s.module
-	sd := &seed{reports: map[string][]*report{}, certain: map[string]string{}}
+	sd := &seed{reached: g.reachedFrom(s), reports: map[string][]*report{}, certain: map[string]string{}}
 	g.seeds[s.moduleFamily] = sd
 	places, open := g.seedPlaces(s)
 	if s.missing {
@@ -109,7 +110,7 @@ func (g *group) seed(s *source, pairs []splice.Pair) {
 		}
 		if len(lacking) > 0 {
 			if h := g.seedHold(s, pair); h != nil {
-				g.addHold(atAttr(m, lacking[0]).says(h.rule, "%s is not given %s: %s", s.text, quoted(pair.Key), h.reason).on(pair.Key).affecting(g.reachedFrom(s)...))
+				g.addHold(atAttr(m, lacking[0]).says(h.rule, "%s is not given %s: %s", s.text, quoted(pair.Key), h.reason).on(pair.Key).affecting(sd.reached...))
 				continue
 			}
 		}
@@ -263,6 +264,7 @@ func (g *group) seedInto(s *source, sd *seed, a *syntax.Attr, pair splice.Pair) 
 }
 
 func (g *group) keepSeed(sd *seed, r *report, edit *mapEdit) {
+	r.affecting(sd.reached...)
 	r.fix.maps = []*mapEdit{edit}
 	sd.changes = true
 	sd.reports[r.key] = append(sd.reports[r.key], r)

@@ -110,11 +110,9 @@ func (g *group) originComment(d *project.Decl) []splice.Edit {
 			origins = append(origins, g.taggedOrigins(p)...)
 		}
 	} else if d.Call != nil && d.Call.Child != nil {
-		for _, m := range g.modules {
-			for _, t := range g.targets[m] {
-				for _, in := range g.instancesBelow(d.Call)[m] {
-					origins = append(origins, g.taggedOrigins(placed{t, in})...)
-				}
+		for _, in := range g.instancesBelow(d.Call).all {
+			for _, t := range g.targets[in.Module] {
+				origins = append(origins, g.taggedOrigins(placed{t, in})...)
 			}
 		}
 	}

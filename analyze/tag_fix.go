@@ -66,11 +66,9 @@ func (g *group) siteHold(d *project.Decl, site flow.Site, holder *syntax.Block, 
 	if site.Attr != nil {
 		edited = anchor{site.Attr.File, site.Attr.Start}
 	}
-	for _, where := range []anchor{edited, {d.Base().File, d.Base().Start}} {
-		if where == edited || g.banned[ban{MissingTags, where}] {
-			if h := g.unwritable(MissingTags, where.file, where.offset); h != nil {
-				return h
-			}
+	for _, where := range []anchor{edited, atWinner(d, site.Attr).anchor} {
+		if h := g.unwritable(MissingTags, where.file, where.offset); h != nil {
+			return h
 		}
 	}
 	switch t := g.targetOf[d]; {

@@ -181,7 +181,7 @@ func (t *target) enter(blocks []*syntax.Block) {
 	case len(blocks) == 0 && name == "metadata": // it holds nothing but names and labels
 		t.newBlock = name + " {\n  " + t.argument() + " = %s\n}"
 	default:
-		t.refusal = &hold{HeldBack, fmt.Sprintf("its %s go in a %s block, and it has %d of those; adding one may change other settings, so write it by hand", t.argument(), name, len(blocks))}
+		t.refusal = &hold{HeldBack, fmt.Sprintf("its %s go in a %s block, and it does not have exactly one; adding one may change other settings, so write them by hand", t.argument(), name)}
 	}
 }
 

@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,31 +17,34 @@ func (l *loader) discoverCalls() {
 	for done := 0; done < len(l.listed); {
 		batch := l.listed[done:]
 		done = len(l.listed)
+		dirs := make([]map[string]string, len(batch))
 		parallel.Each(len(batch), func(i int) {
-			m := batch[i]
-			for _, f := range m.Files {
+			dirs[i] = map[string]string{}
+			for _, f := range batch[i].Files {
 				for _, source := range localSources(f) {
-					m.reachable = append(m.reachable, childDir(m, source))
+					if dirs[i][source] == "" {
+						dirs[i][source] = childDir(batch[i], source)
+					}
 				}
 			}
 		})
-		for _, m := range batch {
-			for _, dir := range m.reachable {
-				l.module(dir)
+		for i, m := range batch {
+			m.reachable = map[string]*Module{}
+			for _, source := range slices.Sorted(maps.Keys(dirs[i])) {
+				m.reachable[source] = l.module(dirs[i][source])
 			}
 		}
 	}
 }
 
 func localSources(f *File) []string {
-	sources := scanSources(f.content())
-	if len(sources) == 0 {
+	if src := f.content(); !bytes.Contains(src, []byte(`".`)) || !bytes.Contains(src, []byte("module")) {
 		return nil
 	}
 	if f.load(); f.err != nil {
-		return sources // a guess, so that what a broken file calls is not taken for an entry module
+		return guessSources(f.src) // so that what a broken file calls is not taken for an entry module
 	}
-	sources = nil
+	var sources []string
 	for _, b := range f.Nested("module") {
 		if source := Literal(b.Attr("source")); isLocal(source) {
 			sources = append(sources, source)
@@ -49,8 +53,8 @@ func localSources(f *File) []string {
 	return sources
 }
 
-// scanSources returns the relative paths that follow `source =` anywhere in src, comments included.
-func scanSources(src []byte) []string {
+// guessSources returns the relative paths that follow `source =` anywhere in src, comments included.
+func guessSources(src []byte) []string {
 	var sources []string
 	for at := 0; ; {
 		i := bytes.Index(src[at:], []byte(`".`))
@@ -80,8 +84,8 @@ func (l *loader) groups() [][]*Module {
 		}
 	}
 	for _, m := range l.listed {
-		for _, dir := range m.reachable {
-			join(m, l.modules[dir])
+		for _, child := range m.reachable {
+			join(m, child)
 		}
 		for _, f := range m.Files {
 			join(m, f.Modules[0])
@@ -118,11 +122,11 @@ func (l *loader) link(group []*Module) []*Module {
 	for _, m := range group {
 		for _, c := range m.Calls {
 			if c.Local() {
-				c.Child = l.modules[childDir(m, c.Source)]
+				c.Child = m.reachable[c.Source]
 			}
 		}
 		if m.Broken() {
-			l.guessCalls(m)
+			m.guessCalls()
 		}
 	}
 	installed := map[string]*Module{}
@@ -166,11 +170,11 @@ func (l *loader) link(group []*Module) []*Module {
 }
 
 // guessCalls stands in for the calls in a module's unparsable files.
-func (l *loader) guessCalls(m *Module) {
-	for _, dir := range m.reachable {
-		child := l.modules[dir]
+func (m *Module) guessCalls() {
+	for _, source := range slices.Sorted(maps.Keys(m.reachable)) {
+		child := m.reachable[source]
 		if child != nil && !slices.ContainsFunc(m.Calls, func(c *Call) bool { return c.Child == child }) {
-			d := &Decl{Module: m, Ref: syntax.Ref{Root: "module", Name: filepath.Base(dir)}, Blocks: []*syntax.Block{{File: m.Files[0].File}}}
+			d := &Decl{Module: m, Ref: syntax.Ref{Root: "module", Name: filepath.Base(child.Dir)}, Blocks: []*syntax.Block{{File: m.Files[0].File}}}
 			d.Call = &Call{Decl: d, Child: child}
 			m.Calls = append(m.Calls, d.Call)
 		}

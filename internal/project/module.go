@@ -41,7 +41,7 @@ type Module struct {
 	taken        []string         // configuration file names in the directory
 	whole        bool             // selected as a directory
 	locked       map[string]string
-	reachable    []string // directories that its files call
+	reachable    map[string]*Module // by the local sources in its files
 }
 
 // Variable returns the named input variable, or nil.
