@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 
 	"github.com/tagfix/tagfix/analyze"
@@ -17,9 +16,6 @@ func (c *command) explain() (int, error) {
 	found, err := analyze.Explain(o, c.flags.Explain)
 	if err != nil {
 		return exitTrouble, err
-	}
-	if len(found) == 0 {
-		return exitTrouble, fmt.Errorf("no taggable resource has the address %q; write one such as aws_vpc.main or module.web.aws_instance.this", c.flags.Explain)
 	}
 	c.progress.Stop()
 	if c.flags.Format == "json" {

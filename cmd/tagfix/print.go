@@ -122,7 +122,7 @@ func (c *command) flushResult() error {
 func (c *command) printErrors(errs []report.FileError) {
 	for _, e := range errs {
 		if e.File == "" {
-			fmt.Fprintln(c.stderr, "tagfix:", report.Escape(e.Message))
+			c.say(e.Message)
 		} else {
 			_ = report.WriteErrors(c.stderr, []report.FileError{e}, c.stderr.options)
 		}
@@ -132,6 +132,10 @@ func (c *command) printErrors(errs []report.FileError) {
 // remark prints a line that -q silences.
 func (c *command) remark(line string) {
 	if !c.flags.Quiet {
-		fmt.Fprintln(c.stderr, "tagfix:", report.Escape(line))
+		c.say(line)
 	}
+}
+
+func (c *command) say(line string) {
+	fmt.Fprintln(c.stderr, report.Wrap("tagfix: "+report.Escape(line), c.stderr.options.Width, 0, len("tagfix: ")))
 }

@@ -21,6 +21,9 @@ func newStream(w io.Writer, f *flags) *stream {
 	s := &stream{Writer: bufio.NewWriterSize(w, 64<<10), options: report.Options{Verbose: f.Verbose, Strict: f.Strict}}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		s.options.Terminal = true
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
+			s.options.Width = width
+		}
 		s.ansi = os.Getenv("TERM") != "dumb" && enableANSI(file)
 	}
 	s.options.Color = f.Color == "always" || f.Color == "auto" && s.ansi && os.Getenv("NO_COLOR") == ""

@@ -165,7 +165,7 @@ rule "azurerm_resource_missing_tags" {
 func TestStarter(t *testing.T) {
 	odd := "a \"b\"\n${c} %{d} \\"
 	s := Starter{
-		Sources: []string{"local.tags", "var.tags"}, LabelSources: []string{"local.labels"}, Resources: 9, Following: 8,
+		Sources: []string{"local.tags", "local." + strings.Repeat("long", 20), "var.tags"}, LabelSources: []string{"local.labels"}, Resources: 9, Following: 8,
 		IgnoredKeys: []string{odd, ""}, CommonKeys: []string{"Owner", odd},
 		TFLint: []Requirement{{Key: "Owner", Types: []string{"aws_*"}, Except: []string{"aws_vpc"}}},
 	}

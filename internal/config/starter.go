@@ -46,15 +46,15 @@ func (s Starter) render() []byte {
 	} else if s.Following > 0 {
 		fmt.Fprintf(&b, "# %s already reaches %d of %d taggable resources.\n", quote(sources[0]), s.Following, s.Resources)
 	}
-	fmt.Fprintf(&b, "source = %s\n", quoteList(sources))
+	fmt.Fprintf(&b, "source = %s\n", longList(sources))
 
-	if len(s.LabelSources) > 0 {
-		fmt.Fprintf(&b, "\n# The same for Google labels.\nlabel_source = %s\n", quoteList(s.LabelSources))
+	if len(s.LabelSources) > 0 && !slices.Equal(s.LabelSources, []string{"var.labels"}) {
+		fmt.Fprintf(&b, "\n# The same for Google labels.\nlabel_source = %s\n", longList(s.LabelSources))
 	}
 
 	b.WriteString("\n# Keys that something outside Terraform sets. Every resource will ignore changes to them.\n")
 	if keys := withoutBlanks(s.IgnoredKeys); len(keys) > 0 {
-		fmt.Fprintf(&b, "ignore_keys = %s\n", quoteList(keys))
+		fmt.Fprintf(&b, "ignore_keys = %s\n", longList(keys))
 	} else {
 		b.WriteString("# ignore_keys = [\"Creator\"]\n")
 	}
@@ -101,4 +101,17 @@ func quoteList(list []string) string {
 		parts[i] = quote(s)
 	}
 	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+// longList puts each item on a line of its own, unless all fit on one.
+func longList(list []string) string {
+	const room = 80
+	if line := quoteList(list); len(line) <= room {
+		return line
+	}
+	var lines strings.Builder
+	for _, s := range list {
+		lines.WriteString("  " + quote(s) + ",\n")
+	}
+	return "[\n" + lines.String() + "]"
 }

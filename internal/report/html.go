@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"html"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -65,6 +66,15 @@ func (p printer) htmlSummary(r *Report) {
 			class = ""
 		}
 		_, noun, _ := strings.Cut(plural(n, string(severity)), " ")
+		fixable := 0
+		for _, f := range r.Findings {
+			if f.Severity == severity && f.Fixable {
+				fixable++
+			}
+		}
+		if fixable > 0 {
+			noun += ", " + strconv.Itoa(fixable) + " of them fixable"
+		}
 		p.printf(`<div><b class="%s">%d</b>%s</div>`, class, n, noun)
 	}
 	p.printf("<div><b>%d</b>of %s would change</div></div>\n", s.ChangedFiles, plural(s.Files, "file"))

@@ -110,6 +110,7 @@ type Tag struct {
 type Options struct {
 	Color    bool // text, errors, diffs and explanations are coloured
 	Terminal bool // the output is a terminal, so a diff need not be byte-exact
+	Width    int  // of the terminal, in cells; with 0, no line is wrapped
 	// Verbose adds notes and collapses nothing; Quiet keeps errors only.
 	// The json and html formats ignore both, and hold every finding.
 	Verbose, Quiet bool

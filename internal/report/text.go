@@ -56,12 +56,23 @@ func (p printer) text(r *Report) {
 
 func (p printer) finding(f *Finding) {
 	p.heading(position(f.File, f.Line, f.Column), f.Severity)
-	p.put(Escape(f.sentence()), " ", p.paint(dim, "["+Escape(f.Rule)+"]"), "\n")
+	rule := "[" + Escape(f.Rule) + "]"
+	if p.Width == 0 {
+		// One line, for editors and grep.
+		p.put(Escape(f.sentence()), " ", p.paint(dim, rule), "\n")
+	} else {
+		if f.Fixable && f.Severity != Note {
+			rule += " -w fixes this"
+		}
+		p.put(p.paint(dim, rule), "\n  ", Wrap(Escape(f.sentence()), p.Width, 2, 2), "\n")
+		defer p.put("\n")
+	}
 	if text, _ := excerpt(f.SourceLine, f.Column); text != "" {
 		p.margin(f.Line, strconv.Itoa(f.Line), "|", text)
 	}
 	if affected := f.affected(p.Verbose); affected != "" {
-		p.margin(f.Line, "", "=", "affects "+Escape(affected))
+		indent := marginWidth(f.Line) + len(" = ")
+		p.margin(f.Line, "", "=", Wrap("affects "+Escape(affected), p.Width, indent, indent))
 	}
 }
 
@@ -70,7 +81,8 @@ func WriteErrors(w io.Writer, errs []FileError, o Options) error {
 	p := newPrinter(w, o)
 	for _, e := range errs {
 		p.heading(position(e.File, e.Line, e.Column), Error)
-		p.put(Escape(e.Message), "\n")
+		used := displayWidth(Escape(position(e.File, e.Line, e.Column))) + len(": error: ")
+		p.put(Wrap(Escape(e.Message), p.Width, used, 2), "\n")
 		if text, indent := excerpt(e.SourceLine, e.Column); text != "" {
 			p.margin(e.Line, strconv.Itoa(e.Line), "|", text)
 			if e.Column > 0 {
@@ -97,6 +109,30 @@ func (p printer) heading(where string, severity Severity) {
 
 // margin prints text beside a label, in a margin that is wide enough for the number of line.
 func (p printer) margin(line int, label, bar, text string) {
-	padding := max(5, len(strconv.Itoa(line))) - len(label)
+	padding := marginWidth(line) - len(label)
 	p.put(strings.Repeat(" ", padding), p.paint(dim, label+" "+bar), " ", text, "\n")
+}
+
+func marginWidth(line int) int { return max(5, len(strconv.Itoa(line))) }
+
+// Wrap breaks escaped text between words, so that a terminal does not break it within them.
+// The first line has used cells taken already, and the others are indented. A width of 0 changes nothing.
+func Wrap(text string, width, used, indent int) string {
+	if width == 0 {
+		return text
+	}
+	var out strings.Builder
+	for i, word := range strings.Split(text, " ") {
+		cells := displayWidth(word)
+		if used > indent && used+1+cells > width {
+			out.WriteString("\n" + strings.Repeat(" ", indent))
+			used = indent
+		} else if i > 0 {
+			out.WriteByte(' ')
+			used++
+		}
+		out.WriteString(word)
+		used += cells
+	}
+	return out.String()
 }

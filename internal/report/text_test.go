@@ -109,3 +109,27 @@ func TestProgress(t *testing.T) {
 		})
 	}
 }
+
+func TestTerminalGetsWrappedParagraphs(t *testing.T) {
+	r := &Report{Findings: []Finding{{
+		Rule: "missing-tags", Severity: Error, File: "main.tf", Line: 2, Column: 3, SourceLine: "  tags = {}", Fixable: true,
+		Address: "local.tags", Message: "var.tags does not reach 日本語 or the others that share it",
+		Affects: []string{"aws_vpc.first", "aws_vpc.second", "aws_vpc.a_name_that_is_wider_than_the_terminal"},
+	}, {
+		Rule: "held-back", Severity: Warning, File: "m/main.tf", Line: 1, Column: 1,
+		Address: "aws_vpc.main", Message: "left alone", Affects: []string{"module.m.aws_vpc.main"},
+	}}}
+	wantText(t, render(t, "text", r, Options{Width: 43}), `main.tf:2:3: error: [missing-tags] -w fixes this
+  local.tags: var.tags does not reach
+  日本語 or the others that share it
+    2 |   tags = {}
+      = affects aws_vpc.first,
+        aws_vpc.second,
+        aws_vpc.a_name_that_is_wider_than_the_terminal
+
+m/main.tf:1:1: warning: [held-back]
+  aws_vpc.main: left alone
+
+`)
+	wantCount(t, render(t, "text", r, Options{Verbose: true}), "affects module.m.aws_vpc.main", 1)
+}

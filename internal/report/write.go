@@ -82,11 +82,12 @@ func (f *Finding) namesItself() bool {
 	return f.Address == "" || strings.HasPrefix(f.Message, f.Address+" ") || strings.HasPrefix(f.Message, f.Address+":")
 }
 
-// affected lists what f affects: a few names and a count, or all. It is empty if that is only f's own address.
+// affected lists what f affects: a few names and a count, or all. It is empty if that is only f's own address,
+// which unless all is set may be led by the calls of its module.
 func (f *Finding) affected(all bool) string {
 	const few = 3
 	switch n := len(f.Affects); {
-	case n == 1 && f.Affects[0] == f.Address:
+	case n == 1 && (f.Affects[0] == f.Address || !all && strings.HasSuffix(f.Affects[0], "."+f.Address)):
 		return ""
 	case all || n <= few+1:
 		return strings.Join(f.Affects, ", ")
