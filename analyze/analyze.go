@@ -80,7 +80,7 @@ func start(o Options) (*run, error) {
 
 // eachGroup works on all groups at once, the largest first so that no core is left
 // with it at the end. It also returns the files that could not be read.
-func eachGroup[T outcome | []Explanation | survey](r *run, work func(*group) T) ([]T, []FileError) {
+func eachGroup[T outcome | explained | survey](r *run, work func(*group) T) ([]T, []FileError) {
 	groups := r.project.Groups
 	order, sizes, total := make([]int, len(groups)), make([]int, len(groups)), 0
 	for i, g := range groups {

@@ -15,9 +15,9 @@ type node struct {
 // feedsSource reports whether the module's source depends on ref, so that giving ref the source would make a cycle.
 func (g *group) feedsSource(m *project.Module, f family, ref syntax.Ref) bool {
 	for _, in := range g.tree.Instances(m) {
-		key := rooted{in, f}
+		key := node{in, g.source(m, f).Ref}
 		if g.dependencies[key] == nil {
-			g.dependencies[key] = dependenciesOf(node{in, g.source(m, f).Ref})
+			g.dependencies[key] = g.dependenciesOf(key)
 		}
 		if g.dependencies[key][node{in, ref}] {
 			return true
@@ -26,8 +26,9 @@ func (g *group) feedsSource(m *project.Module, f family, ref syntax.Ref) bool {
 	return false
 }
 
-// dependenciesOf errs on the side of too many: a module stands for all its outputs.
-func dependenciesOf(start node) map[node]bool {
+// dependenciesOf errs on the side of too many: a module stands for all its outputs,
+// and whatever an edit may give the source is taken to have it.
+func (g *group) dependenciesOf(start node) map[node]bool {
 	found, queue := map[node]bool{start: true}, []node{start}
 	add := func(n node) {
 		if !found[n] {
@@ -56,11 +57,17 @@ func dependenciesOf(start node) map[node]bool {
 				block(holder, p.Decl)
 			}
 		}
+		sourceOf := func(in *eval.Instance, f family) { add(node{in, g.source(in.Module, f).Ref}) }
 		switch m := in.Module; {
 		case ref.Root == "local":
 			attrs(in, m.Locals[ref.Name])
 		case ref.Root == "var" && in.Parent != nil:
 			attrs(in.Parent, in.Call.Attr(ref.Name), in.Call.Attr("for_each"), in.Call.Attr("count"), in.Call.Attr("depends_on"))
+			for f := range families {
+				if g.tagsBelow(m, f) && g.source(m, f).input == ref.Name {
+					sourceOf(in.Parent, f)
+				}
+			}
 		case ref.Root == "module" && m.Call(ref.Name) != nil:
 			c := m.Call(ref.Name)
 			attrs(in, c.Attr("for_each"), c.Attr("count"), c.Attr("depends_on"))
@@ -78,6 +85,9 @@ func dependenciesOf(start node) map[node]bool {
 		case m.Resource(ref) != nil:
 			block(in, m.Resource(ref).Decl)
 			provider(m.Resource(ref).ProviderName())
+			if t := g.targetOf[m.Resource(ref).Decl]; t != nil && !t.skipped {
+				sourceOf(in, t.family)
+			}
 		}
 	}
 	return found

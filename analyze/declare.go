@@ -14,7 +14,7 @@ import (
 
 // declaration returns the edit that declares a source's variable.
 func (g *group) declaration(s *source) splice.Edit {
-	if tags := g.source(s.module, tagFamily); s != tags && tags.used && g.servesBoth(s.module) {
+	if tags := g.source(s.module, tagFamily); s != tags && tags.used && tags.input == s.input {
 		s = tags
 	}
 	if s.declared == nil {

@@ -3,6 +3,7 @@ package analyze
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
@@ -56,6 +57,16 @@ func (g *group) firstObstacle(d delivery, uses []flow.Use, seen map[*project.Pro
 			h = g.targetObstacle(d, u, t, kind == targetUse)
 		case kind == checkUse:
 			h = g.failedValidation(d, u)
+		case kind == fallbackUse:
+			h = g.lostDefault(d, u)
+		case kind == triggerUse && !d.hoist:
+			if !g.AllowReplace {
+				h = &hold{ForcesReplacement, fmt.Sprintf("a change to the %s is seen %s, and replaces that resource; use only the id there, or use --allow-replace", d.family, g.describeUse(u))}
+			}
+		case kind == outputUse && !project.IsTrue(u.Attr.Parent.Attr("sensitive")) && len(u.Module.Callers) == 0 && g.bringsSecret(d):
+			h = &hold{HeldBack, fmt.Sprintf("the shared %s are sensitive, and would show %s, which Terraform refuses; mark that output sensitive", d.family, g.describeUse(u))}
+		case kind == otherUse && u.Attr != nil && u.Module.Owner(u.Attr) != nil && slices.ContainsFunc(g.targetsOf(u.Module.Owner(u.Attr)), func(t *target) bool { return t.takes(u.Attr) }):
+			h = &hold{HeldBack, fmt.Sprintf("the map is tested or taken apart %s, so new keys may displace %s that are there now; merge them there instead", g.describeUse(u), d.family)}
 		case d.hoist || kind == otherUse || kind == keyUse && u.Soft && g.mayGain(d, u.Key):
 			h = &hold{HeldBack, fmt.Sprintf("the same map is also used %s, which new keys may change; keep that use apart from the %s", g.describeUse(u), d.family)}
 		}
@@ -73,7 +84,7 @@ func (g *group) switchedOff(u flow.Use) bool {
 	}
 	d := u.Module.Owner(u.Attr)
 	kind, _ := g.classify(u)
-	return kind == otherUse && d != nil && !slices.ContainsFunc(g.instancesOf(u), func(in *eval.Instance) bool { return !switchedOff(d, in) })
+	return (kind == otherUse || kind == triggerUse) && d != nil && !slices.ContainsFunc(g.instancesOf(u), func(in *eval.Instance) bool { return !switchedOff(d, in) })
 }
 
 // instancesOf returns the instances in which a use can be reached from where it was asked about.
@@ -85,7 +96,7 @@ func (g *group) instancesOf(u flow.Use) []*eval.Instance {
 }
 
 // eachArrival visits the new keys of each instance of the delivery's module that can lead to in.
-func (g *group) eachArrival(d delivery, in *eval.Instance, visit func(added *eval.Value) *hold) *hold {
+func (g *group) eachArrival(d delivery, in *eval.Instance, visit func(added, now *eval.Value) *hold) *hold {
 	origins := g.tree.Instances(d.site.Module)
 	for above := in; above != nil; above = above.Parent {
 		if above.Module == d.site.Module {
@@ -94,8 +105,7 @@ func (g *group) eachArrival(d delivery, in *eval.Instance, visit func(added *eva
 		}
 	}
 	for _, origin := range origins {
-		added, _ := d.keys(origin)
-		if h := visit(added); h != nil {
+		if h := visit(d.keys(origin)); h != nil {
 			return h
 		}
 	}
@@ -116,7 +126,10 @@ func (g *group) targetObstacle(d delivery, u flow.Use, t *target, own bool) *hol
 			h = &hold{HeldBack, "it is skipped"}
 		}
 		if h == nil && own {
-			h = g.eachArrival(d, in, func(added *eval.Value) *hold {
+			h = g.eachArrival(d, in, func(added, now *eval.Value) *hold {
+				if a, b := caseTwins(added, now); a != "" && u.Traits&flow.Mapped != 0 {
+					return &hold{HeldBack, fmt.Sprintf("a for expression on the way may make one key of %q and %q, which is an error; rename one", a, b)}
+				}
 				// A dynamic tag block does not merge with the static ones: it repeats their keys.
 				wins := u.Beats != "" || t.kind.Form == catalog.TagBlocks && u.Traits&flow.Filtered == 0
 				return g.breaks(p, arrival{keys: added, wins: wins, rekeyed: u.Traits&flow.Mapped != 0})
@@ -127,6 +140,18 @@ func (g *group) targetObstacle(d delivery, u flow.Use, t *target, own bool) *hol
 		}
 	}
 	return nil
+}
+
+// caseTwins returns a key of each map that differ only in case, or "".
+func caseTwins(a, b *eval.Value) (string, string) {
+	for _, x := range a.Entries {
+		for _, y := range b.Entries {
+			if x.Key != y.Key && strings.EqualFold(x.Key, y.Key) {
+				return x.Key, y.Key
+			}
+		}
+	}
+	return "", ""
 }
 
 // served returns the targets that take a provider configuration's defaults, below the given instances of its module.
@@ -149,16 +174,26 @@ func (g *group) defaultsObstacle(d delivery, provider *project.Provider, holders
 	seen[provider] = true
 	for _, p := range g.served(provider, holders) {
 		h := g.replacement(p)
-		if h == nil && d.hoist && (p.skipped || g.belowSkipped(p.in) || g.hazard(p) != nil || p.Module.Broken() || wins) {
+		if h == nil && d.hoist && (p.skipped || g.excluded(p.target) || g.belowSkipped(p.in) || g.hazard(p) != nil || p.Module.Broken() || wins) {
 			h = &hold{HeldBack, "it is not for a shared edit"}
 		}
 		if h == nil {
-			h = g.eachArrival(d, p.in, func(added *eval.Value) *hold {
+			h = g.eachArrival(d, p.in, func(added, _ *eval.Value) *hold {
 				return g.breaks(p, arrival{keys: added, byDefault: true, overDefaults: wins})
 			})
 		}
 		if h != nil {
 			return h.about(p.address())
+		}
+		// These attributes show the defaults too.
+		for _, name := range [families][]string{{"tags_all"}, {"terraform_labels", "effective_labels"}}[p.family] {
+			if p.Resource != nil && p.Attr(name) == nil {
+				readers := d
+				readers.hoist = false // reading them as tags is fine; what they feed was going to get the source anyway
+				if h := g.firstObstacle(readers, g.flow.Uses(flow.ArgumentSite(p.Decl, name), ""), seen); h != nil {
+					return h
+				}
+			}
 		}
 	}
 	for _, in := range eval.Below(holders) {
@@ -171,44 +206,6 @@ func (g *group) defaultsObstacle(d delivery, provider *project.Provider, holders
 					return h
 				}
 			}
-		}
-	}
-	return nil
-}
-
-// mayGain reports whether a delivery may add a key that is not there now.
-func (g *group) mayGain(d delivery, key string) bool {
-	return slices.ContainsFunc(g.tree.Instances(d.site.Module), func(in *eval.Instance) bool {
-		added, now := d.keys(in)
-		_, comes := added.Entry(key)
-		e, there := now.Entry(key)
-		return comes || added.Open && (!there || e.Maybe)
-	})
-}
-
-// failedValidation holds a delivery back if a variable's validation is sure to refuse the result.
-func (g *group) failedValidation(d delivery, u flow.Use) *hold {
-	variable := u.Module.Owner(u.Attr)
-	if u.Attr.Name != "condition" || variable == nil || variable.Ref.Root != "var" {
-		return nil
-	}
-	for _, in := range g.instancesOf(u) {
-		h := g.eachArrival(d, in, func(added *eval.Value) *hold {
-			now := in.Named(variable.Ref)
-			if now.Open {
-				now = in.Scope().Eval(variable.Attr("default"))
-			}
-			passes := func(v *eval.Value) bool {
-				ok, known := in.Scope().Assuming(variable.Ref.Name, v, u.Attr).Bool()
-				return ok || !known
-			}
-			if len(added.Entries) > 0 && passes(now) && !passes(eval.Merge(eval.MapOf(slices.Clone(added.Entries)), now)) {
-				return &hold{HeldBack, fmt.Sprintf("the new keys would fail the validation %s; widen it", g.describeUse(u))}
-			}
-			return nil
-		})
-		if h != nil {
-			return h
 		}
 	}
 	return nil

@@ -113,3 +113,5 @@ func (g *group) checkDirectives() {
 		}
 	}
 }
+
+func (g *group) excluded(t *target) bool { return g.file(t.Base().File).Excluded }

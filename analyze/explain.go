@@ -8,6 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/spell"
 )
 
 // An Explanation shows how tags reach one resource, as one chain of calls sees it.
@@ -41,15 +42,40 @@ func Explain(o Options, address string) ([]Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, errors := eachGroup(r, func(g *group) []Explanation { return g.explain(address) })
-	all := slices.Concat(found...)
+	found, errors := eachGroup(r, func(g *group) explained { return explained{g.explain(address), g.resourceAddresses()} })
+	var all explained
+	for _, one := range found {
+		all.explanations, all.addresses = append(all.explanations, one.explanations...), append(all.addresses, one.addresses...)
+	}
 	switch {
-	case len(all) > 0:
-		return all, nil
+	case len(all.explanations) > 0:
+		return all.explanations, nil
 	case len(errors) > 0:
 		return nil, fmt.Errorf("%s was not found, and a file could not be read: %w", address, errors[0])
+	case slices.Contains(all.addresses, withoutIndexes(address)):
+		return nil, fmt.Errorf("%s has no tags to explain: its type takes none or is not known, it is skipped, or its for_each is empty", address)
 	}
-	return nil, fmt.Errorf("no resource that takes tags has the address %s here; write it as TYPE.NAME or module.NAME.TYPE.NAME", address)
+	if near := spell.Nearest(address, all.addresses); near != "" {
+		return nil, fmt.Errorf("no resource here has the address %s; did you mean %s?", address, near)
+	}
+	return nil, fmt.Errorf("no resource here has the address %s; write it as TYPE.NAME or module.NAME.TYPE.NAME", address)
+}
+
+type explained struct {
+	explanations []Explanation
+	addresses    []string // all that could have been asked for
+}
+
+func (g *group) resourceAddresses() []string {
+	var all []string
+	for _, m := range g.modules {
+		for _, r := range m.Resources {
+			if !r.Data {
+				all = append(append(all, r.Address()), g.addresses(m, r.Address())...)
+			}
+		}
+	}
+	return distinct(all)
 }
 
 func (g *group) explain(address string) []Explanation {
@@ -107,6 +133,10 @@ func (g *group) route(p placed) []string {
 		return nil
 	}
 	var route []string
+	// Its own tags are the more direct way, if they have the source as well as its provider's defaults do.
+	if direct := p.withoutDefaults(); g.reachedIn(direct) {
+		p = direct
+	}
 	origins := g.origins(p.target)
 	for in := p.in; in != nil; in = in.Parent {
 		for _, o := range origins {

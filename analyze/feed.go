@@ -29,7 +29,7 @@ func (p *planner) feed(c *project.Call) {
 
 	var waiting []string
 	for _, d := range p.lift(c, below) {
-		if !flow.Holds(d.origins, s.Origin) || s.problem != nil {
+		if !s.among(d.origins) || s.problem != nil {
 			waiting = append(waiting, p.addresses(s.module, d.address)...)
 		}
 	}
@@ -48,7 +48,7 @@ func (p *planner) feed(c *project.Call) {
 		}
 	}
 	for _, d := range p.lift(c, below) {
-		if flow.Holds(d.origins, s.Origin) {
+		if s.among(d.origins) {
 			p.demand(d)
 		}
 	}
@@ -141,18 +141,17 @@ func (p *planner) feedFix(c *project.Call, site flow.Site, input *source) (fix, 
 // withDefault returns what to pass: the source, with the input's default if passing it would drop that.
 func (p *planner) withDefault(site flow.Site, input *source) (string, *hold) {
 	value := p.source.text
-	if input.missing {
-		return value, nil
-	}
 	variable := input.module.Variable(input.input)
-	fallback := p.tree.Instances(input.module)[0].Scope().Eval(variable.Attr("default"))
-	if len(fallback.Entries) == 0 && fallback.Kind != eval.Unknown {
-		return value, nil
+	if input.missing {
+		return p.neverNull(p.source, site), nil
 	}
-	if site.Attr != nil {
-		if nullable := variable.Attr("nullable"); nullable == nil || project.IsTrue(nullable) || !p.mayBeNull(site) {
-			return value, nil
-		}
+	fallback := p.tree.Instances(input.module)[0].Scope().Eval(variable.Attr("default"))
+	refusesNull := variable.Attr("nullable") != nil && !project.IsTrue(variable.Attr("nullable"))
+	switch plain := len(fallback.Entries) == 0 && fallback.Kind != eval.Unknown; {
+	case plain && variable.Attr("default") != nil && (refusesNull || fallback.Kind == eval.Null):
+		return value, nil
+	case plain || site.Attr != nil && (!refusesNull || !p.mayBeNull(site)):
+		return p.neverNull(p.source, site), nil
 	}
 	var pairs []splice.Pair
 	for _, e := range slices.SortedStableFunc(slices.Values(fallback.Entries), byOffset) {
@@ -176,6 +175,14 @@ func (p *planner) withDefault(site flow.Site, input *source) (string, *hold) {
 		slices.Reverse(parts)
 	}
 	return "merge(" + strings.Join(parts, ", ") + ")", nil
+}
+
+// neverNull returns the source as an argument for a module that expects a map, and may iterate over it.
+func (g *group) neverNull(s *source, site flow.Site) string {
+	if nullable, _ := g.nullability(s); nullable && (site.Attr == nil || project.IsEmpty(site.Attr.Expr())) {
+		return "coalesce(" + s.text + ", {})"
+	}
+	return s.text
 }
 
 func byOffset(a, b eval.Entry) int { return a.At.Offset - b.At.Offset }

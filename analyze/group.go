@@ -24,9 +24,10 @@ type group struct {
 	uncertain    []*report // what kept something from being a target
 	triggers     map[*project.Decl]*project.Resource
 	values       map[placed][]tagSet
-	dependencies map[rooted]map[node]bool
+	dependencies map[node]map[node]bool
 	skippedCalls map[*eval.Instance]bool
 	reachedFirst map[placed]bool // before any edit
+	shapes       map[*project.Decl]string
 	clouds       map[*project.Module][]string
 	hasTargets   map[moduleFamily]bool
 	below        map[*project.Call]subtree
@@ -93,8 +94,8 @@ func newGroup(r *run, loaded *project.Group) *group {
 	g := &group{
 		run: r, loaded: loaded, modules: modules, flow: flow.New(), tree: eval.NewTree(modules, r.project.Root, r.Environ),
 		targets: map[*project.Module][]*target{}, targetOf: map[*project.Decl]*target{}, triggers: map[*project.Decl]*project.Resource{},
-		values: map[placed][]tagSet{}, dependencies: map[rooted]map[node]bool{}, skippedCalls: map[*eval.Instance]bool{},
-		reachedFirst: map[placed]bool{}, banned: map[ban]bool{}, hasTargets: map[moduleFamily]bool{}, clouds: map[*project.Module][]string{},
+		values: map[placed][]tagSet{}, dependencies: map[node]map[node]bool{}, skippedCalls: map[*eval.Instance]bool{},
+		reachedFirst: map[placed]bool{}, banned: map[ban]bool{}, hasTargets: map[moduleFamily]bool{}, shapes: map[*project.Decl]string{}, clouds: map[*project.Module][]string{},
 		below: map[*project.Call]subtree{}, risks: map[moduleRef][]risk{}, following: map[*syntax.Attr]bool{},
 		created: map[*syntax.File]*project.Module{}, owners: map[*File][]*project.Module{},
 	}
@@ -103,6 +104,7 @@ func newGroup(r *run, loaded *project.Group) *group {
 		g.findTargets(m)
 		g.findTriggers(m)
 	}
+	clear(g.shapes) // judged before all targets were known
 	g.eachPlaced(func(p placed) { g.reachedFirst[p] = g.reachedIn(p) })
 	return g
 }
@@ -200,6 +202,13 @@ func (g *group) eachPlaced(visit func(placed)) {
 			}
 		}
 	}
+}
+
+// withoutDefaults returns the target as if its provider had no default tags.
+func (p placed) withoutDefaults() placed {
+	direct := *p.target
+	direct.provider = ""
+	return placed{&direct, p.in}
 }
 
 func (p placed) address() string { return p.in.Address + p.Address() }

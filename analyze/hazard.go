@@ -33,11 +33,12 @@ func (g *group) replacement(p placed) *hold {
 	kind, _ := g.kindIn(p.Resource, p.in)
 	unset := slices.IndexFunc(kind.ReplacedUnlessSet, func(name string) bool { return p.Attr(name) == nil })
 	switch {
+	case !kind.Replaced && unset < 0 && g.triggers[p.Decl] == nil || readIgnoreList(p.target).all:
 	case kind.Replaced:
 		return &hold{ForcesReplacement, fmt.Sprintf("a change to the %s of %s replaces it%s", p.family, p.Resource.Type, anyway)}
 	case unset >= 0:
 		return &hold{ForcesReplacement, fmt.Sprintf("a change to its tags replaces it while %s is not set; set that, or use --allow-replace", kind.ReplacedUnlessSet[unset])}
-	case g.triggers[p.Decl] != nil:
+	default:
 		return &hold{ForcesReplacement, fmt.Sprintf("a change to its %s replaces %s, through replace_triggered_by; name its id there instead, or use --allow-replace", p.family, g.triggers[p.Decl].Address())}
 	}
 	return nil

@@ -15,13 +15,18 @@ import (
 
 // hoist makes the shared edits in a module: one in a provider's defaults or a local, instead of one on each user.
 func (g *group) hoist(s *source) {
+	// The module's own spelling of the source goes first, so that all other edits can use it.
+	if own, has := g.ownSpelling(s); has && !g.NoHoist {
+		g.hoistIntoLocals(s, func(name string) bool { return "local."+name == own.text })
+		g.respell(s)
+	}
 	for _, p := range s.module.Providers {
 		if p.Defaults() != nil && !g.NoHoist || p.Defaults() == nil && g.CreateDefaultTags {
 			g.hoistIntoDefaults(s, p)
 		}
 	}
 	if !g.NoHoist {
-		g.hoistIntoLocals(s)
+		g.hoistIntoLocals(s, func(string) bool { return true })
 	}
 }
 
@@ -49,12 +54,12 @@ func (g *group) users(s *source) []user {
 	return users
 }
 
-func (g *group) hoistIntoLocals(s *source) {
+func (g *group) hoistIntoLocals(s *source, wanted func(name string) bool) {
 	sharing := map[string][]user{}
 	for _, u := range g.users(s) {
-		if origins := u.origins(); !flow.Holds(origins, s.Origin) {
+		if origins := u.origins(); !s.among(origins) {
 			for _, o := range origins {
-				if o.Ref.Root == "local" && o.Path == "" && !o.Filtered {
+				if o.Ref.Root == "local" && o.Path == "" && o.Traits&flow.Filtered == 0 && wanted(o.Ref.Name) {
 					sharing[o.Ref.Name] = append(sharing[o.Ref.Name], u)
 				}
 			}
@@ -64,7 +69,7 @@ func (g *group) hoistIntoLocals(s *source) {
 		return cmp.Or(cmp.Compare(len(sharing[b]), len(sharing[a])), cmp.Compare(a, b))
 	})
 	for _, name := range names {
-		users := slices.DeleteFunc(sharing[name], func(u user) bool { return flow.Holds(u.origins(), s.Origin) })
+		users := slices.DeleteFunc(sharing[name], func(u user) bool { return s.among(u.origins()) })
 		site := flow.LocalSite(s.module, name)
 		if len(users) < 2 || site.Attr == nil || !g.mayHoist(s, site) {
 			continue
@@ -96,26 +101,27 @@ func (g *group) mayHoist(s *source, site flow.Site) bool {
 // hoistServes reports whether a shared edit gives a target just what an edit of its own would.
 func (g *group) hoistServes(d delivery, u flow.Use, t *target) bool {
 	s := g.source(d.site.Module, d.family)
-	beats := u.Beats
+	beats, traits := u.Beats, u.Traits
 	if u.Call != nil && u.Call.Module == s.module && u.Input == g.source(u.Call.Child, d.family).input {
-		beats = u.BeatsOutside // an edit at the call would be subject to the same merges below it
+		beats, traits = u.BeatsOutside, u.TraitsOutside // an edit at the call would be subject to the same merges below it
 	}
 	switch {
-	case t.skipped || t.family != d.family || t.refusal != nil || u.Module.Broken():
+	case t.skipped || t.family != d.family || t.refusal != nil || u.Module.Broken() || u.Call == nil && g.excluded(t):
+		return false
+	case traits&flow.Switched != 0 || g.source(u.Module, d.family).problem != nil:
 		return false
 	case g.SourceWins && u.Traits&flow.Yields != 0, !g.SourceWins && beats != "" && beats != s.text:
 		return false
 	case t.kind.Form == catalog.TagBlocks:
 		return len(t.Nested(t.argument())) == 1 || u.Traits&flow.Filtered != 0
 	}
-	// The provider's defaults lose to the source either way, which is judged with the values.
-	return true
+	return traits&flow.Mapped == 0
 }
 
 func (g *group) hoistIntoDefaults(s *source, p *project.Provider) {
 	site, holders := flow.DefaultsSite(p), g.tree.Instances(s.module)
 	providerType := s.module.ProviderType(p.Name)
-	if familyOf(catalog.CloudOf(providerType)) != s.family || s.module.Provider(p.Name) != p || flow.Holds(g.flow.Origins(site), s.Origin) {
+	if familyOf(catalog.CloudOf(providerType)) != s.family || s.module.Provider(p.Name) != p || s.among(g.flow.Origins(site)) {
 		return
 	}
 	r := at(p.Decl)

@@ -56,6 +56,7 @@ func (g *group) missingTags() {
 	if !slices.Contains(g.Only, IgnoredTags) && !slices.Contains(g.Only, KnockOnReplacement) {
 		g.flow.Reset()
 		clear(g.edited)
+		clear(g.heldFor)
 	}
 	clear(g.mapEdits)
 	clear(g.planned)
@@ -117,7 +118,7 @@ func (p *planner) tag(t *target) {
 		p.holdSource(p.addresses(s.module, t.Address()), t.Decl)
 		return
 	}
-	if !flow.Holds(origins, s.Origin) {
+	if !s.among(origins) {
 		fix, h := p.tagFix(t)
 		if h != nil {
 			p.heldFor[t] = true

@@ -36,13 +36,13 @@ func (g *group) remoteTarget(c *project.Call) *target {
 		t.remote, providerType, input = listed, listed.Provider, listed.Input
 		// A version that the list cannot vouch for plainly has the input if the call already sets it.
 		if listed.Caution != "" && (!listed.Unverified || c.Attr(input) == nil) {
-			t.refusal = &hold{HeldBack, fmt.Sprintf("tagfix's list of modules says of this one: %s; pass the tags by hand, and check the plan with --verify-plan", listed.Caution)}
+			t.refusal = &hold{HeldBack, fmt.Sprintf("%s; pass the tags by hand, and check the plan with --verify-plan", sentence(listed.Caution))}
 		}
 	case c.Local():
 		t.refusal = &hold{UnknownModule, fmt.Sprintf("there are no Terraform files at %s", c.Source)}
 	default:
 		if input = g.inputAtCall(c, familyOf(catalog.CloudOf(providerType))); input == "" {
-			t.refusal = &hold{UnknownModule, "its tags input is not known; run init so that tagfix can read the module, or name the input in a module block of .tagfix.hcl"}
+			t.refusal = &hold{UnknownModule, "its tags input is not known; run terraform init (or tofu init) so that tagfix can read the module, or name the input in a module block of .tagfix.hcl"}
 		}
 	}
 	cloud := catalog.CloudOf(providerType)
@@ -55,6 +55,14 @@ func (g *group) remoteTarget(c *project.Call) *target {
 		t.provider, t.kind.Defaults = c.Passes(providerType), true
 	}
 	return t
+}
+
+// sentence gives a phrase about a module, such as "takes tags only from 2.0 on", its subject.
+func sentence(phrase string) string {
+	if first, _, _ := strings.Cut(phrase, " "); slices.Contains([]string{"its", "passing", "a"}, first) {
+		return phrase
+	}
+	return "the module " + phrase
 }
 
 // guessProvider returns the provider type that a module is for: the one that
@@ -99,7 +107,7 @@ func (g *group) inputAtCall(c *project.Call, f family) string {
 	best := ""
 	for _, b := range c.Blocks {
 		for _, a := range b.Attrs {
-			if generality(a.Name, f) > generality(best, f) && g.mayBeTags(c.Module, c.Attr(a.Name)) {
+			if generality(a.Name, f) > generality(best, f) && g.isMap(c.Module, c.Attr(a.Name)) && g.mayBeTags(c.Module, c.Attr(a.Name)) {
 				best = a.Name
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/eval"
-	"github.com/tagfix/tagfix/internal/splice"
 )
 
 // A lack is a required key that one target is sure not to have.
@@ -103,11 +102,6 @@ func (g *group) afterwards(p placed, set tagSet) *eval.Value {
 		return set.final
 	}
 	coming := g.future(p.in, p.family)
-	if seed := g.seeds[moduleFamily{p.in.Entry(), p.family}]; seed != nil {
-		// What was asked for but held back is not coming.
-		withheld := slices.DeleteFunc(g.wantedValues(p.in.Entry(), p.family), func(pair splice.Pair) bool { return seed.declared != nil || seed.reports[pair.Key] != nil })
-		coming = without(coming, without(pairsValue(withheld), p.in.Top().Lookup(g.source(p.in.Entry(), p.family).text).Tags()))
-	}
 	if g.SourceWins {
 		return eval.Merge(set.defaults, eval.Merge(set.written, coming).Tags())
 	}
@@ -204,6 +198,8 @@ func (g *group) reportLack(l lack, votes map[eval.Place]int) {
 	if near := l.rule.NearMiss(l.kind, l.set.final.Keys()); near != "" && !l.set.final.Sensitive {
 		e, _ := l.set.final.Entry(near)
 		r = g.atCause(l.placed, e.At).says(MissingKey, "the required key %s is missing; is %s meant to be it?", quoted(key), quoted(near))
+	} else if g.heldFor[l.target] {
+		r = g.atCause(l.placed).says(MissingKey, "the required key %s is missing, and the shared %s are held back from it; weigh that warning, then add the key by hand or exempt it", quoted(key), l.family)
 	} else {
 		r = g.atHome(l.placed, likelyHome(l.set.final.Parts, votes)).says(MissingKey, "the required key %s is missing; add it here, or with --tag", quoted(key))
 	}

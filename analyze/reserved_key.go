@@ -40,6 +40,7 @@ func (g *group) reservedKeys() {
 	if !g.enabled(ReservedKey) {
 		return
 	}
+	g.flow.Settle()
 	for _, m := range g.modules {
 		if m.Broken() || m.Installed {
 			continue
@@ -53,7 +54,9 @@ func (g *group) reservedKeys() {
 		}
 		for _, file := range m.VarFiles {
 			for _, a := range file.Attrs {
-				g.reservedIn(m, a)
+				if !file.Borrowed {
+					g.reservedIn(m, a)
+				}
 			}
 		}
 		for _, t := range g.targets[m] {
@@ -98,7 +101,7 @@ func (g *group) reservedIn(m *project.Module, a *syntax.Attr) {
 				continue
 			}
 			g.removed[r.anchor] = true
-			if slices.ContainsFunc(takers, func(p placed) bool { return !g.wants(p.target, ReservedKey) || g.belowSkipped(p.in) }) {
+			if g.keepsReserved(takers) {
 				continue
 			}
 			r.says(ReservedKey, "AWS reserves the key %s, and refuses to set it", quoted(key))
@@ -121,6 +124,28 @@ func (g *group) reservedIn(m *project.Module, a *syntax.Attr) {
 	}
 }
 
+// removable reports whether a reserved key will be taken out of the place where it is written.
+func (g *group) removable(e eval.Entry) bool {
+	a := e.At.Attr
+	if a == nil || !g.enabled(ReservedKey) || !mayHoldReserved(a.Text()) || g.unwritable(ReservedKey, a.File, e.At.Offset) != nil {
+		return false
+	}
+	site, ok := siteOf(e.At.Module, a)
+	for _, literal := range flow.Literals(a.Expr()) {
+		for _, item := range literal.Object.Items {
+			if key, _ := project.String(item.KeyExpr); ok && key == e.Key && item.KeyExpr.Range().Start.Byte == e.At.Offset {
+				takers, _, other := g.reservedUses(g.flow.Uses(site, literal.At), key)
+				return other == "" && !g.keepsReserved(takers)
+			}
+		}
+	}
+	return false
+}
+
+func (g *group) keepsReserved(takers []placed) bool {
+	return slices.ContainsFunc(takers, func(p placed) bool { return !g.wants(p.target, ReservedKey) || g.belowSkipped(p.in) })
+}
+
 // optional reports whether an argument may go once it is empty: a resource's own, in a block that has no override.
 func (g *group) optional(m *project.Module, a *syntax.Attr) bool {
 	d := m.Owner(a)
@@ -131,6 +156,8 @@ func (g *group) optional(m *project.Module, a *syntax.Attr) bool {
 func (g *group) reservedUses(uses []flow.Use, key string) (takers []placed, isSet bool, other string) {
 	for _, u := range uses {
 		switch kind, t := g.classify(u); {
+		case kind == plannedUse:
+			isSet = isSet || g.source(u.Module, tagFamily).used
 		case kind == defaultsUse:
 			isSet = true
 			takers = append(takers, g.served(u.Module.Owner(u.Attr).Provider, g.instancesOf(u))...)
@@ -139,12 +166,22 @@ func (g *group) reservedUses(uses []flow.Use, key string) (takers []placed, isSe
 			for _, in := range g.instancesOf(u) {
 				takers = append(takers, placed{t, in})
 			}
-		case kind == keyUse && u.Key != key, kind == outputUse, kind == passingUse, kind == checkUse:
+		case kind == keyUse && u.Key != key, kind == outputUse, kind == passingUse, kind == fallbackUse, kind == checkUse:
 		case other == "":
 			other = g.describeUse(u)
 		}
 	}
 	return takers, isSet, other
+}
+
+// reservedKeyOf returns the reserved key that a static tag block sets in every instance, or "".
+func (g *group) reservedKeyOf(t *target, b *syntax.Block) (key string) {
+	for _, in := range g.tree.Instances(t.Module) {
+		if key, _ = in.Scope().Eval(b.Attr("key")).String(); !reserved(key) {
+			return ""
+		}
+	}
+	return key
 }
 
 // reservedBlocks removes the static tag blocks that set a reserved key.
@@ -154,9 +191,11 @@ func (g *group) reservedBlocks(t *target) {
 	}
 	for _, b := range t.Nested(t.argument()) {
 		a := b.Attr("key")
-		if key := project.Literal(a); reserved(key) {
+		if key := g.reservedKeyOf(t, b); key != "" {
+			for _, p := range g.placements(t) {
+				g.removed[anchorOf(p.in.Scope().Eval(a).At)] = true
+			}
 			r := atPlace(eval.Place{Module: t.Module, Attr: a, Offset: a.Value.Start}).on(key).says(ReservedKey, "AWS reserves the key %s, and refuses to set it", quoted(key))
-			g.removed[r.anchor] = true
 			if h := g.unwritable(ReservedKey, r.file, r.offset); h != nil {
 				r.says(h.rule, "%s; not fixed: %s", r.message, h.reason)
 			} else {
@@ -174,7 +213,7 @@ func (g *group) copiedFromData(t *target) {
 		return
 	}
 	for _, o := range g.flow.Origins(t.site) {
-		if data := t.Module.Resource(o.Ref); data != nil && data.Data && strings.HasPrefix(data.Type, "aws_") && o.Path.Last() == "tags" && !o.Filtered {
+		if data := t.Module.Resource(o.Ref); data != nil && data.Data && strings.HasPrefix(data.Type, "aws_") && o.Path.Last() == "tags" && o.Traits&flow.Filtered == 0 {
 			r := atAttr(t.Module, t.site.Attr).says(ReservedKey,
 				`its tags are copied whole from %s, and may bring aws: keys; filter them: { for k, v in %s.tags : k => v if !startswith(lower(k), "aws:") }`, data.Address(), data.Address())
 			r.severity = Warning

@@ -46,6 +46,13 @@ func (g *group) wantedValues(m *project.Module, f family) []splice.Pair {
 	return pairs
 }
 
+// comingValues returns the wanted values that nothing holds back.
+func (g *group) comingValues(s *source) []splice.Pair {
+	return slices.DeleteFunc(g.wantedValues(s.module, s.family), func(pair splice.Pair) bool {
+		return !g.enabled(g.seedRule()) || g.seedHold(s, pair) != nil
+	})
+}
+
 func pairsValue(pairs []splice.Pair) *eval.Value {
 	var entries []eval.Entry
 	for _, p := range pairs {
@@ -64,7 +71,13 @@ func (g *group) seedRule() Rule {
 func (g *group) seedSources() {
 	for _, m := range g.modules {
 		for f := range families {
-			if len(m.Callers) > 0 || m.Broken() || !g.tagsBelow(m, f) || !g.enabled(g.seedRule()) {
+			if m.Broken() || !g.tagsBelow(m, f) || !g.enabled(g.seedRule()) {
+				continue
+			}
+			if len(m.Callers) > 0 {
+				if s := g.source(m, f); m.Terragrunt != nil && len(g.wantedValues(m, f)) > 0 {
+					g.addHold(g.atSource(s).says(NotRewritten, "%s gets the new values only from its callers, not when Terragrunt runs it (%s); add them to its inputs", s.text, m.Terragrunt.Path))
+				}
 				continue
 			}
 			if f == labelFamily {
@@ -233,6 +246,12 @@ func (g *group) seedHold(s *source, pair splice.Pair) *hold {
 	if s.missing {
 		return nil
 	}
+	places, _ := g.seedPlaces(s)
+	for _, a := range places {
+		if _, twin := caseTwins(pairsValue([]splice.Pair{pair}), g.tree.Instances(s.module)[0].Scope().Eval(a)); twin != "" {
+			return &hold{HeldBack, fmt.Sprintf("it has the key %q, which differs only in case; use that spelling", twin)}
+		}
+	}
 	if s.isVariable() && s.input == "" {
 		return &hold{HeldBack, "its type has fixed keys; add this one to the type"}
 	}
@@ -245,15 +264,16 @@ func (g *group) seedHold(s *source, pair splice.Pair) *hold {
 func (g *group) seedInto(s *source, sd *seed, a *syntax.Attr, pair splice.Pair) bool {
 	r := atAttr(s.module, a).on(pair.Key)
 	h := g.unwritable(g.seedRule(), a.File, a.Start)
-	_, isObject := a.Expr().(*hclsyntax.ObjectConsExpr)
+	_, isObject := project.Bare(a.Expr()).(*hclsyntax.ObjectConsExpr)
 	switch borrowed := slices.ContainsFunc(s.module.VarFiles, func(v *project.VarFile) bool { return v.Borrowed && v.File.File == a.File }); {
 	case h != nil:
 	case borrowed:
-		h = &hold{NotRewritten, "this file belongs to another module; add the key by hand"}
+		h = &hold{NotRewritten, "this file lies outside the module, and may serve others; add the key by hand, or name the file with --var-file"}
 	case s.Ref.Root == "var" && !isObject && !project.IsNull(a.Expr()):
 		h = &hold{NotRewritten, "its value here is not a plain { ... }; add the key by hand"}
 	}
 	if h != nil {
+		r.via = append(r.via, g.atSource(s).file)
 		g.addHold(r.says(h.rule, "%s is not given %s: %s", s.text, quoted(pair.Key), h.reason))
 		return false
 	}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -121,10 +122,13 @@ func (s *settings) read(name string) ([]byte, error) {
 func (s *settings) readSchemas() error {
 	for _, name := range s.Schemas {
 		data, err := s.read(name)
-		if err == nil {
-			err = s.catalog.AddSchema(name, data)
-		}
 		if err != nil {
+			return err
+		}
+		if err := s.catalog.AddSchema(name, data); err != nil {
+			if malformed := json.Unmarshal(data, &json.RawMessage{}); malformed != nil {
+				return fmt.Errorf("%w; write it with: tofu providers schema -json", textfile.ExplainJSON(name, data, malformed))
+			}
 			return err
 		}
 	}

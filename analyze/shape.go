@@ -15,6 +15,15 @@ import (
 
 // shapeProblem says what a variable is instead of something that merges as a map of strings, or returns "".
 func (g *group) shapeProblem(v *project.Decl) string {
+	shape, known := g.shapes[v]
+	if !known {
+		shape = g.findShape(v)
+		g.shapes[v] = shape
+	}
+	return shape
+}
+
+func (g *group) findShape(v *project.Decl) string {
 	t, _ := eval.VariableType(v)
 	switch {
 	case t == cty.NilType:
@@ -42,8 +51,27 @@ func (g *group) shapeProblem(v *project.Decl) string {
 			return shape
 		}
 	}
-	if slices.ContainsFunc(g.flow.Uses(flow.NamedSite(v.Module, v.Ref), ""), g.showsList) {
-		return "used as a list"
+	return g.shapeByUse(v, t.IsMapType() || g.tree.Instances(v.Module)[0].Scope().Eval(v.Attr("default")).Kind == eval.Map)
+}
+
+// shapeByUse judges a loosely typed variable by what its module does with it.
+func (g *group) shapeByUse(v *project.Decl, isMap bool) string {
+	uses := g.flow.Uses(flow.NamedSite(v.Module, v.Ref), "")
+	foreign := len(uses) > 0
+	for _, u := range uses {
+		kind, _ := g.classify(u)
+		foreign = foreign && kind == foreignUse && u.Module.Owner(u.Attr).Resource != nil && u.Attr.Name == "tags"
+		if !isMap && g.showsList(u) {
+			return "used as a list"
+		}
+	}
+	for _, t := range g.targets[v.Module] {
+		if slices.ContainsFunc(g.origins(t), func(o flow.Origin) bool { return o.Ref == v.Ref && o.Path != "" }) && t.site.Name != "" {
+			return "used as a map of maps"
+		}
+	}
+	if foreign && !isMap {
+		return "used only for another provider's tags, which may be a list"
 	}
 	return ""
 }
@@ -53,6 +81,24 @@ func (g *group) settingShape(m *project.Module, variable string) string {
 	for _, a := range settingsOf(m, variable) {
 		if shape := notTags(g.tree.Instances(m)[0].Scope().Eval(a)); shape != "" {
 			return shape
+		}
+	}
+	return ""
+}
+
+// terragruntShape is notTags for what Terragrunt's inputs may give a variable.
+func terragruntShape(m *project.Module, variable string) string {
+	for _, inputs := range m.Terragrunt.Inputs() {
+		for _, l := range flow.Literals(inputs.Expr()) {
+			for _, item := range l.Object.Items {
+				if name, _ := project.String(item.KeyExpr); name != variable || l.At != "" {
+					continue
+				}
+				switch project.Bare(item.ValueExpr).(type) {
+				case *hclsyntax.TupleConsExpr, *hclsyntax.TemplateExpr:
+					return "given a list or a string in " + inputs.File.Path
+				}
+			}
 		}
 	}
 	return ""
@@ -88,6 +134,14 @@ func (g *group) mayBeTags(m *project.Module, a *syntax.Attr) bool {
 		}
 	}
 	return !slices.ContainsFunc(g.tree.Instances(m), func(in *eval.Instance) bool { return notTags(in.Scope().Eval(a)) != "" })
+}
+
+// isMap reports whether an argument is known to be a map, or empty, in every instance.
+func (g *group) isMap(m *project.Module, a *syntax.Attr) bool {
+	return !slices.ContainsFunc(g.tree.Instances(m), func(in *eval.Instance) bool {
+		kind := in.Scope().Eval(a).Kind
+		return kind != eval.Map && kind != eval.Null
+	})
 }
 
 // notTags says what a value is known to be instead of a map of strings, or returns "".

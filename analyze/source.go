@@ -20,18 +20,20 @@ type moduleFamily struct {
 type source struct {
 	moduleFamily
 	reference
+	entry    bool         // the module is an entry module
 	input    string       // the variable through which callers feed it; empty if they cannot
 	missing  bool         // that variable is not declared yet
 	problem  *hold        // why it must not be used
 	declared *splice.Edit // the declaration, once worded
-	used     bool         // some edit uses it
+	nulls    *nulls
+	used     bool // some edit uses it
 }
 
 func (g *group) source(m *project.Module, f family) *source {
 	key := moduleFamily{m, f}
 	if g.sourceOf[key] == nil {
-		s := &source{moduleFamily: key}
-		if m.Entry() {
+		s := &source{moduleFamily: key, entry: m.Entry()}
+		if s.entry {
 			g.chooseEntrySource(s)
 		} else {
 			g.chooseInput(s)
@@ -92,13 +94,13 @@ func (g *group) useVariable(s *source) {
 	s.input = s.Ref.Name
 	if s.missing {
 		// Declaring the variable would bring a value that is now passed over into force.
-		s.conflict(g.settingShape(s.module, s.input))
+		s.conflict(cmp.Or(g.settingShape(s.module, s.input), terragruntShape(s.module, s.input)))
 		return
 	}
 	v := s.module.Variable(s.input)
 	if shape := g.shapeProblem(v); shape != "" {
 		s.conflict(shape)
-	} else if shape := g.inputProblem(v); shape != "" && s.module.Entry() {
+	} else if shape := g.inputProblem(v); shape != "" && s.entry {
 		s.input = ""
 	} else if shape != "" {
 		s.problem = &hold{HeldBack, fmt.Sprintf("%s is %s, so it would drop the shared %s; make it a map(string)", s.text, shape, s.family)}
@@ -113,7 +115,9 @@ func (g *group) chooseInput(s *source) {
 	for _, t := range takers {
 		var names []string
 		for _, o := range t.origins {
-			if o.Ref.Root == "var" && o.Path == "" && !slices.Contains(names, o.Ref.Name) {
+			// What is only made into labels, as by lower(k), is not fit to be written as labels.
+			converted := s.family == labelFamily && o.Traits&flow.Mapped != 0 && generality(o.Ref.Name, labelFamily) == 0
+			if o.Ref.Root == "var" && o.Path == "" && !converted && !slices.Contains(names, o.Ref.Name) {
 				names = append(names, o.Ref.Name)
 				reaches[o.Ref.Name] = append(reaches[o.Ref.Name], t)
 			}
@@ -142,16 +146,31 @@ func (g *group) chooseInput(s *source) {
 		})
 		s.input, s.reference = candidates[0], variableReference(candidates[0])
 	}
-	// A preferred local that the input flows into is the module's own way to spell it.
-	for _, r := range g.sources[s.family] {
-		if r.isVariable() && declares(m, r) {
-			break
-		}
-		if declares(m, r) && flow.Holds(g.flow.Expand(m, r.Origin), s.Origin) {
-			s.reference = r
-			break
+	g.respell(s)
+}
+
+// ownSpelling returns the preferred source that a called module declares, if that is not a variable.
+func (g *group) ownSpelling(s *source) (reference, bool) {
+	i := slices.IndexFunc(g.sources[s.family], func(r reference) bool { return declares(s.module, r) })
+	if i < 0 || s.entry {
+		return reference{}, false
+	}
+	return g.sources[s.family][i], !g.sources[s.family][i].isVariable()
+}
+
+// respell has a called module's edits use its own local instead of its input, once the input flows into that.
+func (g *group) respell(s *source) {
+	if own, has := g.ownSpelling(s); has && s.among(g.flow.Expand(s.module, own.Origin)) {
+		s.reference, s.nulls = own, nil
+		for _, in := range g.tree.Instances(s.module) {
+			delete(g.futures, rooted{in, s.family})
 		}
 	}
+}
+
+// among reports whether origins hold the source, or in a called module the input that brings it.
+func (s *source) among(origins []flow.Origin) bool {
+	return flow.Holds(origins, s.Origin) || !s.entry && flow.Holds(origins, variableReference(s.input).Origin)
 }
 
 // refuseForeignInput keeps a variable that only happens to have the usual name from being put on resources.
@@ -200,8 +219,8 @@ func (g *group) tagsBelow(m *project.Module, f family) bool {
 	return has
 }
 
-// servesAll tells a variable for the whole module from one such as bucket_tags,
-// which is named after the few resources that it reaches.
+// servesAll tells a variable for the whole module from one such as bucket_tags or public_tags,
+// whose keys must not spread: it reaches everything, or most things, of several kinds, that it is not named after.
 func servesAll(name string, reached []taker, all int) bool {
 	if len(reached) == all {
 		return true
@@ -210,5 +229,12 @@ func servesAll(name string, reached []taker, all int) bool {
 		return word != "tags" && word != "labels" && len(word) > 1 &&
 			!slices.ContainsFunc(reached, func(t taker) bool { return !strings.Contains(t.decl.Address(), word) })
 	})
-	return !named && 2*len(reached) >= all
+	kind := func(t taker) string {
+		if t.decl.Call != nil {
+			return t.decl.Call.Source
+		}
+		return t.decl.Resource.Type
+	}
+	varied := slices.ContainsFunc(reached, func(t taker) bool { return kind(t) != kind(reached[0]) })
+	return !named && varied && 2*len(reached) > all
 }

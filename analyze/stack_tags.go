@@ -75,7 +75,7 @@ func (g *group) dropStackLiterals(t *target, shared map[string]string) {
 		for i, item := range literal.Object.Items {
 			key, _ := project.String(item.KeyExpr)
 			value, constant := project.String(item.ValueExpr)
-			if wanted, isShared := shared[key]; !constant || !isShared || value != wanted || literal.At != "" {
+			if wanted, isShared := shared[key]; !constant || !isShared || value != wanted || literal.At != "" || literal.Traits&^flow.Yields != 0 {
 				continue
 			}
 			r := g.repeatsStackTag(t, eval.Place{Module: t.Module, Attr: a, Offset: item.KeyExpr.Range().Start.Byte}, key, value, literal.Beats)
@@ -100,7 +100,7 @@ func (g *group) dropStackBlocks(t *target, shared map[string]string) {
 	var dropped []*syntax.Block
 	for _, b := range t.Nested(t.argument()) {
 		key, value := project.Literal(b.Attr("key")), project.Literal(b.Attr("value"))
-		if wanted, isShared := shared[key]; !isShared || value != wanted || !project.IsTrue(b.Attr("propagate_at_launch")) || splice.HasComment(b) {
+		if wanted, isShared := shared[key]; !isShared || value != wanted || !project.IsTrue(b.Attr("propagate_at_launch")) {
 			continue
 		}
 		if r := g.repeatsStackTag(t, eval.Place{Module: t.Module, Attr: b.Attr("key"), Offset: b.Attr("key").Start}, key, value, ""); r != nil {
@@ -133,7 +133,7 @@ func (g *group) repeatsStackTag(t *target, where eval.Place, key, value, beats s
 		seed := g.seeds[s.moduleFamily]
 		if seed == nil || !hasValue(seed.certain, key, value) || !g.reachedIn(p) || !g.reachedFirst[p] && !g.enabled(MissingTags) ||
 			!agrees(g.future(in, t.family), false) ||
-			slices.ContainsFunc(g.atEntry(p), func(o flow.Origin) bool { return o.Ref == s.Ref && o.Filtered }) ||
+			!g.sureToArrive(p, s, agrees) ||
 			beats != "" && beats != g.source(t.Module, t.family).text && !agrees(in.Lookup(beats).Tags(), true) {
 			return nil
 		}
@@ -141,6 +141,19 @@ func (g *group) repeatsStackTag(t *target, where eval.Place, key, value, beats s
 		r.affecting(p.address())
 	}
 	return r
+}
+
+// sureToArrive reports whether the source reaches a target under no condition, and past no other value for the key.
+func (g *group) sureToArrive(p placed, s *source, agrees func(m *eval.Value, closed bool) bool) bool {
+	if slices.Contains(g.atEntry(p.withoutDefaults()), s.Origin) {
+		return true
+	}
+	// By the provider's defaults alone, the key is no longer in the resource's own tags for others to read.
+	return slices.Contains(g.atEntry(p), s.Origin) && agrees(p.in.Defaults(p.provider), !g.reachedFirst[p]) &&
+		!slices.ContainsFunc(g.flow.Uses(p.site, ""), func(u flow.Use) bool {
+			kind, _ := g.classify(u)
+			return u.Attr != p.site.Attr && kind != passingUse
+		})
 }
 
 func hasValue(values map[string]string, key, value string) bool {

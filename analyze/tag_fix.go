@@ -28,17 +28,21 @@ func (g *group) tagFix(t *target) (fix, *hold) {
 	if h := g.targetHold(t, s); h != nil {
 		return fix{}, h
 	}
+	value := s.text
+	if t.Call != nil && t.remote.Provider != "azurerm" { // Azure's own modules default to null
+		value = g.neverNull(s, t.site)
+	}
 	switch {
 	case t.kind.Form == catalog.TagBlocks:
 		return g.tagBlocksFix(t, s, nil)
 	case t.kind.Form == catalog.KeyValueList:
 		return g.keyValueFix(t, s)
 	case t.site.Attr != nil:
-		return fix{maps: g.mergeInto(t.site, s.text)}, nil
+		return fix{maps: g.mergeInto(t.site, value)}, nil
 	case t.newBlock != "":
 		return fix{edits: splice.AddBlock(t.holder, fmt.Sprintf(t.newBlock, s.text))}, nil
 	}
-	return fix{edits: splice.AddArgument(t.holder, t.argument(), s.text)}, nil
+	return fix{edits: splice.AddArgument(t.holder, t.argument(), value)}, nil
 }
 
 func (g *group) targetHold(t *target, s *source) *hold {

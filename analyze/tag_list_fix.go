@@ -1,65 +1,58 @@
 package analyze
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// iterable returns the source as for and for_each can take it, which is never null.
-func (g *group) iterable(s *source) (text string, nullValues bool, h *hold) {
-	text = s.text
-	if s.missing {
-		return text, false, nil
-	}
-	nullable := false
-	for _, in := range g.tree.Instances(s.module) {
-		values := []*eval.Value{in.Lookup(s.text)}
-		if s.isVariable() {
-			for _, a := range settingsOf(s.module, s.Ref.Name) {
-				values = append(values, in.Scope().Eval(a))
-			}
-		}
-		for above := in; above.Parent != nil; above = above.Parent {
-			if outer := g.source(above.Parent.Module, s.family); outer.isVariable() && !outer.missing {
-				values = append(values, above.Parent.Lookup(outer.text))
-				if a := outer.module.Variable(outer.Ref.Name).Attr("default"); a != nil {
-					values = append(values, above.Parent.Scope().Eval(a))
+// nullability reports whether a source may be null, and whether it may hold null values,
+// in any of the ways that it is known to be set.
+func (g *group) nullability(s *source) (nullable, nullValues bool) {
+	if s.nulls == nil {
+		s.nulls = &nulls{}
+		for _, in := range g.tree.Instances(s.module) {
+			for above := in; above != nil; above = above.Parent {
+				outer := g.source(above.Module, s.family)
+				values := []*eval.Value{above.Lookup(outer.text)}
+				if outer.isVariable() {
+					for _, a := range settingsOf(outer.module, outer.Ref.Name) {
+						values = append(values, above.Scope().Eval(a))
+					}
+				}
+				for _, v := range values {
+					s.nulls.whole = s.nulls.whole || above == in && isNullable(v)
+					s.nulls.values = s.nulls.values || slices.ContainsFunc(v.Entries, func(e eval.Entry) bool { return isNullable(e.Value) })
 				}
 			}
 		}
-		for _, v := range values {
-			if v.Sensitive {
-				return "", false, &hold{HeldBack, fmt.Sprintf("%s is sensitive, and for_each cannot take a sensitive value; write its tags by hand", s.text)}
-			}
-			nullable = nullable || v.Kind == eval.Null || v.MaybeNull
-			nullValues = nullValues || slices.ContainsFunc(v.Entries, func(e eval.Entry) bool { return e.Value.Kind == eval.Null || e.Value.MaybeNull })
-		}
 	}
-	if nullable {
-		text = "coalesce(" + text + ", {})"
-	}
-	return text, nullValues, nil
+	return s.nulls.whole, s.nulls.values
 }
+
+type nulls struct{ whole, values bool }
+
+func isNullable(v *eval.Value) bool { return v.Kind == eval.Null || v.MaybeNull }
 
 // tagBlocksFix adds a dynamic tag block over the source, less the keys that other blocks set:
 // one key with two values is a diff that never settles.
 // It takes the place of the blocks in dropped.
 func (g *group) tagBlocksFix(t *target, s *source, dropped []*syntax.Block) (fix, *hold) {
-	each, nullValues, h := g.iterable(s)
-	if h != nil {
-		return fix{}, h
-	}
+	each := g.neverNull(s, flow.Site{})
+	_, nullValues := g.nullability(s)
 	blocks := slices.DeleteFunc(t.Nested(t.argument()), func(b *syntax.Block) bool { return slices.Contains(dropped, b) })
 	var static, tests []string
 	for _, b := range blocks {
+		if g.reservedKeyOf(t, b) != "" {
+			continue // the source cannot hold that key
+		}
 		keys, ok := keysSetBy(b, g.tree.Instances(t.Module)[0].Scope().Eval(b.Attr("for_each")).Kind == eval.Map)
 		switch {
 		case !ok:
@@ -134,11 +127,7 @@ func oneLine(a *syntax.Attr) (string, bool) {
 
 // keyValueFix writes the source as a list of keys and values, less the keys that a literal list has.
 func (g *group) keyValueFix(t *target, s *source) (fix, *hold) {
-	each, _, h := g.iterable(s)
-	if h != nil {
-		return fix{}, h
-	}
-	list := "[for k, v in " + each + " : { key = k, value = v }"
+	list := "[for k, v in " + g.neverNull(s, flow.Site{}) + " : { key = k, value = v }"
 	a := t.site.Attr
 	switch {
 	case a == nil:

@@ -217,6 +217,9 @@ func (g *group) origins(t *target) []flow.Origin {
 			}
 		}
 	}
+	if t.Call != nil && strings.Contains(t.Call.Source, "cloudposse/") {
+		origins = append(origins, g.flow.ContextOrigins(t.Call)...)
+	}
 	if t.provider != "" {
 		origins = append(origins, g.flow.Expand(t.Module, flow.Provider(t.provider))...)
 	}

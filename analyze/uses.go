@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 // A useKind says what a use of a map does with it.
@@ -15,17 +16,22 @@ type useKind int
 const (
 	otherUse    useKind = iota
 	targetUse           // a target's tags
+	plannedUse          // an edit will make it one
 	sideUse             // other tags of a target, such as those of its volumes
 	defaultsUse         // a provider's default tags
 	foreignUse          // by its name, tags of something that tagfix knows nothing of
 	keyUse              // one key is read
 	outputUse           // an output that no module reads
 	passingUse          // a whole resource is handed on, and its tags only come along
+	triggerUse          // a change to it replaces a resource
+	fallbackUse         // an input whose default stands in for it while it is null
 	checkUse            // a validation or assertion
 )
 
 func (g *group) classify(u flow.Use) (useKind, *target) {
-	if u.Attr == nil {
+	if u.Planned {
+		return plannedUse, nil
+	} else if u.Attr == nil {
 		return otherUse, nil
 	}
 	a, d := u.Attr, u.Module.Owner(u.Attr)
@@ -34,12 +40,18 @@ func (g *group) classify(u flow.Use) (useKind, *target) {
 		return checkUse, nil
 	case u.Key != "":
 		return keyUse, nil
+	case d != nil && d.Resource != nil && triggersReplacement(d.Resource, a):
+		return triggerUse, nil
+	case u.At.InResource() && a.Parent.Type != "output":
+		return passingUse, nil
 	case d == nil:
 		return otherUse, nil
-	case a.Parent.Type == "output" && (u.Traits&flow.Derived == 0 || len(u.Module.Callers) == 0):
+	case a.Parent.Type == "variable":
+		return fallbackUse, nil
+	case a.Name == "for_each" && slices.Contains([]string{"default_tags", "tag_specifications"}, project.BlockType(a.Parent)):
+		return foreignUse, nil // it only asks whether there are any tags
+	case a.Parent.Type == "output" && (u.Traits&flow.Derived == 0 || len(u.Module.Callers) == 0 || u.At.InResource()):
 		return outputUse, nil
-	case u.At.InResource() && !slices.Contains([]string{"triggers", "triggers_replace", "input", "keepers"}, a.Name):
-		return passingUse, nil
 	case u.Traits&flow.Derived != 0 || d.Resource != nil && d.Resource.Data:
 		return otherUse, nil
 	case d.Provider != nil && d.Provider.Defaults() == a && u.At == "":
@@ -52,6 +64,12 @@ func (g *group) classify(u flow.Use) (useKind, *target) {
 		}
 	}
 	return g.classifyByName(u, d)
+}
+
+func triggersReplacement(r *project.Resource, a *syntax.Attr) bool {
+	watched := func(reader *syntax.Attr) bool { return reader.Name == "replace_triggered_by" }
+	return !r.Data && (slices.Contains([]string{"triggers", "triggers_replace", "keepers"}, a.Name) ||
+		r.Type == "terraform_data" && a.Name == "input" && slices.ContainsFunc(r.Module.Mentions(r.Ref), watched))
 }
 
 func (g *group) classifyByName(u flow.Use, d *project.Decl) (useKind, *target) {

@@ -3,7 +3,6 @@ package flow
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -171,7 +170,7 @@ func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
 
 // conditional drops a test that only asks whether the one value that it guards is there.
 func (t *tracer) conditional(e *hclsyntax.ConditionalExpr) []link {
-	links, test := t.all(e.TrueResult, e.FalseResult), t.derived(e.Condition)
+	links, test := with(t.all(e.TrueResult, e.FalseResult), Switched), t.derived(e.Condition)
 	if project.IsEmpty(e.TrueResult) || project.IsEmpty(e.FalseResult) {
 		test = slices.DeleteFunc(test, func(tested link) bool {
 			return slices.ContainsFunc(links, func(l link) bool {
@@ -213,109 +212,6 @@ func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
 		if l.At == "" {
 			l.Traits |= traits
 			links = append(links, l)
-		}
-	}
-	return links
-}
-
-func (t *tracer) call(e *hclsyntax.FunctionCallExpr) []link {
-	name, args := strings.TrimPrefix(e.Name, "core::"), e.Args
-	switch {
-	case len(args) == 0:
-		return nil
-	case name == "merge":
-		return t.merge(e)
-	case e.ExpandFinal:
-		return t.derived(args...)
-	}
-	switch name {
-	case "tomap", "sensitive", "nonsensitive":
-		return t.trace(args[0])
-	case "try":
-		return append(with(t.all(args[:len(args)-1]...), soft), t.trace(args[len(args)-1])...)
-	case "can":
-		return with(keysOf(t.trace(args[0])), soft)
-	case "coalesce":
-		return t.coalesce(args)
-	case "lookup":
-		if len(args) == 2 {
-			return t.index(args[0], args[1])
-		} else if len(args) == 3 {
-			return append(with(t.index(args[0], args[1]), soft), t.trace(args[2])...)
-		}
-	case "length", "keys":
-		return keysOf(t.trace(args[0]))
-	case "values":
-		return place(pick(t.trace(args[0]), anyStep), anyStep)
-	case "one", "element":
-		return append(pick(t.trace(args[0]), anyStep), t.derived(args[1:]...)...)
-	case "concat", "tolist", "toset", "distinct":
-		return t.list(args)
-	case "flatten":
-		links := t.list(args)
-		return append(links, with(pick(links, anyStep), Listlike)...)
-	case "compact", "sort", "join", "setunion":
-		return append(t.derived(args[:len(args)-1]...), with(t.derived(args[len(args)-1]), Listlike)...)
-	}
-	return t.derived(args...)
-}
-
-// list traces a function that puts its arguments' elements in one list, in no known order.
-func (t *tracer) list(args []hclsyntax.Expression) []link {
-	var links []link
-	for _, l := range t.all(args...) {
-		if first, rest := l.At.split(); l.At == "" {
-			l.Traits |= Listlike
-			if len(args) > 1 {
-				l.Traits |= Yields
-			}
-		} else if l.At = PathOf(anyStep) + rest; first != anyStep || len(args) > 1 {
-			l.Traits |= partial
-		}
-		links = append(links, l)
-	}
-	return links
-}
-
-// coalesce also counts an argument as tested, since setting it displaces a fallback that is not empty.
-func (t *tracer) coalesce(args []hclsyntax.Expression) []link {
-	var links []link
-	for i, arg := range args {
-		traced := t.trace(arg)
-		links = append(links, traced...)
-		if slices.ContainsFunc(args[i+1:], func(e hclsyntax.Expression) bool { return !project.IsEmpty(e) }) {
-			links = append(links, keysOf(traced)...)
-		}
-	}
-	return links
-}
-
-func (t *tracer) merge(e *hclsyntax.FunctionCallExpr) []link {
-	var links []link
-	beats := ""
-	for i, arg := range e.Args {
-		traced, last := t.trace(arg), i == len(e.Args)-1
-		if last && e.ExpandFinal {
-			traced, beats, last = pick(traced, anyStep), several, false
-			for j := range traced {
-				traced[j].Traits &^= partial // one element is enough to be in the result
-			}
-		}
-		for _, l := range traced {
-			if first, _ := l.At.split(); l.At == "" {
-				l.Beats = bothBeaten(l.Beats, beats)
-				if !last {
-					l.Traits |= Yields
-				}
-			} else if len(e.Args) > 1 && (first == anyStep || first == everyStep) {
-				l.Traits |= partial
-			}
-			links = append(links, l)
-		}
-		if named, ok := project.Bare(arg).(*hclsyntax.ScopeTraversalExpr); ok && len(named.Traversal) == 2 {
-			beats = bothBeaten(beats, strings.Join(project.Steps(named.Traversal), "."))
-		} else if !project.IsEmpty(arg) {
-			beats = several
 		}
 	}
 	return links

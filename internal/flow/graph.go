@@ -9,6 +9,8 @@ package flow
 import (
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -48,10 +50,13 @@ func DefaultsSite(p *project.Provider) Site {
 // A Graph answers questions about one group of modules. It is not safe for concurrent use.
 type Graph struct {
 	links     map[*syntax.Attr][]link
+	types     map[*project.Decl]cty.Type
 	planned   map[Site]Origin
 	consulted map[Site]bool
 	origins   map[part][]Origin
 	uses      map[part][]Use
+
+	feeding map[part]bool // the sources of planned edits, once Uses is to count them
 
 	depth, work int
 	generation  int
@@ -67,12 +72,12 @@ type part struct {
 // New returns an empty graph.
 func New() *Graph {
 	return &Graph{
-		links: map[*syntax.Attr][]link{}, planned: map[Site]Origin{}, consulted: map[Site]bool{},
+		links: map[*syntax.Attr][]link{}, types: map[*project.Decl]cty.Type{}, planned: map[Site]Origin{}, consulted: map[Site]bool{},
 		origins: map[part][]Origin{}, uses: map[part][]Use{},
 	}
 }
 
-// Plan records that source will be merged in at site. Origins takes it into account; Uses does not.
+// Plan records that source will be merged in at site. Origins takes it into account; Uses does after Settle.
 func (g *Graph) Plan(site Site, source Origin) {
 	g.planned[site] = source
 	if g.consulted[site] {
@@ -80,8 +85,19 @@ func (g *Graph) Plan(site Site, source Origin) {
 	}
 }
 
+// Settle ends the planning. From now on, a planned edit is a use of its source.
+func (g *Graph) Settle() {
+	g.feeding, g.uses = map[part]bool{}, map[part][]Use{}
+	for site, source := range g.planned {
+		g.feeding[part{site.Module, source.Ref, source.Path}] = true
+	}
+}
+
 // Reset drops all that was planned.
 func (g *Graph) Reset() {
+	if g.feeding != nil {
+		g.feeding, g.uses = nil, map[part][]Use{}
+	}
 	clear(g.planned)
 	g.forget()
 }
@@ -132,6 +148,8 @@ func iterated(m *project.Module, a *syntax.Attr, root string) *syntax.Attr {
 	}
 	return nil
 }
+
+const contextTags = Path(separator + "tags")
 
 // tagModule reports whether a remote module exists to build tags, as cloudposse/label does.
 func tagModule(c *project.Call) bool {

@@ -26,6 +26,7 @@ const (
 	Derived  Traits = 1 << iota // something is computed from it; it is not copied
 	Filtered                    // a for expression may drop keys
 	Yields                      // a later argument of merge wins over it
+	Switched                    // it is one branch of a conditional, try, coalesce or lookup
 	Listlike                    // it is handed to a function that takes only lists
 	soft                        // selected with a fallback, as by lookup or try
 	partial                     // only in some elements of a collection

@@ -1,18 +1,22 @@
 package flow
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 // An Origin is a variable, local, resource, module call or provider's defaults of which a part flows whole into a value.
 type Origin struct {
-	Ref      syntax.Ref
-	Path     Path
-	Filtered bool
+	Ref    syntax.Ref
+	Path   Path
+	Traits Traits // Filtered, Mapped and Switched
 }
 
 // Provider returns the origin that stands for the default tags of a provider configuration.
@@ -26,6 +30,11 @@ func Holds(origins []Origin, source Origin) bool {
 // Origins returns what flows whole into a site, in terms of the site's module.
 func (g *Graph) Origins(site Site) []Origin { return g.siteOrigins(site, "") }
 
+// ContextOrigins returns what flows whole into the tags of a call's context, as Cloud Posse's modules take it.
+func (g *Graph) ContextOrigins(c *project.Call) []Origin {
+	return g.siteOrigins(ArgumentSite(c.Decl, "context"), contextTags)
+}
+
 // Expand returns an origin together with all that flows whole into it.
 func (g *Graph) Expand(m *project.Module, o Origin) []Origin {
 	return g.partOrigins(part{m, o.Ref, o.Path})
@@ -36,10 +45,10 @@ func (g *Graph) Lift(c *project.Call, origins []Origin) []Origin {
 	var lifted []Origin
 	for _, o := range origins {
 		switch {
-		case o.Ref.Root == "var":
+		case o.Ref.Root == "var" && !g.dropsKeys(c.Child.Variable(o.Ref.Name), o.Path):
 			site := ArgumentSite(c.Decl, o.Ref.Name)
 			g.consulted[site] = true
-			lifted = append(lifted, filter(g.siteOrigins(site, o.Path), o.Filtered)...)
+			lifted = append(lifted, qualify(g.siteOrigins(site, o.Path), o.Traits)...)
 		case o.Ref.Root == "provider" && (c.Child == nil || c.Child.Provider(o.Ref.Name) == nil):
 			lifted = append(lifted, g.Expand(c.Module, Provider(c.Passes(o.Ref.Name)))...)
 		}
@@ -47,11 +56,35 @@ func (g *Graph) Lift(c *project.Call, origins []Origin) []Origin {
 	return unique(lifted)
 }
 
-func filter(origins []Origin, filtered bool) []Origin {
-	if filtered {
+// dropsKeys reports whether a variable's type has an object at path, which silently drops the keys that it does not name.
+func (g *Graph) dropsKeys(v *project.Decl, path Path) bool {
+	if v == nil || v.Attr("type") == nil || !bytes.Contains(v.Attr("type").Text(), []byte("object")) {
+		return false
+	}
+	t, known := g.types[v]
+	if !known {
+		t, _ = eval.VariableType(v)
+		g.types[v] = t
+	}
+	for t != cty.NilType && path != "" {
+		var step string
+		switch step, path = path.split(); {
+		case t.IsCollectionType():
+			t = t.ElementType()
+		case t.IsObjectType() && t.HasAttribute(step):
+			t = t.AttributeType(step)
+		default:
+			return false
+		}
+	}
+	return t != cty.NilType && t.IsObjectType()
+}
+
+func qualify(origins []Origin, traits Traits) []Origin {
+	if traits &= Filtered | Mapped | Switched; traits != 0 {
 		origins = slices.Clone(origins)
 		for i := range origins {
-			origins[i].Filtered = true
+			origins[i].Traits |= traits
 		}
 	}
 	return origins
@@ -89,7 +122,7 @@ func (g *Graph) attrOrigins(m *project.Module, a *syntax.Attr, path Path) []Orig
 		} else if l.Ref.Name == "value" {
 			found = g.attrOrigins(m, forEach, PathOf(anyStep)+l.From)
 		}
-		origins = append(origins, filter(found, l.Traits&Filtered != 0)...)
+		origins = append(origins, qualify(found, l.Traits)...)
 	}
 	return origins
 }
@@ -155,8 +188,8 @@ func attribute(d *project.Decl, path Path) (name string, rest Path) {
 
 func (g *Graph) outputOrigins(c *project.Call, name string, path Path) []Origin {
 	if c.Child == nil {
-		if name == "tags" && tagModule(c) {
-			return g.siteOrigins(ArgumentSite(c.Decl, name), path)
+		if tagModule(c) && (name == "tags" && path == "" || name == "context" && path == contextTags) {
+			return slices.Concat(g.siteOrigins(ArgumentSite(c.Decl, "tags"), ""), g.siteOrigins(ArgumentSite(c.Decl, "context"), contextTags))
 		}
 		return nil
 	}

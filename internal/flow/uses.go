@@ -13,16 +13,20 @@ import (
 
 // A Use is a place where a map ends up, after locals, module inputs and outputs have been followed.
 type Use struct {
-	Module *project.Module
-	Attr   *syntax.Attr // nil if the search was cut short
-	At     Path         // where the map stands in the argument's value
-	Traits Traits
+	Module  *project.Module
+	Attr    *syntax.Attr // nil if it is planned, or the search was cut short
+	Planned bool
+	At      Path // where the map stands in the argument's value
+	Traits  Traits
 	// Key is set if only this key is read. Soft says that the read has a fallback.
 	Key  string
 	Soft bool
 	// Beats is what the map wins over in a merge: "" for nothing, else the one
-	// reference, or "?". BeatsOutside leaves out the merges below Call.
-	Beats, BeatsOutside string
+	// reference, or "?".
+	Beats string
+	// These two leave out what happens below Call.
+	BeatsOutside  string
+	TraitsOutside Traits
 	// Call and Input say through which argument it left the module that was asked about, if it did.
 	Call  *project.Call
 	Input string
@@ -89,7 +93,7 @@ func instancePath(d *project.Decl) Path {
 func then(so Use, later []Use) []Use {
 	uses := make([]Use, len(later))
 	for i, u := range later {
-		u.Traits |= so.Traits
+		u.Traits, u.TraitsOutside = u.Traits|so.Traits, u.TraitsOutside|so.Traits
 		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), bothBeaten(so.Beats, u.BeatsOutside)
 		uses[i] = u
 	}
@@ -106,6 +110,9 @@ func (g *Graph) partUses(p part) []Use {
 	}
 	g.uses[p] = nil // ends cycles
 	var uses []Use
+	if g.feeding[p] {
+		uses = append(uses, Use{Module: p.module, Planned: true})
+	}
 	for _, a := range p.module.Mentions(p.ref) {
 		if a.Name != "depends_on" && mayRead(a, p) {
 			uses = append(uses, g.attrUses(a, p)...)
@@ -134,20 +141,19 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 		if first, _ := l.At.split(); l.Ref != p.ref || first == everyStep {
 			continue
 		}
-		u := Use{Module: p.module, Attr: a, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped)}
+		u := Use{Module: p.module, Attr: a, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped | Switched)}
 		if deeper, holds := p.path.after(l.From); holds {
 			switch {
 			case deeper == "":
 				u.Beats, u.BeatsOutside = l.Beats, l.Beats
-			case l.Traits&Mapped != 0 || l.Traits&Derived != 0 && deeper.InResource():
+			case l.Traits&Mapped != 0:
 				continue
 			default:
-				u.Traits &= Derived
+				u.Traits &= Derived | Switched
 			}
-			if u.Traits&Derived != 0 {
+			if u.At = l.At + deeper; u.Traits&Derived != 0 {
 				uses = append(uses, u)
 			} else {
-				u.At = l.At + deeper
 				uses = append(uses, g.arrive(u)...)
 			}
 		} else if inside, picks := l.From.after(p.path); picks {
@@ -203,7 +209,7 @@ func (g *Graph) elementUses(u Use) []Use {
 
 // readBack follows a resource's argument to the expressions that read it.
 func (g *Graph) readBack(r *project.Resource, name string, so Use) []Use {
-	if !strings.HasSuffix(name, "tags") && !strings.HasSuffix(name, "labels") {
+	if name != "tags_all" && !strings.HasSuffix(name, "tags") && !strings.HasSuffix(name, "labels") {
 		return nil
 	}
 	uses := g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+name)})
@@ -220,17 +226,24 @@ func (g *Graph) passed(c *project.Call, input string, so Use) []Use {
 		if so.Attr != nil {
 			uses = append(uses, so)
 		}
-		if input == "tags" && tagModule(c) {
-			uses = append(uses, g.outputUses(c, input, so)...)
+		if tagModule(c) && (input == "tags" && so.At == "" || input == "context" && so.At == contextTags) {
+			so.At = ""
+			uses = append(uses, g.outputUses(c, "tags", so)...)
+			so.At = contextTags
+			uses = append(uses, g.outputUses(c, "context", so)...)
 		}
 		return uses
 	}
 	var uses []Use
+	// A default that stands in for null is lost once a value arrives, so it counts as a use.
+	if v := c.Child.Variable(input); v != nil && so.At == "" && v.Attr("nullable") != nil && !project.IsTrue(v.Attr("nullable")) && v.Attr("default") != nil {
+		uses = append(uses, Use{Module: c.Child, Attr: v.Attr("default"), Call: c, Input: input})
+	}
 	for _, u := range g.partUses(part{c.Child, syntax.Ref{Root: "var", Name: input}, so.At}) {
 		if u.Beats != "" {
 			u.Beats = several // its name means something else out here
 		}
-		u.Traits |= so.Traits
+		u.Traits, u.TraitsOutside = u.Traits|so.Traits, so.Traits
 		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), so.Beats
 		if isOutput(u, c.Child) {
 			uses = append(uses, g.outputUses(c, project.Top(u.Attr).Labels[0], u)...)
@@ -247,6 +260,7 @@ type Literal struct {
 	Object *hclsyntax.ObjectConsExpr
 	At     Path
 	Beats  string
+	Traits Traits
 }
 
 // Literals returns the objects that are copied into the value of e.
@@ -254,7 +268,7 @@ func Literals(e hclsyntax.Expression) []Literal {
 	var literals []Literal
 	for _, l := range (&tracer{objects: true}).trace(e) {
 		if l.Object != nil {
-			literals = append(literals, Literal{l.Object, l.At, l.Beats})
+			literals = append(literals, Literal{l.Object, l.At, l.Beats, l.Traits})
 		}
 	}
 	return unique(literals)

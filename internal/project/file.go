@@ -55,6 +55,9 @@ func (f *File) content() []byte {
 		var err error
 		if f.src, err = syntax.ReadFile(f.real); err != nil {
 			f.err = readError(f.path, err)
+			if target, linkErr := os.Readlink(f.real); linkErr == nil {
+				f.err.Message = "it is a link to " + target + ", which does not exist or leads back to it; put the link right, or remove it"
+			}
 		}
 	})
 	return f.src
@@ -66,7 +69,9 @@ func (f *File) load() {
 			f.File, f.err = syntax.Parse(f.name, f.src)
 		}
 		if f.err != nil {
-			f.err.Path = f.path
+			if f.err.Path = f.path; isVarFile(f.name) {
+				f.err.SourceLine = "" // it may hold a secret, and there is no telling from a file that does not parse
+			}
 			f.File = &syntax.File{Src: f.src}
 		}
 		f.Path = f.path

@@ -38,6 +38,7 @@ func (g *Group) Load() {
 	for _, m := range g.Modules {
 		if l.Text == nil && !m.Installed {
 			m.readLockFile()
+			adoptVarFiles(m, l.strays)
 			orderVarFiles(m, l.named)
 		}
 		for _, f := range m.allFiles() {
@@ -53,7 +54,8 @@ func (g *Group) File(f *syntax.File) *File { return g.files[f] }
 // Release lets go of all that was parsed, so that a large project is never in memory at once.
 func (g *Group) Release() {
 	for _, f := range g.files {
-		if !slices.Contains(g.loader.named, f) {
+		// Variable files from outside its modules may serve other groups too.
+		if len(f.Modules) > 0 && !slices.Contains(g.loader.named, f) && !slices.Contains(g.loader.strays, f) {
 			f.File, f.src = nil, nil
 		}
 	}

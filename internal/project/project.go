@@ -42,6 +42,7 @@ type loader struct {
 	unreadable  map[string]*syntax.Error
 	subprojects []string
 	hclFiles    []string
+	strays      []*File // the variable files that lie under no module
 	named       []*File // the variable files that the request names
 }
 

@@ -17,7 +17,7 @@ type VarFile struct {
 	*File
 	Auto     bool // Terraform always loads it
 	Named    bool // the user says that it is loaded
-	Borrowed bool // it belongs to another module
+	Borrowed bool // it lies outside the module, and may serve others too
 }
 
 // Unreadable reports whether the file's content is not known.
@@ -37,6 +37,8 @@ func (l *loader) readNamedVarFiles() ([]*File, error) {
 		f := l.file(l.absolute(name))
 		if strings.HasSuffix(name, ".json") {
 			f.name = "named.tfvars.json"
+		} else if !isVarFile(f.name) {
+			f.name = "named.tfvars"
 		}
 		if f.load(); f.err != nil {
 			return nil, fmt.Errorf("variable file: %w", f.err)
@@ -44,6 +46,18 @@ func (l *loader) readNamedVarFiles() ([]*File, error) {
 		named = append(named, f)
 	}
 	return named, nil
+}
+
+// adoptVarFiles gives a root module the variable files that lie under no module and set nothing but its variables.
+func adoptVarFiles(m *Module, strays []*File) {
+	if !m.Root || len(m.Callers) > 0 {
+		return
+	}
+	for _, f := range strays {
+		if f.load(); len(f.Attrs) > 0 && !slices.ContainsFunc(f.Attrs, func(a *syntax.Attr) bool { return m.Variable(a.Name) == nil }) {
+			m.VarFiles = append(m.VarFiles, &VarFile{File: f, Borrowed: true})
+		}
+	}
 }
 
 // orderVarFiles adds the named files to m's, and sorts them so that later ones win.
@@ -73,13 +87,27 @@ func orderVarFiles(m *Module, named []*File) {
 
 // Terragrunt is what is known of the Terragrunt files that run a module.
 type Terragrunt struct {
-	Path  string   // one file that runs it
-	texts [][]byte // all of the project's, since they include one another
+	Path  string         // one file that runs it
+	files []*syntax.File // all of the project's, since they include one another
+}
+
+// Inputs returns the inputs arguments of all Terragrunt files.
+func (t *Terragrunt) Inputs() []*syntax.Attr {
+	if t == nil {
+		return nil
+	}
+	var inputs []*syntax.Attr
+	for _, f := range t.files {
+		if a := f.Attr("inputs"); a != nil {
+			inputs = append(inputs, a)
+		}
+	}
+	return inputs
 }
 
 // MaySet reports whether any Terragrunt file speaks of the variable.
 func (t *Terragrunt) MaySet(variable string) bool {
-	return t != nil && slices.ContainsFunc(t.texts, func(text []byte) bool { return bytes.Contains(text, []byte(variable)) })
+	return t != nil && slices.ContainsFunc(t.files, func(f *syntax.File) bool { return bytes.Contains(f.Src, []byte(variable)) })
 }
 
 // findTerragrunt marks the modules that hold a terragrunt.hcl, or that one names as its source.
@@ -87,16 +115,16 @@ func (l *loader) findTerragrunt(modules []*Module) {
 	if !slices.ContainsFunc(l.hclFiles, func(name string) bool { return filepath.Base(name) == "terragrunt.hcl" }) {
 		return
 	}
-	texts := make([][]byte, len(l.hclFiles))
+	files := make([]*syntax.File, len(l.hclFiles))
 	for i, name := range l.hclFiles {
 		f := l.file(name)
 		f.load()
-		texts[i] = f.Src
+		files[i] = f.File
 		source := terragruntSource(f.File)
 		for _, m := range modules {
 			here := filepath.Base(name) == "terragrunt.hcl" && filepath.Dir(name) == m.Dir
 			if m.Terragrunt == nil && (here || source != "" && strings.HasSuffix(filepath.ToSlash(m.Dir), source)) {
-				m.Terragrunt = &Terragrunt{Path: f.path, texts: texts}
+				m.Terragrunt = &Terragrunt{Path: f.path, files: files}
 			}
 		}
 	}

@@ -38,6 +38,8 @@ func (l *loader) walk(dir string, owner *Module) {
 			l.walk(filepath.Join(dir, name), owner)
 		case isVarFile(name) && owner != nil && owner.Dir != dir:
 			l.addVarFile(owner, filepath.Join(dir, name))
+		case isVarFile(name) && owner == nil:
+			l.strays = append(l.strays, l.entry(dir, e))
 		case path.Ext(name) == ".hcl":
 			l.hclFiles = append(l.hclFiles, filepath.Join(dir, name))
 		}
