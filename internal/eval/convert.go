@@ -1,170 +1,95 @@
 package eval
 
 import (
-	"slices"
-
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 )
 
-const maxString = 1 << 20
-
-// modest reports whether a scalar is small enough to work with; 1e999999999 is not.
-func modest(v cty.Value) bool {
-	switch v.Type() {
-	case cty.String:
-		return len(v.AsString()) <= maxString
-	case cty.Number:
-		exponent := v.AsBigFloat().MantExp(nil)
-		return -1024 < exponent && exponent < 1024
-	}
-	return true
+// An export is the conversion of one call's arguments for a library function.
+type export struct {
+	*frame
+	typed     bool // the function can tell a number from a string
+	sensitive bool
+	size      int // about the bytes that the values so far take to print
 }
 
 // toCty returns v for a library function, if it is wholly known.
-func (f *frame) toCty(v *Value) (cty.Value, bool) {
-	if !f.spend(1) || v.Open || v.MaybeNull {
+func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
+	x.sensitive, x.size = x.sensitive || v.Sensitive, x.size+len(v.text)+1
+	if depth == 0 || v.Open || v.MaybeNull || !x.spend(1+v.count()+len(v.text)/bytesPerStep) {
 		return cty.NilVal, false
 	}
-	f.sensitive = f.sensitive || v.Sensitive
 	switch v.Kind {
 	case Null:
 		return cty.NullVal(cty.DynamicPseudoType), true
 	case Scalar:
-		return v.scalar, v.scalar.Type() != cty.String || f.spend(len(v.scalar.AsString())/64)
+		_, whole := v.whole()
+		return v.scalar, !(x.typed && v.loose) && (whole || v.scalar.Type() != cty.Number || x.spend(stepsPerFraction))
 	case Map:
 		attrs := make(map[string]cty.Value, len(v.Entries))
 		for _, e := range v.Entries {
-			attr, ok := f.toCty(e.Value)
-			if !ok || e.Maybe {
+			attr, ok := x.toCty(e.Value.within(v), depth-1)
+			if x.size += len(e.Key); !ok || e.Maybe || !x.spend(len(e.Key)/bytesPerStep) {
 				return cty.NilVal, false
 			}
 			attrs[e.Key] = attr
 		}
 		return cty.ObjectVal(attrs), true
 	case List:
-		items := make([]cty.Value, len(v.Items))
-		for i, item := range v.Items {
-			var ok bool
-			if items[i], ok = f.toCty(item); !ok {
-				return cty.NilVal, false
-			}
-		}
-		return cty.TupleVal(items), true
+		return x.list(v, depth)
 	}
 	return cty.NilVal, false
 }
 
+func (x *export) list(v *Value, depth int) (cty.Value, bool) {
+	items, texts := make([]cty.Value, len(v.Items)), len(v.Items) > 0
+	for i, item := range v.Items {
+		var ok bool
+		if items[i], ok = x.toCty(item.within(v), depth-1); !ok {
+			return cty.NilVal, false
+		}
+		texts = texts && item.isString()
+	}
+	switch {
+	case v.set && texts:
+		return cty.SetVal(items), x.spend(8 * len(items))
+	case v.set:
+		return cty.SetValEmpty(cty.String), len(items) == 0
+	case texts:
+		return cty.ListVal(items), true
+	}
+	// Making a list of a tuple compares each element's type with each other's.
+	return cty.TupleVal(items), x.spend(len(items) * len(items) / 16)
+}
+
 func (f *frame) fromCty(v cty.Value, at Place) *Value {
-	t := v.Type()
-	switch {
+	var converted *Value
+	switch t := v.Type(); {
 	case !f.spend(1) || !v.IsKnown():
-		return unknown()
+		return f.doubt()
 	case v.IsNull():
-		return &Value{Kind: Null, At: at}
-	case t.IsPrimitiveType():
-		if !modest(v) {
-			return unknown()
-		}
-		return &Value{Kind: Scalar, scalar: v, At: at}
+		converted = &Value{Kind: Null}
+	case t == cty.Bool:
+		converted = boolean(v.True())
+	case t == cty.Number:
+		converted = f.number(v)
+	case t == cty.String && len(v.AsString()) <= maxString:
+		converted = &Value{Kind: Scalar, scalar: v, text: v.AsString()}
+	case !v.CanIterateElements() || !f.spend(v.LengthInt()):
+		return f.doubt()
 	case t.IsMapType() || t.IsObjectType():
-		m := &Value{Kind: Map, At: at, Parts: []Place{at}}
+		converted = &Value{Kind: Map, Parts: []Place{at}}
 		for key, element := range v.Elements() {
-			m.Entries = append(m.Entries, Entry{Key: key.AsString(), Value: f.fromCty(element, at), At: at})
+			if len(key.AsString()) > maxTagText {
+				return f.doubt()
+			}
+			converted.Entries = append(converted.Entries, Entry{Key: key.AsString(), Value: f.fromCty(element, at), At: at})
 		}
-		return m
-	case v.CanIterateElements():
-		list := &Value{Kind: List, At: at, set: t.IsSetType()}
+	default:
+		converted = &Value{Kind: List, set: t.IsSetType()}
 		for _, element := range v.Elements() {
-			list.Items = append(list.Items, f.fromCty(element, at))
+			converted.Items = append(converted.Items, f.fromCty(element, at))
 		}
-		return list
 	}
-	return unknown()
-}
-
-// conform converts v to a variable's type, and fills in optional attributes.
-func (f *frame) conform(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Value {
-	switch {
-	case !f.spend(1):
-		return unknown()
-	case t == cty.DynamicPseudoType || v.Kind == Null || v.Kind == Unknown && !t.IsMapType():
-		return v
-	case v.Kind == Unknown:
-		return v.with(func(c *Value) { c.Kind, c.Open, c.Choices = Map, true, nil })
-	case t.IsPrimitiveType() && v.Kind == Scalar:
-		if scalar, ok := v.with(func(c *Value) { c.MaybeNull = false }).as(t); ok {
-			return v.with(func(c *Value) { c.scalar = scalar })
-		}
-	case t.IsMapType() && v.Kind == Map:
-		return v.with(func(c *Value) {
-			c.Entries = slices.Clone(v.Entries)
-			for i, e := range c.Entries {
-				c.Entries[i].Value = f.conform(e.Value, t.ElementType(), child(defaults, ""))
-			}
-		})
-	case t.IsObjectType() && v.Kind == Map:
-		return f.conformObject(v, t, defaults)
-	case (t.IsListType() || t.IsSetType()) && v.Kind == List:
-		list := v.with(func(c *Value) {
-			c.Items, c.set = make([]*Value, len(v.Items)), false
-			for i, item := range v.Items {
-				c.Items[i] = f.conform(item, t.ElementType(), child(defaults, ""))
-			}
-		})
-		if t.IsSetType() {
-			return toSet(list)
-		}
-		return list
-	}
-	return unknown()
-}
-
-func child(defaults *typeexpr.Defaults, name string) *typeexpr.Defaults {
-	if defaults == nil {
-		return nil
-	}
-	return defaults.Children[name]
-}
-
-func (f *frame) conformObject(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Value {
-	var entries []Entry
-	for name, attrType := range t.AttributeTypes() {
-		absent := &Value{Kind: Null}
-		if defaults != nil {
-			if value, ok := defaults.DefaultValues[name]; ok {
-				absent = f.fromCty(value, f.place(f.attr.Value.Start))
-			}
-		}
-		e, found := v.Entry(name)
-		switch {
-		case !found && v.Open:
-			e = Entry{Key: name, Value: &Value{MaybeNull: t.AttributeOptional(name)}, At: v.At}
-		case !found || e.Value.Kind == Null:
-			e = Entry{Key: name, Value: absent, At: absent.At}
-		case e.Maybe || e.Value.MaybeNull:
-			e.Value, e.Maybe = join(e.Value.with(func(c *Value) { c.MaybeNull = false }), absent, joinDepth), false
-		}
-		e.Value = f.conform(e.Value, attrType, child(defaults, name))
-		entries = append(entries, e)
-	}
-	return v.with(func(c *Value) { c.Entries, c.Open = MapOf(entries).Entries, false })
-}
-
-// toSet sorts a list of known strings and drops repeats. Any other set has elements in no known order.
-func toSet(list *Value) *Value {
-	var entries []Entry
-	for _, item := range list.Items {
-		s, known := item.String()
-		if !known || item.scalar.Type() != cty.String {
-			return list.with(func(c *Value) { c.set, c.Open = true, true })
-		}
-		entries = append(entries, Entry{Key: s, Value: item})
-	}
-	return list.with(func(c *Value) {
-		c.set, c.Items = true, nil
-		for _, e := range MapOf(entries).Entries {
-			c.Items = append(c.Items, e.Value)
-		}
-	})
+	converted.At = at
+	return converted
 }

@@ -3,9 +3,7 @@ package eval
 import (
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -14,11 +12,11 @@ import (
 // A frame evaluates one argument's expression.
 type frame struct {
 	Scope
-	attr      *syntax.Attr
-	items     map[*hclsyntax.AnonSymbolExpr]*Value
-	doubts    int  // operations that may fail, for all that is known; try needs to know
-	sensitive bool // an operand of the current operation is
-	inPath    bool // inside the argument of file
+	attr     *syntax.Attr
+	items    map[*hclsyntax.AnonSymbolExpr]*Value
+	doubts   int  // operations that may fail, for all that is known; try needs to know
+	attempts int  // the calls of try and can around the current expression
+	inPath   bool // inside the argument of file
 }
 
 func (f *frame) place(offset int) Place { return Place{f.Module, f.attr, offset} }
@@ -75,7 +73,9 @@ func (f *frame) evalNode(e hclsyntax.Expression) *Value {
 	case *hclsyntax.SplatExpr:
 		return f.splat(e)
 	case *hclsyntax.AnonSymbolExpr:
-		return f.items[e]
+		if item := f.items[e]; item != nil {
+			return item
+		}
 	case *hclsyntax.FunctionCallExpr:
 		return f.call(e)
 	case *hclsyntax.BinaryOpExpr:
@@ -103,82 +103,33 @@ func (f *frame) template(e hclsyntax.Expression, parts []hclsyntax.Expression) *
 		return failure()
 	}
 	var text strings.Builder
-	sensitive := false
+	sensitive := anySensitive(values)
 	for _, v := range values {
 		s, known := v.String()
-		if !known || text.Len()+len(s) > maxString || !f.spend(len(s)/64) {
-			return f.doubt()
+		if !known || text.Len()+len(s) > maxString || !f.spend(len(s)/bytesPerStep) {
+			return f.doubt().secret(sensitive)
 		}
 		text.WriteString(s)
-		sensitive = sensitive || v.Sensitive
 	}
-	return &Value{Kind: Scalar, scalar: cty.StringVal(text.String()), Sensitive: sensitive, At: f.placeOf(e)}
-}
-
-func (f *frame) traverse(v *Value, steps hcl.Traversal) *Value {
-	for _, step := range steps {
-		if index, ok := step.(hcl.TraverseIndex); ok {
-			v = f.index(v, f.fromCty(index.Key, Place{}))
-		} else if name, ok := project.StepName(step); ok && v.Kind != List {
-			v = f.index(v, Text(name))
-		} else {
-			return f.doubt()
-		}
-	}
-	return v
-}
-
-func (f *frame) index(v, key *Value) *Value {
-	switch {
-	case v.Kind == failed || v.Kind == Null || v.Kind == Scalar || key.Kind == failed:
-		return failure()
-	case v.MaybeNull:
-		f.doubts++
-	}
-	element := unknown()
-	name, known := key.String()
-	switch {
-	case v.Kind == Map && known:
-		e, found := v.Entry(name)
-		switch {
-		case found && !e.Maybe:
-			return e.Value.secret(v.Sensitive || key.Sensitive)
-		case found:
-			element = e.Value
-		case !v.Open:
-			return failure()
-		}
-	case v.Kind == Map && !v.Open && len(v.Entries) > 0 && f.spend(8*len(v.Entries)):
-		element = failure()
-		for _, e := range v.Entries {
-			element = join(element, e.Value, joinDepth)
-		}
-	case v.Kind == List && !v.Open && !v.set:
-		if n, ok := key.as(cty.Number); ok {
-			i, _ := n.AsBigFloat().Int64()
-			if !n.AsBigFloat().IsInt() || i < 0 || i >= int64(len(v.Items)) {
-				return failure()
-			}
-			return v.Items[i].secret(v.Sensitive)
-		}
-	}
-	f.doubts++
-	return element.secret(v.Sensitive)
+	joined := Text(text.String())
+	joined.Sensitive, joined.At = sensitive, f.placeOf(e)
+	return joined
 }
 
 func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 	entries := make([]Entry, 0, len(e.Items))
-	open := false
+	open, sensitive := false, false
 	for _, item := range e.Items {
 		key, value := f.eval(item.KeyExpr), f.eval(item.ValueExpr)
 		if key.Kind == failed || value.Kind == failed {
 			return failure()
 		}
-		if name, known := key.String(); known && !key.Sensitive {
+		if name, known := key.key(); known {
 			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})
 			continue
 		}
-		open = true
+		open, sensitive = true, sensitive || key.Sensitive
+		f.doubts++
 		prefix := constantPrefix(item.KeyExpr)
 		for i := 0; i < len(entries) && f.spend(1); i++ {
 			if strings.HasPrefix(entries[i].Key, prefix) {
@@ -190,7 +141,7 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 		return f.doubt()
 	}
 	m := MapOf(entries)
-	m.Open, m.At = open, f.placeOf(e)
+	m.Open, m.Sensitive, m.At = open, sensitive, f.placeOf(e)
 	m.Parts = []Place{m.At}
 	return m
 }
@@ -207,88 +158,54 @@ func constantPrefix(key hclsyntax.Expression) string {
 	return ""
 }
 
-func (f *frame) conditional(e *hclsyntax.ConditionalExpr) *Value {
-	condition := f.eval(e.Condition)
-	switch holds, known := condition.Bool(); {
-	case condition.Kind == failed:
-		return condition
-	case known && holds:
-		return f.eval(e.TrueResult)
-	case known:
-		return f.eval(e.FalseResult)
-	}
-	a, b := f.eval(e.TrueResult), f.eval(e.FalseResult)
-	if a.Kind == failed || b.Kind == failed {
-		f.doubts++
-	}
-	return f.either(a, b)
-}
-
-func (f *frame) either(a, b *Value) *Value {
-	if !f.spend(size(a, joinDepth, f) + size(b, joinDepth, f)) {
-		return f.doubt()
-	}
-	return join(a, b, joinDepth)
-}
-
-// size counts the entries that a join visits, and stops early once work runs out.
-func size(v *Value, depth int, f *frame) int {
-	n := len(v.Entries)
-	for _, e := range v.Entries {
-		if depth > 1 && e.Value.Kind == Map && f.spend(1) {
-			n += size(e.Value, depth-1, f)
-		}
-	}
-	return n
-}
-
 func (f *frame) operate(e hclsyntax.Expression, op *hclsyntax.Operation, operands ...hclsyntax.Expression) *Value {
 	values := make([]*Value, len(operands))
 	for i, operand := range operands {
 		values[i] = f.eval(operand)
 	}
-	if op == hclsyntax.OpLogicalAnd || op == hclsyntax.OpLogicalOr {
-		for i, v := range values {
-			if b, known := v.Bool(); known && b == (op == hclsyntax.OpLogicalOr) {
-				if _, otherKnown := values[1-i].Bool(); !otherKnown {
-					f.doubts++ // whether it short-circuits depends on the version
-				}
-				return boolean(b)
-			}
-		}
+	var v *Value
+	switch op {
+	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
+		v = f.logic(values[0], values[1], op == hclsyntax.OpLogicalOr)
+	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
+		v = equal(values[0], values[1], op == hclsyntax.OpEqual)
+	default:
+		v = f.apply("", op.Impl, values, f.placeOf(e))
 	}
-	if op == hclsyntax.OpEqual || op == hclsyntax.OpNotEqual {
-		a, b := values[0], values[1]
-		switch {
-		case a.Kind == failed || b.Kind == failed:
-			return failure()
-		case a.Kind == Unknown || b.Kind == Unknown || a.MaybeNull || b.MaybeNull || a.Open || b.Open:
-			return unknown()
-		case a.Kind == Null || b.Kind == Null:
-			return boolean((a.Kind == b.Kind) == (op == hclsyntax.OpEqual))
-		case a.Kind != Scalar || b.Kind != Scalar || a.scalar.Type() != b.scalar.Type():
-			return unknown() // it depends on type conversions that are not followed
-		}
-	}
-	return f.apply(op.Impl, values, f.placeOf(e))
+	return v.secret(anySensitive(values))
 }
 
-func (f *frame) splat(e *hclsyntax.SplatExpr) *Value {
-	source := f.eval(e.Source)
-	if source.Kind != List || source.MaybeNull {
-		return f.doubt()
+// logic evaluates an operator whose result is decisive if one operand is.
+func (f *frame) logic(a, b *Value, decisive bool) *Value {
+	x, xKnown := a.Bool()
+	y, yKnown := b.Bool()
+	if !xKnown || !yKnown {
+		f.doubts++ // whether it short-circuits depends on the version
 	}
-	if f.items == nil {
-		f.items = map[*hclsyntax.AnonSymbolExpr]*Value{}
+	switch {
+	case xKnown && x == decisive || yKnown && y == decisive:
+		return boolean(decisive)
+	case xKnown && yKnown:
+		return boolean(!decisive)
 	}
-	list := &Value{Kind: List, Open: source.Open}
-	for _, item := range source.Items {
-		f.items[e.Item] = item.secret(source.Sensitive)
-		v := f.eval(e.Each)
-		if v.Kind == failed {
-			return v
-		}
-		list.Items = append(list.Items, v)
+	return unknown()
+}
+
+// equal returns want if a and b are equal, and its opposite if they are not.
+func equal(a, b *Value, want bool) *Value {
+	switch {
+	case a.Kind == failed || b.Kind == failed:
+		return failure()
+	case a.Kind == Null && b.Kind == Null:
+		return boolean(want)
+	case a.Kind == Null && !b.vague() || b.Kind == Null && !a.vague():
+		return boolean(!want)
+	case a.Kind != Scalar || b.Kind != Scalar || a.MaybeNull || b.MaybeNull:
+		return unknown() // between collections it depends on types, which are not followed
+	case a.text != b.text && a.text != "-0" && b.text != "-0":
+		return boolean(!want)
+	case a.text != b.text || a.loose || b.loose:
+		return unknown()
 	}
-	return list
+	return boolean((a.scalar.Type() == b.scalar.Type()) == want)
 }

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -15,13 +14,10 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 	switch {
 	case name == "try" && !e.ExpandFinal:
 		return f.try(e.Args)
-	case name == "can" && len(e.Args) == 1:
-		if v, doubtful := f.attempt(e.Args[0]); v.Kind == failed || !doubtful {
-			return boolean(v.Kind != failed)
-		}
-		return unknown()
-	case name == "file" || name == "fileexists":
-		return f.file(name, e.Args)
+	case name == "can" && len(e.Args) == 1 && !e.ExpandFinal:
+		return f.can(e.Args[0])
+	case (name == "file" || name == "fileexists") && len(e.Args) == 1:
+		return f.file(name, e.Args[0])
 	case !supported(name):
 		return f.doubt()
 	}
@@ -29,220 +25,113 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 	if !ok {
 		return failure()
 	}
-	if e.ExpandFinal && len(args) > 0 {
-		last := args[len(args)-1]
-		args = args[:len(args)-1]
-		for _, item := range last.Items {
-			args = append(args, item.secret(last.Sensitive))
-		}
-		if last.Kind != List || last.Open {
-			if f.doubts++; name != "merge" {
-				return unknown()
-			}
-			args = append(args, unknown())
+	sensitive := name != "nonsensitive" && anySensitive(args)
+	if e.ExpandFinal {
+		if args, ok = f.expand(name, args); !ok {
+			return f.doubt().secret(sensitive)
 		}
 	}
-	for _, arg := range args {
-		if !f.spend(len(arg.Entries) + len(arg.Items)) {
-			return f.doubt()
+	v := f.structural(name, args)
+	if v == nil {
+		at := f.placeOf(e)
+		if len(args) == 1 && args[0].Kind == Scalar {
+			at = args[0].At // lower(var.stage) is put right where the stage is set
 		}
+		v = f.library(name, args, at)
 	}
-	if v := f.structural(name, args); v != nil {
-		return v
+	return v.secret(sensitive)
+}
+
+// expand spreads the last argument, as "..." does.
+func (f *frame) expand(name string, args []*Value) ([]*Value, bool) {
+	if len(args) == 0 || !f.spend(args[len(args)-1].count()) {
+		return nil, false
 	}
-	at := f.placeOf(e)
-	if len(args) == 1 && args[0].Kind == Scalar {
-		at = args[0].At // lower(var.stage) is put right where the stage is set
+	last := args[len(args)-1]
+	args = args[:len(args)-1]
+	for _, item := range last.Items {
+		args = append(args, item.within(last))
 	}
-	return f.library(name, args, at)
+	if last.MaybeNull {
+		f.doubts++
+	}
+	if last.Kind != List || last.Open {
+		return append(args, unknown()), name == "merge"
+	}
+	return args, true
 }
 
 func supported(name string) bool {
 	switch name {
-	case "merge", "lookup", "coalesce", "zipmap", "tomap", "tolist", "toset", "concat", "keys", "values", "length",
-		"sensitive", "nonsensitive", "replace", "jsonencode":
+	case "merge", "lookup", "coalesce", "zipmap", "tomap", "tolist", "toset", "concat", "flatten", "keys", "values", "length",
+		"one", "tostring", "tonumber", "tobool", "sensitive", "nonsensitive":
 		return true
+	case "strlen", "regexreplace": // parts of length and replace
+		return false
 	}
 	_, ok := libraryFunction(name)
 	return ok
 }
 
-// attempt evaluates e, and reports whether it may fail for all that is known.
-func (f *frame) attempt(e hclsyntax.Expression) (v *Value, doubtful bool) {
-	before := f.doubts
-	v = f.eval(e)
-	doubtful, f.doubts = f.doubts > before, before
-	return v, doubtful
-}
-
-func (f *frame) try(args []hclsyntax.Expression) *Value {
-	result := failure()
-	for _, arg := range args {
-		v, doubtful := f.attempt(arg)
-		if result = f.either(result, v); v.Kind != failed && !doubtful {
-			return result
-		}
-	}
-	f.doubts++
-	return result
-}
-
 // structural returns nil for a call that it does not handle.
 func (f *frame) structural(name string, args []*Value) *Value {
+	if name == "lookup" && (len(args) == 2 || len(args) == 3) {
+		return f.lookup(args[0], args[1], args[2:]...)
+	}
+	for _, arg := range args {
+		if !f.spend(arg.count()) {
+			return f.doubt()
+		}
+	}
 	switch {
 	case name == "merge":
 		return f.merge(args)
 	case name == "coalesce":
 		return f.coalesce(args)
-	case name == "concat":
+	case name == "concat" && len(args) > 0:
 		return f.concat(args)
-	case name == "lookup" && len(args) == 2:
-		return f.index(args[0], args[1])
-	case name == "lookup" && len(args) == 3:
-		return f.lookup(args[0], args[1], args[2])
 	case name == "zipmap" && len(args) == 2:
 		return f.zipmap(args[0], args[1])
 	case len(args) != 1:
 		return nil
-	}
-	v := args[0]
-	if v.Kind == Unknown || v.MaybeNull {
+	case name == "sensitive" || name == "nonsensitive":
+		f.doubts++ // older versions refuse nonsensitive of a plain value
+		return args[0].with(func(c *Value) { c.Sensitive = name == "sensitive" })
+	case args[0].vague():
 		f.doubts++
 	}
+	return f.unary(name, args[0])
+}
+
+func (f *frame) unary(name string, v *Value) *Value {
 	switch {
-	case name == "sensitive" || name == "nonsensitive":
-		return v.with(func(c *Value) { c.Sensitive = name == "sensitive" })
-	case name == "tomap" && v.Kind == Unknown:
-		return v.asMap()
-	case name == "tomap" && v.Kind == Map, name == "tolist" && v.Kind == List:
-		return v.with(func(c *Value) { c.set = false })
-	case name == "toset" && v.Kind == List:
-		return toSet(v)
 	case v.Kind == Null && strings.HasPrefix(name, "to"):
 		return v
-	case name == "length" && v.Kind == Scalar:
-		return f.library("strlen", args, v.At)
-	case name != "keys" && name != "values" && name != "length":
-		return nil
-	}
-	return f.list(name, v)
-}
-
-// list evaluates keys, values and length.
-func (f *frame) list(name string, v *Value) *Value {
-	all, open := elements(v)
-	list := &Value{Kind: List, Open: open}
-	for _, e := range all {
-		switch {
-		case e.maybe:
-			list.Open = true
-		case name == "keys":
-			list.Items = append(list.Items, e.key)
-		default:
-			list.Items = append(list.Items, e.value)
-		}
-	}
-	switch {
-	case name == "length" && !list.Open && !v.MaybeNull:
-		return &Value{Kind: Scalar, scalar: cty.NumberIntVal(int64(len(all)))}
-	case name == "length" || v.Kind != Map:
-		return f.doubt()
-	}
-	return list
-}
-
-func (f *frame) merge(args []*Value) *Value {
-	size := 0
-	for _, arg := range args {
-		if arg.Kind == Scalar || arg.Kind == List {
-			return failure()
-		}
-		if size += len(arg.Entries); arg.Kind == Unknown {
-			f.doubts++
-		}
-		if !f.spend(size / 8) {
-			return f.doubt()
-		}
-	}
-	merged := Merge(args...)
-	// Nulls of one map type merge to null, and others to an empty map.
-	merged.MaybeNull = len(args) > 0 && !slices.ContainsFunc(args, func(v *Value) bool { return v.Kind != Null && !v.MaybeNull })
-	return merged
-}
-
-func (f *frame) coalesce(args []*Value) *Value {
-	result := failure()
-	for _, arg := range args {
-		if s, known := arg.with(func(c *Value) { c.MaybeNull = false }).String(); arg.Kind == Null || known && s == "" {
-			continue
-		}
-		if arg.Kind == Unknown {
-			return f.doubt()
-		}
-		result = f.either(result, arg.with(func(c *Value) { c.MaybeNull = false }))
-		// A map of which nothing is known, such as a library's input, may be null.
-		if !arg.MaybeNull && (!arg.Open || len(arg.Entries) > 0) {
-			return result
-		}
-	}
-	f.doubts++
-	return result
-}
-
-func (f *frame) lookup(m, key, fallback *Value) *Value {
-	if m.Kind != Map || key.Kind == Null {
-		return f.doubt()
-	}
-	before := f.doubts
-	v := f.index(m, key)
-	if f.doubts == before && v.Kind != failed {
-		return v
-	}
-	if f.doubts = before; m.MaybeNull {
+	case name == "tostring":
+		return f.convertScalar(v, cty.String)
+	case name == "tonumber":
+		return f.convertScalar(v, cty.Number)
+	case name == "tobool":
+		return f.convertScalar(v, cty.Bool)
+	case name == "tomap" && v.Kind == Unknown:
 		f.doubts++
+		return v.asMap()
+	case name == "tomap" && v.Kind == Map, name == "tolist" && v.Kind == List:
+		return v.with(func(c *Value) { c.set = false }).loosen(f.unify(v))
+	case name == "toset" && v.Kind == List:
+		return toSet(v.loosen(f.unify(v)))
+	case name == "flatten" && v.Kind == List:
+		flat := &Value{Kind: List}
+		f.flatten(v, flat, maxNesting)
+		return flat
+	case name == "one" && v.Kind == List && !v.Open && len(v.Items) == 0:
+		return &Value{Kind: Null}
+	case name == "one" && v.Kind == List && !v.Open && len(v.Items) == 1:
+		return v.Items[0].within(v)
+	case name == "length" && v.isString():
+		return f.library("strlen", []*Value{v}, v.At)
+	case name == "length" || (name == "keys" || name == "values") && v.Kind == Map:
+		return f.list(name, v)
 	}
-	return f.either(v, fallback)
-}
-
-func (f *frame) concat(args []*Value) *Value {
-	list := &Value{Kind: List}
-	for _, arg := range args {
-		if arg.Kind != List || arg.MaybeNull {
-			f.doubts++
-			list.Open = true
-			continue
-		}
-		for _, item := range arg.Items {
-			list.Items = append(list.Items, item.secret(arg.Sensitive))
-		}
-		list.Open, list.Parts = list.Open || arg.Open, joinParts(list.Parts, arg.Parts)
-	}
-	return list
-}
-
-func (f *frame) zipmap(keys, values *Value) *Value {
-	if keys.Kind != List || keys.Open || keys.Sensitive {
-		return f.doubt()
-	}
-	known := values.Kind == List && !values.Open
-	if !known {
-		f.doubts++
-	} else if len(values.Items) != len(keys.Items) {
-		return failure()
-	}
-	var entries []Entry
-	for i, key := range keys.Items {
-		name, ok := key.String()
-		if !ok || key.Sensitive {
-			return f.doubt()
-		}
-		value := unknown()
-		if known {
-			value = values.Items[i].secret(values.Sensitive)
-		}
-		entries = append(entries, Entry{Key: name, Value: value, At: key.At})
-	}
-	m := MapOf(entries)
-	m.Parts = []Place{keys.At}
-	return m
+	return nil
 }

@@ -13,15 +13,13 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// MaxInstances bounds how often one module call is evaluated apart, below one
-// entry module. Further instances are merged into one whose inputs are unknown.
-const MaxInstances = 64
-
 // A Tree holds the instances of one group of modules. It is not safe for concurrent use.
 type Tree struct {
 	root        string
 	environment map[string]string
 	instances   map[*project.Module][]*Instance
+	types       map[*project.Decl]constraint
+	spare       int
 }
 
 // An Instance is a module as one chain of calls sees it.
@@ -52,7 +50,10 @@ type entry struct {
 // NewTree expands the calls of a group's entry modules. root bounds the files
 // that expressions may read, and environ holds the TF_VAR_ values.
 func NewTree(group []*project.Module, root string, environ []string) *Tree {
-	t := &Tree{root: root, environment: map[string]string{}, instances: map[*project.Module][]*Instance{}}
+	t := &Tree{
+		root: root, spare: 2 * SpareSteps,
+		environment: map[string]string{}, instances: map[*project.Module][]*Instance{}, types: map[*project.Decl]constraint{},
+	}
 	for _, setting := range environ {
 		if setting, ok := strings.CutPrefix(setting, "TF_VAR_"); ok {
 			name, value, _ := strings.Cut(setting, "=")
@@ -119,7 +120,7 @@ func (in *Instance) Children(c *project.Call) []*Instance {
 	var children []*Instance
 	for _, scope := range scopes {
 		child := &Instance{Module: c.Child, Parent: in, Call: c, Address: in.Address + c.Address() + ".", caller: scope}
-		if in.entry.counts[c]++; in.entry.counts[c] > MaxInstances {
+		if in.entry.counts[c]++; !in.entry.admits(c) {
 			children = append(children, in.entry.merge(child))
 			break
 		}
@@ -127,6 +128,12 @@ func (in *Instance) Children(c *project.Call) []*Instance {
 	}
 	in.children[c] = children
 	return children
+}
+
+// admits reports whether a call's latest instance is to be evaluated apart. Its first always is.
+func (e *entry) admits(c *project.Call) bool {
+	n := e.counts[c]
+	return n == 1 || n <= MaxInstances && e.draw(stepsPerTurn*(len(c.Child.Resources)+len(c.Child.Calls)))
 }
 
 // merge keeps instances apart only if their providers differ, since providers decide what is safe.
@@ -157,61 +164,4 @@ func Below(instances []*Instance) []*Instance {
 		}
 	}
 	return all
-}
-
-// Provider returns the configuration behind a provider name, and the instance that holds it, or nils.
-func (in *Instance) Provider(name string) (*project.Provider, *Instance) {
-	for ; in != nil; in = in.Parent {
-		if p := in.Module.Provider(name); p != nil {
-			return p, in
-		}
-		if in.Call != nil {
-			name = in.Call.Passes(name)
-		}
-	}
-	return nil, nil
-}
-
-// Defaults returns the default tags or labels of a provider. One that is not
-// configured has none, unless Terragrunt or an unreadable file may configure it.
-func (in *Instance) Defaults(name string) *Value {
-	p, holder := in.Provider(name)
-	switch {
-	case p == nil && in.entry.module.Terragrunt == nil && !in.entry.module.Broken():
-		return &Value{Kind: Map}
-	case p == nil:
-		return &Value{Kind: Map, Open: true}
-	case p.Defaults() == nil:
-		return &Value{Kind: Map}
-	case p.Defaults().Parent.Type == "content":
-		return join(holder.shared(p.Defaults()), &Value{Kind: Null}, joinDepth).Tags()
-	}
-	return holder.shared(p.Defaults()).Tags()
-}
-
-// Version returns the version of a provider type that is in force: the locked
-// one, else the newest that every module below the entry module allows.
-func (in *Instance) Version(providerType string) (catalog.Version, error) {
-	e := in.entry
-	if v, done := e.versions[providerType]; done {
-		return v, nil
-	}
-	v, err := catalog.Pinned(e.module.Locked(providerType))
-	if err != nil {
-		var constraints []string
-		modules, seen := []*project.Module{e.module}, map[*project.Module]bool{}
-		for i := 0; i < len(modules); i++ {
-			constraints = append(constraints, modules[i].Constraints(providerType)...)
-			for _, c := range modules[i].Calls {
-				if c.Child != nil && !seen[c.Child] {
-					seen[c.Child] = true
-					modules = append(modules, c.Child)
-				}
-			}
-		}
-		slices.Sort(constraints)
-		v, err = catalog.Newest(providerType, slices.Compact(constraints))
-	}
-	e.versions[providerType] = v
-	return v, err
 }

@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // An element is one turn of a for expression or a for_each.
@@ -11,82 +13,117 @@ type element struct {
 	maybe      bool
 }
 
-// elements returns the known elements of a collection, and whether there may be more.
-func elements(v *Value) (known []element, open bool) {
-	for _, e := range v.Entries {
+// elements returns up to limit known elements of a collection, and whether there may be more.
+func elements(v *Value, limit int) (known []element, open bool) {
+	for _, e := range v.Entries[:min(len(v.Entries), limit)] {
 		key := Text(e.Key)
 		key.At = e.At
-		known = append(known, element{key, e.Value.secret(v.Sensitive), e.Maybe || v.MaybeNull})
+		known = append(known, element{key, e.Value.within(v), e.Maybe || v.MaybeNull})
 	}
-	for i, item := range v.Items {
-		key := &Value{Kind: Scalar, scalar: cty.NumberIntVal(int64(i))}
-		switch item = item.secret(v.Sensitive); {
+	for i, item := range v.Items[:min(len(v.Items), limit)] {
+		item = item.within(v)
+		key := item
+		switch {
 		case v.set:
-			key = item
 		case v.Open:
 			key = unknown()
+		default:
+			key = integer(int64(i))
 		}
 		known = append(known, element{key, item, v.MaybeNull})
 	}
-	return known, v.Open || v.Kind != Map && v.Kind != List
+	return known, v.Open || v.Kind != Map && v.Kind != List || len(known) < v.count()
 }
+
+func (v *Value) count() int { return len(v.Entries) + len(v.Items) }
 
 func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 	collection := f.eval(e.CollExpr)
 	if collection.Kind == failed || collection.Kind == Null || collection.Kind == Scalar {
 		return failure()
 	}
-	if e.Group || !f.spend(len(collection.Entries)+len(collection.Items)) {
-		return f.doubt()
+	if !f.spend(collection.count()) {
+		return f.doubt().secret(collection.Sensitive)
 	}
-	turns, open := elements(collection)
+	turns, open := elements(collection, collection.count())
 	if open || collection.MaybeNull {
 		f.doubts++
 	}
 	outer := f.Scope
 	defer func() { f.Scope = outer }()
 
-	var entries []Entry
-	var items []*Value
+	result := &Value{Kind: List, Open: open, Sensitive: collection.Sensitive, Parts: collection.Parts}
 	for _, turn := range turns {
 		f.Scope = outer.bind(e.KeyVar, turn.key).bind(e.ValVar, turn.value)
-		maybe := turn.maybe
-		if e.CondExpr != nil {
-			keep, known := f.eval(e.CondExpr).Bool()
-			if known && !keep {
-				continue
-			} else if !known {
-				maybe = true
-				f.doubts++
-			}
+		if !f.turn(e, turn.maybe, result) {
+			return failure()
 		}
-		value := f.eval(e.ValExpr)
-		switch {
-		case value.Kind == failed && !maybe:
-			return value
-		case value.Kind == failed:
+	}
+	switch {
+	case e.KeyExpr == nil:
+		return result
+	case e.Group:
+		result.Entries = grouped(result.Entries, result.Open)
+	}
+	n := len(result.Entries)
+	if result.Kind, result.Entries = Map, MapOf(result.Entries).Entries; len(result.Entries) < n {
+		return f.doubt().secret(result.Sensitive) // a repeated key fails, unless one of the two is left out
+	}
+	for i, entry := range result.Entries {
+		if entry.Maybe && result.Open { // an unknown key may be this one
+			result.Entries[i] = overridable(entry)
+		}
+	}
+	return result
+}
+
+// turn adds one turn of a for expression to its result, and reports whether it can succeed.
+func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
+	if e.CondExpr != nil {
+		condition := f.eval(e.CondExpr)
+		result.Sensitive = result.Sensitive || condition.Sensitive
+		if keep, known := condition.Bool(); !known {
+			maybe = true
 			f.doubts++
-		case e.KeyExpr == nil && maybe:
-			open = true
-		case e.KeyExpr == nil:
-			items = append(items, value)
-		default:
-			key := f.eval(e.KeyExpr)
-			if name, known := key.String(); known && !key.Sensitive {
-				entries = append(entries, Entry{Key: name, Value: value, At: key.At, Maybe: maybe})
-			} else {
-				open = true
-				f.doubts++
-			}
+		} else if !keep {
+			return true
 		}
 	}
-	if e.KeyExpr == nil {
-		return &Value{Kind: List, Items: items, Open: open, Parts: collection.Parts}
+	value := f.eval(e.ValExpr)
+	switch {
+	case value.Kind == failed:
+		f.doubts++
+		return maybe
+	case e.KeyExpr == nil && maybe:
+		result.Open = true
+	case e.KeyExpr == nil:
+		result.Items = append(result.Items, value)
+	default:
+		key := f.eval(e.KeyExpr)
+		if name, known := key.key(); known {
+			result.Entries = append(result.Entries, Entry{Key: name, Value: value, At: key.At, Maybe: maybe})
+		} else {
+			result.Open, result.Sensitive = true, result.Sensitive || key.Sensitive
+			f.doubts++
+		}
 	}
-	m := MapOf(entries)
-	if len(m.Entries) < len(entries) {
-		return f.doubt() // a repeated key fails, unless one of the two is left out
+	return true
+}
+
+// grouped gathers the values of each key in a list, as "..." does.
+func grouped(entries []Entry, open bool) []Entry {
+	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
+	var groups []Entry
+	for _, e := range entries {
+		if len(groups) == 0 || groups[len(groups)-1].Key != e.Key {
+			groups = append(groups, Entry{Key: e.Key, Value: &Value{Kind: List, Open: open}, At: e.At, Maybe: true})
+		}
+		group := &groups[len(groups)-1]
+		if e.Maybe {
+			group.Value.Open = true
+		} else {
+			group.Value.Items, group.Maybe = append(group.Value.Items, e.Value), false
+		}
 	}
-	m.Open, m.Parts = open, collection.Parts
-	return m
+	return groups
 }

@@ -4,22 +4,9 @@ import (
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
-)
-
-// Limits on evaluation, in steps of about one expression node. Past them a value is unknown.
-const (
-	// StepsPerArgument may always be spent on one argument, with all that it refers to.
-	StepsPerArgument = 500
-	// SpareSteps are shared by the arguments of one entry module that need more.
-	SpareSteps = 2_000_000
-	// MaxDepth bounds nested expressions and chains of references together.
-	MaxDepth = 2_000
-	// maxRepeats bounds the elements of one for_each that are looked at one by one.
-	maxRepeats = 256
 )
 
 // A Scope is an instance, with the names that for_each, dynamic blocks and for expressions add.
@@ -41,12 +28,17 @@ func (in *Instance) Scope() Scope { return Scope{Instance: in} }
 
 // Index returns the key of a for_each's turn as an address has it, or "" if there is none or it is not known.
 func (s Scope) Index() string {
-	if s.bindings != nil {
-		if key, known := s.bindings.value.Entries[0].Value.String(); known {
-			return "[" + strconv.Quote(key) + "]"
-		}
+	if key, known := s.key(); known {
+		return "[" + strconv.Quote(key) + "]"
 	}
 	return ""
+}
+
+func (s Scope) key() (string, bool) {
+	if s.bindings == nil {
+		return "", false
+	}
+	return s.bindings.value.Entries[0].Value.key()
 }
 
 func (s Scope) bind(name string, v *Value) Scope {
@@ -59,22 +51,6 @@ func (s Scope) frame(a *syntax.Attr) *frame {
 		s.entry.allowance = StepsPerArgument
 	}
 	return &frame{Scope: s, attr: a}
-}
-
-// spend takes steps from the budget, and reports whether there were enough.
-func (f *frame) spend(steps int) bool {
-	e := f.entry
-	switch {
-	case e.depth > MaxDepth:
-		return false
-	case steps <= e.allowance:
-		e.allowance -= steps
-	case steps <= e.spare:
-		e.spare -= steps
-	default:
-		return false
-	}
-	return true
 }
 
 // Eval returns what is known of an argument's value. A missing argument is null.
@@ -109,9 +85,15 @@ func (s Scope) Repeat(forEach *syntax.Attr, name string) []Scope {
 	if forEach == nil {
 		return []Scope{s}
 	}
-	turns, open := elements(s.Eval(forEach))
-	if open || len(turns) > maxRepeats {
-		turns = append(turns[:min(len(turns), maxRepeats)], element{unknown(), unknown(), true})
+	collection := s.Eval(forEach)
+	limit := min(collection.count(), maxRepeats)
+	if limit > 1 && !s.entry.draw(limit*stepsPerTurn) {
+		limit = 0
+	}
+	turns, open := elements(collection, limit)
+	if open {
+		rest := unknown().secret(collection.Sensitive)
+		turns = append(turns, element{rest, rest, true})
 	}
 	scopes := make([]Scope, len(turns))
 	for i, turn := range turns {
@@ -124,12 +106,12 @@ func (s Scope) Repeat(forEach *syntax.Attr, name string) []Scope {
 // Absent reports whether count or for_each is known to leave a block with no instance.
 func (in *Instance) Absent(d *project.Decl) bool {
 	if a := d.Attr("count"); a != nil {
-		if n, known := in.shared(a).as(cty.Number); known && n.AsBigFloat().Sign() == 0 {
+		if n, known := in.shared(a).whole(); known && n == 0 {
 			return true
 		}
 	}
 	if a := d.Attr("for_each"); a != nil {
-		if turns, open := elements(in.shared(a)); !open && len(turns) == 0 {
+		if turns, open := elements(in.shared(a), 1); !open && len(turns) == 0 {
 			return true
 		}
 	}
@@ -144,23 +126,29 @@ func (s Scope) JSON(a *syntax.Attr) []byte {
 	}
 	if call, ok := project.Bare(a.Expr()).(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
 		f := s.frame(a)
-		text, _ := f.library("jsonencode", []*Value{f.nullify(f.eval(call.Args[0]))}, Place{}).String()
-		return []byte(text)
+		return shown(f.library("jsonencode", []*Value{f.nullify(f.eval(call.Args[0]), maxNesting)}, Place{}))
 	}
-	text, _ := s.Eval(a).String()
+	return shown(s.Eval(a))
+}
+
+func shown(v *Value) []byte {
+	text, _ := v.String()
+	if v.Sensitive {
+		return nil
+	}
 	return []byte(text)
 }
 
-func (f *frame) nullify(v *Value) *Value {
-	if !f.spend(1) || v.Kind == Unknown || v.Kind == failed || v.Sensitive {
+func (f *frame) nullify(v *Value, depth int) *Value {
+	if depth == 0 || !f.spend(1+v.count()) || v.Kind == Unknown || v.Kind == failed || v.Sensitive {
 		return &Value{Kind: Null}
 	}
-	known := &Value{Kind: v.Kind, scalar: v.scalar}
+	known := &Value{Kind: v.Kind, scalar: v.scalar, text: v.text}
 	for _, e := range v.Entries {
-		known.Entries = append(known.Entries, Entry{Key: e.Key, Value: f.nullify(e.Value)})
+		known.Entries = append(known.Entries, Entry{Key: e.Key, Value: f.nullify(e.Value, depth-1)})
 	}
 	for _, item := range v.Items {
-		known.Items = append(known.Items, f.nullify(item))
+		known.Items = append(known.Items, f.nullify(item, depth-1))
 	}
 	return known
 }

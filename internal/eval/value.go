@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -45,7 +44,11 @@ type Value struct {
 	Parts     []Place // of a map: the literals that were merged to make it
 
 	scalar cty.Value
+	text   string // the scalar as a string
 	set    bool
+	// loose says that Terraform may have turned the numbers and bools in the value
+	// into strings, to give it one type with another.
+	loose bool
 }
 
 // An Entry is one key of a map.
@@ -59,47 +62,11 @@ type Entry struct {
 func unknown() *Value { return &Value{} }
 func failure() *Value { return &Value{Kind: failed} }
 
-// Text returns a known string.
-func Text(s string) *Value { return &Value{Kind: Scalar, scalar: cty.StringVal(s)} }
-
-func boolean(b bool) *Value { return &Value{Kind: Scalar, scalar: cty.BoolVal(b)} }
-
 // MapOf returns a closed map. Of entries with one key, the last wins.
 func MapOf(entries []Entry) *Value {
 	slices.Reverse(entries)
 	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
 	return &Value{Kind: Map, Entries: slices.CompactFunc(entries, func(a, b Entry) bool { return a.Key == b.Key })}
-}
-
-// String returns a known scalar as the string that a tag would hold.
-func (v *Value) String() (string, bool) {
-	s, ok := v.as(cty.String)
-	if !ok {
-		return "", false
-	}
-	return s.AsString(), true
-}
-
-// Bool returns a known condition.
-func (v *Value) Bool() (value, known bool) {
-	b, ok := v.as(cty.Bool)
-	return ok && b.True(), ok
-}
-
-func (v *Value) as(t cty.Type) (cty.Value, bool) {
-	if v.Kind != Scalar || v.MaybeNull {
-		return cty.NilVal, false
-	}
-	converted, err := convert.Convert(v.scalar, t)
-	return converted, err == nil && modest(converted)
-}
-
-// Possible returns the strings that a scalar may be, and whether those are all.
-func (v *Value) Possible() (values []*Value, all bool) {
-	if v.Kind == Scalar {
-		return []*Value{v.with(func(c *Value) { c.MaybeNull = false })}, true
-	}
-	return v.Choices, len(v.Choices) > 0 && !v.Open
 }
 
 // Entry returns a map's entry for a key.
@@ -126,6 +93,36 @@ func (v *Value) with(change func(*Value)) *Value {
 	return &changed
 }
 
+// Possible returns the strings that a scalar may be, and whether those are all.
+func (v *Value) Possible() (values []*Value, all bool) {
+	if v.Kind == Scalar {
+		return []*Value{v.notNull()}, true
+	}
+	for _, choice := range v.Choices {
+		values = append(values, choice.within(v))
+	}
+	return values, len(values) > 0 && !v.Open
+}
+
+func (v *Value) notNull() *Value {
+	if !v.MaybeNull {
+		return v
+	}
+	return v.with(func(c *Value) { c.MaybeNull = false })
+}
+
+// vague reports whether v may be null or of another kind, for all that is known.
+// An open map that is not sure of any key may stand for a wholly unknown value.
+func (v *Value) vague() bool {
+	switch {
+	case v.MaybeNull:
+		return true
+	case v.Kind == Unknown:
+		return v.Open || len(v.Choices) == 0
+	}
+	return v.Open && len(v.Items) == 0 && !slices.ContainsFunc(v.Entries, func(e Entry) bool { return !e.Maybe })
+}
+
 func (v *Value) secret(sensitive bool) *Value {
 	if !sensitive || v.Sensitive {
 		return v
@@ -133,147 +130,18 @@ func (v *Value) secret(sensitive bool) *Value {
 	return v.with(func(c *Value) { c.Sensitive = true })
 }
 
-// asMap reads v as an argument of merge: null is empty, and anything else but a map may hold any key.
-func (v *Value) asMap() *Value {
-	switch {
-	case v.Kind == Null:
-		return &Value{Kind: Map}
-	case v.Kind != Map:
-		return &Value{Kind: Map, Open: true, Sensitive: v.Sensitive}
-	case !v.MaybeNull && !v.Sensitive:
+func (v *Value) loosen(loose bool) *Value {
+	if !loose || v.loose || v.isString() {
 		return v
 	}
-	return v.with(func(c *Value) {
-		c.Entries, c.MaybeNull = slices.Clone(v.Entries), false
-		for i, e := range c.Entries {
-			c.Entries[i].Maybe, c.Entries[i].Value = e.Maybe || v.MaybeNull, e.Value.secret(v.Sensitive)
-		}
-	})
+	return v.with(func(c *Value) { c.loose = true })
 }
 
-// Tags reads v as a tag map, in which a null value sets no tag.
-func (v *Value) Tags() *Value {
-	v = v.asMap()
-	if !slices.ContainsFunc(v.Entries, func(e Entry) bool { return e.Value.Kind == Null || e.Value.MaybeNull }) {
-		return v
-	}
-	return v.with(func(c *Value) {
-		c.Entries = nil
-		for _, e := range v.Entries {
-			if e.Maybe = e.Maybe || e.Value.MaybeNull; e.Value.Kind != Null {
-				c.Entries = append(c.Entries, e)
-			}
-		}
-	})
+// within returns v with the marks of the collection from which it is taken.
+func (v *Value) within(collection *Value) *Value {
+	return v.secret(collection.Sensitive).loosen(collection.loose)
 }
 
-// Merge is Terraform's merge function.
-func Merge(maps ...*Value) *Value {
-	merged := &Value{Kind: Map}
-	for _, m := range maps {
-		m = m.asMap()
-		merged.Entries = zip(merged.Entries, m.Entries, func(early, late *Entry) Entry {
-			switch {
-			case late == nil && m.Open:
-				return overridable(*early)
-			case late == nil:
-				return *early
-			case late.Maybe && early != nil && m.Open:
-				return overridable(*early)
-			case late.Maybe && early != nil:
-				return Entry{Key: late.Key, Value: join(early.Value, late.Value, 1), At: early.At, Maybe: early.Maybe}
-			case late.Maybe && merged.Open:
-				return overridable(*late)
-			}
-			return *late
-		})
-		merged.Open, merged.Sensitive = merged.Open || m.Open, merged.Sensitive || m.Sensitive
-		merged.Parts = joinParts(merged.Parts, m.Parts)
-	}
-	return merged
-}
-
-// overridable returns an entry whose value an unknown map may replace. The
-// value that it had stays on as one choice.
-func overridable(e Entry) Entry {
-	choices, _ := e.Value.Possible()
-	e.Value = &Value{Choices: choices, Open: true, At: e.Value.At, Sensitive: e.Value.Sensitive, MaybeNull: e.Value.Kind == Null || e.Value.MaybeNull}
-	return e
-}
-
-// zip walks two sorted lists of entries together. One of combine's arguments may be nil.
-func zip(a, b []Entry, combine func(a, b *Entry) Entry) []Entry {
-	zipped := make([]Entry, 0, max(len(a), len(b)))
-	for len(a) > 0 || len(b) > 0 {
-		switch {
-		case len(b) == 0 || len(a) > 0 && a[0].Key < b[0].Key:
-			zipped, a = append(zipped, combine(&a[0], nil)), a[1:]
-		case len(a) == 0 || b[0].Key < a[0].Key:
-			zipped, b = append(zipped, combine(nil, &b[0])), b[1:]
-		default:
-			zipped, a, b = append(zipped, combine(&a[0], &b[0])), a[1:], b[1:]
-		}
-	}
-	return zipped
-}
-
-const (
-	maxParts   = 16
-	maxChoices = 16
-	joinDepth  = 4 // below this, two values that differ are simply unknown
-)
-
-func joinParts(a, b []Place) []Place {
-	a = slices.Clip(a)
-	for _, p := range b {
-		if len(a) < maxParts && !slices.Contains(a, p) {
-			a = append(a, p)
-		}
-	}
-	return a
-}
-
-// join returns what is known of a value that is one of a and b.
-func join(a, b *Value, depth int) *Value {
-	switch {
-	case a == b || b.Kind == failed || a.Kind == Null && b.Kind == Null:
-		return a
-	case a.Kind == failed:
-		return b
-	case a.Kind == Null:
-		return b.with(func(c *Value) { c.MaybeNull = true })
-	case b.Kind == Null:
-		return join(b, a, depth)
-	}
-	joined := &Value{MaybeNull: a.MaybeNull || b.MaybeNull, Sensitive: a.Sensitive || b.Sensitive, At: a.At}
-	switch {
-	case a.Kind == Scalar && b.Kind == Scalar && a.scalar.RawEquals(b.scalar):
-		joined.Kind, joined.scalar = Scalar, a.scalar
-	case a.Kind == List && b.Kind == List:
-		joined.Kind, joined.Open = List, true
-	case (a.Kind == Map || b.Kind == Map) && depth > 0:
-		a, b = a.asMap(), b.asMap()
-		joined.Kind, joined.Open, joined.Parts = Map, a.Open || b.Open, joinParts(a.Parts, b.Parts)
-		joined.Entries = zip(a.Entries, b.Entries, func(x, y *Entry) Entry {
-			if x != nil && y != nil {
-				return Entry{Key: x.Key, Value: join(x.Value, y.Value, depth-1), At: x.At, Maybe: x.Maybe || y.Maybe}
-			}
-			only, other := x, b
-			if x == nil {
-				only, other = y, a
-			}
-			e := *only
-			if e.Maybe = true; other.Open {
-				return overridable(e)
-			}
-			return e
-		})
-	default:
-		first, allFirst := a.Possible()
-		second, allSecond := b.Possible()
-		joined.Choices = slices.Concat(first, second)
-		joined.Open = !allFirst || !allSecond || len(joined.Choices) > maxChoices
-		joined.Choices = joined.Choices[:min(len(joined.Choices), maxChoices)]
-	}
-	return joined
+func anySensitive(values []*Value) bool {
+	return slices.ContainsFunc(values, func(v *Value) bool { return v.Sensitive })
 }

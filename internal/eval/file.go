@@ -1,0 +1,62 @@
+package eval
+
+import (
+	"os"
+	"path/filepath"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// path is known in a root module. In a library it only serves to find the library's own files.
+func (f *frame) path(name string) *Value {
+	rel, err := filepath.Rel(f.entry.module.Dir, f.Module.Dir)
+	switch {
+	case err != nil || !f.inPath && !f.entry.module.Root:
+	case name == "module":
+		return Text(filepath.ToSlash(rel))
+	case name == "root" && f.entry.module.Root:
+		return Text(".")
+	}
+	return unknown()
+}
+
+// file evaluates file and fileexists, for files inside the project.
+func (f *frame) file(name string, arg hclsyntax.Expression) *Value {
+	outer := f.inPath
+	f.inPath = true
+	given := f.eval(arg)
+	f.inPath = outer
+	path, known := given.String()
+	if !known || len(path) > maxTagText || !f.spend(stepsPerFile+len(path)/4) {
+		return f.doubt().secret(given.Sensitive)
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(f.entry.module.Dir, path)
+	}
+	return f.read(path, name == "fileexists").secret(given.Sensitive)
+}
+
+func (f *frame) read(path string, onlyExists bool) *Value {
+	// A file that is missing now may be made before Terraform runs.
+	path, err := filepath.EvalSymlinks(path)
+	if rel, _ := filepath.Rel(f.entry.tree.root, path); err != nil || !filepath.IsLocal(rel) {
+		return f.doubt()
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+		return f.doubt()
+	case onlyExists:
+		return boolean(true)
+	case info.Size() > maxString || !f.spend(int(info.Size())/bytesPerStep):
+		return f.doubt()
+	}
+	content, err := syntax.ReadFile(path)
+	if err != nil || !utf8.Valid(content) {
+		return f.doubt()
+	}
+	return Text(string(content))
+}

@@ -1,0 +1,70 @@
+package eval
+
+import (
+	"slices"
+)
+
+// Limits on evaluation, in steps of about one expression node. Past them a value is unknown.
+const (
+	// StepsPerArgument may always be spent on one argument, with all that it refers to.
+	StepsPerArgument = 500
+	// SpareSteps are shared by the arguments of one entry module that need more.
+	// The entry modules of one tree have twice as many between them.
+	SpareSteps = 1_000_000
+	// MaxDepth bounds nested expressions and chains of references together.
+	MaxDepth = 2_000
+	// MaxInstances bounds how often one module call is evaluated apart, below one
+	// entry module. Further instances are merged into one whose inputs are unknown.
+	MaxInstances = 64
+)
+
+// What dearer work costs, in steps.
+const (
+	stepsPerCall     = 4   // of a library function
+	stepsPerTurn     = 25  // of a for_each, and of each block in a further instance of a module
+	stepsPerFile     = 50  // looked up on disk
+	stepsPerFraction = 100 // printed in decimal
+	bytesPerStep     = 32
+)
+
+// Limits on sizes.
+const (
+	maxString  = 1 << 20
+	maxTagText = 4096 // a key, or a value of a final tag
+	maxTags    = 128  // keys that are kept of one final tag map
+	maxRepeats = 256  // elements of one for_each that are looked at one by one
+	maxNesting = 32   // of a value that goes to or comes from a library function
+	maxParts   = 16
+	maxChoices = 16
+	joinDepth  = 4 // below this, two values that differ are simply unknown
+)
+
+// spend takes steps from the budget, and reports whether there were enough.
+func (f *frame) spend(steps int) bool {
+	e := f.entry
+	switch {
+	case e.depth > MaxDepth:
+		return false
+	case steps <= e.allowance:
+		e.allowance -= steps
+		return true
+	}
+	return e.draw(steps)
+}
+
+// draw takes from the spare steps alone. It pays for work that earns new allowances.
+func (e *entry) draw(steps int) bool {
+	if steps > min(e.spare, e.tree.spare) {
+		return false
+	}
+	e.spare, e.tree.spare = e.spare-steps, e.tree.spare-steps
+	return true
+}
+
+// spendOnEntries pays for a visit to the entries of v and of the maps in it, down to a depth.
+func (f *frame) spendOnEntries(v *Value, depth int) bool {
+	if !f.spend(len(v.Entries)) {
+		return false
+	}
+	return depth <= 1 || !slices.ContainsFunc(v.Entries, func(e Entry) bool { return !f.spendOnEntries(e.Value, depth-1) })
+}

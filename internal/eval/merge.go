@@ -1,0 +1,176 @@
+package eval
+
+import (
+	"slices"
+)
+
+// asMap reads v as an argument of merge: null is empty, and anything else but a map may hold any key.
+func (v *Value) asMap() *Value {
+	switch {
+	case v.Kind == Null:
+		return &Value{Kind: Map, Sensitive: v.Sensitive}
+	case v.Kind != Map:
+		return &Value{Kind: Map, Open: true, Sensitive: v.Sensitive}
+	case !v.MaybeNull && !v.Sensitive && !v.loose:
+		return v
+	}
+	return v.with(func(c *Value) {
+		c.Entries, c.MaybeNull, c.loose = slices.Clone(v.Entries), false, false
+		for i, e := range c.Entries {
+			c.Entries[i].Maybe, c.Entries[i].Value = e.Maybe || v.MaybeNull, e.Value.within(v)
+		}
+	})
+}
+
+// Tags reads v as a tag map, in which a null value sets no tag.
+func (v *Value) Tags() *Value {
+	v = v.bounded().asMap()
+	if !slices.ContainsFunc(v.Entries, func(e Entry) bool { return e.Value.Kind == Null || e.Value.MaybeNull }) {
+		return v
+	}
+	return v.with(func(c *Value) {
+		c.Entries = nil
+		for _, e := range v.Entries {
+			if e.Maybe = e.Maybe || e.Value.MaybeNull; e.Value.Kind != Null {
+				c.Entries = append(c.Entries, e)
+			}
+		}
+	})
+}
+
+// bounded forgets what no cloud would take in any case, so that the work done
+// for each resource does not grow with a value that many of them share.
+func (v *Value) bounded() *Value {
+	long := func(e Entry) bool {
+		return len(e.Value.text) > maxTagText || slices.ContainsFunc(e.Value.Choices, func(c *Value) bool { return len(c.text) > maxTagText })
+	}
+	if len(v.Entries) <= maxTags && !slices.ContainsFunc(v.Entries, long) {
+		return v
+	}
+	return v.with(func(c *Value) {
+		c.Entries, c.Open = slices.Clone(v.Entries[:min(len(v.Entries), maxTags)]), v.Open || len(v.Entries) > maxTags
+		for i, e := range c.Entries {
+			if long(e) {
+				c.Entries[i].Value = &Value{At: e.Value.At, MaybeNull: e.Value.MaybeNull, Sensitive: e.Value.Sensitive}
+			}
+		}
+	})
+}
+
+// Merge is Terraform's merge function, for tag maps.
+func Merge(maps ...*Value) *Value {
+	bounded := make([]*Value, len(maps))
+	for i, m := range maps {
+		bounded[i] = m.bounded()
+	}
+	return merge(bounded, 0)
+}
+
+// merge joins the values of a key that may or may not be replaced down to a depth.
+func merge(maps []*Value, depth int) *Value {
+	merged := &Value{Kind: Map}
+	for _, m := range maps {
+		m = m.asMap()
+		merged.Entries = zip(merged.Entries, m.Entries, func(early, late *Entry) Entry {
+			switch {
+			case late == nil && m.Open:
+				return overridable(*early)
+			case late == nil:
+				return *early
+			case late.Maybe && early != nil:
+				return Entry{Key: late.Key, Value: join(early.Value, late.Value, depth), At: early.At, Maybe: early.Maybe}
+			case late.Maybe && merged.Open:
+				return overridable(*late)
+			}
+			return *late
+		})
+		merged.Open, merged.Sensitive = merged.Open || m.Open, merged.Sensitive || m.Sensitive
+		merged.Parts = joinParts(merged.Parts, m.Parts)
+	}
+	return merged
+}
+
+// overridable returns an entry whose value an unknown map may replace. The
+// value that it had stays on as one choice.
+func overridable(e Entry) Entry {
+	choices, _ := e.Value.Possible()
+	e.Value = &Value{Choices: choices, Open: true, At: e.Value.At, Sensitive: e.Value.Sensitive, MaybeNull: e.Value.Kind == Null || e.Value.MaybeNull}
+	return e
+}
+
+// zip walks two sorted lists of entries together. One of combine's arguments may be nil.
+func zip(a, b []Entry, combine func(a, b *Entry) Entry) []Entry {
+	zipped := make([]Entry, 0, max(len(a), len(b)))
+	for len(a) > 0 || len(b) > 0 {
+		switch {
+		case len(b) == 0 || len(a) > 0 && a[0].Key < b[0].Key:
+			zipped, a = append(zipped, combine(&a[0], nil)), a[1:]
+		case len(a) == 0 || b[0].Key < a[0].Key:
+			zipped, b = append(zipped, combine(nil, &b[0])), b[1:]
+		default:
+			zipped, a, b = append(zipped, combine(&a[0], &b[0])), a[1:], b[1:]
+		}
+	}
+	return zipped
+}
+
+func joinParts(a, b []Place) []Place {
+	a = slices.Clip(a)
+	for _, p := range b {
+		if len(a) < maxParts && !slices.Contains(a, p) {
+			a = append(a, p)
+		}
+	}
+	return a
+}
+
+// join returns what is known of a value that is one of a and b.
+func join(a, b *Value, depth int) *Value {
+	switch {
+	case a == b || b.Kind == failed:
+		return a
+	case a.Kind == failed:
+		return b
+	case a.Kind == Null:
+		return b.with(func(c *Value) { c.MaybeNull, c.Sensitive = b.Kind != Null, a.Sensitive || b.Sensitive })
+	case b.Kind == Null:
+		return join(b, a, depth)
+	}
+	joined := &Value{MaybeNull: a.MaybeNull || b.MaybeNull, Sensitive: a.Sensitive || b.Sensitive, At: a.At, loose: a.loose || b.loose}
+	switch {
+	case a.Kind == Scalar && b.Kind == Scalar && a.text == b.text:
+		joined.Kind, joined.scalar, joined.text = Scalar, a.scalar, a.text
+		if a.scalar.Type() != b.scalar.Type() {
+			joined.loose = true
+			if a.isString() {
+				joined.scalar = b.scalar
+			}
+		}
+	case a.Kind == List && b.Kind == List:
+		joined.Kind, joined.Open = List, true
+	case depth > 0 && (a.Kind == Map && (b.Kind == Map || b.Kind == Unknown) || a.Kind == Unknown && b.Kind == Map):
+		a, b = a.asMap(), b.asMap()
+		joined.Kind, joined.Open, joined.Parts = Map, a.Open || b.Open, joinParts(a.Parts, b.Parts)
+		joined.Entries = zip(a.Entries, b.Entries, func(x, y *Entry) Entry {
+			if x != nil && y != nil {
+				return Entry{Key: x.Key, Value: join(x.Value, y.Value, depth-1), At: x.At, Maybe: x.Maybe || y.Maybe}
+			}
+			only, other := x, b
+			if x == nil {
+				only, other = y, a
+			}
+			e := *only
+			if e.Maybe = true; other.Open {
+				return overridable(e)
+			}
+			return e
+		})
+	default:
+		first, allFirst := a.Possible()
+		second, allSecond := b.Possible()
+		joined.Choices = slices.Concat(first, second)
+		joined.Open = !allFirst || !allSecond || len(joined.Choices) > maxChoices
+		joined.Choices = joined.Choices[:min(len(joined.Choices), maxChoices)]
+	}
+	return joined
+}

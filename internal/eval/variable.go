@@ -1,0 +1,106 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+func (in *Instance) fallback(d *project.Decl) *Value {
+	if a := d.Attr("default"); a != nil {
+		return in.shared(a)
+	}
+	return unknown()
+}
+
+// given returns a variable's value before conversion.
+func (in *Instance) given(d *project.Decl) *Value {
+	v := unknown()
+	switch {
+	case in.Merged || in.Parent != nil && in.Parent.Module.Broken():
+		return v
+	case in.Parent == nil:
+		v = in.entryValue(d)
+	case in.Call.Attr(d.Ref.Name) == nil:
+		return in.fallback(d)
+	default:
+		v = in.caller.Eval(in.Call.Attr(d.Ref.Name))
+	}
+	if d.Attr("nullable") == nil || v.Kind != Null && !v.MaybeNull {
+		return v
+	}
+	switch nullable, _ := in.shared(d.Attr("nullable")).Bool(); {
+	case nullable:
+		return v
+	case v.Kind == Null:
+		return in.fallback(d).secret(v.Sensitive)
+	}
+	return in.Scope().frame(nil).either(v.notNull(), in.fallback(d))
+}
+
+// entryValue follows Terraform's order. Where the value cannot be known, what it may be is kept as choices.
+func (in *Instance) entryValue(d *project.Decl) *Value {
+	name := d.Ref.Name
+	v := in.fallback(d)
+	if text, set := in.entry.tree.environment[name]; set {
+		v = in.environmentValue(d, text)
+	}
+	var possible []*Value
+	certain := in.Module.Root && in.Module.Terragrunt == nil
+	for _, file := range in.Module.VarFiles {
+		switch a := file.Attr(name); {
+		case file.Unreadable():
+			certain = false
+		case a == nil:
+		case file.Named:
+			v, possible, certain = in.shared(a), nil, true
+		case file.Auto:
+			v = in.shared(a)
+		default:
+			possible, certain = append(possible, in.shared(a)), false
+		}
+	}
+	if certain {
+		return v
+	}
+	uncertain := &Value{Open: true}
+	for _, candidate := range append(possible, v) {
+		choices, _ := candidate.Possible()
+		uncertain.Choices = append(uncertain.Choices, choices[:min(len(choices), maxChoices)]...)
+	}
+	return uncertain
+}
+
+func (in *Instance) environmentValue(d *project.Decl, text string) *Value {
+	if t, _ := VariableType(d); t.IsPrimitiveType() || d.Attr("type") == nil {
+		return Text(text)
+	}
+	e, err := syntax.ParseExpr(text)
+	if err != nil {
+		return unknown()
+	}
+	if v := in.Scope().frame(nil).eval(e); v.Kind != failed {
+		return v
+	}
+	return unknown()
+}
+
+// A constraint is a variable's type, with the defaults of its optional attributes.
+type constraint struct {
+	t        cty.Type
+	defaults *typeexpr.Defaults
+}
+
+func (in *Instance) conform(d *project.Decl, v *Value) *Value {
+	c, done := in.entry.tree.types[d]
+	if !done {
+		c.t, c.defaults = VariableType(d)
+		in.entry.tree.types[d] = c
+	}
+	if c.t == cty.NilType {
+		return unknown()
+	}
+	return in.Scope().frame(d.Attr("type")).conform(v, c.t, c.defaults)
+}
