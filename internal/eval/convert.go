@@ -22,8 +22,11 @@ func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
 	case Null:
 		return cty.NullVal(cty.DynamicPseudoType), true
 	case Scalar:
+		if x.typed && v.loose {
+			return cty.NilVal, false
+		}
 		_, whole := v.whole()
-		return v.scalar, !(x.typed && v.loose) && (whole || v.scalar.Type() != cty.Number || x.spend(stepsPerFraction))
+		return v.scalar, whole || v.scalar.Type() != cty.Number || x.spend(stepsPerFraction)
 	case Map:
 		attrs := make(map[string]cty.Value, len(v.Entries))
 		for _, e := range v.Entries {

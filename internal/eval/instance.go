@@ -51,7 +51,7 @@ type entry struct {
 // that expressions may read, and environ holds the TF_VAR_ values.
 func NewTree(group []*project.Module, root string, environ []string) *Tree {
 	t := &Tree{
-		root: root, spare: 2 * SpareSteps,
+		root: root, spare: sparePerTree,
 		environment: map[string]string{}, instances: map[*project.Module][]*Instance{}, types: map[*project.Decl]constraint{},
 	}
 	for _, setting := range environ {
@@ -66,6 +66,7 @@ func NewTree(group []*project.Module, root string, environ []string) *Tree {
 				tree: t, module: m, spare: SpareSteps,
 				counts: map[*project.Call]int{}, merged: map[string]*Instance{}, versions: map[string]catalog.Version{},
 			}
+			t.spare += sparePerEntry
 			e.add(&Instance{Module: m})
 		}
 		// Callers come first, so all of m's instances exist by now.

@@ -9,7 +9,6 @@ const (
 	// StepsPerArgument may always be spent on one argument, with all that it refers to.
 	StepsPerArgument = 500
 	// SpareSteps are shared by the arguments of one entry module that need more.
-	// The entry modules of one tree have twice as many between them.
 	SpareSteps = 1_000_000
 	// MaxDepth bounds nested expressions and chains of references together.
 	MaxDepth = 2_000
@@ -18,10 +17,17 @@ const (
 	MaxInstances = 64
 )
 
+// The entry modules of one tree share their spare steps too, so that one costly
+// module cannot be paid for again by each of its callers.
+const (
+	sparePerTree  = 2 * SpareSteps
+	sparePerEntry = 20_000 // what each adds; about twice the average of a large monorepo
+)
+
 // What dearer work costs, in steps.
 const (
 	stepsPerCall     = 4   // of a library function
-	stepsPerTurn     = 25  // of a for_each, and of each block in a further instance of a module
+	stepsPerTurn     = 25  // of a for_each, and of each block in a call's further instances
 	stepsPerFile     = 50  // looked up on disk
 	stepsPerFraction = 100 // printed in decimal
 	bytesPerStep     = 32
