@@ -1,0 +1,126 @@
+//go:build acceptance
+
+package property
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/rewrite"
+)
+
+// A fixed tree is the result of one run of the fixer.
+type fixed struct {
+	files    map[string]string
+	warnings []analyze.Finding
+	outcomes map[string]outcome
+}
+
+// Hoisted or not, the fixer keeps every tag, brings the source or says why not, and is done after one run.
+func TestRewrite(t *testing.T) {
+	c := eachSeed(t, func(t *testing.T, seed uint64, dir string, c *tally) {
+		tr := generate(seed, true)
+		// This output shows what the source holds.
+		if strings.Contains(tr.files["variables.tf"], `variable "tags"`) {
+			tr.files["probe.tf"] = "output \"source\" {\n  value = var.tags\n}\n"
+		}
+		before, err := tr.evaluate(t, filepath.Join(dir, "twin"), tr.files)
+		if err != nil {
+			t.Skip(err)
+		}
+		c.add("valid trees")
+		source := readState(t, filepath.Join(dir, "twin")).Outputs["source"].Value
+		wanted, keys := map[string]string{}, slices.Collect(maps.Keys(source))
+		// To ask for a key that the source has is to ask for its value to change.
+		for _, key := range []string{"Shared", tr.one(tagKeys()...)} {
+			if source[key] == nil && (len(keys) == 0 || tr.chance(50)) {
+				wanted[key], keys = "shared", append(keys, key)
+			}
+		}
+		t.Logf("--tag %v, --var-file %v", wanted, tr.varFiles)
+		write(t, filepath.Join(dir, "code"), tr.files)
+		hoisted, unhoisted := tr.fix(t, filepath.Join(dir, "hoisted"), wanted, false), tr.fix(t, filepath.Join(dir, "unhoisted"), wanted, true)
+		hoisted.outcomes, err = tr.evaluate(t, filepath.Join(dir, "hoisted-twin"), hoisted.files)
+		must(t, err)
+		unhoisted.outcomes = hoisted.outcomes
+		if !maps.Equal(hoisted.files, unhoisted.files) {
+			c.add("trees with a hoist")
+			unhoisted.outcomes, err = tr.evaluate(t, filepath.Join(dir, "unhoisted-twin"), unhoisted.files)
+			must(t, err)
+			unhoisted.check(t, "unhoisted", before, keys, c)
+		}
+		hoisted.check(t, "hoisted", before, keys, c)
+		for address := range before {
+			switch a, b := hoisted.outcomes[address].tags, unhoisted.outcomes[address].tags; {
+			case maps.Equal(a, b):
+			case unhoisted.warnsOf(address) && !hoisted.warnsOf(address):
+				t.Errorf("%s is held back only when unhoisted: hoisted %q, unhoisted %q", address, a, b)
+			default:
+				t.Errorf("%s differs: hoisted %q, unhoisted %q", address, a, b)
+			}
+		}
+	})
+	c.atLeast(t, 10, "trees with a hoist", "valid trees")
+	c.atLeast(t, 60, "instances reached", "instances")
+	c.atLeast(t, 10, "instances with a key of the source", "instances")
+}
+
+func (tr *tree) fix(t *testing.T, dir string, tags map[string]string, noHoist bool) fixed {
+	o := tr.options(dir)
+	o.Tags, o.NoHoist = tags, noHoist
+	f := fixed{files: maps.Clone(tr.files)}
+	for run := range 2 {
+		write(t, dir, f.files)
+		result, err := analyze.Run(o)
+		must(t, err)
+		changes, err := rewrite.Apply(result.Findings)
+		must(t, err)
+		for _, change := range changes {
+			if run > 0 {
+				t.Errorf("%s: a second run changes %s", filepath.Base(dir), change.File.Path)
+				continue
+			}
+			f.files[change.File.Path] = string(change.Content)
+		}
+		if run == 0 {
+			f.warnings = slices.DeleteFunc(result.Findings, func(f analyze.Finding) bool { return f.Severity != analyze.Warning })
+		}
+	}
+	return f
+}
+
+func (f fixed) check(t *testing.T, name string, before map[string]outcome, sourceKeys []string, c *tally) {
+	if len(f.outcomes) != len(before) {
+		t.Errorf("%s: %d instances became %d", name, len(before), len(f.outcomes))
+	}
+	for address, was := range before {
+		now := f.outcomes[address]
+		for key, value := range was.tags {
+			if got, present := now.tags[key]; !present || got != value {
+				t.Errorf("%s: %s does not keep %s: %q became %q", name, address, key, was.tags, now.tags)
+			}
+		}
+		c.add("instances")
+		if slices.ContainsFunc(sourceKeys, func(key string) bool { return was.tags[key] != "" }) {
+			c.add("instances with a key of the source")
+		}
+		// A null value is the author's way to refuse a key.
+		lacking := slices.IndexFunc(sourceKeys, func(key string) bool { _, present := now.tags[key]; return !present && !now.nulls[key] })
+		if lacking < 0 {
+			c.add("instances reached")
+		} else if !f.warnsOf(address) {
+			t.Errorf("%s: %s does not get %s, and no warning names it: %q", name, address, sourceKeys[lacking], now.tags)
+		}
+	}
+}
+
+func (f fixed) warnsOf(address string) bool {
+	address = withoutIndexes(address)
+	return slices.ContainsFunc(f.warnings, func(w analyze.Finding) bool {
+		return slices.Contains(w.Affects, address) || w.Address != "" && strings.HasSuffix("."+address, "."+w.Address)
+	})
+}
