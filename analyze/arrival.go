@@ -20,11 +20,20 @@ type arrival struct {
 
 // breaks returns why the keys of an arrival must not be added to a target.
 func (g *group) breaks(p placed, a arrival) *hold {
-	if a.keys.Sensitive && (p.kind.Form == catalog.TagBlocks || p.remote.Explicit) {
-		return &hold{HeldBack, "the shared tags are sensitive, and the for_each of a tag block cannot take a sensitive value; write its tags by hand"}
+	switch {
+	case a.keys.Sensitive && (p.kind.Form == catalog.TagBlocks || p.remote.Explicit):
+		return &hold{HeldBack, "the shared tags are sensitive, and Terraform's for_each cannot take a sensitive value; write its tag blocks by hand"}
+	case !a.byDefault && g.before(p, "aws", 5) && g.reachedByDefault(p):
+		return &hold{HeldBack, "it also gets the shared tags from default_tags, and aws before 5.0 cannot handle a tag in both; upgrade the provider"}
 	}
 	for _, set := range g.tagSets(p) {
 		count := len(set.final.Entries)
+		for _, e := range set.final.Entries {
+			if reserved(e.Key) {
+				count--
+			}
+		}
+		had := count
 		limit := p.kind.Limits.Count
 		if limit > 0 && count >= limit && len(a.keys.Entries) == 0 && a.keys.Open {
 			return &hold{HeldBack, fmt.Sprintf("it already has %d %s, and the limit is %d; remove some", count, p.family, limit)}
@@ -41,7 +50,7 @@ func (g *group) breaks(p placed, a arrival) *hold {
 				return &hold{HeldBack, reason}
 			}
 		}
-		if limit > 0 && count > limit && count > len(set.final.Entries) {
+		if limit > 0 && count > limit && count > had {
 			return &hold{HeldBack, fmt.Sprintf("it would have %d %s, and the limit is %d; remove some", count, p.family, limit)}
 		}
 	}

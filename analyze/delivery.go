@@ -22,6 +22,9 @@ type delivery struct {
 	hoist bool
 }
 
+// noHoist rules a shared edit out. No one is told, since each user is then judged by itself.
+func noHoist() *hold { return &hold{} }
+
 // merging returns the delivery of the module's source into a site.
 func (g *group) merging(site flow.Site, f family) delivery {
 	known := map[*eval.Instance][2]*eval.Value{}
@@ -51,6 +54,8 @@ func (g *group) firstObstacle(d delivery, uses []flow.Use, seen map[*project.Pro
 		var h *hold
 		switch {
 		case kind == passingUse || !d.hoist && g.switchedOff(u):
+		case kind == defaultsUse && d.hoist && u.Traits&(flow.Switched|flow.Mapped) != 0:
+			h = noHoist()
 		case kind == defaultsUse:
 			h = g.defaultsObstacle(d, u.Module.Owner(u.Attr).Provider, g.instancesOf(u), u.Beats != "", seen)
 		case kind == targetUse || kind == sideUse && !d.hoist || kind == foreignUse && t != nil && !d.hoist:
@@ -114,7 +119,7 @@ func (g *group) eachArrival(d delivery, in *eval.Instance, visit func(added, now
 
 func (g *group) targetObstacle(d delivery, u flow.Use, t *target, own bool) *hold {
 	if d.hoist && !g.hoistServes(d, u, t) {
-		return &hold{HeldBack, "it is not for a shared edit"}
+		return noHoist()
 	}
 	for _, in := range g.instancesOf(u) {
 		p := placed{t, in}
@@ -123,7 +128,7 @@ func (g *group) targetObstacle(d delivery, u flow.Use, t *target, own bool) *hol
 			continue
 		}
 		if d.hoist && g.belowSkipped(in) {
-			h = &hold{HeldBack, "it is skipped"}
+			h = noHoist()
 		}
 		if h == nil && own {
 			h = g.eachArrival(d, in, func(added, now *eval.Value) *hold {
@@ -175,7 +180,7 @@ func (g *group) defaultsObstacle(d delivery, provider *project.Provider, holders
 	for _, p := range g.served(provider, holders) {
 		h := g.replacement(p)
 		if h == nil && d.hoist && (p.skipped || g.excluded(p.target) || g.belowSkipped(p.in) || g.hazard(p) != nil || p.Module.Broken() || wins) {
-			h = &hold{HeldBack, "it is not for a shared edit"}
+			h = noHoist()
 		}
 		if h == nil {
 			h = g.eachArrival(d, p.in, func(added, _ *eval.Value) *hold {

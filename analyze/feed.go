@@ -43,7 +43,10 @@ func (p *planner) feed(c *project.Call) {
 			p.addHold(at(c.Decl).says(h.rule, "not given %s: %s", s.text, h.reason).affecting(waiting...))
 		} else {
 			r := atWinner(c.Decl, site.Attr).says(MissingTags, "%s is not passed to the module", s.text).affecting(waiting...)
-			r.fix = fix
+			if r.fix = fix; c.Child.Partial && !p.usedAsTags(site) {
+				// Whether the module can be made to use it depends on callers that were not loaded.
+				r.awaits = c.Child
+			}
 			p.commit(r, site, s)
 		}
 	}
@@ -52,6 +55,15 @@ func (p *planner) feed(c *project.Call) {
 			p.demand(d)
 		}
 	}
+}
+
+// usedAsTags reports whether a module argument, as the code stands, would reach a target that lacks the source.
+func (g *group) usedAsTags(site flow.Site) bool {
+	return slices.ContainsFunc(g.flow.Uses(site, ""), func(u flow.Use) bool {
+		kind, t := g.classify(u)
+		return kind == defaultsUse || kind == targetUse && !t.skipped &&
+			slices.ContainsFunc(g.instancesOf(u), func(in *eval.Instance) bool { return !g.reachedFirst[placed{t, in}] })
+	})
 }
 
 // lift restates a called module's demands in the caller, less those that are met.

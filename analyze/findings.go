@@ -56,8 +56,14 @@ func (g *group) merged() []*report {
 		address, key, message string
 	}
 	var merged []*report
-	first := map[cause]*report{}
+	first, carriers := map[cause]*report{}, map[*mapEdit]int{}
 	for _, r := range g.reports {
+		// All findings on one map carry all its edits, which for very many would be quadratic.
+		if len(r.fix.maps) == 1 && r.rule != MissingTags {
+			if carriers[r.fix.maps[0]]++; carriers[r.fix.maps[0]] > 50 {
+				r.fix, r.cured = fix{}, true
+			}
+		}
 		r.edits = g.word(r.fix)
 		c := cause{r.anchor, r.rule, r.address, r.key, r.message}
 		same := first[c]
@@ -123,6 +129,9 @@ func (g *group) inView(r *report) bool {
 // outOfScope returns the modules, as words for a shell, that a report would edit though no path names them.
 func (g *group) outOfScope(r *report) []string {
 	var others []string
+	if r.awaits != nil {
+		others = append(others, shellWord(r.awaits.Path))
+	}
 	for _, e := range r.edits {
 		if owners := g.owners[e.File]; len(owners) > 0 && !slices.ContainsFunc(owners, func(m *project.Module) bool { return m.Selected }) {
 			others = append(others, shellWord(owners[0].Path))

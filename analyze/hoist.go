@@ -95,7 +95,16 @@ func (g *group) mayHoist(s *source, site flow.Site) bool {
 	d := g.merging(site, s.family)
 	d.hoist = true
 	return g.unwritable(MissingTags, site.Attr.File, site.Attr.Start) == nil && !g.feedsSource(s.module, s.family, site.Owner) &&
-		g.mayBeTags(s.module, site.Attr) && g.obstacle(d) == nil
+		g.mayBeTags(s.module, site.Attr) && !g.hasNulls(site) && g.obstacle(d) == nil
+}
+
+// hasNulls reports whether a shared value may be null, which a merge would hide from whatever tests
+// for that, or holds a null, which in a provider's defaults would hide the source's key.
+func (g *group) hasNulls(site flow.Site) bool {
+	return slices.ContainsFunc(g.tree.Instances(site.Module), func(in *eval.Instance) bool {
+		v := in.Scope().Eval(site.Attr)
+		return isNullable(v) || site.Name != "" && slices.ContainsFunc(v.Entries, func(e eval.Entry) bool { return isNullable(e.Value) })
+	})
 }
 
 // hoistServes reports whether a shared edit gives a target just what an edit of its own would.
@@ -160,7 +169,7 @@ func (g *group) mayUseDefaults(s *source, p *project.Provider, providerType stri
 	site, holders := flow.DefaultsSite(p), g.tree.Instances(s.module)
 	existing := site.Attr != nil
 	if g.unwritable(MissingTags, p.Base().File, p.Base().Start) != nil || g.feedsSource(s.module, s.family, p.Ref) ||
-		existing && (g.SourceWins || site.Attr.Parent.Type == "content" || g.unwritable(MissingTags, site.Attr.File, site.Attr.Start) != nil) {
+		existing && (g.SourceWins || g.hasNulls(site) || site.Attr.Parent.Type == "content" || g.unwritable(MissingTags, site.Attr.File, site.Attr.Start) != nil) {
 		return false
 	}
 	for _, in := range holders {

@@ -80,7 +80,7 @@ func (g *group) ignoreOn(t *target, oneLine bool) {
 	var reports []*report
 	if len(list.dead) > 0 && g.wants(t, ReservedKey) {
 		change.Remove = slices.Clone(list.dead)
-		reports = append(reports, at(t.Decl).says(ReservedKey, "it ignores changes to aws: keys, which the provider never sees"))
+		reports = append(reports, atWinner(t.Decl, list.attr).says(ReservedKey, "it ignores changes to aws: keys, which the provider never sees"))
 	}
 	narrowed := g.narrows(t, list)
 	if narrowed || !list.coversAll() {
@@ -97,7 +97,7 @@ func (g *group) ignoreOn(t *target, oneLine bool) {
 			change.Add = []string{ignoreEntry(t, "")}
 			change.Remove = slices.AppendSeq(slices.AppendSeq(change.Remove, maps.Values(list.keys)), maps.Values(list.dotted))
 			list.keys = nil
-			reports = append(reports, at(t.Decl).says(MissingIgnore, "changes to its %s are not ignored", t.family.String()))
+			reports = append(reports, atWinner(t.Decl, list.attr).says(MissingIgnore, "changes to its %s are not ignored", t.family.String()))
 		}
 	case len(keys) > 0:
 		why := ""
@@ -108,7 +108,7 @@ func (g *group) ignoreOn(t *target, oneLine bool) {
 				change.Add = append(change.Add, ignoreEntry(t, key))
 			}
 		}
-		reports = append(reports, at(t.Decl).says(MissingIgnore, "plans undo what policy does to %s, for lack of an ignore_changes entry%s", quotedList(keys), why))
+		reports = append(reports, atWinner(t.Decl, list.attr).says(MissingIgnore, "plans undo what policy does to %s, for lack of an ignore_changes entry%s", quotedList(keys), why))
 	}
 	g.changeIgnoreList(t, list, change, reports, oneLine)
 	if narrowed {
@@ -129,9 +129,8 @@ func (g *group) tagless(t *target) bool {
 func (g *group) changeIgnoreList(t *target, list ignoreList, change splice.ListChange, reports []*report, oneLine bool) {
 	for _, r := range reports {
 		h := g.unwritable(r.rule, r.file, r.offset)
-		if list.attr != nil && list.attr.File != r.file {
+		if h == nil && list.attr != nil {
 			h = g.unwritable(r.rule, list.attr.File, list.attr.Start)
-			r.via = append(r.via, list.attr.File)
 		}
 		switch {
 		case list.attr != nil && list.tuple == nil:
@@ -186,7 +185,7 @@ func (g *group) narrow(t *target, list ignoreList, keys []string, change *splice
 	if g.file(t.Base().File).Selected {
 		g.notices = append(g.notices, "--narrow: the next apply removes every tag that was set outside Terraform, other than the policy's keys; read the plan first")
 	}
-	return at(t.Decl).says(IgnoredTags, "it ignores all changes to its %s, not just to the keys that policy manages", t.family.String())
+	return atWinner(t.Decl, list.attr).says(IgnoredTags, "it ignores all changes to its %s, not just to the keys that policy manages", t.family.String())
 }
 
 // refusePrefixes says, once for each module, that a prefix has no entry in ignore_changes.

@@ -66,8 +66,14 @@ func (g *group) atEntry(p placed) []flow.Origin {
 }
 
 // reachedIn reports whether the source reaches a target along one chain of calls.
-func (g *group) reachedIn(p placed) bool {
-	origins := g.origins(p.target)
+func (g *group) reachedIn(p placed) bool { return g.reachedBy(p, g.origins(p.target)) }
+
+// reachedByDefault is reachedIn by way of the provider's defaults alone.
+func (g *group) reachedByDefault(p placed) bool {
+	return p.provider != "" && g.reachedBy(p, g.flow.Expand(p.Module, flow.Provider(p.provider)))
+}
+
+func (g *group) reachedBy(p placed, origins []flow.Origin) bool {
 	for in := p.in; ; in = in.Parent {
 		if in.Module.Entry() {
 			if s := g.source(in.Module, p.family); in.Parent == nil || s.input == "" {

@@ -16,7 +16,10 @@ func (g *group) remoteTarget(c *project.Call) *target {
 	t := &target{Decl: c.Decl, holder: c.Base()}
 	listed, known := remote.Lookup(c.Source, project.Literal(c.Attr("version")))
 	providerType, input := listed.Provider, ""
-	if !known {
+	if listed.Unverified { // the list cannot speak for this version, so the call must
+		listed, known = remote.Module{}, false
+	}
+	if !known && providerType == "" {
 		providerType = g.guessProvider(c)
 	}
 	configured := slices.IndexFunc(g.ModuleInputs, func(m ModuleInput) bool { return matches(m.Source, c.Source) })
@@ -34,9 +37,10 @@ func (g *group) remoteTarget(c *project.Call) *target {
 		return nil
 	case known:
 		t.remote, providerType, input = listed, listed.Provider, listed.Input
-		// A version that the list cannot vouch for plainly has the input if the call already sets it.
-		if listed.Caution != "" && (!listed.Unverified || c.Attr(input) == nil) {
-			t.refusal = &hold{HeldBack, fmt.Sprintf("%s; pass the tags by hand, and check the plan with --verify-plan", sentence(listed.Caution))}
+		if input == "" {
+			t.refusal = &hold{UnknownModule, sentence(listed.Caution) + "; use the provider's defaults, or ask the module's authors for an input"}
+		} else if listed.Caution != "" {
+			t.refusal = &hold{HeldBack, sentence(listed.Caution) + "; pass them by hand, and check the plan with --verify-plan"}
 		}
 	case c.Local():
 		t.refusal = &hold{UnknownModule, fmt.Sprintf("there are no Terraform files at %s", c.Source)}

@@ -23,9 +23,10 @@ type report struct {
 	via      []*syntax.File // other files that bring it into view when they are named
 	secret   bool           // its line holds a sensitive value
 
-	fix   fix
-	cured bool // other reports' fixes put it right
-	edits []Edit
+	fix    fix
+	awaits *project.Module // a module that must be fixed in the same run
+	cured  bool            // other reports' fixes put it right
+	edits  []Edit
 }
 
 // An anchor is a position in a file.

@@ -194,10 +194,15 @@ func (g *group) reportLack(l lack, votes map[eval.Place]int) {
 		}
 		return
 	}
+	if after == present && g.enabled(MissingTags) {
+		return // its cause is that the source does not reach it, which has its own finding
+	}
 	var r *report
 	if near := l.rule.NearMiss(l.kind, l.set.final.Keys()); near != "" && !l.set.final.Sensitive {
 		e, _ := l.set.final.Entry(near)
 		r = g.atCause(l.placed, e.At).says(MissingKey, "the required key %s is missing; is %s meant to be it?", quoted(key), quoted(near))
+	} else if after != absent {
+		r = g.atCause(l.placed).says(MissingKey, "the required key %s is missing; the shared %s may hold it, once they reach this resource", quoted(key), l.family)
 	} else if g.heldFor[l.target] {
 		r = g.atCause(l.placed).says(MissingKey, "the required key %s is missing, and the shared %s are held back from it; weigh that warning, then add the key by hand or exempt it", quoted(key), l.family)
 	} else {

@@ -161,7 +161,7 @@ func (g *group) reservedUses(uses []flow.Use, key string) (takers []placed, isSe
 		case kind == defaultsUse:
 			isSet = true
 			takers = append(takers, g.served(u.Module.Owner(u.Attr).Provider, g.instancesOf(u))...)
-		case t != nil && (t.kind.Cloud == catalog.AWS || t.Call != nil && t.kind.Cloud == "") && (kind != foreignUse || !strings.Contains(u.Attr.Name, "filter")):
+		case t != nil && (t.kind.Cloud == catalog.AWS || t.Call != nil && t.kind.Cloud == ""):
 			isSet = true
 			for _, in := range g.instancesOf(u) {
 				takers = append(takers, placed{t, in})

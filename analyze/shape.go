@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -155,21 +154,4 @@ func notTags(v *eval.Value) string {
 		return "a map of collections"
 	}
 	return ""
-}
-
-// hasKey reports whether an argument is an object literal with a key, or jsonencode of one.
-func hasKey(a *syntax.Attr, key string) bool {
-	e := project.Bare(a.Expr())
-	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "jsonencode" && len(call.Args) == 1 {
-		e = call.Args[0]
-	}
-	if _, isText := e.(*hclsyntax.TemplateExpr); isText {
-		return strings.Contains(string(a.Text()), `"`+key+`"`)
-	}
-	return slices.ContainsFunc(flow.Literals(e), func(l flow.Literal) bool {
-		return l.At == "" && slices.ContainsFunc(l.Object.Items, func(item hclsyntax.ObjectConsItem) bool {
-			name, _ := project.String(item.KeyExpr)
-			return name == key
-		})
-	})
 }

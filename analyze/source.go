@@ -93,6 +93,9 @@ func (g *group) useVariable(s *source) {
 	s.reference, s.missing = variables[max(i, 0)], i < 0
 	s.input = s.Ref.Name
 	if s.missing {
+		if s.module.Terragrunt.Declares(s.input) {
+			s.problem = &hold{NotRewritten, fmt.Sprintf("Terragrunt may generate the declaration of %s, and a second one would be an error; move it into the module", s.text)}
+		}
 		// Declaring the variable would bring a value that is now passed over into force.
 		s.conflict(cmp.Or(g.settingShape(s.module, s.input), terragruntShape(s.module, s.input)))
 		return
@@ -129,11 +132,14 @@ func (g *group) chooseInput(s *source) {
 		}
 		return generality(name, s.family)
 	}
+	general := func(name string) int { return min(rank(name)/2, 1) } // 1 for tags or common_tags, 0 for extra_tags
 	var candidates []string
 	for _, v := range m.Variables {
 		name := v.Ref.Name
 		ownedByTags := s.family == labelFamily && len(reaches[name]) > 0 && len(g.takers(m, tagFamily)) > 0 && g.source(m, tagFamily).input == name
-		if len(reaches[name]) > 0 && !ownedByTags && g.inputProblem(v) == "" && (rank(name) > 0 || servesAll(name, reaches[name], len(takers))) {
+		// No key can spread in a module that is not edited.
+		frozen := m.Files[0].Outside || m.Files[0].Excluded
+		if len(reaches[name]) > 0 && !ownedByTags && g.inputProblem(v) == "" && (general(name) > 0 || frozen || servesAll(name, reaches[name], len(takers))) {
 			candidates = append(candidates, name)
 		}
 	}
@@ -142,7 +148,7 @@ func (g *group) chooseInput(s *source) {
 		g.refuseForeignInput(s)
 	} else {
 		slices.SortStableFunc(candidates, func(a, b string) int {
-			return cmp.Or(cmp.Compare(len(reaches[b]), len(reaches[a])), cmp.Compare(rank(b), rank(a)))
+			return cmp.Or(cmp.Compare(general(b), general(a)), cmp.Compare(len(reaches[b]), len(reaches[a])), cmp.Compare(rank(b), rank(a)))
 		})
 		s.input, s.reference = candidates[0], variableReference(candidates[0])
 	}

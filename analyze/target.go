@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,6 +68,9 @@ func (g *group) findTargets(m *project.Module) {
 		case kind.Path != nil:
 			t := g.addTarget(resourceTarget(r, kind))
 			g.targetOf[r.Decl] = t
+			if kind.ByARMType && t.site.Attr == nil && g.bodySetsTags(r) {
+				t.refusal = &hold{NotRewritten, "its body may set tags, which azapi does not allow beside the tags argument; move them there"}
+			}
 			for _, f := range g.followers(t) {
 				t.followers = append(t.followers, g.addTarget(f))
 			}
@@ -147,6 +151,19 @@ func (g *group) armTakesTags(r *project.Resource) bool {
 	return true
 }
 
+// bodySetsTags reports whether an azapi body has tags, or is so little known that it may.
+func (g *group) bodySetsTags(r *project.Resource) bool {
+	a := r.Attr("body")
+	return a != nil && slices.ContainsFunc(g.tree.Instances(r.Module), func(in *eval.Instance) bool {
+		if body := in.Scope().Eval(a); body.Kind == eval.Map || body.Kind == eval.Null {
+			_, has := body.Entry("tags")
+			return has || body.Open
+		}
+		var body map[string]json.RawMessage
+		return json.Unmarshal(in.Scope().JSON(a), &body) != nil || body == nil || body["tags"] != nil
+	})
+}
+
 func resourceTarget(r *project.Resource, kind catalog.Type) *target {
 	t := &target{Decl: r.Decl, kind: kind, holder: r.Base(), site: flow.ArgumentSite(r.Decl, kind.Path[0])}
 	if kind.Defaults {
@@ -163,10 +180,6 @@ func resourceTarget(r *project.Resource, kind catalog.Type) *target {
 		t.enter(r.Nested(name))
 	case len(r.Nested(name)) > 0:
 		t.refusal = &hold{NotRewritten, fmt.Sprintf("its %[1]s are a block, as in Terraform 0.11; write %[1]s = { ... }, and run tagfix again", name)}
-	case kind.ByARMType && r.Attr("tags") == nil && r.Attr("body") != nil && strings.Contains(string(r.Attr("body").Text()), "tags"):
-		if hasKey(r.Attr("body"), "tags") {
-			t.refusal = &hold{NotRewritten, "its body sets tags, which azapi does not allow beside the tags argument; move them there"}
-		}
 	}
 	return t
 }

@@ -84,7 +84,8 @@ func (g *group) classifyByName(u flow.Use, d *project.Decl) (useKind, *target) {
 		if t != nil {
 			f = t.family
 		}
-		if strings.Contains(strings.ToLower(name), strings.TrimSuffix(f.String(), "s")) {
+		says := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+		if says(strings.TrimSuffix(f.String(), "s")) && !slices.ContainsFunc([]string{"filter", "select", "match", "lookup", "search"}, says) {
 			return foreignUse, t
 		}
 	case d.Resource == nil || u.At != "":

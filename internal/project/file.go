@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/tagfix/tagfix/internal/syntax"
 )
+
+// MaxBlocks is the most top-level blocks in one file.
+const MaxBlocks = 30_000
 
 // A File is one file on disk, however many links lead to it.
 type File struct {
@@ -67,6 +71,9 @@ func (f *File) load() {
 	f.parsed.Do(func() {
 		if f.content(); f.err == nil {
 			f.File, f.err = syntax.Parse(f.name, f.src)
+		}
+		if f.err == nil && len(f.Blocks) > MaxBlocks {
+			f.err = &syntax.Error{Message: fmt.Sprintf("the file has more than the limit of %d blocks; split it, or leave it out with --exclude", MaxBlocks)}
 		}
 		if f.err != nil {
 			if f.err.Path = f.path; isVarFile(f.name) {

@@ -75,40 +75,68 @@ func childDir(m *Module, source string) string {
 	return resolve(filepath.Join(m.Dir, strings.ReplaceAll(source, `\`, "/")))
 }
 
-// groups returns the sets of modules that calls and linked files join, for those that hold a selected module.
-func (l *loader) groups() [][]*Module {
-	neighbours := map[*Module][]*Module{}
-	join := func(a, b *Module) {
-		if b != nil && a != b {
-			neighbours[a], neighbours[b] = append(neighbours[a], b), append(neighbours[b], a)
+// closure returns the given modules, and all that next leads to from them.
+func closure(start []*Module, next func(*Module) []*Module) []*Module {
+	var all []*Module
+	seen := map[*Module]bool{nil: true}
+	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
+		if m := queue[0]; !seen[m] {
+			seen[m], all, queue = true, append(all, m), append(queue, next(m)...)
 		}
 	}
+	return all
+}
+
+func (m *Module) called() []*Module { return slices.Collect(maps.Values(m.reachable)) }
+
+func (m *Module) sharers() []*Module {
+	var all []*Module
+	for _, f := range m.allFiles() {
+		if len(f.Modules) > 1 {
+			all = append(all, f.Modules...)
+		}
+	}
+	return all
+}
+
+// groups returns the modules that bear on the selected ones, in sets that calls and linked files join.
+// Those are their callers at any height, and all that these call. A module's other callers are left out.
+func (l *loader) groups() [][]*Module {
+	callers := map[*Module][]*Module{}
 	for _, m := range l.listed {
 		for _, child := range m.reachable {
-			join(m, child)
-		}
-		for _, f := range m.Files {
-			join(m, f.Modules[0])
-		}
-		for _, v := range m.VarFiles {
-			join(m, v.Modules[0])
+			callers[child] = append(callers[child], m)
 		}
 	}
+	selected := slices.DeleteFunc(slices.Clone(l.listed), func(m *Module) bool { return !m.Selected })
+	above := closure(selected, func(m *Module) []*Module { return slices.Concat(callers[m], m.sharers()) })
+	needed := map[*Module]bool{}
+	for _, m := range closure(above, (*Module).called) {
+		needed[m] = true
+	}
+	var partial []*Module
+	for m := range needed {
+		for _, caller := range callers[m] {
+			if !needed[caller] {
+				partial, m.calledElsewhere = append(partial, m), m.calledElsewhere || !caller.demonstrates(m)
+			}
+		}
+	}
+	for _, m := range closure(partial, (*Module).called) {
+		m.Partial = true
+	}
+
 	var groups [][]*Module
-	seen := map[*Module]bool{}
-	for _, first := range l.listed {
-		if !first.Selected || seen[first] {
+	grouped := map[*Module]bool{}
+	for _, first := range selected {
+		if grouped[first] {
 			continue
 		}
-		seen[first] = true
-		group := []*Module{first}
-		for i := 0; i < len(group); i++ {
-			for _, m := range neighbours[group[i]] {
-				if !seen[m] {
-					seen[m] = true
-					group = append(group, m)
-				}
-			}
+		group := closure([]*Module{first}, func(m *Module) []*Module {
+			return slices.DeleteFunc(slices.Concat(callers[m], m.called(), m.sharers()), func(m *Module) bool { return !needed[m] })
+		})
+		for _, m := range group {
+			grouped[m] = true
 		}
 		slices.SortFunc(group, func(a, b *Module) int { return strings.Compare(a.Dir, b.Dir) })
 		groups = append(groups, group)

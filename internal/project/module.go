@@ -28,20 +28,22 @@ type Module struct {
 
 	Root       bool // it has a provider, backend or cloud block
 	Selected   bool // a path names it, or one of its files
+	Partial    bool // some chains of calls to it were not loaded, since they do not bear on the selected modules
 	Installed  bool // a remote module under .terraform
 	Terragrunt *Terragrunt
 
-	requirements map[string]requirement
-	variables    map[string]*Decl
-	resources    map[syntax.Ref]*Resource
-	calls        map[string]*Call
-	mentions     map[syntax.Ref][]*syntax.Attr
-	decls        map[*syntax.Block]*Decl
-	names        map[*File]string // the name under which each file is found here
-	taken        []string         // configuration file names in the directory
-	whole        bool             // selected as a directory
-	locked       map[string]string
-	reachable    map[string]*Module // by the local sources in its files
+	requirements    map[string]requirement
+	variables       map[string]*Decl
+	resources       map[syntax.Ref]*Resource
+	calls           map[string]*Call
+	mentions        map[syntax.Ref][]*syntax.Attr
+	decls           map[*syntax.Block]*Decl
+	names           map[*File]string // the name under which each file is found here
+	taken           []string         // configuration file names in the directory
+	calledElsewhere bool             // by a module that was not loaded, and is no example
+	whole           bool             // selected as a directory
+	locked          map[string]string
+	reachable       map[string]*Module // by the local sources in its files
 }
 
 // Variable returns the named input variable, or nil.
@@ -71,7 +73,7 @@ func (m *Module) Has(name string) bool { return slices.Contains(m.taken, name) }
 // Entry reports whether the module must carry tags on its own: nothing but
 // examples and tests calls it.
 func (m *Module) Entry() bool {
-	return !m.Installed && !slices.ContainsFunc(m.Callers, func(c *Call) bool { return !c.Module.demonstrates(m) })
+	return !m.Installed && !m.calledElsewhere && !slices.ContainsFunc(m.Callers, func(c *Call) bool { return !c.Module.demonstrates(m) })
 }
 
 // demonstrates reports whether m lies in an examples or tests directory that does not also hold callee.

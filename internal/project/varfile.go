@@ -1,10 +1,8 @@
 package project
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,64 +81,4 @@ func orderVarFiles(m *Module, named []*File) {
 			m.Errors = append(m.Errors, v.err)
 		}
 	}
-}
-
-// Terragrunt is what is known of the Terragrunt files that run a module.
-type Terragrunt struct {
-	Path  string         // one file that runs it
-	files []*syntax.File // all of the project's, since they include one another
-}
-
-// Inputs returns the inputs arguments of all Terragrunt files.
-func (t *Terragrunt) Inputs() []*syntax.Attr {
-	if t == nil {
-		return nil
-	}
-	var inputs []*syntax.Attr
-	for _, f := range t.files {
-		if a := f.Attr("inputs"); a != nil {
-			inputs = append(inputs, a)
-		}
-	}
-	return inputs
-}
-
-// MaySet reports whether any Terragrunt file speaks of the variable.
-func (t *Terragrunt) MaySet(variable string) bool {
-	return t != nil && slices.ContainsFunc(t.files, func(f *syntax.File) bool { return bytes.Contains(f.Src, []byte(variable)) })
-}
-
-// findTerragrunt marks the modules that hold a terragrunt.hcl, or that one names as its source.
-func (l *loader) findTerragrunt(modules []*Module) {
-	if !slices.ContainsFunc(l.hclFiles, func(name string) bool { return filepath.Base(name) == "terragrunt.hcl" }) {
-		return
-	}
-	files := make([]*syntax.File, len(l.hclFiles))
-	for i, name := range l.hclFiles {
-		f := l.file(name)
-		f.load()
-		files[i] = f.File
-		source := terragruntSource(f.File)
-		for _, m := range modules {
-			here := filepath.Base(name) == "terragrunt.hcl" && filepath.Dir(name) == m.Dir
-			if m.Terragrunt == nil && (here || source != "" && strings.HasSuffix(filepath.ToSlash(m.Dir), source)) {
-				m.Terragrunt = &Terragrunt{Path: f.path, files: files}
-			}
-		}
-	}
-}
-
-// terragruntSource returns the constant end of a terraform block's source, such as "/modules/app".
-func terragruntSource(f *syntax.File) string {
-	for _, b := range f.Nested("terraform") {
-		if a := b.Attr("source"); a != nil {
-			source, _, _ := strings.Cut(strings.Trim(string(a.Text()), `"`), "?")
-			source = source[strings.LastIndex(source, "}")+1:]
-			if i := strings.LastIndex(source, "//"); i >= 0 {
-				source = source[i:]
-			}
-			return strings.TrimSuffix(path.Clean("/"+source), "/")
-		}
-	}
-	return ""
 }
