@@ -126,17 +126,17 @@ func (g *group) inputProblem(v *project.Decl) string {
 
 // mayBeTags reports whether nothing shows that an argument is other than a map of strings.
 func (g *group) mayBeTags(m *project.Module, a *syntax.Attr) bool {
+	return !slices.ContainsFunc(g.tree.Instances(m), func(in *eval.Instance) bool { return notTags(in.Scope().Eval(a)) != "" })
+}
+
+// isMap reports whether an argument is known to be a map, or empty, in every instance.
+func (g *group) isMap(m *project.Module, a *syntax.Attr) bool {
 	if named, ok := project.Bare(a.Expr()).(*hclsyntax.ScopeTraversalExpr); ok && len(named.Traversal) == 2 && named.Traversal.RootName() == "var" {
 		name, _ := project.StepName(named.Traversal[1])
 		if v := m.Variable(name); v != nil && g.shapeProblem(v) != "" {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(g.tree.Instances(m), func(in *eval.Instance) bool { return notTags(in.Scope().Eval(a)) != "" })
-}
-
-// isMap reports whether an argument is known to be a map, or empty, in every instance.
-func (g *group) isMap(m *project.Module, a *syntax.Attr) bool {
 	return !slices.ContainsFunc(g.tree.Instances(m), func(in *eval.Instance) bool {
 		kind := in.Scope().Eval(a).Kind
 		return kind != eval.Map && kind != eval.Null
