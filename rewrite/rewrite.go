@@ -2,7 +2,11 @@
 //
 // Edits are spliced into the bytes that were read, so all else stays as it was.
 // The lines around an edit are then formatted if they were formatted before,
-// and the result is parsed again.
+// and the result is parsed again. Comments, line ends and a byte order mark are kept.
+//
+// Call [analyze.Run], and hand its findings to [Apply]. To save the changes, write
+// them in order, and skip one if its file no longer holds File.Content or one of
+// its Needs was not written.
 package rewrite
 
 import (
@@ -19,9 +23,11 @@ import (
 
 // A Change is one file with its edits applied.
 type Change struct {
-	File    *analyze.File
+	// File is the file as it was read.
+	File *analyze.File
+	// Content is what it should hold now.
 	Content []byte
-	// Regions are the places where File.Content and Content differ, in order.
+	// Regions are the places where File.Content and Content may differ, in order.
 	Regions []Region
 	// Needs lists the paths of the changes that must be written before this one.
 	Needs []string

@@ -121,10 +121,8 @@ func (p patch) apply(file *analyze.File) ([]byte, error) {
 	done, deleted := p.Start, p.Start
 	for i, e := range p.edits {
 		added := e.Text
-		if e.Paragraph && i > 0 && p.edits[i-1].Start == e.Start && rank(p.edits[i-1]) != restOfLine {
-			before := p.edits[i-1].Text
-			gap := len(before) - len(strings.TrimRight(before, "\n")) + len(added) - len(strings.TrimLeft(added, "\n"))
-			added = strings.Repeat("\n", max(0, 2-gap)) + added
+		if i > 0 && p.edits[i-1].Start == e.Start {
+			added = following(p.edits[i-1], e)
 		}
 		switch {
 		case e.Start >= done:
@@ -151,6 +149,18 @@ func (p patch) apply(file *analyze.File) ([]byte, error) {
 		return formatted, nil
 	}
 	return text, nil
+}
+
+// following returns e's text as it should stand after other text that is inserted at the same place.
+func following(before, e analyze.Edit) string {
+	lineEnds := len(before.Text) - len(strings.TrimRight(before.Text, "\n"))
+	switch code := strings.TrimLeft(e.Text, "\n"); {
+	case e.Paragraph && rank(before) != restOfLine:
+		return strings.Repeat("\n", max(0, 2-lineEnds-(len(e.Text)-len(code)))) + e.Text
+	case rank(before) == argument && rank(e) == argument && lineEnds == 0:
+		return "\n" + code
+	}
+	return e.Text
 }
 
 // format formats whole lines as they would be in their file.
