@@ -143,17 +143,17 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 	}
 	args := callList(m.File, merge)
 	var gone []int
-	var kept []syntax.Span
+	var kept []hclsyntax.Expression
 	for i, arg := range merge.Args {
 		if m.emptied(arg) && (len(kept) > 0 || i < len(merge.Args)-1) {
 			gone = append(gone, i)
 			delete(m.removed, project.Bare(arg).(*hclsyntax.ObjectConsExpr))
 		} else {
-			kept = append(kept, args.items[i])
+			kept = append(kept, arg)
 		}
 	}
-	if value, only := m.attr.Value, kept[0]; !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal &&
-		m.sameLine(only.Start, only.End) && !m.hasComment(value.Start, value.End) {
+	if !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0]) {
+		value, only := m.attr.Value, spanOf(kept[0])
 		return []Edit{m.replace(value.Start, only.Start, ""), m.replace(only.End, value.End, "")}
 	}
 	var edits []Edit
@@ -164,6 +164,14 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 		return append(edits, args.change(ListChange{Remove: gone, Add: last})...)
 	}
 	return slices.Concat(edits, args.remove(gone), args.append(last))
+}
+
+// standsAlone reports whether part of the value could be all of it, with its lines as they are.
+func (m mapEdit) standsAlone(part hclsyntax.Expression) bool {
+	_, isObject := part.(*hclsyntax.ObjectConsExpr)
+	span, value := spanOf(part), m.attr.Value
+	return !m.hasComment(value.Start, span.Start) && !m.hasComment(span.End, value.End) &&
+		(m.sameLine(span.Start, span.End) || isObject && m.sameLine(value.Start, span.Start))
 }
 
 // leadingObject returns the literal whose keys lose to all others in e, if there is one.

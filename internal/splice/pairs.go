@@ -19,31 +19,46 @@ func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Edit {
 		key, _ := project.String(item.KeyExpr)
 		return t.Src[spanOf(item.KeyExpr).Start] != '"' || quoteKey(key) != key && len(object.Items) == 1
 	})
-	return objectList(t.File, object).append(items(pairs, quoted))
+	return objectList(t.File, object).append(items(pairs, quoted, t.keyWidth(object)))
+}
+
+// keyWidth returns the width that an object's last key is padded to, for code that will not be formatted.
+func (t text) keyWidth(object *hclsyntax.ObjectConsExpr) int {
+	if len(object.Items) == 0 {
+		return 0
+	}
+	last := object.Items[len(object.Items)-1]
+	key, end := spanOf(last.KeyExpr), spanOf(last.ValueExpr).End
+	if !t.startsLine(key.Start) || !t.sameLine(key.Start, end) || t.sameLine(end, spanOf(object).End) {
+		return 0
+	}
+	return max(0, utf8.RuneCount(t.Src[key.Start:t.skipBlanks(key.End)])-1)
 }
 
 func (t text) prependPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) Edit {
 	l := objectList(t.File, object)
 	if l.sameLine(l.open, l.items[0].Start) {
-		return t.insert(l.open+1, " "+strings.Join(items(pairs, false), ", ")+",")
+		return t.insert(l.open+1, " "+strings.Join(items(pairs, false, 0), ", ")+",")
 	}
-	return t.insert(t.lineEnd(l.open), t.indented(t.indent(l.items[0].Start), strings.Join(items(pairs, false), "\n")))
+	return t.insert(t.lineEnd(l.open), t.indented(t.indent(l.items[0].Start), strings.Join(items(pairs, false, 0), "\n")))
 }
 
-func items(pairs []Pair, quoted bool) []string {
+func items(pairs []Pair, quoted bool, width int) []string {
 	list := make([]string, len(pairs))
 	for i, p := range pairs {
 		key := quoteKey(p.Key)
 		if quoted {
 			key = Quote(p.Key)
 		}
-		list[i] = key + " = " + Quote(p.Value)
+		list[i] = fmt.Sprintf("%-*s = %s", width, key, Quote(p.Value))
 	}
 	return list
 }
 
 // InlineObject returns pairs as an object literal on one line.
-func InlineObject(pairs []Pair) string { return "{ " + strings.Join(items(pairs, false), ", ") + " }" }
+func InlineObject(pairs []Pair) string {
+	return "{ " + strings.Join(items(pairs, false, 0), ", ") + " }"
+}
 
 // Object returns pairs as an object literal, one to a line.
 func Object(pairs []Pair) string {
@@ -54,9 +69,5 @@ func Object(pairs []Pair) string {
 	for _, p := range pairs {
 		width = max(width, utf8.RuneCountInString(quoteKey(p.Key)))
 	}
-	lines := "{\n"
-	for _, p := range pairs {
-		lines += fmt.Sprintf("  %-*s = %s\n", width, quoteKey(p.Key), Quote(p.Value))
-	}
-	return lines + "}"
+	return "{\n  " + strings.Join(items(pairs, false, width), "\n  ") + "\n}"
 }
