@@ -29,6 +29,7 @@ type File struct {
 	name       string // decides its syntax
 	src        []byte
 	err        *syntax.Error
+	dangling   bool
 	read       sync.Once
 	parsed     sync.Once
 }
@@ -60,6 +61,7 @@ func (f *File) content() []byte {
 		if f.src, err = syntax.ReadFile(f.real); err != nil {
 			f.err = readError(f.path, err)
 			if target, linkErr := os.Readlink(f.real); linkErr == nil {
+				f.dangling = true
 				f.err.Message = "it is a link to " + target + ", which does not exist or leads back to it; put the link right, or remove it"
 			}
 		}

@@ -77,7 +77,8 @@ func orderVarFiles(m *Module, named []*File) {
 		}
 	}
 	for _, v := range m.VarFiles {
-		if v.err != nil && v.Auto {
+		// Links to variable files that are kept out of version control are common. What they set is unknown.
+		if v.err != nil && v.Auto && !v.dangling {
 			m.Errors = append(m.Errors, v.err)
 		}
 	}
