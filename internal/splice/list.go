@@ -77,18 +77,18 @@ func (l list) append(items []string) []Edit {
 		return []Edit{l.insert(last.End, ", "+strings.Join(items, ", "))}
 	}
 	var edits []Edit
-	newline, separator := "\n"+l.indent(last.Start), ","
+	added, newline, separator := "", "\n"+l.indent(last.Start), ","
 	if !l.startsLine(last.Start) {
 		newline += l.step()
 	}
 	if l.object && !comma {
 		separator = ""
 	} else if !comma && heredoc {
-		newline = "\n," + newline
+		added = newline + "," // nothing may follow the marker on its line
 	} else if !comma {
 		edits = append(edits, l.insert(last.End, ","))
 	}
-	added := newline + strings.Join(items, separator+newline)
+	added += newline + strings.Join(items, separator+newline)
 	if comma {
 		added += ","
 	}

@@ -67,7 +67,7 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 	case m.emptied(object):
 		delete(m.removed, object)
 		edits = append(edits, m.setValue(spanOf(object), InlineObject(c.Add)))
-	case m.removed[object] != nil:
+	case m.removed[object] != nil || slices.ContainsFunc(object.Items, hasComputedKey):
 		edits = append(edits, m.prependPairs(object, c.Add))
 	default:
 		edits = append(edits, m.addPairs(object, c.Add)...)

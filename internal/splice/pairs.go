@@ -35,6 +35,12 @@ func (t text) keyWidth(object *hclsyntax.ObjectConsExpr) int {
 	return max(0, utf8.RuneCount(t.Src[key.Start:t.skipBlanks(key.End)])-1)
 }
 
+// hasComputedKey reports whether an item may turn out to have a new key, and so must stay after it to win.
+func hasComputedKey(item hclsyntax.ObjectConsItem) bool {
+	_, constant := project.String(item.KeyExpr)
+	return !constant
+}
+
 func (t text) prependPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) Edit {
 	l := objectList(t.File, object)
 	if l.sameLine(l.open, l.items[0].Start) {
