@@ -60,6 +60,7 @@ func (g *group) breaks(p placed, a arrival) *hold {
 func (g *group) clash(p placed, set tagSet, e eval.Entry, a arrival) string {
 	own, isOwn := set.written.Entry(e.Key)
 	fallback, isDefault := set.defaults.Entry(e.Key)
+	shielded := isOwn && !own.Maybe // its own key is sure to win
 	switch {
 	case reserved(e.Key) && p.kind.Cloud == catalog.AWS:
 		return fmt.Sprintf("the shared tags hold %q, a key that AWS reserves; remove it", e.Key)
@@ -67,7 +68,7 @@ func (g *group) clash(p placed, set tagSet, e eval.Entry, a arrival) string {
 		return fmt.Sprintf("the shared value of %q would replace its own; put the shared tags first in its merge", e.Key)
 	case (isOwn && a.byDefault || !isOwn && isDefault && !a.byDefault) && g.before(p, "aws", 5):
 		return fmt.Sprintf("%q would be both in its tags and in default_tags, which aws before 5.0 cannot handle; upgrade the provider, or remove one", e.Key)
-	case isOwn || a.rekeyed:
+	case shielded || a.rekeyed:
 		return ""
 	case isDefault && (!a.byDefault || a.overDefaults) && !g.SourceWins && !sameValue(fallback.Value, e.Value):
 		return fmt.Sprintf("the shared value of %q would replace the one in the provider's defaults; make them agree, or remove one", e.Key)

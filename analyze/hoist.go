@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/project"
-	"github.com/tagfix/tagfix/internal/splice"
 )
 
 // hoist makes the shared edits in a module: one in a provider's defaults or a local, instead of one on each user.
@@ -125,86 +123,4 @@ func (g *group) hoistServes(d delivery, u flow.Use, t *target) bool {
 		return len(t.Nested(t.argument())) == 1 || u.Traits&flow.Filtered != 0
 	}
 	return traits&flow.Mapped == 0
-}
-
-func (g *group) hoistIntoDefaults(s *source, p *project.Provider) {
-	site, holders := flow.DefaultsSite(p), g.tree.Instances(s.module)
-	providerType := s.module.ProviderType(p.Name)
-	if familyOf(catalog.CloudOf(providerType)) != s.family || s.module.Provider(p.Name) != p || s.among(g.flow.Origins(site)) {
-		return
-	}
-	r := at(p.Decl)
-	users, enough := map[*target]bool{}, 2
-	for _, served := range g.served(p, holders) {
-		if !g.reachedIn(served) {
-			users[served.target] = true
-			r.affecting(served.address())
-			r.via = append(r.via, served.Base().File)
-		}
-		// A null removes a key from a merge, but not from the provider's defaults.
-		if slices.ContainsFunc(g.tagSets(served), func(set tagSet) bool { return set.written.Kind == eval.Map && set.written.Tags() != set.written }) {
-			return
-		}
-	}
-	if site.Attr == nil {
-		enough = 1
-	}
-	if len(users) < enough || !g.mayUseDefaults(s, p, providerType) {
-		return
-	}
-	switch {
-	case site.Attr != nil:
-		r.fix.maps = g.mergeInto(site, s.text)
-	case s.family == labelFamily:
-		r.fix.edits = splice.AddArgument(p.Base(), "default_labels", s.text)
-	case len(p.Nested("default_tags")) == 0:
-		r.fix.edits = splice.AddBlock(p.Base(), "default_tags {\n  tags = "+s.text+"\n}")
-	default:
-		return
-	}
-	g.commit(r.says(MissingTags, "%s does not reach the provider's default %s", s.text, s.family.String()), site, s)
-}
-
-func (g *group) mayUseDefaults(s *source, p *project.Provider, providerType string) bool {
-	site, holders := flow.DefaultsSite(p), g.tree.Instances(s.module)
-	existing := site.Attr != nil
-	if g.unwritable(MissingTags, p.Base().File, p.Base().Start) != nil || g.feedsSource(s.module, s.family, p.Ref) ||
-		existing && (g.SourceWins || g.hasNulls(site) || site.Attr.Parent.Type == "content" || g.unwritable(MissingTags, site.Attr.File, site.Attr.Start) != nil) {
-		return false
-	}
-	for _, in := range holders {
-		// Before aws 5, a key that is also on a resource is an error, and the source's keys may not be known.
-		if version, _ := in.Version(providerType); !catalog.HasDefaults(providerType, version) || version.Below(5, 0) {
-			return false
-		}
-	}
-	for _, in := range eval.Below(holders) {
-		if in.Module.Broken() || existing && g.holdsUnknown(in, p) {
-			return false
-		}
-	}
-	d := g.merging(site, s.family)
-	d.hoist = true
-	return g.defaultsObstacle(d, p, holders, false, map[*project.Provider]bool{}) == nil
-}
-
-// holdsUnknown reports whether an instance uses a provider for a resource or module of which tagfix cannot judge the risk.
-func (g *group) holdsUnknown(in *eval.Instance, provider *project.Provider) bool {
-	uses := func(name string) bool {
-		found, _ := in.Provider(name)
-		return found == provider
-	}
-	for _, r := range in.Module.Resources {
-		if r.Data || g.targetOf[r.Decl] != nil {
-			continue
-		}
-		if _, known := g.kindIn(r, in); !known && uses(r.ProviderName()) {
-			return true
-		}
-	}
-	local, _, _ := strings.Cut(provider.Name, ".")
-	return slices.ContainsFunc(in.Module.Calls, func(c *project.Call) bool {
-		t := g.targetOf[c.Decl]
-		return t != nil && (t.refusal != nil || t.skipped) && slices.ContainsFunc(append(c.PassedProviders(), local), func(name string) bool { return uses(c.Passes(name)) })
-	})
 }

@@ -129,7 +129,10 @@ func generality(name string, f family) int {
 		return 0
 	case slices.Contains([]string{"common", "default", "global", "shared", "standard", "base", "all"}, qualifier):
 		return 2
-	case slices.Contains([]string{"extra", "additional", "custom", "resource", "user", "local", "aws", "azure"}, qualifier):
+	case slices.Contains([]string{
+		"extra", "additional", "custom", "resource", "user", "local", "aws", "azure", "gcp", "map", "input", "module", "my",
+		"mandatory", "required", "org", "project", "env", "environment", "stack",
+	}, qualifier):
 		return 1
 	}
 	return 0

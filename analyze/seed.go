@@ -26,41 +26,6 @@ type seed struct {
 	certain map[string]string
 }
 
-// wantedValues returns the values to put into a family's source: those of --tag, and those that the stacks share.
-func (g *group) wantedValues(m *project.Module, f family) []splice.Pair {
-	values := map[string]string{}
-	if f == tagFamily {
-		maps.Copy(values, g.sharedStackTags())
-	}
-	maps.Copy(values, g.Tags)
-	var pairs []splice.Pair
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		pair := splice.Pair{Key: key, Value: values[key]}
-		if f == labelFamily || g.servesBoth(m) {
-			pair = splice.Pair{Key: catalog.LegalLabelKey(key), Value: catalog.LegalLabelValue(values[key])}
-		}
-		if pair.Key != "" && !slices.ContainsFunc(pairs, func(p splice.Pair) bool { return p.Key == pair.Key }) {
-			pairs = append(pairs, pair)
-		}
-	}
-	return pairs
-}
-
-// comingValues returns the wanted values that nothing holds back.
-func (g *group) comingValues(s *source) []splice.Pair {
-	return slices.DeleteFunc(g.wantedValues(s.module, s.family), func(pair splice.Pair) bool {
-		return !g.enabled(g.seedRule()) || g.seedHold(s, pair) != nil
-	})
-}
-
-func pairsValue(pairs []splice.Pair) *eval.Value {
-	var entries []eval.Entry
-	for _, p := range pairs {
-		entries = append(entries, eval.Entry{Key: p.Key, Value: eval.Text(p.Value)})
-	}
-	return eval.MapOf(entries)
-}
-
 // seedRule is the rule under which values are added: the first of these that is on.
 func (g *group) seedRule() Rule {
 	rules := []Rule{MissingKey, MissingTags, StackTags, InvalidValue}
@@ -122,7 +87,7 @@ func (g *group) seed(s *source, pairs []splice.Pair) {
 			g.addHold(g.atSource(s).says(NotRewritten, "%s is not sure to get %s: %s", s.text, quoted(pair.Key), open.reason).on(pair.Key))
 		}
 		if len(lacking) > 0 {
-			if h := g.seedHold(s, pair); h != nil {
+			if h := g.seedHold(s, pair.Key); h != nil {
 				g.addHold(atAttr(m, lacking[0]).says(h.rule, "%s is not given %s: %s", s.text, quoted(pair.Key), h.reason).on(pair.Key).affecting(sd.reached...))
 				continue
 			}
@@ -191,7 +156,7 @@ func (g *group) seedOrKeep(s *source, sd *seed, a *syntax.Attr, pair splice.Pair
 	}
 	item, literal := itemAt(e.At)
 	if literal && e.Value.At.Attr == a && g.forbidden(s.family, pair.Key, value) && g.enabled(InvalidValue) &&
-		g.seedHold(s, pair) == nil && g.unwritable(InvalidValue, a.File, a.Start) == nil {
+		g.seedHold(s, pair.Key) == nil && g.unwritable(InvalidValue, a.File, a.Start) == nil {
 		edit := g.mapEdit(s.module, a)
 		edit.Set = append(edit.Set, splice.Setting{Item: item, Value: pair.Value})
 		r := atAttr(s.module, a).says(InvalidValue, "the value of %s in %s is not allowed, and --tag gives one that is", quoted(pair.Key), s.text)
@@ -240,25 +205,6 @@ func (g *group) forbidden(f family, key, value string) bool {
 		problem, _ := q.CheckValue(kind, value)
 		return q.KeyFor(kind) == key && problem != ""
 	})
-}
-
-func (g *group) seedHold(s *source, pair splice.Pair) *hold {
-	if s.missing {
-		return nil
-	}
-	places, _ := g.seedPlaces(s)
-	for _, a := range places {
-		if _, twin := caseTwins(pairsValue([]splice.Pair{pair}), g.tree.Instances(s.module)[0].Scope().Eval(a)); twin != "" {
-			return &hold{HeldBack, fmt.Sprintf("it has the key %q, which differs only in case; use that spelling", twin)}
-		}
-	}
-	if s.isVariable() && s.input == "" {
-		return &hold{HeldBack, "its type has fixed keys; add this one to the type"}
-	}
-	added := pairsValue([]splice.Pair{pair})
-	return g.obstacle(delivery{site: flow.NamedSite(s.module, s.Ref), family: s.family, keys: func(in *eval.Instance) (_, now *eval.Value) {
-		return added, in.Lookup(s.text).Tags()
-	}})
 }
 
 func (g *group) seedInto(s *source, sd *seed, a *syntax.Attr, pair splice.Pair) bool {

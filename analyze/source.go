@@ -20,13 +20,14 @@ type moduleFamily struct {
 type source struct {
 	moduleFamily
 	reference
-	entry    bool         // the module is an entry module
-	input    string       // the variable through which callers feed it; empty if they cannot
-	missing  bool         // that variable is not declared yet
-	problem  *hold        // why it must not be used
-	declared *splice.Edit // the declaration, once worded
-	nulls    *nulls
-	used     bool // some edit uses it
+	entry     bool             // the module is an entry module
+	input     string           // the variable through which callers feed it; empty if they cannot
+	missing   bool             // that variable is not declared yet
+	problem   *hold            // why it must not be used
+	declared  *splice.Edit     // the declaration, once worded
+	seedHolds map[string]*hold // by key
+	nulls     *nulls
+	used      bool // some edit uses it
 }
 
 func (g *group) source(m *project.Module, f family) *source {
@@ -139,7 +140,7 @@ func (g *group) chooseInput(s *source) {
 		ownedByTags := s.family == labelFamily && len(reaches[name]) > 0 && len(g.takers(m, tagFamily)) > 0 && g.source(m, tagFamily).input == name
 		// No key can spread in a module that is not edited.
 		frozen := m.Files[0].Outside || m.Files[0].Excluded
-		if len(reaches[name]) > 0 && !ownedByTags && g.inputProblem(v) == "" && (general(name) > 0 || frozen || servesAll(name, reaches[name], len(takers))) {
+		if len(reaches[name]) > 0 && !ownedByTags && g.inputProblem(v) == "" && (rank(name) > 0 || frozen || servesAll(name, reaches[name], len(takers))) {
 			candidates = append(candidates, name)
 		}
 	}

@@ -13,6 +13,9 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
+// MaxInstanceDepth is how many calls deep instances are still evaluated apart. Real trees are shallower.
+const MaxInstanceDepth = 8
+
 // A Tree holds the instances of one group of modules. It is not safe for concurrent use.
 type Tree struct {
 	root        string
@@ -121,7 +124,7 @@ func (in *Instance) Children(c *project.Call) []*Instance {
 	var children []*Instance
 	for _, scope := range scopes {
 		child := &Instance{Module: c.Child, Parent: in, Call: c, Address: in.Address + c.Address() + ".", caller: scope}
-		if in.entry.counts[c]++; !in.entry.admits(c) {
+		if in.entry.counts[c]++; !in.entry.admits(c, child.Address) {
 			children = append(children, in.entry.merge(child))
 			break
 		}
@@ -132,9 +135,9 @@ func (in *Instance) Children(c *project.Call) []*Instance {
 }
 
 // admits reports whether a call's latest instance is to be evaluated apart. Its first always is.
-func (e *entry) admits(c *project.Call) bool {
+func (e *entry) admits(c *project.Call, address string) bool {
 	n := e.counts[c]
-	return n == 1 || n <= MaxInstances && e.draw(stepsPerTurn*(len(c.Child.Resources)+len(c.Child.Calls)))
+	return n == 1 || n <= MaxInstances && strings.Count(address, ".") <= 2*MaxInstanceDepth && e.draw(stepsPerTurn*(len(c.Child.Resources)+len(c.Child.Calls)))
 }
 
 // merge keeps instances apart only if their providers differ, since providers decide what is safe.
