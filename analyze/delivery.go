@@ -182,6 +182,10 @@ func (g *group) defaultsObstacle(d delivery, provider *project.Provider, holders
 		if h == nil && d.hoist && (p.skipped || g.excluded(p.target) || g.belowSkipped(p.in) || g.hazard(p) != nil || p.Module.Broken() || wins) {
 			h = noHoist()
 		}
+		// Defaults that are to be created were asked for, so they need not match what other edits would do.
+		if h == nil && d.hoist && provider.Defaults() != nil && !g.reachedIn(p) && !g.sameByDefault(p, g.source(d.site.Module, d.family)) {
+			h = noHoist()
+		}
 		if h == nil {
 			h = g.eachArrival(d, p.in, func(added, _ *eval.Value) *hold {
 				return g.breaks(p, arrival{keys: added, byDefault: true, overDefaults: wins})

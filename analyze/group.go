@@ -46,19 +46,20 @@ type group struct {
 
 // An attempt is one pass over the group. It is made again if a linked file rules out an edit.
 type attempt struct {
-	reports  []*report
-	notices  []string
-	sourceOf map[moduleFamily]*source
-	futures  map[rooted]*eval.Value
-	reach    reachMemo
-	edited   map[*target]bool
-	mapEdits map[moduleAttr]*mapEdit
-	seeds    map[moduleFamily]*seed
-	planned  map[moduleRef]*report // the missing-tags report on each local, resource, call or provider
-	heldFor  map[*target]bool
-	removed  map[anchor]bool // reserved keys that have their finding
-	dropped  map[moduleAttr]bool
-	origin   map[*project.Decl][]stackOrigin
+	reports   []*report
+	notices   []string
+	sourceOf  map[moduleFamily]*source
+	futures   map[rooted]*eval.Value
+	reach     reachMemo
+	edited    map[*target]bool
+	mapEdits  map[moduleAttr]*mapEdit
+	seeds     map[moduleFamily]*seed
+	planned   map[moduleRef]*report // the missing-tags report on each local, resource, call or provider
+	heldFeeds map[callFamily]bool
+	heldFor   map[*target]bool
+	removed   map[anchor]bool // reserved keys that have their finding
+	dropped   map[moduleAttr]bool
+	origin    map[*project.Decl][]stackOrigin
 
 	providerIgnores map[*project.Provider]ignoreTags
 	refused         map[moduleCloud]*report
@@ -114,7 +115,7 @@ func (g *group) reset() {
 	g.attempt = attempt{
 		sourceOf: map[moduleFamily]*source{}, futures: map[rooted]*eval.Value{}, edited: map[*target]bool{},
 		mapEdits: map[moduleAttr]*mapEdit{}, seeds: map[moduleFamily]*seed{}, removed: map[anchor]bool{}, keys: map[string]KeyCoverage{},
-		planned: map[moduleRef]*report{}, heldFor: map[*target]bool{}, dropped: map[moduleAttr]bool{}, origin: map[*project.Decl][]stackOrigin{},
+		planned: map[moduleRef]*report{}, heldFeeds: map[callFamily]bool{}, heldFor: map[*target]bool{}, dropped: map[moduleAttr]bool{}, origin: map[*project.Decl][]stackOrigin{},
 		providerIgnores: map[*project.Provider]ignoreTags{}, refused: map[moduleCloud]*report{},
 	}
 }

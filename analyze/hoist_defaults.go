@@ -21,9 +21,6 @@ func (g *group) hoistIntoDefaults(s *source, p *project.Provider) {
 	users, enough := map[*target]bool{}, 2
 	for _, served := range g.served(p, holders) {
 		if !g.reachedIn(served) {
-			if site.Attr != nil && !g.sameByDefault(served, s) {
-				return
-			}
 			users[served.target] = true
 			r.affecting(served.address())
 			r.via = append(r.via, served.Base().File)
@@ -53,15 +50,17 @@ func (g *group) hoistIntoDefaults(s *source, p *project.Provider) {
 }
 
 // sameByDefault reports whether a provider's defaults would give a target what an edit of its own would.
-// That edit must not be held back, nor bring it keys that a caller adds to the source on the way.
+// That edit, and those at the calls above it, must not be held back, nor bring it keys that a caller adds to the source on the way.
 func (g *group) sameByDefault(p placed, s *source) bool {
 	own := g.source(p.Module, p.family)
 	if own.problem != nil || !own.among(g.origins(p.target)) && g.targetHold(p.target, own) != nil {
 		return false
 	}
 	holder := p.in
-	for holder.Module != s.module && holder.Parent != nil {
-		holder = holder.Parent
+	for ; holder.Module != s.module && holder.Parent != nil; holder = holder.Parent {
+		if g.feedIsHeld(holder.Call, p.family) {
+			return false
+		}
 	}
 	shared := g.future(holder, p.family)
 	return !slices.ContainsFunc(g.tagSets(p), func(set tagSet) bool {
@@ -74,6 +73,23 @@ func (g *group) sameByDefault(p placed, s *source) bool {
 			return !isOwn && (!found || !sameValue(same.Value, e.Value))
 		})
 	})
+}
+
+func (g *group) feedIsHeld(c *project.Call, f family) bool {
+	key := callFamily{c, f}
+	held, known := g.heldFeeds[key]
+	if !known {
+		s, input := g.source(c.Module, f), g.source(c.Child, f)
+		site := flow.ArgumentSite(c.Decl, input.input)
+		held = s.problem != nil || !s.among(g.flow.Origins(site)) && g.siteHold(c.Decl, site, c.Base(), s) != nil
+		g.heldFeeds[key] = held
+	}
+	return held
+}
+
+type callFamily struct {
+	call   *project.Call
+	family family
 }
 
 func (g *group) mayUseDefaults(s *source, p *project.Provider, providerType string) bool {

@@ -13,9 +13,6 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// MaxInstanceDepth is how many calls deep instances are still evaluated apart. Real trees are shallower.
-const MaxInstanceDepth = 8
-
 // A Tree holds the instances of one group of modules. It is not safe for concurrent use.
 type Tree struct {
 	root        string

@@ -15,6 +15,8 @@ const (
 	// MaxInstances bounds how often one module call is evaluated apart, below one
 	// entry module. Further instances are merged into one whose inputs are unknown.
 	MaxInstances = 64
+	// MaxInstanceDepth is how many calls deep that is done at all. Real trees are shallower.
+	MaxInstanceDepth = 8
 )
 
 // The entry modules of one tree share their spare steps too, so that one costly

@@ -59,7 +59,7 @@ func adoptVarFiles(m *Module, strays []*File) {
 }
 
 // orderVarFiles adds the named files to m's, and sorts them so that later ones win.
-// A module with a named file of its own does not take those of other modules.
+// Another module's file is taken only by a root module that has no named file of its own.
 func orderVarFiles(m *Module, named []*File) {
 	rank := func(v *VarFile) int {
 		if strings.HasPrefix(v.name, "terraform.tfvars") {
@@ -71,7 +71,7 @@ func orderVarFiles(m *Module, named []*File) {
 	own := func(f *File) bool { return slices.Contains(f.Modules, m) }
 	for _, f := range named {
 		borrowed := len(f.Modules) > 0 && !own(f)
-		if len(m.Callers) == 0 && (!borrowed || !slices.ContainsFunc(named, own)) {
+		if len(m.Callers) == 0 && (!borrowed || m.Root && !slices.ContainsFunc(named, own)) {
 			m.VarFiles = slices.DeleteFunc(m.VarFiles, func(v *VarFile) bool { return v.File == f })
 			m.VarFiles = append(m.VarFiles, &VarFile{File: f, Named: true, Borrowed: borrowed})
 		}
