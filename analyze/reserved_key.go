@@ -86,7 +86,8 @@ func siteOf(m *project.Module, a *syntax.Attr) (flow.Site, bool) {
 
 func (g *group) reservedIn(m *project.Module, a *syntax.Attr) {
 	site, ok := siteOf(m, a)
-	if !ok || !mayHoldReserved(a.Text()) || g.dropped[moduleAttr{m, a}] {
+	// Policy documents are full of such keys, and are not worth parsing.
+	if !ok || !mayHoldReserved(a.Text()) || bytes.HasPrefix(a.Text(), []byte("jsonencode(")) || g.dropped[moduleAttr{m, a}] {
 		return
 	}
 	for _, literal := range flow.Literals(a.Expr()) {

@@ -57,9 +57,9 @@ func child(defaults *typeexpr.Defaults, name string) *typeexpr.Defaults {
 }
 
 func (f *frame) conformObject(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Value {
-	var entries []Entry
+	entries, null := make([]Entry, 0, len(t.AttributeTypes())), &Value{Kind: Null}
 	for _, name := range slices.Sorted(maps.Keys(t.AttributeTypes())) {
-		absent := &Value{Kind: Null}
+		absent := null
 		if defaults != nil {
 			if value, ok := defaults.DefaultValues[name]; ok {
 				absent = f.fromCty(value, f.place(f.attr.Value.Start))

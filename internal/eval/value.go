@@ -32,20 +32,21 @@ type Place struct {
 
 // A Value is what is known of an expression's result. Values are never changed once made.
 type Value struct {
-	Kind    Kind
 	Entries []Entry  // of a map, by key
 	Items   []*Value // of a list
 	Choices []*Value // of an unknown value: the scalars that it may be
+	At      Place
+	Parts   []Place // of a map: the literals that were merged to make it
+
+	scalar cty.Value
+	text   string // the scalar as a string
+
+	Kind Kind
 	// Open says that there may be more entries, items or choices.
 	Open      bool
 	MaybeNull bool
 	Sensitive bool
-	At        Place
-	Parts     []Place // of a map: the literals that were merged to make it
-
-	scalar cty.Value
-	text   string // the scalar as a string
-	set    bool
+	set       bool
 	// loose says that Terraform may have turned the numbers and bools in the value
 	// into strings, to give it one type with another.
 	loose bool
