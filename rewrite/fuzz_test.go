@@ -196,7 +196,8 @@ func checkChange(o analyze.Options, c *rewrite.Change) error {
 // The lines between blocks must all be there too.
 func checkUntouched(before, after string) error {
 	oldBlocks, oldLines := outline(before)
-	blocks, lines := outline(after)
+	blocks, _ := outline(after)
+	lines := strings.Split(strings.TrimPrefix(after, "\ufeff"), "\n")
 	for _, old := range oldBlocks {
 		i := slices.IndexFunc(blocks, func(b topBlock) bool { return b.header == old.header })
 		if i < 0 {

@@ -30,8 +30,21 @@ func AddVariable(f *syntax.File, name, lines string) Edit {
 	default:
 		at, declaration = t.lineEnd(len(content)), "\n"+declaration
 	}
+	edit := t.between(at, declaration)
+	edit.Paragraph = true
+	return edit
+}
+
+// between inserts formatted lines between top-level blocks. That disturbs only comments that were aligned across the place.
+func (t text) between(at int, lines string) Edit {
 	span := syntax.Span{Start: at, End: at}
-	return Edit{File: f, Span: span, Text: declaration, Paragraph: true, Layout: span}
+	edit := Edit{File: t.File, Span: span, Text: lines, Layout: span}
+	if above, _, _ := itemAround(&t.Body, at-1); above.Start >= 0 && at <= t.nextLine(above.End) && !t.endsLine(above.End) {
+		if layout, _ := t.layout(above.End - 1); layout.Start < layout.End {
+			edit.Layout = layout
+		}
+	}
+	return edit
 }
 
 // aboveComments returns the start of the comment lines that stand directly above the line at an offset, and hold a word.
@@ -63,6 +76,5 @@ func AddComment(b *syntax.Block, comment string) Edit {
 		return r
 	}, comment)
 	at := t.aboveComments(b.Start, "ignore") // a linter's exemption has to touch the block
-	span := syntax.Span{Start: at, End: at}
-	return Edit{File: b.File, Span: span, Text: t.indent(b.Start) + "# " + strings.TrimSpace(comment) + "\n", Layout: span}
+	return t.between(at, t.indent(b.Start)+"# "+strings.TrimSpace(comment)+"\n")
 }
