@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -115,3 +116,15 @@ func (g *group) checkDirectives() {
 }
 
 func (g *group) excluded(t *target) bool { return g.file(t.Base().File).Excluded }
+
+// matches reports whether name fits a glob in which * stands for any text and ? for one character.
+// Addresses and module sources hold brackets and slashes, which path.Match would take for syntax.
+func matches(glob, name string) bool {
+	plain := strings.NewReplacer("/", "\x00", "[", `\[`, `\`, `\\`)
+	ok, _ := path.Match(plain.Replace(glob), strings.ReplaceAll(name, "/", "\x00"))
+	return ok
+}
+
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, name) })
+}

@@ -93,7 +93,7 @@ type Edit struct {
 // A Region is a range of whole lines that holds whole arguments and blocks.
 type Region struct {
 	Start, End int
-	Nested     bool // inside a top-level block
+	Nested     bool // it starts inside a top-level block
 }
 
 // A File is a source file as it was read.

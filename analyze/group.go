@@ -21,51 +21,61 @@ type group struct {
 
 	targets      map[*project.Module][]*target
 	targetOf     map[*project.Decl]*target
-	uncertain    []*report // what kept something from being a target
-	triggers     map[*project.Decl]*project.Resource
-	values       map[placed][]tagSet
-	dependencies map[node]map[node]bool
-	skippedCalls map[*eval.Instance]bool
-	reachedFirst map[placed]bool // before any edit
-	shapes       map[*project.Decl]string
-	clouds       map[*project.Module][]string
-	hasTargets   map[moduleFamily]bool
-	below        map[*project.Call]subtree
-	banned       map[ban]bool // edits to linked files on which their modules disagree
-
-	risks     map[moduleRef][]risk
-	following map[*syntax.Attr]bool
-	riskDepth int
+	uncertain    []*report                           // notes on what kept something from being a target
+	triggers     map[*project.Decl]*project.Resource // by the resource that their replace_triggered_by names
+	reachedFirst map[placed]bool                     // before any edit
+	banned       map[ban]bool                        // edits to linked files on which their modules disagree
 
 	created map[*syntax.File]*project.Module // files that do not exist yet
-	owners  map[*File][]*project.Module
-	secrets map[*syntax.File][]*syntax.Attr
+	owners  map[*File][]*project.Module      // of the files that edits are in
 
+	answers
 	attempt
+}
+
+// answers keeps what has been worked out about the code as it stands, each under the method that fills it.
+type answers struct {
+	values       map[placed][]tagSet             // tagSets
+	dependencies map[node]map[node]bool          // feedsSource
+	skippedCalls map[*eval.Instance]bool         // belowSkipped
+	shapes       map[*project.Decl]string        // shapeProblem
+	clouds       map[*project.Module][]string    // guessProvider
+	hasTargets   map[moduleFamily]bool           // tagsBelow
+	below        map[*project.Call]subtree       // instancesBelow
+	secrets      map[*syntax.File][]*syntax.Attr // sensitiveValues
 }
 
 // An attempt is one pass over the group. It is made again if a linked file rules out an edit.
 type attempt struct {
-	reports   []*report
-	notices   []string
+	reports  []*report
+	notices  []string
+	mapEdits map[moduleAttr]*mapEdit
+	keys     map[string]KeyCoverage
+
+	// The plan that brings the source to the targets.
 	sourceOf  map[moduleFamily]*source
+	planned   map[moduleRef]*report // the missing-tags report on each local, resource, call or provider
+	edited    map[*target]bool
+	heldFor   map[*target]bool
+	heldFeeds map[callFamily]bool
+	seeds     map[moduleFamily]*seed
 	futures   map[rooted]*eval.Value
 	reach     reachMemo
-	edited    map[*target]bool
-	mapEdits  map[moduleAttr]*mapEdit
-	seeds     map[moduleFamily]*seed
-	planned   map[moduleRef]*report // the missing-tags report on each local, resource, call or provider
-	heldFeeds map[callFamily]bool
-	heldFor   map[*target]bool
-	removed   map[anchor]bool // reserved keys that have their finding
-	dropped   map[moduleAttr]bool
-	origin    map[*project.Decl][]stackOrigin
 
-	providerIgnores map[*project.Provider]ignoreTags
-	refused         map[moduleCloud]*report
+	// Policy keys.
+	providerIgnores map[*project.Provider]ignoreTags // what is to be added
+	refused         map[moduleCloud]*report          // the one report on prefixes
 
-	keys     map[string]KeyCoverage
-	imported []int
+	// CloudFormation.
+	removed  map[anchor]bool     // reserved keys that have their finding
+	dropped  map[moduleAttr]bool // arguments that go whole
+	origin   map[*project.Decl][]stackOrigin
+	imported []int // indexes of the stack's resources that were found
+}
+
+type moduleRef struct {
+	module *project.Module
+	ref    syntax.Ref
 }
 
 // placed is a target as one chain of calls sees it.
@@ -95,10 +105,13 @@ func newGroup(r *run, loaded *project.Group) *group {
 	g := &group{
 		run: r, loaded: loaded, modules: modules, flow: flow.New(), tree: eval.NewTree(modules, r.project.Root, r.Environ),
 		targets: map[*project.Module][]*target{}, targetOf: map[*project.Decl]*target{}, triggers: map[*project.Decl]*project.Resource{},
-		values: map[placed][]tagSet{}, dependencies: map[node]map[node]bool{}, skippedCalls: map[*eval.Instance]bool{},
-		reachedFirst: map[placed]bool{}, banned: map[ban]bool{}, hasTargets: map[moduleFamily]bool{}, shapes: map[*project.Decl]string{}, clouds: map[*project.Module][]string{},
-		below: map[*project.Call]subtree{}, risks: map[moduleRef][]risk{}, following: map[*syntax.Attr]bool{},
+		reachedFirst: map[placed]bool{}, banned: map[ban]bool{},
 		created: map[*syntax.File]*project.Module{}, owners: map[*File][]*project.Module{},
+		answers: answers{
+			values: map[placed][]tagSet{}, dependencies: map[node]map[node]bool{}, skippedCalls: map[*eval.Instance]bool{},
+			shapes: map[*project.Decl]string{}, clouds: map[*project.Module][]string{}, hasTargets: map[moduleFamily]bool{},
+			below: map[*project.Call]subtree{},
+		},
 	}
 	g.reset()
 	for _, m := range modules {
@@ -113,10 +126,11 @@ func newGroup(r *run, loaded *project.Group) *group {
 func (g *group) reset() {
 	g.flow.Reset()
 	g.attempt = attempt{
-		sourceOf: map[moduleFamily]*source{}, futures: map[rooted]*eval.Value{}, edited: map[*target]bool{},
-		mapEdits: map[moduleAttr]*mapEdit{}, seeds: map[moduleFamily]*seed{}, removed: map[anchor]bool{}, keys: map[string]KeyCoverage{},
-		planned: map[moduleRef]*report{}, heldFeeds: map[callFamily]bool{}, heldFor: map[*target]bool{}, dropped: map[moduleAttr]bool{}, origin: map[*project.Decl][]stackOrigin{},
+		mapEdits: map[moduleAttr]*mapEdit{}, keys: map[string]KeyCoverage{},
+		sourceOf: map[moduleFamily]*source{}, planned: map[moduleRef]*report{}, edited: map[*target]bool{}, heldFor: map[*target]bool{},
+		heldFeeds: map[callFamily]bool{}, seeds: map[moduleFamily]*seed{}, futures: map[rooted]*eval.Value{},
 		providerIgnores: map[*project.Provider]ignoreTags{}, refused: map[moduleCloud]*report{},
+		removed: map[anchor]bool{}, dropped: map[moduleAttr]bool{}, origin: map[*project.Decl][]stackOrigin{},
 	}
 }
 

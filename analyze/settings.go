@@ -1,26 +1,22 @@
 package analyze
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tagfix/tagfix/internal/azpolicy"
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/cfn"
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/require"
 	"github.com/tagfix/tagfix/internal/syntax"
-	"github.com/tagfix/tagfix/internal/textfile"
 )
 
 // settings are the options, checked, with the files that they name read in.
@@ -107,83 +103,6 @@ func parseReference(text string) (reference, error) {
 	return reference{flow.Origin{Ref: syntax.Ref{Root: steps[0], Name: steps[1]}, Path: flow.PathOf(steps[2:]...)}, text}, nil
 }
 
-func (s *settings) read(name string) ([]byte, error) {
-	if filepath.IsAbs(name) {
-		return textfile.Read(name)
-	}
-	full := filepath.Join(s.Dir, name)
-	data, err := textfile.Read(full)
-	if err != nil {
-		return nil, errors.New(strings.Replace(err.Error(), full, name, 1))
-	}
-	return data, nil
-}
-
-func (s *settings) readSchemas() error {
-	for _, name := range s.Schemas {
-		data, err := s.read(name)
-		if err != nil {
-			return err
-		}
-		if err := s.catalog.AddSchema(name, data); err != nil {
-			if malformed := json.Unmarshal(data, &json.RawMessage{}); malformed != nil {
-				return fmt.Errorf("%w; write it with: tofu providers schema -json", textfile.ExplainJSON(name, data, malformed))
-			}
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *settings) readPolicies() error {
-	if len(s.Policies) == 0 {
-		return nil
-	}
-	var docs []azpolicy.Document
-	for _, name := range s.Policies {
-		data, err := s.read(name)
-		if err != nil {
-			return err
-		}
-		docs = append(docs, azpolicy.Document{Name: name, JSON: data})
-	}
-	keys, err := azpolicy.Read(docs)
-	if err != nil {
-		return err
-	}
-	for _, key := range keys.Managed {
-		s.IgnoreKeys = append(s.IgnoreKeys, IgnoreKey{Key: key, Providers: []string{"azurerm"}, Types: keys.ManagedTypes[key]})
-	}
-	for _, q := range keys.Required {
-		// Azure applies modify and append before deny, so a key that policy sets is never missing.
-		if !slices.ContainsFunc(keys.Managed, func(key string) bool { return strings.EqualFold(key, q.Key) && keys.ManagedTypes[key] == nil }) {
-			s.requirements = append(s.requirements, requirement{Rule: require.Rule{Key: q.Key, OneOf: q.OneOf, Types: q.Types, Except: q.Except, FoldValues: true}})
-		}
-	}
-	s.notices = append(s.notices, keys.Unresolved...)
-	if len(keys.Managed)+len(keys.Required)+len(keys.Unresolved) == 0 {
-		s.notices = append(s.notices, strings.Join(s.Policies, ", ")+": no policy here sets or requires a tag")
-	}
-	return nil
-}
-
-func (s *settings) readStacks() error {
-	if len(s.CloudFormation) == 0 {
-		return nil
-	}
-	var docs []cfn.Document
-	for _, name := range s.CloudFormation {
-		data, err := s.read(name)
-		if err != nil {
-			return err
-		}
-		docs = append(docs, cfn.Document{Name: name, JSON: data})
-	}
-	var err error
-	s.stacks, err = cfn.Read(docs)
-	return err
-}
-
 func (s *settings) checkNames() error {
 	for _, rule := range slices.Concat(s.Only, s.Disable) {
 		if !slices.Contains(Rules(), rule) {
@@ -245,16 +164,4 @@ func (s *settings) checkTags() error {
 		}
 	}
 	return nil
-}
-
-// matches reports whether name fits a glob in which * stands for any text and ? for one character.
-// Addresses and module sources hold brackets and slashes, which path.Match would take for syntax.
-func matches(glob, name string) bool {
-	plain := strings.NewReplacer("/", "\x00", "[", `\[`, `\`, `\\`)
-	ok, _ := path.Match(plain.Replace(glob), strings.ReplaceAll(name, "/", "\x00"))
-	return ok
-}
-
-func matchesAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, name) })
 }

@@ -181,13 +181,13 @@ func checkChange(o analyze.Options, c *rewrite.Change) error {
 		}
 		regions, oldAt, newAt = append(regions, diff.Region(r)), r.OldEnd, r.NewEnd
 	}
-	patch := diff.Unified(fileName, c.File.Content, c.Content, regions[:len(c.Regions)], false)
+	patch := diff.New(c.File.Content, c.Content, regions[:len(c.Regions)]).Unified(fileName, false)
 	if patched, err := golden.Patch(map[string]string{fileName: before}, string(patch)); err != nil || patched[fileName] != after {
 		return fmt.Errorf("the diff does not give the result (%w):\n%s", err, patch)
 	}
 	again, err := rewriteText(o, after)
 	if again != nil {
-		return fmt.Errorf("a second run makes changes:\n%s", diff.Unified(fileName, c.Content, again.Content, nil, false))
+		return fmt.Errorf("a second run makes changes:\n%s", diff.New(c.Content, again.Content, nil).Unified(fileName, false))
 	}
 	return err
 }

@@ -76,15 +76,6 @@ func (d *Diff) add(c change) {
 	d.changes = append(d.changes, c)
 }
 
-// Counts returns the numbers of added and removed lines.
-func (d *Diff) Counts() (added, removed int) {
-	for _, c := range d.changes {
-		added += c.new.lines
-		removed += c.old.lines
-	}
-	return added, removed
-}
-
 // NewLine returns where an old line is in the new content. Lines count from 1.
 // A changed line maps into its replacement, and a removed one to the line before it.
 func (d *Diff) NewLine(oldLine int) int {

@@ -43,7 +43,7 @@ func TestUnified(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			old, new, regions := edited(c.parts...)
-			if got, want := string(Unified("f.tf", old, new, regions, false)), "--- a/f.tf\n+++ b/f.tf\n"+c.want; got != want {
+			if got, want := string(New(old, new, regions).Unified("f.tf", false)), "--- a/f.tf\n+++ b/f.tf\n"+c.want; got != want {
 				t.Errorf("got\n%s\nwant\n%s", got, want)
 			}
 		})
@@ -52,10 +52,10 @@ func TestUnified(t *testing.T) {
 
 func TestCreatedAndUnchanged(t *testing.T) {
 	text := []byte("a\n")
-	if got := string(Unified("f.tf", nil, text, nil, true)); got != "--- /dev/null\n+++ b/f.tf\n@@ -0,0 +1 @@\n+a\n" {
+	if got := string(New(nil, text, nil).Unified("f.tf", true)); got != "--- /dev/null\n+++ b/f.tf\n@@ -0,0 +1 @@\n+a\n" {
 		t.Errorf("created: %q", got)
 	}
-	if got := Unified("f.tf", text, text, []Region{{0, 2, 0, 2}}, false); got != nil {
+	if got := New(text, text, []Region{{0, 2, 0, 2}}).Unified("f.tf", false); got != nil {
 		t.Errorf("unchanged: %q", got)
 	}
 }
@@ -67,8 +67,8 @@ func TestNewLineAndCounts(t *testing.T) {
 			t.Errorf("NewLine(%d) = %d, want %d", old, got, want)
 		}
 	}
-	if added, removed := d.Counts(); added != 4 || removed != 4 {
-		t.Errorf("Counts() = %d, %d, want 4, 4", added, removed)
+	if added, removed := d.counts(); added != 4 || removed != 4 {
+		t.Errorf("counts() = %d, %d, want 4, 4", added, removed)
 	}
 }
 
@@ -78,8 +78,8 @@ func TestMoreDistinctLinesThanBasicRunes(t *testing.T) {
 		fmt.Fprintln(&lines, i)
 	}
 	old, new := []byte("a\n"+lines.String()+"b\n"), []byte("A\n"+lines.String()+"B\n")
-	if added, removed := New(old, new, nil).Counts(); added != 2 || removed != 2 {
-		t.Errorf("Counts() = %d, %d, want 2, 2", added, removed)
+	if added, removed := New(old, new, nil).counts(); added != 2 || removed != 2 {
+		t.Errorf("counts() = %d, %d, want 2, 2", added, removed)
 	}
 }
 
@@ -157,7 +157,7 @@ func checkApplies(t *testing.T, old, new []byte, regions []Region) {
 	require(at == oldEnd && len(result) == newEnd, "wrong hunk length")
 	keepUntil(len(source))
 	require(slices.EqualFunc(result, splitLines(new), bytes.Equal), "wrong result")
-	gotAdded, gotRemoved := d.Counts()
+	gotAdded, gotRemoved := d.counts()
 	require(gotAdded == added && gotRemoved == removed, "wrong counts")
 }
 
@@ -186,9 +186,18 @@ func BenchmarkUnified(b *testing.B) {
 			old, new, regions := edited(parts...)
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {
-					Unified("f", old, new, regions, false)
+					New(old, new, regions).Unified("f", false)
 				}
 			})
 		}
 	}
+}
+
+// counts returns the numbers of added and removed lines.
+func (d *Diff) counts() (added, removed int) {
+	for _, c := range d.changes {
+		added += c.new.lines
+		removed += c.old.lines
+	}
+	return added, removed
 }

@@ -42,7 +42,7 @@ func TestRealProgramsApplyThePatch(t *testing.T) {
 			dir := t.TempDir()
 			var patch []byte
 			for _, f := range files {
-				patch = append(patch, Unified(f.path, f.old, f.new, f.regions, f.created)...)
+				patch = append(patch, New(f.old, f.new, f.regions).Unified(f.path, f.created)...)
 				if f.created {
 					continue
 				}

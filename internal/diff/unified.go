@@ -11,11 +11,6 @@ const contextLines = 3
 
 // Unified returns a patch that "git apply" and "patch -p1" accept, or nil if no line changes.
 // The path is slash-separated; created says that the file does not exist yet.
-func Unified(path string, old, new []byte, regions []Region, created bool) []byte {
-	return New(old, new, regions).Unified(path, created)
-}
-
-// Unified is like the function of that name.
 func (d *Diff) Unified(path string, created bool) []byte {
 	if len(d.changes) == 0 {
 		return nil

@@ -92,14 +92,6 @@ func (e *entry) add(in *Instance) *Instance {
 // Entry returns the module at the top of the instance's chain of calls.
 func (in *Instance) Entry() *project.Module { return in.entry.module }
 
-// Top returns the instance of the entry module.
-func (in *Instance) Top() *Instance {
-	for in.Parent != nil {
-		in = in.Parent
-	}
-	return in
-}
-
 // KeyedAddress is Address with the known keys of for_each.
 func (in *Instance) KeyedAddress() string {
 	if in.Parent == nil || in.Merged {

@@ -61,12 +61,7 @@ func (s Scope) Eval(a *syntax.Attr) *Value {
 	if text, ok := a.Literal(); ok {
 		return Text(text).with(func(c *Value) { c.At = Place{s.Module, a, a.Value.Start} })
 	}
-	return s.EvalIn(a, a.Expr())
-}
-
-// EvalIn evaluates e, which is a part of a's expression.
-func (s Scope) EvalIn(a *syntax.Attr, e hclsyntax.Expression) *Value {
-	if v := s.frame(a).eval(e); v.Kind != failed {
+	if v := s.frame(a).eval(a.Expr()); v.Kind != failed {
 		return v
 	}
 	return &Value{At: Place{s.Module, a, a.Value.Start}}

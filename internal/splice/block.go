@@ -151,9 +151,6 @@ func (t text) remove(span syntax.Span) []Edit {
 	return append(edits, deletion)
 }
 
-// HasComment reports whether there is a comment inside b.
-func HasComment(b *syntax.Block) bool { return text{b.File}.hasComment(b.Start, b.End) }
-
 // ReplaceBlocks puts a block in the place of the last of some nested blocks, and removes the others.
 func ReplaceBlocks(blocks []*syntax.Block, lines string) []Edit {
 	last := blocks[len(blocks)-1]
