@@ -61,7 +61,7 @@ func (v *Value) key() (string, bool) {
 func (f *frame) number(v cty.Value) *Value {
 	number := v.AsBigFloat()
 	if n, accuracy := number.Int64(); accuracy == big.Exact && number.IsInt() && (n != 0 || !number.Signbit()) {
-		return integer(n)
+		return &Value{Kind: Scalar, scalar: v, text: strconv.FormatInt(n, 10)} // v has the precision that a division goes by
 	}
 	if exponent := number.MantExp(nil); number.IsInf() || exponent <= -1024 || exponent >= 1024 || !f.spend(stepsPerFraction) {
 		return f.doubt()
