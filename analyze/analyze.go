@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -47,7 +48,7 @@ func Run(o Options) (*Result, error) {
 	}
 	result.Findings = append(result.Findings, r.notImported(imported)...)
 	result.Convention = habits.unusedConvention(r.sources[tagFamily])
-	result.Notices = distinct(result.Notices)
+	result.Notices = ordered.Distinct(result.Notices)
 	slices.SortFunc(result.Modules, func(a, b ModuleCoverage) int { return cmp.Compare(a.Module, b.Module) })
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
@@ -117,14 +118,4 @@ func fileErrors(errors []*syntax.Error) []FileError {
 		converted = append(converted, FileError{File: e.Path, Line: e.Line, Column: e.Column, SourceLine: e.SourceLine, Message: e.Message})
 	}
 	return converted
-}
-
-// distinct drops repeated elements and keeps the order.
-func distinct[T comparable](list []T) []T {
-	seen := make(map[T]bool, len(list))
-	return slices.DeleteFunc(list, func(element T) bool {
-		repeated := seen[element]
-		seen[element] = true
-		return repeated
-	})
 }

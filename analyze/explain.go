@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/spell"
 )
@@ -75,7 +76,7 @@ func (g *group) resourceAddresses() []string {
 			}
 		}
 	}
-	return distinct(all)
+	return ordered.Distinct(all)
 }
 
 func (g *group) explain(address string) []Explanation {
@@ -149,7 +150,7 @@ func (g *group) route(p placed) []string {
 		}
 	}
 	slices.Reverse(route)
-	return distinct(route)
+	return ordered.Distinct(route)
 }
 
 func (g *group) carries(in *eval.Instance, f family, o flow.Origin) bool {

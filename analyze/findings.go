@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -17,7 +18,7 @@ func (g *group) findings() []Finding {
 		visible := g.inView(r)
 		if others := g.outOfScope(r); visible && len(others) > 0 {
 			command := append([]string{shellWord(r.module.Path)}, others...)
-			r.says(NotRewritten, "%s; the edit is valid only together with one in another module: run tagfix -w %s", r.message, strings.Join(distinct(command), " "))
+			r.says(NotRewritten, "%s; the edit is valid only together with one in another module: run tagfix -w %s", r.message, strings.Join(ordered.Distinct(command), " "))
 			r.edits, complete, visible = nil, false, g.enabled(NotRewritten)
 		}
 		if visible {
@@ -73,7 +74,7 @@ func (g *group) merged() []*report {
 		}
 		same.affects, same.via = append(same.affects, r.affects...), append(same.via, r.via...)
 		same.cured, same.secret = same.cured && r.cured, same.secret || r.secret
-		same.edits = distinct(append(same.edits, r.edits...))
+		same.edits = ordered.Distinct(append(same.edits, r.edits...))
 		if r.module.Selected && !same.module.Selected {
 			same.module = r.module
 		}

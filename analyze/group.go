@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -53,14 +54,16 @@ type attempt struct {
 	keys     map[string]KeyCoverage
 
 	// The plan that brings the source to the targets.
-	sourceOf  map[moduleFamily]*source
-	planned   map[moduleRef]*report // the missing-tags report on each local, resource, call or provider
-	edited    map[*target]bool
-	heldFor   map[*target]bool
-	heldFeeds map[callFamily]bool
-	seeds     map[moduleFamily]*seed
-	futures   map[rooted]*eval.Value
-	reach     reachMemo
+	sourceOf   map[moduleFamily]*source
+	planned    map[moduleRef]*report // the missing-tags report on each local, resource, call or provider
+	edited     map[*target]bool
+	heldFor    map[*target]bool
+	heldFeeds  map[callFamily]bool
+	seeds      map[moduleFamily]*seed
+	futures    map[rooted]*eval.Value
+	reachedNow map[placed]bool             // dropped whenever the plan changes
+	outcomes   map[*eval.Value]*eval.Value // afterwards, by the tags before
+	reach      reachMemo
 
 	// Policy keys.
 	providerIgnores map[*project.Provider]ignoreTags // what is to be added
@@ -128,7 +131,7 @@ func (g *group) reset() {
 	g.attempt = attempt{
 		mapEdits: map[moduleAttr]*mapEdit{}, keys: map[string]KeyCoverage{},
 		sourceOf: map[moduleFamily]*source{}, planned: map[moduleRef]*report{}, edited: map[*target]bool{}, heldFor: map[*target]bool{},
-		heldFeeds: map[callFamily]bool{}, seeds: map[moduleFamily]*seed{}, futures: map[rooted]*eval.Value{},
+		heldFeeds: map[callFamily]bool{}, seeds: map[moduleFamily]*seed{}, futures: map[rooted]*eval.Value{}, outcomes: map[*eval.Value]*eval.Value{},
 		providerIgnores: map[*project.Provider]ignoreTags{}, refused: map[moduleCloud]*report{},
 		removed: map[anchor]bool{}, dropped: map[moduleAttr]bool{}, origin: map[*project.Decl][]stackOrigin{},
 	}
@@ -234,7 +237,7 @@ func (g *group) addresses(m *project.Module, local string) []string {
 	for _, in := range g.tree.Instances(m) {
 		all = append(all, in.Address+local)
 	}
-	return distinct(all)
+	return ordered.Distinct(all)
 }
 
 func (g *group) today() time.Time {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/splice"
 )
@@ -70,7 +71,7 @@ func (g *group) uncovered(t *target) (keys, prefixes []string) {
 			keys = append(keys, key)
 		}
 	}
-	return distinct(keys), distinct(prefixes)
+	return ordered.Distinct(keys), ordered.Distinct(prefixes)
 }
 
 func (g *group) ignoreOn(t *target, oneLine bool) {

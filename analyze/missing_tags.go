@@ -55,6 +55,7 @@ func (g *group) missingTags() {
 	}
 	if !slices.Contains(g.Only, IgnoredTags) && !slices.Contains(g.Only, KnockOnReplacement) {
 		g.flow.Reset()
+		g.reachedNow = nil
 		clear(g.edited)
 		clear(g.heldFor)
 	}
@@ -157,6 +158,7 @@ func (g *group) commit(r *report, site flow.Site, s *source) {
 		used.used = true
 	}
 	g.flow.Plan(site, s.Origin)
+	g.reachedNow = nil
 	g.planned[moduleRef{site.Module, site.Owner}] = r
 	g.add(r)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/azpolicy"
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -100,7 +101,7 @@ func (g *group) suggestPolicyKeys() {
 			}
 		}
 		if len(flags) > 0 {
-			g.notices = append(g.notices, fmt.Sprintf("%s defines Azure policies that set or require tags; to take them into account, add %s", first.Base().File.Path, strings.Join(distinct(flags), " ")))
+			g.notices = append(g.notices, fmt.Sprintf("%s defines Azure policies that set or require tags; to take them into account, add %s", first.Base().File.Path, strings.Join(ordered.Distinct(flags), " ")))
 		}
 		for _, problem := range keys.Unresolved {
 			g.add(at(first.Decl).says(Unknown, "%s", problem))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -91,7 +92,7 @@ func (g *group) ignoreInProviders() {
 			providers, users[provider] = append(providers, provider), append(users[provider], p)
 		}
 	})
-	for _, provider := range distinct(providers) {
+	for _, provider := range ordered.Distinct(providers) {
 		var add ignoreTags
 		for _, k := range g.IgnoreKeys {
 			key, isPrefix := k.prefix()
@@ -100,9 +101,9 @@ func (g *group) ignoreInProviders() {
 			switch {
 			case !wanted || g.setsIgnoredKey(provider, users[provider], k):
 			case isPrefix:
-				add.prefixes = distinct(append(add.prefixes, key))
+				add.prefixes = ordered.Distinct(append(add.prefixes, key))
 			default:
-				add.keys = distinct(append(add.keys, key))
+				add.keys = ordered.Distinct(append(add.keys, key))
 			}
 		}
 		if len(add.keys)+len(add.prefixes) > 0 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 )
 
@@ -66,7 +67,16 @@ func (g *group) atEntry(p placed) []flow.Origin {
 }
 
 // reachedIn reports whether the source reaches a target along one chain of calls.
-func (g *group) reachedIn(p placed) bool { return g.reachedBy(p, g.origins(p.target)) }
+func (g *group) reachedIn(p placed) bool {
+	reached, known := g.reachedNow[p]
+	if !known {
+		if reached = g.reachedBy(p, g.origins(p.target)); g.reachedNow == nil {
+			g.reachedNow = map[placed]bool{}
+		}
+		g.reachedNow[p] = reached
+	}
+	return reached
+}
 
 // reachedByDefault is reachedIn by way of the provider's defaults alone.
 func (g *group) reachedByDefault(p placed) bool {
@@ -106,7 +116,7 @@ func (g *group) instancesBelow(c *project.Call) subtree {
 		for _, in := range g.tree.Instances(c.Module) {
 			children = append(children, in.Children(c)...)
 		}
-		below = subtree{eval.Below(distinct(children)), map[*project.Module][]*eval.Instance{}}
+		below = subtree{eval.Below(ordered.Distinct(children)), map[*project.Module][]*eval.Instance{}}
 		for _, in := range below.all {
 			below.byModule[in.Module] = append(below.byModule[in.Module], in)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -167,7 +168,7 @@ func (g *group) banDisagreements() bool {
 	}
 	again := false
 	for p, modules := range backers {
-		if !g.banned[p.ban] && len(distinct(modules)) < len(g.file(p.edit.File).Modules) {
+		if !g.banned[p.ban] && len(ordered.Distinct(modules)) < len(g.file(p.edit.File).Modules) {
 			g.banned[p.ban], again = true, true
 		}
 	}

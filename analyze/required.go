@@ -42,7 +42,7 @@ func (g *group) requiredKeys() {
 					lacks = append(lacks, lack{p, set, q})
 				}
 				for _, part := range set.final.Parts {
-					votes[part] += map[presence]int{absent: 1, present: -1}[state]
+					votes[part] += int(state - uncertain) // for if it is absent, against if it is present
 				}
 			}
 		})
@@ -57,7 +57,7 @@ func (g *group) requiredKeys() {
 
 func (g *group) mustHave(p placed, q requirement) bool {
 	applies := p.Resource != nil && q.AppliesTo(p.Resource.Type) || p.Call != nil && len(q.Types) == 0
-	if !applies || p.follower != "" || p.unwanted || g.tflintExempt(p.target, q.tflintRule) || p.in.Absent(p.Decl) {
+	if !applies || p.follower != "" || p.unwanted || g.tflintExempt(p.target, q.tflintRule) {
 		return false
 	}
 	if p.Resource != nil { // under an older provider it may have no tags at all
@@ -101,15 +101,22 @@ func (g *group) afterwards(p placed, set tagSet) *eval.Value {
 	if !g.gains(p) || !g.reachedIn(p) || !g.enabled(MissingTags) && !g.reachedFirst[p] {
 		return set.final
 	}
-	coming := g.future(p.in, p.family)
-	if g.SourceWins {
-		return eval.Merge(set.defaults, eval.Merge(set.written, coming).Tags())
+	if g.outcomes[set.final] == nil {
+		merged := []*eval.Value{g.future(p.in, p.family), set.written}
+		if g.SourceWins {
+			slices.Reverse(merged)
+		}
+		g.outcomes[set.final] = eval.Merge(set.defaults, eval.Merge(merged...).Tags())
 	}
-	return eval.Merge(set.defaults, eval.Merge(coming, set.written).Tags())
+	return g.outcomes[set.final]
 }
 
 func (g *group) checkKey(p placed, set tagSet, q requirement) presence {
 	state, e := presenceIn(p, set.final, q)
+	// Asked only when it matters, since count often depends on much else.
+	if state == absent && p.in.Absent(p.Decl) {
+		return uncertain
+	}
 	if state == uncertain && p.Resource != nil && g.wants(p.target, Unknown) {
 		g.add(at(p.Decl).says(Unknown, "whether it has the key %s cannot be known here; --verify-plan settles it", quoted(q.KeyFor(p.kind))).on(q.Key).affecting(p.address()))
 	}
@@ -147,7 +154,7 @@ func (g *group) checkValue(p placed, e eval.Entry, q requirement) {
 		r.secret = secret
 		reports = append(reports, r.on(q.Key).affecting(p.address()))
 	}
-	if !all || !g.wants(p.target, InvalidValue) {
+	if !all || !g.wants(p.target, InvalidValue) || p.in.Absent(p.Decl) {
 		return
 	}
 	seed := g.seeds[moduleFamily{p.in.Entry(), p.family}]

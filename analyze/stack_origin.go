@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/cfn"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -89,7 +90,7 @@ func (g *group) originComments(takers []placed, m *project.Module, a *syntax.Att
 			edits = append(edits, g.originComment(d)...)
 		}
 	}
-	return distinct(edits)
+	return ordered.Distinct(edits)
 }
 
 // originComment returns the one comment for a block, from all that is known of the resources that it makes.
@@ -111,7 +112,7 @@ func (g *group) originComment(d *project.Decl) []splice.Edit {
 		}
 	}
 	var texts []string
-	for _, o := range distinct(origins) {
+	for _, o := range ordered.Distinct(origins) {
 		if stacks := g.stacks.Stacks; o.stack == "" && len(stacks) == 1 {
 			o.stack = stacks[0].Name
 		}
@@ -120,5 +121,5 @@ func (g *group) originComment(d *project.Decl) []splice.Edit {
 	if len(texts) == 0 {
 		return nil
 	}
-	return []splice.Edit{splice.AddComment(b, originMark+strings.Join(distinct(texts), "; "))}
+	return []splice.Edit{splice.AddComment(b, originMark+strings.Join(ordered.Distinct(texts), "; "))}
 }

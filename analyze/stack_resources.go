@@ -9,6 +9,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/cfn"
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -51,7 +52,7 @@ func (g *group) matchStackResources() {
 			}
 		}
 	})
-	for _, d := range distinct(matched) {
+	for _, d := range ordered.Distinct(matched) {
 		shared := d.Call == nil && len(g.tree.Instances(d.Module)) > 1
 		if edits := g.originComment(d); len(edits) > 0 && !shared && !g.unwanted(d) {
 			r := at(d).says(StackTags, "no comment says that it came from CloudFormation (%s)", g.origin[d][0].String())

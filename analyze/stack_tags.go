@@ -10,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/internal/cfn"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -105,8 +106,8 @@ func (g *group) dropStackBlocks(t *target, shared map[string]string) {
 		}
 		if r := g.repeatsStackTag(t, eval.Place{Module: t.Module, Attr: b.Attr("key"), Offset: b.Attr("key").Start}, key, value, ""); r != nil {
 			dropped = append(dropped, b)
-			planned.fix.after = distinct(append(planned.fix.after, slices.DeleteFunc(r.fix.after, func(r *report) bool { return r == planned })...))
-			planned.fix.sources = distinct(append(planned.fix.sources, r.fix.sources...))
+			planned.fix.after = ordered.Distinct(append(planned.fix.after, slices.DeleteFunc(r.fix.after, func(r *report) bool { return r == planned })...))
+			planned.fix.sources = ordered.Distinct(append(planned.fix.sources, r.fix.sources...))
 		}
 	}
 	again, _ := g.tagBlocksFix(t, g.source(t.Module, t.family), dropped)
@@ -137,7 +138,7 @@ func (g *group) repeatsStackTag(t *target, where eval.Place, key, value, beats s
 			beats != "" && beats != g.source(t.Module, t.family).text && !agrees(in.Lookup(beats).Tags(), true) {
 			return nil
 		}
-		r.fix.after, r.fix.sources = distinct(slices.Concat(r.fix.after, seed.reports[key], g.plannedOnWay(p))), distinct(append(r.fix.sources, s))
+		r.fix.after, r.fix.sources = ordered.Distinct(slices.Concat(r.fix.after, seed.reports[key], g.plannedOnWay(p))), ordered.Distinct(append(r.fix.sources, s))
 		r.affecting(p.address())
 	}
 	return r

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 )
 
@@ -87,7 +88,7 @@ func (h habits) sources(f family) []string {
 	names := slices.DeleteFunc(commonest(h.following[f], f), func(name string) bool {
 		return h.following[f][name] < fewest || 20*h.following[f][name] < h.resources[f]
 	})
-	return distinct(append(names, "var."+f.String()))
+	return ordered.Distinct(append(names, "var."+f.String()))
 }
 
 // unusedConvention returns the source that most resources follow, if it is not among those in use.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
-
 	"github.com/tagfix/tagfix/analyze"
 )
 
@@ -141,7 +139,7 @@ func (p patch) apply(file *analyze.File) ([]byte, error) {
 		text = append(text, added...)
 	}
 	text = closeGaps(src[:p.Start], append(text, src[done:p.End]...), src[p.End:], gaps)
-	if !p.format {
+	if !p.format || p.keepsLayout(src) {
 		return text, nil
 	}
 	// Most edits leave their lines formatted, so the old lines need no second look.
@@ -161,16 +159,4 @@ func following(before, e analyze.Edit) string {
 		return "\n" + code
 	}
 	return e.Text
-}
-
-// format formats whole lines as they would be in their file.
-func format(lines []byte, nested bool) []byte {
-	const bom, opening = "\ufeff", "b {\n"
-	if rest, found := bytes.CutPrefix(lines, []byte(bom)); found {
-		return append([]byte(bom), format(rest, nested)...) // hclwrite would drop it
-	}
-	if !nested {
-		return hclwrite.Format(lines)
-	}
-	return hclwrite.Format(slices.Concat([]byte(opening), lines))[len(opening):]
 }

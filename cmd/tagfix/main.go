@@ -30,6 +30,7 @@ const (
 var version string
 
 func main() {
+	paceCollector()
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

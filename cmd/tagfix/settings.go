@@ -56,6 +56,9 @@ func (f *flags) override(s *config.Config) {
 	replace(f, "narrow", &s.Narrow, f.Narrow)
 	replace(f, "only", &s.Only, f.Only)
 	replace(f, "disable", &s.Disable, f.Disable)
+	if !f.Verbose { // notes would not be shown, and there can be thousands
+		s.Disable = append(slices.Clip(s.Disable), string(analyze.Unknown))
+	}
 	replace(f, "skip", &s.Skip, f.Skip)
 	replace(f, "baseline", &s.Baseline, f.Baseline)
 	replace(f, "var-file", &s.VarFiles, f.VarFiles)

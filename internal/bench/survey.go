@@ -17,8 +17,8 @@ type repository struct {
 	disk           fs.FS
 	files          []string
 	bytes, modules int
-	// A run on one file may read all the modules that calls connect to it: its group. Of
-	// the files that hold resources, typical has the median group, and worst the largest.
+	// A run on one file reads its module, the callers above it, and all that those call. Of the
+	// files that hold resources, typical makes it read the median number of bytes, and worst the most.
 	typical, worst string
 }
 
@@ -26,13 +26,7 @@ type repository struct {
 func survey(dir string) (*repository, error) {
 	r := &repository{disk: os.DirFS(dir)}
 	localCall := regexp.MustCompile(`(?m)^\s*source\s*=\s*"(\.\.?/[^"]*)"`)
-	joined := map[string]string{}
-	groupOf := func(module string) string {
-		for joined[module] != "" {
-			module = joined[module]
-		}
-		return module
-	}
+	callers, called := map[string][]string{}, map[string][]string{}
 	sizes := map[string]int{}
 	var candidates []string
 	err := fs.WalkDir(r.disk, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -51,9 +45,8 @@ func survey(dir string) (*repository, error) {
 			candidates = append(candidates, name)
 		}
 		for _, call := range localCall.FindAllSubmatch(content, -1) {
-			if caller, called := groupOf(path.Dir(name)), groupOf(path.Join(path.Dir(name), string(call[1]))); caller != called {
-				joined[caller] = called
-			}
+			from, to := path.Dir(name), path.Join(path.Dir(name), string(call[1]))
+			callers[to], called[from] = append(callers[to], from), append(called[from], to)
 		}
 		return err
 	})
@@ -63,15 +56,27 @@ func survey(dir string) (*repository, error) {
 	if len(candidates) == 0 {
 		return nil, fmt.Errorf("%s has no .tf file with a resource", dir)
 	}
-	groupSizes := map[string]int{}
-	for module, size := range sizes {
-		groupSizes[groupOf(module)] += size
+	read := map[string]int{}
+	for module := range sizes {
+		for _, needed := range follow(called, follow(callers, []string{module})) {
+			read[module] += sizes[needed]
+		}
 	}
-	slices.SortStableFunc(candidates, func(a, b string) int {
-		return cmp.Compare(groupSizes[groupOf(path.Dir(a))], groupSizes[groupOf(path.Dir(b))])
-	})
+	slices.SortStableFunc(candidates, func(a, b string) int { return cmp.Compare(read[path.Dir(a)], read[path.Dir(b)]) })
 	r.modules, r.typical, r.worst = len(sizes), candidates[len(candidates)/2], candidates[len(candidates)-1]
 	return r, nil
+}
+
+// follow returns the modules, and all that the edges lead to from them.
+func follow(edges map[string][]string, modules []string) []string {
+	for i := 0; i < len(modules); i++ {
+		for _, next := range edges[modules[i]] {
+			if !slices.Contains(modules, next) {
+				modules = append(modules, next)
+			}
+		}
+	}
+	return modules
 }
 
 // copies is the repository n times, side by side.

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 )
 
@@ -32,7 +33,7 @@ func (t *tracer) trace(e hclsyntax.Expression) []link {
 		for i := range links {
 			links[i].From = ""
 		}
-		return unique(links)
+		return ordered.Distinct(links)
 	}
 	return links
 }
@@ -215,17 +216,4 @@ func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
 		}
 	}
 	return links
-}
-
-// unique drops repeated elements and keeps the order.
-func unique[T comparable](list []T) []T {
-	if len(list) < 2 {
-		return list
-	}
-	seen := make(map[T]bool, len(list))
-	return slices.DeleteFunc(list, func(element T) bool {
-		repeated := seen[element]
-		seen[element] = true
-		return repeated
-	})
 }

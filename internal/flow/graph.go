@@ -11,6 +11,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -114,7 +115,7 @@ func (g *Graph) linksOf(a *syntax.Attr) []link {
 	links, done := g.links[a]
 	if !done {
 		if len(a.Refs()) > 0 {
-			links = unique((&tracer{}).trace(a.Expr()))
+			links = ordered.Distinct((&tracer{}).trace(a.Expr()))
 		}
 		g.links[a] = links
 	}

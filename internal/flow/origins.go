@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -53,7 +54,7 @@ func (g *Graph) Lift(c *project.Call, origins []Origin) []Origin {
 			lifted = append(lifted, g.Expand(c.Module, Provider(c.Passes(o.Ref.Name)))...)
 		}
 	}
-	return unique(lifted)
+	return ordered.Distinct(lifted)
 }
 
 // dropsKeys reports whether a variable's type has an object at path, which silently drops the keys that it does not name.
@@ -101,7 +102,7 @@ func (g *Graph) siteOrigins(site Site, path Path) []Origin {
 	if site.Attr != nil {
 		origins = append(origins, g.attrOrigins(site.Module, site.Attr, path)...)
 	}
-	return unique(origins)
+	return ordered.Distinct(origins)
 }
 
 func (g *Graph) attrOrigins(m *project.Module, a *syntax.Attr, path Path) []Origin {
@@ -136,7 +137,7 @@ func (g *Graph) partOrigins(p part) []Origin {
 		return nil
 	}
 	g.origins[p] = nil // ends cycles
-	origins := slices.Clip(unique(g.resolve(p)))
+	origins := slices.Clip(ordered.Distinct(g.resolve(p)))
 	g.origins[p] = origins
 	return origins
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -118,7 +119,7 @@ func (g *Graph) partUses(p part) []Use {
 			uses = append(uses, g.attrUses(a, p)...)
 		}
 	}
-	uses = slices.Clip(unique(uses))
+	uses = slices.Clip(ordered.Distinct(uses))
 	g.uses[p] = uses
 	return uses
 }
@@ -271,5 +272,5 @@ func Literals(e hclsyntax.Expression) []Literal {
 			literals = append(literals, Literal{l.Object, l.At, l.Beats, l.Traits})
 		}
 	}
-	return unique(literals)
+	return ordered.Distinct(literals)
 }

@@ -126,6 +126,8 @@ type Call struct {
 	Source string  // empty if it is not a constant
 	Child  *Module // nil if the module is not at hand
 	Cyclic bool    // the call leads back to its own module
+
+	passed map[string]string
 }
 
 // Local reports whether the call's source is a relative path.

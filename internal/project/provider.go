@@ -69,6 +69,16 @@ func (c *Call) PassedProviders() []string {
 
 // Passes returns the caller's name for the configuration that the child knows as name.
 func (c *Call) Passes(name string) string {
+	if c.passed[name] == "" {
+		if c.passed == nil {
+			c.passed = map[string]string{}
+		}
+		c.passed[name] = c.findPassed(name)
+	}
+	return c.passed[name]
+}
+
+func (c *Call) findPassed(name string) string {
 	for _, item := range c.providerItems() {
 		if providerName(item.KeyExpr) == name {
 			return providerName(item.ValueExpr)

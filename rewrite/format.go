@@ -1,0 +1,38 @@
+package rewrite
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+)
+
+// format formats whole lines as they would be in their file.
+func format(lines []byte, nested bool) []byte {
+	const bom, opening = "\ufeff", "b {\n"
+	if rest, found := bytes.CutPrefix(lines, []byte(bom)); found {
+		return append([]byte(bom), format(rest, nested)...) // hclwrite would drop it
+	}
+	if !nested {
+		return hclwrite.Format(lines)
+	}
+	return hclwrite.Format(slices.Concat([]byte(opening), lines))[len(opening):]
+}
+
+// keepsLayout recognises the commonest edit, a last argument whose value is a plain
+// reference, where it disturbs no alignment. Formatting costs more than all else in this package.
+func (p patch) keepsLayout(src []byte) bool {
+	e := p.edits[0]
+	line := strings.TrimLeft(e.Text, "\n")
+	equals := strings.Index(line, " = ")
+	if len(p.edits) > 1 || e.Start != e.End || line == e.Text || equals < 0 || strings.ContainsAny(line[equals+len(" = "):], " \n") {
+		return false
+	}
+	next := nextLine(src, e.Start)
+	if following := bytes.TrimSpace(src[next:nextLine(src, next)]); len(following) > 0 && string(following) != "}" {
+		return false
+	}
+	above := src[lineStart(src, e.Start):e.Start]
+	return strings.HasPrefix(e.Text, "\n\n") || bytes.Index(above, []byte(" = ")) == equals
+}
