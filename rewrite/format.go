@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 )
@@ -34,5 +35,7 @@ func (p patch) keepsLayout(src []byte) bool {
 		return false
 	}
 	above := src[lineStart(src, e.Start):e.Start]
-	return strings.HasPrefix(e.Text, "\n\n") || bytes.Index(above, []byte(" = ")) == equals
+	name, _, _ := bytes.Cut(above, []byte(" = "))
+	plain := !bytes.ContainsFunc(name, func(r rune) bool { return r == '/' || r > unicode.MaxASCII })
+	return strings.HasPrefix(e.Text, "\n\n") || plain && len(name) == equals
 }

@@ -7,9 +7,8 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollector collects garbage only at a fixed size while little of the heap is
-// live, and at about double the live size after that. Nearly all that a run allocates
-// is short-lived, so the default pace collects dozens of times for nothing.
+// paceCollector collects garbage less often than Go would while the heap is small,
+// since nearly all that a run allocates is short-lived, and at the usual pace once it is large.
 func paceCollector() {
 	const roomy = 220 << 20
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
@@ -17,7 +16,7 @@ func paceCollector() {
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(-1)
+	debug.SetGCPercent(250)
 	debug.SetMemoryLimit(max(roomy, 2*int64(live[0].Value.Uint64())))
 	// This runs after the next collection.
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})

@@ -72,8 +72,7 @@ func (b *bench) rows(repo *repository) []row {
 			name:    fmt.Sprintf("diamond of %s, %d deep", name, diamondDepth),
 			subject: generated(name, shape(diamondDepth), required...),
 			against: generated(name+"-shallow", shape(diamondDepth/10), required...),
-			// A module's cost grows with the length of its chain of calls, so the bound is quadratic.
-			limit: 100, aim: 10, note: fmt.Sprintf("against %d deep", diamondDepth/10),
+			limit:   12, aim: 10, note: fmt.Sprintf("against %d deep", diamondDepth/10),
 		}
 	}
 	return []row{
