@@ -206,6 +206,9 @@ func (g *group) defaultsObstacle(d delivery, provider *project.Provider, holders
 		}
 	}
 	for _, in := range eval.Below(holders) {
+		if d.hoist && (in.Module.Broken() || provider.Defaults() != nil && g.holdsUnknown(in, provider)) {
+			return noHoist()
+		}
 		for _, r := range in.Module.Resources {
 			if r.Type != "aws_default_tags" {
 				continue

@@ -105,11 +105,6 @@ func (g *group) mayUseDefaults(s *source, p *project.Provider, providerType stri
 			return false
 		}
 	}
-	for _, in := range eval.Below(holders) {
-		if in.Module.Broken() || existing && g.holdsUnknown(in, p) {
-			return false
-		}
-	}
 	d := g.merging(site, s.family)
 	d.hoist = true
 	return g.defaultsObstacle(d, p, holders, false, map[*project.Provider]bool{}) == nil
