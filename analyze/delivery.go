@@ -14,7 +14,6 @@ import (
 // A delivery is a planned change that brings new keys to a map that is already in use.
 type delivery struct {
 	site   flow.Site
-	path   flow.Path
 	family family
 	// keys returns the new keys in an instance of the site's module, and what the map holds there now.
 	keys func(in *eval.Instance) (added, now *eval.Value)
@@ -45,7 +44,7 @@ func (g *group) merging(site flow.Site, f family) delivery {
 
 // obstacle returns why a delivery must not be made.
 func (g *group) obstacle(d delivery) *hold {
-	return g.firstObstacle(d, g.flow.Uses(d.site, d.path), map[*project.Provider]bool{})
+	return g.firstObstacle(d, g.flow.Uses(d.site, ""), map[*project.Provider]bool{})
 }
 
 func (g *group) firstObstacle(d delivery, uses []flow.Use, seen map[*project.Provider]bool) *hold {
@@ -53,7 +52,7 @@ func (g *group) firstObstacle(d delivery, uses []flow.Use, seen map[*project.Pro
 		kind, t := g.classify(u)
 		var h *hold
 		switch {
-		case kind == passingUse || !d.hoist && g.switchedOff(u):
+		case kind == passingUse || !d.hoist && (kind == otherUse || kind == triggerUse) && g.switchedOff(u):
 		case kind == defaultsUse && d.hoist && u.Traits&(flow.Switched|flow.Mapped) != 0:
 			h = noHoist()
 		case kind == defaultsUse:
@@ -88,8 +87,7 @@ func (g *group) switchedOff(u flow.Use) bool {
 		return false
 	}
 	d := u.Module.Owner(u.Attr)
-	kind, _ := g.classify(u)
-	return (kind == otherUse || kind == triggerUse) && d != nil && !slices.ContainsFunc(g.instancesOf(u), func(in *eval.Instance) bool { return !switchedOff(d, in) })
+	return d != nil && !slices.ContainsFunc(g.instancesOf(u), func(in *eval.Instance) bool { return !switchedOff(d, in) })
 }
 
 // instancesOf returns the instances in which a use can be reached from where it was asked about.

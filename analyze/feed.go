@@ -15,7 +15,7 @@ import (
 // feed passes the source to a called module, if something in it is waiting for that.
 func (p *planner) feed(c *project.Call) {
 	s := p.source
-	if p.skippedCall(c) || c.Base().Type == "" {
+	if p.skippedCall(c) {
 		return
 	}
 	below := p.below[moduleFamily{c.Child, s.family}]
@@ -40,7 +40,7 @@ func (p *planner) feed(c *project.Call) {
 		return
 	default:
 		if fix, h := p.feedFix(c, site, input); h != nil {
-			p.addHold(at(c.Decl).says(h.rule, "not given %s: %s", s.text, h.reason).affecting(waiting...))
+			p.withhold(c.Decl, h, waiting)
 		} else {
 			r := atWinner(c.Decl, site.Attr).says(MissingTags, "%s is not passed to the module", s.text).affecting(waiting...)
 			if r.fix = fix; c.Child.Partial && !p.usedAsTags(site) {
@@ -108,7 +108,7 @@ func (p *planner) explainUnfed(c *project.Call) {
 	default:
 		return
 	}
-	p.addHold(at(c.Decl).says(h.rule, "not given %s: %s", s.text, h.reason).affecting(p.addresses(s.module, c.Address())...))
+	p.withhold(c.Decl, h, p.addresses(s.module, c.Address()))
 }
 
 // waitingBelow yields the targets below a call that lack the source and could take it.
@@ -158,7 +158,7 @@ func (p *planner) withDefault(site flow.Site, input *source) (string, *hold) {
 		return p.neverNull(p.source, site), nil
 	}
 	fallback := p.tree.Instances(input.module)[0].Scope().Eval(variable.Attr("default"))
-	refusesNull := variable.Attr("nullable") != nil && !project.IsTrue(variable.Attr("nullable"))
+	refusesNull := variable.RefusesNull()
 	switch plain := len(fallback.Entries) == 0 && fallback.Kind != eval.Unknown; {
 	case plain && variable.Attr("default") != nil && (refusesNull || fallback.Kind == eval.Null):
 		return value, nil

@@ -129,13 +129,10 @@ func (g *group) explicitInISO() {
 			return
 		}
 		if partition := g.isoPartition(p); partition != "" && !project.IsEmpty(p.site.Attr.Expr()) && !g.heldFor[p.target] {
-			g.add(at(p.Decl).says(PartitionUnsupported, "%s", explicitTagsInISO(p.Resource.Type, partition)).affecting(p.address()))
+			g.add(at(p.Decl).says(PartitionUnsupported,
+				"explicit tags on %s may fail in %s, and taint the resource; the provider's default_tags is the gentler way", p.Resource.Type, partition).affecting(p.address()))
 		}
 	})
-}
-
-func explicitTagsInISO(resourceType, partition string) string {
-	return fmt.Sprintf("explicit tags on %s may fail in %s, and taint the resource; the provider's default_tags is the gentler way", resourceType, partition)
 }
 
 // findTriggers records the resources whose tag changes a replace_triggered_by would see.

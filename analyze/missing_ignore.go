@@ -140,7 +140,7 @@ func (g *group) changeIgnoreList(t *target, list ignoreList, change splice.ListC
 			h = t.refusal
 		}
 		if h != nil {
-			r.says(h.rule, "%s; not fixed: %s", r.message, h.reason)
+			r.unfixed(h)
 		} else {
 			r.fix.edits = list.edits(t, change, oneLine)
 		}

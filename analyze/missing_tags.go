@@ -123,7 +123,7 @@ func (p *planner) tag(t *target) {
 		fix, h := p.tagFix(t)
 		if h != nil {
 			p.heldFor[t] = true
-			p.addHold(at(t.Decl).says(h.rule, "not given %s: %s", s.text, h.reason).affecting(p.addresses(s.module, t.Address())...))
+			p.withhold(t.Decl, h, p.addresses(s.module, t.Address()))
 			return
 		}
 		r := atWinner(t.Decl, t.site.Attr).says(MissingTags, "%s does not reach its %s", s.text, t.describe())
@@ -133,6 +133,11 @@ func (p *planner) tag(t *target) {
 		origins = p.origins(t)
 	}
 	p.demands = append(p.demands, demand{t, t.Address(), origins})
+}
+
+// withhold warns that a block is not given the source, and names what is left waiting.
+func (p *planner) withhold(d *project.Decl, h *hold, waiting []string) {
+	p.addHold(at(d).says(h.rule, "not given %s: %s", p.source.text, h.reason).affecting(waiting...))
 }
 
 // credit names a target in the finding of any resource or call whose edit also reaches it.

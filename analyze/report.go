@@ -102,6 +102,9 @@ func (r *report) says(rule Rule, format string, args ...any) *report {
 	return r
 }
 
+// unfixed turns a report into the warning that its fix cannot be made.
+func (r *report) unfixed(h *hold) { r.says(h.rule, "%s; not fixed: %s", r.message, h.reason) }
+
 func (r *report) affecting(addresses ...string) *report {
 	r.affects = append(r.affects, addresses...)
 	return r

@@ -111,7 +111,7 @@ func (g *group) reservedIn(m *project.Module, a *syntax.Attr) {
 				r.via = append(r.via, p.Base().File)
 			}
 			if h := g.unwritable(ReservedKey, r.file, r.offset); h != nil {
-				r.says(h.rule, "%s; not fixed: %s", r.message, h.reason)
+				r.unfixed(h)
 			} else if other != "" {
 				r.says(ReservedKey, "%s; the same map is also used %s, so split it by hand", r.message, other)
 			} else {
@@ -132,15 +132,15 @@ func (g *group) removable(e eval.Entry) bool {
 		return false
 	}
 	site, ok := siteOf(e.At.Module, a)
-	for _, literal := range flow.Literals(a.Expr()) {
-		for _, item := range literal.Object.Items {
-			if key, _ := project.String(item.KeyExpr); ok && key == e.Key && item.KeyExpr.Range().Start.Byte == e.At.Offset {
-				takers, _, other := g.reservedUses(g.flow.Uses(site, literal.At), key)
-				return other == "" && !g.keepsReserved(takers)
-			}
-		}
+	item, path, written := itemAt(e.At)
+	if !ok || !written {
+		return false
 	}
-	return false
+	if key, _ := project.String(item.Object.Items[item.Index].KeyExpr); key != e.Key {
+		return false
+	}
+	takers, _, other := g.reservedUses(g.flow.Uses(site, path), e.Key)
+	return other == "" && !g.keepsReserved(takers)
 }
 
 func (g *group) keepsReserved(takers []placed) bool {
@@ -198,7 +198,7 @@ func (g *group) reservedBlocks(t *target) {
 			}
 			r := atPlace(eval.Place{Module: t.Module, Attr: a, Offset: a.Value.Start}).on(key).says(ReservedKey, "AWS reserves the key %s, and refuses to set it", quoted(key))
 			if h := g.unwritable(ReservedKey, r.file, r.offset); h != nil {
-				r.says(h.rule, "%s; not fixed: %s", r.message, h.reason)
+				r.unfixed(h)
 			} else {
 				r.fix.edits, r.fix.first = splice.Remove(b.Parent, b.Span), g.originComments(g.placements(t), t.Module, a)
 			}

@@ -154,7 +154,7 @@ func (g *group) seedOrKeep(s *source, sd *seed, a *syntax.Attr, pair splice.Pair
 	if e.Value.Kind != eval.Null && (!known || value == pair.Value) {
 		return true, known
 	}
-	item, literal := itemAt(e.At)
+	item, _, literal := itemAt(e.At)
 	if literal && e.Value.At.Attr == a && g.forbidden(s.family, pair.Key, value) && g.enabled(InvalidValue) &&
 		g.seedHold(s, pair.Key) == nil && g.unwritable(InvalidValue, a.File, a.Start) == nil {
 		edit := g.mapEdit(s.module, a)
@@ -182,18 +182,18 @@ func leads(a *syntax.Attr, key string) bool {
 	})
 }
 
-// itemAt returns the item of an object literal whose key is at a place.
-func itemAt(p eval.Place) (splice.Item, bool) {
+// itemAt returns the item of an object literal whose key is at a place, and where that object stands in its argument's value.
+func itemAt(p eval.Place) (splice.Item, flow.Path, bool) {
 	if p.Attr != nil {
 		for _, l := range flow.Literals(p.Attr.Expr()) {
 			for i, item := range l.Object.Items {
 				if item.KeyExpr.Range().Start.Byte == p.Offset {
-					return splice.Item{Object: l.Object, Index: i}, true
+					return splice.Item{Object: l.Object, Index: i}, l.At, true
 				}
 			}
 		}
 	}
-	return splice.Item{}, false
+	return splice.Item{}, "", false
 }
 
 func (g *group) forbidden(f family, key, value string) bool {

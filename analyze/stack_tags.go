@@ -59,7 +59,7 @@ func (g *group) dropTagsAll(t *target) {
 	}
 	r := atAttr(t.Module, a).says(StackTags, "tags_all is for the provider to work out, and this literal goes stale at the next tag change")
 	if h := g.unwritable(StackTags, a.File, a.Start); h != nil {
-		r.says(h.rule, "%s; not fixed: %s", r.message, h.reason)
+		r.unfixed(h)
 	} else {
 		r.fix.edits = splice.Remove(a.Parent, a.Span)
 		g.dropped[moduleAttr{t.Module, a}] = true

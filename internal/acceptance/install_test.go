@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tagfix/tagfix/internal/scripttest"
 )
 
 // TestInstall gets tagfix in each way that a user can. Every script starts with
@@ -37,7 +39,7 @@ func TestInstall(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/install",
 		RequireExplicitExec: true,
-		Cmds:                commands{"exits": exits, "commit": commit},
+		Cmds:                commands{"exits": scripttest.Exits, "commit": commit},
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(append(env.Vars, vars...), "HOME="+home)

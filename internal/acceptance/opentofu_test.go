@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tagfix/tagfix/internal/scripttest"
 )
 
 func TestOpenTofu(t *testing.T) {
@@ -24,7 +26,7 @@ func TestOpenTofu(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/opentofu",
 		RequireExplicitExec: true,
-		Cmds:                commands{"exits": exits, "moto": moto, "planned": planned},
+		Cmds:                commands{"exits": scripttest.Exits, "moto": moto, "planned": planned},
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			config := filepath.Join(home, ".tofurc")

@@ -3,9 +3,7 @@
 package acceptance
 
 import (
-	"errors"
 	"os/exec"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -18,23 +16,6 @@ const (
 )
 
 type commands = map[string]func(ts *testscript.TestScript, negated bool, args []string)
-
-// exits is like exec, but checks the exit code: "exits 2 tofu plan -detailed-exitcode".
-func exits(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) < 2 {
-		ts.Fatalf("usage: exits CODE PROGRAM [ARG ...]")
-	}
-	code := 0
-	err := ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		code = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(code) != args[0] {
-		ts.Fatalf("exit code %d, want %s", code, args[0])
-	}
-}
 
 // need fails rather than skips, so that a broken installation cannot pass.
 func need(t *testing.T, programs ...string) {

@@ -237,7 +237,7 @@ func (g *Graph) passed(c *project.Call, input string, so Use) []Use {
 	}
 	var uses []Use
 	// A default that stands in for null is lost once a value arrives, so it counts as a use.
-	if v := c.Child.Variable(input); v != nil && so.At == "" && v.Attr("nullable") != nil && !project.IsTrue(v.Attr("nullable")) && v.Attr("default") != nil {
+	if v := c.Child.Variable(input); v != nil && so.At == "" && v.RefusesNull() && v.Attr("default") != nil {
 		uses = append(uses, Use{Module: c.Child, Attr: v.Attr("default"), Call: c, Input: input})
 	}
 	for _, u := range g.partUses(part{c.Child, syntax.Ref{Root: "var", Name: input}, so.At}) {

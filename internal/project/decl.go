@@ -37,6 +37,9 @@ func (d *Decl) Attr(name string) *syntax.Attr {
 	return nil
 }
 
+// RefusesNull reports whether a variable takes its default in place of null.
+func (d *Decl) RefusesNull() bool { return d.Attr("nullable") != nil && !IsTrue(d.Attr("nullable")) }
+
 // Nested returns the winning nested blocks of a type, static and dynamic.
 func (d *Decl) Nested(blockType string) []*syntax.Block {
 	for _, b := range slices.Backward(d.Blocks) {
