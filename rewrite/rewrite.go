@@ -18,6 +18,7 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/parallel"
+	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
@@ -82,7 +83,6 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 
 func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs map[string]map[string]bool) {
 	edits, needs = map[string][]analyze.Edit{}, map[string]map[string]bool{}
-	seen := map[analyze.Edit]bool{}
 	for _, finding := range findings {
 		var firsts []string
 		for _, e := range finding.Edits {
@@ -100,10 +100,7 @@ func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs 
 					needs[path][first] = true
 				}
 			}
-			if e.Prerequisite = false; !seen[e] {
-				seen[e] = true
-				edits[path] = append(edits[path], e)
-			}
+			edits[path] = append(edits[path], e)
 		}
 	}
 	return edits, needs
@@ -111,9 +108,19 @@ func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs 
 
 func change(edits []analyze.Edit) (Change, error) {
 	file := edits[0].File
-	c := Change{File: file}
-	var err error
-	if c.Content, c.Regions, err = splice(file, edits); err == nil {
+	splices := make([]splice.Edit, len(edits))
+	for i, e := range edits {
+		splices[i] = splice.Edit{
+			Span: syntax.Span{Start: e.Start, End: e.End}, Text: e.Text, Paragraph: e.Paragraph,
+			Layout: syntax.Span{Start: e.Layout.Start, End: e.Layout.End}, Nested: e.Layout.Nested,
+		}
+	}
+	content, regions, err := splice.Apply(file.Content, file.CRLF, splices)
+	c := Change{File: file, Content: content}
+	for _, r := range regions {
+		c.Regions = append(c.Regions, Region(r))
+	}
+	if err == nil {
 		if _, invalid := syntax.Parse(file.Path, c.Content); invalid != nil {
 			err = fmt.Errorf("the result would not parse (line %d: %s)", invalid.Line, invalid.Message)
 		}

@@ -1,9 +1,9 @@
 // Package splice words changes to HCL as byte-range edits, in the layout of the
 // code around them. It never prints an existing expression again.
 //
-// Changes to one block are worded apart, and package rewrite puts them together.
+// Changes to one block are worded apart, and Apply puts them together.
 // So equal edits count once, new lines are inserted at the end of the line
-// before them, and a removal leaves the blank lines around it for rewrite to tidy.
+// before them, and a removal leaves the blank lines around it for Apply to tidy.
 package splice
 
 import (

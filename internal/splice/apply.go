@@ -1,4 +1,4 @@
-package rewrite
+package splice
 
 import (
 	"bytes"
@@ -7,28 +7,35 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/syntax"
 )
+
+// A Region pairs whole lines of the old content with the lines that replace them, as byte offsets.
+type Region struct{ OldStart, OldEnd, NewStart, NewEnd int }
 
 // A patch is a run of whole lines and the edits in it.
 type patch struct {
-	analyze.Region
-	format bool
-	edits  []analyze.Edit
+	syntax.Span
+	format, nested bool
+	edits          []Edit
 }
 
-func splice(file *analyze.File, edits []analyze.Edit) (content []byte, regions []Region, err error) {
-	src := file.Content
+// Apply returns src with the edits made, and the places where the two may differ. Equal edits count once.
+// An edit's Layout is formatted if it was formatted before, and new lines end with "\r\n" if crlf is set.
+// The arguments stay as they are, and the result is not checked to be valid.
+func Apply(src []byte, crlf bool, edits []Edit) (content []byte, regions []Region, err error) {
 	for _, e := range edits {
 		if e.Start < 0 || e.Start > e.End || e.End > len(src) || e.Layout.Start < 0 || e.Layout.End > len(src) {
 			return nil, nil, errors.New("an edit lies outside it")
 		}
 	}
+	edits = ordered.Distinct(slices.Clone(edits))
 	slices.SortStableFunc(edits, compareEdits)
 	content = make([]byte, 0, len(src)+64*len(edits))
 	done := 0
 	for _, p := range patches(src, edits) {
-		text, err := p.apply(file)
+		text, err := p.apply(src, crlf)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -39,7 +46,7 @@ func splice(file *analyze.File, edits []analyze.Edit) (content []byte, regions [
 	return append(content, src[done:]...), regions, nil
 }
 
-func compareEdits(a, b analyze.Edit) int {
+func compareEdits(a, b Edit) int {
 	if a.Start != b.Start {
 		return cmp.Compare(a.Start, b.Start)
 	}
@@ -51,35 +58,35 @@ func compareEdits(a, b analyze.Edit) int {
 
 // The kinds of edit, in the order that they take where several start at one place.
 const (
-	restOfLine = iota
-	argument
-	block
-	lifecycle
-	lineBreak
-	deletion
-	replacement
+	rankRestOfLine = iota
+	rankArgument
+	rankBlock
+	rankLifecycle
+	rankLineBreak
+	rankDeletion
+	rankReplacement
 )
 
-func rank(e analyze.Edit) int {
+func rank(e Edit) int {
 	switch code := strings.TrimSpace(e.Text); {
 	case e.Text == "":
-		return deletion
+		return rankDeletion
 	case e.Start < e.End:
-		return replacement
+		return rankReplacement
 	case code == "":
-		return lineBreak
+		return rankLineBreak
 	case e.Paragraph && strings.HasPrefix(code, "lifecycle "):
-		return lifecycle
+		return rankLifecycle
 	case e.Paragraph:
-		return block
+		return rankBlock
 	case e.Text[0] == '\n':
-		return argument
+		return rankArgument
 	}
-	return restOfLine
+	return rankRestOfLine
 }
 
 // patches groups sorted edits whose lines overlap.
-func patches(src []byte, edits []analyze.Edit) []patch {
+func patches(src []byte, edits []Edit) []patch {
 	var all []patch
 	for _, e := range edits {
 		p := newPatch(src, e)
@@ -87,7 +94,7 @@ func patches(src []byte, edits []analyze.Edit) []patch {
 			last := all[len(all)-1]
 			all = all[:len(all)-1]
 			if last.format && (last.Start <= p.Start || !p.format) {
-				p.Nested = last.Nested
+				p.nested = last.nested
 			}
 			p.Start, p.End = min(p.Start, last.Start), max(p.End, last.End)
 			p.format, p.edits = p.format || last.format, append(last.edits, p.edits...)
@@ -97,8 +104,8 @@ func patches(src []byte, edits []analyze.Edit) []patch {
 	return all
 }
 
-func newPatch(src []byte, e analyze.Edit) patch {
-	p := patch{Region: e.Layout, format: e.Layout.Start < e.Layout.End, edits: []analyze.Edit{e}}
+func newPatch(src []byte, e Edit) patch {
+	p := patch{Span: e.Layout, nested: e.Nested, format: e.Layout.Start < e.Layout.End, edits: []Edit{e}}
 	if !p.format {
 		p.Start, p.End = e.Start, e.End
 	}
@@ -112,8 +119,7 @@ func newPatch(src []byte, e analyze.Edit) patch {
 	return p
 }
 
-func (p patch) apply(file *analyze.File) ([]byte, error) {
-	src := file.Content
+func (p patch) apply(src []byte, crlf bool) ([]byte, error) {
 	var text []byte
 	var gaps []int // where in text something was taken out, and lines may have been put in
 	done, deleted := p.Start, p.Start
@@ -125,12 +131,12 @@ func (p patch) apply(file *analyze.File) ([]byte, error) {
 		switch {
 		case e.Start >= done:
 			text = append(text, src[done:e.Start]...)
-		case deleted < done || added != "" && added[0] != '\n':
+		case deleted < done || (added != "" && added[0] != '\n'):
 			return nil, errors.New("two edits overlap")
 		case added != "" && src[done-1] == '\n':
 			added = added[1:] + "\n" // it was to follow a line that is gone
 		}
-		if file.CRLF {
+		if crlf {
 			added = strings.ReplaceAll(strings.ReplaceAll(added, "\r\n", "\n"), "\n", "\r\n")
 		}
 		if done = max(done, e.End); e.Text == "" {
@@ -143,19 +149,20 @@ func (p patch) apply(file *analyze.File) ([]byte, error) {
 		return text, nil
 	}
 	// Most edits leave their lines formatted, so the old lines need no second look.
-	if formatted := format(text, p.Nested); !bytes.Equal(formatted, text) && bytes.Equal(format(src[p.Start:p.End], p.Nested), src[p.Start:p.End]) {
+	old, formatted := src[p.Start:p.End], format(text, p.nested)
+	if !bytes.Equal(formatted, text) && bytes.Equal(format(old, p.nested), old) {
 		return formatted, nil
 	}
 	return text, nil
 }
 
 // following returns e's text as it should stand after other text that is inserted at the same place.
-func following(before, e analyze.Edit) string {
+func following(before, e Edit) string {
 	lineEnds := len(before.Text) - len(strings.TrimRight(before.Text, "\n"))
 	switch code := strings.TrimLeft(e.Text, "\n"); {
-	case e.Paragraph && rank(before) != restOfLine:
+	case e.Paragraph && rank(before) != rankRestOfLine:
 		return strings.Repeat("\n", max(0, 2-lineEnds-(len(e.Text)-len(code)))) + e.Text
-	case rank(before) == argument && rank(e) == argument && lineEnds == 0:
+	case rank(before) == rankArgument && rank(e) == rankArgument && lineEnds == 0:
 		return "\n" + code
 	}
 	return e.Text

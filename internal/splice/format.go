@@ -1,4 +1,4 @@
-package rewrite
+package splice
 
 import (
 	"bytes"
@@ -11,23 +11,24 @@ import (
 
 // format formats whole lines as they would be in their file.
 func format(lines []byte, nested bool) []byte {
-	const bom, opening = "\ufeff", "b {\n"
+	const header = "b {\n"
 	if rest, found := bytes.CutPrefix(lines, []byte(bom)); found {
 		return append([]byte(bom), format(rest, nested)...) // hclwrite would drop it
 	}
 	if !nested {
 		return hclwrite.Format(lines)
 	}
-	return hclwrite.Format(slices.Concat([]byte(opening), lines))[len(opening):]
+	return hclwrite.Format(slices.Concat([]byte(header), lines))[len(header):]
 }
 
 // keepsLayout recognises the commonest edit, a last argument whose value is a plain
-// reference, where it disturbs no alignment. Formatting costs more than all else in this package.
+// reference, where it disturbs no alignment. Formatting costs more than all else in Apply.
 func (p patch) keepsLayout(src []byte) bool {
 	e := p.edits[0]
 	line := strings.TrimLeft(e.Text, "\n")
 	equals := strings.Index(line, " = ")
-	if len(p.edits) > 1 || e.Start != e.End || line == e.Text || equals < 0 || strings.ContainsAny(line[equals+len(" = "):], " \n") {
+	addsOneArgument := len(p.edits) == 1 && e.Start == e.End && line != e.Text && equals >= 0
+	if !addsOneArgument || strings.ContainsAny(line[equals+len(" = "):], " \n") {
 		return false
 	}
 	next := nextLine(src, e.Start)
@@ -37,5 +38,5 @@ func (p patch) keepsLayout(src []byte) bool {
 	above := src[lineStart(src, e.Start):e.Start]
 	name, _, _ := bytes.Cut(above, []byte(" = "))
 	plain := !bytes.ContainsFunc(name, func(r rune) bool { return r == '/' || r > unicode.MaxASCII })
-	return strings.HasPrefix(e.Text, "\n\n") || plain && len(name) == equals
+	return strings.HasPrefix(e.Text, "\n\n") || (plain && len(name) == equals)
 }

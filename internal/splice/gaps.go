@@ -1,7 +1,8 @@
-package rewrite
+package splice
 
 import "bytes"
 
+// lineStart and nextLine, unlike the methods of text, need no outline: they also serve bytes that were just edited.
 func lineStart(src []byte, at int) int { return bytes.LastIndexByte(src[:at], '\n') + 1 }
 
 func nextLine(src []byte, at int) int {
