@@ -1,13 +1,10 @@
 package eval
 
 import (
-	"os"
 	"path/filepath"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 // path is known in a root module. In a library it only serves to find the library's own files.
@@ -41,11 +38,11 @@ func (f *frame) file(name string, arg hclsyntax.Expression) *Value {
 
 func (f *frame) read(path string, onlyExists bool) *Value {
 	// A file that is missing now may be made before Terraform runs.
-	path, err := filepath.EvalSymlinks(path)
+	path, err := f.Module.FS.EvalSymlinks(path)
 	if rel, _ := filepath.Rel(f.entry.tree.root, path); err != nil || !filepath.IsLocal(rel) {
 		return f.doubt()
 	}
-	info, err := os.Stat(path)
+	info, err := f.Module.FS.Stat(path)
 	switch {
 	case err != nil || !info.Mode().IsRegular():
 		return f.doubt()
@@ -54,7 +51,7 @@ func (f *frame) read(path string, onlyExists bool) *Value {
 	case info.Size() > maxString || !f.spend(int(info.Size())/bytesPerStep):
 		return f.doubt()
 	}
-	content, err := syntax.ReadFile(path)
+	content, err := f.Module.FS.ReadFile(path)
 	if err != nil || !utf8.Valid(content) {
 		return f.doubt()
 	}

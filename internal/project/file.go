@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -25,6 +24,7 @@ type File struct {
 	Outside    bool // it lies outside the project, and no path names it outright
 	Directives []Directive
 
+	fs         FS
 	real, path string
 	name       string // decides its syntax
 	src        []byte
@@ -58,9 +58,9 @@ func (f *File) content() []byte {
 			return
 		}
 		var err error
-		if f.src, err = syntax.ReadFile(f.real); err != nil {
+		if f.src, err = f.fs.ReadFile(f.real); err != nil {
 			f.err = readError(f.path, err)
-			if target, linkErr := os.Readlink(f.real); linkErr == nil {
+			if target, linkErr := f.fs.ReadLink(f.real); linkErr == nil {
 				f.dangling = true
 				f.err.Message = "it is a link to " + target + ", which does not exist or leads back to it; put the link right, or remove it"
 			}
@@ -98,11 +98,6 @@ func readError(path string, err error) *syntax.Error {
 	return &syntax.Error{Path: path, Message: "cannot read it: " + err.Error() + "; fix that, or leave it out with --exclude"}
 }
 
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
-}
-
 // ignoredName reports whether Terraform passes over a file, as it does editors' backups.
 func ignoredName(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") && strings.HasSuffix(name, "#")
@@ -138,12 +133,4 @@ func relative(base, name string) string {
 		name = rel
 	}
 	return filepath.ToSlash(name)
-}
-
-// resolve returns name with its links resolved, or as it is if that fails.
-func resolve(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	return name
 }

@@ -23,7 +23,7 @@ func (l *loader) discoverCalls() {
 			for _, f := range batch[i].Files {
 				for _, source := range localSources(f) {
 					if dirs[i][source] == "" {
-						dirs[i][source] = childDir(batch[i], source)
+						dirs[i][source] = l.resolve(filepath.Join(batch[i].Dir, strings.ReplaceAll(source, `\`, "/")))
 					}
 				}
 			}
@@ -69,10 +69,6 @@ func guessSources(src []byte) []string {
 			}
 		}
 	}
-}
-
-func childDir(m *Module, source string) string {
-	return resolve(filepath.Join(m.Dir, strings.ReplaceAll(source, `\`, "/")))
 }
 
 // closure returns the given modules, and all that next leads to from them.
@@ -138,7 +134,6 @@ func (l *loader) groups() [][]*Module {
 		for _, m := range group {
 			grouped[m] = true
 		}
-		slices.SortFunc(group, func(a, b *Module) int { return strings.Compare(a.Dir, b.Dir) })
 		groups = append(groups, group)
 	}
 	return groups

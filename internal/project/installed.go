@@ -9,14 +9,13 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/tagfix/tagfix/internal/remote"
-	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 type installation struct{ Key, Source, Version, Dir string }
 
 // linkInstalled connects remote calls below root to the copies that init left in its .terraform directory.
 func (l *loader) linkInstalled(root *Module, loaded map[string]*Module) {
-	data, err := syntax.ReadFile(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"))
+	data, err := l.FS.ReadFile(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"))
 	var manifest struct{ Modules []installation }
 	if err != nil || json.Unmarshal(data, &manifest) != nil {
 		return // as if nothing were installed
@@ -35,7 +34,7 @@ func (l *loader) linkInstalled(root *Module, loaded map[string]*Module) {
 			if !filepath.IsAbs(dir) {
 				dir = filepath.Join(root.Dir, dir)
 			}
-			if dir = resolve(dir); loaded[dir] == nil {
+			if dir = l.resolve(dir); loaded[dir] == nil {
 				loaded[dir] = l.installed(dir)
 			}
 			c.Child = loaded[dir]

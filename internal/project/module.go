@@ -12,6 +12,7 @@ type Module struct {
 	Dir  string // absolute, with links resolved
 	Name string // relative to the project's root
 	Path string // relative to the working directory
+	FS   FS     // what it was loaded from, and what its expressions read
 
 	Files    []*File // override files last
 	VarFiles []*VarFile
@@ -45,6 +46,8 @@ type Module struct {
 	locked          map[string]string
 	reachable       map[string]*Module // by the local sources in its files
 }
+
+func byDir(a, b *Module) int { return strings.Compare(a.Dir, b.Dir) }
 
 // Variable returns the named input variable, or nil.
 func (m *Module) Variable(name string) *Decl { return m.variables[name] }

@@ -21,6 +21,8 @@ type Request struct {
 	VarFiles   []string
 	Subproject string // a file name that marks a nested project
 	Text       []byte // if not nil, the only file, named Paths[0]
+	FS         FS     // nil means the disk
+	Together   bool   // all modules form one group, which exists even if there are none
 }
 
 // A Project is the modules that a run needs.
@@ -47,7 +49,10 @@ type loader struct {
 }
 
 func newLoader(r Request) *loader {
-	return &loader{Request: r, files: map[string]*File{}, modules: map[string]*Module{}, walked: map[string]bool{}, unreadable: map[string]*syntax.Error{}}
+	return &loader{
+		Request: r, files: map[string]*File{}, modules: map[string]*Module{},
+		walked: map[string]bool{}, unreadable: map[string]*syntax.Error{},
+	}
 }
 
 // Find lists the modules that the request needs, in groups that are yet to be loaded.
@@ -56,9 +61,12 @@ func Find(r Request) (*Project, error) {
 	if err != nil {
 		return nil, fmt.Errorf("working directory: %w", err)
 	}
+	if r.FS == nil {
+		r.FS = disk{}
+	}
 	l := newLoader(r)
-	l.Dir = resolve(dir)
-	l.Root = resolve(l.absolute(r.Root))
+	l.Dir = l.resolve(dir)
+	l.Root = l.resolve(l.absolute(r.Root))
 	l.project = &Project{Root: l.Root}
 	if err := l.find(); err != nil {
 		return nil, err
@@ -67,8 +75,13 @@ func Find(r Request) (*Project, error) {
 		return nil, err
 	}
 	groups := l.groups()
-	l.findTerragrunt(slices.Concat(groups...))
+	all := slices.Concat(groups...)
+	l.findTerragrunt(all)
+	if r.Together {
+		groups = [][]*Module{all}
+	}
 	for _, modules := range groups {
+		slices.SortFunc(modules, byDir)
 		l.project.Groups = append(l.project.Groups, &Group{Modules: modules, loader: l})
 	}
 	return l.project, nil
@@ -100,7 +113,7 @@ func (l *loader) find() error {
 
 func (l *loader) addText(name string) {
 	f := &File{real: name, path: name, name: name, src: l.Text, Selected: true}
-	m := &Module{Dir: l.Dir, Name: ".", Path: ".", Files: []*File{f}, Selected: true, names: map[*File]string{f: name}}
+	m := &Module{Dir: l.Dir, Name: ".", Path: ".", FS: l.FS, Files: []*File{f}, Selected: true, names: map[*File]string{f: name}}
 	f.Modules = []*Module{m}
 	l.files[name], l.listed = f, []*Module{m}
 }

@@ -172,8 +172,8 @@ func (m *Module) Locked(providerType string) string { return m.locked[providerTy
 
 func (m *Module) readLockFile() {
 	const name = ".terraform.lock.hcl"
-	f := &File{real: filepath.Join(m.Dir, name), path: path.Join(m.Path, name), name: name}
-	if !exists(f.real) {
+	f := &File{fs: m.FS, real: filepath.Join(m.Dir, name), path: path.Join(m.Path, name), name: name}
+	if _, err := m.FS.Stat(f.real); err != nil {
 		return
 	}
 	if f.load(); f.err != nil {

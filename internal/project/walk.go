@@ -3,7 +3,6 @@ package project
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,7 +17,7 @@ func (l *loader) walk(dir string, owner *Module) {
 		return
 	}
 	l.walked[dir] = true
-	entries, err := os.ReadDir(dir)
+	entries, err := l.FS.ReadDir(dir)
 	if err != nil {
 		l.unreadable[dir] = readError(relative(l.Dir, dir), err)
 		return
@@ -51,7 +50,7 @@ func (l *loader) module(dir string) *Module {
 	if m, listed := l.modules[dir]; listed {
 		return m
 	}
-	entries, _ := os.ReadDir(dir) // a call of a missing directory is reported at the call
+	entries, _ := l.FS.ReadDir(dir) // a call of a missing directory is reported at the call
 	return l.list(dir, entries)
 }
 
@@ -60,7 +59,7 @@ func (l *loader) list(dir string, entries []fs.DirEntry) *Module {
 		return m
 	}
 	l.modules[dir] = nil
-	m := &Module{Dir: dir, Name: relative(l.Root, dir), Path: relative(l.Dir, dir), names: map[*File]string{}}
+	m := &Module{Dir: dir, Name: relative(l.Root, dir), Path: relative(l.Dir, dir), FS: l.FS, names: map[*File]string{}}
 	var overrides []*File
 	for _, e := range entries {
 		base, ext := stem(e.Name())
@@ -110,12 +109,13 @@ func (l *loader) entry(dir string, e fs.DirEntry) *File {
 }
 
 // file returns the one File for whatever name leads to.
-func (l *loader) file(name string) *File { return l.fileAt(name, resolve(name)) }
+func (l *loader) file(name string) *File { return l.fileAt(name, l.resolve(name)) }
 
 func (l *loader) fileAt(name, real string) *File {
 	f := l.files[real]
 	if f == nil {
-		f = &File{real: real, path: relative(l.Dir, real), name: filepath.Base(name), Outside: !l.owns(real), Excluded: l.excluded(real)}
+		f = &File{fs: l.FS, real: real, path: relative(l.Dir, real), name: filepath.Base(name)}
+		f.Outside, f.Excluded = !l.owns(real), l.excluded(real)
 		l.files[real] = f
 	}
 	f.Excluded = f.Excluded || name != real && l.excluded(name)
@@ -151,14 +151,14 @@ func (l *loader) choose(arg string) error {
 		name = arg
 	}
 	name = l.absolute(name)
-	info, err := os.Stat(name)
+	info, err := l.FS.Stat(name)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: no such file or directory; name a .tf file, a directory or dir/... for everything below it", arg)
 	case !info.IsDir():
-		return l.chooseFile(arg, filepath.Join(resolve(filepath.Dir(name)), filepath.Base(name)))
+		return l.chooseFile(arg, filepath.Join(l.resolve(filepath.Dir(name)), filepath.Base(name)))
 	}
-	dir := resolve(name)
+	dir := l.resolve(name)
 	if !recursive {
 		if m := l.module(dir); m != nil {
 			l.chooseModule(m, dir)
