@@ -98,9 +98,10 @@ func readError(path string, err error) *syntax.Error {
 	return &syntax.Error{Path: path, Message: "cannot read it: " + err.Error() + "; fix that, or leave it out with --exclude"}
 }
 
-// ignoredName reports whether Terraform passes over a file, as it does editors' backups.
-func ignoredName(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") && strings.HasSuffix(name, "#")
+// isConfiguration reports whether Terraform reads a file of this name as part of a module.
+func isConfiguration(name string) bool {
+	_, ext := stem(name)
+	return ext != "" && !strings.HasPrefix(name, ".")
 }
 
 // stem splits a configuration file's name into its stem and one of .tf, .tofu, .tf.json and .tofu.json.
@@ -111,6 +112,15 @@ func stem(name string) (base, ext string) {
 		}
 	}
 	return name, ""
+}
+
+// hiddenBy returns the name of the .tofu file that would take the place of a .tf file, and "" for other files.
+func hiddenBy(name string) string {
+	base, ext := stem(name)
+	if rest, ok := strings.CutPrefix(ext, ".tf"); ok {
+		return base + ".tofu" + rest
+	}
+	return ""
 }
 
 // IsOverride reports whether a file of this name amends the module's other files.

@@ -141,8 +141,15 @@ func (l *loader) groups() [][]*Module {
 
 // link connects the calls of a group to their modules, cuts cycles, and returns
 // the group with callers before the modules that they call.
-func (l *loader) link(group []*Module) []*Module {
-	for _, m := range group {
+func (l *loader) link(modules []*Module) []*Module {
+	var group []*Module
+	installed := map[string]*Module{}
+	for _, m := range modules {
+		if m.Installed { // only an edited group starts with these
+			installed[m.Dir] = m
+			continue
+		}
+		group = append(group, m)
 		for _, c := range m.Calls {
 			if c.Local() {
 				c.Child = m.reachable[c.Source]
@@ -152,11 +159,8 @@ func (l *loader) link(group []*Module) []*Module {
 			m.guessCalls()
 		}
 	}
-	installed := map[string]*Module{}
 	for _, m := range group {
-		if l.Text == nil {
-			l.linkInstalled(m, installed)
-		}
+		l.linkInstalled(m, installed)
 	}
 	var order []*Module
 	const open, closed = 1, 2

@@ -30,14 +30,28 @@ func (g *Group) Size() int {
 
 // Load parses the modules and connects them. A file that cannot be read or parsed breaks its module.
 func (g *Group) Load() {
+	parallel.Each(len(g.Modules), func(i int) {
+		m := g.Modules[i]
+		if g.loader.Text == nil {
+			m.readLockFile()
+			m.readInstallations()
+		}
+		m.parse()
+	})
+	g.connect()
+}
+
+// connect joins parsed modules to one another and to their variable files.
+func (g *Group) connect() {
 	l := g.loader
-	parallel.Each(len(g.Modules), func(i int) { g.Modules[i].parse() })
 	g.Modules = l.link(g.Modules)
 
 	g.files = map[*syntax.File]*File{}
 	for _, m := range g.Modules {
+		if m.lockError != nil {
+			m.Errors = append(m.Errors, m.lockError)
+		}
 		if l.Text == nil && !m.Installed {
-			m.readLockFile()
 			adoptVarFiles(m, l.strays)
 			orderVarFiles(m, l.named)
 		}
@@ -74,6 +88,8 @@ func (m *Module) allFiles() []*File {
 }
 
 func (m *Module) parse() {
+	m.unparsed = new(*m)
+	m.VarFiles = slices.Clone(m.VarFiles) // connect reorders them in place
 	for _, f := range m.allFiles() {
 		f.load()
 	}

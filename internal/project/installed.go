@@ -13,23 +13,28 @@ import (
 
 type installation struct{ Key, Source, Version, Dir string }
 
-// linkInstalled connects remote calls below root to the copies that init left in its .terraform directory.
-func (l *loader) linkInstalled(root *Module, loaded map[string]*Module) {
-	data, err := l.FS.ReadFile(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"))
+// readInstallations reads the list of the modules that init left in m's .terraform directory.
+func (m *Module) readInstallations() {
+	data, err := m.FS.ReadFile(filepath.Join(m.Dir, ".terraform", "modules", "modules.json"))
 	var manifest struct{ Modules []installation }
 	if err != nil || json.Unmarshal(data, &manifest) != nil {
 		return // as if nothing were installed
 	}
 	slices.SortFunc(manifest.Modules, func(a, b installation) int { return strings.Compare(a.Key, b.Key) })
+	m.installations = manifest.Modules
+}
+
+// linkInstalled connects remote calls below root to their installed copies. loaded has those by directory.
+func (l *loader) linkInstalled(root *Module, loaded map[string]*Module) {
 	byKey := map[string]*Module{"": root}
-	for _, installed := range manifest.Modules {
+	for _, installed := range root.installations {
 		dot := strings.LastIndex(installed.Key, ".")
 		parent := byKey[installed.Key[:max(dot, 0)]]
 		if parent == nil || parent.Call(installed.Key[dot+1:]) == nil {
 			continue
 		}
 		c := parent.Call(installed.Key[dot+1:])
-		if c.Child == nil && (c.Local() && parent.Installed || !c.Local() && installed.serves(c)) {
+		if c.Child == nil && installed.serves(c) {
 			dir := filepath.FromSlash(installed.Dir)
 			if !filepath.IsAbs(dir) {
 				dir = filepath.Join(root.Dir, dir)
@@ -44,6 +49,9 @@ func (l *loader) linkInstalled(root *Module, loaded map[string]*Module) {
 }
 
 func (i installation) serves(c *Call) bool {
+	if c.Local() {
+		return c.Module.Installed
+	}
 	wanted, badConstraint := version.NewConstraint(Literal(c.Attr("version")))
 	have, badVersion := version.NewVersion(i.Version)
 	return remote.Same(c.Source, i.Source) && (badConstraint != nil || badVersion != nil || wanted.Check(have))

@@ -43,7 +43,10 @@ type Module struct {
 	taken           []string         // configuration file names in the directory
 	calledElsewhere bool             // by a module that was not loaded, and is no example
 	whole           bool             // selected as a directory
+	lockError       *syntax.Error
 	locked          map[string]string
+	installations   []installation     // sorted by key
+	unparsed        *Module            // as it was before its files were parsed, for Edited to start from
 	reachable       map[string]*Module // by the local sources in its files
 }
 

@@ -176,11 +176,8 @@ func (m *Module) readLockFile() {
 	if _, err := m.FS.Stat(f.real); err != nil {
 		return
 	}
-	if f.load(); f.err != nil {
-		m.Errors = append(m.Errors, f.err)
-		return
-	}
-	m.locked = map[string]string{}
+	f.load()
+	m.lockError, m.locked = f.err, map[string]string{}
 	for _, b := range f.Nested("provider") {
 		if len(b.Labels) == 1 {
 			m.locked[path.Base(b.Labels[0])] = Literal(b.Attr("version"))

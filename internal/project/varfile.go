@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,8 @@ type VarFile struct {
 	Auto     bool // Terraform always loads it
 	Named    bool // the user says that it is loaded
 	Borrowed bool // it lies outside the module, and may serve others too
+
+	found string // the absolute name under which the module has it
 }
 
 // Unreadable reports whether the file's content is not known.
@@ -23,7 +24,7 @@ func (v *VarFile) Unreadable() bool { return v.err != nil }
 
 func (l *loader) addVarFile(m *Module, name string) {
 	base := strings.TrimSuffix(filepath.Base(name), ".json")
-	v := &VarFile{File: l.file(name)}
+	v := &VarFile{File: l.file(name), found: name}
 	v.Auto = filepath.Dir(name) == m.Dir && (base == "terraform.tfvars" || strings.HasSuffix(base, ".auto.tfvars"))
 	v.Modules = append(v.Modules, m)
 	m.VarFiles = append(m.VarFiles, v)
@@ -61,17 +62,13 @@ func adoptVarFiles(m *Module, strays []*File) {
 // orderVarFiles adds the named files to m's, and sorts them so that later ones win.
 // Another module's file is taken only by a root module that has no named file of its own.
 func orderVarFiles(m *Module, named []*File) {
-	rank := func(v *VarFile) int {
-		if strings.HasPrefix(v.name, "terraform.tfvars") {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(m.VarFiles, func(a, b *VarFile) int { return cmp.Compare(rank(a), rank(b)) })
+	later := func(v *VarFile) bool { return !strings.HasPrefix(v.name, "terraform.tfvars") }
+	slices.SortStableFunc(m.VarFiles, func(a, b *VarFile) int { return falseFirst(later(a), later(b)) })
 	own := func(f *File) bool { return slices.Contains(f.Modules, m) }
+	mayBorrow := m.Root && !slices.ContainsFunc(named, own)
 	for _, f := range named {
 		borrowed := len(f.Modules) > 0 && !own(f)
-		if len(m.Callers) == 0 && (!borrowed || m.Root && !slices.ContainsFunc(named, own)) {
+		if len(m.Callers) == 0 && (!borrowed || mayBorrow) {
 			m.VarFiles = slices.DeleteFunc(m.VarFiles, func(v *VarFile) bool { return v.File == f })
 			m.VarFiles = append(m.VarFiles, &VarFile{File: f, Named: true, Borrowed: borrowed})
 		}

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -60,31 +61,19 @@ func (l *loader) list(dir string, entries []fs.DirEntry) *Module {
 	}
 	l.modules[dir] = nil
 	m := &Module{Dir: dir, Name: relative(l.Root, dir), Path: relative(l.Dir, dir), FS: l.FS, names: map[*File]string{}}
-	var overrides []*File
 	for _, e := range entries {
-		base, ext := stem(e.Name())
-		if ext == "" || e.IsDir() || ignoredName(e.Name()) {
+		if e.IsDir() || !isConfiguration(e.Name()) {
 			continue
 		}
 		m.taken = append(m.taken, e.Name())
-		if hiding := base + strings.Replace(ext, ".tf", ".tofu", 1); hiding != e.Name() && hasEntry(entries, hiding) {
-			continue
-		}
-		f := l.entry(dir, e)
-		if m.names[f] != "" {
-			continue
-		}
-		m.names[f] = e.Name()
-		f.Modules = append(f.Modules, m)
-		if IsOverride(e.Name()) {
-			overrides = append(overrides, f)
-		} else {
-			m.Files = append(m.Files, f)
+		if !hasEntry(entries, hiddenBy(e.Name())) {
+			m.addFile(l.entry(dir, e), e.Name())
 		}
 	}
-	if m.Files = append(m.Files, overrides...); len(m.Files) == 0 {
+	if len(m.Files) == 0 {
 		return nil
 	}
+	m.sortFiles()
 	for _, e := range entries {
 		if isVarFile(e.Name()) && !e.IsDir() && !strings.HasPrefix(e.Name(), ".#") {
 			l.addVarFile(m, filepath.Join(dir, e.Name()))
@@ -96,8 +85,31 @@ func (l *loader) list(dir string, entries []fs.DirEntry) *Module {
 }
 
 func hasEntry(entries []fs.DirEntry, name string) bool {
-	_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+	_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return cmp.Compare(e.Name(), name) })
 	return found
+}
+
+func (m *Module) addFile(f *File, name string) {
+	if m.names[f] == "" { // else it is a second link to the same file
+		m.names[f], m.Files, f.Modules = name, append(m.Files, f), append(f.Modules, m)
+	}
+}
+
+// sortFiles puts the files in the order that Terraform reads them.
+func (m *Module) sortFiles() {
+	slices.SortFunc(m.Files, func(a, b *File) int {
+		return cmp.Or(falseFirst(IsOverride(m.names[a]), IsOverride(m.names[b])), cmp.Compare(m.names[a], m.names[b]))
+	})
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
 }
 
 func (l *loader) entry(dir string, e fs.DirEntry) *File {
@@ -118,7 +130,7 @@ func (l *loader) fileAt(name, real string) *File {
 		f.Outside, f.Excluded = !l.owns(real), l.excluded(real)
 		l.files[real] = f
 	}
-	f.Excluded = f.Excluded || name != real && l.excluded(name)
+	f.Excluded = f.Excluded || (name != real && l.excluded(name))
 	return f
 }
 
@@ -136,7 +148,7 @@ func (l *loader) excluded(name string) bool {
 			glob = filepath.ToSlash(glob)
 			anywhere := !strings.Contains(strings.TrimSuffix(glob, "/"), "/")
 			glob = strings.TrimSuffix(path.Clean(glob), "/...")
-			if doublestar.MatchUnvalidated(glob, rel) || anywhere && doublestar.MatchUnvalidated(glob, path.Base(rel)) {
+			if doublestar.MatchUnvalidated(glob, rel) || (anywhere && doublestar.MatchUnvalidated(glob, path.Base(rel))) {
 				return true
 			}
 		}
@@ -170,7 +182,7 @@ func (l *loader) choose(arg string) error {
 	l.walk(dir, nil)
 	below := func(name string) bool {
 		return within(dir, name) && !slices.ContainsFunc(strings.Split(relative(dir, name), "/"), func(part string) bool {
-			return part != "." && strings.HasPrefix(part, ".") || part == "node_modules"
+			return (part != "." && strings.HasPrefix(part, ".")) || part == "node_modules"
 		})
 	}
 	for _, m := range l.listed {
