@@ -21,7 +21,7 @@ func (c *command) explain() (int, error) {
 	if c.flags.Format == "json" {
 		return exitClean, writeExplanationsJSON(c.stdout, found)
 	}
-	return exitClean, report.WriteExplanations(c.stdout, convertAll(found, reportExplanation), c.stdout.options)
+	return exitClean, report.WriteExplanations(c.stdout, found, c.stdout.options)
 }
 
 func writeExplanationsJSON(w io.Writer, found []analyze.Explanation) error {
@@ -45,7 +45,7 @@ func writeExplanationsJSON(w io.Writer, found []analyze.Explanation) error {
 	}
 	resources := convertAll(found, func(e analyze.Explanation) resource {
 		// Empty lists are written as [], never null.
-		tags := append([]tag{}, convertAll(e.Tags, func(t analyze.Tag) tag { return tag(t) })...)
+		tags := convertAll(e.Tags, func(t analyze.Tag) tag { return tag(t) })
 		return resource{e.Address, e.Entry, e.File, e.Line, append([]string{}, e.Route...), tags, e.Open}
 	})
 	encoder := json.NewEncoder(w)

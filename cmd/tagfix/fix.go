@@ -148,7 +148,7 @@ func dropKnown(findings []analyze.Finding, baseline *report.Baseline) []analyze.
 		return findings
 	}
 	var fresh []analyze.Finding
-	for i, known := range baseline.Match(convertAll(findings, reportFinding)) {
+	for i, known := range baseline.Match(findings) {
 		if !known {
 			fresh = append(fresh, findings[i])
 		}

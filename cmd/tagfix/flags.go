@@ -11,6 +11,7 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/config"
+	"github.com/tagfix/tagfix/internal/report"
 	"github.com/tagfix/tagfix/internal/spell"
 	"github.com/tagfix/tagfix/internal/usage"
 )
@@ -63,6 +64,10 @@ func parseFlags(args []string) (*flags, error) {
 }
 
 func (f *flags) readsStdin() bool { return slices.Contains(f.paths, "-") }
+
+func (f *flags) reportOptions() report.Options {
+	return report.Options{Verbose: f.Verbose, Quiet: f.Quiet, Strict: f.Strict}
+}
 
 func (f *flags) suggestFlag(err error, args []string) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)

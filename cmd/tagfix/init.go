@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/config"
+	"github.com/tagfix/tagfix/internal/report"
 )
 
 // initProject writes the config at the project's root: anywhere lower, it would cut modules off from their callers.
@@ -37,8 +38,8 @@ func (c *command) initProject() (int, error) {
 		return exitTrouble, err
 	}
 	c.progress.Stop()
-	c.printErrors(convertAll(found.Errors, reportError))
-	c.remark(fmt.Sprintf(`wrote %s from a survey of %s; read it, then run "tagfix" to see the diff`, name, count(found.Resources, "taggable resource")))
+	c.printErrors(found.Errors)
+	c.remark(fmt.Sprintf(`wrote %s from a survey of %s; read it, then run "tagfix" to see the diff`, name, report.Plural(found.Resources, "taggable resource")))
 	if len(found.Errors) > 0 {
 		return exitTrouble, nil
 	}

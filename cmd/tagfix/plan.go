@@ -23,14 +23,14 @@ func (c *command) verifyPlan() (int, error) {
 	}
 	problems := 0
 	for _, f := range findings {
-		if c.flags.fails(f) {
+		if c.stdout.options.Fails(f) {
 			problems++
 		}
 	}
-	changes := count(tagOnly, "tag-only change")
+	changes := report.Plural(tagOnly, "tag-only change")
 	code, verdict := exitClean, "the plan changes nothing but tags: "+changes
 	if problems > 0 {
-		code, verdict = exitFindings, fmt.Sprintf("the plan has %s, and %s", count(problems, "problem"), changes)
+		code, verdict = exitFindings, fmt.Sprintf("the plan has %s, and %s", report.Plural(problems, "problem"), changes)
 	} else if c.flags.Format == "text" && !c.flags.Quiet {
 		// With no problem to print, the verdict is the result.
 		fmt.Fprintln(c.stdout, verdict)

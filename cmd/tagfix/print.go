@@ -84,20 +84,9 @@ func (c *command) printResult(t *totals) error {
 	return nil
 }
 
-// shown returns the findings that -v and -q leave. One that fails the run is always among them.
-func (c *command) shown(findings []analyze.Finding) []report.Finding {
-	var shown []report.Finding
-	for _, f := range findings {
-		if !c.flags.fails(f) && (c.flags.Quiet || f.Severity == analyze.Note && !c.flags.Verbose) {
-			continue
-		}
-		r := reportFinding(f)
-		if c.flags.Format == "sarif" && f.Fixable {
-			r.Fixes = convertAll(f.Edits, reportFix)
-		}
-		shown = append(shown, r)
-	}
-	return shown
+// shown returns the findings that -v and -q leave. Left to itself, a json or html report would hold them all.
+func (c *command) shown(findings []analyze.Finding) []analyze.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), c.stdout.options.Hides)
 }
 
 func renderDiffs(changes []rewrite.Change) []report.Change {
@@ -119,12 +108,12 @@ func (c *command) flushResult() error {
 	return fmt.Errorf("cannot print the result: %w", err)
 }
 
-func (c *command) printErrors(errs []report.FileError) {
+func (c *command) printErrors(errs []analyze.FileError) {
 	for _, e := range errs {
 		if e.File == "" {
 			c.say(e.Message)
 		} else {
-			_ = report.WriteErrors(c.stderr, []report.FileError{e}, c.stderr.options)
+			_ = report.WriteErrors(c.stderr, []analyze.FileError{e}, c.stderr.options)
 		}
 	}
 }

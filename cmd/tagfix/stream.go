@@ -18,7 +18,7 @@ type stream struct {
 }
 
 func newStream(w io.Writer, f *flags) *stream {
-	s := &stream{Writer: bufio.NewWriterSize(w, 64<<10), options: report.Options{Verbose: f.Verbose, Strict: f.Strict}}
+	s := &stream{Writer: bufio.NewWriterSize(w, 64<<10), options: f.reportOptions()}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		s.options.Terminal = true
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
@@ -26,7 +26,8 @@ func newStream(w io.Writer, f *flags) *stream {
 		}
 		s.ansi = os.Getenv("TERM") != "dumb" && enableANSI(file)
 	}
-	s.options.Color = f.Color == "always" || f.Color == "auto" && s.ansi && os.Getenv("NO_COLOR") == ""
+	colorWelcome := s.ansi && os.Getenv("NO_COLOR") == ""
+	s.options.Color = f.Color == "always" || (f.Color == "auto" && colorWelcome)
 	return s
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/report"
 	"github.com/tagfix/tagfix/rewrite"
 )
@@ -17,11 +18,11 @@ import (
 type totals struct {
 	remaining, fixed     []analyze.Finding
 	changes              []rewrite.Change // by path
-	errors               []report.FileError
+	errors               []analyze.FileError
 	notices              []string
 	summary              report.Summary
-	modules              []report.ModuleCoverage
-	keys                 []report.KeyCoverage
+	modules              []analyze.ModuleCoverage
+	keys                 []analyze.KeyCoverage
 	unwritten, baselined int
 }
 
@@ -31,7 +32,7 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 		t.remaining = append(t.remaining, o.remaining...)
 		t.fixed = append(t.fixed, o.fixed...)
 		t.changes = append(t.changes, o.changes...)
-		t.errors = append(t.errors, convertAll(o.result.Errors, reportError)...)
+		t.errors = append(t.errors, o.result.Errors...)
 		t.notices = append(append(t.notices, o.result.Notices...), o.hint)
 		t.unwritten += o.unwritten
 		t.baselined += o.baselined
@@ -40,7 +41,7 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 			if len(outcomes) > 1 {
 				m.Module = path.Join(filepath.ToSlash(c.relative(o.root)), m.Module)
 			}
-			t.modules = append(t.modules, report.ModuleCoverage(m))
+			t.modules = append(t.modules, m)
 			t.summary.Resources += m.Resources
 			t.summary.Reached += m.Reached
 		}
@@ -48,8 +49,8 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 			t.addKey(k)
 		}
 	}
-	t.errors = distinct(append(t.errors, fileErrors(err)...))
-	t.notices = slices.DeleteFunc(distinct(t.notices), func(notice string) bool { return notice == "" })
+	t.errors = ordered.Distinct(append(t.errors, fileErrors(err)...))
+	t.notices = slices.DeleteFunc(ordered.Distinct(t.notices), func(notice string) bool { return notice == "" })
 	t.summary.ChangedFiles = len(t.changes)
 	sortFindings(t.remaining)
 	slices.SortStableFunc(t.changes, func(a, b rewrite.Change) int { return strings.Compare(a.File.Path, b.File.Path) })
@@ -57,9 +58,9 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 }
 
 func (t *totals) addKey(k analyze.KeyCoverage) {
-	i := slices.IndexFunc(t.keys, func(seen report.KeyCoverage) bool { return seen.Key == k.Key })
+	i := slices.IndexFunc(t.keys, func(seen analyze.KeyCoverage) bool { return seen.Key == k.Key })
 	if i < 0 {
-		t.keys = append(t.keys, report.KeyCoverage(k))
+		t.keys = append(t.keys, k)
 		return
 	}
 	t.keys[i].Present += k.Present
@@ -73,24 +74,11 @@ func sortFindings(findings []analyze.Finding) {
 	})
 }
 
-func distinct[T comparable](list []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(list, func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
-}
-
-func (f *flags) fails(finding analyze.Finding) bool {
-	return finding.Severity == analyze.Error || f.Strict && finding.Severity == analyze.Warning
-}
-
 func (t *totals) exitCode(f *flags) int {
 	switch {
 	case len(t.errors) > 0:
 		return exitTrouble
-	case !f.Write && len(t.changes) > 0, slices.ContainsFunc(t.remaining, f.fails):
+	case !f.Write && len(t.changes) > 0, slices.ContainsFunc(t.remaining, f.reportOptions().Fails):
 		return exitFindings
 	}
 	return exitClean
@@ -98,7 +86,7 @@ func (t *totals) exitCode(f *flags) int {
 
 func (t *totals) summaryLine(f *flags) string {
 	var parts []string
-	switch changed := count(len(t.changes), "file"); {
+	switch changed := report.Plural(len(t.changes), "file"); {
 	case f.Write && (len(t.changes) > 0 || t.unwritten > 0):
 		parts = append(parts, "changed "+changed+t.created())
 	case len(t.changes) > 0:
@@ -106,25 +94,25 @@ func (t *totals) summaryLine(f *flags) string {
 	case len(t.errors) > 0:
 		parts = append(parts, "nothing changed")
 	case t.summary.Files > 0:
-		parts = append(parts, "nothing to change in "+count(t.summary.Files, "file"))
+		parts = append(parts, "nothing to change in "+report.Plural(t.summary.Files, "file"))
 	default:
 		parts = append(parts, "no Terraform files to look at")
 	}
 	if t.unwritten > 0 {
-		parts = append(parts, count(t.unwritten, "file")+" not written")
+		parts = append(parts, report.Plural(t.unwritten, "file")+" not written")
 	}
 	// Coverage is counted before any edit, so it is out of date once files are written.
 	if t.summary.Resources > 0 && (!f.Write || len(t.changes) == 0) {
-		parts = append(parts, fmt.Sprintf("shared tags reach %d of %s", t.summary.Reached, count(t.summary.Resources, "resource")))
+		parts = append(parts, fmt.Sprintf("shared tags reach %d of %s", t.summary.Reached, report.Plural(t.summary.Resources, "resource")))
 	}
 	if left := t.leftOver(f.Write); left != "" {
 		parts = append(parts, left+" to look at")
 	}
 	if t.baselined > 0 {
-		parts = append(parts, count(t.baselined, "finding")+" in the baseline")
+		parts = append(parts, report.Plural(t.baselined, "finding")+" in the baseline")
 	}
 	if len(t.errors) > 0 {
-		parts = append(parts, "incomplete after "+count(len(t.errors), "failure"))
+		parts = append(parts, "incomplete after "+report.Plural(len(t.errors), "failure"))
 	}
 	return strings.Join(parts, "; ")
 }
@@ -157,15 +145,8 @@ func (t *totals) leftOver(written bool) string {
 	var parts []string
 	for _, severity := range []analyze.Severity{analyze.Error, analyze.Warning} {
 		if counts[severity] > 0 {
-			parts = append(parts, count(counts[severity], string(severity)))
+			parts = append(parts, report.Plural(counts[severity], string(severity)))
 		}
 	}
 	return strings.Join(parts, " and ")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
 
@@ -59,13 +60,15 @@ func ReadBaseline(name string, utf8Data []byte) (*Baseline, error) {
 
 // Match reports, for each finding, whether the baseline holds one with its rule,
 // module, address and key. Each entry matches one finding at most.
-func (b *Baseline) Match(findings []Finding) []bool {
+func (b *Baseline) Match(findings []analyze.Finding) []bool {
 	matched, used := make([]bool, len(findings)), make([]bool, len(b.entries))
 	pass := func(identity func(baselineEntry) baselineEntry, byDirectory bool) {
 		waiting := map[baselineEntry][]int{}
 		for i, f := range findings {
 			if !matched[i] {
-				e := baselineEntry{f.Rule, asStored(f.Module), asStored(f.Address), asStored(f.Key), asStored(f.File), asStored(f.Message)}
+				e := baselineEntry{
+					string(f.Rule), asStored(f.Module), asStored(f.Address), asStored(f.Key), asStored(f.File), asStored(f.Message),
+				}
 				if byDirectory {
 					e.Module = ""
 				}

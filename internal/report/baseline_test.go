@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
-func wantMatches(t *testing.T, saved string, findings []Finding, want ...bool) {
+func wantMatches(t *testing.T, saved string, findings []analyze.Finding, want ...bool) {
 	t.Helper()
 	baseline, err := ReadBaseline("b.json", []byte(saved))
 	must(t, err)
@@ -25,24 +27,24 @@ func TestVersion1BaselineStillOpens(t *testing.T) {
 
 func TestMatch(t *testing.T) {
 	known := sample().Findings[0]
-	saved := render(t, "json", &Report{Findings: []Finding{known}}, Options{})
-	with := func(edit func(*Finding)) Finding { f := known; edit(&f); return f }
-	moved := with(func(f *Finding) { f.File, f.Line, f.Message = "moved.tf", 99, "reworded" })
+	saved := render(t, "json", &Report{Findings: []analyze.Finding{known}}, Options{})
+	with := func(edit func(*analyze.Finding)) analyze.Finding { f := known; edit(&f); return f }
+	moved := with(func(f *analyze.Finding) { f.File, f.Line, f.Message = "moved.tf", 99, "reworded" })
 
-	wantMatches(t, saved, []Finding{moved, moved}, true, false)
-	wantMatches(t, saved, []Finding{moved, known}, false, true)
-	wantMatches(t, saved, []Finding{
-		with(func(f *Finding) { f.Rule = "missing-key" }),
-		with(func(f *Finding) { f.Module = "other" }),
-		with(func(f *Finding) { f.Address = "module.db" }),
-		with(func(f *Finding) { f.Key = "Team" }),
+	wantMatches(t, saved, []analyze.Finding{moved, moved}, true, false)
+	wantMatches(t, saved, []analyze.Finding{moved, known}, false, true)
+	wantMatches(t, saved, []analyze.Finding{
+		with(func(f *analyze.Finding) { f.Rule = "missing-key" }),
+		with(func(f *analyze.Finding) { f.Module = "other" }),
+		with(func(f *analyze.Finding) { f.Address = "module.db" }),
+		with(func(f *analyze.Finding) { f.Key = "Team" }),
 	}, false, false, false, false)
 }
 
 func TestEntryWithoutModule(t *testing.T) {
 	const saved = `{"version": 1.0, "later": true, "findings": [{"rule": "r", "file": "net/a.tf", "address": "x.y"}]}`
-	in := func(module, file string) []Finding {
-		return []Finding{{Rule: "r", Address: "x.y", Module: module, File: file}}
+	in := func(module, file string) []analyze.Finding {
+		return []analyze.Finding{{Rule: "r", Address: "x.y", Module: module, File: file}}
 	}
 	wantMatches(t, saved, in("net", "b.tf"), true)
 	wantMatches(t, saved, in("infra/net", "net/b.tf"), true)

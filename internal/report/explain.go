@@ -3,10 +3,12 @@ package report
 import (
 	"io"
 	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 // WriteExplanations prints the tables of --explain.
-func WriteExplanations(w io.Writer, es []Explanation, o Options) error {
+func WriteExplanations(w io.Writer, es []analyze.Explanation, o Options) error {
 	p := newPrinter(w, o)
 	for i, e := range es {
 		if i > 0 {
@@ -35,7 +37,7 @@ func WriteExplanations(w io.Writer, es []Explanation, o Options) error {
 	return p.out.Flush()
 }
 
-func (p printer) tagTable(tags []Tag) {
+func (p printer) tagTable(tags []analyze.Tag) {
 	if len(tags) == 0 {
 		return
 	}
@@ -46,7 +48,7 @@ func (p printer) tagTable(tags []Tag) {
 		if tag.Maybe {
 			from += " (only under a condition)"
 		}
-		rows = append(rows, row{Escape(tag.Key), tag.shownValue(), from})
+		rows = append(rows, row{Escape(tag.Key), shownValue(tag), from})
 	}
 
 	const widest = 48 // One long value must not push every row off the screen.
@@ -66,7 +68,7 @@ func (p printer) tagTable(tags []Tag) {
 }
 
 // shownValue quotes a known value, so that the word "unknown" can be one.
-func (t Tag) shownValue() string {
+func shownValue(t analyze.Tag) string {
 	switch {
 	case t.Sensitive:
 		return "(sensitive)"

@@ -1,6 +1,10 @@
 package report
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
+)
 
 // github prints workflow commands, which GitHub Actions shows as annotations.
 func (p printer) github(r *Report) {
@@ -21,9 +25,9 @@ func (p printer) github(r *Report) {
 	}
 	for _, f := range p.visible(r.Findings) {
 		level := string(f.Severity)
-		if f.Severity == Note {
+		if f.Severity == analyze.Note {
 			level = "notice"
 		}
-		annotate(level, "tagfix "+f.Rule, f.File, f.Line, f.Column, f.paragraph(p.Verbose))
+		annotate(level, "tagfix "+string(f.Rule), f.File, f.Line, f.Column, paragraph(f, p.Verbose))
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 var (
@@ -54,18 +56,18 @@ func (p printer) htmlSummary(r *Report) {
 	s := r.Summary
 	p.put(`<div class="cards">`)
 	if s.Resources > 0 {
-		p.printf(`<div><b>%d%%</b>%d of %s get the shared tags`, percent(s.Reached, s.Resources), s.Reached, plural(s.Resources, "resource"))
+		p.printf(`<div><b>%d%%</b>%d of %s get the shared tags`, percent(s.Reached, s.Resources), s.Reached, Plural(s.Resources, "resource"))
 		p.htmlBar(s.Reached, s.Resources-s.Reached, 0)
 		p.put("</div>")
 	} else {
 		p.put("<div><b>0</b>taggable resources</div>")
 	}
-	for _, severity := range []Severity{Error, Warning} {
+	for _, severity := range []analyze.Severity{analyze.Error, analyze.Warning} {
 		n, class := countSeverity(r.Findings, severity), severity
 		if n == 0 {
 			class = ""
 		}
-		_, noun, _ := strings.Cut(plural(n, string(severity)), " ")
+		_, noun, _ := strings.Cut(Plural(n, string(severity)), " ")
 		fixable := 0
 		for _, f := range r.Findings {
 			if f.Severity == severity && f.Fixable {
@@ -77,10 +79,10 @@ func (p printer) htmlSummary(r *Report) {
 		}
 		p.printf(`<div><b class="%s">%d</b>%s</div>`, class, n, noun)
 	}
-	p.printf("<div><b>%d</b>of %s would change</div></div>\n", s.ChangedFiles, plural(s.Files, "file"))
+	p.printf("<div><b>%d</b>of %s would change</div></div>\n", s.ChangedFiles, Plural(s.Files, "file"))
 }
 
-func (p printer) htmlErrors(errs []FileError) {
+func (p printer) htmlErrors(errs []analyze.FileError) {
 	if len(errs) == 0 {
 		return
 	}
@@ -109,7 +111,7 @@ func (p printer) htmlBar(good, bad, unknown int) {
 	p.printf(`<span class="bar" aria-hidden="true"><i class="good" style="flex:%d"></i><i class="bad" style="flex:%d"></i><i style="flex:%d"></i></span>`, good, bad, unknown)
 }
 
-func (p printer) htmlKeys(keys []KeyCoverage) {
+func (p printer) htmlKeys(keys []analyze.KeyCoverage) {
 	if len(keys) == 0 {
 		return
 	}
@@ -122,9 +124,9 @@ func (p printer) htmlKeys(keys []KeyCoverage) {
 	p.put("</section>\n")
 }
 
-func (p printer) htmlModules(modules []ModuleCoverage) {
-	modules = slices.DeleteFunc(slices.Clone(modules), func(m ModuleCoverage) bool { return m.Resources == 0 })
-	slices.SortStableFunc(modules, func(a, b ModuleCoverage) int { return (b.Resources - b.Reached) - (a.Resources - a.Reached) })
+func (p printer) htmlModules(modules []analyze.ModuleCoverage) {
+	modules = slices.DeleteFunc(slices.Clone(modules), func(m analyze.ModuleCoverage) bool { return m.Resources == 0 })
+	slices.SortStableFunc(modules, func(a, b analyze.ModuleCoverage) int { return (b.Resources - b.Reached) - (a.Resources - a.Reached) })
 	p.put(`<section id="modules" data-page="10"><h2>Coverage by module <small>most resources without the shared tags first</small></h2><div class="filters">`)
 	p.htmlSearch("modules")
 	p.put("</div>\n")
@@ -136,9 +138,9 @@ func (p printer) htmlModules(modules []ModuleCoverage) {
 	p.put(listEnd)
 }
 
-func (p printer) htmlFindings(all []Finding) {
+func (p printer) htmlFindings(all []analyze.Finding) {
 	findings := Options{Verbose: true}.visible(all)
-	slices.SortStableFunc(findings, func(a, b *Finding) int { return a.Severity.rank() - b.Severity.rank() })
+	slices.SortStableFunc(findings, func(a, b *analyze.Finding) int { return rank(a.Severity) - rank(b.Severity) })
 	counts := map[string]int{}
 	var rules []string
 	for _, g := range groupByRule(findings) {
@@ -155,7 +157,7 @@ func (p printer) htmlFindings(all []Finding) {
 		p.printf(`<option value="%[1]s">%[1]s (%d)</option>`, htmlText(rule), counts[rule])
 	}
 	p.put(`</select><select name="severity" aria-label="Severity"><option value="">All severities</option>`)
-	for _, severity := range []Severity{Error, Warning, Note} {
+	for _, severity := range []analyze.Severity{analyze.Error, analyze.Warning, analyze.Note} {
 		p.printf(`<option value="%[1]s">%[1]s (%d)</option>`, severity, countSeverity(all, severity))
 	}
 	p.put("</select></div>\n<table><thead><tr><th>Severity</th><th>Rule</th><th>Where</th><th>Finding</th></tr></thead><tbody>\n")
@@ -166,15 +168,15 @@ func (p printer) htmlFindings(all []Finding) {
 }
 
 // htmlFinding puts spaces between cells, so that the filter sees separate words.
-func (p printer) htmlFinding(f *Finding) {
-	p.printf(`<tr class="row" data-rule="%[1]s" data-severity="%[2]s"><td class="%[2]s">%[2]s </td><td>%[1]s `, htmlText(f.Rule), f.Severity)
+func (p printer) htmlFinding(f *analyze.Finding) {
+	p.printf(`<tr class="row" data-rule="%[1]s" data-severity="%[2]s"><td class="%[2]s">%[2]s </td><td>%[1]s `, htmlText(string(f.Rule)), f.Severity)
 	if f.Fixable {
 		p.put("<small>fixable </small>")
 	}
 	p.put("</td><td><code>", htmlText(f.Address), " </code><small>", htmlText(position(f.File, f.Line, 0)), " </small></td><td>", htmlText(f.Message))
 	p.htmlSource(f.SourceLine, f.Column)
-	if affected := f.affected(true); affected != "" {
-		p.put(" <details><summary>Affects ", plural(len(f.Affects), "resource"), "</summary> <code>", htmlText(affected), "</code></details>")
+	if affected := affectedList(f, true); affected != "" {
+		p.put(" <details><summary>Affects ", Plural(len(f.Affects), "resource"), "</summary> <code>", htmlText(affected), "</code></details>")
 	}
 	p.put("</td></tr>\n")
 }

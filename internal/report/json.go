@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 // jsonVersion changes only if an older release would misread the output as a baseline.
@@ -17,17 +19,17 @@ type jsonReport struct {
 }
 
 type jsonFinding struct {
-	Rule     string   `json:"rule"`
-	Severity Severity `json:"severity"`
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
-	Column   int      `json:"column"`
-	Module   string   `json:"module"`
-	Address  string   `json:"address"`
-	Key      string   `json:"key,omitempty"`
-	Message  string   `json:"message"`
-	Fixable  bool     `json:"fixable"`
-	Affects  []string `json:"affects"`
+	Rule     string           `json:"rule"`
+	Severity analyze.Severity `json:"severity"`
+	File     string           `json:"file"`
+	Line     int              `json:"line"`
+	Column   int              `json:"column"`
+	Module   string           `json:"module"`
+	Address  string           `json:"address"`
+	Key      string           `json:"key,omitempty"`
+	Message  string           `json:"message"`
+	Fixable  bool             `json:"fixable"`
+	Affects  []string         `json:"affects"`
 }
 
 type jsonError struct {
@@ -41,7 +43,7 @@ func newJSONReport(r *Report) jsonReport {
 	doc := jsonReport{Version: jsonVersion, Findings: make([]jsonFinding, 0, len(r.Findings)), Errors: []jsonError{}, Summary: r.Summary}
 	for _, f := range r.Findings {
 		doc.Findings = append(doc.Findings, jsonFinding{
-			Rule: f.Rule, Severity: f.Severity, File: f.File, Line: f.Line, Column: f.Column,
+			Rule: string(f.Rule), Severity: f.Severity, File: f.File, Line: f.Line, Column: f.Column,
 			Module: f.Module, Address: f.Address, Key: f.Key,
 			Message: f.Message, Fixable: f.Fixable, Affects: append([]string{}, f.Affects...),
 		})

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 type junitReport struct {
@@ -89,14 +91,14 @@ func (p printer) junit(r *Report) error {
 	return err
 }
 
-func (o Options) junitCase(f *Finding) junitCase {
-	c := junitCase{Name: strings.TrimSpace(f.Rule + " " + cmp.Or(f.Address, f.File) + " " + f.Key), File: f.File, Line: f.Line}
+func (o Options) junitCase(f *analyze.Finding) junitCase {
+	c := junitCase{Name: strings.TrimSpace(string(f.Rule) + " " + cmp.Or(f.Address, f.File) + " " + f.Key), File: f.File, Line: f.Line}
 	outcome := &junitOutcome{
-		Message: Escape(f.sentence()),
-		Details: Escape(position(f.File, f.Line, f.Column)) + ": " + string(f.Severity) + ": " + f.paragraph(true),
+		Message: Escape(sentence(f)),
+		Details: Escape(position(f.File, f.Line, f.Column)) + ": " + string(f.Severity) + ": " + paragraph(f, true),
 	}
-	if o.fails(f.Severity) {
-		outcome.Type, c.Failure = Escape(f.Rule), outcome
+	if o.Fails(*f) {
+		outcome.Type, c.Failure = Escape(string(f.Rule)), outcome
 	} else {
 		c.Skipped = outcome
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 // GitHub takes comments of up to 65,536 characters. These limits, in bytes, leave
@@ -45,7 +47,7 @@ func markdown(r *Report, o Options) string {
 	}
 	groups := groupByRule(o.visible(r.Findings))
 	for n, g := range groups {
-		fmt.Fprintf(c, "\n### %s: %s\n\n%s\n\n", prose(g.rule), plural(len(g.findings), string(g.severity)), prose(describe(g.rule)))
+		fmt.Fprintf(c, "\n### %s: %s\n\n%s\n\n", prose(g.rule), Plural(len(g.findings), string(g.severity)), prose(describe(g.rule)))
 		share := (end - c.Len()) / (len(groups) - n)
 		c.list(len(g.findings), share, func(i int) string { return markdownFinding(g.findings[i]) })
 	}
@@ -54,15 +56,15 @@ func markdown(r *Report, o Options) string {
 }
 
 func (c *comment) summary(r *Report) {
-	headline := plural(countSeverity(r.Findings, Error)+len(r.Errors), "error") + ", " + plural(countSeverity(r.Findings, Warning), "warning")
+	headline := Plural(countSeverity(r.Findings, analyze.Error)+len(r.Errors), "error") + ", " + Plural(countSeverity(r.Findings, analyze.Warning), "warning")
 	fmt.Fprintf(c, "## tagfix: %s\n\n", headline)
 	s := r.Summary
-	fmt.Fprintf(c, "Checked %s.", plural(s.Files, "file"))
+	fmt.Fprintf(c, "Checked %s.", Plural(s.Files, "file"))
 	if s.Resources > 0 {
-		fmt.Fprintf(c, " The shared tags reach %d of %s (%d%%).", s.Reached, plural(s.Resources, "resource"), percent(s.Reached, s.Resources))
+		fmt.Fprintf(c, " The shared tags reach %d of %s (%d%%).", s.Reached, Plural(s.Resources, "resource"), percent(s.Reached, s.Resources))
 	}
 	if s.ChangedFiles > 0 {
-		fmt.Fprintf(c, " `tagfix -w` would change %s.", plural(s.ChangedFiles, "file"))
+		fmt.Fprintf(c, " `tagfix -w` would change %s.", Plural(s.ChangedFiles, "file"))
 	}
 	fmt.Fprintln(c)
 }
@@ -79,17 +81,17 @@ func (c *comment) list(n, budget int, item func(int) string) {
 	}
 }
 
-func markdownFinding(f *Finding) string {
+func markdownFinding(f *analyze.Finding) string {
 	where := position(f.File, f.Line, 0)
 	if where == "" {
-		where = f.Rule // An item starts with code, so that its text cannot start a block.
+		where = string(f.Rule) // An item starts with code, so that its text cannot start a block.
 	}
 	text := codeSpan(shorten(where, markdownName)) + " "
-	if !f.namesItself() {
+	if !namesItself(f) {
 		text += codeSpan(shorten(f.Address, markdownName)) + ": "
 	}
 	text += prose(shorten(f.Message, markdownMessage))
-	if affected := f.affected(false); affected != "" {
+	if affected := affectedList(f, false); affected != "" {
 		text += " (affects " + prose(shorten(affected, markdownMessage)) + ")"
 	}
 	return text
@@ -99,7 +101,7 @@ func (c *comment) diffs(changes []Change) {
 	if len(changes) == 0 {
 		return
 	}
-	fmt.Fprintf(c, "\n<details><summary>Diff of %s</summary>\n\n", plural(len(changes), "file"))
+	fmt.Fprintf(c, "\n<details><summary>Diff of %s</summary>\n\n", Plural(len(changes), "file"))
 	omitted := 0
 	for _, change := range changes {
 		room := markdownLimit - c.Len()
@@ -116,7 +118,7 @@ func (c *comment) diffs(changes []Change) {
 		fmt.Fprint(c, text)
 	}
 	if omitted > 0 {
-		fmt.Fprintf(c, "There is no room here for %s; run `tagfix` to see the whole diff.\n\n", plural(omitted, "more file"))
+		fmt.Fprintf(c, "There is no room here for %s; run `tagfix` to see the whole diff.\n\n", Plural(omitted, "more file"))
 	}
 	fmt.Fprint(c, "</details>\n")
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 // describe says in one sentence what a rule's findings have in common.
@@ -53,25 +55,28 @@ func describe(rule string) string {
 // A ruleGroup is the findings of one rule that have one severity.
 type ruleGroup struct {
 	rule     string
-	severity Severity
-	findings []*Finding
+	severity analyze.Severity
+	findings []*analyze.Finding
 }
 
 // groupByRule puts errors first, and then orders by name.
-func groupByRule(findings []*Finding) []ruleGroup {
+func groupByRule(findings []*analyze.Finding) []ruleGroup {
 	var groups []ruleGroup
 	for _, f := range findings {
-		i := slices.IndexFunc(groups, func(g ruleGroup) bool { return g.rule == f.Rule && g.severity == f.Severity })
+		rule := string(f.Rule)
+		i := slices.IndexFunc(groups, func(g ruleGroup) bool { return g.rule == rule && g.severity == f.Severity })
 		if i < 0 {
 			i = len(groups)
-			groups = append(groups, ruleGroup{rule: f.Rule, severity: f.Severity})
+			groups = append(groups, ruleGroup{rule: rule, severity: f.Severity})
 		}
 		groups[i].findings = append(groups[i].findings, f)
 	}
 	slices.SortFunc(groups, func(a, b ruleGroup) int {
-		return cmp.Or(a.severity.rank()-b.severity.rank(), cmp.Compare(a.rule, b.rule))
+		return cmp.Or(rank(a.severity)-rank(b.severity), cmp.Compare(a.rule, b.rule))
 	})
 	return groups
 }
 
-func (s Severity) rank() int { return slices.Index([]Severity{Error, Warning, Note}, s) }
+func rank(s analyze.Severity) int {
+	return slices.Index([]analyze.Severity{analyze.Error, analyze.Warning, analyze.Note}, s)
+}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 func render(t testing.TB, format string, r *Report, o Options) string {
@@ -33,27 +35,31 @@ const (
 )
 
 func sample() *Report {
+	network := &analyze.File{Path: "network/main.tf", Content: []byte(sampleFile)}
 	return &Report{
 		Version: "1.2.3",
-		Findings: []Finding{{
-			Rule: "invalid-value", Severity: Error, File: "ec2.tf", Line: 12, Column: 19, SourceLine: `  tags = { Stage = "qa" }`,
+		Findings: []analyze.Finding{{
+			Rule: "invalid-value", Severity: analyze.Error, File: "ec2.tf", Line: 12, Column: 19, SourceLine: `  tags = { Stage = "qa" }`,
 			Module: ".", Address: "module.web", Key: "Stage", Message: `Stage is "qa"; use one of <prod>, test`,
 			Affects: []string{"aws_eip.a", "aws_eip.b", "aws_eip.c", "aws_eip.d", "aws_eip.e"},
 		}, {
-			Rule: "missing-tags", Severity: Error, File: "network/main.tf", Line: 1, Column: 1, SourceLine: `resource "aws_vpc" "main" {`,
+			Rule: "missing-tags", Severity: analyze.Error, File: "network/main.tf", Line: 1, Column: 1, SourceLine: `resource "aws_vpc" "main" {`,
 			Module: "network", Address: "aws_vpc.main", Message: "var.tags does not reach it; run tagfix -w", Fixable: true,
-			Fixes: []Fix{{File: "network/main.tf", Content: []byte(sampleFile), Start: 28, End: 28, Text: "  tags = var.tags\n"}},
+			Edits: []analyze.Edit{{File: network, Start: 28, End: 28, Text: "  tags = var.tags\n"}},
 		}, {
-			Rule: "forces-replacement", Severity: Warning, File: "network/my ssm.tf", Line: 3, Column: 1,
+			Rule: "forces-replacement", Severity: analyze.Warning, File: "network/my ssm.tf", Line: 3, Column: 1,
 			Module: "network", Address: "aws_ssm_activation.a", Message: "a tag change replaces it; pass --allow-replace to edit it",
 		}, {
-			Rule: "unknown", Severity: Note, File: "other.tf", Line: 7, Column: 1,
+			Rule: "unknown", Severity: analyze.Note, File: "other.tf", Line: 7, Column: 1,
 			Module: ".", Address: "acme_box.b", Message: "its type is not known; pass --schema",
 		}},
-		Errors:  []FileError{{File: "broken/bad.tf", Line: 2, Column: 7, SourceLine: "  a = = 1", Message: "Invalid expression"}},
+		Errors:  []analyze.FileError{{File: "broken/bad.tf", Line: 2, Column: 7, SourceLine: "  a = = 1", Message: "Invalid expression"}},
 		Summary: Summary{Files: 9, Resources: 40, Reached: 37, ChangedFiles: 1},
-		Modules: []ModuleCoverage{{".", 30, 29}, {"dns", 4, 4}, {"empty", 0, 0}, {"network", 6, 4}},
-		Keys:    []KeyCoverage{{"Stage", 30, 6, 4}},
+		Modules: []analyze.ModuleCoverage{
+			{Module: ".", Resources: 30, Reached: 29}, {Module: "dns", Resources: 4, Reached: 4},
+			{Module: "empty"}, {Module: "network", Resources: 6, Reached: 4},
+		},
+		Keys:    []analyze.KeyCoverage{{Key: "Stage", Present: 30, Missing: 6, Unknown: 4}},
 		Changes: []Change{{File: "network/main.tf", Diff: []byte(sampleDiff)}},
 	}
 }
@@ -63,14 +69,14 @@ func filledWith(text string) *Report {
 	line := strings.ReplaceAll(text, "\n", "")
 	return &Report{
 		Version: text,
-		Findings: []Finding{{
-			Rule: "invalid-key", Severity: Error, File: text, Line: 1, Column: 2, SourceLine: text,
+		Findings: []analyze.Finding{{
+			Rule: "invalid-key", Severity: analyze.Error, File: text, Line: 1, Column: 2, SourceLine: text,
 			Module: text, Address: text, Key: text, Message: text, Affects: []string{text, text},
-			Fixes: []Fix{{File: text, Text: text}},
+			Fixable: true, Edits: []analyze.Edit{{File: &analyze.File{Path: text}, Text: text}},
 		}},
-		Errors:  []FileError{{File: text, Line: 1, Column: 9, SourceLine: text, Message: text}},
-		Modules: []ModuleCoverage{{text, 1, 0}},
-		Keys:    []KeyCoverage{{text, 1, 0, 0}},
+		Errors:  []analyze.FileError{{File: text, Line: 1, Column: 9, SourceLine: text, Message: text}},
+		Modules: []analyze.ModuleCoverage{{Module: text, Resources: 1}},
+		Keys:    []analyze.KeyCoverage{{Key: text, Present: 1}},
 		Changes: []Change{{File: text, Diff: []byte("--- a\n+++ b\n@@ -1 +1,2 @@\n " + line + "\n+" + line + "\n")}, {File: text, Sensitive: true}},
 	}
 }
@@ -81,7 +87,8 @@ const markup = "</code></pre></details></script><img src=x onerror=\"document.ti
 func monorepo() *Report {
 	r := &Report{Summary: Summary{Files: 4000, ChangedFiles: 2000}, Keys: sample().Keys}
 	for i := range 400 {
-		r.Modules = append(r.Modules, ModuleCoverage{fmt.Sprintf("terraform/environments/app-%03d", i), 15 + i%23, i % 16})
+		name := fmt.Sprintf("terraform/environments/app-%03d", i)
+		r.Modules = append(r.Modules, analyze.ModuleCoverage{Module: name, Resources: 15 + i%23, Reached: i % 16})
 		r.Summary.Resources += r.Modules[i].Resources
 		r.Summary.Reached += r.Modules[i].Reached
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 type sarifLog struct {
@@ -29,12 +31,12 @@ type sarifDriver struct {
 }
 
 type sarifRule struct {
-	ID                   string    `json:"id"`
-	ShortDescription     sarifText `json:"shortDescription"`
-	FullDescription      sarifText `json:"fullDescription"`
-	Help                 sarifText `json:"help"`
+	ID                   analyze.Rule `json:"id"`
+	ShortDescription     sarifText    `json:"shortDescription"`
+	FullDescription      sarifText    `json:"fullDescription"`
+	Help                 sarifText    `json:"help"`
 	DefaultConfiguration struct {
-		Level Severity `json:"level"`
+		Level analyze.Severity `json:"level"`
 	} `json:"defaultConfiguration"`
 }
 
@@ -44,14 +46,14 @@ type sarifInvocation struct {
 }
 
 type sarifNotice struct {
-	Level     Severity        `json:"level"`
-	Message   sarifText       `json:"message"`
-	Locations []sarifLocation `json:"locations,omitempty"`
+	Level     analyze.Severity `json:"level"`
+	Message   sarifText        `json:"message"`
+	Locations []sarifLocation  `json:"locations,omitempty"`
 }
 
 type sarifResult struct {
-	RuleID    string `json:"ruleId"`
-	RuleIndex int    `json:"ruleIndex"`
+	RuleID    analyze.Rule `json:"ruleId"`
+	RuleIndex int          `json:"ruleIndex"`
 	sarifNotice
 	Fixes []sarifFix `json:"fixes,omitempty"`
 }
@@ -89,11 +91,12 @@ func newSARIF(r *Report, o Options) sarifLog {
 			driver.Rules = append(driver.Rules, newSARIFRule(f))
 		}
 		result := sarifResult{RuleID: f.Rule, RuleIndex: index}
-		message := f.paragraph(o.Verbose)
-		if slices.ContainsFunc(f.Fixes, func(fix Fix) bool { return fix.Sensitive }) {
+		message := paragraph(f, o.Verbose)
+		hasFix := f.Fixable && len(f.Edits) > 0
+		if hasFix && slices.ContainsFunc(f.Edits, func(e analyze.Edit) bool { return e.File.Sensitive }) {
 			message += "\nThe fix is " + withheld + "." // The rest of it would not be valid alone.
-		} else if len(f.Fixes) > 0 {
-			result.Fixes = []sarifFix{lines.sarifFix(f.Fixes)}
+		} else if hasFix {
+			result.Fixes = []sarifFix{lines.sarifFix(f.Edits)}
 		}
 		result.sarifNotice = sarifNotice{f.Severity, sarifMessage(message), sarifLocations(f.File, f.Line, f.Column)}
 		run.Results = append(run.Results, result)
@@ -102,7 +105,7 @@ func newSARIF(r *Report, o Options) sarifLog {
 
 	invocation := sarifInvocation{ExecutionSuccessful: len(r.Errors) == 0}
 	for _, e := range r.Errors {
-		notice := sarifNotice{Error, sarifMessage(Escape(e.Message)), sarifLocations(e.File, e.Line, e.Column)}
+		notice := sarifNotice{analyze.Error, sarifMessage(Escape(e.Message)), sarifLocations(e.File, e.Line, e.Column)}
 		invocation.Notifications = append(invocation.Notifications, notice)
 	}
 	run.Invocations = []sarifInvocation{invocation}
@@ -113,9 +116,10 @@ func newSARIF(r *Report, o Options) sarifLog {
 	}
 }
 
-func newSARIFRule(f *Finding) sarifRule {
-	about := sarifText{describe(f.Rule)}
-	help := about.Text + ` The message names the way forward. To accept it instead, put "# tagfix:ignore ` + f.Rule + `" above the block.`
+func newSARIFRule(f *analyze.Finding) sarifRule {
+	about := sarifText{describe(string(f.Rule))}
+	help := about.Text + " The message names the way forward. " +
+		`To accept it instead, put "# tagfix:ignore ` + string(f.Rule) + `" above the block.`
 	rule := sarifRule{ID: f.Rule, ShortDescription: about, FullDescription: about, Help: sarifText{help}}
 	rule.DefaultConfiguration.Level = f.Severity
 	return rule

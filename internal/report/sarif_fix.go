@@ -7,6 +7,9 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 type sarifFix struct {
@@ -27,70 +30,63 @@ type sarifReplacement struct {
 // lineStarts remembers, by file, the offset at which each line starts.
 type lineStarts map[string][]int
 
-func (l lineStarts) sarifFix(fixes []Fix) sarifFix {
+func (l lineStarts) sarifFix(edits []analyze.Edit) sarifFix {
 	result := sarifFix{Description: sarifText{"Make the edit of tagfix -w."}}
-	file := ""
-	for i, fix := range joinTouching(fixes) {
-		if i == 0 || fix.File != file {
-			file = fix.File
-			result.Changes = append(result.Changes, sarifChange{Artifact: newSARIFArtifact(file)})
+	var file *analyze.File
+	for _, e := range joinTouching(edits) {
+		if e.File != file {
+			file = e.File
+			result.Changes = append(result.Changes, sarifChange{Artifact: newSARIFArtifact(file.Path)})
 		}
-		if fix.CRLF {
-			fix.Text = strings.ReplaceAll(strings.ReplaceAll(fix.Text, "\r\n", "\n"), "\n", "\r\n")
+		if file.CRLF {
+			e.Text = strings.ReplaceAll(strings.ReplaceAll(e.Text, "\r\n", "\n"), "\n", "\r\n")
 		}
 		var region sarifRegion
-		region.StartLine, region.StartColumn = l.locate(fix, fix.Start)
-		region.EndLine, region.EndColumn = l.locate(fix, fix.End)
+		region.StartLine, region.StartColumn = l.locate(file, e.Start)
+		region.EndLine, region.EndColumn = l.locate(file, e.End)
 		change := &result.Changes[len(result.Changes)-1]
-		change.Replacements = append(change.Replacements, sarifReplacement{region, sarifText{fix.Text}})
+		change.Replacements = append(change.Replacements, sarifReplacement{region, sarifText{e.Text}})
 	}
 	return result
 }
 
-// joinTouching orders fixes, drops repeats and joins neighbours, so that the
+// joinTouching orders edits, drops repeats and joins neighbours, so that the
 // result is the same in whichever order a viewer applies them.
-func joinTouching(fixes []Fix) []Fix {
-	sorted := slices.Clone(fixes)
-	slices.SortStableFunc(sorted, func(a, b Fix) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Start-b.Start, a.End-b.End)
-	})
-	type identity struct {
-		file, text string
-		start, end int
+func joinTouching(edits []analyze.Edit) []analyze.Edit {
+	var sorted, joined []analyze.Edit
+	for _, e := range edits {
+		// Edits that differ only in their hints to package rewrite are repeats here.
+		sorted = append(sorted, analyze.Edit{File: e.File, Start: e.Start, End: e.End, Text: e.Text})
 	}
-	seen := map[identity]bool{}
-	var joined []Fix
-	for _, fix := range sorted {
-		id := identity{fix.File, fix.Text, fix.Start, fix.End}
-		if seen[id] {
-			continue
-		}
-		seen[id] = true
-		if last := len(joined) - 1; last >= 0 && joined[last].File == fix.File && joined[last].End == fix.Start {
-			joined[last].End = fix.End
-			joined[last].Text += fix.Text
+	slices.SortStableFunc(sorted, func(a, b analyze.Edit) int {
+		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Start-b.Start, a.End-b.End)
+	})
+	for _, e := range ordered.Distinct(sorted) {
+		if last := len(joined) - 1; last >= 0 && joined[last].File == e.File && joined[last].End == e.Start {
+			joined[last].End = e.End
+			joined[last].Text += e.Text
 		} else {
-			joined = append(joined, fix)
+			joined = append(joined, e)
 		}
 	}
 	return joined
 }
 
 // locate turns a byte offset into a line and a column of UTF-16 code units. A byte order mark takes none.
-func (l lineStarts) locate(fix Fix, offset int) (line, column int) {
-	starts := l[fix.File]
+func (l lineStarts) locate(file *analyze.File, offset int) (line, column int) {
+	starts := l[file.Path]
 	if starts == nil {
-		starts = []int{len(fix.Content) - len(bytes.TrimPrefix(fix.Content, []byte("\ufeff")))}
-		for i, b := range fix.Content {
+		starts = []int{len(file.Content) - len(bytes.TrimPrefix(file.Content, []byte("\ufeff")))}
+		for i, b := range file.Content {
 			if b == '\n' {
 				starts = append(starts, i+1)
 			}
 		}
-		l[fix.File] = starts
+		l[file.Path] = starts
 	}
 	offset = max(offset, starts[0])
 	line, column = sort.SearchInts(starts, offset+1), 1
-	for _, r := range string(fix.Content[starts[line-1]:offset]) {
+	for _, r := range string(file.Content[starts[line-1]:offset]) {
 		column += utf16.RuneLen(r)
 	}
 	return line, column

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 func TestSARIFIsValid(t *testing.T) {
@@ -28,7 +30,7 @@ func TestSARIFIsValid(t *testing.T) {
 		"sample":      sample(),
 		"empty":       {},
 		"markup":      filledWith(markup + "\x1b\xff\\%"),
-		"no position": {Findings: []Finding{{Rule: "unexpected-change", Severity: Error, File: "plan.json"}}, Errors: []FileError{{Message: "x"}}},
+		"no position": {Findings: []analyze.Finding{{Rule: "unexpected-change", Severity: analyze.Error, File: "plan.json"}}, Errors: []analyze.FileError{{Message: "x"}}},
 	} {
 		if err := validate(render(t, "sarif", r, Options{Verbose: true})); err != nil {
 			t.Errorf("%s: %v", name, err)

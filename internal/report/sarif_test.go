@@ -3,15 +3,18 @@ package report
 import (
 	"reflect"
 	"testing"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 func TestSARIFFix(t *testing.T) {
-	content := []byte("\ufeffa = \"😀é\"\r\nb = 1")
-	in := func(start, end int, text string) Fix {
-		return Fix{File: "a.tf", Content: content, Start: start, End: end, Text: text, CRLF: true}
+	file := &analyze.File{Path: "a.tf", Content: []byte("\ufeffa = \"😀é\"\r\nb = 1"), CRLF: true}
+	in := func(start, end int, text string) analyze.Edit {
+		return analyze.Edit{File: file, Start: start, End: end, Text: text}
 	}
-	got := lineStarts{}.sarifFix([]Fix{
-		{File: "new.tf", Text: "n\n"}, in(22, 22, "\nc"), in(15, 15, ")"), in(7, 7, "f("), in(22, 22, "\nd"), in(7, 7, "f("), in(3, 4, "z"),
+	got := lineStarts{}.sarifFix([]analyze.Edit{
+		{File: &analyze.File{Path: "new.tf"}, Text: "n\n"},
+		in(22, 22, "\nc"), in(15, 15, ")"), in(7, 7, "f("), in(22, 22, "\nd"), in(7, 7, "f("), in(3, 4, "z"),
 	}).Changes
 	want := []sarifChange{
 		{sarifArtifact{"a.tf"}, []sarifReplacement{

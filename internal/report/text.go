@@ -4,6 +4,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 // Terminal styles, as SGR parameters.
@@ -31,18 +33,18 @@ const (
 
 func (p printer) text(r *Report) {
 	findings := p.visible(r.Findings)
-	hidden := map[*Finding]bool{}
+	hidden := map[*analyze.Finding]bool{}
 	var counts []string
 	for _, g := range groupByRule(findings) {
-		if p.Verbose || g.severity == Error || len(g.findings) <= collapseAbove {
+		if p.Verbose || g.severity == analyze.Error || len(g.findings) <= collapseAbove {
 			continue
 		}
 		files := map[string]bool{}
 		for _, f := range g.findings[collapseTo:] {
 			hidden[f], files[f.File] = true, true
 		}
-		more := plural(len(g.findings)-collapseTo, "more "+Escape(g.rule)+" "+string(g.severity))
-		counts = append(counts, "... and "+more+" in "+plural(len(files), "file")+"; -v shows all")
+		more := Plural(len(g.findings)-collapseTo, "more "+Escape(g.rule)+" "+string(g.severity))
+		counts = append(counts, "... and "+more+" in "+Plural(len(files), "file")+"; -v shows all")
 	}
 	for _, f := range findings {
 		if !hidden[f] {
@@ -54,33 +56,33 @@ func (p printer) text(r *Report) {
 	}
 }
 
-func (p printer) finding(f *Finding) {
+func (p printer) finding(f *analyze.Finding) {
 	p.heading(position(f.File, f.Line, f.Column), f.Severity)
-	rule := "[" + Escape(f.Rule) + "]"
+	rule := "[" + Escape(string(f.Rule)) + "]"
 	if p.Width == 0 {
 		// One line, for editors and grep.
-		p.put(Escape(f.sentence()), " ", p.paint(dim, rule), "\n")
+		p.put(Escape(sentence(f)), " ", p.paint(dim, rule), "\n")
 	} else {
-		if f.Fixable && f.Severity != Note {
+		if f.Fixable && f.Severity != analyze.Note {
 			rule += " -w fixes this"
 		}
-		p.put(p.paint(dim, rule), "\n  ", Wrap(Escape(f.sentence()), p.Width, 2, 2), "\n")
+		p.put(p.paint(dim, rule), "\n  ", Wrap(Escape(sentence(f)), p.Width, 2, 2), "\n")
 		defer p.put("\n")
 	}
 	if text, _ := excerpt(f.SourceLine, f.Column); text != "" {
 		p.margin(f.Line, strconv.Itoa(f.Line), "|", text)
 	}
-	if affected := f.affected(p.Verbose); affected != "" {
+	if affected := affectedList(f, p.Verbose); affected != "" {
 		indent := marginWidth(f.Line) + len(" = ")
 		p.margin(f.Line, "", "=", Wrap("affects "+Escape(affected), p.Width, indent, indent))
 	}
 }
 
 // WriteErrors prints errors as text, with the source line and a caret.
-func WriteErrors(w io.Writer, errs []FileError, o Options) error {
+func WriteErrors(w io.Writer, errs []analyze.FileError, o Options) error {
 	p := newPrinter(w, o)
 	for _, e := range errs {
-		p.heading(position(e.File, e.Line, e.Column), Error)
+		p.heading(position(e.File, e.Line, e.Column), analyze.Error)
 		used := displayWidth(Escape(position(e.File, e.Line, e.Column))) + len(": error: ")
 		p.put(Wrap(Escape(e.Message), p.Width, used, 2), "\n")
 		if text, indent := excerpt(e.SourceLine, e.Column); text != "" {
@@ -93,15 +95,15 @@ func WriteErrors(w io.Writer, errs []FileError, o Options) error {
 	return p.out.Flush()
 }
 
-func (p printer) heading(where string, severity Severity) {
+func (p printer) heading(where string, severity analyze.Severity) {
 	if where != "" {
 		p.put(p.paint(bold, Escape(where)+":"), " ")
 	}
 	style := cyan
 	switch severity {
-	case Error:
+	case analyze.Error:
 		style = red
-	case Warning:
+	case analyze.Warning:
 		style = yellow
 	}
 	p.put(p.paint(bold+";"+style, string(severity)+":"), " ")

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 func wantText(t *testing.T, got, want string) {
@@ -45,7 +47,7 @@ func TestCaret(t *testing.T) {
 		{strings.Repeat("a", 500) + strings.Repeat("b", 500), "..." + strings.Repeat("a", 60) + strings.Repeat("b", 97) + "...", 501, 63},
 	} {
 		var out strings.Builder
-		must(t, WriteErrors(&out, []FileError{{File: "f.tf", Line: 2, Column: c.column, SourceLine: c.line, Message: "bad"}}, Options{}))
+		must(t, WriteErrors(&out, []analyze.FileError{{File: "f.tf", Line: 2, Column: c.column, SourceLine: c.line, Message: "bad"}}, Options{}))
 		wantText(t, out.String(), position("f.tf", 2, c.column)+": error: bad\n    2 | "+c.shown+"\n      | "+strings.Repeat(" ", c.indent)+"^\n")
 	}
 }
@@ -65,9 +67,9 @@ func TestWriteDiff(t *testing.T) {
 
 func TestWriteExplanations(t *testing.T) {
 	var out strings.Builder
-	must(t, WriteExplanations(&out, []Explanation{{
+	must(t, WriteExplanations(&out, []analyze.Explanation{{
 		Address: "module.web.aws_instance.a", Entry: "prod", File: "web/main.tf", Line: 3, Route: []string{"var.tags", "module.web"}, Open: true,
-		Tags: []Tag{
+		Tags: []analyze.Tag{
 			{Key: "部門名", Value: `a "b"`, Known: true, File: "a.tf", Line: 1},
 			{Key: "Id", Maybe: true, File: "a.tf", Line: 2},
 			{Key: "Token", Value: "hunter2", Known: true, Sensitive: true, File: "a.tf", Line: 3},
@@ -111,12 +113,12 @@ func TestProgress(t *testing.T) {
 }
 
 func TestTerminalGetsWrappedParagraphs(t *testing.T) {
-	r := &Report{Findings: []Finding{{
-		Rule: "missing-tags", Severity: Error, File: "main.tf", Line: 2, Column: 3, SourceLine: "  tags = {}", Fixable: true,
+	r := &Report{Findings: []analyze.Finding{{
+		Rule: "missing-tags", Severity: analyze.Error, File: "main.tf", Line: 2, Column: 3, SourceLine: "  tags = {}", Fixable: true,
 		Address: "local.tags", Message: "var.tags does not reach 日本語 or the others that share it",
 		Affects: []string{"aws_vpc.first", "aws_vpc.second", "aws_vpc.a_name_that_is_wider_than_the_terminal"},
 	}, {
-		Rule: "held-back", Severity: Warning, File: "m/main.tf", Line: 1, Column: 1,
+		Rule: "held-back", Severity: analyze.Warning, File: "m/main.tf", Line: 1, Column: 1,
 		Address: "aws_vpc.main", Message: "left alone", Affects: []string{"module.m.aws_vpc.main"},
 	}}}
 	wantText(t, render(t, "text", r, Options{Width: 43}), `main.tf:2:3: error: [missing-tags] -w fixes this

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 // Formats lists the names that Write accepts.
@@ -57,13 +59,21 @@ func (p printer) put(parts ...string) {
 
 func (p printer) printf(format string, args ...any) { fmt.Fprintf(p.out, format, args...) }
 
-func (o Options) fails(s Severity) bool { return s == Error || s == Warning && o.Strict }
+// Fails reports whether f makes the run fail.
+func (o Options) Fails(f analyze.Finding) bool {
+	return f.Severity == analyze.Error || (f.Severity == analyze.Warning && o.Strict)
+}
 
-// visible returns the findings that -v and -q let through.
-func (o Options) visible(findings []Finding) []*Finding {
-	var kept []*Finding
+// Hides reports whether -q, or the lack of -v, keeps f from being printed. One that fails the run is never hidden.
+func (o Options) Hides(f analyze.Finding) bool {
+	unwantedNote := f.Severity == analyze.Note && !o.Verbose
+	return !o.Fails(f) && (o.Quiet || unwantedNote)
+}
+
+func (o Options) visible(findings []analyze.Finding) []*analyze.Finding {
+	var kept []*analyze.Finding
 	for i, f := range findings {
-		if o.fails(f.Severity) || !o.Quiet && (f.Severity != Note || o.Verbose) {
+		if !o.Hides(f) {
 			kept = append(kept, &findings[i])
 		}
 	}
@@ -71,23 +81,27 @@ func (o Options) visible(findings []Finding) []*Finding {
 }
 
 // sentence is the message, led by the address unless it starts with that already.
-func (f *Finding) sentence() string {
-	if f.namesItself() {
+func sentence(f *analyze.Finding) string {
+	if namesItself(f) {
 		return f.Message
 	}
 	return f.Address + ": " + f.Message
 }
 
-func (f *Finding) namesItself() bool {
+func namesItself(f *analyze.Finding) bool {
 	return f.Address == "" || strings.HasPrefix(f.Message, f.Address+" ") || strings.HasPrefix(f.Message, f.Address+":")
 }
 
-// affected lists what f affects: a few names and a count, or all. It is empty if that is only f's own address,
+// affectedList lists what f affects: a few names and a count, or all. It is empty if that is only f's own address,
 // which unless all is set may be led by the calls of its module.
-func (f *Finding) affected(all bool) string {
+func affectedList(f *analyze.Finding, all bool) string {
 	const few = 3
-	switch n := len(f.Affects); {
-	case n == 1 && (f.Affects[0] == f.Address || !all && strings.HasSuffix(f.Affects[0], "."+f.Address)):
+	n := len(f.Affects)
+	isOwnAddress := func(address string) bool {
+		return address == f.Address || (!all && strings.HasSuffix(address, "."+f.Address))
+	}
+	switch {
+	case n == 1 && isOwnAddress(f.Affects[0]):
 		return ""
 	case all || n <= few+1:
 		return strings.Join(f.Affects, ", ")
@@ -97,11 +111,11 @@ func (f *Finding) affected(all bool) string {
 }
 
 // paragraph is the sentence and what it affects, escaped, for formats that have one field for both.
-func (f *Finding) paragraph(all bool) string {
-	if affected := f.affected(all); affected != "" {
-		return Escape(f.sentence()) + "\nAffects " + Escape(affected)
+func paragraph(f *analyze.Finding, all bool) string {
+	if affected := affectedList(f, all); affected != "" {
+		return Escape(sentence(f)) + "\nAffects " + Escape(affected)
 	}
-	return Escape(f.sentence())
+	return Escape(sentence(f))
 }
 
 func position(file string, line, column int) string {
@@ -114,7 +128,8 @@ func position(file string, line, column int) string {
 	return file
 }
 
-func plural(n int, noun string) string {
+// Plural counts a noun: "1 file", "2 files".
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
@@ -129,7 +144,7 @@ func percent(part, whole int) int {
 	return 100 * part / whole
 }
 
-func countSeverity(findings []Finding, severity Severity) int {
+func countSeverity(findings []analyze.Finding, severity analyze.Severity) int {
 	n := 0
 	for i := range findings {
 		if findings[i].Severity == severity {

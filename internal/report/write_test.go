@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -44,8 +46,8 @@ func FuzzTextStaysText(f *testing.F) {
 		var rest strings.Builder
 		must(t, WriteErrors(&rest, r.Errors, Options{}))
 		must(t, WriteDiff(&rest, r.Changes[0].Diff, Options{Terminal: true}))
-		tags := []Tag{{Key: text, Value: text, Known: true, File: text}}
-		must(t, WriteExplanations(&rest, []Explanation{{Address: text, Entry: text, File: text, Route: []string{text}, Tags: tags}}, Options{}))
+		tags := []analyze.Tag{{Key: text, Value: text, Known: true, File: text}}
+		must(t, WriteExplanations(&rest, []analyze.Explanation{{Address: text, Entry: text, File: text, Route: []string{text}, Tags: tags}}, Options{}))
 		out["rest"] = rest.String()
 		for format, got := range out {
 			if raw.MatchString(got) || !utf8.ValidString(got) {
@@ -90,7 +92,8 @@ func TestEmptyReport(t *testing.T) {
 func TestSensitiveFilesAreLeftOut(t *testing.T) {
 	r := sample()
 	r.Changes = append(r.Changes, Change{File: "a.tfvars", Diff: []byte("@@ -0,0 +1 @@\n+hunter2\n"), Sensitive: true})
-	r.Findings[1].Fixes = append(r.Findings[1].Fixes, Fix{File: "a.tfvars", Text: "hunter2", Sensitive: true})
+	secrets := &analyze.File{Path: "a.tfvars", Sensitive: true}
+	r.Findings[1].Edits = append(r.Findings[1].Edits, analyze.Edit{File: secrets, Text: "hunter2"})
 	for _, format := range Formats() {
 		wantCount(t, render(t, format, r, Options{Verbose: true}), "hunter2", 0)
 	}
@@ -114,7 +117,7 @@ func TestWriteFailures(t *testing.T) {
 }
 
 func TestGitHubEscapes(t *testing.T) {
-	r := &Report{Findings: []Finding{{Rule: "unknown", Severity: Note, File: "a,b:50%.tf", Line: 1, Message: "x%0Ay\nz", Affects: []string{"c.d"}}}}
+	r := &Report{Findings: []analyze.Finding{{Rule: "unknown", Severity: analyze.Note, File: "a,b:50%.tf", Line: 1, Message: "x%0Ay\nz", Affects: []string{"c.d"}}}}
 	want := `::notice file=a%2Cb%3A50%25.tf,line=1,col=1,title=tagfix unknown::x%250Ay\nz%0AAffects c.d` + "\n"
 	if got := render(t, "github", r, Options{Verbose: true}); got != want {
 		t.Errorf("got %q", got)
