@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/usage"
 )
 
@@ -26,11 +25,7 @@ func main() {
 }
 
 func generate(dir string) error {
-	var rules []string
-	for _, rule := range analyze.Rules() {
-		rules = append(rules, string(rule))
-	}
-	groups := usage.Groups(&usage.Values{}, rules)
+	groups := usage.Groups(&usage.Values{})
 	var flags []usage.Flag
 	for _, g := range groups {
 		flags = append(flags, g.Flags...)

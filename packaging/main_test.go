@@ -26,7 +26,7 @@ func generated(t *testing.T, name string) string {
 func TestEveryFlagIsShipped(t *testing.T) {
 	for name, prefix := range map[string]string{"tagfix.1": "--", "tagfix.bash": "--", "_tagfix": "--", "tagfix.fish": "-l "} {
 		text := strings.ReplaceAll(generated(t, name), `\-`, "-")
-		for _, g := range usage.Groups(&usage.Values{}, nil) {
+		for _, g := range usage.Groups(&usage.Values{}) {
 			for _, f := range g.Flags {
 				if !strings.Contains(text, prefix+f.Name) {
 					t.Errorf("%s lacks --%s", name, f.Name)

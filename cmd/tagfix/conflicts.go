@@ -4,19 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/spf13/pflag"
 )
 
 // checkConflicts refuses flags that contradict each other, or that would be silently ignored.
 func (f *flags) checkConflicts() error {
-	var given []string
-	f.set.Visit(func(flag *pflag.Flag) {
-		off := flag.Value.Type() == "bool" && flag.Value.String() == "false"
-		if !off && (flag.Name != "format" || f.Format != "text") {
-			given = append(given, flag.Name)
-		}
-	})
+	// "--format text" only spells out the default.
+	given := slices.DeleteFunc(slices.Clone(f.Given), func(name string) bool { return name == "format" && f.Format == "text" })
 	const oneResult = "each wants standard output"
 	for _, c := range []struct {
 		flag   string
@@ -41,8 +34,8 @@ func (f *flags) checkConflicts() error {
 			return fmt.Errorf("--init and --%s cannot be combined: run --init first, then edit the file that it writes", name)
 		}
 	}
-	for _, rule := range f.Only {
-		if slices.Contains(f.Disable, rule) {
+	for _, rule := range f.Settings.Only {
+		if slices.Contains(f.Settings.Disable, rule) {
 			return fmt.Errorf("--only and --disable both name %s", rule)
 		}
 	}
@@ -57,7 +50,7 @@ func (f *flags) checkConflicts() error {
 
 func (f *flags) checkStdinConflicts() error {
 	switch {
-	case len(f.paths) > 1:
+	case len(f.Paths) > 1:
 		return errors.New("- (standard input) cannot be combined with other paths")
 	case f.Init || f.VerifyPlan != "":
 		return errors.New("- (standard input) cannot be combined with --init or --verify-plan")

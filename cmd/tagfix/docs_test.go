@@ -94,17 +94,17 @@ func TestDocsNameEverything(t *testing.T) {
 			t.Errorf("docs/%s does not describe the %s %s", page, what, name)
 		}
 	}
-	for _, group := range usage.Groups(&usage.Values{}, ruleNames()) {
+	for _, group := range usage.Groups(&usage.Values{}) {
 		for _, flag := range group.Flags {
 			expect("usage.md", "flag", "--"+flag.Name)
 		}
 	}
-	for _, rule := range ruleNames() {
+	for _, rule := range config.RuleNames() {
 		expect("rules.md", "rule", rule)
 	}
 	// The config package's tests keep this file in step with the keys that it reads.
 	everyKey := filepath.Join(root, "internal", "config", "testdata", "every-key.hcl")
-	if _, err := config.Load(everyKey, ruleNames()); err != nil {
+	if _, err := config.Load(everyKey); err != nil {
 		t.Fatal(err)
 	}
 	for _, key := range regexp.MustCompile(`(?m)^[a-z_]+`).FindAllString(readPage(t, everyKey), -1) {

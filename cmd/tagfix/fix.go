@@ -86,7 +86,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		defer unlock()
 	}
 	c.progress.Set("reading modules", 0, 0)
-	result, err := analyzeUntil(ctx, c.options(p, s))
+	result, err := analyzeUntil(ctx, s.Options)
 	if err != nil {
 		return nil, err
 	}

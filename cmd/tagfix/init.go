@@ -24,22 +24,19 @@ func (c *command) initProject() (int, error) {
 	if err != nil {
 		return exitTrouble, err
 	}
-	found, err := analyze.Survey(c.options(p, s))
+	found, err := analyze.Survey(s.Options)
 	if err != nil {
 		return exitTrouble, err
 	}
-	starter := config.Starter{
-		Sources: found.Sources, LabelSources: found.LabelSources,
-		Resources: found.Resources, Following: found.Following,
-		IgnoredKeys: found.IgnoredKeys, CommonKeys: found.CommonKeys,
-		TFLint: s.Require, // --init takes no --require, and there is no config
-	}
+	// --init takes no --require and there is no config, so any requirement is tflint's.
+	starter := config.Starter{Conventions: found, TFLint: s.Require}
 	if err := starter.Create(name); err != nil {
 		return exitTrouble, err
 	}
 	c.progress.Stop()
 	c.printErrors(found.Errors)
-	c.remark(fmt.Sprintf(`wrote %s from a survey of %s; read it, then run "tagfix" to see the diff`, name, report.Plural(found.Resources, "taggable resource")))
+	surveyed := report.Plural(found.Resources, "taggable resource")
+	c.remark(fmt.Sprintf(`wrote %s from a survey of %s; read it, then run "tagfix" to see the diff`, name, surveyed))
 	if len(found.Errors) > 0 {
 		return exitTrouble, nil
 	}

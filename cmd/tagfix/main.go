@@ -76,7 +76,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func (c *command) dispatch(stdin io.Reader) (code int, err error) {
 	switch {
 	case c.flags.Help:
-		usage.WriteHelp(c.stdout, c.flags.groups)
+		usage.WriteHelp(c.stdout)
 		return exitClean, nil
 	case c.flags.Version:
 		fmt.Fprintln(c.stdout, "tagfix", currentVersion())

@@ -29,7 +29,7 @@ type target struct {
 func (c *command) findProjects() ([]project, error) {
 	var projects []project
 	var errs []error
-	for _, arg := range c.flags.paths {
+	for _, arg := range c.flags.Paths {
 		t, err := c.target(arg)
 		if err != nil {
 			errs = append(errs, err)

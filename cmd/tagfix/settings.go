@@ -1,13 +1,13 @@
 package main
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/config"
+	"github.com/tagfix/tagfix/internal/usage"
 )
 
 // configFile returns the name of the project's config, or "" if it has none.
@@ -18,17 +18,20 @@ func (c *command) configFile(p project) string {
 	return c.flags.Config
 }
 
-// settings returns the project's config with the flags laid over it.
+// settings returns the project's config with the flags laid over it, ready for package analyze.
 func (c *command) settings(p project) (s config.Config, err error) {
 	if file := c.configFile(p); file != "" {
-		if s, err = config.Load(file, ruleNames()); err != nil {
+		if s, err = config.Load(file); err != nil {
 			return s, err
 		}
 	}
-	c.flags.override(&s)
-	if c.flags.Exclude != nil {
+	if s, err = c.flags.layOver(s); err != nil {
+		return s, err
+	}
+	// On the command line these start from the working directory, but in the config from the root.
+	if globs := c.flags.Settings.Exclude; globs != nil {
 		s.Exclude = nil
-		for _, glob := range c.flags.Exclude {
+		for _, glob := range globs {
 			s.Exclude = append(s.Exclude, rebaseGlob(glob, c.dir, p.root)...)
 		}
 	}
@@ -37,93 +40,30 @@ func (c *command) settings(p project) (s config.Config, err error) {
 			s.Require, err = config.LoadTFLint(c.relative(file))
 		}
 	}
+	if !c.flags.Verbose { // notes would not be shown, and there can be thousands
+		s.Disable = append(s.Disable, analyze.Unknown)
+	}
+	if c.flags.Config == "" {
+		s.Subproject = config.FileName
+	}
+	s.Dir, s.Root, s.Text, s.Environ = c.dir, p.root, c.text, os.Environ()
+	s.Paths = convertAll(p.targets, func(t target) string { return t.path })
+	s.Progress = func(done, total int) { c.progress.Set("reading modules", done, total) }
 	return s, err
 }
 
-func (f *flags) override(s *config.Config) {
+// layOver parses the command line again, this time onto s, so that each flag that is given beats its config key.
+func (f *flags) layOver(s config.Config) (config.Config, error) {
 	// A flag also beats the config's opposite of it.
-	s.Narrow = s.Narrow && !f.IgnoreAllTags
-	s.IgnoreAllTags = s.IgnoreAllTags && !f.Narrow
-	s.Disable = slices.DeleteFunc(s.Disable, func(rule string) bool { return slices.Contains(f.Only, rule) })
+	s.Narrow = s.Narrow && !f.Settings.IgnoreAllTags
+	s.IgnoreAllTags = s.IgnoreAllTags && !f.Settings.Narrow
+	s.Disable = slices.DeleteFunc(s.Disable, func(rule analyze.Rule) bool { return slices.Contains(f.Settings.Only, rule) })
 
-	replace(f, "source", &s.Sources, f.Sources)
-	replace(f, "label-source", &s.LabelSources, f.LabelSources)
-	replace(f, "no-hoist", &s.NoHoist, f.NoHoist)
-	replace(f, "allow-replace", &s.AllowReplace, f.AllowReplace)
-	replace(f, "ignore-key", &s.IgnoreKeys, convertAll(f.IgnoreKeys, func(key string) config.IgnoreKey { return config.IgnoreKey{Key: key} }))
-	replace(f, "policy", &s.Policies, f.Policies)
-	replace(f, "ignore-all-tags", &s.IgnoreAllTags, f.IgnoreAllTags)
-	replace(f, "narrow", &s.Narrow, f.Narrow)
-	replace(f, "only", &s.Only, f.Only)
-	replace(f, "disable", &s.Disable, f.Disable)
-	if !f.Verbose { // notes would not be shown, and there can be thousands
-		s.Disable = append(slices.Clip(s.Disable), string(analyze.Unknown))
+	values, err := usage.Parse(f.args, s)
+	if err != nil {
+		return s, err
 	}
-	replace(f, "skip", &s.Skip, f.Skip)
-	replace(f, "baseline", &s.Baseline, f.Baseline)
-	replace(f, "var-file", &s.VarFiles, f.VarFiles)
-	replace(f, "partition", &s.Partition, f.Partition)
-	replace(f, "schema", &s.Schemas, f.Schemas)
-
-	if s.Tags == nil {
-		s.Tags = map[string]string{}
-	}
-	maps.Copy(s.Tags, f.tags)
-	for _, r := range f.required {
-		s.Require = slices.DeleteFunc(s.Require, func(old config.Requirement) bool { return old.Key == r.Key })
-		s.Require = append(s.Require, r)
-	}
-}
-
-func replace[T any](f *flags, name string, setting *T, value T) {
-	if f.set.Changed(name) {
-		*setting = value
-	}
-}
-
-func (c *command) options(p project, s config.Config) analyze.Options {
-	rule := func(name string) analyze.Rule { return analyze.Rule(name) }
-	o := analyze.Options{
-		Dir:     c.dir,
-		Root:    p.root,
-		Paths:   convertAll(p.targets, func(t target) string { return t.path }),
-		Text:    c.text,
-		Exclude: s.Exclude,
-		Skip:    s.Skip,
-		Only:    convertAll(s.Only, rule),
-		Disable: convertAll(s.Disable, rule),
-
-		Sources:           s.Sources,
-		LabelSources:      s.LabelSources,
-		Tags:              s.Tags,
-		ModuleInputs:      convertAll(s.Modules, func(m config.Module) analyze.ModuleInput { return analyze.ModuleInput(m) }),
-		NoHoist:           s.NoHoist,
-		CreateDefaultTags: s.CreateDefaultTags,
-		SourceWins:        s.SourceWins,
-		Follow:            s.Follow,
-		AllowReplace:      s.AllowReplace,
-		Partition:         s.Partition,
-		ISOUntaggable:     s.ISOUntaggable,
-		ISOTaggable:       s.ISOTaggable,
-		Schemas:           s.Schemas,
-
-		IgnoreKeys:       convertAll(s.IgnoreKeys, func(k config.IgnoreKey) analyze.IgnoreKey { return analyze.IgnoreKey(k) }),
-		IgnoreAllTags:    s.IgnoreAllTags,
-		IgnoreInProvider: s.IgnoreInProvider,
-		Narrow:           s.Narrow,
-		Policies:         s.Policies,
-
-		Require:        convertAll(s.Require, func(r config.Requirement) analyze.Requirement { return analyze.Requirement(r) }),
-		VarFiles:       s.VarFiles,
-		Environ:        os.Environ(),
-		CloudFormation: c.flags.CloudFormation,
-
-		Progress: func(done, total int) { c.progress.Set("reading modules", done, total) },
-	}
-	if c.flags.Config == "" {
-		o.Subproject = config.FileName
-	}
-	return o
+	return values.Settings, nil
 }
 
 func (c *command) onlyProjectOptions() (analyze.Options, error) {
@@ -132,8 +72,5 @@ func (c *command) onlyProjectOptions() (analyze.Options, error) {
 		return analyze.Options{}, err
 	}
 	s, err := c.settings(p)
-	if err != nil {
-		return analyze.Options{}, err
-	}
-	return c.options(p, s), nil
+	return s.Options, err
 }

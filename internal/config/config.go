@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/spell"
 )
 
@@ -16,57 +17,22 @@ const FileName = ".tagfix.hcl"
 
 // A Config holds the settings of one project. The zero value is the defaults.
 type Config struct {
-	Sources, LabelSources []string
-	Tags                  map[string]string
-	Modules               []Module
-	NoHoist               bool
-	CreateDefaultTags     bool
-	SourceWins            bool
-	Follow                []string
-	AllowReplace          bool
-
-	Partition                  string
-	ISOUntaggable, ISOTaggable []string
-
-	IgnoreKeys       []IgnoreKey
-	IgnoreAllTags    bool
-	IgnoreInProvider bool
-	Narrow           bool
-
-	Require       []Requirement
-	Only, Disable []string
-	Skip, Exclude []string
-
-	// These name files, and are joined to the config's directory.
-	Policies, VarFiles, Schemas []string
-	Baseline                    string
+	analyze.Options
+	Baseline string // the name of a saved json report
 }
 
-// A Module names the input through which remote modules take tags.
-type Module struct {
-	Source string // a glob
-	Input  string
-	Labels bool // the input takes Google labels
+// RuleNames returns the names by which keys and flags choose rules.
+func RuleNames() []string {
+	var names []string
+	for _, rule := range analyze.Rules() {
+		names = append(names, string(rule))
+	}
+	return names
 }
 
-// An IgnoreKey is a key that policy manages.
-type IgnoreKey struct {
-	Key              string
-	Providers, Types []string
-}
-
-// A Requirement is a key that must be present.
-type Requirement struct {
-	Key           string
-	OneOf         []string
-	Pattern       *regexp.Regexp
-	Types, Except []string
-	TFLintRule    string // the tflint rule that asks for it, if any
-}
-
-// Load reads the config file at path. Rules are the names that "only" and
-// "disable" accept. The error joins one *syntax.Error for each mistake.
-func Load(path string, rules []string) (Config, error) {
+// Load reads the config file at path, and joins the names of files in it to its
+// directory. The error joins one *syntax.Error for each mistake.
+func Load(path string) (Config, error) {
 	src, err := read(path)
 	if err != nil {
 		return Config{}, err
@@ -93,8 +59,8 @@ func Load(path string, rules []string) (Config, error) {
 		"ignore_all_tags":     d.flag(&c.IgnoreAllTags),
 		"ignore_in_provider":  d.flag(&c.IgnoreInProvider),
 		"narrow":              d.flag(&c.Narrow),
-		"only":                d.choices(&c.Only, "rule", rules),
-		"disable":             d.choices(&c.Disable, "rule", rules),
+		"only":                d.rules(&c.Only),
+		"disable":             d.rules(&c.Disable),
 		"skip":                d.list(&c.Skip),
 		"exclude":             d.list(&c.Exclude),
 		"policies":            d.files(&c.Policies),
@@ -104,7 +70,7 @@ func Load(path string, rules []string) (Config, error) {
 	}, blocks{
 		"require":    func(b *hclsyntax.Block) { c.Require = append(c.Require, d.requirement(b)) },
 		"ignore_key": func(b *hclsyntax.Block) { c.IgnoreKeys = append(c.IgnoreKeys, d.ignoreKey(b)) },
-		"module":     func(b *hclsyntax.Block) { c.Modules = append(c.Modules, d.module(b)...) },
+		"module":     func(b *hclsyntax.Block) { c.ModuleInputs = append(c.ModuleInputs, d.module(b)...) },
 	})
 	c.NoHoist = !hoist
 	if c.Narrow && c.IgnoreAllTags {
@@ -116,8 +82,8 @@ func Load(path string, rules []string) (Config, error) {
 	return c, nil
 }
 
-func (d *decoder) requirement(b *hclsyntax.Block) Requirement {
-	r := Requirement{Key: b.Labels[0]}
+func (d *decoder) requirement(b *hclsyntax.Block) analyze.Requirement {
+	r := analyze.Requirement{Key: b.Labels[0]}
 	d.body(b.Body, attributes{
 		"one_of":  d.allowedValues(&r.OneOf),
 		"pattern": d.pattern(&r.Pattern),
@@ -127,8 +93,8 @@ func (d *decoder) requirement(b *hclsyntax.Block) Requirement {
 	return r
 }
 
-func (d *decoder) ignoreKey(b *hclsyntax.Block) IgnoreKey {
-	k := IgnoreKey{Key: b.Labels[0]}
+func (d *decoder) ignoreKey(b *hclsyntax.Block) analyze.IgnoreKey {
+	k := analyze.IgnoreKey{Key: b.Labels[0]}
 	d.body(b.Body, attributes{
 		"providers": d.choices(&k.Providers, "provider", []string{"aws", "azurerm", "google"}),
 		"types":     d.list(&k.Types),
@@ -136,28 +102,38 @@ func (d *decoder) ignoreKey(b *hclsyntax.Block) IgnoreKey {
 	return k
 }
 
-func (d *decoder) module(b *hclsyntax.Block) []Module {
+func (d *decoder) module(b *hclsyntax.Block) []analyze.ModuleInput {
 	var tags, labels string
 	d.body(b.Body, attributes{"tags": d.input(&tags), "labels": d.input(&labels)}, nil)
 	if len(b.Body.Attributes)+len(b.Body.Blocks) == 0 {
 		d.fail(b.TypeRange, `name the module's input, as in tags = "common_tags" or labels = "labels"`)
 	}
-	var modules []Module
+	var modules []analyze.ModuleInput
 	if tags != "" {
-		modules = append(modules, Module{Source: b.Labels[0], Input: tags})
+		modules = append(modules, analyze.ModuleInput{Source: b.Labels[0], Input: tags})
 	}
 	if labels != "" {
-		modules = append(modules, Module{Source: b.Labels[0], Input: labels, Labels: true})
+		modules = append(modules, analyze.ModuleInput{Source: b.Labels[0], Input: labels, Labels: true})
 	}
 	return modules
 }
 
-func (d *decoder) ignoreKeys(dst *[]IgnoreKey) setter {
+func (d *decoder) ignoreKeys(dst *[]analyze.IgnoreKey) setter {
 	return func(a *hclsyntax.Attribute) {
 		var keys []string
 		d.list(&keys)(a)
 		for _, key := range keys {
-			*dst = append(*dst, IgnoreKey{Key: key})
+			*dst = append(*dst, analyze.IgnoreKey{Key: key})
+		}
+	}
+}
+
+func (d *decoder) rules(dst *[]analyze.Rule) setter {
+	return func(a *hclsyntax.Attribute) {
+		var names []string
+		d.choices(&names, "rule", RuleNames())(a)
+		for _, name := range names {
+			*dst = append(*dst, analyze.Rule(name))
 		}
 	}
 }

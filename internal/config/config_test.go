@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-)
 
-func rules() []string { return []string{"missing-tags", "missing-key", "unknown"} }
+	"github.com/tagfix/tagfix/analyze"
+)
 
 func write(t *testing.T, path, content string) string {
 	t.Helper()
@@ -30,38 +30,37 @@ func TestEveryKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(t.TempDir())
-	want := Config{
+	want := Config{Baseline: filepath.Join("infra", "baseline.json"), Options: analyze.Options{
 		Sources: []string{"local.tags", "var.tags"}, LabelSources: []string{"var.labels"},
 		Tags: map[string]string{"Owner": "platform", "Cost Centre": "0420", "Managed": "true"},
-		Modules: []Module{
+		ModuleInputs: []analyze.ModuleInput{
 			{Source: "git::https://example.com/network.git*", Input: "common_tags"},
 			{Source: "example/project/google", Input: "project_labels", Labels: true},
 		},
 		NoHoist: true, CreateDefaultTags: true, SourceWins: true, AllowReplace: true,
 		Follow:    []string{"launch_template", "volumes", "aks_node_pool"},
 		Partition: "aws-iso", ISOUntaggable: []string{"aws_sqs_queue"}, ISOTaggable: []string{"aws_iam_instance_profile"},
-		IgnoreKeys: []IgnoreKey{
+		IgnoreKeys: []analyze.IgnoreKey{
 			{Key: "Creator"}, {Key: "kubernetes.io/"},
 			{Key: "CreatedOn", Providers: []string{"azurerm"}, Types: []string{"azurerm_storage_*"}},
 		},
 		IgnoreInProvider: true, Narrow: true,
-		Require: []Requirement{{Key: "Owner"}, {
+		Require: []analyze.Requirement{{Key: "Owner"}, {
 			Key: "Stage", OneOf: []string{"prod", "test"}, Pattern: regexp.MustCompile("^[a-z]+$"),
 			Types: []string{"aws_*"}, Except: []string{"aws_iam_role"},
 		}},
-		Only: []string{"missing-tags", "missing-key"}, Disable: []string{"unknown"},
+		Only: []analyze.Rule{"missing-tags", "missing-key"}, Disable: []analyze.Rule{"unknown"},
 		Skip: []string{"aws_iam_*"}, Exclude: []string{"examples/**"},
 		Policies: []string{filepath.Join("infra", "policy", "tags.json")},
 		VarFiles: []string{filepath.Join("infra", "prod.tfvars")},
 		Schemas:  []string{"schema.json"},
-		Baseline: filepath.Join("infra", "baseline.json"),
-	}
+	}}
 	for name, text := range map[string]string{
 		"plain":            string(src),
 		"BOM and CRLF":     "\ufeff" + strings.ReplaceAll(string(src), "\n", "\r\n"),
 		"no final newline": strings.TrimSpace(string(src)),
 	} {
-		got, err := Load(write(t, filepath.Join("infra", FileName), text), rules())
+		got, err := Load(write(t, filepath.Join("infra", FileName), text))
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: error %v\n got %+v\nwant %+v", name, err, got, want)
 		}
@@ -103,7 +102,7 @@ func TestMistakes(t *testing.T) {
 		"\xff\xfea\x00=\x001\x00":                 "UTF-16",
 		"skip = " + strings.Repeat("[", 1e6):      "limit",
 	} {
-		_, err := Load(write(t, FileName, src), rules())
+		_, err := Load(write(t, FileName, src))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50q: got %v, want %q", src, err, want)
 		}
@@ -148,10 +147,10 @@ rule "azurerm_resource_missing_tags" {
   enabled = false
   tags    = ["Off"]
 }`))
-	owner := Requirement{Key: "Owner", Types: []string{"aws_*"}, Except: []string{"aws_autoscaling_group"}, TFLintRule: "aws_resource_missing_tags"}
+	owner := analyze.Requirement{Key: "Owner", Types: []string{"aws_*"}, Except: []string{"aws_autoscaling_group"}, TFLintRule: "aws_resource_missing_tags"}
 	stage := owner
 	stage.Key = "Stage"
-	if want := []Requirement{owner, stage}; err != nil || !reflect.DeepEqual(got, want) {
+	if want := []analyze.Requirement{owner, stage}; err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 	if got, err := LoadTFLint(write(t, path, `plugin "aws" {`)); got != nil || err != nil {
@@ -165,9 +164,12 @@ rule "azurerm_resource_missing_tags" {
 func TestStarter(t *testing.T) {
 	odd := "a \"b\"\n${c} %{d} \\"
 	s := Starter{
-		Sources: []string{"local.tags", "local." + strings.Repeat("long", 20), "var.tags"}, LabelSources: []string{"local.labels"}, Resources: 9, Following: 8,
-		IgnoredKeys: []string{odd, ""}, CommonKeys: []string{"Owner", odd},
-		TFLint: []Requirement{{Key: "Owner", Types: []string{"aws_*"}, Except: []string{"aws_vpc"}}},
+		Conventions: analyze.Conventions{
+			Sources:      []string{"local.tags", "local." + strings.Repeat("long", 20), "var.tags"},
+			LabelSources: []string{"local.labels"}, Resources: 9, Following: 8,
+			IgnoredKeys: []string{odd, ""}, CommonKeys: []string{"Owner", odd},
+		},
+		TFLint: []analyze.Requirement{{Key: "Owner", Types: []string{"aws_*"}, Except: []string{"aws_vpc"}}},
 	}
 	path := filepath.Join(t.TempDir(), FileName)
 	if err := s.Create(path); err != nil {
@@ -176,19 +178,21 @@ func TestStarter(t *testing.T) {
 	if err := (Starter{}).Create(path); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("second Create: got %v, want ErrExist", err)
 	}
-	want := Config{Sources: s.Sources, LabelSources: s.LabelSources, IgnoreKeys: []IgnoreKey{{Key: odd}}}
-	if got, err := Load(path, nil); err != nil || !reflect.DeepEqual(got, want) {
+	want := Config{Options: analyze.Options{
+		Sources: s.Sources, LabelSources: s.LabelSources, IgnoreKeys: []analyze.IgnoreKey{{Key: odd}},
+	}}
+	if got, err := Load(path); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 
 	uncommented := regexp.MustCompile(`(?m)^# (require|  |\})`).ReplaceAllString(string(s.render()), "$1")
-	want.Require = []Requirement{s.TFLint[0], {Key: odd}}
-	if got, err := Load(write(t, path, uncommented), nil); err != nil || !reflect.DeepEqual(got, want) {
+	want.Require = []analyze.Requirement{s.TFLint[0], {Key: odd}}
+	if got, err := Load(write(t, path, uncommented)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("uncommented: got %+v, %v; want %+v", got, err, want)
 	}
 
-	want = Config{Sources: []string{"var.tags"}}
-	if got, err := Load(write(t, path, string(Starter{}.render())), nil); err != nil || !reflect.DeepEqual(got, want) {
+	want = Config{Options: analyze.Options{Sources: []string{"var.tags"}}}
+	if got, err := Load(write(t, path, string(Starter{}.render()))); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("empty project: got %+v, %v; want %+v", got, err, want)
 	}
 }

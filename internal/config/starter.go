@@ -10,15 +10,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/analyze"
 )
 
 // A Starter is a project's first config, made from the habits that it already has.
 type Starter struct {
-	Sources, LabelSources []string
-	Resources, Following  int // taggable resources, and those that Sources[0] reaches
-	IgnoredKeys           []string
-	CommonKeys            []string
-	TFLint                []Requirement
+	analyze.Conventions
+	TFLint []analyze.Requirement
 }
 
 // Create writes the config to path, which must not exist.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
 
@@ -23,7 +24,7 @@ func FindTFLint(dir, root string) string {
 
 // LoadTFLint returns the keys that a tflint config's enabled
 // *_resource_missing_tags rules require. The rest of the file is tflint's to judge.
-func LoadTFLint(path string) ([]Requirement, error) {
+func LoadTFLint(path string) ([]analyze.Requirement, error) {
 	src, err := read(path)
 	if err != nil {
 		return nil, err
@@ -36,7 +37,7 @@ func LoadTFLint(path string) ([]Requirement, error) {
 	if err != nil {
 		return nil, err
 	}
-	var required []Requirement
+	var required []analyze.Requirement
 	for _, b := range body.Blocks {
 		if b.Type != "rule" || len(b.Labels) != 1 {
 			continue
@@ -58,7 +59,7 @@ func LoadTFLint(path string) ([]Requirement, error) {
 		optional("tags", d.list(&keys))
 		optional("exclude", d.list(&except))
 		for _, key := range keys {
-			required = append(required, Requirement{
+			required = append(required, analyze.Requirement{
 				Key: key, Types: []string{provider + "_*"}, Except: except, TFLintRule: b.Labels[0],
 			})
 		}

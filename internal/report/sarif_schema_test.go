@@ -27,10 +27,13 @@ func TestSARIFIsValid(t *testing.T) {
 		return schema.Validate(doc)
 	}
 	for name, r := range map[string]*Report{
-		"sample":      sample(),
-		"empty":       {},
-		"markup":      filledWith(markup + "\x1b\xff\\%"),
-		"no position": {Findings: []analyze.Finding{{Rule: "unexpected-change", Severity: analyze.Error, File: "plan.json"}}, Errors: []analyze.FileError{{Message: "x"}}},
+		"sample": sample(),
+		"empty":  {},
+		"markup": filledWith(markup + "\x1b\xff\\%"),
+		"no position": {
+			Findings: []analyze.Finding{{Rule: "unexpected-change", Severity: analyze.Error, File: "plan.json"}},
+			Errors:   []analyze.FileError{{Message: "x"}},
+		},
 	} {
 		if err := validate(render(t, "sarif", r, Options{Verbose: true})); err != nil {
 			t.Errorf("%s: %v", name, err)

@@ -3,34 +3,22 @@
 package usage
 
 import (
-	"github.com/spf13/pflag"
-
+	"github.com/tagfix/tagfix/internal/config"
 	"github.com/tagfix/tagfix/internal/report"
 )
 
-// Values holds what the flags were set to.
+// Values holds what a command line says.
 type Values struct {
-	Diff, Write, List, Check bool
-	Format                   string
+	Settings config.Config // what the analysis is asked for, which a config can say too
+	Paths    []string
+	Given    []string // the names of the flags that were given and not switched off, sorted
 
-	Sources, LabelSources, Tags []string
-	NoHoist, AllowReplace       bool
-
-	IgnoreKeys, Policies  []string
-	IgnoreAllTags, Narrow bool
-
-	Require, Only, Disable, Skip, Exclude []string
-	Baseline                              string
-	Strict                                bool
-
-	VarFiles, Schemas, CloudFormation []string
-	Partition                         string
-
-	Init                bool
-	Explain, VerifyPlan string
-
-	Config, Color                 string
-	Verbose, Quiet, Help, Version bool
+	// The rest steer the command itself.
+	Diff, Write, List, Check, Strict bool
+	Format, Color, Config            string
+	Explain, VerifyPlan              string
+	Init, Help, Version              bool
+	Verbose, Quiet                   bool
 }
 
 // A Group is flags that are shown together.
@@ -46,28 +34,23 @@ type Flag struct {
 	Help        string
 	Choices     []string // the only values that it takes, if there is such a list
 
+	// Exactly one of these says where its value goes.
 	on   *bool
 	one  *string
 	many *[]string
+	read reader
+
+	commas bool // for read: one use of the flag may list several values, as in "a,b"
 }
 
 // Repeats reports whether the flag may be given more than once.
-func (f Flag) Repeats() bool { return f.many != nil }
+func (f Flag) Repeats() bool { return f.many != nil || f.read != nil }
 
-// Register adds the flag to set.
-func (f Flag) Register(set *pflag.FlagSet) {
-	switch {
-	case f.on != nil:
-		set.BoolVarP(f.on, f.Name, f.Short, false, f.Help)
-	case f.one != nil:
-		set.StringVarP(f.one, f.Name, f.Short, *f.one, f.Help)
-	default:
-		set.StringArrayVarP(f.many, f.Name, f.Short, nil, f.Help)
-	}
-}
-
-// Groups returns every flag, bound to its field of v. Rules are the names of the rules.
-func Groups(v *Values, rules []string) []Group {
+// Groups returns every flag, bound to its field of v.
+//
+// A new field of analyze.Options needs a row here that points at it, and one for its key in config.Load.
+func Groups(v *Values) []Group {
+	o, rules := &v.Settings, config.RuleNames()
 	return []Group{
 		{"Output", []Flag{
 			{Name: "diff", Short: "d", on: &v.Diff, Help: "print a unified diff (the default)"},
@@ -78,41 +61,49 @@ func Groups(v *Values, rules []string) []Group {
 				Help: "text, json, sarif, junit, github, markdown or html; all but text imply --check"},
 		}},
 		{"Shared tags", []Flag{
-			{Name: "source", Arg: "REF", many: &v.Sources, Help: "where shared tags come from, in order of preference (default var.tags)"},
-			{Name: "label-source", Arg: "REF", many: &v.LabelSources, Help: "the same for Google labels (default var.labels)"},
-			{Name: "tag", Arg: "K=V", many: &v.Tags, Help: "a value to put into the source"},
-			{Name: "no-hoist", on: &v.NoHoist, Help: "edit each resource even where one shared edit would do"},
-			{Name: "allow-replace", on: &v.AllowReplace, Help: "also make edits that replace a resource"},
+			{Name: "source", Arg: "REF", many: &o.Sources,
+				Help: "where shared tags come from, in order of preference (default var.tags)"},
+			{Name: "label-source", Arg: "REF", many: &o.LabelSources, Help: "the same for Google labels (default var.labels)"},
+			{Name: "tag", Arg: "K=V", read: tags(&o.Tags), Help: "a value to put into the source"},
+			{Name: "no-hoist", on: &o.NoHoist, Help: "edit each resource even where one shared edit would do"},
+			{Name: "allow-replace", on: &o.AllowReplace, Help: "also make edits that replace a resource"},
 		}},
 		{"Keys that policy manages", []Flag{
-			{Name: "ignore-key", Arg: "K", many: &v.IgnoreKeys, Help: "a key to add to ignore_changes"},
-			{Name: "policy", Arg: "FILE", many: &v.Policies, Help: "read such keys from Azure Policy JSON"},
-			{Name: "ignore-all-tags", on: &v.IgnoreAllTags, Help: "write ignore_changes = [tags] instead"},
-			{Name: "narrow", on: &v.Narrow, Help: "replace a blanket tags entry by the policy's keys"},
+			{Name: "ignore-key", Arg: "K", read: ignoreKeys(&o.IgnoreKeys), Help: "a key to add to ignore_changes"},
+			{Name: "policy", Arg: "FILE", many: &o.Policies, Help: "read such keys from Azure Policy JSON"},
+			{Name: "ignore-all-tags", on: &o.IgnoreAllTags, Help: "write ignore_changes = [tags] instead"},
+			{Name: "narrow", on: &o.Narrow, Help: "replace a blanket tags entry by the policy's keys"},
 		}},
 		{"What to check", []Flag{
-			{Name: "require", Arg: "K[=A,B]", many: &v.Require, Help: "a key that must be present, and its allowed values"},
-			{Name: "only", Arg: "RULE", many: &v.Only, Choices: rules, Help: "run only these rules"},
-			{Name: "disable", Arg: "RULE", many: &v.Disable, Choices: rules, Help: "do not run these rules"},
-			{Name: "skip", Arg: "GLOB", many: &v.Skip, Help: "resource types, addresses or module sources to leave alone"},
-			{Name: "exclude", Arg: "GLOB", many: &v.Exclude, Help: "paths to leave alone"},
-			{Name: "baseline", Arg: "FILE", one: &v.Baseline, Help: "report and fix only findings that are not in FILE (saved --format json output)"},
+			{Name: "require", Arg: "K[=A,B]", read: requirements(&o.Require),
+				Help: "a key that must be present, and its allowed values"},
+			{Name: "only", Arg: "RULE", read: ruleList(&o.Only), commas: true, Choices: rules, Help: "run only these rules"},
+			{Name: "disable", Arg: "RULE", read: ruleList(&o.Disable), commas: true, Choices: rules,
+				Help: "do not run these rules"},
+			{Name: "skip", Arg: "GLOB", many: &o.Skip, Help: "resource types, addresses or module sources to leave alone"},
+			{Name: "exclude", Arg: "GLOB", many: &o.Exclude, Help: "paths to leave alone"},
+			{Name: "baseline", Arg: "FILE", one: &o.Baseline,
+				Help: "report and fix only findings that are not in FILE (saved --format json output)"},
 			{Name: "strict", on: &v.Strict, Help: "fail on warnings too"},
 		}},
 		{"What the code does not show", []Flag{
-			{Name: "var-file", Arg: "FILE", many: &v.VarFiles, Help: "variable values, as in Terraform"},
-			{Name: "partition", Arg: "NAME", one: &v.Partition, Help: "the AWS partition, where no region shows it"},
-			{Name: "schema", Arg: "FILE", many: &v.Schemas, Help: `output of "providers schema -json", for other providers or versions`},
-			{Name: "cloudformation", Arg: "FILE", many: &v.CloudFormation, Help: "AWS CLI output about the stack being left"},
+			{Name: "var-file", Arg: "FILE", many: &o.VarFiles, Help: "variable values, as in Terraform"},
+			{Name: "partition", Arg: "NAME", one: &o.Partition, Help: "the AWS partition, where no region shows it"},
+			{Name: "schema", Arg: "FILE", many: &o.Schemas,
+				Help: `output of "providers schema -json", for other providers or versions`},
+			{Name: "cloudformation", Arg: "FILE", many: &o.CloudFormation, Help: "AWS CLI output about the stack being left"},
 		}},
 		{"Other jobs", []Flag{
 			{Name: "init", on: &v.Init, Help: "survey the project and write .tagfix.hcl"},
-			{Name: "explain", Arg: "ADDRESS", one: &v.Explain, Help: "show how tags reach one resource, and what it ends up with"},
-			{Name: "verify-plan", Arg: "FILE", one: &v.VerifyPlan, Help: `check that a plan ("show -json" output) changes nothing but tags`},
+			{Name: "explain", Arg: "ADDRESS", one: &v.Explain,
+				Help: "show how tags reach one resource, and what it ends up with"},
+			{Name: "verify-plan", Arg: "FILE", one: &v.VerifyPlan,
+				Help: `check that a plan ("show -json" output) changes nothing but tags`},
 		}},
 		{"General", []Flag{
 			{Name: "config", Arg: "FILE", one: &v.Config, Help: "use FILE for every path, instead of the nearest .tagfix.hcl"},
-			{Name: "color", Arg: "WHEN", one: &v.Color, Choices: []string{"auto", "always", "never"}, Help: "auto, always or never; auto honours NO_COLOR"},
+			{Name: "color", Arg: "WHEN", one: &v.Color, Choices: []string{"auto", "always", "never"},
+				Help: "auto, always or never; auto honours NO_COLOR"},
 			{Name: "verbose", Short: "v", on: &v.Verbose, Help: "print every finding, notes included"},
 			{Name: "quiet", Short: "q", on: &v.Quiet, Help: "print errors only"},
 			{Name: "help", Short: "h", on: &v.Help, Help: "print the usage"},

@@ -39,14 +39,14 @@ func ExitCodes() []Entry {
 }
 
 // WriteHelp prints the text of --help.
-func WriteHelp(w io.Writer, groups []Group) {
+func WriteHelp(w io.Writer) {
 	fmt.Fprintf(w, "tagfix: %s\n\nUsage: tagfix %s\n\n", Purpose, Synopsis)
 	writeEntry(w, "", Description, 0)
 	fmt.Fprint(w, "\nExamples:\n")
 	for _, e := range Examples() {
 		writeEntry(w, "  "+e.Term, e.Meaning, 39)
 	}
-	for _, g := range groups {
+	for _, g := range Groups(&Values{}) {
 		fmt.Fprintf(w, "\n%s:\n", g.Title)
 		for _, f := range g.Flags {
 			term := "      --" + f.Name

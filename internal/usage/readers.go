@@ -1,0 +1,99 @@
+package usage
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/config"
+)
+
+// A reader stores the values of a flag whose setting is not a plain list of strings.
+type reader func(args []string) error
+
+func ruleList(dst *[]analyze.Rule) reader {
+	return func(names []string) error {
+		*dst = nil
+		for _, name := range names {
+			*dst = append(*dst, analyze.Rule(name))
+		}
+		return nil
+	}
+}
+
+func ignoreKeys(dst *[]analyze.IgnoreKey) reader {
+	return func(keys []string) error {
+		*dst = nil
+		for _, key := range keys {
+			*dst = append(*dst, analyze.IgnoreKey{Key: key})
+		}
+		return nil
+	}
+}
+
+// tags overrides the config key by key.
+func tags(dst *map[string]string) reader {
+	return func(args []string) error {
+		given := map[string]string{}
+		for _, arg := range args {
+			key, value, ok := strings.Cut(arg, "=")
+			if !ok || strings.TrimSpace(key) == "" {
+				return fmt.Errorf("--tag %q is not KEY=VALUE, such as Owner=platform", arg)
+			}
+			if earlier, ok := given[key]; ok && earlier != value {
+				return fmt.Errorf("--tag gives %q two values; keep one", key)
+			}
+			given[key] = value
+		}
+		*dst = maps.Collect(maps.All(*dst)) // unlike maps.Clone, never nil
+		maps.Copy(*dst, given)
+		return nil
+	}
+}
+
+// requirements overrides the config key by key.
+func requirements(dst *[]analyze.Requirement) reader {
+	return func(args []string) error {
+		given := map[string][]string{}
+		for _, arg := range args {
+			r, err := parseRequirement(arg)
+			if err != nil {
+				return err
+			}
+			if earlier, ok := given[r.Key]; !ok {
+				given[r.Key] = r.OneOf
+				*dst = append(slices.DeleteFunc(*dst, func(old analyze.Requirement) bool { return old.Key == r.Key }), r)
+			} else if !slices.Equal(earlier, r.OneOf) {
+				return fmt.Errorf("--require names %q twice; list its values once, as KEY=A,B", r.Key)
+			}
+		}
+		return nil
+	}
+}
+
+func parseRequirement(arg string) (analyze.Requirement, error) {
+	key, values, limited := strings.Cut(arg, "=")
+	r := analyze.Requirement{Key: key}
+	if limited {
+		r.OneOf = splitCommas(values)
+	}
+	if strings.TrimSpace(key) == "" || slices.Contains(r.OneOf, "") {
+		return r, fmt.Errorf("--require %q is not KEY or KEY=A,B, such as Stage=prod,test", arg)
+	}
+	// This is nearly always a list of keys, which would be reported missing on every resource.
+	if strings.Contains(key, ",") {
+		return r, fmt.Errorf("--require %q takes one key; repeat the flag, or name a key that holds a comma in %s",
+			arg, config.FileName)
+	}
+	return r, nil
+}
+
+func splitCommas(list string) []string {
+	items := strings.Split(list, ",")
+	for i, item := range items {
+		items[i] = strings.TrimSpace(item)
+	}
+	return items
+}
