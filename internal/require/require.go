@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/spell"
 )
 
 // Rule is one required key.
@@ -61,7 +63,7 @@ func (r Rule) NearMiss(t catalog.Type, keys []string) string {
 	if _, found := r.Find(t, keys); found {
 		return ""
 	}
-	return nearest(r.KeyFor(t), keys)
+	return spell.NearMiss(r.KeyFor(t), keys)
 }
 
 // CheckValue returns what is wrong with a value, or "". The problem is a phrase that never holds the
@@ -73,7 +75,8 @@ func (r Rule) CheckValue(t catalog.Type, value string) (problem, suggestion stri
 	allowed := r.valuesFor(t)
 	same := func(other string) bool { return other == value || r.FoldValues && strings.EqualFold(other, value) }
 	if len(allowed) > 0 && !slices.ContainsFunc(allowed, same) {
-		return "is not one of " + strings.Join(allowed, ", "), cmp.Or(nearest(value, allowed), abbreviated(value, allowed))
+		meant := cmp.Or(spell.NearMiss(value, allowed), spell.Abbreviated(value, allowed))
+		return "is not one of " + strings.Join(allowed, ", "), meant
 	}
 	if r.Pattern != nil && !r.matchesPattern(t, value) {
 		return "does not match " + r.Pattern.String(), ""
@@ -95,9 +98,7 @@ func (r Rule) valuesFor(t catalog.Type) []string {
 	}
 	var values []string
 	for _, value := range r.OneOf {
-		if legal := catalog.LegalLabelValue(value); !slices.Contains(values, legal) {
-			values = append(values, legal)
-		}
+		values = append(values, catalog.LegalLabelValue(value))
 	}
-	return values
+	return ordered.Distinct(values)
 }
