@@ -147,7 +147,10 @@ rule "azurerm_resource_missing_tags" {
   enabled = false
   tags    = ["Off"]
 }`))
-	owner := analyze.Requirement{Key: "Owner", Types: []string{"aws_*"}, Except: []string{"aws_autoscaling_group"}, TFLintRule: "aws_resource_missing_tags"}
+	owner := analyze.Requirement{
+		Key: "Owner", Types: []string{"aws_*"}, Except: []string{"aws_autoscaling_group"},
+		TFLintRule: "aws_resource_missing_tags",
+	}
 	stage := owner
 	stage.Key = "Stage"
 	if want := []analyze.Requirement{owner, stage}; err != nil || !reflect.DeepEqual(got, want) {
@@ -158,6 +161,10 @@ rule "azurerm_resource_missing_tags" {
 	}
 	if _, err := LoadTFLint(write(t, path, `rule "aws_resource_missing_tags" {`)); err == nil {
 		t.Error("a broken tags rule was passed over")
+	}
+	unmarkedUTF16 := strings.Join(strings.Split(`rule "aws_resource_missing_tags" {}`, ""), "\x00") + "\x00"
+	if _, err := LoadTFLint(write(t, path, unmarkedUTF16)); err == nil {
+		t.Error("a tags rule in UTF-16 was passed over")
 	}
 }
 

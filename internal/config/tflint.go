@@ -30,7 +30,9 @@ func LoadTFLint(path string) ([]analyze.Requirement, error) {
 		return nil, err
 	}
 	// A file with no such rule must not stop tagfix, even if it is broken.
-	if text, err := textfile.Decode(src); err == nil && !bytes.Contains(text, []byte(tflintRuleSuffix)) {
+	// Zero bytes must not hide a rule, which would then go unchecked without a word.
+	text, err := textfile.Decode(src)
+	if err == nil && !bytes.Contains(bytes.ReplaceAll(text, []byte{0}, nil), []byte(tflintRuleSuffix)) {
 		return nil, nil
 	}
 	d, body, err := parse(path, src)

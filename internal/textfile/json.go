@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // ExplainJSON turns an error from decoding data into "name:line:column: cause".
@@ -35,13 +36,13 @@ func jsonCause(data []byte, err error) (offset int, cause string) {
 		return int(typeErr.Offset) - 1, wrongType(typeErr)
 	}
 	syntaxErr, isSyntax := errors.AsType[*json.SyntaxError](err)
-	if errors.Is(err, io.ErrUnexpectedEOF) || isSyntax && isCutShort(data) {
+	if errors.Is(err, io.ErrUnexpectedEOF) || (isSyntax && isCutShort(data)) {
 		return len(bytes.TrimRight(data, " \t\r\n")), "the JSON is cut short; save the whole output again"
 	}
 	if !isSyntax {
 		return 0, ""
 	}
-	if marker := bytes.Index(data, []byte("<<<<<<< ")); marker == 0 || marker > 0 && data[marker-1] == '\n' {
+	if marker := bytes.Index(data, []byte("<<<<<<< ")); marker == 0 || (marker > 0 && data[marker-1] == '\n') {
 		return marker, "has merge-conflict markers; resolve the conflict"
 	}
 	offset = max(0, min(int(syntaxErr.Offset), len(data))-1)
@@ -78,12 +79,12 @@ func otherFormat(data []byte) string {
 	case matches(`\A(?:#.*\n)*(?:---\s|- |[\w"'-]+:\s)`):
 		return "is YAML, not JSON; ask the command for JSON output"
 	}
-	return "is plain text, not JSON; ask the command for JSON output"
+	return "is plain text, not JSON; ask the command for JSON output, and save it as UTF-8"
 }
 
 func syntaxCause(before, rest []byte, err *json.SyntaxError) string {
 	switch {
-	case hasPrefix(rest, "//"), hasPrefix(rest, "/*"), hasPrefix(rest, "#"):
+	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")), rest[0] == '#':
 		return "JSON takes no comments; remove this one"
 	case (rest[0] == '}' || rest[0] == ']') && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):
 		return "JSON takes no comma before a closing bracket; remove it"
@@ -92,7 +93,7 @@ func syntaxCause(before, rest []byte, err *json.SyntaxError) string {
 	case strings.HasSuffix(err.Error(), "exceeded max depth"):
 		return "the JSON is nested past the limit of 10000 levels; check that it is the right file"
 	}
-	return "is not valid JSON: " + err.Error()
+	return "is not valid JSON: " + err.Error() + "; correct it, and save the file as UTF-8"
 }
 
 func wrongType(err *json.UnmarshalTypeError) string {
@@ -119,4 +120,11 @@ func jsonKind(goType reflect.Type) string {
 	default:
 		return "a whole number"
 	}
+}
+
+// position returns the line and the column, in characters, of a byte offset.
+func position(data []byte, offset int) (line, column int) {
+	before := data[:max(0, min(offset, len(data)))]
+	lineStart := bytes.LastIndexByte(before, '\n') + 1
+	return bytes.Count(before, []byte("\n")) + 1, utf8.RuneCount(before[lineStart:]) + 1
 }

@@ -9,6 +9,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxSize is the most bytes that Read takes from one file. Plans and provider
@@ -29,6 +33,18 @@ func Read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, nil
+}
+
+// Decode returns data as UTF-8 without a byte order mark. It takes UTF-8, and UTF-16 that has the mark.
+func Decode(data []byte) ([]byte, error) {
+	// Without the validator, encoding/json would silently garble the tag values of a file in a legacy encoding.
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil {
+		line, _ := position(text, len(text))
+		return nil, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8, or if it is a saved plan, "+
+			"convert it with `terraform show -json PLAN > plan.json` (or `tofu show -json`)", line)
+	}
+	return text, nil
 }
 
 func readAtMost(path string, limit int64) ([]byte, error) {

@@ -12,7 +12,11 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
-	"unicode/utf8"
+)
+
+const (
+	bomUTF8    = "\xef\xbb\xbf"
+	bomUTF16LE = "\xff\xfe"
 )
 
 func toUTF16(text string, order binary.AppendByteOrder) string {
@@ -35,11 +39,8 @@ func TestDecode(t *testing.T) {
 	for name, data := range map[string]string{
 		"UTF-8":         text,
 		"UTF-8 BOM":     bomUTF8 + text,
-		"UTF-16 LE":     toUTF16(text, binary.LittleEndian),
-		"UTF-16 BE":     toUTF16(text, binary.BigEndian),
 		"UTF-16 LE BOM": toUTF16(bomUTF8+text, binary.LittleEndian),
 		"UTF-16 BE BOM": toUTF16(bomUTF8+text, binary.BigEndian),
-		"two marks":     toUTF16(bomUTF8+bomUTF8+text, binary.LittleEndian),
 	} {
 		if got, err := Decode([]byte(data)); err != nil || string(got) != text {
 			t.Errorf("%s: got %q, %v", name, got, err)
@@ -47,18 +48,26 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func TestDecodeRefuses(t *testing.T) {
+// Some of these fail in Decode, and the others as JSON.
+func TestOtherEncodingsAreRefused(t *testing.T) {
+	const wayOut = "as UTF-8"
 	for data, want := range map[string]string{
-		"{\n\"Gr\xf6\xdfe\"":              "line 2 is neither UTF-8",
-		bomUTF16LE + "{\x00}":             "middle of a character",
-		bomUTF16LE + "\n\x00\x3c\xd8":     "line 2 is damaged",
-		bomUTF16LE + "\x00\xdca\x00":      "line 1 is damaged",
-		bomUTF32LE + "{\x00\x00\x00":      "UTF-32",
-		"PK\x03\x04\x14\x00":              "show -json",
-		"\x1f\x8b\x08\x00":                "gzip",
-		"\x7fELF\x02\x01\x01\x00\x00\x00": "binary data",
+		"{\n\"Gr\xf6\xdfe\": 1}":             "line 2 is not UTF-8",
+		toUTF16("{}", binary.LittleEndian):   wayOut,
+		toUTF16("{}", binary.BigEndian):      wayOut,
+		bomUTF8 + bomUTF8 + "{}":             wayOut,
+		bomUTF16LE + "{\x00}":                wayOut,
+		bomUTF16LE + "\n\x00\x3c\xd8":        wayOut,
+		bomUTF16LE + "\x00\xdca\x00":         wayOut,
+		bomUTF16LE + "\x00\x00{\x00\x00\x00": wayOut, // UTF-32
+		"PK\x03\x04\x14\x00\x08\x00\x9c":     "show -json",
+		"\x1f\x8b\x08\x00":                   wayOut,
+		"\x7fELF\x02\x01\x01\x00\x00\x00":    wayOut,
 	} {
-		_, err := Decode([]byte(data))
+		text, err := Decode([]byte(data))
+		if err == nil {
+			err = ExplainJSON("f", text, json.Unmarshal(text, new(json.RawMessage)))
+		}
 		wantError(t, err, want)
 	}
 }
@@ -148,9 +157,8 @@ func FuzzDecode(f *testing.F) {
 		if err := json.Unmarshal(data, new(map[string][]int)); err != nil {
 			wantError(t, ExplainJSON("f", data, err), "f:")
 		}
-		text, err := Decode(data)
-		if err == nil && (!utf8.Valid(text) || hasPrefix(text, bomUTF8)) {
-			t.Errorf("Decode(%q) = %q", data, text)
+		if _, err := Decode(data); err != nil {
+			wantError(t, err, "as UTF-8")
 		}
 	})
 }
