@@ -59,8 +59,8 @@ func Load(path string) (Config, error) {
 		"ignore_all_tags":     d.flag(&c.IgnoreAllTags),
 		"ignore_in_provider":  d.flag(&c.IgnoreInProvider),
 		"narrow":              d.flag(&c.Narrow),
-		"only":                d.rules(&c.Only),
-		"disable":             d.rules(&c.Disable),
+		"only":                choices(d, &c.Only, "rule", RuleNames()),
+		"disable":             choices(d, &c.Disable, "rule", RuleNames()),
 		"skip":                d.list(&c.Skip),
 		"exclude":             d.list(&c.Exclude),
 		"policies":            d.files(&c.Policies),
@@ -96,7 +96,7 @@ func (d *decoder) requirement(b *hclsyntax.Block) analyze.Requirement {
 func (d *decoder) ignoreKey(b *hclsyntax.Block) analyze.IgnoreKey {
 	k := analyze.IgnoreKey{Key: b.Labels[0]}
 	d.body(b.Body, attributes{
-		"providers": d.choices(&k.Providers, "provider", []string{"aws", "azurerm", "google"}),
+		"providers": choices(d, &k.Providers, "provider", []string{"aws", "azurerm", "google"}),
 		"types":     d.list(&k.Types),
 	}, nil)
 	return k
@@ -128,24 +128,14 @@ func (d *decoder) ignoreKeys(dst *[]analyze.IgnoreKey) setter {
 	}
 }
 
-func (d *decoder) rules(dst *[]analyze.Rule) setter {
-	return func(a *hclsyntax.Attribute) {
-		var names []string
-		d.choices(&names, "rule", RuleNames())(a)
-		for _, name := range names {
-			*dst = append(*dst, analyze.Rule(name))
-		}
-	}
-}
-
-func (d *decoder) choices(dst *[]string, kind string, choices []string) setter {
+func choices[T ~string](d *decoder, dst *[]T, kind string, names []string) setter {
 	return func(a *hclsyntax.Attribute) {
 		for _, item := range items(a) {
 			s, ok := d.string(a, item, wantList)
-			if ok && !slices.Contains(choices, s) {
-				d.fail(item.Range(), "unknown %s %q; %s", kind, s, spell.Hint(s, choices))
+			if ok && !slices.Contains(names, s) {
+				d.fail(item.Range(), "unknown %s %q; %s", kind, s, spell.Hint(s, names))
 			}
-			*dst = append(*dst, s)
+			*dst = append(*dst, T(s))
 		}
 	}
 }

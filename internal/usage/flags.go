@@ -69,7 +69,7 @@ func Groups(v *Values) []Group {
 			{Name: "allow-replace", on: &o.AllowReplace, Help: "also make edits that replace a resource"},
 		}},
 		{"Keys that policy manages", []Flag{
-			{Name: "ignore-key", Arg: "K", read: ignoreKeys(&o.IgnoreKeys), Help: "a key to add to ignore_changes"},
+			{Name: "ignore-key", Arg: "K", read: listOf(&o.IgnoreKeys, ignoreKey), Help: "a key to add to ignore_changes"},
 			{Name: "policy", Arg: "FILE", many: &o.Policies, Help: "read such keys from Azure Policy JSON"},
 			{Name: "ignore-all-tags", on: &o.IgnoreAllTags, Help: "write ignore_changes = [tags] instead"},
 			{Name: "narrow", on: &o.Narrow, Help: "replace a blanket tags entry by the policy's keys"},
@@ -77,8 +77,8 @@ func Groups(v *Values) []Group {
 		{"What to check", []Flag{
 			{Name: "require", Arg: "K[=A,B]", read: requirements(&o.Require),
 				Help: "a key that must be present, and its allowed values"},
-			{Name: "only", Arg: "RULE", read: ruleList(&o.Only), commas: true, Choices: rules, Help: "run only these rules"},
-			{Name: "disable", Arg: "RULE", read: ruleList(&o.Disable), commas: true, Choices: rules,
+			{Name: "only", Arg: "RULE", read: listOf(&o.Only, rule), commas: true, Choices: rules, Help: "run only these rules"},
+			{Name: "disable", Arg: "RULE", read: listOf(&o.Disable, rule), commas: true, Choices: rules,
 				Help: "do not run these rules"},
 			{Name: "skip", Arg: "GLOB", many: &o.Skip, Help: "resource types, addresses or module sources to leave alone"},
 			{Name: "exclude", Arg: "GLOB", many: &o.Exclude, Help: "paths to leave alone"},

@@ -3,7 +3,8 @@ package usage
 import (
 	"fmt"
 	"io"
-	"strings"
+
+	"github.com/tagfix/tagfix/internal/report"
 )
 
 // The prose that --help and the man page share.
@@ -71,15 +72,5 @@ func WriteHelp(w io.Writer) {
 // writeEntry prints term, then text wrapped between column and the width of a terminal.
 func writeEntry(w io.Writer, term, text string, column int) {
 	const width = 80
-	line := fmt.Sprintf("%-*s", column, term)
-	for i, word := range strings.Fields(text) {
-		if i > 0 && len(line)+1+len(word) > width {
-			fmt.Fprintln(w, line)
-			line = strings.Repeat(" ", column)
-		} else if i > 0 {
-			line += " "
-		}
-		line += word
-	}
-	fmt.Fprintln(w, line)
+	fmt.Fprintf(w, "%-*s%s\n", column, term, report.Wrap(text, width, column, column))
 }

@@ -13,25 +13,20 @@ import (
 // A reader stores the values of a flag whose setting is not a plain list of strings.
 type reader func(args []string) error
 
-func ruleList(dst *[]analyze.Rule) reader {
-	return func(names []string) error {
+// listOf replaces the config's list, with one item for each value.
+func listOf[T any](dst *[]T, item func(string) T) reader {
+	return func(args []string) error {
 		*dst = nil
-		for _, name := range names {
-			*dst = append(*dst, analyze.Rule(name))
+		for _, arg := range args {
+			*dst = append(*dst, item(arg))
 		}
 		return nil
 	}
 }
 
-func ignoreKeys(dst *[]analyze.IgnoreKey) reader {
-	return func(keys []string) error {
-		*dst = nil
-		for _, key := range keys {
-			*dst = append(*dst, analyze.IgnoreKey{Key: key})
-		}
-		return nil
-	}
-}
+func rule(name string) analyze.Rule { return analyze.Rule(name) }
+
+func ignoreKey(key string) analyze.IgnoreKey { return analyze.IgnoreKey{Key: key} }
 
 // tags overrides the config key by key.
 func tags(dst *map[string]string) reader {
