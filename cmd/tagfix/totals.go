@@ -103,7 +103,8 @@ func (t *totals) summaryLine(f *flags) string {
 	}
 	// Coverage is counted before any edit, so it is out of date once files are written.
 	if t.summary.Resources > 0 && (!f.Write || len(t.changes) == 0) {
-		parts = append(parts, fmt.Sprintf("shared tags reach %d of %s", t.summary.Reached, report.Plural(t.summary.Resources, "resource")))
+		resources := report.Plural(t.summary.Resources, "resource")
+		parts = append(parts, fmt.Sprintf("shared tags reach %d of %s", t.summary.Reached, resources))
 	}
 	if left := t.leftOver(f.Write); left != "" {
 		parts = append(parts, left+" to look at")

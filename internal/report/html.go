@@ -56,7 +56,8 @@ func (p printer) htmlSummary(r *Report) {
 	s := r.Summary
 	p.put(`<div class="cards">`)
 	if s.Resources > 0 {
-		p.printf(`<div><b>%d%%</b>%d of %s get the shared tags`, percent(s.Reached, s.Resources), s.Reached, Plural(s.Resources, "resource"))
+		p.printf(`<div><b>%d%%</b>%d of %s get the shared tags`,
+			percent(s.Reached, s.Resources), s.Reached, Plural(s.Resources, "resource"))
 		p.htmlBar(s.Reached, s.Resources-s.Reached, 0)
 		p.put("</div>")
 	} else {
@@ -126,7 +127,9 @@ func (p printer) htmlKeys(keys []analyze.KeyCoverage) {
 
 func (p printer) htmlModules(modules []analyze.ModuleCoverage) {
 	modules = slices.DeleteFunc(slices.Clone(modules), func(m analyze.ModuleCoverage) bool { return m.Resources == 0 })
-	slices.SortStableFunc(modules, func(a, b analyze.ModuleCoverage) int { return (b.Resources - b.Reached) - (a.Resources - a.Reached) })
+	slices.SortStableFunc(modules, func(a, b analyze.ModuleCoverage) int {
+		return (b.Resources - b.Reached) - (a.Resources - a.Reached)
+	})
 	p.put(`<section id="modules" data-page="10"><h2>Coverage by module <small>most resources without the shared tags first</small></h2><div class="filters">`)
 	p.htmlSearch("modules")
 	p.put("</div>\n")
@@ -169,14 +172,16 @@ func (p printer) htmlFindings(all []analyze.Finding) {
 
 // htmlFinding puts spaces between cells, so that the filter sees separate words.
 func (p printer) htmlFinding(f *analyze.Finding) {
-	p.printf(`<tr class="row" data-rule="%[1]s" data-severity="%[2]s"><td class="%[2]s">%[2]s </td><td>%[1]s `, htmlText(string(f.Rule)), f.Severity)
+	p.printf(`<tr class="row" data-rule="%[1]s" data-severity="%[2]s"><td class="%[2]s">%[2]s </td><td>%[1]s `,
+		htmlText(string(f.Rule)), f.Severity)
 	if f.Fixable {
 		p.put("<small>fixable </small>")
 	}
 	p.put("</td><td><code>", htmlText(f.Address), " </code><small>", htmlText(position(f.File, f.Line, 0)), " </small></td><td>", htmlText(f.Message))
 	p.htmlSource(f.SourceLine, f.Column)
 	if affected := affectedList(f, true); affected != "" {
-		p.put(" <details><summary>Affects ", Plural(len(f.Affects), "resource"), "</summary> <code>", htmlText(affected), "</code></details>")
+		p.put(" <details><summary>Affects ", Plural(len(f.Affects), "resource"),
+			"</summary> <code>", htmlText(affected), "</code></details>")
 	}
 	p.put("</td></tr>\n")
 }

@@ -92,7 +92,8 @@ func (p printer) junit(r *Report) error {
 }
 
 func (o Options) junitCase(f *analyze.Finding) junitCase {
-	c := junitCase{Name: strings.TrimSpace(string(f.Rule) + " " + cmp.Or(f.Address, f.File) + " " + f.Key), File: f.File, Line: f.Line}
+	name := strings.TrimSpace(string(f.Rule) + " " + cmp.Or(f.Address, f.File) + " " + f.Key)
+	c := junitCase{Name: name, File: f.File, Line: f.Line}
 	outcome := &junitOutcome{
 		Message: Escape(sentence(f)),
 		Details: Escape(position(f.File, f.Line, f.Column)) + ": " + string(f.Severity) + ": " + paragraph(f, true),

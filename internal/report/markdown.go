@@ -56,12 +56,13 @@ func markdown(r *Report, o Options) string {
 }
 
 func (c *comment) summary(r *Report) {
-	headline := Plural(countSeverity(r.Findings, analyze.Error)+len(r.Errors), "error") + ", " + Plural(countSeverity(r.Findings, analyze.Warning), "warning")
-	fmt.Fprintf(c, "## tagfix: %s\n\n", headline)
+	errors, warnings := countSeverity(r.Findings, analyze.Error)+len(r.Errors), countSeverity(r.Findings, analyze.Warning)
+	fmt.Fprintf(c, "## tagfix: %s, %s\n\n", Plural(errors, "error"), Plural(warnings, "warning"))
 	s := r.Summary
 	fmt.Fprintf(c, "Checked %s.", Plural(s.Files, "file"))
 	if s.Resources > 0 {
-		fmt.Fprintf(c, " The shared tags reach %d of %s (%d%%).", s.Reached, Plural(s.Resources, "resource"), percent(s.Reached, s.Resources))
+		fmt.Fprintf(c, " The shared tags reach %d of %s (%d%%).",
+			s.Reached, Plural(s.Resources, "resource"), percent(s.Reached, s.Resources))
 	}
 	if s.ChangedFiles > 0 {
 		fmt.Fprintf(c, " `tagfix -w` would change %s.", Plural(s.ChangedFiles, "file"))

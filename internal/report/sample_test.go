@@ -39,12 +39,14 @@ func sample() *Report {
 	return &Report{
 		Version: "1.2.3",
 		Findings: []analyze.Finding{{
-			Rule: "invalid-value", Severity: analyze.Error, File: "ec2.tf", Line: 12, Column: 19, SourceLine: `  tags = { Stage = "qa" }`,
-			Module: ".", Address: "module.web", Key: "Stage", Message: `Stage is "qa"; use one of <prod>, test`,
+			Rule: "invalid-value", Severity: analyze.Error, File: "ec2.tf", Line: 12, Column: 19,
+			SourceLine: `  tags = { Stage = "qa" }`,
+			Module:     ".", Address: "module.web", Key: "Stage", Message: `Stage is "qa"; use one of <prod>, test`,
 			Affects: []string{"aws_eip.a", "aws_eip.b", "aws_eip.c", "aws_eip.d", "aws_eip.e"},
 		}, {
-			Rule: "missing-tags", Severity: analyze.Error, File: "network/main.tf", Line: 1, Column: 1, SourceLine: `resource "aws_vpc" "main" {`,
-			Module: "network", Address: "aws_vpc.main", Message: "var.tags does not reach it; run tagfix -w", Fixable: true,
+			Rule: "missing-tags", Severity: analyze.Error, File: "network/main.tf", Line: 1, Column: 1,
+			SourceLine: `resource "aws_vpc" "main" {`,
+			Module:     "network", Address: "aws_vpc.main", Message: "var.tags does not reach it; run tagfix -w", Fixable: true,
 			Edits: []analyze.Edit{{File: network, Start: 28, End: 28, Text: "  tags = var.tags\n"}},
 		}, {
 			Rule: "forces-replacement", Severity: analyze.Warning, File: "network/my ssm.tf", Line: 3, Column: 1,
@@ -53,7 +55,9 @@ func sample() *Report {
 			Rule: "unknown", Severity: analyze.Note, File: "other.tf", Line: 7, Column: 1,
 			Module: ".", Address: "acme_box.b", Message: "its type is not known; pass --schema",
 		}},
-		Errors:  []analyze.FileError{{File: "broken/bad.tf", Line: 2, Column: 7, SourceLine: "  a = = 1", Message: "Invalid expression"}},
+		Errors: []analyze.FileError{
+			{File: "broken/bad.tf", Line: 2, Column: 7, SourceLine: "  a = = 1", Message: "Invalid expression"},
+		},
 		Summary: Summary{Files: 9, Resources: 40, Reached: 37, ChangedFiles: 1},
 		Modules: []analyze.ModuleCoverage{
 			{Module: ".", Resources: 30, Reached: 29}, {Module: "dns", Resources: 4, Reached: 4},

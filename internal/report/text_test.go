@@ -47,7 +47,8 @@ func TestCaret(t *testing.T) {
 		{strings.Repeat("a", 500) + strings.Repeat("b", 500), "..." + strings.Repeat("a", 60) + strings.Repeat("b", 97) + "...", 501, 63},
 	} {
 		var out strings.Builder
-		must(t, WriteErrors(&out, []analyze.FileError{{File: "f.tf", Line: 2, Column: c.column, SourceLine: c.line, Message: "bad"}}, Options{}))
+		errs := []analyze.FileError{{File: "f.tf", Line: 2, Column: c.column, SourceLine: c.line, Message: "bad"}}
+		must(t, WriteErrors(&out, errs, Options{}))
 		wantText(t, out.String(), position("f.tf", 2, c.column)+": error: bad\n    2 | "+c.shown+"\n      | "+strings.Repeat(" ", c.indent)+"^\n")
 	}
 }

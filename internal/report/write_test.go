@@ -47,7 +47,8 @@ func FuzzTextStaysText(f *testing.F) {
 		must(t, WriteErrors(&rest, r.Errors, Options{}))
 		must(t, WriteDiff(&rest, r.Changes[0].Diff, Options{Terminal: true}))
 		tags := []analyze.Tag{{Key: text, Value: text, Known: true, File: text}}
-		must(t, WriteExplanations(&rest, []analyze.Explanation{{Address: text, Entry: text, File: text, Route: []string{text}, Tags: tags}}, Options{}))
+		explained := []analyze.Explanation{{Address: text, Entry: text, File: text, Route: []string{text}, Tags: tags}}
+		must(t, WriteExplanations(&rest, explained, Options{}))
 		out["rest"] = rest.String()
 		for format, got := range out {
 			if raw.MatchString(got) || !utf8.ValidString(got) {
@@ -117,7 +118,9 @@ func TestWriteFailures(t *testing.T) {
 }
 
 func TestGitHubEscapes(t *testing.T) {
-	r := &Report{Findings: []analyze.Finding{{Rule: "unknown", Severity: analyze.Note, File: "a,b:50%.tf", Line: 1, Message: "x%0Ay\nz", Affects: []string{"c.d"}}}}
+	r := &Report{Findings: []analyze.Finding{{
+		Rule: "unknown", Severity: analyze.Note, File: "a,b:50%.tf", Line: 1, Message: "x%0Ay\nz", Affects: []string{"c.d"},
+	}}}
 	want := `::notice file=a%2Cb%3A50%25.tf,line=1,col=1,title=tagfix unknown::x%250Ay\nz%0AAffects c.d` + "\n"
 	if got := render(t, "github", r, Options{Verbose: true}); got != want {
 		t.Errorf("got %q", got)
