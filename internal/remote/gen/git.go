@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -118,6 +119,19 @@ func (rel *release) directories() (map[string][]string, error) {
 		}
 	}
 	return rel.blobs, nil
+}
+
+// configuration returns the .tf files of a directory as one text, or nil if it has none.
+func (rel *release) configuration(dir string) (text []byte, err error) {
+	dirs, err := rel.directories()
+	for _, blob := range dirs[dir] {
+		content, err := rel.repo.read(blob)
+		if err != nil {
+			return nil, err
+		}
+		text = append(append(text, bytes.TrimPrefix(content, []byte("\ufeff"))...), '\n')
+	}
+	return text, err
 }
 
 // followLink returns the blob that a symbolic link points to, or "" if none.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/remote"
 )
 
@@ -28,7 +29,6 @@ func history(lib *library, repo *repository) ([]string, error) {
 	spans := map[string][]span{} // by directory, newest first
 	var checked []string
 	for i, rel := range repo.releases {
-		lib.age()
 		verdicts, err := judgeRelease(lib, rel, provider)
 		if err != nil {
 			return nil, err
@@ -68,30 +68,22 @@ func judgeRelease(lib *library, rel *release, provider string) (map[string]remot
 		if err != nil {
 			return nil, err
 		}
-		if m != nil && isLegacy(m) {
+		if m != nil && slices.ContainsFunc(m.Variables, isLegacy) {
 			return nil, nil
 		}
-		verdicts[dir] = lib.judge(m, provider)
+		verdicts[dir] = judge(m, provider)
 	}
 	return verdicts, nil
 }
 
 func isPublic(dir string) bool {
 	parts := strings.Split(dir, "/")
-	return dir == "." || parts[0] == "modules" && !slices.ContainsFunc(parts, func(part string) bool {
-		return part == "examples" || part == "test" || part == "tests"
-	})
+	demonstrates := slices.Contains(parts, "examples") || slices.Contains(parts, "test") || slices.Contains(parts, "tests")
+	return dir == "." || (parts[0] == "modules" && !demonstrates)
 }
 
-// isLegacy reports whether a module quotes its types, as Terraform 0.11 did.
-func isLegacy(m *module) bool {
-	for _, variable := range m.variables {
-		if literal(argument(variable, "type")) != "" {
-			return true
-		}
-	}
-	return false
-}
+// isLegacy reports whether a variable quotes its type, as in Terraform 0.11.
+func isLegacy(variable *project.Decl) bool { return project.Literal(variable.Attr("type")) != "" }
 
 // extend adds the verdict on the next older release.
 func extend(spans []span, release int, verdict remote.Module) []span {
