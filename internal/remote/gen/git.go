@@ -1,11 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path"
@@ -20,18 +17,14 @@ type repository struct {
 	name     string // its registry address
 	dir      string
 	releases []*release // newest first
-
-	catFile  *exec.Cmd
-	requests io.WriteCloser
-	replies  *bufio.Reader
 }
 
 type release struct {
 	repo    *repository
 	version *version.Version
 	commit  string
-	date    string              // as 2006-01-02
-	blobs   map[string][]string // the .tf files of each directory, once listed
+	date    string            // as 2006-01-02
+	texts   map[string][]byte // what directories returns, once read
 }
 
 func (r *repository) git(args ...string) *exec.Cmd {
@@ -58,88 +51,40 @@ func openRepository(name, dir string) (*repository, error) {
 	}
 	slices.SortStableFunc(r.releases, func(a, b *release) int { return b.version.Compare(a.version) })
 	r.releases = slices.CompactFunc(r.releases, func(a, b *release) bool { return a.version.Equal(b.version) })
-
-	r.catFile = r.git("cat-file", "--batch")
-	if r.requests, err = r.catFile.StdinPipe(); err != nil {
-		return nil, err
-	}
-	replies, err := r.catFile.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	r.replies = bufio.NewReader(replies)
-	return r, r.catFile.Start()
+	return r, nil
 }
 
-func (r *repository) close() error {
-	return errors.Join(r.requests.Close(), r.catFile.Wait())
-}
-
-func (r *repository) read(blob string) ([]byte, error) {
-	if _, err := fmt.Fprintln(r.requests, blob); err != nil {
-		return nil, err
+// directories returns the .tf files of each directory, joined into one text; the root is ".".
+func (rel *release) directories() (map[string][]byte, error) {
+	if rel.texts != nil {
+		return rel.texts, nil
 	}
-	header, err := r.replies.ReadString('\n')
-	if err != nil {
-		return nil, err
-	}
-	var size int
-	if _, err := fmt.Sscanf(header, blob+" blob %d", &size); err != nil {
-		return nil, fmt.Errorf("%s lacks object %s: clone it in full", r.dir, blob)
-	}
-	content := make([]byte, size+1) // git adds a newline
-	_, err = io.ReadFull(r.replies, content)
-	return content[:size], err
-}
-
-// directories returns the .tf files of each directory; the root is ".".
-func (rel *release) directories() (map[string][]string, error) {
-	if rel.blobs != nil {
-		return rel.blobs, nil
-	}
-	tree, err := rel.repo.git("ls-tree", "-rz", rel.commit).Output()
+	tree, err := rel.repo.git("ls-tree", "-rz", "--name-only", rel.commit).Output()
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", rel.commit, err)
 	}
-	rel.blobs = map[string][]string{}
-	for entry := range strings.SplitSeq(string(tree), "\x00") {
-		info, file, _ := strings.Cut(entry, "\t")
-		if !strings.HasSuffix(file, ".tf") {
-			continue
-		}
-		f := strings.Fields(info)
-		blob := f[2]
-		if f[0] == "120000" {
-			if blob, err = rel.followLink(file, blob); err != nil {
-				return nil, err
-			}
-		}
-		if blob != "" {
-			rel.blobs[path.Dir(file)] = append(rel.blobs[path.Dir(file)], blob)
-		}
+	files := slices.DeleteFunc(strings.Split(string(tree), "\x00"), func(name string) bool { return path.Ext(name) != ".tf" })
+	var requests bytes.Buffer
+	for _, file := range files {
+		fmt.Fprintf(&requests, "%s:%s\n", rel.commit, file)
 	}
-	return rel.blobs, nil
-}
-
-// configuration returns the .tf files of a directory as one text, or nil if it has none.
-func (rel *release) configuration(dir string) (text []byte, err error) {
-	dirs, err := rel.directories()
-	for _, blob := range dirs[dir] {
-		content, err := rel.repo.read(blob)
-		if err != nil {
-			return nil, err
-		}
-		text = append(append(text, bytes.TrimPrefix(content, []byte("\ufeff"))...), '\n')
-	}
-	return text, err
-}
-
-// followLink returns the blob that a symbolic link points to, or "" if none.
-func (rel *release) followLink(file, blob string) (string, error) {
-	target, err := rel.repo.read(blob)
+	catFile := rel.repo.git("cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks")
+	catFile.Stdin = &requests
+	output, err := catFile.Output()
 	if err != nil {
-		return "", err
+		return nil, fmt.Errorf("reading %s: %w", rel.commit, err)
 	}
-	id, _ := rel.repo.git("rev-parse", "-q", "--verify", rel.commit+":"+path.Join(path.Dir(file), string(target))).Output()
-	return strings.TrimSpace(string(id)), nil
+	texts, replies := map[string][]byte{}, bytes.NewBuffer(output)
+	for _, file := range files {
+		kind, size := "", 0
+		if _, err := fmt.Fscanln(replies, &kind, &size); err != nil {
+			return nil, fmt.Errorf("%s lacks %s of %s: clone it in full", rel.repo.dir, file, rel.commit)
+		}
+		// Git adds a newline, which keeps the files apart. Other kinds are links that lead nowhere.
+		if content, dir := replies.Next(size+1), path.Dir(file); kind == "blob" {
+			texts[dir] = append(texts[dir], bytes.TrimPrefix(content, []byte("\ufeff"))...)
+		}
+	}
+	rel.texts = texts
+	return texts, nil
 }

@@ -33,6 +33,7 @@ func history(lib *library, repo *repository) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		rel.texts = nil // or every release of every repository would stay in memory
 		if verdicts == nil {
 			break
 		}

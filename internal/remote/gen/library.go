@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"path"
 	"path/filepath"
 	"strings"
@@ -30,13 +29,6 @@ func newLibrary(dir string) (*library, error) {
 	return lib, err
 }
 
-func (lib *library) close() (err error) {
-	for _, repo := range lib.opened {
-		err = errors.Join(err, repo.close())
-	}
-	return err
-}
-
 // open returns the clone that a module source names, or nil if there is none.
 func (lib *library) open(source string) (*repository, error) {
 	addr, _ := modsource.Parse(source)
@@ -60,11 +52,11 @@ const maxCallDepth = 10
 // load returns one directory of a release with the modules that it calls, or nil if it is missing or does not parse.
 // Each call gets a copy of its own, so that what one call passes in does not come out at another.
 func (lib *library) load(rel *release, dir string, depth int) (*project.Module, error) {
-	text, err := rel.configuration(dir)
-	if err != nil || text == nil || depth > maxCallDepth {
+	texts, err := rel.directories()
+	if err != nil || texts[dir] == nil || depth > maxCallDepth {
 		return nil, err
 	}
-	found, err := project.Find(project.Request{Dir: lib.dir, Text: text})
+	found, err := project.Find(project.Request{Dir: lib.dir, Text: texts[dir]})
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,6 @@ package main
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -41,12 +40,11 @@ func main() {
 
 // generate writes the list for the named repositories, or nothing if one of
 // them cannot be read.
-func generate(dir string, listed []string, out io.Writer) (err error) {
+func generate(dir string, listed []string, out io.Writer) error {
 	lib, err := newLibrary(dir)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, lib.close()) }()
 	var lines []string
 	for _, name := range listed {
 		repo, err := lib.open("github.com/" + name)
