@@ -65,7 +65,6 @@ func (lib *library) load(rel *release, dir string, depth int) (*project.Module, 
 	if m.Broken() {
 		return nil, nil
 	}
-	narrowLoops(m)
 	for _, c := range m.Calls {
 		if c.Child, err = lib.loadCalled(rel, dir, c, depth+1); err != nil {
 			return nil, err

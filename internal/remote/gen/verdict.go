@@ -36,6 +36,7 @@ func judge(m *project.Module, provider string) remote.Module {
 		word = "labels"
 	}
 
+	restate(m)
 	reaching := inputs(types, m, word)
 	names := slices.Sorted(maps.Keys(reaching))
 	switch {
