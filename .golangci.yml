@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [acceptance]
+  build-tags: [acceptance, maintainer]
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused
   enable: [errorlint, gochecknoinits, misspell, unconvert, unparam]

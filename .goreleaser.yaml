@@ -3,7 +3,7 @@ project_name: tagfix
 
 before:
   hooks:
-    - go run ./packaging .tools/share
+    - go run internal/tools/main.go packaging .tools/share
 
 builds:
   - main: ./cmd/tagfix

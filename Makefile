@@ -11,7 +11,7 @@ test:
 
 lint:
 	go vet ./...
-	go vet -tags acceptance ./...
+	go vet -tags acceptance,maintainer ./...
 	golangci-lint run ./...
 
 # The test cache cannot see the programs that these tests run.
@@ -36,7 +36,7 @@ fuzz:
 	done
 
 bench:
-	go run ./internal/bench $(DIR)
+	go run internal/tools/main.go bench $(DIR)
 
 snapshot:
 	goreleaser release --snapshot --clean

@@ -15,12 +15,12 @@
 // Add releases to gen/samples.txt. Then, from the repository's root, with tofu and micromamba on PATH:
 //
 //	internal/catalog/gen/schemas.sh /tmp/schemas
-//	go run ./internal/catalog/gen --schemas /tmp/schemas
+//	go run internal/tools/main.go catalog --schemas /tmp/schemas
 //
 // For azapi_resource:
 //
 //	git clone --depth 1 https://github.com/Azure/terraform-provider-azapi /tmp/azapi
-//	go run ./internal/catalog/gen --azapi /tmp/azapi
+//	go run internal/tools/main.go catalog --azapi /tmp/azapi
 //
 // A schema does not show that a tag change replaces a type: check new types in the provider's source
 // and add them to data/replaced.txt. When a major version closes, add it to data/last-releases.txt.

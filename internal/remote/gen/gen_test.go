@@ -1,4 +1,4 @@
-package main
+package gen
 
 import (
 	"os"
@@ -49,7 +49,8 @@ func TestGenerateWritesNothingWithoutAClone(t *testing.T) {
 func makeClones(t *testing.T, dir string, files []txtar.File) (repositories []string) {
 	t.Helper()
 	git := func(repo string, args ...string) {
-		cmd := exec.Command("git", append([]string{"-C", filepath.Join(dir, repo), "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		options := []string{"-C", filepath.Join(dir, repo), "-c", "user.name=test", "-c", "user.email=test@example.com"}
+		cmd := exec.Command("git", append(options, args...)...)
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("git %v: %v\n%s", args, err, out)
 		}

@@ -1,4 +1,4 @@
-package main
+package gen
 
 import (
 	"errors"
@@ -96,6 +96,7 @@ func extend(spans []span, release int, verdict remote.Module) []span {
 }
 
 func format(repo *repository, dir string, spans []span) []string {
+	name := repo.name + "//" + strings.TrimPrefix(dir, ".")
 	var lines []string
 	var input, since string // of the nearest newer releases that take tags
 	for _, s := range spans {
@@ -110,7 +111,7 @@ func format(repo *repository, dir string, spans []span) []string {
 		if s.Explicit {
 			explicit = "explicit"
 		}
-		fields := []string{repo.name + "//" + strings.TrimPrefix(dir, "."), first, last, s.Provider, s.Input, explicit, s.Caution, s.KnockOn}
+		fields := []string{name, first, last, s.Provider, s.Input, explicit, s.Caution, s.KnockOn}
 		lines = append(lines, strings.TrimRight(strings.Join(fields, "\t"), "\t"))
 	}
 	return lines

@@ -1,24 +1,22 @@
-// Command gen writes the catalog's generated tables. Package catalog says how to get its input.
-package main
+// Package gen writes the catalog's generated tables. Package catalog says how to get its input.
+package gen
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/pflag"
 )
 
-func main() {
-	schemas := pflag.String("schemas", "", "write types.txt from this directory of PROVIDER-VERSION.json schemas")
-	azapi := pflag.String("azapi", "", "write azapi.txt from this checkout of Azure/terraform-provider-azapi")
-	out := pflag.String("out", "internal/catalog/data", "the directory to write to")
-	pflag.Parse()
-	if err := run(*schemas, *azapi, *out); err != nil {
-		fmt.Fprintln(os.Stderr, "gen:", err)
-		os.Exit(1)
-	}
+// Run writes the tables that the command-line arguments ask for.
+func Run(args []string) error {
+	flags := pflag.NewFlagSet("catalog", pflag.ExitOnError)
+	schemas := flags.String("schemas", "", "write types.txt from this directory of PROVIDER-VERSION.json schemas")
+	azapi := flags.String("azapi", "", "write azapi.txt from this checkout of Azure/terraform-provider-azapi")
+	out := flags.String("out", "internal/catalog/data", "the directory to write to")
+	_ = flags.Parse(args) // it exits on an error
+	return run(*schemas, *azapi, *out)
 }
 
 func run(schemas, azapi, out string) error {

@@ -1,18 +1,19 @@
-// Gen writes the list of well-known remote modules from local git clones:
+// Package gen writes the list of well-known remote modules from local git clones:
 //
-//	go run ./internal/remote/gen DIR > internal/remote/modules.txt
+//	go run internal/tools/main.go modules DIR > internal/remote/modules.txt
 //
 // DIR holds one clone, bare or not, at OWNER/REPOSITORY for each repository in
-// repositories.txt, with its tags. Gen only reads them: it fetches nothing and
+// repositories.txt, with its tags. It only reads them: it fetches nothing and
 // runs none of their code.
 //
 // For each release since Terraform 0.12, it follows the tags input of the root
 // module and of those under modules/ to every place where it is used, also
 // through calls of other modules in DIR.
-package main
+package gen
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -23,19 +24,16 @@ import (
 //go:embed repositories.txt
 var repositories string
 
-func main() {
-	if len(os.Args) < 2 || strings.HasPrefix(os.Args[1], "-") {
-		fmt.Fprintln(os.Stderr, "usage: gen DIR [OWNER/REPOSITORY ...]")
-		os.Exit(2)
+// Run prints the list. Its arguments are DIR, and the repositories if not all are wanted.
+func Run(args []string) error {
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return errors.New("give DIR [OWNER/REPOSITORY ...]; see `go doc ./internal/remote/gen`")
 	}
-	listed := os.Args[2:]
+	listed := args[1:]
 	if len(listed) == 0 {
 		listed = strings.Fields(repositories)
 	}
-	if err := generate(os.Args[1], listed, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "gen:", err)
-		os.Exit(1)
-	}
+	return generate(args[0], listed, os.Stdout)
 }
 
 // generate writes the list for the named repositories, or nothing if one of

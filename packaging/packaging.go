@@ -1,27 +1,24 @@
-// Packaging writes the man page and shell completions that a release ships.
+// Package packaging writes the man page and shell completions that a release ships.
 //
 // Usage:
 //
-//	go run ./packaging DIR
-package main
+//	go run internal/tools/main.go packaging DIR
+package packaging
 
 import (
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
 
 	"github.com/tagfix/tagfix/internal/usage"
 )
 
-func main() {
-	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./packaging DIR")
-		os.Exit(2)
+// Run writes the files into the directory that is its one argument.
+func Run(args []string) error {
+	if len(args) != 1 {
+		return errors.New("give the one directory to write to")
 	}
-	if err := generate(os.Args[1]); err != nil {
-		fmt.Fprintln(os.Stderr, "packaging:", err)
-		os.Exit(1)
-	}
+	return generate(args[0])
 }
 
 func generate(dir string) error {

@@ -1,13 +1,13 @@
-// Bench times the tagfix command against "tofu fmt" on the same files, and
+// Package bench times the tagfix command against "tofu fmt" on the same files, and
 // against itself as its input grows.
 //
 // Usage, from within this repository:
 //
-//	go run ./internal/bench [flags] [DIR]
+//	go run internal/tools/main.go bench [flags] [DIR]
 //
 // It only reads DIR. Without one, it generates a monorepo of about 4,100 files
 // and 12 MB. Each figure is the whole process's, from the fastest of a few runs.
-package main
+package bench
 
 import (
 	"errors"
@@ -26,26 +26,24 @@ type options struct {
 	runs, environments int
 }
 
-func main() {
+// Run prints the figures that the command-line arguments ask for.
+func Run(args []string) error {
+	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	o := options{only: regexp.MustCompile("")}
-	flag.StringVar(&o.tofu, "tofu", "tofu", "the `program` whose fmt command is the baseline")
-	flag.StringVar(&o.keep, "keep", "", "build and generate into this new `directory`, and leave it for profiling")
-	flag.IntVar(&o.runs, "runs", 3, "how often to run each command")
-	flag.IntVar(&o.environments, "environments", fullSize, "the size of the generated monorepo")
-	flag.Func("only", "measure only the rows that match this `regexp`", func(text string) (err error) {
+	flags.StringVar(&o.tofu, "tofu", "tofu", "the `program` whose fmt command is the baseline")
+	flags.StringVar(&o.keep, "keep", "", "build and generate into this new `directory`, and leave it for profiling")
+	flags.IntVar(&o.runs, "runs", 3, "how often to run each command")
+	flags.IntVar(&o.environments, "environments", fullSize, "the size of the generated monorepo")
+	flags.Func("only", "measure only the rows that match this `regexp`", func(text string) (err error) {
 		o.only, err = regexp.Compile(text)
 		return err
 	})
-	flag.Parse()
-	if flag.NArg() > 1 || o.runs < 1 || o.environments < 1 {
-		flag.Usage()
-		os.Exit(2)
+	_ = flags.Parse(args) // it exits on an error
+	if flags.NArg() > 1 || o.runs < 1 || o.environments < 1 {
+		return errors.New("give at most one directory, and 1 or more for -runs and -environments")
 	}
-	o.dir = flag.Arg(0)
-	if err := run(o, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
+	o.dir = flags.Arg(0)
+	return run(o, os.Stdout)
 }
 
 func run(o options, out io.Writer) (err error) {
