@@ -6,12 +6,15 @@ package analyze
 import (
 	"cmp"
 	"slices"
-	"sync"
 
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/checks"
+	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/project"
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/settings"
+	"github.com/tagfix/tagfix/internal/survey"
 )
 
 // Run analyses the project and reports on the paths in o. The error is for
@@ -22,32 +25,18 @@ func Run(o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcomes, errors := eachGroup(r, (*group).analyse)
-
-	result := &Result{Errors: errors, Notices: r.notices, Subprojects: r.project.Subprojects}
-	var habits habits
-	imported := map[int]bool{}
-	for _, q := range r.requirements {
-		if !slices.ContainsFunc(result.Keys, func(k KeyCoverage) bool { return k.Key == q.Key }) {
-			result.Keys = append(result.Keys, KeyCoverage{Key: q.Key})
-		}
-	}
+	outcomes, errors := eachGroup(r, r.check)
+	result := &Result{Errors: errors, Notices: slices.Concat(r.settings.Notices, r.project.Notices), Subprojects: r.project.Subprojects}
+	var sources survey.Survey
 	for _, out := range outcomes {
-		result.Findings = append(result.Findings, out.findings...)
-		result.Modules = append(result.Modules, out.modules...)
-		result.Notices = append(result.Notices, out.notices...)
-		result.Files += out.files
-		habits.add(out.habits)
-		for i := range result.Keys {
-			total, k := &result.Keys[i], out.keys[result.Keys[i].Key]
-			total.Present, total.Missing, total.Unknown = total.Present+k.Present, total.Missing+k.Missing, total.Unknown+k.Unknown
-		}
-		for _, i := range out.imported {
-			imported[i] = true
-		}
+		result.Findings = append(result.Findings, out.Findings...)
+		result.Modules = append(result.Modules, out.Modules...)
+		result.Notices = append(result.Notices, out.Notices...)
+		result.Files += out.Files
+		sources.Add(out.sources)
 	}
-	result.Findings = append(result.Findings, r.notImported(imported)...)
-	result.Convention = habits.unusedConvention(r.sources[tagFamily])
+	result.Keys = keyCoverage(r.settings, outcomes)
+	result.Convention = sources.UnusedSource(r.settings.Sources[catalog.Tags])
 	result.Notices = ordered.Distinct(result.Notices)
 	slices.SortFunc(result.Modules, func(a, b ModuleCoverage) int { return cmp.Compare(a.Module, b.Module) })
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
@@ -56,66 +45,72 @@ func Run(o Options) (*Result, error) {
 	return result, nil
 }
 
-// A run is the checked options and the loaded project. Groups share it, and only read it.
-type run struct {
-	settings
-	project *project.Project
-	files   sync.Map // a path to its one *File
-	kinds   sync.Map // typeVersion to *lookup
+// An outcome is one group's part of the result.
+type outcome struct {
+	Result
+	keys    map[string][checks.Presences]int
+	sources survey.Survey
 }
 
-func start(o Options) (*run, error) {
-	s, err := newSettings(o)
-	if err != nil {
-		return nil, err
-	}
-	p, err := project.Find(project.Request{
-		Dir: o.Dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
-	})
-	if err != nil {
-		return nil, err
-	}
-	s.notices = append(s.notices, p.Notices...)
-	return &run{settings: s, project: p}, nil
+func (r *run) check(before *reach.Reach) (out outcome) {
+	out.Files, out.Modules = coverage(before)
+	out.sources = survey.CountSources(before)
+	pass := checks.Run(before)
+	out.Findings, out.Notices, out.keys = r.findings(pass.Plan), pass.Notices(), pass.Keys
+	return out
 }
 
-// eachGroup works on all groups at once, the largest first so that no core is left
-// with it at the end. It also returns the files that could not be read.
-func eachGroup[T outcome | explained | survey](r *run, work func(*group) T) ([]T, []FileError) {
-	groups := r.project.Groups
-	order, sizes, total := make([]int, len(groups)), make([]int, len(groups)), 0
-	for i, g := range groups {
-		order[i], sizes[i], total = i, g.Size(), total+len(g.Modules)
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-	results := make([]T, len(groups))
-	var progress sync.Mutex
-	done := 0
-	parallel.Each(len(groups), func(turn int) {
-		g := groups[order[turn]]
-		modules := len(g.Modules)
-		g.Load()
-		results[order[turn]] = work(newGroup(r, g))
-		g.Release()
-		if r.Progress != nil {
-			progress.Lock()
-			defer progress.Unlock()
-			done += modules
-			r.Progress(done, total)
+// coverage counts what the paths name, before any edit.
+func coverage(before *reach.Reach) (files int, modules []ModuleCoverage) {
+	named := map[*project.File]bool{}
+	unreached := func(i model.Instance) bool { return !before.Reaches(i) }
+	for _, m := range before.Code.Modules {
+		for _, f := range m.Files {
+			if f.Selected {
+				named[f] = true
+			}
 		}
-	})
-	errors := fileErrors(r.project.Errors)
-	for _, g := range groups {
-		errors = append(errors, fileErrors(g.Errors)...)
+		c := ModuleCoverage{Module: m.Name}
+		for _, t := range before.Code.Targets(m) {
+			if !t.Counts() {
+				continue
+			}
+			if c.Resources++; !slices.ContainsFunc(t.Instances(), unreached) {
+				c.Reached++
+			}
+		}
+		if c.Resources > 0 {
+			modules = append(modules, c)
+		}
 	}
-	slices.SortStableFunc(errors, func(a, b FileError) int { return cmp.Compare(a.File, b.File) })
-	return results, slices.Compact(errors)
+	return len(named), modules
 }
 
-func fileErrors(errors []*syntax.Error) []FileError {
-	var converted []FileError
-	for _, e := range errors {
-		converted = append(converted, FileError{File: e.Path, Line: e.Line, Column: e.Column, SourceLine: e.SourceLine, Message: e.Message})
+func keyCoverage(s *settings.Settings, outcomes []outcome) (keys []KeyCoverage) {
+	for _, rule := range s.Require {
+		total := KeyCoverage{Key: rule.Key}
+		for _, out := range outcomes {
+			counts := out.keys[rule.Key]
+			total.Present += counts[checks.Present]
+			total.Missing += counts[checks.Absent]
+			total.Unknown += counts[checks.Uncertain]
+		}
+		keys = append(keys, total)
 	}
-	return converted
+	return ordered.Distinct(keys)
+}
+
+// VerifyPlan reads the output of "show -json" for a plan. It returns how many
+// resources change in their tags alone, and a finding for each other change and
+// for each requirement in o that the planned tags break. It reads no configuration.
+func VerifyPlan(o Options, file string) (tagOnly int, findings []Finding, err error) {
+	s, err := o.settings()
+	if err != nil {
+		return 0, nil, err
+	}
+	tagOnly, found, err := checks.VerifyPlan(s, file)
+	for _, d := range found {
+		findings = append(findings, findingOf(d))
+	}
+	return tagOnly, findings, err
 }

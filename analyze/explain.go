@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/eval"
-	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/spell"
 )
 
@@ -43,7 +44,9 @@ func Explain(o Options, address string) ([]Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, errors := eachGroup(r, func(g *group) explained { return explained{g.explain(address), g.resourceAddresses()} })
+	found, errors := eachGroup(r, func(before *reach.Reach) explained {
+		return explained{explain(before, address), resourceAddresses(before.Code)}
+	})
 	var all explained
 	for _, one := range found {
 		all.explanations, all.addresses = append(all.explanations, one.explanations...), append(all.addresses, one.addresses...)
@@ -53,7 +56,7 @@ func Explain(o Options, address string) ([]Explanation, error) {
 		return all.explanations, nil
 	case len(errors) > 0:
 		return nil, fmt.Errorf("%s was not found, and a file could not be read: %w", address, errors[0])
-	case slices.Contains(all.addresses, withoutIndexes(address)):
+	case slices.Contains(all.addresses, project.WithoutIndexes(address)):
 		return nil, fmt.Errorf("%s has no tags to explain: its type takes none or is not known, it is skipped, or its for_each is empty", address)
 	}
 	if near := spell.Nearest(address, all.addresses); near != "" {
@@ -67,49 +70,44 @@ type explained struct {
 	addresses    []string // all that could have been asked for
 }
 
-func (g *group) resourceAddresses() []string {
-	var all []string
-	for _, m := range g.modules {
+func resourceAddresses(code *model.Code) (all []string) {
+	for _, m := range code.Modules {
 		for _, r := range m.Resources {
 			if !r.Data {
-				all = append(append(all, r.Address()), g.addresses(m, r.Address())...)
+				all = append(append(all, r.Address()), code.AddressesOf(r.Decl)...)
 			}
 		}
 	}
 	return ordered.Distinct(all)
 }
 
-func (g *group) explain(address string) []Explanation {
-	var all []Explanation
-	plain := withoutIndexes(address)
-	g.eachPlaced(func(p placed) {
-		if p.follower != "" || plain != p.address() && plain != p.Address() || !p.Module.Selected && !p.in.Entry().Selected {
-			return
+func explain(before *reach.Reach, address string) []Explanation {
+	var all, exact []Explanation
+	plain := project.WithoutIndexes(address)
+	for _, i := range before.Code.Instances {
+		named, inPaths := plain == i.FullAddress() || plain == i.Address(), i.Module.Selected || i.In.Entry().Selected
+		if !named || !inPaths || i.Follower != "" {
+			continue
 		}
-		for _, set := range g.tagSets(p) {
-			e := Explanation{Address: p.in.KeyedAddress() + p.Address() + set.index, Entry: p.in.Entry().Path, File: p.Base().File.Path, Route: g.route(p), Open: set.final.Open}
-			e.Line, _ = p.Base().File.Position(p.Base().Start)
-			for _, entry := range set.final.Entries {
+		for _, set := range i.TagSets() {
+			b := i.Base()
+			e := Explanation{
+				Address: i.In.KeyedAddress() + i.Address() + set.Index, Entry: i.In.Entry().Path, File: b.File.Path,
+				Route: before.Route(i), Open: set.Final.Open,
+			}
+			e.Line, _ = b.File.Position(b.Start)
+			for _, entry := range set.Final.Entries {
 				e.Tags = append(e.Tags, explainTag(entry))
 			}
-			all = append(all, e)
+			if all = append(all, e); plain != address && strings.HasSuffix(e.Address, address) {
+				exact = append(exact, e)
+			}
 		}
-	})
-	if exact := slices.DeleteFunc(slices.Clone(all), func(e Explanation) bool { return !strings.HasSuffix(e.Address, address) }); plain != address && len(exact) > 0 {
+	}
+	if len(exact) > 0 {
 		return exact
 	}
 	return all
-}
-
-func withoutIndexes(address string) string {
-	for {
-		before, rest, opened := strings.Cut(address, "[")
-		_, after, closed := strings.Cut(rest, "]")
-		if !opened || !closed {
-			return address
-		}
-		address = before + after
-	}
 }
 
 func explainTag(e eval.Entry) Tag {
@@ -126,38 +124,4 @@ func explainTag(e eval.Entry) Tag {
 		tag.Line, _ = from.Attr.File.Position(from.Offset)
 	}
 	return tag
-}
-
-// route returns the named values that lie between the source and a target.
-func (g *group) route(p placed) []string {
-	if !g.reachedIn(p) {
-		return nil
-	}
-	var route []string
-	// Its own tags are the more direct way, if they have the source as well as its provider's defaults do.
-	if direct := p.withoutDefaults(); g.reachedIn(direct) {
-		p = direct
-	}
-	origins := g.origins(p.target)
-	for in := p.in; in != nil; in = in.Parent {
-		for _, o := range origins {
-			if g.carries(in, p.family, o) {
-				route = append(route, in.Address+o.Ref.Root+"."+o.Ref.Name)
-			}
-		}
-		if in.Parent != nil {
-			origins = g.flow.Lift(in.Call, origins)
-		}
-	}
-	slices.Reverse(route)
-	return ordered.Distinct(route)
-}
-
-func (g *group) carries(in *eval.Instance, f family, o flow.Origin) bool {
-	origins := g.flow.Expand(in.Module, o)
-	var entry *project.Module
-	for entry = in.Entry(); in.Parent != nil; in = in.Parent {
-		origins = g.flow.Lift(in.Call, origins)
-	}
-	return flow.Holds(origins, g.source(entry, f).Origin)
 }

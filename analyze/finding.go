@@ -1,6 +1,12 @@
 package analyze
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tagfix/tagfix/internal/checks"
+	"github.com/tagfix/tagfix/internal/diag"
+)
 
 // A Rule names a kind of finding.
 type Rule string
@@ -29,23 +35,21 @@ const (
 )
 
 // Rules lists every rule.
-func Rules() []Rule {
-	return []Rule{
-		MissingTags, MissingIgnore, ReservedKey, MissingKey, InvalidValue, InvalidKey, TooManyTags, StackTags,
-		UnexpectedChange, IgnoredTags, ForcesReplacement, KnockOnReplacement, PartitionUnsupported, HeldBack,
-		SourceConflict, UnknownModule, NotRewritten, NotImported, Unknown,
+func Rules() (rules []Rule) {
+	for _, rule := range checks.Rules() {
+		rules = append(rules, Rule(rule.Name))
 	}
+	return rules
 }
 
 // Severity is the usual severity of the rule's findings.
-func (r Rule) Severity() Severity {
-	switch r {
-	case MissingTags, MissingIgnore, ReservedKey, MissingKey, InvalidValue, InvalidKey, TooManyTags, StackTags, UnexpectedChange:
-		return Error
-	case Unknown:
-		return Note
-	}
-	return Warning
+func (r Rule) Severity() Severity { return Severity(r.definition().Severity) }
+
+// Summary says in one sentence what the rule's findings have in common.
+func (r Rule) Summary() string { return r.definition().Summary }
+
+func (r Rule) definition() *diag.Rule {
+	return cmp.Or(checks.Find(string(r)), diag.NewRule(string(r), diag.Warning, string(r)))
 }
 
 // Severity says how much a finding matters.

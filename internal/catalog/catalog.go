@@ -2,7 +2,9 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tagfix/tagfix/internal/catalog/schema"
 )
@@ -47,7 +49,37 @@ type Follower struct {
 
 // Catalog answers for the built-in types and for those of added schemas.
 type Catalog struct {
-	added map[string]schema.Resource
+	added  map[string]schema.Resource
+	shared sync.Map // typeVersion to *sharedType
+}
+
+type typeVersion struct {
+	name    string
+	version Version
+}
+
+type sharedType struct {
+	Type
+	known bool
+}
+
+// Shared is Lookup for those who ask often. All callers get the same Type, and must not change it.
+func (c *Catalog) Shared(resourceType string, v Version) (t *Type, known bool) {
+	key := typeVersion{resourceType, v}
+	found, done := c.shared.Load(key)
+	if !done {
+		t, known := c.Lookup(resourceType, v)
+		found, _ = c.shared.LoadOrStore(key, &sharedType{t, known})
+	}
+	return &found.(*sharedType).Type, found.(*sharedType).known
+}
+
+// FollowSettings lists the names that switch followers on.
+func FollowSettings() (names []string) {
+	for _, row := range followersTable.Rows() {
+		names = append(names, strings.Fields(row)[0])
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // New returns a catalog of the built-in types.
@@ -107,7 +139,7 @@ func (t *Type) setBuiltInTags(provider string, v Version) (known bool) {
 	}
 	// Types newer than the samples, or only in google-beta, must still be held back.
 	if _, ok := replacedTable.Find(t.Name); ok {
-		t.setTags(schema.Tags{Path: t.Cloud.usualAttribute(), Defaults: HasDefaults(provider, v)})
+		t.setTags(schema.Tags{Path: t.Cloud.Provider().Family.String(), Defaults: HasDefaults(provider, v)})
 		return true
 	}
 	_, tagless := taglessProvidersTable.Find(provider)

@@ -62,7 +62,7 @@ func (t *Type) setFromHistory(history []span, provider string, v Version) {
 		since--
 	}
 	t.NewestPath = strings.Split(newest, ".")
-	t.OtherVersions = fmt.Sprintf("takes %s from %s %s on", t.Cloud.usualAttribute(), provider, history[since].first)
+	t.OtherVersions = fmt.Sprintf("takes %s from %s %s on", t.Cloud.Provider().Family, provider, history[since].first)
 }
 
 // agreement is what holds for a release between two samples.

@@ -23,17 +23,7 @@ type Limits struct {
 const labelLength = 63
 
 // LimitsOf returns a cloud's general limits. Type.Limits has those of one type.
-func LimitsOf(cloud Cloud) Limits {
-	switch cloud {
-	case AWS:
-		return Limits{Count: 50, KeyLength: 128, ValueLength: 256}
-	case Azure:
-		return Limits{Count: 50, KeyLength: 512, ValueLength: 256, FoldCase: true, forbidden: `<>%&\?/`, exemptPrefix: "hidden-"}
-	case Google:
-		return Limits{Count: 64, KeyLength: labelLength, ValueLength: labelLength, labels: true}
-	}
-	return Limits{}
-}
+func LimitsOf(cloud Cloud) Limits { return cloud.Provider().Limits }
 
 func limitsOfType(cloud Cloud, resourceType string) Limits {
 	limits := LimitsOf(cloud)

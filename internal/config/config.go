@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/spell"
 )
 
@@ -96,7 +97,7 @@ func (d *decoder) requirement(b *hclsyntax.Block) analyze.Requirement {
 func (d *decoder) ignoreKey(b *hclsyntax.Block) analyze.IgnoreKey {
 	k := analyze.IgnoreKey{Key: b.Labels[0]}
 	d.body(b.Body, attributes{
-		"providers": choices(d, &k.Providers, "provider", []string{"aws", "azurerm", "google"}),
+		"providers": choices(d, &k.Providers, "provider", catalog.MainProviders()),
 		"types":     d.list(&k.Types),
 	}, nil)
 	return k

@@ -132,7 +132,7 @@ func (e *entry) admits(c *project.Call, address string) bool {
 // merge keeps instances apart only if their providers differ, since providers decide what is safe.
 func (e *entry) merge(child *Instance) *Instance {
 	key := fmt.Sprintf("%p", child.Call)
-	for _, name := range append([]string{"aws", "google", "google-beta"}, child.Call.PassedProviders()...) {
+	for _, name := range append(catalog.TypesWithDefaults(), child.Call.PassedProviders()...) {
 		p, _ := child.Provider(name)
 		key += fmt.Sprintf(" %p", p)
 	}

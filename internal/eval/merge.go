@@ -1,8 +1,6 @@
 package eval
 
-import (
-	"slices"
-)
+import "slices"
 
 // asMap reads v as an argument of merge: null is empty, and anything else but a map may hold any key.
 func (v *Value) asMap() *Value {
@@ -25,7 +23,7 @@ func (v *Value) asMap() *Value {
 // Tags reads v as a tag map, in which a null value sets no tag.
 func (v *Value) Tags() *Value {
 	v = v.bounded().asMap()
-	if !slices.ContainsFunc(v.Entries, func(e Entry) bool { return e.Value.Kind == Null || e.Value.MaybeNull }) {
+	if !v.HoldsNull() {
 		return v
 	}
 	return v.with(func(c *Value) {
@@ -94,7 +92,7 @@ func merge(maps []*Value, depth int) *Value {
 // value that it had stays on as one choice.
 func overridable(e Entry) Entry {
 	choices, _ := e.Value.Possible()
-	e.Value = &Value{Choices: choices, Open: true, At: e.Value.At, Sensitive: e.Value.Sensitive, MaybeNull: e.Value.Kind == Null || e.Value.MaybeNull}
+	e.Value = &Value{Choices: choices, Open: true, At: e.Value.At, Sensitive: e.Value.Sensitive, MaybeNull: e.Value.Nullable()}
 	return e
 }
 

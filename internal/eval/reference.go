@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -38,7 +39,7 @@ func (f *frame) reference(t hcl.Traversal) *Value {
 func (f *frame) resource(r *project.Resource, name string) *Value {
 	switch {
 	case r.Attr("count") != nil || r.Attr("for_each") != nil:
-	case r.Type == "aws_default_tags" && name == "tags":
+	case name == "tags" && catalog.ReadsDefaults(r.Type):
 		if f.spend(maxTags) {
 			return f.Defaults(r.ProviderName()).loosen(true)
 		}

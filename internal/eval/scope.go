@@ -98,6 +98,14 @@ func (s Scope) Repeat(forEach *syntax.Attr, name string) []Scope {
 	return scopes
 }
 
+// Turns returns a scope for each block that a nested block, static or dynamic, stands for.
+func (s Scope) Turns(b *syntax.Block) []Scope {
+	if b.Type != "dynamic" {
+		return []Scope{s}
+	}
+	return s.Repeat(b.Attr("for_each"), project.Iterator(b))
+}
+
 // Absent reports whether count or for_each is known to leave a block with no instance.
 func (in *Instance) Absent(d *project.Decl) bool {
 	if a := d.Attr("count"); a != nil {

@@ -88,6 +88,36 @@ func (v *Value) Keys() []string {
 	return keys
 }
 
+// Nullable reports whether the value is null, or may be.
+func (v *Value) Nullable() bool { return v.Kind == Null || v.MaybeNull }
+
+// HoldsNull reports whether one of a map's values is null, or may be.
+func (v *Value) HoldsNull() bool {
+	return slices.ContainsFunc(v.Entries, func(e Entry) bool { return e.Value.Nullable() })
+}
+
+// Has reports whether a map is sure to have a key.
+func (v *Value) Has(key string) bool {
+	e, found := v.Entry(key)
+	return found && !e.Maybe
+}
+
+// Same reports whether two scalars are sure to be equal: both are known, or come from one place.
+func (v *Value) Same(other *Value) bool {
+	x, xKnown := v.String()
+	y, yKnown := other.String()
+	return (xKnown && yKnown && x == y) || (v.At == other.At && v.At.Attr != nil)
+}
+
+// Without returns a map less some of its keys.
+func (v *Value) Without(drop func(key string) bool) *Value {
+	entries := slices.DeleteFunc(slices.Clone(v.Entries), func(e Entry) bool { return drop(e.Key) })
+	return &Value{Kind: Map, Entries: entries, Open: v.Open, Sensitive: v.Sensitive}
+}
+
+// AsWritten orders the entries of one literal.
+func AsWritten(a, b Entry) int { return a.At.Offset - b.At.Offset }
+
 func (v *Value) with(change func(*Value)) *Value {
 	changed := *v
 	change(&changed)

@@ -99,7 +99,7 @@ func (t *tracer) merge(e *hclsyntax.FunctionCallExpr) []link {
 	for i, arg := range e.Args {
 		traced, last := t.trace(arg), i == len(e.Args)-1
 		if last && e.ExpandFinal {
-			traced, beats, last = pick(traced, anyStep), several, false
+			traced, beats, last = pick(traced, anyStep), Several, false
 			for j := range traced {
 				traced[j].Traits &^= partial // one element is enough to be in the result
 			}
@@ -118,7 +118,7 @@ func (t *tracer) merge(e *hclsyntax.FunctionCallExpr) []link {
 		if named, ok := project.Bare(arg).(*hclsyntax.ScopeTraversalExpr); ok && len(named.Traversal) == 2 {
 			beats = bothBeaten(beats, strings.Join(project.Steps(named.Traversal), "."))
 		} else if !project.IsEmpty(arg) {
-			beats = several
+			beats = Several
 		}
 	}
 	return links

@@ -57,10 +57,9 @@ type Graph struct {
 	origins   map[part][]Origin
 	uses      map[part][]Use
 
-	feeding map[part]bool // the sources of planned edits, once Uses is to count them
+	sources map[part]bool // of the planned merges
 
 	depth, work int
-	generation  int
 }
 
 // A part is a piece of a named value in a module.
@@ -70,46 +69,28 @@ type part struct {
 	path   Path
 }
 
-// New returns an empty graph.
+// New returns the graph of the code as it stands.
 func New() *Graph {
+	return (&Graph{links: map[*syntax.Attr][]link{}, types: map[*project.Decl]cty.Type{}}).Draft()
+}
+
+// Draft returns a graph of the same code, in which merges can be planned without disturbing g.
+func (g *Graph) Draft() *Graph {
 	return &Graph{
-		links: map[*syntax.Attr][]link{}, types: map[*project.Decl]cty.Type{}, planned: map[Site]Origin{}, consulted: map[Site]bool{},
-		origins: map[part][]Origin{}, uses: map[part][]Use{},
+		links: g.links, types: g.types, planned: map[Site]Origin{}, sources: map[part]bool{},
+		consulted: map[Site]bool{}, origins: map[part][]Origin{}, uses: map[part][]Use{},
 	}
 }
 
-// Plan records that source will be merged in at site. Origins takes it into account; Uses does after Settle.
-func (g *Graph) Plan(site Site, source Origin) {
-	g.planned[site] = source
-	if g.consulted[site] {
-		g.forget()
+// Merge plans to merge source in at site. It reports whether an earlier answer of Expand or Lift may now be wrong.
+func (g *Graph) Merge(site Site, source Origin) (outdated bool) {
+	g.planned[site], g.sources[part{site.Module, source.Ref, source.Path}] = source, true
+	clear(g.uses)
+	if outdated = g.consulted[site]; outdated {
+		g.origins, g.consulted = map[part][]Origin{}, map[Site]bool{}
 	}
+	return outdated
 }
-
-// Settle ends the planning. From now on, a planned edit is a use of its source.
-func (g *Graph) Settle() {
-	g.feeding, g.uses = map[part]bool{}, map[part][]Use{}
-	for site, source := range g.planned {
-		g.feeding[part{site.Module, source.Ref, source.Path}] = true
-	}
-}
-
-// Reset drops all that was planned.
-func (g *Graph) Reset() {
-	if g.feeding != nil {
-		g.feeding, g.uses = nil, map[part][]Use{}
-	}
-	clear(g.planned)
-	g.forget()
-}
-
-func (g *Graph) forget() {
-	g.origins, g.consulted = map[part][]Origin{}, map[Site]bool{}
-	g.generation++
-}
-
-// Generation changes whenever an earlier answer of Origins or Lift may have.
-func (g *Graph) Generation() int { return g.generation }
 
 func (g *Graph) linksOf(a *syntax.Attr) []link {
 	links, done := g.links[a]

@@ -34,7 +34,8 @@ const (
 	copied                      // one element, as part of such a copy
 )
 
-const several = "?" // as Beats: more than one value, or one that has no name
+// Several is Beats for more than one value, or for one that has no name.
+const Several = "?"
 
 func bothBeaten(a, b string) string {
 	switch {
@@ -43,7 +44,7 @@ func bothBeaten(a, b string) string {
 	case b == "":
 		return a
 	}
-	return several
+	return Several
 }
 
 // maxLinks bounds one expression's links, which nested for expressions can multiply.

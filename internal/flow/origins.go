@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
@@ -167,7 +168,7 @@ func (g *Graph) resolve(p part) []Origin {
 	}
 	name, rest := attribute(r.Decl, p.path)
 	switch {
-	case r.Type == "aws_default_tags" && name == "tags" && rest == "":
+	case name == "tags" && rest == "" && catalog.ReadsDefaults(r.Type):
 		return slices.Clone(g.Expand(m, Provider(r.ProviderName())))
 	case r.Data:
 		return []Origin{{Ref: p.ref, Path: PathOf(name) + rest}}

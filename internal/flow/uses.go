@@ -23,7 +23,7 @@ type Use struct {
 	Key  string
 	Soft bool
 	// Beats is what the map wins over in a merge: "" for nothing, else the one
-	// reference, or "?".
+	// reference, or Several.
 	Beats string
 	// These two leave out what happens below Call.
 	BeatsOutside  string
@@ -111,7 +111,7 @@ func (g *Graph) partUses(p part) []Use {
 	}
 	g.uses[p] = nil // ends cycles
 	var uses []Use
-	if g.feeding[p] {
+	if g.sources[p] {
 		uses = append(uses, Use{Module: p.module, Planned: true})
 	}
 	for _, a := range p.module.Mentions(p.ref) {
@@ -242,7 +242,7 @@ func (g *Graph) passed(c *project.Call, input string, so Use) []Use {
 	}
 	for _, u := range g.partUses(part{c.Child, syntax.Ref{Root: "var", Name: input}, so.At}) {
 		if u.Beats != "" {
-			u.Beats = several // its name means something else out here
+			u.Beats = Several // its name means something else out here
 		}
 		u.Traits, u.TraitsOutside = u.Traits|so.Traits, so.Traits
 		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), so.Beats

@@ -39,12 +39,7 @@ func (r *resource) besideTags(name string) []string {
 }
 
 // mergedNames lists the attributes in which a provider merges its defaults with the tags.
-func (r *resource) mergedNames() []string {
-	if r.kind.Cloud == catalog.Google {
-		return []string{"effective_labels", "terraform_labels"}
-	}
-	return []string{"tags_all"}
-}
+func (r *resource) mergedNames() []string { return r.kind.Cloud.Provider().Family.Merged() }
 
 // tagPaths lists every place whose change is a change of tags.
 func (r *resource) tagPaths() [][]string {

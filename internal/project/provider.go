@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
@@ -18,10 +19,16 @@ type Provider struct {
 
 // Defaults returns the argument that holds the provider's default tags or labels, or nil.
 func (p *Provider) Defaults() *syntax.Attr {
-	for _, b := range p.Nested("default_tags") {
-		return Content(b).Attr("tags")
+	for _, known := range catalog.Providers() {
+		d := known.Defaults
+		for _, b := range p.Nested(d.Block) {
+			return Content(b).Attr(d.Argument)
+		}
+		if a := p.Attr(d.Argument); a != nil && d.Block == "" {
+			return a
+		}
 	}
-	return p.Attr("default_labels")
+	return nil
 }
 
 // proxy reports whether the block only stands for a configuration that the caller passes in.

@@ -47,7 +47,7 @@ func markdown(r *Report, o Options) string {
 	}
 	groups := groupByRule(o.visible(r.Findings))
 	for n, g := range groups {
-		fmt.Fprintf(c, "\n### %s: %s\n\n%s\n\n", prose(g.rule), Plural(len(g.findings), string(g.severity)), prose(describe(g.rule)))
+		fmt.Fprintf(c, "\n### %s: %s\n\n%s\n\n", prose(g.rule), Plural(len(g.findings), string(g.severity)), prose(analyze.Rule(g.rule).Summary()))
 		share := (end - c.Len()) / (len(groups) - n)
 		c.list(len(g.findings), share, func(i int) string { return markdownFinding(g.findings[i]) })
 	}

@@ -7,51 +7,6 @@ import (
 	"github.com/tagfix/tagfix/analyze"
 )
 
-// describe says in one sentence what a rule's findings have in common.
-func describe(rule string) string {
-	switch rule {
-	case "missing-tags":
-		return "The shared tags do not reach this resource or module call."
-	case "missing-ignore":
-		return "A key that policy manages is not ignored."
-	case "reserved-key":
-		return "A key that AWS reserves is set."
-	case "missing-key":
-		return "A required key is absent."
-	case "invalid-value":
-		return "A tag's value is not allowed."
-	case "invalid-key":
-		return "The cloud would refuse this tag."
-	case "too-many-tags":
-		return "There are more tags than the cloud accepts."
-	case "stack-tags":
-		return "A literal repeats the CloudFormation stack's tags."
-	case "unexpected-change":
-		return "The plan changes more than tags."
-	case "ignored-tags":
-		return "ignore_changes or ignore_tags keeps a tag from reaching what is deployed."
-	case "forces-replacement":
-		return "Left alone, since a tag change replaces this resource."
-	case "knock-on-replacement":
-		return "A tag change here may replace something else."
-	case "partition-unsupported":
-		return "Explicit tags may fail in this AWS partition."
-	case "held-back":
-		return "Left alone, since the edit would not be safe."
-	case "source-conflict":
-		return "The name of the shared tags is in use for something of another shape."
-	case "unknown-module":
-		return "It is not known how this remote module takes tags."
-	case "not-rewritten":
-		return "An edit is needed where tagfix cannot make it."
-	case "not-imported":
-		return "A resource of the CloudFormation stack has no Terraform counterpart."
-	case "unknown":
-		return "Something could not be known without running Terraform."
-	}
-	return rule
-}
-
 // A ruleGroup is the findings of one rule that have one severity.
 type ruleGroup struct {
 	rule     string

@@ -117,7 +117,7 @@ func newSARIF(r *Report, o Options) sarifLog {
 }
 
 func newSARIFRule(f *analyze.Finding) sarifRule {
-	about := sarifText{describe(string(f.Rule))}
+	about := sarifText{f.Rule.Summary()}
 	help := about.Text + " The message names the way forward. " +
 		`To accept it instead, put "# tagfix:ignore ` + string(f.Rule) + `" above the block.`
 	rule := sarifRule{ID: f.Rule, ShortDescription: about, FullDescription: about, Help: sarifText{help}}

@@ -4,12 +4,12 @@ package require
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/spell"
 )
@@ -21,26 +21,18 @@ type Rule struct {
 	Pattern    *regexp.Regexp // matched as written, so not anchored; nil allows any
 	Types      []string       // path.Match globs of resource types; empty means all
 	Except     []string       // globs of types that are exempt
+	TFLintRule string         // the tflint rule that asks for it, whose tflint-ignore comments then count
 	FoldValues bool           // OneOf is compared in any letter case, as Azure Policy does
 }
 
 // AppliesTo reports whether resources of a type must have the key.
 func (r Rule) AppliesTo(resourceType string) bool {
-	matches := func(glob string) bool {
-		matched, err := path.Match(glob, resourceType)
-		return matched && err == nil
-	}
-	return (len(r.Types) == 0 || slices.ContainsFunc(r.Types, matches)) && !slices.ContainsFunc(r.Except, matches)
+	return (len(r.Types) == 0 || glob.Type(r.Types, resourceType)) && !glob.Type(r.Except, resourceType)
 }
 
 // KeyFor returns the key as a type must spell it: its legal form for Google labels, if it has one.
 func (r Rule) KeyFor(t catalog.Type) string {
-	if t.Cloud == catalog.Google {
-		if legal := catalog.LegalLabelKey(r.Key); legal != "" {
-			return legal
-		}
-	}
-	return r.Key
+	return cmp.Or(t.Cloud.Provider().Family.Key(r.Key), r.Key)
 }
 
 // Find returns the one of keys that is the required key, compared as the type's cloud compares.
@@ -87,18 +79,15 @@ func (r Rule) CheckValue(t catalog.Type, value string) (problem, suggestion stri
 // matchesPattern also accepts the legal form of an allowed value that matches:
 // otherwise one_of ["Prod"] with pattern "^[A-Z]" could never be met by a label.
 func (r Rule) matchesPattern(t catalog.Type, value string) bool {
-	return r.Pattern.MatchString(value) || t.Cloud == catalog.Google && slices.ContainsFunc(r.OneOf, func(allowed string) bool {
-		return catalog.LegalLabelValue(allowed) == value && r.Pattern.MatchString(allowed)
+	return r.Pattern.MatchString(value) || slices.ContainsFunc(r.OneOf, func(allowed string) bool {
+		return t.Cloud.Provider().Family.Value(allowed) == value && r.Pattern.MatchString(allowed)
 	})
 }
 
 func (r Rule) valuesFor(t catalog.Type) []string {
-	if t.Cloud != catalog.Google {
-		return r.OneOf
-	}
-	var values []string
-	for _, value := range r.OneOf {
-		values = append(values, catalog.LegalLabelValue(value))
+	values := slices.Clone(r.OneOf)
+	for i, value := range values {
+		values[i] = t.Cloud.Provider().Family.Value(value)
 	}
 	return ordered.Distinct(values)
 }

@@ -1,6 +1,7 @@
 package splice
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,12 @@ type MapChange struct {
 	Remove   []Item
 	Set      []Setting
 	Optional bool // the argument may go once it is empty
+}
+
+// Include adds another change to c.
+func (c *MapChange) Include(other MapChange) {
+	c.Merge, c.MergeWin, c.Optional = cmp.Or(other.Merge, c.Merge), c.MergeWin || other.MergeWin, c.Optional || other.Optional
+	c.Add, c.Remove, c.Set = append(c.Add, other.Add...), append(c.Remove, other.Remove...), append(c.Set, other.Set...)
 }
 
 // ChangeMap edits an argument that holds a map.

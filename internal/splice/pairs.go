@@ -61,6 +61,18 @@ func items(pairs []Pair, quoted bool, width int) []string {
 	return list
 }
 
+// QuoteEach returns each text as an HCL string.
+func QuoteEach(texts []string) []string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Quote(text)
+	}
+	return quoted
+}
+
+// List returns texts as a list on one line.
+func List(texts []string) string { return "[" + strings.Join(QuoteEach(texts), ", ") + "]" }
+
 // InlineObject returns pairs as an object literal on one line.
 func InlineObject(pairs []Pair) string {
 	return "{ " + strings.Join(items(pairs, false, 0), ", ") + " }"

@@ -1,0 +1,30 @@
+package catalog
+
+import "strings"
+
+const commercialPartition = "aws"
+
+// Partition returns the AWS partition of a region, and "aws" if it shows no other.
+func Partition(region string) string {
+	for partition, row := range partitionsTable.Rows() {
+		if prefix, _, _ := strings.Cut(row, " "); strings.HasPrefix(region, prefix) {
+			return partition
+		}
+	}
+	return commercialPartition
+}
+
+// Partitions lists the AWS partitions in order.
+func Partitions() []string {
+	partitions := []string{commercialPartition}
+	for partition := range partitionsTable.Rows() {
+		partitions = append(partitions, partition)
+	}
+	return partitions
+}
+
+// IsISO reports whether a partition is one of the isolated ones, where some services cannot tag.
+func IsISO(partition string) bool {
+	row, _ := partitionsTable.Find(partition)
+	return strings.HasSuffix(row, " iso")
+}

@@ -1,0 +1,86 @@
+package checks
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/model"
+)
+
+var InvalidKey = diag.NewRule("invalid-key", diag.Error, "The cloud would refuse this tag.")
+
+// invalidKey reports the keys and values that a cloud is sure to refuse.
+//
+//	resource "google_storage_bucket" "logs" {
+//	  labels = { Owner = "platform" }
+//	}
+var invalidKey = &Check{
+	Name:  "invalid key",
+	Rules: []*diag.Rule{InvalidKey},
+	Run: func(p *Pass) {
+		for i, tags := range p.finalTags(InvalidKey) {
+			folded := map[string]eval.Entry{}
+			for _, e := range certain(i, tags) {
+				checkTag(p, i, e)
+				if !i.Kind.Limits.FoldCase {
+					continue
+				}
+				if twin, seen := folded[strings.ToLower(e.Key)]; seen {
+					later := slices.MaxFunc([]eval.Entry{e, twin}, eval.AsWritten)
+					p.refuse(i, later, i.Cause(later.At).
+						Says(InvalidKey, "the keys %q and %q differ only in case, and count as one here; remove one", twin.Key, e.Key))
+				}
+				folded[strings.ToLower(e.Key)] = e
+			}
+		}
+	},
+}
+
+func checkTag(p *Pass, i model.Instance, e eval.Entry) {
+	value, _ := e.Value.String()
+	if problem := i.Kind.Limits.CheckKey(e.Key); problem != "" {
+		if legal := i.Family.Key(e.Key); legal != "" && legal != e.Key {
+			problem += "; write " + strconv.Quote(legal)
+		}
+		p.refuse(i, e, i.Cause(e.At).Says(InvalidKey, "the key %q %s", e.Key, problem))
+	} else if problem := i.Kind.Limits.CheckValue(value); problem != "" {
+		p.refuse(i, e, i.Cause(e.Value.At, e.At).Says(InvalidKey, "the value of %q %s", e.Key, problem))
+	}
+}
+
+// finalTags yields the tags of each target to which a rule applies, and whose cloud is more than a guess.
+func (p *Pass) finalTags(rule *diag.Rule) iter.Seq2[model.Instance, *eval.Value] {
+	return func(yield func(model.Instance, *eval.Value) bool) {
+		for i := range p.instances(rule) {
+			if guessed := i.Call != nil && i.Remote.Provider == ""; guessed {
+				continue
+			}
+			for _, set := range i.TagSets() {
+				if !yield(i, set.Final) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// certain returns the tags that are sure to be set, less those that reserved-key speaks for.
+func certain(i model.Instance, tags *eval.Value) []eval.Entry {
+	doubtful := func(e eval.Entry) bool { return e.Maybe || i.Cloud().Reserves(e.Key) }
+	if !slices.ContainsFunc(tags.Entries, doubtful) {
+		return tags.Entries
+	}
+	return slices.DeleteFunc(slices.Clone(tags.Entries), doubtful)
+}
+
+// refuse reports on one tag of a target, unless the target is never created.
+func (p *Pass) refuse(i model.Instance, e eval.Entry, d *diag.Diagnostic) {
+	if !i.In.Absent(i.Decl) {
+		d.Secret = e.Value.Sensitive
+		p.Report(d.OnKey(e.Key).Affecting(i.FullAddress()))
+	}
+}

@@ -1,0 +1,162 @@
+package checks
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/require"
+)
+
+// missingKey reports a required key that a resource is sure not to have, in the map where it most likely belongs.
+// With --require Owner:
+//
+//	locals {
+//	  tags = { App = "shop" }
+//	}
+var missingKey = &Check{
+	Name:     "missing key",
+	Rules:    []*diag.Rule{diag.MissingKey},
+	Requires: []*Check{missingTags, tagValues}, // their edits may bring the key
+	Run: func(p *Pass) {
+		p.Keys = map[string][Presences]int{}
+		for n, rule := range p.Settings.Require {
+			worst := checkRequired(p, rule)
+			sameScope := func(earlier require.Rule) bool {
+				return earlier.Key == rule.Key && slices.Equal(earlier.Types, rule.Types)
+			}
+			if slices.ContainsFunc(p.Settings.Require[:n], sameScope) {
+				continue // its resources are counted already
+			}
+			counts := p.Keys[rule.Key]
+			for t, state := range worst {
+				if t.Counts() {
+					counts[state]++
+				}
+			}
+			p.Keys[rule.Key] = counts
+		}
+	},
+}
+
+// Presence orders what can be known of a key, the worst last.
+type Presence int
+
+const (
+	Present Presence = iota
+	Uncertain
+	Absent
+	Presences // how many there are
+)
+
+// A requirement is a required key on one set of a target's tags.
+type requirement struct {
+	model.Instance
+	set  model.TagSet
+	rule require.Rule
+}
+
+// requirements yields each set of tags that must have a key.
+func (p *Pass) requirements(rule require.Rule) iter.Seq[requirement] {
+	return func(yield func(requirement) bool) {
+		for _, i := range p.Code.Instances {
+			applies := (i.IsResource() && rule.AppliesTo(i.Resource.Type)) || (i.Call != nil && len(rule.Types) == 0)
+			if !applies || i.Unwanted || i.ExemptFromTFLint(rule.TFLintRule) || i.Tagless() {
+				continue
+			}
+			for _, set := range i.TagSets() {
+				if !yield(requirement{i, set, rule}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// in returns what is known of the key in some tags, and its entry.
+func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
+	key, found := q.rule.Find(q.Kind, tags.Keys())
+	e, _ := tags.Entry(key)
+	switch {
+	case found && !e.Maybe:
+		return Present, e
+	case found || tags.Open || q.Call != nil: // a module may add keys of its own
+		return Uncertain, e
+	}
+	return Absent, e
+}
+
+// checkRequired returns the worst that is known of a key on each target.
+func checkRequired(p *Pass, rule require.Rule) map[*model.Target]Presence {
+	var unmet []requirement
+	worst := map[*model.Target]Presence{}
+	votes := map[eval.Place]int{} // for each map that goes into tags: does the key belong there?
+	for q := range p.requirements(rule) {
+		state, _ := q.in(q.set.Final)
+		switch {
+		case state == Absent && q.In.Absent(q.Decl): // asked only now, since count often depends on much else
+			state = Uncertain
+		case state == Absent && q.Wants(diag.MissingKey):
+			unmet = append(unmet, q)
+		case state == Uncertain && q.Resource != nil && q.Wants(diag.Unknown):
+			p.Report(diag.At(q.Decl).OnKey(rule.Key).Affecting(q.FullAddress()).
+				Says(diag.Unknown, "whether it has the key %q cannot be known here; --verify-plan settles it", rule.KeyFor(q.Kind)))
+		}
+		worst[q.Target] = max(worst[q.Target], state)
+		for _, part := range q.set.Final.Parts {
+			votes[part] += [Presences]int{Present: -1, Absent: +1}[state]
+		}
+	}
+	for _, q := range unmet {
+		reportMissing(p, q, votes)
+	}
+	return worst
+}
+
+func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
+	key, tags := q.rule.KeyFor(q.Kind), q.set.Final
+	after, _ := q.in(p.Planner.TagsAfter(q.Instance, q.set))
+	if adding := p.Values(q.Entry()).Proposals[key]; after != Absent && adding != nil {
+		for _, proposal := range adding {
+			p.Credit(proposal, []string{q.FullAddress()}, q.Base().File)
+		}
+		return
+	}
+	if after == Present && p.Settings.Enabled(diag.MissingTags) {
+		return // its cause is that the source does not reach it, which has its own finding
+	}
+	d, advice := q.Cause(), ""
+	switch near := q.rule.NearMiss(q.Kind, tags.Keys()); {
+	case near != "" && !tags.Sensitive:
+		e, _ := tags.Entry(near)
+		d, advice = q.Cause(e.At), fmt.Sprintf("; is %q meant to be it?", near)
+	case after != Absent:
+		advice = fmt.Sprintf("; the shared %s may hold it, once they reach this resource", q.Family)
+	case p.HeldBack(q.Target):
+		advice = fmt.Sprintf(", and the shared %s are held back from it; weigh that warning, then add the key by hand or exempt it", q.Family)
+	default:
+		d, advice = likelyHome(q, votes), "; add it here, or with --tag"
+	}
+	d.Says(diag.MissingKey, "the required key %q is missing%s", key, advice).OnKey(q.rule.Key).Affecting(q.FullAddress())
+	p.Propose(d, edit.Fix{ByOthers: after != Absent})
+}
+
+// likelyHome starts a diagnostic at the most widely shared of a target's maps.
+// One whose users mostly set the key for themselves is not among them.
+func likelyHome(q requirement, votes map[eval.Place]int) *diag.Diagnostic {
+	homes := slices.DeleteFunc(slices.Clone(q.set.Final.Parts), func(p eval.Place) bool { return votes[p] <= 0 })
+	slices.SortStableFunc(homes, func(a, b eval.Place) int { return votes[b] - votes[a] })
+	d := q.Cause(homes...)
+	// A called module's default stands for the call that relies on it.
+	for in := q.In; in.Parent != nil; in = in.Parent {
+		if in.Module == d.Module && strings.HasPrefix(d.Address, "var.") && !in.Parent.Module.Installed {
+			return diag.At(in.Call.Decl).Through(d.Via...)
+		}
+	}
+	return d
+}

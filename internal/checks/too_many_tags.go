@@ -1,0 +1,24 @@
+package checks
+
+import "github.com/tagfix/tagfix/internal/diag"
+
+var TooManyTags = diag.NewRule("too-many-tags", diag.Error, "There are more tags than the cloud accepts.")
+
+// tooManyTags reports a resource whose own tags and provider defaults are together over its limit.
+//
+//	resource "aws_s3_object" "logo" {
+//	  tags = { for i in range(11) : "Key${i}" => "x" }
+//	}
+var tooManyTags = &Check{
+	Name:  "too many tags",
+	Rules: []*diag.Rule{TooManyTags},
+	Run: func(p *Pass) {
+		for i, tags := range p.finalTags(TooManyTags) {
+			count, limit := len(certain(i, tags)), i.Kind.Limits.Count
+			if limit > 0 && count > limit && !i.In.Absent(i.Decl) {
+				p.Report(i.Cause().Affecting(i.FullAddress()).
+					Says(TooManyTags, "it has %d %s, its provider's defaults included, and the limit is %d; remove some", count, i.Family, limit))
+			}
+		}
+	},
+}

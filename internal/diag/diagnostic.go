@@ -1,0 +1,128 @@
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A Position is a place in a configuration or variable file.
+type Position struct {
+	File   *syntax.File
+	Offset int
+}
+
+// PositionOf returns where an argument starts.
+func PositionOf(a *syntax.Attr) Position { return Position{a.File, a.Start} }
+
+// StartOf returns where a block starts.
+func StartOf(b *syntax.Block) Position { return Position{b.File, b.Start} }
+
+// PositionAt returns where something in an expression starts, or the zero position if it is written nowhere.
+func PositionAt(p eval.Place) Position {
+	if p.Attr == nil {
+		return Position{}
+	}
+	return Position{p.Attr.File, p.Offset}
+}
+
+// A Diagnostic is one cause, at the place where its fix belongs.
+type Diagnostic struct {
+	Position
+	Module   *project.Module
+	Address  string // within the module
+	Rule     *Rule
+	Severity Severity
+	Key      string
+	Message  string
+	Affects  []string       // full addresses
+	Via      []*syntax.File // other files that bring it into view when a path names them
+	Secret   bool           // its line holds a sensitive value
+
+	// These replace Position and Module in a diagnostic about another kind of input, such as a stack's description.
+	InputFile string
+	InputLine int
+}
+
+// At starts a diagnostic on a block.
+func At(d *project.Decl) *Diagnostic {
+	return &Diagnostic{Position: StartOf(d.Base()), Module: d.Module, Address: d.Address()}
+}
+
+// AtBlockOf starts a diagnostic on whichever of d and its overrides holds an argument, which may be nil.
+func AtBlockOf(d *project.Decl, a *syntax.Attr) *Diagnostic {
+	at := At(d)
+	if a != nil {
+		at.Through(at.File).Position = StartOf(project.Top(a))
+	}
+	return at
+}
+
+// AtPlace starts a diagnostic on something in an expression.
+func AtPlace(p eval.Place) *Diagnostic {
+	address := "local." + p.Attr.Name
+	if d := p.Module.Owner(p.Attr); d != nil {
+		address = d.Address()
+	} else if inVariableFile := p.Attr.Parent == nil; inVariableFile {
+		address = "var." + p.Attr.Name
+	}
+	return &Diagnostic{Position: PositionAt(p), Module: p.Module, Address: address}
+}
+
+// AtAttr starts a diagnostic on an argument.
+func AtAttr(m *project.Module, a *syntax.Attr) *Diagnostic {
+	return AtPlace(eval.Place{Module: m, Attr: a, Offset: a.Start})
+}
+
+// Says sets the rule and the message.
+func (d *Diagnostic) Says(rule *Rule, format string, args ...any) *Diagnostic {
+	d.Rule, d.Severity, d.Message = rule, rule.Severity, fmt.Sprintf(format, args...)
+	return d
+}
+
+// NotFixed turns the diagnostic into the warning that its fix cannot be made.
+func (d *Diagnostic) NotFixed(b *Blocker) *Diagnostic {
+	return d.Says(b.Rule, "%s; not fixed: %s", d.Message, b.Reason)
+}
+
+// Affecting adds to Affects.
+func (d *Diagnostic) Affecting(addresses ...string) *Diagnostic {
+	d.Affects = append(d.Affects, addresses...)
+	return d
+}
+
+// Through adds to Via.
+func (d *Diagnostic) Through(files ...*syntax.File) *Diagnostic {
+	d.Via = append(d.Via, files...)
+	return d
+}
+
+// OnKey sets Key.
+func (d *Diagnostic) OnKey(key string) *Diagnostic {
+	d.Key = key
+	return d
+}
+
+// QuoteAll words a list of keys.
+func QuoteAll(texts []string) string {
+	list := make([]string, len(texts))
+	for i, text := range texts {
+		list[i] = strconv.Quote(text)
+	}
+	return strings.Join(list, ", ")
+}
+
+// ShellWord words a name for a command that users will paste.
+func ShellWord(s string) string {
+	if strings.HasPrefix(s, "-") {
+		s = "./" + s
+	}
+	if strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]^`{|}~", r) }) {
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	return s
+}

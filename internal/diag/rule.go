@@ -1,0 +1,59 @@
+// Package diag words what tagfix has to say: a diagnostic, and the blocker that keeps an edit from being made.
+package diag
+
+import "fmt"
+
+// Severity says how much a diagnostic matters.
+type Severity string
+
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// A Rule is a kind of diagnostic.
+type Rule struct {
+	Name     string
+	Severity Severity
+	Summary  string
+}
+
+// NewRule returns a rule. Its summary is one sentence that holds for all its diagnostics.
+func NewRule(name string, severity Severity, summary string) *Rule {
+	return &Rule{name, severity, summary}
+}
+
+// These rules are known to the layers below the checks. Any other stands in the file of its check.
+var (
+	MissingTags  = NewRule("missing-tags", Error, "The shared tags do not reach this resource or module call.")
+	MissingKey   = NewRule("missing-key", Error, "A required key is absent.")
+	InvalidValue = NewRule("invalid-value", Error, "A tag's value is not allowed.")
+	ReservedKey  = NewRule("reserved-key", Error, "A key that AWS reserves is set.")
+	StackTags    = NewRule("stack-tags", Error, "A literal repeats the CloudFormation stack's tags.")
+
+	ForcesReplacement    = NewRule("forces-replacement", Warning, "Left alone, since a tag change replaces this resource.")
+	PartitionUnsupported = NewRule("partition-unsupported", Warning, "Explicit tags may fail in this AWS partition.")
+	HeldBack             = NewRule("held-back", Warning, "Left alone, since the edit would not be safe.")
+	SourceConflict       = NewRule("source-conflict", Warning, "The name of the shared tags is in use for something of another shape.")
+	UnknownModule        = NewRule("unknown-module", Warning, "It is not known how this remote module takes tags.")
+	NotRewritten         = NewRule("not-rewritten", Warning, "An edit is needed where tagfix cannot make it.")
+
+	Unknown = NewRule("unknown", Note, "Something could not be known without running Terraform.")
+)
+
+// A Blocker is why an edit is not made.
+type Blocker struct {
+	Rule   *Rule
+	Reason string // the cause, then the way forward
+}
+
+// Blocks returns a blocker that is reported under this rule.
+func (r *Rule) Blocks(format string, args ...any) *Blocker {
+	return &Blocker{r, fmt.Sprintf(format, args...)}
+}
+
+// About words one resource's blocker for a diagnostic that stands elsewhere.
+func (b *Blocker) About(address string) *Blocker {
+	return b.Rule.Blocks("that would reach %s, and %s", address, b.Reason)
+}

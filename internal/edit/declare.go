@@ -1,0 +1,87 @@
+package edit
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/splice"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// declaration returns the edit that declares a source's variable.
+func (p *Plan) declaration(s *reach.Source) splice.Edit {
+	if tags := p.after.Source(s.Module, catalog.Tags); p.used[tags.ModuleFamily] && tags.Input == s.Input {
+		s = tags // one variable serves both families
+	}
+	if e, done := p.declarations[s.ModuleFamily]; done {
+		return e
+	}
+	value, alignment := "{}", "    "
+	if pairs := p.values[s.ModuleFamily].Declared; len(pairs) > 0 {
+		value, alignment = strings.ReplaceAll(splice.Object(pairs), "\n", "\n  "), "" // a value of several lines is not aligned
+	}
+	description := [catalog.Families]string{"Tags", "Labels"}[s.Family] + " for every resource that takes them."
+	block := fmt.Sprintf("variable %q {\n  description = %q\n  type        = map(string)\n  default%s = %s\n}",
+		s.Input, description, alignment, value)
+	p.declarations[s.ModuleFamily] = splice.AddVariable(p.variablesFile(s), s.Input, block)
+	return p.declarations[s.ModuleFamily]
+}
+
+// variablesFile chooses variables.tf, else the file with most variables, else a new one.
+func (p *Plan) variablesFile(s *reach.Source) *syntax.File {
+	m := s.Module
+	if p.code.Settings.OneFile {
+		return m.Files[0].File
+	}
+	var best *project.File
+	most := 0
+	for _, f := range m.Files {
+		name := m.NameOf(f)
+		if project.IsOverride(name) || !p.mayDeclareIn(f, s.Family) {
+			continue
+		}
+		if name == "variables.tf" || name == "variables.tofu" {
+			return f.File
+		}
+		if n := len(f.Nested("variable")); n > most {
+			best, most = f, n
+		}
+	}
+	if best != nil {
+		return best.File
+	}
+	return p.newFile(m)
+}
+
+func (p *Plan) mayDeclareIn(f *project.File, family catalog.Family) bool {
+	end := diag.Position{File: f.File, Offset: len(f.Src)}
+	return f.Frozen() == "" && !p.code.Exempt(end, diag.MissingTags) && p.withdrawn[declarationIn(f.File, family)] == nil
+}
+
+// newFile returns the module's one new file: variables.tf, else variables_tags.tf, variables_tags2.tf and so on.
+func (p *Plan) newFile(m *project.Module) *syntax.File {
+	for f, owner := range p.newFiles {
+		if owner == m {
+			return f
+		}
+	}
+	taken := func(stem string) bool { return m.Has(stem+".tf") || m.Has(stem+".tofu") }
+	stem := "variables"
+	if taken(stem) {
+		stem = "variables_tags"
+	}
+	for n := 2; taken(stem); n++ {
+		stem = fmt.Sprint("variables_tags", n)
+	}
+	f := &syntax.File{Path: path.Join(m.Path, stem+".tf")}
+	p.newFiles[f] = m
+	return f
+}
+
+// NewIn returns the module in which a file is to be created, or nil if the file exists.
+func (p *Plan) NewIn(f *syntax.File) *project.Module { return p.newFiles[f] }

@@ -1,0 +1,147 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/splice"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A Finding is one cause, with the edits that fix it.
+type Finding struct {
+	diag.Diagnostic
+	Edits   []Edit
+	Fixable bool // it is gone once the edits of all findings are made
+
+	awaits *project.Module
+}
+
+// An Edit is part of a finding's fix.
+type Edit struct {
+	splice.Edit
+	Prerequisite bool // it must be written before the finding's others
+}
+
+// Findings joins the proposals that have one cause, and keeps those that the named paths concern.
+func (p *Plan) Findings() []*Finding {
+	var shown []*Finding
+	complete := true // every planned edit is in some finding
+	for _, f := range p.joined() {
+		visible := p.inView(f)
+		if others := p.outOfScope(f); visible && len(others) > 0 {
+			command := strings.Join(ordered.Distinct(append([]string{diag.ShellWord(f.Module.Path)}, others...)), " ")
+			f.Says(diag.NotRewritten, "%s; the edit is valid only together with one in another module: run tagfix -w %s", f.Message, command)
+			f.Edits, complete, visible = nil, false, p.code.Settings.Enabled(diag.NotRewritten)
+		}
+		if visible {
+			shown = append(shown, f)
+		} else if len(f.Edits) > 0 {
+			complete = false
+		}
+	}
+	for _, f := range shown {
+		f.Affects = slices.Compact(slices.Sorted(slices.Values(f.Affects)))
+		f.Fixable = len(f.Edits) > 0 || (f.Fixable && complete)
+	}
+	return shown
+}
+
+func (p *Plan) joined() []*Finding {
+	type cause struct {
+		subject
+		address, key, message string
+		inputLine             int
+	}
+	// All findings on one map carry all its edits, which for very many would be quadratic.
+	const mostCarriers = 50
+	var findings []*Finding
+	first, carriers := map[cause]*Finding{}, map[argument]int{}
+	for _, proposal := range p.proposals {
+		d, fix := proposal.diagnostic, proposal.fix
+		f := &Finding{Diagnostic: *d, Fixable: fix.ByOthers, awaits: fix.Awaits}
+		changed := argument{d.Module, fix.Attr}
+		if fix.Attr != nil && d.Rule != diag.MissingTags {
+			carriers[changed]++
+			f.Fixable = carriers[changed] > mostCarriers
+		}
+		if !f.Fixable {
+			f.Edits = p.edits(proposal)
+		}
+		c := cause{proposal.subject(), d.Address, d.Key, d.Message, d.InputLine}
+		if first[c] == nil {
+			first[c], findings = f, append(findings, f)
+		} else {
+			first[c].join(f)
+		}
+	}
+	return findings
+}
+
+func (f *Finding) join(other *Finding) {
+	f.Affecting(other.Affects...).Through(other.Via...)
+	f.Fixable, f.Secret = f.Fixable && other.Fixable, f.Secret || other.Secret
+	f.Edits = ordered.Distinct(append(f.Edits, other.Edits...))
+	if f.Module != other.Module && other.Module.Selected && !f.Module.Selected {
+		f.Module = other.Module
+	}
+}
+
+// edits words a proposal's fix, with all that must be written before it.
+func (p *Plan) edits(proposal *Proposal) []Edit {
+	var edits []Edit
+	for _, earlier := range proposal.fix.After {
+		for _, e := range p.edits(earlier) {
+			edits = append(edits, Edit{e.Edit, true})
+		}
+	}
+	for _, e := range proposal.fix.First {
+		edits = append(edits, Edit{e, true})
+	}
+	for _, s := range proposal.fix.Sources {
+		if s.Missing {
+			edits = append(edits, Edit{p.declaration(s), true})
+		}
+	}
+	for _, e := range p.ownEdits(proposal) {
+		edits = append(edits, Edit{e, false})
+	}
+	return edits
+}
+
+func (p *Plan) ownEdits(proposal *Proposal) []splice.Edit {
+	fix := proposal.fix
+	if fix.Attr == nil {
+		return fix.Edits
+	}
+	return slices.Concat(fix.Edits, splice.ChangeMap(fix.Attr, *p.maps[argument{proposal.diagnostic.Module, fix.Attr}]))
+}
+
+func (p *Plan) inView(f *Finding) bool {
+	named := func(file *syntax.File) bool { return p.code.File(file).Selected }
+	if f.File == nil || named(f.File) {
+		return true
+	}
+	return !p.code.File(f.File).Excluded && slices.ContainsFunc(f.Via, named)
+}
+
+// outOfScope returns the modules, as words for a shell, that a finding would edit though no path names them.
+func (p *Plan) outOfScope(f *Finding) []string {
+	var others []string
+	if f.awaits != nil {
+		others = append(others, diag.ShellWord(f.awaits.Path))
+	}
+	for _, e := range f.Edits {
+		owners := []*project.Module{p.newFiles[e.File]}
+		if owners[0] == nil {
+			owners = p.code.File(e.File).Modules
+		}
+		if len(owners) > 0 && !slices.ContainsFunc(owners, func(m *project.Module) bool { return m.Selected }) {
+			others = append(others, diag.ShellWord(owners[0].Path))
+		}
+	}
+	return others
+}

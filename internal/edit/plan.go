@@ -1,0 +1,232 @@
+// Package edit holds the plan for one group of modules: all that is to be said, and the edits that go with it.
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/splice"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A Plan collects proposals. It changes only through its methods, and is not safe for concurrent use.
+type Plan struct {
+	code      *model.Code
+	before    *reach.Reach
+	after     reach.Draft
+	withdrawn map[subject]*diag.Blocker // outlasts the plan: see Retry
+	stale     bool                      // it still holds something that was withdrawn
+
+	proposals []*Proposal
+	notices   []string
+	maps      map[argument]*splice.MapChange
+	merges    map[owner]*Proposal
+	used      map[model.ModuleFamily]bool
+	values    map[model.ModuleFamily]Values
+	tagged    map[*model.Target]bool
+	heldBack  map[*model.Target]bool
+	ignores   map[*project.Provider]model.IgnoreTags
+
+	declarations map[model.ModuleFamily]splice.Edit
+	newFiles     map[*syntax.File]*project.Module
+}
+
+type argument struct {
+	module *project.Module
+	attr   *syntax.Attr
+}
+
+// An owner is a local, resource, call or provider.
+type owner struct {
+	module *project.Module
+	ref    syntax.Ref
+}
+
+// A Proposal is a diagnostic in the plan, with its fix if it has one.
+type Proposal struct {
+	diagnostic *diag.Diagnostic
+	fix        Fix
+}
+
+// A Fix is worded late, since several proposals may change one map or declare one variable.
+type Fix struct {
+	Edits []splice.Edit
+	First []splice.Edit // to be written before the others
+	// Change is made to Attr, together with all other changes to that argument.
+	Attr   *syntax.Attr
+	Change splice.MapChange
+
+	Sources  []*reach.Source // to be declared if they are missing
+	After    []*Proposal     // whose edits must be written first
+	Awaits   *project.Module // a module that must be fixed in the same run
+	ByOthers bool            // it has no edits, since those of other proposals put it right
+}
+
+// Values is what is planned for the values that were asked for, in one source.
+type Values struct {
+	Declared  []splice.Pair          // the default of a variable that is yet to be declared
+	Proposals map[string][]*Proposal // by key
+	Certain   map[string]string      // what the source holds afterwards, however the module is run
+}
+
+// Changes reports whether the source gets any new value.
+func (v Values) Changes() bool { return len(v.Declared)+len(v.Proposals) > 0 }
+
+// NewPlan returns an empty plan for the code as it stands.
+func NewPlan(before *reach.Reach) *Plan {
+	return (&Plan{code: before.Code, before: before, withdrawn: map[subject]*diag.Blocker{}}).Retry()
+}
+
+// Retry returns an empty plan that remembers what was withdrawn from this one.
+func (p *Plan) Retry() *Plan {
+	return &Plan{
+		code: p.code, before: p.before, after: p.before.Draft(), withdrawn: p.withdrawn,
+		maps: map[argument]*splice.MapChange{}, merges: map[owner]*Proposal{}, used: map[model.ModuleFamily]bool{},
+		values: map[model.ModuleFamily]Values{}, tagged: map[*model.Target]bool{}, heldBack: map[*model.Target]bool{},
+		ignores:      map[*project.Provider]model.IgnoreTags{},
+		declarations: map[model.ModuleFamily]splice.Edit{}, newFiles: map[*syntax.File]*project.Module{},
+	}
+}
+
+// Before says what the sources reach as the code stands.
+func (p *Plan) Before() *reach.Reach { return p.before }
+
+// After says what they reach once the edits so far are made.
+func (p *Plan) After() *reach.Reach { return p.after.Reach }
+
+// Notice adds a remark on the run as a whole.
+func (p *Plan) Notice(format string, args ...any) {
+	p.notices = append(p.notices, fmt.Sprintf(format, args...))
+}
+
+// Notices returns the remarks.
+func (p *Plan) Notices() []string { return p.notices }
+
+// Report adds a diagnostic that has no fix.
+func (p *Plan) Report(d *diag.Diagnostic) { p.Propose(d, Fix{}) }
+
+// Warn is Report, except on an excluded or installed file, which no one asked to have edited.
+func (p *Plan) Warn(d *diag.Diagnostic) {
+	if !p.code.File(d.File).Excluded && !d.Module.Installed {
+		p.Report(d)
+	}
+}
+
+// Propose adds a diagnostic with its fix. It returns nil if the rule is off, or a comment exempts the place.
+func (p *Plan) Propose(d *diag.Diagnostic, fix Fix) *Proposal {
+	inCode := d.File != nil
+	if !p.code.Settings.Enabled(d.Rule) || (inCode && (d.Module.Broken() || p.code.Exempt(d.Position, d.Rule))) {
+		return nil
+	}
+	if fix.Attr != nil {
+		key := argument{d.Module, fix.Attr}
+		p.maps[key] = cmp.Or(p.maps[key], &splice.MapChange{})
+		p.maps[key].Include(fix.Change)
+	}
+	proposal := &Proposal{d, fix}
+	p.proposals = append(p.proposals, proposal)
+	return proposal
+}
+
+// ProposeUnless is Propose if there is no blocker, and otherwise warns that the diagnostic is not fixed.
+func (p *Plan) ProposeUnless(b *diag.Blocker, d *diag.Diagnostic, fix Fix) {
+	if b != nil {
+		p.Warn(d.NotFixed(b))
+	} else {
+		p.Propose(d, fix)
+	}
+}
+
+// Merge proposes a fix that merges a source in at a site, for the sake of some targets of its module.
+// After takes it into account even if its rule is off, so that warnings can say what it would do.
+func (p *Plan) Merge(d *diag.Diagnostic, fix Fix, site flow.Site, s *reach.Source, targets ...*model.Target) {
+	p.after.Merge(site, s)
+	for _, t := range targets {
+		p.tagged[t] = true
+	}
+	fix.Sources = append(fix.Sources, s)
+	if proposal := p.Propose(d, fix); proposal != nil {
+		p.merges[owner{site.Module, site.Owner}] = proposal
+		for _, used := range fix.Sources {
+			p.used[used.ModuleFamily] = true
+		}
+	}
+}
+
+// MergeAt returns the proposal that merges the source into a local, resource, call or provider, or nil.
+func (p *Plan) MergeAt(m *project.Module, ref syntax.Ref) *Proposal { return p.merges[owner{m, ref}] }
+
+// Uses reports whether some edit uses a module's source.
+func (p *Plan) Uses(source model.ModuleFamily) bool { return p.used[source] }
+
+// AdoptWrapper has a called module's edits use its own local from now on, if its input flows into that.
+func (p *Plan) AdoptWrapper(s *reach.Source) *reach.Source { return p.after.AdoptWrapper(s) }
+
+// HoldBack records that a target is left without the source.
+func (p *Plan) HoldBack(t *model.Target) { p.heldBack[t] = true }
+
+// HeldBack reports whether it was.
+func (p *Plan) HeldBack(t *model.Target) bool { return p.heldBack[t] }
+
+// SetValues records what is planned for a source's values.
+func (p *Plan) SetValues(source model.ModuleFamily, v Values) { p.values[source] = v }
+
+// Values returns that.
+func (p *Plan) Values(source model.ModuleFamily) Values { return p.values[source] }
+
+// Gains reports whether the edits bring new tags to a target.
+func (p *Plan) Gains(i model.Instance) bool {
+	if p.tagged[i.Target] {
+		return true
+	}
+	return (!p.before.Reaches(i) || p.values[i.Entry()].Changes()) && p.after.Reaches(i)
+}
+
+// Ignore proposes a fix that has a provider configuration ignore more keys.
+func (p *Plan) Ignore(d *diag.Diagnostic, fix Fix, provider *project.Provider, added model.IgnoreTags) {
+	p.ignores[provider] = added
+	p.Propose(d, fix)
+}
+
+// IgnoredByProvider returns what a target's provider will ignore.
+func (p *Plan) IgnoredByProvider(i model.Instance) model.IgnoreTags {
+	ignored := i.IgnoredByProvider()
+	if provider, _ := i.IgnoringProvider(); provider != nil {
+		ignored.Keys = append(ignored.Keys, p.ignores[provider].Keys...)
+		ignored.Prefixes = append(ignored.Prefixes, p.ignores[provider].Prefixes...)
+	}
+	return ignored
+}
+
+// Amend replaces a proposal's edits by some that also need other proposals and sources.
+func (p *Plan) Amend(proposal *Proposal, with Fix) {
+	fix := &proposal.fix
+	others := slices.DeleteFunc(slices.Clone(with.After), func(other *Proposal) bool { return other == proposal })
+	fix.Edits = with.Edits
+	fix.After, fix.Sources = ordered.Distinct(append(fix.After, others...)), ordered.Distinct(append(fix.Sources, with.Sources...))
+}
+
+// Credit names more resources that a proposal puts right, and the files that bring it into view for them.
+func (p *Plan) Credit(proposal *Proposal, addresses []string, via ...*syntax.File) {
+	proposal.diagnostic.Affecting(addresses...).Through(via...)
+}
+
+// Overwrites reports whether the proposal sets a new value in the argument that holds a position.
+func (p *Proposal) Overwrites(at diag.Position) bool {
+	a := p.fix.Attr
+	return len(p.fix.Change.Set) > 0 && a.File == at.File && a.Start <= at.Offset && at.Offset < a.End
+}
+
+// Adopt takes over the diagnostics of another plan, without their fixes.
+func (p *Plan) Adopt(other *Plan) {
+	for _, proposal := range other.proposals {
+		p.Report(proposal.diagnostic)
+	}
+}

@@ -1,0 +1,189 @@
+// Package model holds the facts about one group of modules as its code stands: what takes tags,
+// which tags it has, what a change to them would do, and what is to be left alone.
+// No answer depends on a planned edit.
+package model
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/settings"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// Code is the facts about one group. It is not safe for concurrent use.
+type Code struct {
+	Settings *settings.Settings
+	Group    *project.Group
+	Modules  []*project.Module // callers first
+	Flow     *flow.Graph
+	Tree     *eval.Tree
+	// Instances holds every target that --skip does not name, once for each chain of calls that is not skipped.
+	Instances []Instance
+	// Notes say what could not be known of the targets.
+	Notes []*diag.Diagnostic
+
+	targets  map[*project.Module][]*Target
+	targetOf map[*project.Decl]*Target
+	triggers map[*project.Decl]*project.Resource // by the resource that their replace_triggered_by names
+
+	// Answers that are worked out once.
+	tagSets      map[Instance][]TagSet
+	belowSkipped map[*eval.Instance]bool
+	shapes       map[*project.Decl]string
+	clouds       map[*project.Module][]catalog.Cloud
+	tagsBelow    map[ModuleFamily]bool
+	subtrees     map[*project.Call]subtree
+	secrets      map[*syntax.File][]*syntax.Attr
+}
+
+// A ModuleFamily is a module's tags, or its labels.
+type ModuleFamily struct {
+	Module *project.Module
+	Family catalog.Family
+}
+
+// New finds the targets of a loaded group.
+func New(s *settings.Settings, group *project.Group, root string) *Code {
+	c := &Code{
+		Settings: s, Group: group, Modules: group.Modules, Flow: flow.New(), Tree: eval.NewTree(group.Modules, root, s.Environ),
+		targets: map[*project.Module][]*Target{}, targetOf: map[*project.Decl]*Target{}, triggers: map[*project.Decl]*project.Resource{},
+		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[*project.Decl]string{},
+		clouds: map[*project.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*project.Call]subtree{},
+	}
+	for _, m := range c.Modules {
+		c.findTargets(m)
+		c.findTriggers(m)
+		for _, t := range c.targets[m] {
+			if !m.Broken() && !named(s.Skip, t.Decl) {
+				c.Instances = append(c.Instances, t.Instances()...)
+			}
+		}
+	}
+	return c
+}
+
+// File returns what the loader knows of a parsed file.
+func (c *Code) File(f *syntax.File) *project.File { return c.Group.File(f) }
+
+// Targets returns a module's targets.
+func (c *Code) Targets(m *project.Module) []*Target { return c.targets[m] }
+
+// Target returns a block's own target, or nil.
+func (c *Code) Target(d *project.Decl) *Target { return c.targetOf[d] }
+
+// TargetsOf returns a block's own target, then its followers.
+func (c *Code) TargetsOf(d *project.Decl) []*Target {
+	if t := c.targetOf[d]; t != nil {
+		return append([]*Target{t}, t.followers...)
+	}
+	return nil
+}
+
+// TagsBelow reports whether a module, or one that it calls, has a target of the family.
+func (c *Code) TagsBelow(m *project.Module, f catalog.Family) bool {
+	key := ModuleFamily{m, f}
+	has, known := c.tagsBelow[key]
+	if !known {
+		has = slices.ContainsFunc(c.targets[m], func(t *Target) bool { return t.Family == f }) ||
+			slices.ContainsFunc(m.Calls, func(call *project.Call) bool { return call.Child != nil && c.TagsBelow(call.Child, f) })
+		c.tagsBelow[key] = has
+	}
+	return has
+}
+
+// Addresses returns the full addresses of something whose address in m is local.
+func (c *Code) Addresses(m *project.Module, local string) []string {
+	var all []string
+	for _, in := range c.Tree.Instances(m) {
+		all = append(all, in.Address+local)
+	}
+	return ordered.Distinct(all)
+}
+
+// AddressesOf returns a block's full addresses.
+func (c *Code) AddressesOf(d *project.Decl) []string { return c.Addresses(d.Module, d.Address()) }
+
+// Sample evaluates an argument in one instance of its module, for what is the same in all.
+func (c *Code) Sample(m *project.Module, a *syntax.Attr) *eval.Value {
+	return c.Tree.Instances(m)[0].Scope().Eval(a)
+}
+
+// AnyValue reports whether an argument's value passes a test in some instance of its module.
+func (c *Code) AnyValue(m *project.Module, a *syntax.Attr, test func(*eval.Value) bool) bool {
+	return slices.ContainsFunc(c.Tree.Instances(m), func(in *eval.Instance) bool { return test(in.Scope().Eval(a)) })
+}
+
+// A subtree is the module instances that one call makes, at any depth.
+type subtree struct {
+	all      []*eval.Instance
+	byModule map[*project.Module][]*eval.Instance
+}
+
+// Below returns the module instances that a call makes, at any depth.
+func (c *Code) Below(call *project.Call) []*eval.Instance { return c.subtree(call).all }
+
+func (c *Code) subtree(call *project.Call) subtree {
+	below, done := c.subtrees[call]
+	if !done {
+		var children []*eval.Instance
+		for _, in := range c.Tree.Instances(call.Module) {
+			children = append(children, in.Children(call)...)
+		}
+		below = subtree{eval.Below(ordered.Distinct(children)), map[*project.Module][]*eval.Instance{}}
+		for _, in := range below.all {
+			below.byModule[in.Module] = append(below.byModule[in.Module], in)
+		}
+		c.subtrees[call] = below
+	}
+	return below
+}
+
+// TargetsIn yields the targets of some module instances.
+func (c *Code) TargetsIn(modules []*eval.Instance) iter.Seq[Instance] {
+	return func(yield func(Instance) bool) {
+		for _, in := range modules {
+			for _, t := range c.targets[in.Module] {
+				if !yield(t.At(in)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Served returns the targets that take a provider configuration's defaults, below the given instances of its module.
+func (c *Code) Served(provider *project.Provider, holders []*eval.Instance) []Instance {
+	var all []Instance
+	for i := range c.TargetsIn(eval.Below(holders)) {
+		if i.DefaultsFrom != "" && UsesProvider(i.In, i.DefaultsFrom, provider) {
+			all = append(all, i)
+		}
+	}
+	return all
+}
+
+// UsesProvider reports whether a provider name in a module instance stands for a configuration.
+func UsesProvider(in *eval.Instance, name string, provider *project.Provider) bool {
+	found, _ := in.Provider(name)
+	return found == provider
+}
+
+// DefaultsReaders returns the sites at which data sources read a provider configuration's defaults back.
+func DefaultsReaders(provider *project.Provider, holders []*eval.Instance) []flow.Site {
+	var sites []flow.Site
+	for _, in := range eval.Below(holders) {
+		for _, r := range in.Module.Resources {
+			if r.Data && catalog.ReadsDefaults(r.Type) && UsesProvider(in, r.ProviderName(), provider) {
+				sites = append(sites, flow.ArgumentSite(r.Decl, "tags"))
+			}
+		}
+	}
+	return sites
+}

@@ -1,0 +1,173 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// Tagless reports whether a resource takes no tags under the provider version in force.
+func (i Instance) Tagless() bool {
+	if i.Resource == nil {
+		return false
+	}
+	kind, _ := i.code.KindIn(i.Resource, i.In)
+	return kind.Path == nil
+}
+
+// Hazard returns why the target cannot take a change to its own tags, or nil.
+func (i Instance) Hazard() *diag.Blocker {
+	switch {
+	case i.Remote.Caution != "":
+		return i.Uneditable
+	case i.Tagless():
+		kind, _ := i.code.KindIn(i.Resource, i.In)
+		version, _ := i.In.Version(i.Module.ProviderType(i.Resource.ProviderName()))
+		return diag.HeldBack.Blocks("%s %s, and the version in force is %s; upgrade the provider", kind.Name, kind.OtherVersions, version)
+	}
+	if b := i.Replacement(); b != nil {
+		return b
+	}
+	if partition := i.ISOPartition(); partition != "" {
+		return diag.PartitionUnsupported.Blocks("explicit tags on %s may fail in %s, and taint the resource; "+
+			"use the provider's default_tags, or list the type in iso_taggable", i.Resource.Type, partition)
+	}
+	return nil
+}
+
+// Replacement returns why a change to its tags, explicit or by default, would replace something, or nil.
+func (i Instance) Replacement() (b *diag.Blocker) {
+	if i.code.Settings.AllowReplace || i.Resource == nil {
+		return nil
+	}
+	kind, _ := i.code.KindIn(i.Resource, i.In)
+	unset := slices.IndexFunc(kind.ReplacedUnlessSet, func(name string) bool { return i.Attr(name) == nil })
+	switch watcher := i.code.triggers[i.Decl]; {
+	case kind.Replaced:
+		b = diag.ForcesReplacement.Blocks("a change to the %s of %s replaces it; use --allow-replace to go ahead anyway", i.Family, kind.Name)
+	case unset >= 0:
+		b = diag.ForcesReplacement.Blocks("a change to its tags replaces it while %s is not set; set that, or use --allow-replace",
+			kind.ReplacedUnlessSet[unset])
+	case watcher != nil:
+		b = diag.ForcesReplacement.Blocks("a change to its %s replaces %s, through replace_triggered_by; "+
+			"name its id there instead, or use --allow-replace", i.Family, watcher.Address())
+	}
+	if b != nil && i.IgnoreList().All {
+		return nil // no change ever reaches it
+	}
+	return b
+}
+
+// before reports whether the version in force of its cloud's provider is earlier than a major version.
+func (i Instance) before(major int) bool {
+	version, _ := i.In.Version(i.Cloud().Type)
+	return version.Below(major, 0)
+}
+
+// RefusesRepeatedDefaults reports whether its provider cannot handle a key both on a resource and in the defaults.
+func (i Instance) RefusesRepeatedDefaults() bool {
+	from := i.Cloud().Defaults.RepeatableFrom
+	return from > 0 && i.before(from)
+}
+
+// LeavesOthersKeys reports whether its provider leaves alone the keys that others set.
+func (i Instance) LeavesOthersKeys() bool {
+	from := i.Cloud().LeavesOthersFrom
+	return from > 0 && i.Kind.Defaults && !i.before(from)
+}
+
+// ISOPartition returns the ISO partition in which a resource may be unable to take tags, or "".
+func (i Instance) ISOPartition() string {
+	s := i.code.Settings
+	if i.Resource == nil {
+		return ""
+	}
+	listed := i.Kind.ISOFallback || glob.Type(s.ISOUntaggable, i.Resource.Type)
+	if !listed || glob.Type(s.ISOTaggable, i.Resource.Type) {
+		return ""
+	}
+	regions, all := i.regions()
+	for _, region := range regions {
+		if text, _ := region.String(); catalog.IsISO(catalog.Partition(text)) {
+			return catalog.Partition(text)
+		}
+	}
+	if !all && catalog.IsISO(s.Partition) {
+		return s.Partition
+	}
+	return ""
+}
+
+// regions returns the regions that a resource may be in, and whether those are all.
+func (i Instance) regions() (regions []*eval.Value, all bool) {
+	own := i.In.Scope().Eval(i.Attr("region"))
+	regions, all = own.Possible()
+	provider, holder := i.In.Provider(i.Resource.ProviderName())
+	if provider == nil || (all && !own.MaybeNull) {
+		return regions, all
+	}
+	for _, scope := range holder.Scope().Repeat(provider.Attr("for_each"), "each") {
+		var more []*eval.Value
+		more, all = scope.Eval(provider.Attr("region")).Possible()
+		regions = slices.Concat(regions, more)
+	}
+	return regions, all
+}
+
+// findTriggers records the resources whose tag changes a replace_triggered_by would see.
+func (c *Code) findTriggers(m *project.Module) {
+	for _, r := range m.Resources {
+		a := r.Lifecycle("replace_triggered_by")
+		if a == nil {
+			continue
+		}
+		list, _ := a.Expr().(*hclsyntax.TupleConsExpr)
+		for _, e := range cmp.Or(list, &hclsyntax.TupleConsExpr{}).Exprs {
+			watched, attribute := m.NamedAttribute(e)
+			if watched != nil && c.targetOf[watched.Decl] != nil && c.targetOf[watched.Decl].changesWithTags(attribute) {
+				c.triggers[watched.Decl] = r
+			}
+		}
+	}
+}
+
+// changesWithTags answers for one attribute of a resource, or for the whole of it if that is empty.
+func (t *Target) changesWithTags(attribute string) bool {
+	holdsTags := attribute == t.Kind.Path[0] || slices.Contains(t.Family.Merged(), attribute) || strings.HasSuffix(attribute, "_labels")
+	return attribute == "" || holdsTags || slices.Contains(t.Kind.Volatile, attribute)
+}
+
+// NeverCreated reports whether the code leaves a block with no instance, whatever variables a run is given.
+func NeverCreated(d *project.Decl, in *eval.Instance) bool {
+	return slices.ContainsFunc([]*syntax.Attr{d.Attr("count"), d.Attr("for_each")}, func(a *syntax.Attr) bool {
+		v := in.Scope().Eval(a)
+		count, _ := v.String()
+		isCollection := v.Kind == eval.Map || v.Kind == eval.List
+		empty := isCollection && !v.Open && len(v.Entries)+len(v.Items) == 0
+		references := 100
+		return (count == "0" || empty) && isConstant(in, a, &references)
+	})
+}
+
+// isConstant follows locals and module arguments, through at most so many references.
+func isConstant(in *eval.Instance, a *syntax.Attr, references *int) bool {
+	return a == nil || !slices.ContainsFunc(a.Refs(), func(ref syntax.Ref) bool {
+		switch *references--; {
+		case *references < 0:
+		case ref.Root == "local":
+			return !isConstant(in, in.Module.Locals[ref.Name], references)
+		case ref.Root == "var" && in.Parent != nil && !in.Merged:
+			return !isConstant(in.Parent, in.Call.Attr(ref.Name), references)
+		}
+		return true
+	})
+}

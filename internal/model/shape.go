@@ -1,0 +1,163 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// NotTags says what a value is known to be instead of a map of strings, or returns "".
+func NotTags(v *eval.Value) string {
+	switch {
+	case v.Kind == eval.List:
+		return "a list"
+	case v.Kind == eval.Scalar:
+		return "a single value"
+	case slices.ContainsFunc(v.Entries, func(e eval.Entry) bool { return e.Value.Kind == eval.Map || e.Value.Kind == eval.List }):
+		return "a map of collections"
+	}
+	return ""
+}
+
+// MayBeTags reports whether nothing shows that an argument is other than a map of strings.
+func (c *Code) MayBeTags(m *project.Module, a *syntax.Attr) bool {
+	return !c.AnyValue(m, a, func(v *eval.Value) bool { return NotTags(v) != "" })
+}
+
+// isTagMap reports whether an argument is known to be a map that may be tags, or null, in every instance.
+func (c *Code) isTagMap(m *project.Module, a *syntax.Attr) bool {
+	if e, ok := project.Bare(a.Expr()).(*hclsyntax.ScopeTraversalExpr); ok && len(e.Traversal) == 2 && e.Traversal.RootName() == "var" {
+		name, _ := project.StepName(e.Traversal[1])
+		// Not VariableShape, which would keep an answer given before all targets are known.
+		if v := m.Variable(name); v != nil && c.findShape(v) != "" {
+			return false
+		}
+	}
+	return !c.AnyValue(m, a, func(v *eval.Value) bool { return v.Kind != eval.Map && v.Kind != eval.Null }) && c.MayBeTags(m, a)
+}
+
+// InputShape is VariableShape for a variable that must take any key.
+func (c *Code) InputShape(v *project.Decl) string {
+	if t, _ := eval.VariableType(v); t != cty.NilType && t.IsObjectType() {
+		return "an object with fixed keys"
+	}
+	return c.VariableShape(v)
+}
+
+// VariableShape says what a variable is instead of something that merges as a map of strings, or returns "".
+func (c *Code) VariableShape(v *project.Decl) string {
+	shape, known := c.shapes[v]
+	if !known {
+		shape = c.findShape(v)
+		c.shapes[v] = shape
+	}
+	return shape
+}
+
+func (c *Code) findShape(v *project.Decl) string {
+	t, _ := eval.VariableType(v)
+	switch {
+	case t == cty.NilType:
+		return "of a type that tagfix cannot read"
+	case t.IsObjectType():
+		return objectShape(v, t)
+	case t == cty.Map(cty.String):
+		return ""
+	case t != cty.DynamicPseudoType && t != cty.Map(cty.DynamicPseudoType):
+		return "a " + t.FriendlyName()
+	}
+	if shape := c.givenShape(v.Module, v.Ref.Name); shape != "" {
+		return shape
+	}
+	for _, in := range c.Tree.Instances(v.Module) {
+		if shape := NotTags(in.Named(v.Ref)); shape != "" {
+			return shape
+		}
+	}
+	return c.shapeByUse(v, t.IsMapType() || c.Sample(v.Module, v.Attr("default")).Kind == eval.Map)
+}
+
+func objectShape(v *project.Decl, t cty.Type) string {
+	for _, attr := range t.AttributeTypes() {
+		if !attr.IsPrimitiveType() {
+			return "an object that holds collections"
+		}
+	}
+	if a := v.Attr("default"); a != nil && project.IsNull(a.Expr()) {
+		return "an object that may be null"
+	}
+	return ""
+}
+
+// shapeByUse judges a loosely typed variable by what its module does with it.
+func (c *Code) shapeByUse(v *project.Decl, isMap bool) string {
+	uses, onUnknownTypes := 0, 0
+	for u := range c.Uses(flow.NamedSite(v.Module, v.Ref), "") {
+		if !isMap && u.showsList() {
+			return "used as a list"
+		}
+		if uses++; u.Kind == AsForeignTags && u.Owner().Resource != nil && u.Attr.Name == "tags" {
+			onUnknownTypes++
+		}
+	}
+	isPart := func(o flow.Origin) bool { return o.Ref == v.Ref && o.Path != "" }
+	for _, t := range c.targets[v.Module] {
+		if t.Site.Name != "" && slices.ContainsFunc(t.Origins(c.Flow), isPart) {
+			return "used as a map of maps"
+		}
+	}
+	if !isMap && uses > 0 && uses == onUnknownTypes {
+		return "used only for another provider's tags, which may be a list"
+	}
+	return ""
+}
+
+// showsList reports whether a use takes its value for a list, such as Google's network tags.
+func (u Use) showsList() bool {
+	if u.Attr == nil || u.Key != "" || u.Traits&flow.Mapped != 0 {
+		return false
+	}
+	d := u.Owner()
+	if listlike := u.Traits&flow.Listlike != 0; listlike || d == nil || d.Resource == nil || !u.Whole() {
+		return listlike
+	}
+	kind, known := u.code.kindOf(d.Resource)
+	isTagsArgument := !d.Resource.Data && u.Attr.Name == "tags" && u.Attr.Parent.Parent == nil
+	return known && isTagsArgument && !slices.Equal(kind.Path, []string{"tags"})
+}
+
+// UndeclaredShape is NotTags for the values that would come into force if a variable were declared.
+func (c *Code) UndeclaredShape(m *project.Module, variable string) string {
+	return cmp.Or(c.givenShape(m, variable), terragruntShape(m, variable))
+}
+
+// givenShape is NotTags for a variable's default and its entries in variable files.
+func (c *Code) givenShape(m *project.Module, variable string) string {
+	for _, a := range m.ValuesOf(variable) {
+		if shape := NotTags(c.Sample(m, a)); shape != "" {
+			return shape
+		}
+	}
+	return ""
+}
+
+func terragruntShape(m *project.Module, variable string) string {
+	for _, inputs := range m.Terragrunt.Inputs() {
+		for input := range LiteralKeys(m, inputs) {
+			switch project.Bare(input.Value()).(type) {
+			case *hclsyntax.TupleConsExpr, *hclsyntax.TemplateExpr:
+				if input.Key == variable && input.At == "" {
+					return "given a list or a string in " + inputs.File.Path
+				}
+			}
+		}
+	}
+	return ""
+}

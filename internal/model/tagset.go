@@ -1,0 +1,119 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A TagSet is the tags of a target in one turn of its for_each.
+type TagSet struct {
+	Written  *eval.Value // its own expression, null values and all
+	Defaults *eval.Value
+	Final    *eval.Value
+	Index    string // such as ["a"]
+}
+
+// TagSets returns its tags: one set, unless they depend on the turn of its for_each.
+func (i Instance) TagSets() []TagSet {
+	sets, done := i.code.tagSets[i]
+	if done {
+		return sets
+	}
+	defaults := eval.Merge()
+	if i.DefaultsFrom != "" {
+		defaults = i.In.Defaults(i.DefaultsFrom)
+	}
+	scopes := []eval.Scope{i.In.Scope()}
+	if i.usesEach() {
+		scopes = scopes[0].Repeat(i.Attr("for_each"), "each")
+	}
+	for _, scope := range scopes {
+		written := i.written(scope)
+		sets = append(sets, TagSet{written, defaults, eval.Merge(defaults, written.Tags()), scope.Index()})
+	}
+	i.code.tagSets[i] = sets
+	return sets
+}
+
+func (t *Target) usesEach() (uses bool) {
+	check := func(a *syntax.Attr) {
+		if a != nil && slices.ContainsFunc(a.Refs(), func(r syntax.Ref) bool { return r.Root == "each" }) {
+			uses = true
+		}
+	}
+	check(t.Site.Attr)
+	if t.Kind.Form == catalog.TagBlocks {
+		for _, b := range t.Nested(t.Argument()) {
+			project.EachAttr(b, check)
+		}
+	}
+	return uses
+}
+
+func (t *Target) written(scope eval.Scope) *eval.Value {
+	switch {
+	case t.Uneditable != nil && t.Site.Attr == nil:
+		return &eval.Value{}
+	case t.Kind.Form == catalog.TagBlocks:
+		return tagBlocks(scope, t.Nested(t.Argument()))
+	case t.Kind.Form == catalog.KeyValueList:
+		return KeyValues(scope.Eval(t.Site.Attr))
+	}
+	return scope.Eval(t.Site.Attr)
+}
+
+// tagBlocks reads blocks such as tag { key = "a", value = "b" } as a map.
+func tagBlocks(scope eval.Scope, blocks []*syntax.Block) *eval.Value {
+	var entries []eval.Entry
+	var parts []eval.Place
+	open := false
+	for _, b := range blocks {
+		turns, content := scope.Turns(b), project.Content(b)
+		parts = append(parts, scope.Eval(b.Attr("for_each")).Parts...)
+		for _, turn := range turns {
+			key := turn.Eval(content.Attr("key"))
+			if name, known := key.String(); known {
+				entries = append(entries, eval.Entry{Key: name, Value: turn.Eval(content.Attr("value")), At: key.At, Maybe: turn.Maybe && !scope.Maybe})
+			} else {
+				open = true
+			}
+		}
+	}
+	m := eval.MapOf(entries)
+	m.Open, m.Parts = open, parts
+	return m
+}
+
+// KeyValues reads a list such as [{ key = "a", value = "b" }] as a map.
+func KeyValues(list *eval.Value) *eval.Value {
+	var entries []eval.Entry
+	for _, item := range list.Items {
+		key, hasKey := item.Entry("key")
+		value, hasValue := item.Entry("value")
+		if !hasKey || !hasValue {
+			continue
+		}
+		if name, known := key.Value.String(); known {
+			entries = append(entries, eval.Entry{Key: name, Value: value.Value, At: key.Value.At, Maybe: list.MaybeNull})
+		}
+	}
+	isList := list.Kind == eval.List || list.Kind == eval.Null
+	complete := isList && !list.Open && len(entries) == len(list.Items)
+	m := eval.MapOf(entries)
+	m.Open, m.Sensitive = !complete, list.Sensitive
+	return m
+}
+
+// ReservedKeyIn returns the reserved key that one of its static tag blocks sets in every instance, or "".
+func (t *Target) ReservedKeyIn(b *syntax.Block) (key string) {
+	for _, in := range t.code.Tree.Instances(t.Module) {
+		if key, _ = in.Scope().Eval(b.Attr("key")).String(); !catalog.Reserved(key) {
+			return ""
+		}
+	}
+	return key
+}

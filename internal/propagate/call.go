@@ -1,0 +1,206 @@
+package propagate
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/splice"
+)
+
+// call passes the source to a called module, if something in it is waiting for that.
+//
+//	module "web" {                 module "web" {
+//	  source = "./web"      =>       source = "./web"
+//	}                                tags   = var.tags
+//	                               }
+func (p *modulePlanner) call(c *project.Call) {
+	s := p.source
+	below := p.waitingIn[model.ModuleFamily{Module: c.Child, Family: s.Family}]
+	if len(below) == 0 {
+		if b := p.cannotUseInput(c); b != nil {
+			p.withhold(c.Decl, b, p.code.AddressesOf(c.Decl))
+		}
+		return
+	}
+	site := p.reach.InputSite(c, s.Family)
+	p.copiedBlocks(p.reach.Flow.Origins(site))
+	var left []string
+	for _, w := range p.lift(c, below) {
+		if !s.Among(w.origins) || s.Problem != nil {
+			left = append(left, p.code.Addresses(s.Module, w.address)...)
+		}
+	}
+	if len(left) > 0 && s.Problem != nil {
+		p.blameSource(c.Decl, left)
+		return
+	}
+	if len(left) > 0 {
+		p.pass(c, site, left)
+	}
+	for _, w := range p.lift(c, below) {
+		if s.Among(w.origins) {
+			p.keepWaiting(w)
+		}
+	}
+}
+
+func (p *modulePlanner) pass(c *project.Call, site flow.Site, waiting []string) {
+	s, input := p.source, p.reach.Source(c.Child, p.source.Family)
+	value, b := "", p.siteBlocker(c.Decl, site, c.Base(), s)
+	if b == nil {
+		value, b = p.argument(site, input)
+	}
+	if b != nil {
+		p.withhold(c.Decl, b, waiting)
+		return
+	}
+	fix := p.mergeInto(site, value)
+	if site.Attr == nil {
+		fix = edit.Fix{Edits: splice.AddArgument(c.Base(), site.Name, value)}
+	}
+	fix.Sources = []*reach.Source{input}
+	if c.Child.Partial && !p.usedAsTags(site) {
+		fix.Awaits = c.Child // whether it can be made to use the input depends on callers that were not loaded
+	}
+	d := diag.AtBlockOf(c.Decl, site.Attr).Says(diag.MissingTags, "%s is not passed to the module", s.Text)
+	p.plan.Merge(d.Affecting(waiting...), fix, site, s)
+}
+
+// usedAsTags reports whether a module argument, as the code stands, would reach a target that lacks the source.
+func (p *Planner) usedAsTags(site flow.Site) bool {
+	for u := range p.code.Uses(site, "") {
+		lacksSource := func(in *eval.Instance) bool { return !p.plan.Before().Reaches(u.Target.At(in)) }
+		if u.Kind == model.AsDefaults || (u.Kind == model.AsTags && !u.Target.Skipped && slices.ContainsFunc(u.Instances(), lacksSource)) {
+			return true
+		}
+	}
+	return false
+}
+
+// lift restates what waits in a called module in terms of the caller, less what is reached.
+func (p *modulePlanner) lift(c *project.Call, below []waiting) []waiting {
+	var lifted []waiting
+	for _, w := range below {
+		w.origins, w.address = p.reach.Flow.Lift(c, w.origins), c.Address()+"."+w.address
+		if !p.reach.Everywhere(c.Module, p.source.Family, w.origins) {
+			lifted = append(lifted, w)
+		}
+	}
+	return lifted
+}
+
+// A chain stands for the chains of calls that bring a target the same origins.
+type chain struct {
+	target  *model.Target
+	origins string
+}
+
+// keepWaiting hands a target on to the callers. It may come by countless chains of calls, of which a few are kept.
+func (p *modulePlanner) keepWaiting(w waiting) {
+	const most = 8
+	key := chain{w.target, reach.Fingerprint(w.origins)}
+	if p.chains[key]++; p.chains[key] <= most {
+		p.waiting = append(p.waiting, w)
+	}
+}
+
+// cannotUseInput speaks for a module that is not reported on by itself, and that passing the source would not help.
+func (p *modulePlanner) cannotUseInput(c *project.Call) *diag.Blocker {
+	child, f := c.Child, p.source.Family
+	unreported := !child.Selected && !child.Files[0].Excluded
+	switch {
+	case child.Broken() && unreported && f == catalog.Tags: // once is enough
+		return diag.HeldBack.Blocks("%s cannot be read; run tagfix on it to see why", child.Errors[0].Path)
+	case child.Broken() || c.Module.Installed || !p.anyUnreachedBelow(c, f):
+	case child.Installed:
+		return diag.UnknownModule.Blocks("it has no input that brings %s to the resources that lack them", f)
+	case child.Files[0].Outside:
+		return diag.NotRewritten.Blocks("the module lies outside the project, and does not use a %s input yet; run tagfix -w %s first",
+			f, diag.ShellWord(child.Path))
+	}
+	return nil
+}
+
+// unreachedBelow yields the targets below a call that lack the source and could take it.
+func (p *Planner) unreachedBelow(c *project.Call, f catalog.Family) iter.Seq[model.Instance] {
+	return func(yield func(model.Instance) bool) {
+		for i := range p.code.TargetsIn(p.code.Below(c)) {
+			wanted := i.Family == f && !i.Skipped && !p.code.BelowSkipped(i.In)
+			if wanted && i.Uneditable == nil && i.Hazard() == nil && !p.reach.Reaches(i) && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+func (p *Planner) anyUnreachedBelow(c *project.Call, f catalog.Family) bool {
+	for range p.unreachedBelow(c, f) {
+		return true
+	}
+	return false
+}
+
+// argument returns what to pass: the source, with the input's default if passing it would drop that.
+func (p *modulePlanner) argument(site flow.Site, input *reach.Source) (string, *diag.Blocker) {
+	if input.Missing {
+		return p.neverNull(p.source, site.Attr), nil
+	}
+	variable := input.Module.Variable(input.Input)
+	fallback := p.code.Sample(input.Module, variable.Attr("default"))
+	nothingToLose := len(fallback.Entries) == 0 && fallback.Kind != eval.Unknown
+	copesWithNull := variable.Attr("default") != nil && (variable.RefusesNull() || fallback.Kind == eval.Null)
+	switch {
+	case nothingToLose && copesWithNull:
+		return p.source.Text, nil
+	case nothingToLose || !p.usesDefault(site, variable):
+		return p.neverNull(p.source, site.Attr), nil
+	}
+	pairs, known := pairsOf(fallback)
+	unset := site.Attr == nil || project.IsNull(site.Attr.Expr())
+	if !known || !unset || project.IsTrue(variable.Attr("sensitive")) {
+		return "", diag.HeldBack.Blocks("passing %s would drop its default, which tagfix cannot repeat here; merge the two by hand", input.Input)
+	}
+	return p.withDefault(pairs, site), nil
+}
+
+// usesDefault reports whether a call may leave an input to its default.
+func (p *Planner) usesDefault(site flow.Site, variable *project.Decl) bool {
+	mayBeNull := func(v *eval.Value) bool { return v.Kind != eval.Map || v.MaybeNull || (v.Open && len(v.Entries) == 0) }
+	return site.Attr == nil || (variable.RefusesNull() && p.code.AnyValue(site.Module, site.Attr, mayBeNull))
+}
+
+// pairsOf returns a map's entries in the order written, and whether there are some and all are known.
+func pairsOf(m *eval.Value) (pairs []splice.Pair, known bool) {
+	for _, e := range slices.SortedStableFunc(slices.Values(m.Entries), eval.AsWritten) {
+		if text, known := e.Value.String(); known {
+			pairs = append(pairs, splice.Pair{Key: e.Key, Value: text})
+		}
+	}
+	return pairs, len(pairs) > 0 && len(pairs) == len(m.Entries)
+}
+
+func (p *modulePlanner) withDefault(pairs []splice.Pair, site flow.Site) string {
+	const longestInline = 60
+	if p.settings.Enabled(diag.ReservedKey) {
+		pairs = slices.DeleteFunc(pairs, func(pair splice.Pair) bool { return catalog.Reserved(pair.Key) })
+	}
+	literal := splice.InlineObject(pairs)
+	if len(literal) > longestInline && site.Attr == nil {
+		literal = splice.Object(pairs)
+	}
+	switch {
+	case len(pairs) == 0:
+		return p.source.Text
+	case p.settings.SourceWins:
+		return "merge(" + literal + ", " + p.source.Text + ")"
+	}
+	return "merge(" + p.source.Text + ", " + literal + ")"
+}

@@ -1,0 +1,170 @@
+package propagate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/splice"
+)
+
+// hoistIntoDefaults merges the source into a provider's defaults, or writes them.
+//
+//	default_tags {                     default_tags {
+//	  tags = { App = "shop" }    =>      tags = merge(var.tags, { App = "shop" })
+//	}                                  }
+func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *project.Provider) {
+	site, cloud := flow.DefaultsSite(provider), catalog.CloudOf(s.Module.ProviderType(provider.Name)).Provider()
+	isOwn := s.Module.Provider(provider.Name) == provider
+	if cloud.Family != s.Family || !isOwn || s.Among(p.reach.Flow.Origins(site)) || !p.mayEditDefaults(s, provider) {
+		return
+	}
+	d := diag.At(provider.Decl).Says(diag.MissingTags, "%s does not reach the provider's default %s", s.Text, s.Family)
+	holders, users := p.code.Tree.Instances(s.Module), map[*model.Target]bool{}
+	for _, i := range p.code.Served(provider, holders) {
+		if !p.reach.Reaches(i) {
+			users[i.Target] = true
+			d.Affecting(i.FullAddress()).Through(i.Base().File)
+		}
+	}
+	enough := 2
+	if site.Attr == nil {
+		enough = 1
+	}
+	if len(users) < enough || !p.newHoist(s).sameByDefaults(provider, holders, false) || p.anyNullValue(provider, holders) {
+		return
+	}
+	if p.guard.CheckDefaults(p.merging(site, s.Family), provider) != nil {
+		return
+	}
+	var fix edit.Fix
+	switch defaults := cloud.Defaults; {
+	case site.Attr != nil:
+		fix = p.mergeInto(site, s.Text)
+	case defaults.Block == "":
+		fix.Edits = splice.AddArgument(provider.Base(), defaults.Argument, s.Text)
+	case len(provider.Nested(defaults.Block)) == 0:
+		fix.Edits = splice.AddBlock(provider.Base(), fmt.Sprintf("%s {\n  %s = %s\n}", defaults.Block, defaults.Argument, s.Text))
+	default:
+		return
+	}
+	p.plan.Merge(d, fix, site, s)
+}
+
+func (p *Planner) mayEditDefaults(s *reach.Source, provider *project.Provider) bool {
+	providerType := s.Module.ProviderType(provider.Name)
+	for _, in := range p.code.Tree.Instances(s.Module) {
+		// The source's keys may not be known, so a key must be allowed to be on a resource too.
+		version, _ := in.Version(providerType)
+		if !catalog.HasDefaults(providerType, version) || version.Below(catalog.CloudOf(providerType).Provider().Defaults.RepeatableFrom, 0) {
+			return false
+		}
+	}
+	if p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())) != nil || p.reach.DependsOn(s, provider.Ref) {
+		return false
+	}
+	a := provider.Defaults()
+	if a == nil {
+		return true
+	}
+	// A null among the defaults would hide the source's key.
+	hasNulls := p.code.AnyValue(s.Module, a, func(v *eval.Value) bool { return v.Nullable() || v.HoldsNull() })
+	dynamic := a.Parent.Type == "content"
+	return !hasNulls && !dynamic && !p.settings.SourceWins && p.plan.Unwritable(diag.MissingTags, diag.PositionOf(a)) == nil
+}
+
+// anyNullValue reports whether a resource removes a key with a null, which works in a merge but not on the defaults.
+func (p *Planner) anyNullValue(provider *project.Provider, holders []*eval.Instance) bool {
+	return slices.ContainsFunc(p.code.Served(provider, holders), func(i model.Instance) bool {
+		return slices.ContainsFunc(i.TagSets(), func(set model.TagSet) bool {
+			return set.Written.Kind == eval.Map && set.Written.Tags() != set.Written
+		})
+	})
+}
+
+// sameByDefaults is sameAsOwnEdits for all that a provider serves. wins says that the source would win over other defaults.
+func (h hoist) sameByDefaults(provider *project.Provider, holders []*eval.Instance, wins bool) bool {
+	if h.seen[provider] {
+		return true
+	}
+	h.seen[provider] = true
+	// Defaults that are to be created were asked for, so they need not match what other edits would do.
+	exist := provider.Defaults() != nil
+	for _, in := range eval.Below(holders) {
+		if in.Module.Broken() || (exist && h.servesUnknown(in, provider)) {
+			return false
+		}
+	}
+	for _, i := range h.code.Served(provider, holders) {
+		leftAlone := i.Skipped || i.Excluded() || h.code.BelowSkipped(i.In) || i.Hazard() != nil
+		if wins || leftAlone || (exist && !h.reach.Reaches(i) && !h.sameByDefault(i)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(model.DefaultsReaders(provider, holders), func(site flow.Site) bool { return !h.sameAsOwnEdits(site) })
+}
+
+// sameByDefault reports whether the defaults would give a target what an edit of its own would. That edit, and those
+// at the calls above it, must not be held back, nor bring it keys that a caller adds to the source on the way.
+func (h hoist) sameByDefault(i model.Instance) bool {
+	own := h.reach.Source(i.Module, i.Family)
+	if own.Problem != nil || (!own.Among(i.Origins(h.reach.Flow)) && h.targetBlocker(i.Target, own) != nil) {
+		return false
+	}
+	holder := i.In
+	for ; holder.Module != h.source.Module && holder.Parent != nil; holder = holder.Parent {
+		if h.callIsBlocked(holder.Call, i.Family) {
+			return false
+		}
+	}
+	shared := h.SourceAfter(holder, i.Family)
+	for _, set := range i.TagSets() {
+		for _, passed := range h.SourceAfter(i.In, i.Family).Entries {
+			_, isOwn := set.Written.Entry(passed.Key)
+			byDefault, found := set.Defaults.Entry(passed.Key)
+			if !found {
+				byDefault, found = shared.Entry(passed.Key)
+			}
+			if same := found && byDefault.Value.Same(passed.Value); !isOwn && !same {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p *Planner) callIsBlocked(c *project.Call, f catalog.Family) bool {
+	site, s := p.reach.InputSite(c, f), p.reach.Source(c.Module, f)
+	blocked, known := p.blockedCalls[site]
+	if !known {
+		blocked = s.Problem != nil || (!s.Among(p.reach.Flow.Origins(site)) && p.siteBlocker(c.Decl, site, c.Base(), s) != nil)
+		p.blockedCalls[site] = blocked
+	}
+	return blocked
+}
+
+// servesUnknown reports whether a provider serves, in one module instance, a resource or module whose risk cannot be judged.
+func (p *Planner) servesUnknown(in *eval.Instance, provider *project.Provider) bool {
+	for _, r := range in.Module.Resources {
+		if r.Data || p.code.Target(r.Decl) != nil {
+			continue
+		}
+		if _, known := p.code.KindIn(r, in); !known && model.UsesProvider(in, r.ProviderName(), provider) {
+			return true
+		}
+	}
+	unaliased, _, _ := strings.Cut(provider.Name, ".")
+	return slices.ContainsFunc(in.Module.Calls, func(c *project.Call) bool {
+		t := p.code.Target(c.Decl)
+		served := func(name string) bool { return model.UsesProvider(in, c.Passes(name), provider) }
+		return t != nil && (t.Uneditable != nil || t.Skipped) && slices.ContainsFunc(append(c.PassedProviders(), unaliased), served)
+	})
+}

@@ -1,0 +1,150 @@
+package propagate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+)
+
+// MergeSources plans the edits that bring the source to every target.
+//
+// Shared edits go first, callers before the modules that they call, since each may spare edits below it.
+// The rest go the other way, since a call needs an edit only if something below it is still waiting.
+func (p *Planner) MergeSources() {
+	for _, m := range p.code.Modules {
+		for f := range catalog.Families {
+			if !m.Broken() && p.code.TagsBelow(m, f) && p.reach.Source(m, f).Problem == nil {
+				p.hoist(p.reach.Source(m, f))
+			}
+		}
+	}
+	waitingIn := map[model.ModuleFamily][]waiting{}
+	for _, m := range slices.Backward(p.code.Modules) {
+		for f := range catalog.Families {
+			if !m.Broken() {
+				mp := &modulePlanner{
+					Planner: p, source: p.reach.Source(m, f), waitingIn: waitingIn, done: map[*project.Decl]bool{}, chains: map[chain]int{},
+				}
+				waitingIn[mp.source.ModuleFamily] = mp.run()
+			}
+		}
+	}
+}
+
+// A waiting target gets the source only if the callers of some module pass it.
+type waiting struct {
+	target  *model.Target
+	address string        // from that module
+	origins []flow.Origin // what flows into the target, in that module's terms
+}
+
+// A modulePlanner decides one family's edits in one module.
+type modulePlanner struct {
+	*Planner
+	source    *reach.Source
+	waitingIn map[model.ModuleFamily][]waiting // the modules that are planned already
+	done      map[*project.Decl]bool
+	waiting   []waiting
+	chains    map[chain]int
+}
+
+// run returns what is left waiting for the module's callers.
+func (p *modulePlanner) run() []waiting {
+	for _, r := range p.source.Module.Resources {
+		p.block(r.Decl)
+	}
+	for _, c := range p.source.Module.Calls {
+		p.block(c.Decl)
+	}
+	if p.source.Input == "" {
+		return nil
+	}
+	return p.waiting
+}
+
+func (p *modulePlanner) block(d *project.Decl) {
+	if p.done[d] {
+		return
+	}
+	p.done[d] = true
+	if d.Call != nil && d.Call.Child != nil && !p.code.SkippedCall(d.Call) {
+		p.call(d.Call)
+	}
+	for _, t := range p.code.TargetsOf(d) {
+		if t.Family == p.source.Family && !t.Skipped {
+			p.copiedBlocks(t.Origins(p.reach.Flow))
+			p.target(t)
+		}
+	}
+}
+
+// copiedBlocks plans the blocks whose tags another copies. They go first, since their edit may be all that it needs.
+func (p *modulePlanner) copiedBlocks(origins []flow.Origin) {
+	m := p.source.Module
+	for _, o := range origins {
+		if r := m.Resource(o.Ref); r != nil {
+			p.block(r.Decl)
+		} else if c := m.Call(o.Ref.Name); o.Ref.Root == "module" && c != nil {
+			p.block(c.Decl)
+		}
+	}
+}
+
+func (p *modulePlanner) target(t *model.Target) {
+	s, origins := p.source, t.Origins(p.reach.Flow)
+	switch {
+	case p.reach.Everywhere(s.Module, s.Family, origins):
+		p.credit(t, origins)
+		return
+	case s.Problem != nil:
+		p.blameSource(t.Decl, t.Addresses())
+		return
+	case !s.Among(origins):
+		fix, b := p.targetFix(t, s)
+		if b != nil {
+			p.plan.HoldBack(t)
+			p.withhold(t.Decl, b, t.Addresses())
+			return
+		}
+		d := diag.AtBlockOf(t.Decl, t.Site.Attr).Says(diag.MissingTags, "%s does not reach its %s", s.Text, describe(t))
+		p.plan.Merge(d.Affecting(t.Addresses()...), fix, t.Site, s, t)
+		origins = t.Origins(p.reach.Flow)
+	}
+	p.waiting = append(p.waiting, waiting{t, t.Address(), origins})
+}
+
+func describe(t *model.Target) string {
+	switch {
+	case t.Call != nil:
+		return t.Argument() + " input"
+	case t.Kind.Form == catalog.TagBlocks:
+		return "tag blocks"
+	}
+	return strings.Join(t.Kind.Path, ".")
+}
+
+// credit names a target in the finding of any resource or call whose edit also reaches it. A hoist names its own.
+func (p *modulePlanner) credit(t *model.Target, origins []flow.Origin) {
+	for _, o := range origins {
+		if merge := p.plan.MergeAt(t.Module, o.Ref); merge != nil && o.Ref.Root != "local" && o.Ref.Root != "provider" {
+			p.plan.Credit(merge, t.Addresses())
+		}
+	}
+}
+
+// withhold warns that a block is not given the source, and names what is left without it.
+func (p *modulePlanner) withhold(d *project.Decl, b *diag.Blocker, left []string) {
+	p.plan.Warn(diag.At(d).Says(b.Rule, "not given %s: %s", p.source.Text, b.Reason).Affecting(left...))
+}
+
+// blameSource warns, at a source that must not be used, of what a block leaves without tags.
+func (p *modulePlanner) blameSource(d *project.Decl, left []string) {
+	problem := p.source.Problem
+	p.plan.Warn(p.source.At().Says(problem.Rule, "%s", problem.Reason).Through(d.Base().File).Affecting(left...))
+}

@@ -1,0 +1,203 @@
+// Package propagate plans the edits that bring each module's source, and the values asked for, to its resources.
+package propagate
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/guard"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/settings"
+	"github.com/tagfix/tagfix/internal/splice"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A Planner adds those edits to a plan, and says which tags they lead to.
+type Planner struct {
+	code     *model.Code
+	settings *settings.Settings
+	plan     *edit.Plan
+	reach    *reach.Reach // with the edits so far
+	guard    guard.Guard
+
+	// Answers that are worked out once.
+	sourcesAfter map[sourceInstance]*eval.Value
+	tagsAfter    map[*eval.Value]*eval.Value // by the tags before
+	nulls        map[*reach.Source]nulls
+	refused      map[model.ModuleFamily]map[string]*diag.Blocker // by key
+	blockedCalls map[flow.Site]bool
+}
+
+type sourceInstance struct {
+	source *reach.Source
+	in     *eval.Instance
+}
+
+// New returns the planner of a plan.
+func New(plan *edit.Plan) *Planner {
+	code := plan.Before().Code
+	return &Planner{
+		code: code, settings: code.Settings, plan: plan, reach: plan.After(), guard: guard.New(plan),
+		sourcesAfter: map[sourceInstance]*eval.Value{}, tagsAfter: map[*eval.Value]*eval.Value{}, nulls: map[*reach.Source]nulls{},
+		refused: map[model.ModuleFamily]map[string]*diag.Blocker{}, blockedCalls: map[flow.Site]bool{},
+	}
+}
+
+// SourceAfter returns what a module's source may hold in one instance once every edit is made.
+// A key that only some of the ways to run the module set is there as a maybe.
+func (p *Planner) SourceAfter(in *eval.Instance, f catalog.Family) *eval.Value {
+	s := p.reach.Source(in.Module, f)
+	key := sourceInstance{s, in}
+	if p.sourcesAfter[key] != nil {
+		return p.sourcesAfter[key]
+	}
+	now := eval.Merge()
+	if !s.Missing {
+		now = in.Lookup(s.Text)
+	}
+	after := eval.Merge(now)
+	if in.Parent == nil {
+		after = p.entrySourceAfter(s, in, now)
+	} else if s.Input != "" {
+		after = eval.Merge(p.SourceAfter(in.Parent, f), now)
+	}
+	p.sourcesAfter[key] = after.Tags()
+	return p.sourcesAfter[key]
+}
+
+func (p *Planner) entrySourceAfter(s *reach.Source, in *eval.Instance, now *eval.Value) *eval.Value {
+	var parts []*eval.Value
+	m := s.Module
+	if setFromOutside := !m.Root || m.Terragrunt != nil || len(m.ValuesOf(s.Input)) > 0; s.Missing && setFromOutside {
+		parts = append(parts, &eval.Value{})
+	}
+	if len(m.Callers) == 0 {
+		parts = append(parts, mapOf(p.acceptedValues(s)))
+	}
+	after := eval.Merge(append(parts, now)...)
+	if s.IsVariable() && (s.Missing || now.Open) {
+		for _, a := range m.ValuesOf(s.Ref.Name) {
+			after = withPossible(after, in.Scope().Eval(a))
+		}
+	}
+	return after
+}
+
+func withPossible(known, possible *eval.Value) *eval.Value {
+	var entries []eval.Entry
+	for _, e := range possible.Tags().Entries {
+		e.Maybe = true
+		entries = append(entries, e)
+	}
+	merged := eval.MapOf(append(entries, known.Entries...))
+	merged.Open, merged.Parts, merged.Sensitive = known.Open, known.Parts, known.Sensitive
+	return merged
+}
+
+// WillReach reports whether the source reaches a target once the edits are written.
+func (p *Planner) WillReach(i model.Instance) bool {
+	return p.reach.Reaches(i) && (p.settings.Enabled(diag.MissingTags) || p.plan.Before().Reaches(i))
+}
+
+// TagsAfter returns a target's final tags once the edits are written.
+func (p *Planner) TagsAfter(i model.Instance, set model.TagSet) *eval.Value {
+	if !p.plan.Gains(i) || !p.WillReach(i) {
+		return set.Final
+	}
+	if p.tagsAfter[set.Final] == nil {
+		merged := []*eval.Value{p.SourceAfter(i.In, i.Family), set.Written}
+		if p.settings.SourceWins {
+			slices.Reverse(merged)
+		}
+		p.tagsAfter[set.Final] = eval.Merge(set.Defaults, eval.Merge(merged...).Tags())
+	}
+	return p.tagsAfter[set.Final]
+}
+
+// merging describes the merge of a module's source into a site.
+func (p *Planner) merging(site flow.Site, f catalog.Family) guard.Change {
+	value := site.Attr
+	if call := site.Module.Call(site.Owner.Name); value == nil && site.Owner.Root == "module" && call.Child != nil {
+		if input := call.Child.Variable(site.Name); input != nil {
+			value = input.Attr("default")
+		}
+	}
+	known := map[*eval.Instance]guard.Keys{}
+	return guard.Change{Site: site, Family: f, In: func(in *eval.Instance) guard.Keys {
+		keys, done := known[in]
+		if !done {
+			keys.Now = in.Scope().Eval(value).Tags()
+			keys.Added = p.SourceAfter(in, f).Without(keys.Now.Has)
+			known[in] = keys
+		}
+		return keys
+	}}
+}
+
+// mergeInto returns the fix that merges a value into the argument at a site.
+func (p *Planner) mergeInto(site flow.Site, value string) edit.Fix {
+	return edit.Fix{Attr: site.Attr, Change: splice.MapChange{Merge: value, MergeWin: p.settings.SourceWins}}
+}
+
+// siteBlocker returns why a source must not be merged into an argument of d, which goes in holder if it is not written.
+func (p *Planner) siteBlocker(d *project.Decl, site flow.Site, holder *syntax.Block, s *reach.Source) *diag.Blocker {
+	edited := diag.StartOf(holder)
+	if site.Attr != nil {
+		edited = diag.PositionOf(site.Attr)
+	}
+	if b := p.plan.Unwritable(diag.MissingTags, edited, diag.AtBlockOf(d, site.Attr).Position); b != nil {
+		return b
+	}
+	t := p.code.Target(d)
+	wantsMap := t == nil || t.Kind.Form == catalog.Map
+	switch {
+	case p.reach.DependsOn(s, d.Ref):
+		return diag.HeldBack.Blocks("%s depends on it, so that would be a cycle; give it the tags that do not, by hand", s.Text)
+	case site.Attr != nil && wantsMap && !p.code.MayBeTags(d.Module, site.Attr):
+		return diag.HeldBack.Blocks("its %s is not a plain map, so nothing can be merged into it", site.Attr.Name)
+	}
+	return p.guard.CheckReaders(p.merging(site, s.Family))
+}
+
+// nulls says whether a source may be null, and whether it may hold null values, in any way that it is known to be set.
+type nulls struct{ whole, values bool }
+
+func (p *Planner) nullsOf(s *reach.Source) nulls {
+	n, done := p.nulls[s]
+	if done {
+		return n
+	}
+	for _, in := range p.code.Tree.Instances(s.Module) {
+		n.whole = n.whole || slices.ContainsFunc(p.possibleSources(in, s.Family), (*eval.Value).Nullable)
+		for above := in; above != nil; above = above.Parent {
+			n.values = n.values || slices.ContainsFunc(p.possibleSources(above, s.Family), (*eval.Value).HoldsNull)
+		}
+	}
+	p.nulls[s] = n
+	return n
+}
+
+func (p *Planner) possibleSources(in *eval.Instance, f catalog.Family) []*eval.Value {
+	s := p.reach.Source(in.Module, f)
+	values := []*eval.Value{in.Lookup(s.Text)}
+	if s.IsVariable() {
+		for _, a := range s.Module.ValuesOf(s.Ref.Name) {
+			values = append(values, in.Scope().Eval(a))
+		}
+	}
+	return values
+}
+
+// neverNull words the source for a place that may iterate over it. Merging it with an argument is as good.
+func (p *Planner) neverNull(s *reach.Source, mergedWith *syntax.Attr) string {
+	if alone := mergedWith == nil || project.IsEmpty(mergedWith.Expr()); p.nullsOf(s).whole && alone {
+		return "coalesce(" + s.Text + ", {})"
+	}
+	return s.Text
+}

@@ -1,0 +1,129 @@
+package reach
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/settings"
+)
+
+// A taggable is a resource or call that takes tags, with what flows into them.
+type taggable struct {
+	*project.Decl
+	origins []flow.Origin
+}
+
+// chooseInput finds a called module's tags input: the variable that flows whole into most of its tags.
+func (c chooser) chooseInput(s *Source) {
+	all := c.taggables(s.Module, s.Family)
+	reaches := byVariable(all, s.Family)
+	rank := func(name string) model.Generality {
+		if slices.Contains(c.Settings.Sources[s.Family], settings.Variable(name)) {
+			return model.Preferred
+		}
+		return model.GeneralityOf(name, s.Family)
+	}
+	// No key can spread in a module that is not edited.
+	frozen := s.Module.Files[0].Outside || s.Module.Files[0].Excluded
+	var candidates []string
+	for _, v := range s.Module.Variables {
+		name := v.Ref.Name
+		if len(reaches[name]) == 0 || c.takenForTags(s, name) || c.InputShape(v) != "" {
+			continue
+		}
+		if rank(name) > model.Specific || frozen || servesAll(name, reaches[name], len(all)) {
+			candidates = append(candidates, name)
+		}
+	}
+	if len(candidates) == 0 {
+		c.useVariable(s)
+		c.refuseForeignInput(s)
+	} else {
+		// A name such as tags or common_tags beats extra_tags, however little it reaches.
+		general := func(name string) int { return int(min(rank(name)/model.Common, 1)) }
+		s.Input = slices.MinFunc(candidates, func(a, b string) int {
+			return cmp.Or(general(b)-general(a), len(reaches[b])-len(reaches[a]), cmp.Compare(rank(b), rank(a)))
+		})
+		s.Reference = settings.Variable(s.Input)
+	}
+	if s.Wrapper, _ = c.computed(s); s.wrapped(c.Flow) {
+		s.Reference = s.Wrapper
+	}
+}
+
+func (s *Source) wrapped(g *flow.Graph) bool {
+	return s.Wrapper.Text != "" && s.Among(g.Expand(s.Module, s.Wrapper.Origin))
+}
+
+func (c chooser) taggables(m *project.Module, f catalog.Family) []taggable {
+	var all []taggable
+	for _, t := range c.Targets(m) {
+		if t.Family == f && t.Follower == "" {
+			all = append(all, taggable{t.Decl, t.Origins(c.Flow)})
+		}
+	}
+	for _, call := range m.Calls {
+		if call.Child != nil && c.TagsBelow(call.Child, f) {
+			all = append(all, taggable{call.Decl, c.Flow.Origins(flow.ArgumentSite(call.Decl, c.source(call.Child, f).Input))})
+		}
+	}
+	return all
+}
+
+// byVariable lists what each variable flows into whole.
+func byVariable(all []taggable, f catalog.Family) map[string][]*project.Decl {
+	reaches := map[string][]*project.Decl{}
+	for _, t := range all {
+		for _, o := range t.origins {
+			name := o.Ref.Name
+			// What is only made into labels, as by lower(k), is not fit to be written as labels.
+			converted := f == catalog.Labels && o.Traits&flow.Mapped != 0 && model.GeneralityOf(name, f) == model.Specific
+			listed := len(reaches[name]) > 0 && reaches[name][len(reaches[name])-1] == t.Decl
+			if o.Ref.Root == "var" && o.Path == "" && !converted && !listed {
+				reaches[name] = append(reaches[name], t.Decl)
+			}
+		}
+	}
+	return reaches
+}
+
+// takenForTags reports whether a variable cannot be the input for labels, since it is the one for tags.
+func (c chooser) takenForTags(s *Source, name string) bool {
+	return s.Family != catalog.Tags && c.TagsBelow(s.Module, catalog.Tags) && c.source(s.Module, catalog.Tags).Input == name
+}
+
+// servesAll tells a variable for the whole module from one such as bucket_tags or public_tags, whose keys
+// must not spread: it reaches everything, or most things, of several kinds, that it is not named after.
+func servesAll(name string, reached []*project.Decl, all int) bool {
+	namedAfterThem := slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
+		inEveryAddress := !slices.ContainsFunc(reached, func(d *project.Decl) bool { return !strings.Contains(d.Address(), word) })
+		return inEveryAddress && len(word) > 1 && word != "tags" && word != "labels"
+	})
+	kind := func(d *project.Decl) string {
+		if d.Call != nil {
+			return d.Call.Source
+		}
+		return d.Resource.Type
+	}
+	varied := slices.ContainsFunc(reached, func(d *project.Decl) bool { return kind(d) != kind(reached[0]) })
+	return len(reached) == all || (2*len(reached) > all && varied && !namedAfterThem)
+}
+
+// refuseForeignInput keeps a variable that only happens to have the usual name from being put on resources.
+func (c chooser) refuseForeignInput(s *Source) {
+	if s.Missing || s.Problem != nil {
+		return
+	}
+	for u := range c.Uses(flow.NamedSite(s.Module, s.Ref), "") {
+		if u.Kind == model.Otherwise {
+			s.Problem = diag.HeldBack.Blocks("%s is not used as %s here, but %s; give the module another input for them", s.Text, s.Family, u.Where())
+			return
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/project"
+)
+
+// Reach says what the sources reach, in the code as it stands or as a [Draft] has it.
+type Reach struct {
+	Code *model.Code
+	Flow *flow.Graph
+
+	chooser      chooser
+	adopted      map[model.ModuleFamily]*Source
+	dependencies map[node]map[node]bool
+	// Answers, until a merge outdates them.
+	instances map[model.Instance]bool
+	callers   map[question]bool
+}
+
+type question struct {
+	model.ModuleFamily
+	origins string
+}
+
+// New answers for the code as it stands.
+func New(code *model.Code) *Reach {
+	return newReach(chooser{code, map[model.ModuleFamily]*Source{}}, code.Flow, map[node]map[node]bool{})
+}
+
+func newReach(c chooser, g *flow.Graph, dependencies map[node]map[node]bool) *Reach {
+	return &Reach{
+		Code: c.Code, Flow: g, chooser: c, adopted: map[model.ModuleFamily]*Source{}, dependencies: dependencies,
+		instances: map[model.Instance]bool{}, callers: map[question]bool{},
+	}
+}
+
+// A Draft answers for the code as it will be. Only its holder can change it.
+type Draft struct{ *Reach }
+
+// Draft starts a draft from the code as it stands.
+func (r *Reach) Draft() Draft { return Draft{newReach(r.chooser, r.Code.Flow.Draft(), r.dependencies)} }
+
+// Merge records that a source will be merged in at a site.
+func (d Draft) Merge(site flow.Site, s *Source) {
+	if outdated := d.Flow.Merge(site, s.Origin); outdated {
+		d.callers = map[question]bool{}
+	}
+	if len(d.instances) > 0 {
+		d.instances = map[model.Instance]bool{}
+	}
+}
+
+// AdoptWrapper returns the source that a module's edits use from now on: its wrapper, if the input flows into that.
+func (d Draft) AdoptWrapper(s *Source) *Source {
+	if s.wrapped(d.Flow) {
+		wrapped := *s
+		wrapped.Reference = s.Wrapper
+		d.adopted[s.ModuleFamily] = &wrapped
+	}
+	return d.Source(s.Module, s.Family)
+}
+
+// Source returns a module's source.
+func (r *Reach) Source(m *project.Module, f catalog.Family) *Source {
+	if s := r.adopted[model.ModuleFamily{Module: m, Family: f}]; s != nil {
+		return s
+	}
+	return r.chooser.source(m, f)
+}
+
+// InputSite returns the argument of a call that is its module's tags input.
+func (r *Reach) InputSite(c *project.Call, f catalog.Family) flow.Site {
+	return flow.ArgumentSite(c.Decl, r.Source(c.Child, f).Input)
+}
+
+// ServesBoth reports whether one value is a module's source of both tags and labels.
+func (r *Reach) ServesBoth(m *project.Module) bool {
+	hasBoth := r.Code.TagsBelow(m, catalog.Tags) && r.Code.TagsBelow(m, catalog.Labels)
+	return hasBoth && r.Source(m, catalog.Tags).Reference == r.Source(m, catalog.Labels).Reference
+}
+
+// Everywhere reports whether origins in m hold the source along every chain of calls that leads to m.
+func (r *Reach) Everywhere(m *project.Module, f catalog.Family, origins []flow.Origin) bool {
+	if m.Entry() {
+		s := r.Source(m, f)
+		if holds := flow.Holds(origins, s.Origin) && s.Problem == nil; !holds || s.Input == "" {
+			return holds
+		}
+	}
+	q := question{model.ModuleFamily{Module: m, Family: f}, Fingerprint(origins)}
+	answer, known := r.callers[q]
+	if !known {
+		answer = !slices.ContainsFunc(m.Callers, func(c *project.Call) bool {
+			return !r.Code.SkippedCall(c) && !r.Everywhere(c.Module, f, r.Flow.Lift(c, origins))
+		})
+		r.callers[q] = answer
+	}
+	return answer
+}
+
+// Fingerprint names the origins that mean something to a caller.
+func Fingerprint(origins []flow.Origin) string {
+	var names []string
+	for _, o := range origins {
+		if o.Ref.Root == "var" || o.Ref.Root == "provider" {
+			names = append(names, o.Ref.Root+"."+o.Ref.Name+string(o.Path))
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), " ")
+}
+
+// Reaches reports whether the source reaches a target along one chain of calls.
+func (r *Reach) Reaches(i model.Instance) bool {
+	reached, known := r.instances[i]
+	if !known {
+		reached = r.through(i, i.Origins(r.Flow))
+		r.instances[i] = reached
+	}
+	return reached
+}
+
+// ReachesByDefault is Reaches by way of the provider's defaults alone.
+func (r *Reach) ReachesByDefault(i model.Instance) bool {
+	return r.through(i, i.DefaultOrigins(r.Flow))
+}
+
+func (r *Reach) through(i model.Instance, origins []flow.Origin) bool {
+	for in := i.In; ; in = in.Parent {
+		// An entry module has a parent where an example calls it.
+		if in.Module.Entry() {
+			if s := r.Source(in.Module, i.Family); in.Parent == nil || s.Input == "" {
+				return s.Problem == nil && flow.Holds(origins, s.Origin)
+			}
+		}
+		origins = r.Flow.Lift(in.Call, origins)
+	}
+}
+
+// AtEntry restates origins in a module instance in terms of its entry module.
+func (r *Reach) AtEntry(in *eval.Instance, origins []flow.Origin) []flow.Origin {
+	for ; in.Parent != nil; in = in.Parent {
+		origins = r.Flow.Lift(in.Call, origins)
+	}
+	return origins
+}
+
+// Route returns the named values that lie between the source and a target that it reaches, starting at the source.
+func (r *Reach) Route(i model.Instance) []string {
+	if !r.Reaches(i) {
+		return nil
+	}
+	// Its own tags are the more direct way, if they have the source as well as its provider's defaults do.
+	origins := i.OwnOrigins(r.Flow)
+	if !r.through(i, origins) {
+		origins = i.Origins(r.Flow)
+	}
+	var route []string
+	source := r.Source(i.In.Entry(), i.Family)
+	for in := i.In; in != nil; in = in.Parent {
+		for _, o := range origins {
+			if flow.Holds(r.AtEntry(in, r.Flow.Expand(in.Module, o)), source.Origin) {
+				route = append(route, in.Address+o.Ref.Root+"."+o.Ref.Name)
+			}
+		}
+		if in.Parent != nil {
+			origins = r.Flow.Lift(in.Call, origins)
+		}
+	}
+	slices.Reverse(route)
+	return ordered.Distinct(route)
+}

@@ -1,0 +1,138 @@
+// Package reach chooses each module's source, and says which targets it reaches.
+package reach
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/settings"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A Source is where one module's edits take the shared tags from.
+type Source struct {
+	model.ModuleFamily
+	settings.Reference
+	Entry   bool          // the module is an entry module
+	Input   string        // the variable through which callers pass it; empty if they cannot
+	Missing bool          // that variable is not declared yet
+	Problem *diag.Blocker // why it must not be used
+	// Wrapper is a called module's own value of a preferred name, such as local.tags; its Text is empty if there is none.
+	// It takes the input's place in edits once the input flows into it.
+	Wrapper settings.Reference
+}
+
+// Among reports whether origins hold the source, or in a called module the input that brings it.
+func (s *Source) Among(origins []flow.Origin) bool {
+	input := flow.Origin{Ref: syntax.Ref{Root: "var", Name: s.Input}}
+	return flow.Holds(origins, s.Origin) || (!s.Entry && flow.Holds(origins, input))
+}
+
+// At starts a diagnostic on its declaration, or where there is none, on the module's first file.
+func (s *Source) At() *diag.Diagnostic {
+	switch m := s.Module; {
+	case s.Missing && len(m.ValuesOf(s.Input)) > 0:
+		return diag.AtAttr(m, m.ValuesOf(s.Input)[0])
+	case s.Missing:
+		return &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m, Address: s.Text}
+	case s.Ref.Root == "var":
+		return diag.At(m.Variable(s.Ref.Name))
+	case s.Ref.Root == "local":
+		return diag.AtAttr(m, m.Locals[s.Ref.Name])
+	}
+	return diag.At(s.Module.Call(s.Ref.Name).Decl)
+}
+
+// A chooser picks each source once, from the code as it stands.
+type chooser struct {
+	*model.Code
+	chosen map[model.ModuleFamily]*Source
+}
+
+func (c chooser) source(m *project.Module, f catalog.Family) *Source {
+	key := model.ModuleFamily{Module: m, Family: f}
+	if c.chosen[key] == nil {
+		s := &Source{ModuleFamily: key, Entry: m.Entry()}
+		if s.Entry {
+			c.chooseForEntry(s)
+		} else {
+			c.chooseInput(s)
+		}
+		c.chosen[key] = s
+	}
+	return c.chosen[key]
+}
+
+func declares(m *project.Module, r settings.Reference) bool {
+	switch r.Ref.Root {
+	case "var":
+		return m.Variable(r.Ref.Name) != nil
+	case "local":
+		return m.Locals[r.Ref.Name] != nil
+	}
+	return m.Call(r.Ref.Name) != nil
+}
+
+// computed returns the first preferred source that a module declares, unless that is a variable.
+func (c chooser) computed(s *Source) (r settings.Reference, found bool) {
+	preferred := c.Settings.Sources[s.Family]
+	i := slices.IndexFunc(preferred, func(r settings.Reference) bool { return declares(s.Module, r) })
+	if i < 0 || preferred[i].IsVariable() {
+		return r, false
+	}
+	return preferred[i], true
+}
+
+func (c chooser) chooseForEntry(s *Source) {
+	var found bool
+	if s.Reference, found = c.computed(s); !found {
+		c.useVariable(s)
+		return
+	}
+	// An example that calls the module passes its tags through the most general variable that flows into the source.
+	for _, o := range c.Flow.Expand(s.Module, s.Origin) {
+		name := o.Ref.Name
+		isInput := o.Ref.Root == "var" && o.Path == "" && s.Module.Variable(name) != nil && c.InputShape(s.Module.Variable(name)) == ""
+		if isInput && (s.Input == "" || model.GeneralityOf(name, s.Family) > model.GeneralityOf(s.Input, s.Family)) {
+			s.Input = name
+		}
+	}
+	for _, in := range c.Tree.Instances(s.Module) {
+		s.conflict(model.NotTags(in.Lookup(s.Text)))
+	}
+}
+
+// conflict rules the source out, if shape says what it is instead of a map of strings.
+func (s *Source) conflict(shape string) {
+	if shape != "" {
+		flag := [catalog.Families]string{"--source", "--label-source"}[s.Family]
+		s.Problem = diag.SourceConflict.Blocks("%s is %s, not a map of strings, so it cannot be merged; name another source with %s",
+			s.Text, shape, flag)
+	}
+}
+
+// useVariable takes the first preferred variable that the module declares, or else the first one, to declare it.
+func (c chooser) useVariable(s *Source) {
+	variables := slices.DeleteFunc(slices.Clone(c.Settings.Sources[s.Family]), func(r settings.Reference) bool { return !r.IsVariable() })
+	i := slices.IndexFunc(variables, func(r settings.Reference) bool { return declares(s.Module, r) })
+	s.Reference, s.Missing = variables[max(i, 0)], i < 0
+	s.Input = s.Ref.Name
+	switch v := s.Module.Variable(s.Input); {
+	case s.Missing:
+		if s.Module.Terragrunt.Declares(s.Input) {
+			s.Problem = diag.NotRewritten.Blocks("Terragrunt may generate the declaration of %s, and a second one would be an error; "+
+				"move it into the module", s.Text)
+		}
+		s.conflict(c.UndeclaredShape(s.Module, s.Input))
+	case c.VariableShape(v) != "":
+		s.conflict(c.VariableShape(v))
+	case c.InputShape(v) != "" && s.Entry:
+		s.Input = ""
+	case c.InputShape(v) != "":
+		s.Problem = diag.HeldBack.Blocks("%s is %s, so it would drop the shared %s; make it a map(string)", s.Text, c.InputShape(v), s.Family)
+	}
+}

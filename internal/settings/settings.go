@@ -1,0 +1,141 @@
+// Package settings holds a run's options once they are checked, with the files that they name read in.
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/cfn"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/require"
+)
+
+// Settings are shared by all groups of a run, which only read them.
+// A field with no comment is the option of that name in package analyze.
+type Settings struct {
+	Dir           string
+	OneFile       bool     // the only file is text that was handed in, so no other can be created
+	Rules         []string // the names of all rules
+	Only, Disable []string
+	Skip          []string
+
+	// Sources are in order of preference. Each list holds a variable, to declare where a module has none of them.
+	Sources      [catalog.Families][]Reference
+	Tags         map[string]string
+	ModuleInputs []ModuleInput
+	Follow       []string
+
+	NoHoist, CreateDefaultTags, SourceWins, AllowReplace bool
+
+	Partition                  string
+	ISOUntaggable, ISOTaggable []string
+
+	IgnoreKeys                              []IgnoreKey
+	IgnoreAllTags, IgnoreInProvider, Narrow bool
+
+	Require []require.Rule
+	Environ []string
+	Now     time.Time
+
+	Catalog catalog.Catalog
+	Stacks  cfn.Input
+	Notices []string // about the options and their files
+}
+
+// A ModuleInput names the input through which remote modules take tags.
+type ModuleInput struct {
+	Source string // a glob of module sources
+	Input  string
+	Labels bool // the input takes Google labels
+}
+
+// Enabled reports whether a rule is on.
+func (s *Settings) Enabled(rule *diag.Rule) bool {
+	return (len(s.Only) == 0 || slices.Contains(s.Only, rule.Name)) && !slices.Contains(s.Disable, rule.Name)
+}
+
+// Today is the day against which exemptions end.
+func (s *Settings) Today() time.Time {
+	year, month, day := s.Now.Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+// SharedStackTags returns the tags that can move from stacks to the source: none unless every stack's are known.
+func (s *Settings) SharedStackTags() map[string]string {
+	if !s.Enabled(diag.StackTags) || slices.ContainsFunc(s.Stacks.Stacks, func(stack cfn.Stack) bool { return !stack.Described }) {
+		return nil
+	}
+	return s.Stacks.SharedTags()
+}
+
+// Check refuses options that name nothing, or that contradict each other. It comes after all that adds to them.
+func (s *Settings) Check() error {
+	for _, rule := range slices.Concat(s.Only, s.Disable) {
+		if !slices.Contains(s.Rules, rule) {
+			return fmt.Errorf("there is no rule %q", rule)
+		}
+	}
+	for _, name := range s.Follow {
+		if known := catalog.FollowSettings(); !slices.Contains(known, name) {
+			return fmt.Errorf("follow %q: use one of %s", name, strings.Join(known, ", "))
+		}
+	}
+	switch partitions := catalog.Partitions(); {
+	case s.Partition != "" && !slices.Contains(partitions, s.Partition):
+		return fmt.Errorf("partition %q: not an AWS partition; use one of %s", s.Partition, strings.Join(partitions, ", "))
+	case s.Narrow && s.IgnoreAllTags:
+		return errors.New("--narrow undoes --ignore-all-tags; use one of them")
+	case s.Narrow && len(s.IgnoreKeys) == 0:
+		return errors.New("--narrow needs the keys that policy manages, or it would leave none ignored; add --ignore-key or --policy")
+	}
+	return cmp.Or(s.checkTypeGlobs(), s.checkTags())
+}
+
+func (s *Settings) checkTypeGlobs() error {
+	for _, rule := range s.Require {
+		if bad := glob.Malformed(slices.Concat(rule.Types, rule.Except)); bad != "" {
+			return fmt.Errorf("require %q: %q is not a valid glob of resource types", rule.Key, bad)
+		}
+	}
+	// Configs that hold these have always opened, so here it is no error.
+	others := slices.Concat(s.ISOTaggable, s.ISOUntaggable)
+	for _, k := range s.IgnoreKeys {
+		others = append(others, k.Types...)
+	}
+	if bad := glob.Malformed(others); bad != "" {
+		s.Notices = append(s.Notices, fmt.Sprintf("%q is not a valid glob of resource types, so it matches none; close its bracket", bad))
+	}
+	return nil
+}
+
+// checkTags also drops a tag whose value a requirement forbids.
+func (s *Settings) checkTags() error {
+	for _, key := range slices.Sorted(maps.Keys(s.Tags)) {
+		if strings.TrimSpace(key) == "" || catalog.Reserved(key) {
+			return fmt.Errorf("tag %q: the key is blank, or has the prefix aws:, which AWS reserves; choose another", key)
+		}
+		if problem := s.Forbids(catalog.Tags, key, s.Tags[key]); problem != "" {
+			s.Notices = append(s.Notices, fmt.Sprintf("tag %q is not added, since its value %s", key, problem))
+			delete(s.Tags, key)
+		}
+	}
+	return nil
+}
+
+// Forbids returns what a requirement has against a key's value, or "".
+func (s *Settings) Forbids(f catalog.Family, key, value string) string {
+	kind := catalog.Type{Cloud: f.Provider().Cloud}
+	for _, rule := range s.Require {
+		if problem, _ := rule.CheckValue(kind, value); problem != "" && rule.KeyFor(kind) == key {
+			return problem
+		}
+	}
+	return ""
+}

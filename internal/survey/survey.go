@@ -1,0 +1,159 @@
+// Package survey finds the conventions that a project already has.
+package survey
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/settings"
+)
+
+// fewest is how many resources it takes to make a convention.
+const fewest = 2
+
+// A Survey counts the resources of the named paths by what they do. The zero value is empty.
+type Survey struct {
+	Resources [catalog.Families]int
+	// Following counts them under the named value that most resources of their entry module take tags from.
+	Following [catalog.Families]Counts
+
+	known    int // resources of which some key, or the lack of any, is known
+	carrying Counts
+	ignored  []string
+}
+
+// Counts are numbers of resources, by a name.
+type Counts map[string]int
+
+func (c *Counts) add(name string, n int) {
+	if *c == nil {
+		*c = Counts{}
+	}
+	(*c)[name] += n
+}
+
+// Add adds the survey of another group.
+func (s *Survey) Add(other Survey) {
+	for f := range catalog.Families {
+		s.Resources[f] += other.Resources[f]
+		for name, n := range other.Following[f] {
+			s.Following[f].add(name, n)
+		}
+	}
+	for key, n := range other.carrying {
+		s.carrying.add(key, n)
+	}
+	s.known, s.ignored = s.known+other.known, append(s.ignored, other.ignored...)
+}
+
+// CountSources counts where the resources of a group take their tags from.
+func CountSources(r *reach.Reach) (s Survey) {
+	byEntry := map[model.ModuleFamily]Counts{}
+	for i := range firstInstances(r.Code) {
+		s.Resources[i.Family]++
+		var names []string
+		for _, o := range r.AtEntry(i.In, i.Origins(r.Flow)) {
+			if o.Path == "" && (o.Ref.Root == "var" || o.Ref.Root == "local") {
+				names = append(names, o.Ref.Root+"."+o.Ref.Name)
+			}
+		}
+		for _, name := range ordered.Distinct(names) {
+			counts := byEntry[i.Entry()]
+			counts.add(name, 1)
+			byEntry[i.Entry()] = counts
+		}
+	}
+	for entry, counts := range byEntry {
+		name := counts.commonest(entry.Family)[0]
+		s.Following[entry.Family].add(name, counts[name])
+	}
+	return s
+}
+
+// firstInstances yields each resource of the named paths once.
+func firstInstances(code *model.Code) iter.Seq[model.Instance] {
+	return func(yield func(model.Instance) bool) {
+		for n, i := range code.Instances {
+			if first := n == 0 || code.Instances[n-1].Target != i.Target; first && i.Counts() && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// CountKeys counts the keys that the resources of a group carry, and finds those that are ignored.
+func (s *Survey) CountKeys(code *model.Code) {
+	for _, m := range code.Modules {
+		if m.Selected {
+			keys, _ := code.Policies(m)
+			s.ignored = append(s.ignored, keys.Managed...)
+		}
+	}
+	for i := range firstInstances(code) {
+		if len(i.TagSets()) == 0 {
+			continue
+		}
+		tags, list := i.TagSets()[0].Final, i.IgnoreList()
+		for _, key := range slices.AppendSeq(slices.AppendSeq(i.IgnoredByProvider().Keys, maps.Keys(list.Keys)), maps.Keys(list.Dotted)) {
+			// A key that the resource sets itself is not policy's.
+			if _, set := tags.Entry(key); !set {
+				s.ignored = append(s.ignored, key)
+			}
+		}
+		if len(tags.Entries) > 0 || !tags.Open {
+			s.known++
+		}
+		for _, e := range tags.Entries {
+			if !e.Maybe && !catalog.Reserved(e.Key) {
+				s.carrying.add(e.Key, 1)
+			}
+		}
+	}
+}
+
+// commonest sorts the names, the largest count first. Of equals, the usual variable wins, and then the shortest name.
+func (c Counts) commonest(f catalog.Family) []string {
+	oddness := func(name string) int {
+		if name == settings.Variable(f.String()).Text {
+			return 0
+		}
+		return len(name)
+	}
+	return slices.SortedFunc(maps.Keys(c), func(a, b string) int { return cmp.Or(c[b]-c[a], oddness(a)-oddness(b), cmp.Compare(a, b)) })
+}
+
+// Sources returns the names that a twentieth of the resources or more follow, and last the usual variable.
+func (s Survey) Sources(f catalog.Family) []string {
+	rare := func(name string) bool {
+		return s.Following[f][name] < fewest || 20*s.Following[f][name] < s.Resources[f]
+	}
+	return ordered.Distinct(append(slices.DeleteFunc(s.Following[f].commonest(f), rare), settings.Variable(f.String()).Text))
+}
+
+// UnusedSource returns the source of tags that most resources follow, if it is not among those in use.
+func (s Survey) UnusedSource(inUse []settings.Reference) string {
+	best := s.Sources(catalog.Tags)[0]
+	mostFollow := 2*s.Following[catalog.Tags][best] > s.Resources[catalog.Tags]
+	if !mostFollow || slices.ContainsFunc(inUse, func(r settings.Reference) bool { return r.Text == best }) {
+		return ""
+	}
+	return best
+}
+
+// CommonKeys returns the keys that nine in ten resources carry.
+func (s Survey) CommonKeys() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.carrying)), func(key string) bool {
+		return s.known < fewest || 10*s.carrying[key] < 9*s.known
+	})
+}
+
+// IgnoredKeys returns the keys in ignore_changes, and in the policies that the project defines.
+func (s Survey) IgnoredKeys() []string {
+	return slices.Compact(slices.Sorted(slices.Values(s.ignored)))
+}
