@@ -7,9 +7,6 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
-// A pair is the indexes of a line that both versions have.
-type pair struct{ old, new int }
-
 // go-diff compares runes, so each distinct line gets one. These lie above the
 // surrogates, which would not survive its conversions to string.
 const firstSymbol rune = 0x10000

@@ -3,6 +3,7 @@ package diff
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 )
 
@@ -11,20 +12,17 @@ type Region struct{ OldStart, OldEnd, NewStart, NewEnd int }
 
 // A Diff is the lines that differ between two versions of a file.
 type Diff struct {
-	old, new []byte
+	old, new [][]byte
 	changes  []change
 }
 
+// A pair is the index of a line in each version.
+type pair struct{ old, new int }
+
+func (p pair) plus(old, new int) pair { return pair{p.old + old, p.new + new} }
+
 // A change replaces a run of old lines by a run of new ones. Either may be empty.
-type change struct{ old, new span }
-
-// A span is a run of whole lines.
-type span struct {
-	start, end  int // bytes
-	line, lines int // the first, from 0, and how many
-}
-
-func (s span) endLine() int { return s.line + s.lines }
+type change struct{ start, end pair }
 
 // New compares old and new inside the regions, which are in order. If they do
 // not account for every difference, it compares the whole files: slower, but right.
@@ -32,62 +30,44 @@ func New(old, new []byte, regions []Region) *Diff {
 	if !coverAll(old, new, regions) {
 		regions = []Region{{OldEnd: len(old), NewEnd: len(new)}}
 	}
-	d := &Diff{old: old, new: new}
-	var oldAt, newAt span
+	d := &Diff{old: splitLines(old), new: splitLines(new)}
+	end, offset := pair{}, 0
 	for _, r := range regions {
-		between := countLines(old[oldAt.end:r.OldStart])
-		oldAt = span{start: r.OldStart, end: r.OldStart, line: oldAt.line + between}
-		newAt = span{start: r.NewStart, end: r.NewStart, line: newAt.line + between}
+		between := countLines(old[offset:r.OldStart])
+		start := end.plus(between, between)
+		end, offset = start.plus(countLines(old[r.OldStart:r.OldEnd]), countLines(new[r.NewStart:r.NewEnd])), r.OldEnd
 
-		oldLines, newLines := splitLines(old[r.OldStart:r.OldEnd]), splitLines(new[r.NewStart:r.NewEnd])
-		var from pair
-		for _, kept := range commonLines(oldLines, newLines) {
-			d.add(change{oldAt.take(oldLines[from.old:kept.old]), newAt.take(newLines[from.new:kept.new])})
-			from = pair{kept.old + 1, kept.new + 1}
-			oldAt.take(oldLines[kept.old:from.old])
-			newAt.take(newLines[kept.new:from.new])
+		from := start
+		for _, common := range commonLines(d.old[start.old:end.old], d.new[start.new:end.new]) {
+			kept := start.plus(common.old, common.new)
+			d.add(from, kept)
+			from = kept.plus(1, 1)
 		}
-		d.add(change{oldAt.take(oldLines[from.old:]), newAt.take(newLines[from.new:])})
+		d.add(from, end)
 	}
 	return d
 }
 
-// take moves the empty span s past lines, and returns the span that they fill.
-func (s *span) take(lines [][]byte) span {
-	taken := *s
-	taken.lines = len(lines)
-	for _, line := range lines {
-		taken.end += len(line)
+func (d *Diff) add(start, end pair) {
+	if n := len(d.changes); n > 0 && d.changes[n-1].end == start {
+		d.changes[n-1].end = end
+	} else if start != end {
+		d.changes = append(d.changes, change{start, end})
 	}
-	*s = span{start: taken.end, end: taken.end, line: taken.endLine()}
-	return taken
-}
-
-func (d *Diff) add(c change) {
-	if c.old.lines == 0 && c.new.lines == 0 {
-		return
-	}
-	if n := len(d.changes); n > 0 && d.changes[n-1].old.end == c.old.start {
-		last := &d.changes[n-1]
-		last.old.end, last.old.lines = c.old.end, last.old.lines+c.old.lines
-		last.new.end, last.new.lines = c.new.end, last.new.lines+c.new.lines
-		return
-	}
-	d.changes = append(d.changes, c)
 }
 
 // NewLine returns where an old line is in the new content. Lines count from 1.
 // A changed line maps into its replacement, and a removed one to the line before it.
 func (d *Diff) NewLine(oldLine int) int {
-	i := sort.Search(len(d.changes), func(i int) bool { return d.changes[i].old.line >= oldLine })
+	i := sort.Search(len(d.changes), func(i int) bool { return d.changes[i].start.old >= oldLine })
 	if i == 0 {
 		return oldLine
 	}
 	c := d.changes[i-1]
-	if oldLine > c.old.endLine() {
-		return oldLine - c.old.endLine() + c.new.endLine()
+	if oldLine > c.end.old {
+		return oldLine - c.end.old + c.end.new
 	}
-	return max(1, c.new.line+min(oldLine-c.old.line, c.new.lines))
+	return max(1, min(oldLine-c.start.old+c.start.new, c.end.new))
 }
 
 // coverAll reports whether the regions are whole lines, in order, with equal text around them.
@@ -117,9 +97,5 @@ func countLines(text []byte) int {
 }
 
 func splitLines(text []byte) [][]byte {
-	lines := make([][]byte, 0, countLines(text))
-	for line := range bytes.Lines(text) {
-		lines = append(lines, line)
-	}
-	return lines
+	return slices.AppendSeq(make([][]byte, 0, countLines(text)), bytes.Lines(text))
 }

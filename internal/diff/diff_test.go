@@ -196,8 +196,8 @@ func BenchmarkUnified(b *testing.B) {
 // counts returns the numbers of added and removed lines.
 func (d *Diff) counts() (added, removed int) {
 	for _, c := range d.changes {
-		added += c.new.lines
-		removed += c.old.lines
+		added += c.end.new - c.start.new
+		removed += c.end.old - c.start.old
 	}
 	return added, removed
 }

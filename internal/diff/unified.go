@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -22,7 +21,7 @@ func (d *Diff) Unified(path string, created bool) []byte {
 	out := fmt.Appendf(nil, "--- %s\n+++ %s\n", from, headerName("b/"+path))
 	for rest := d.changes; len(rest) > 0; {
 		n := 1
-		for n < len(rest) && rest[n].old.line-rest[n-1].old.endLine() <= 2*contextLines {
+		for n < len(rest) && rest[n].start.old-rest[n-1].end.old <= 2*contextLines {
 			n++
 		}
 		out = d.appendHunk(out, rest[:n])
@@ -32,41 +31,19 @@ func (d *Diff) Unified(path string, created bool) []byte {
 }
 
 func (d *Diff) appendHunk(out []byte, changes []change) []byte {
-	first, last := changes[0], changes[len(changes)-1]
-	before, after := lastLines(d.old[:first.old.start]), firstLines(d.old[last.old.end:])
-	above, below := countLines(before), countLines(after)
-	out = fmt.Appendf(out, "@@ -%s +%s @@\n",
-		lineRange(first.old.line-above, last.old.endLine()+below),
-		lineRange(first.new.line-above, last.new.endLine()+below))
+	first, last := changes[0].start, changes[len(changes)-1].end
+	above, below := min(contextLines, first.old), min(contextLines, len(d.old)-last.old)
+	start, end := first.plus(-above, -above), last.plus(below, below)
+	out = fmt.Appendf(out, "@@ -%s +%s @@\n", lineRange(start.old, end.old), lineRange(start.new, end.new))
 
-	at := first.old.start - len(before)
+	at := start.old
 	for _, c := range changes {
-		out = appendLines(out, ' ', d.old[at:c.old.start])
-		out = appendLines(out, '-', d.old[c.old.start:c.old.end])
-		out = appendLines(out, '+', d.new[c.new.start:c.new.end])
-		at = c.old.end
+		out = appendLines(out, ' ', d.old[at:c.start.old])
+		out = appendLines(out, '-', d.old[c.start.old:c.end.old])
+		out = appendLines(out, '+', d.new[c.start.new:c.end.new])
+		at = c.end.old
 	}
-	return appendLines(out, ' ', after)
-}
-
-func firstLines(text []byte) []byte {
-	end := 0
-	for range contextLines {
-		i := bytes.IndexByte(text[end:], '\n')
-		if i < 0 {
-			return text
-		}
-		end += i + 1
-	}
-	return text[:end]
-}
-
-func lastLines(text []byte) []byte {
-	start := len(text)
-	for n := 0; n < contextLines && start > 0; n++ {
-		start = bytes.LastIndexByte(text[:start-1], '\n') + 1
-	}
-	return text[start:]
+	return appendLines(out, ' ', d.old[at:end.old])
 }
 
 func lineRange(start, end int) string {
@@ -79,8 +56,8 @@ func lineRange(start, end int) string {
 	return strconv.Itoa(start+1) + "," + strconv.Itoa(end-start)
 }
 
-func appendLines(out []byte, mark byte, text []byte) []byte {
-	for line := range bytes.Lines(text) {
+func appendLines(out []byte, mark byte, lines [][]byte) []byte {
+	for _, line := range lines {
 		out = append(append(out, mark), line...)
 		if line[len(line)-1] != '\n' {
 			out = append(out, "\n\\ No newline at end of file\n"...)
