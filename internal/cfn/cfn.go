@@ -34,15 +34,13 @@ type Resource struct {
 
 // SharedTags returns the tags that all described stacks have, with equal values.
 func (in Input) SharedTags() map[string]string {
-	shared := map[string]string{}
-	first := true
+	var shared map[string]string
 	for _, stack := range in.Stacks {
 		if !stack.Described {
 			continue
 		}
-		if first {
-			maps.Copy(shared, stack.Tags)
-			first = false
+		if shared == nil {
+			shared = maps.Clone(stack.Tags)
 		}
 		maps.DeleteFunc(shared, func(key, value string) bool {
 			theirs, ok := stack.Tags[key]

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/tagfix/tagfix/internal/catalog/table"
 )
 
 // The files in testdata are what the AWS CLI printed against moto.
@@ -172,4 +174,14 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTablesAreSorted(t *testing.T) {
+	for _, rows := range []table.Table{irregularTypes, renamedServices} {
+		for key := range rows.Rows() {
+			if _, found := rows.Find(key); !found {
+				t.Errorf("%s is out of order", key)
+			}
+		}
+	}
 }

@@ -1,10 +1,20 @@
 package cfn
 
 import (
+	"cmp"
+	_ "embed"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog/table"
 )
+
+//go:embed types.txt
+var irregularTypes table.Table
+
+//go:embed services.txt
+var renamedServices table.Table
 
 // Matches reports whether an import of importID as terraformType names this
 // resource. The types must agree, since a bucket and its policy share one ID.
@@ -40,7 +50,7 @@ func (r Resource) hasID(importID string) bool {
 		return slices.Contains(namesIn(imported), physical)
 	case strings.Contains(physical, "|"): // The same parts, which Terraform orders and joins its own way.
 		return slices.Equal(sortedParts(physical), sortedParts(imported))
-	case hasGeneratedChildID(r.Type):
+	case slices.Contains(generatedChildIDs, r.Type):
 		return path.Base(imported) == physical
 	}
 	return false
@@ -103,12 +113,39 @@ func sortedParts(id string) []string {
 	return slices.Sorted(strings.FieldsFuncSeq(id, func(r rune) bool { return strings.ContainsRune("|/,:", r) }))
 }
 
-// hasGeneratedChildID lists the types that Terraform imports as PARENT/ID and
+// generatedChildIDs lists the types that Terraform imports as PARENT/ID and
 // whose ID is unique by itself. A stage's is not: many are called "prod".
-func hasGeneratedChildID(resourceType string) bool {
-	return slices.Contains([]string{
-		"AWS::ApiGateway::Authorizer", "AWS::ApiGateway::Deployment", "AWS::ApiGateway::RequestValidator", "AWS::ApiGateway::Resource",
-		"AWS::ApiGatewayV2::Authorizer", "AWS::ApiGatewayV2::Deployment", "AWS::ApiGatewayV2::Integration", "AWS::ApiGatewayV2::Route",
-		"AWS::Cognito::UserPoolClient", "AWS::Lambda::Permission",
-	}, resourceType)
+var generatedChildIDs = []string{
+	"AWS::ApiGateway::Authorizer", "AWS::ApiGateway::Deployment", "AWS::ApiGateway::RequestValidator", "AWS::ApiGateway::Resource",
+	"AWS::ApiGatewayV2::Authorizer", "AWS::ApiGatewayV2::Deployment", "AWS::ApiGatewayV2::Integration", "AWS::ApiGatewayV2::Route",
+	"AWS::Cognito::UserPoolClient", "AWS::Lambda::Permission",
 }
+
+// sameKind reports whether a CloudFormation type and a Terraform type are the
+// same thing. Most pairs differ only in punctuation and in the service's name.
+func sameKind(cfnType, terraformType string) bool {
+	service, kind := splitType(cfnType)
+	if kind == "" {
+		return false
+	}
+	if name, ok := strings.CutPrefix(terraformType, "awscc_"); ok {
+		return squash(name) == service+kind
+	}
+	name, ok := strings.CutPrefix(terraformType, "aws_")
+	if !ok {
+		return false
+	}
+	if names, ok := irregularTypes.Find(strings.TrimPrefix(cfnType, "AWS::")); ok {
+		return slices.Contains(strings.Fields(names), name)
+	}
+	prefix, ok := strings.CutSuffix(squash(name), kind)
+	otherNames, _ := renamedServices.Find(service)
+	return ok && (prefix == service || slices.Contains(strings.Fields(otherNames), cmp.Or(prefix, "-")))
+}
+
+func splitType(cfnType string) (service, kind string) {
+	service, kind, _ = strings.Cut(strings.ToLower(strings.TrimPrefix(cfnType, "AWS::")), "::")
+	return service, kind
+}
+
+func squash(name string) string { return strings.ReplaceAll(name, "_", "") }

@@ -9,16 +9,25 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
 )
 
 // Read takes the output of describe-stacks, describe-stack-resources and
 // list-stack-resources in any mix. It leaves out what was deleted, though not
 // what a deletion retained, and resources that exist only in CloudFormation.
 func Read(docs []Document) (Input, error) {
-	r := reader{stacks: map[string]Stack{}}
+	r := reader{stacks: map[string]Stack{}, seen: map[[3]string]int{}}
 	var errs []error
 	for _, doc := range docs {
-		errs = append(errs, r.add(doc))
+		switch out, err := decode(doc); {
+		case err != nil:
+			errs = append(errs, err)
+		case out.Stacks != nil:
+			errs = append(errs, r.addStacks(doc.Name, out.Stacks))
+		default:
+			errs = append(errs, r.addResources(doc, slices.Concat(out.StackResources, out.StackResourceSummaries)))
+		}
 	}
 	if err := errors.Join(errs...); err != nil {
 		return Input{}, err
@@ -29,23 +38,13 @@ func Read(docs []Document) (Input, error) {
 type reader struct {
 	stacks    map[string]Stack
 	resources []Resource
-}
-
-func (r *reader) add(doc Document) error {
-	out, err := decode(doc)
-	if err != nil {
-		return err
-	}
-	if out.Stacks != nil {
-		return r.addStacks(doc.Name, out.Stacks)
-	}
-	return r.addResources(doc, slices.Concat(out.StackResources, out.StackResourceSummaries))
+	seen      map[[3]string]int // places in resources, by type and IDs
 }
 
 func (r *reader) addStacks(file string, stacks []stackOutput) error {
 	live := 0
 	for i, out := range stacks {
-		if out.StackName == "" || out.StackStatus == "" && out.Tags == nil {
+		if out.StackName == "" || (out.StackStatus == "" && out.Tags == nil) {
 			return fmt.Errorf("%s: stack %d lacks its name or its tags; save the output of %s without --query", file, i+1, describeStacks)
 		}
 		// A stack under review is an empty shell for a change set.
@@ -58,17 +57,19 @@ func (r *reader) addStacks(file string, stacks []stackOutput) error {
 			if tag.Key == "" {
 				return fmt.Errorf("%s: stack %q has a tag without a key; save the output of %s unchanged", file, stack.Name, describeStacks)
 			}
-			if !strings.HasPrefix(strings.ToLower(tag.Key), "aws:") {
+			if !catalog.AWS.Provider().Reserves(tag.Key) {
 				stack.Tags[tag.Key] = tag.Value
 			}
 		}
 		if earlier, ok := r.stacks[stack.Name]; ok && !maps.Equal(earlier.Tags, stack.Tags) {
-			return fmt.Errorf("%s: stack %q was already given, with other tags; pass only the current output of %s", file, stack.Name, describeStacks)
+			return fmt.Errorf("%s: stack %q was already given, with other tags; pass only the current output of %s",
+				file, stack.Name, describeStacks)
 		}
 		r.stacks[stack.Name] = stack
 	}
 	if live == 0 {
-		return fmt.Errorf("%s: holds only stacks that are deleted or not yet created; pass the output of %s from while the stack exists", file, describeStacks)
+		return fmt.Errorf("%s: holds only stacks that are deleted or not yet created; pass the output of %s from while the stack exists",
+			file, describeStacks)
 	}
 	return nil
 }
@@ -82,11 +83,19 @@ func (r *reader) addResources(doc Document, items []json.RawMessage) error {
 
 		var out struct{ StackName, LogicalResourceID, PhysicalResourceID, ResourceType, ResourceStatus string }
 		if err := json.Unmarshal(item, &out); err != nil || out.LogicalResourceID == "" || out.ResourceType == "" {
-			return fmt.Errorf("%s:%d: this resource lacks its logical ID or its type; save the output of %s without --query", doc.Name, line, listResources)
+			return fmt.Errorf("%s:%d: this resource lacks its logical ID or its type; save the output of %s without --query",
+				doc.Name, line, listResources)
 		}
 		if out.ResourceStatus == "DELETE_COMPLETE" || out.PhysicalResourceID == "" || isPseudo(out.ResourceType) {
 			continue
 		}
+		// Both commands may have been given for one stack, and only one names it.
+		identity := [3]string{out.ResourceType, out.LogicalResourceID, out.PhysicalResourceID}
+		if i, ok := r.seen[identity]; ok {
+			r.resources[i].Stack = cmp.Or(r.resources[i].Stack, out.StackName)
+			continue
+		}
+		r.seen[identity] = len(r.resources)
 		r.resources = append(r.resources, Resource{
 			Stack: out.StackName, LogicalID: out.LogicalResourceID, PhysicalID: out.PhysicalResourceID, Type: out.ResourceType,
 			File: doc.Name, Line: line + countLines(item[:max(0, bytes.Index(item, []byte(`"LogicalResourceId"`)))]),
@@ -106,18 +115,7 @@ func (r *reader) input() Input {
 	if names := slices.Collect(maps.Keys(r.stacks)); len(names) == 1 {
 		onlyStack = names[0]
 	}
-	var in Input
-	seen := map[[3]string]int{}
-	for _, resource := range r.resources {
-		// Both commands may have been given for one stack, and only one names it.
-		identity := [3]string{resource.Type, resource.LogicalID, resource.PhysicalID}
-		if i, ok := seen[identity]; ok {
-			in.Resources[i].Stack = cmp.Or(in.Resources[i].Stack, resource.Stack)
-			continue
-		}
-		seen[identity] = len(in.Resources)
-		in.Resources = append(in.Resources, resource)
-	}
+	in := Input{Resources: r.resources}
 	for i, resource := range in.Resources {
 		if resource.Stack == "" {
 			in.Resources[i].Stack = onlyStack

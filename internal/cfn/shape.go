@@ -53,11 +53,13 @@ func decode(doc Document) (output, error) {
 	case lists > 1:
 		return out, fmt.Errorf("%s: mixes the output of several commands; save each in its own file", doc.Name)
 	case out.NextToken != "":
-		return out, fmt.Errorf("%s: is only one page of the output (it has a NextToken); run %s without --max-items or --no-paginate", doc.Name, command)
+		return out, fmt.Errorf("%s: is only one page of the output (it has a NextToken); run %s without --max-items or --no-paginate",
+			doc.Name, command)
 	case len(out.Stacks)+len(out.StackResources)+len(out.StackResourceSummaries) == 0:
 		return out, fmt.Errorf("%s: lists nothing; check the region and the profile, and run %s", doc.Name, command)
 	case len(out.StackResources) == describeLimit:
-		return out, fmt.Errorf("%s: may be incomplete, since describe-stack-resources stops at %d resources; run %s instead", doc.Name, describeLimit, command)
+		return out, fmt.Errorf("%s: may be incomplete, since describe-stack-resources stops at %d resources; run %s instead",
+			doc.Name, describeLimit, command)
 	}
 	return out, nil
 }
