@@ -32,7 +32,7 @@ func summary(keys Keys) string {
 		parts = append(parts, "+"+key+suffix("@", keys.ManagedTypes[key]))
 	}
 	for _, r := range keys.Required {
-		except := slices.DeleteFunc(slices.Clone(r.Except), func(t string) bool { return slices.Contains(typesBeyondPolicy(), t) })
+		except := slices.DeleteFunc(slices.Clone(r.Except), func(t string) bool { return slices.Contains(typesBeyondPolicy, t) })
 		parts = append(parts, "!"+r.Key+suffix("=", r.OneOf)+suffix("@", r.Types)+suffix("-", except))
 	}
 	for range keys.Unresolved {

@@ -71,7 +71,7 @@ func (c *condition) compile(node value, depth int) test {
 		if node.get("allOf").known() {
 			needed = len(tests)
 		}
-		return c.counting(tests, numberTest("greaterorequals", float64(needed)))
+		return c.counting(tests, func(n int) bool { return n >= needed })
 	}
 	for _, name := range node.keys() {
 		operator := strings.ToLower(name)
@@ -95,7 +95,7 @@ func negate(t test) test {
 }
 
 // counting tests how many of tests hold, over every way the undecided ones may fall.
-func (c *condition) counting(tests []test, accepts func(float64) bool) test {
+func (c *condition) counting(tests []test, accepts func(int) bool) test {
 	return func(r resource) truth {
 		if !c.scope.spend(len(tests)) {
 			return maybe
@@ -104,9 +104,9 @@ func (c *condition) counting(tests []test, accepts func(float64) bool) test {
 		for _, t := range tests {
 			tally[t(r)]++
 		}
-		result := accepts(float64(tally[always]))
+		result := accepts(tally[always])
 		for extra := range tally[maybe] {
-			if accepts(float64(tally[always]+extra+1)) != result {
+			if accepts(tally[always]+extra+1) != result {
 				return maybe
 			}
 		}
@@ -136,11 +136,13 @@ func (c *condition) compileCount(count value, operator string, operand value, de
 	}
 
 	limit, err := strconv.ParseFloat(operand.String(), 64)
-	accepts := numberTest(operator, limit)
-	if !list.isList() || err != nil || accepts == nil {
+	if _, numeric := compareNumbers(0, operator, limit); !list.isList() || err != nil || !numeric {
 		return undecided
 	}
-	return c.counting(tests, accepts)
+	return c.counting(tests, func(n int) bool {
+		holds, _ := compareNumbers(float64(n), operator, limit)
+		return holds
+	})
 }
 
 func (c *condition) compileComparison(node value, operator string, operand value) test {
@@ -149,7 +151,8 @@ func (c *condition) compileComparison(node value, operator string, operand value
 		written = node.get("value")
 		subject, ok := c.scope.eval(written).text()
 		if !ok {
-			c.unreadable = c.unreadable || containsFold(written.String(), "field(") && containsFold(written.String(), "'tags")
+			readsTags := containsFold(written.String(), "field(") && containsFold(written.String(), "'tags")
+			c.unreadable = c.unreadable || readsTags
 			return undecided
 		}
 		result := compare(subject, operator, operand)
@@ -206,7 +209,7 @@ func (c *condition) compileTag(key, operator string, operand value) test {
 // named returns the values that an operator tests for exactly.
 func named(operator string, operand value) []string {
 	items := operand.items()
-	if operator == "equals" || operator == "like" && !strings.Contains(operand.String(), "*") {
+	if operator == "equals" || (operator == "like" && !strings.Contains(operand.String(), "*")) {
 		items = []value{operand}
 	}
 	var names []string

@@ -41,9 +41,10 @@ func (u *use) require(c *condition, key string, denied selection) {
 	if denied.others {
 		required.Types = []string{"azurerm_*"}
 		required.Except, unmapped = terraformTypes(denied.out)
-		required.Except = sortedSet(append(required.Except, typesBeyondPolicy()...))
+		required.Except = sortedSet(append(required.Except, typesBeyondPolicy...))
 		if len(unmapped) > 0 {
-			u.note("requires tag %q except on %s, for which no Terraform type is known; add a require block with the types", key, someOf(unmapped))
+			u.note("requires tag %q except on %s, for which no Terraform type is known; add a require block with the types",
+				key, someOf(unmapped))
 			return
 		}
 	} else if required.Types, unmapped = terraformTypes(denied.in); len(unmapped) > 0 {
@@ -71,7 +72,8 @@ func (u *use) require(c *condition, key string, denied selection) {
 			return
 		}
 	} else if c.uncheckedValues[strings.ToLower(key)] {
-		u.note("limits the values of tag %q by a pattern or an unknown value, so only its presence is checked; list them with --require", key)
+		u.note("limits the values of tag %q by a pattern or an unknown value, so only its presence is checked; list them with --require",
+			key)
 	}
 	u.found.require(required)
 }

@@ -81,29 +81,20 @@ func compareTwo(name string, a, b value) value {
 	}
 	x, xOK := a.data.(float64)
 	y, yOK := b.data.(float64)
-	if holds := numberTest(name, y); holds != nil && xOK && yOK {
-		return value{holds(x)}
+	if holds, ok := compareNumbers(x, name, y); ok && xOK && yOK {
+		return value{holds}
 	}
 	return value{}
 }
 
-// numberTest returns nil unless operator compares numbers.
-func numberTest(operator string, limit float64) func(float64) bool {
-	switch operator {
-	case "equals":
-		return func(n float64) bool { return n == limit }
-	case "notequals":
-		return func(n float64) bool { return n != limit }
-	case "less":
-		return func(n float64) bool { return n < limit }
-	case "lessorequals":
-		return func(n float64) bool { return n <= limit }
-	case "greater":
-		return func(n float64) bool { return n > limit }
-	case "greaterorequals":
-		return func(n float64) bool { return n >= limit }
-	}
-	return nil
+// compareNumbers is not ok unless operator compares numbers.
+func compareNumbers(a float64, operator string, b float64) (holds, ok bool) {
+	holds, ok = map[string]bool{
+		"equals": a == b, "notequals": a != b,
+		"less": a < b, "lessorequals": a <= b,
+		"greater": a > b, "greaterorequals": a >= b,
+	}[operator]
+	return holds, ok
 }
 
 func concat(args []value) value {

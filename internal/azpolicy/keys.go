@@ -43,20 +43,18 @@ type findings struct {
 	undefined  map[string][]string // by file, what refers to a policy that was not given
 }
 
+func newFindings(notes ...string) *findings {
+	return &findings{managed: map[string][]string{}, unresolved: slices.Clone(notes), undefined: map[string][]string{}}
+}
+
 func (f *findings) lackDefinition(file, title string) {
-	if f.undefined == nil {
-		f.undefined = map[string][]string{}
-	}
 	f.undefined[file] = append(f.undefined[file], title)
 }
 
 func (f *findings) note(sentence string) { f.unresolved = append(f.unresolved, sentence) }
 
 func (f *findings) manage(key string, types []string) {
-	if f.managed == nil {
-		f.managed = map[string][]string{}
-	}
-	if earlier, seen := f.managed[key]; types == nil || seen && earlier == nil {
+	if earlier, seen := f.managed[key]; types == nil || (seen && earlier == nil) {
 		f.managed[key] = nil
 	} else {
 		f.managed[key] = sortedSet(slices.Concat(earlier, types))

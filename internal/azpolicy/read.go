@@ -143,7 +143,8 @@ func (s *Set) add(file string, item value, listed bool) error {
 	case item.get("resources").known() && item.get("$schema").known():
 		return fmt.Errorf("is a deployment template; pass the policies themselves, or the output of %s", listAssignments)
 	default:
-		return fmt.Errorf("is not an Azure Policy definition, initiative or assignment; pass such a file, or the whole output of %s or `az policy definition list`", listAssignments)
+		return fmt.Errorf("is not an Azure Policy definition, initiative or assignment; "+
+			"pass such a file, or the whole output of %s or `az policy definition list`", listAssignments)
 	}
 	return nil
 }
@@ -152,8 +153,8 @@ func (s *Set) add(file string, item value, listed bool) error {
 func isFlattened(data any) bool {
 	switch data := data.(type) {
 	case string:
-		return strings.HasPrefix(data, "@{") && strings.HasSuffix(data, "}") && strings.Contains(data, "=") ||
-			data == "System.Object[]" || strings.HasPrefix(data, "Microsoft.Azure.PowerShell.Cmdlets.")
+		wasObject := strings.HasPrefix(data, "@{") && strings.HasSuffix(data, "}") && strings.Contains(data, "=")
+		return wasObject || data == "System.Object[]" || strings.HasPrefix(data, "Microsoft.Azure.PowerShell.Cmdlets.")
 	case []any:
 		return slices.ContainsFunc(data, isFlattened)
 	case map[string]any:

@@ -2,7 +2,6 @@ package azpolicy
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -25,11 +24,11 @@ func (s *Set) Keys() Keys {
 			r.byName[strings.ToLower(p.name)] = append(r.byName[strings.ToLower(p.name)], p)
 		}
 	}
-	found := &findings{unresolved: slices.Clone(s.notes)}
+	found := newFindings(s.notes...)
 	for _, a := range s.assignments {
 		u := use{label: located(a.file, "assignment %q", a.title), assigned: true, partial: a.partial, found: found}
 		if a.dormant { // It still keeps its policies from counting with their defaults.
-			u.found = &findings{}
+			u.found = newFindings()
 		}
 		policies, ok := r.find(a.id)
 		if !ok {
@@ -61,7 +60,7 @@ func (r *resolver) applyUnassigned(s *Set, found *findings) {
 			case p.listed && p.builtIn:
 				listingOfBuiltIns = p.file
 			case p.listed && len(s.assignments) > 0:
-				u.found = &findings{}
+				u.found = newFindings()
 				r.apply(u, assignment{})
 				if len(u.found.managed)+len(u.found.required)+len(u.found.unresolved) > 0 {
 					idle[p.file] = append(idle[p.file], p.title)
@@ -72,10 +71,12 @@ func (r *resolver) applyUnassigned(s *Set, found *findings) {
 		}
 	}
 	for file, titles := range idle {
-		found.note(located(file, "no assignment was given for %s, so their tags are left out; %s also shows inherited ones", someOf(titles), listAssignments))
+		found.note(located(file, "no assignment was given for %s, so their tags are left out; %s also shows inherited ones",
+			someOf(titles), listAssignments))
 	}
 	if listingOfBuiltIns != "" && len(s.assignments) == 0 {
-		found.note(located(listingOfBuiltIns, "built-in policies count only where they are assigned; pass the output of %s too", listAssignments))
+		found.note(located(listingOfBuiltIns, "built-in policies count only where they are assigned; pass the output of %s too",
+			listAssignments))
 	}
 }
 
@@ -93,7 +94,8 @@ func (r *resolver) apply(u use, a assignment) {
 		for _, definition := range definitions {
 			inner := u
 			inner.policy = definition
-			inner.scope = &scope{declared: definition.parameters, passed: member.values, opaque: member.opaque, outer: u.scope, run: u.scope.run}
+			inner.scope = &scope{declared: definition.parameters, passed: member.values, opaque: member.opaque}
+			inner.scope.outer, inner.scope.run = u.scope, u.scope.run
 			inner.read(a.effectFor(member.memberID, &inner))
 		}
 	}
@@ -117,10 +119,7 @@ func (r *resolver) find(id string) (policies []*policy, ok bool) {
 		r.used[p] = true
 	}
 	if policies == nil && isBuiltInID(id) {
-		if p := builtIn(path.Base(id)); p != nil {
-			policies = []*policy{p}
-		}
-		return policies, true
+		return builtIn(path.Base(id)), true
 	}
 	return policies, policies != nil
 }

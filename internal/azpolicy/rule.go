@@ -1,8 +1,11 @@
 package azpolicy
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // use is one rule with the parameter values that it runs with.
@@ -123,4 +126,24 @@ func (u *use) operationKeys(operation value) (keys []string, complete bool) {
 		keys, complete = append(keys, key), complete && ok
 	}
 	return keys, complete
+}
+
+var tagField = regexp.MustCompile(`(?is)^tags(?:\['(.*)'\]|\[(.*)\]|\.(.*))$`)
+
+// tagKey returns K of tags['K'], tags[K] and tags.K.
+func tagKey(field string) (key string, ok bool) {
+	match := tagField.FindStringSubmatch(field)
+	if match == nil {
+		return "", false
+	}
+	return cmp.Or(strings.ReplaceAll(match[1], "''", "'"), match[2], match[3]), true
+}
+
+// mayNameTag judges a field whose expression could not be evaluated.
+func mayNameTag(written value) bool {
+	return !written.known() || (containsFold(written.String(), "tag") && !containsFold(written.String(), "microsoft."))
+}
+
+func containsFold(text, lowerPart string) bool {
+	return strings.Contains(strings.ToLower(text), lowerPart)
 }

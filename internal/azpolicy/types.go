@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog/table"
 )
 
 const (
@@ -12,7 +14,7 @@ const (
 )
 
 //go:embed types.txt
-var typeTable string
+var typeTable table.Table // not sorted, so it is read by rows
 
 // selection splits Azure's resource types in two.
 type selection struct {
@@ -22,10 +24,8 @@ type selection struct {
 
 func (u *use) selectTypes(c *condition, chosen func(azureType string) bool) selection {
 	candidates := slices.Clone(c.types)
-	for line := range strings.Lines(typeTable) {
-		if !strings.HasPrefix(line, "#") {
-			candidates = c.remember(candidates, strings.Fields(line)[0])
-		}
+	for azureType := range typeTable.Rows() {
+		candidates = c.remember(candidates, azureType)
 	}
 	var s selection
 	for _, azureType := range append(candidates, other) {
@@ -46,14 +46,13 @@ func (u *use) evaluates(c *condition, azureType string) bool {
 	if !strings.EqualFold(azureType, resourceGroupType) && !strings.EqualFold(azureType, subscriptionType) {
 		return true
 	}
-	return strings.EqualFold(u.policy.mode, "all") || u.policy.mode == "" && slices.Contains(c.types, azureType)
+	return strings.EqualFold(u.policy.mode, "all") || (u.policy.mode == "" && slices.Contains(c.types, azureType))
 }
 
 func terraformTypes(azureTypes []string) (types, unmapped []string) {
 	rows := map[string][]string{}
-	for line := range strings.Lines(typeTable) {
-		fields := strings.Fields(line)
-		rows[strings.ToLower(fields[0])] = fields[1:]
+	for azureType, mapped := range typeTable.Rows() {
+		rows[strings.ToLower(azureType)] = strings.Fields(mapped)
 	}
 	for _, azureType := range azureTypes {
 		mapped, ok := rows[strings.ToLower(azureType)]
@@ -66,15 +65,13 @@ func terraformTypes(azureTypes []string) (types, unmapped []string) {
 
 // typesBeyondPolicy have a tags argument that is not Resource Manager's, so
 // that no policy sees it.
-func typesBeyondPolicy() []string {
-	return []string{
-		"azurerm_*dns_*_record",
-		"azurerm_app_configuration_feature",
-		"azurerm_app_configuration_key",
-		"azurerm_key_vault_certificate",
-		"azurerm_key_vault_key",
-		"azurerm_key_vault_managed_hardware_security_module_key",
-		"azurerm_key_vault_managed_storage_account*",
-		"azurerm_key_vault_secret",
-	}
+var typesBeyondPolicy = []string{
+	"azurerm_*dns_*_record",
+	"azurerm_app_configuration_feature",
+	"azurerm_app_configuration_key",
+	"azurerm_key_vault_certificate",
+	"azurerm_key_vault_key",
+	"azurerm_key_vault_managed_hardware_security_module_key",
+	"azurerm_key_vault_managed_storage_account*",
+	"azurerm_key_vault_secret",
 }
