@@ -45,29 +45,29 @@ func Load(path string) (Config, error) {
 	var c Config
 	hoist := true
 	d.body(body, attributes{
-		"source":              d.references(&c.Sources),
-		"label_source":        d.references(&c.LabelSources),
-		"tags":                d.tags(&c.Tags),
-		"hoist":               d.flag(&hoist),
-		"create_default_tags": d.flag(&c.CreateDefaultTags),
-		"source_wins":         d.flag(&c.SourceWins),
-		"follow":              d.list(&c.Follow),
-		"allow_replace":       d.flag(&c.AllowReplace),
-		"partition":           d.text(&c.Partition),
-		"iso_untaggable":      d.list(&c.ISOUntaggable),
-		"iso_taggable":        d.list(&c.ISOTaggable),
-		"ignore_keys":         d.ignoreKeys(&c.IgnoreKeys),
-		"ignore_all_tags":     d.flag(&c.IgnoreAllTags),
-		"ignore_in_provider":  d.flag(&c.IgnoreInProvider),
-		"narrow":              d.flag(&c.Narrow),
+		"source":              into(&c.Sources, d.references),
+		"label_source":        into(&c.LabelSources, d.references),
+		"tags":                into(&c.Tags, d.tags),
+		"hoist":               into(&hoist, d.flag),
+		"create_default_tags": into(&c.CreateDefaultTags, d.flag),
+		"source_wins":         into(&c.SourceWins, d.flag),
+		"follow":              into(&c.Follow, d.list),
+		"allow_replace":       into(&c.AllowReplace, d.flag),
+		"partition":           into(&c.Partition, d.text),
+		"iso_untaggable":      into(&c.ISOUntaggable, d.list),
+		"iso_taggable":        into(&c.ISOTaggable, d.list),
+		"ignore_keys":         into(&c.IgnoreKeys, d.ignoreKeys),
+		"ignore_all_tags":     into(&c.IgnoreAllTags, d.flag),
+		"ignore_in_provider":  into(&c.IgnoreInProvider, d.flag),
+		"narrow":              into(&c.Narrow, d.flag),
 		"only":                choices(d, &c.Only, "rule", RuleNames()),
 		"disable":             choices(d, &c.Disable, "rule", RuleNames()),
-		"skip":                d.list(&c.Skip),
-		"exclude":             d.list(&c.Exclude),
-		"policies":            d.files(&c.Policies),
-		"var_files":           d.files(&c.VarFiles),
-		"schemas":             d.files(&c.Schemas),
-		"baseline":            d.file(&c.Baseline),
+		"skip":                into(&c.Skip, d.list),
+		"exclude":             into(&c.Exclude, d.list),
+		"policies":            into(&c.Policies, d.files),
+		"var_files":           into(&c.VarFiles, d.files),
+		"schemas":             into(&c.Schemas, d.files),
+		"baseline":            into(&c.Baseline, d.file),
 	}, blocks{
 		"require":    func(b *hclsyntax.Block) { c.Require = append(c.Require, d.requirement(b)) },
 		"ignore_key": func(b *hclsyntax.Block) { c.IgnoreKeys = append(c.IgnoreKeys, d.ignoreKey(b)) },
@@ -86,10 +86,10 @@ func Load(path string) (Config, error) {
 func (d *decoder) requirement(b *hclsyntax.Block) analyze.Requirement {
 	r := analyze.Requirement{Key: b.Labels[0]}
 	d.body(b.Body, attributes{
-		"one_of":  d.allowedValues(&r.OneOf),
-		"pattern": d.pattern(&r.Pattern),
-		"types":   d.list(&r.Types),
-		"except":  d.list(&r.Except),
+		"one_of":  into(&r.OneOf, d.allowedValues),
+		"pattern": into(&r.Pattern, d.pattern),
+		"types":   into(&r.Types, d.list),
+		"except":  into(&r.Except, d.list),
 	}, nil)
 	return r
 }
@@ -98,14 +98,14 @@ func (d *decoder) ignoreKey(b *hclsyntax.Block) analyze.IgnoreKey {
 	k := analyze.IgnoreKey{Key: b.Labels[0]}
 	d.body(b.Body, attributes{
 		"providers": choices(d, &k.Providers, "provider", catalog.MainProviders()),
-		"types":     d.list(&k.Types),
+		"types":     into(&k.Types, d.list),
 	}, nil)
 	return k
 }
 
 func (d *decoder) module(b *hclsyntax.Block) []analyze.ModuleInput {
 	var tags, labels string
-	d.body(b.Body, attributes{"tags": d.input(&tags), "labels": d.input(&labels)}, nil)
+	d.body(b.Body, attributes{"tags": into(&tags, d.input), "labels": into(&labels, d.input)}, nil)
 	if len(b.Body.Attributes)+len(b.Body.Blocks) == 0 {
 		d.fail(b.TypeRange, `name the module's input, as in tags = "common_tags" or labels = "labels"`)
 	}
@@ -119,14 +119,11 @@ func (d *decoder) module(b *hclsyntax.Block) []analyze.ModuleInput {
 	return modules
 }
 
-func (d *decoder) ignoreKeys(dst *[]analyze.IgnoreKey) setter {
-	return func(a *hclsyntax.Attribute) {
-		var keys []string
-		d.list(&keys)(a)
-		for _, key := range keys {
-			*dst = append(*dst, analyze.IgnoreKey{Key: key})
-		}
+func (d *decoder) ignoreKeys(a *hclsyntax.Attribute) (keys []analyze.IgnoreKey) {
+	for _, key := range d.list(a) {
+		keys = append(keys, analyze.IgnoreKey{Key: key})
 	}
+	return keys
 }
 
 func choices[T ~string](d *decoder, dst *[]T, kind string, names []string) setter {
@@ -141,25 +138,18 @@ func choices[T ~string](d *decoder, dst *[]T, kind string, names []string) sette
 	}
 }
 
-func (d *decoder) pattern(dst **regexp.Regexp) setter {
-	return func(a *hclsyntax.Attribute) {
-		s, ok := d.string(a, a.Expr, wantString)
-		if !ok {
-			return
-		}
-		var err error
-		if *dst, err = regexp.Compile(s); err != nil {
-			d.fail(a.Expr.Range(), "pattern is not a regular expression: %v", err)
-		}
+func (d *decoder) pattern(a *hclsyntax.Attribute) *regexp.Regexp {
+	pattern, err := regexp.Compile(d.text(a))
+	if err != nil {
+		d.fail(a.Expr.Range(), "pattern is not a regular expression: %v", err)
 	}
+	return pattern
 }
 
-func (d *decoder) input(dst *string) setter {
-	return func(a *hclsyntax.Attribute) {
-		s, ok := d.string(a, a.Expr, `the name of the module's input, such as "common_tags"`)
-		if ok && !hclsyntax.ValidIdentifier(s) {
-			d.fail(a.Expr.Range(), "%q is not the name of an input", s)
-		}
-		*dst = s
+func (d *decoder) input(a *hclsyntax.Attribute) string {
+	s, ok := d.string(a, a.Expr, `the name of the module's input, such as "common_tags"`)
+	if ok && !hclsyntax.ValidIdentifier(s) {
+		d.fail(a.Expr.Range(), "%q is not the name of an input", s)
 	}
+	return s
 }

@@ -30,6 +30,11 @@ type (
 	blocks     map[string]func(*hclsyntax.Block) // each has one label
 )
 
+// into returns a setter that stores what read makes of an attribute.
+func into[T any](dst *T, read func(*hclsyntax.Attribute) T) setter {
+	return func(a *hclsyntax.Attribute) { *dst = read(a) }
+}
+
 func read(path string) ([]byte, error) {
 	src, err := syntax.ReadFile(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
@@ -45,21 +47,11 @@ func LoadTFLint(path string) ([]analyze.Requirement, error) {
 			continue
 		}
 		provider, ok := strings.CutSuffix(b.Labels[0], tflintRuleSuffix)
-		if !ok {
+		enabled := b.Body.Attributes["enabled"]
+		if !ok || enabled == nil || !d.flag(enabled) {
 			continue
 		}
-		optional := func(name string, set setter) {
-			if a := b.Body.Attributes[name]; a != nil {
-				set(a)
-			}
-		}
-		var enabled bool
-		if optional("enabled", d.flag(&enabled)); !enabled {
-			continue
-		}
-		var keys, except []string
-		optional("tags", d.list(&keys))
-		optional("exclude", d.list(&except))
+		keys, except := d.optionalList(b, "tags"), d.optionalList(b, "exclude")
 		for _, key := range keys {
 			required = append(required, analyze.Requirement{
 				Key: key, Types: []string{provider + "_*"}, Except: except, TFLintRule: b.Labels[0],
@@ -70,4 +62,11 @@ func LoadTFLint(path string) ([]analyze.Requirement, error) {
 		return nil, err
 	}
 	return required, nil
+}
+
+func (d *decoder) optionalList(b *hclsyntax.Block, name string) []string {
+	if a := b.Body.Attributes[name]; a != nil {
+		return d.list(a)
+	}
+	return nil
 }

@@ -65,72 +65,60 @@ func (d *decoder) string(a *hclsyntax.Attribute, expr hclsyntax.Expression, want
 	return s, ok
 }
 
-func (d *decoder) flag(dst *bool) setter {
-	return func(a *hclsyntax.Attribute) {
-		s, _ := d.scalar(a.Expr)
-		if s != "true" && s != "false" {
-			d.fail(a.Expr.Range(), "%s must be true or false", a.Name)
-			return
-		}
-		*dst = s == "true"
+func (d *decoder) flag(a *hclsyntax.Attribute) bool {
+	s, _ := d.scalar(a.Expr)
+	if s != "true" && s != "false" {
+		d.fail(a.Expr.Range(), "%s must be true or false", a.Name)
 	}
+	return s == "true"
 }
 
-func (d *decoder) text(dst *string) setter {
-	return func(a *hclsyntax.Attribute) { *dst, _ = d.string(a, a.Expr, wantString) }
+func (d *decoder) text(a *hclsyntax.Attribute) string {
+	s, _ := d.string(a, a.Expr, wantString)
+	return s
 }
 
-func (d *decoder) list(dst *[]string) setter {
-	return func(a *hclsyntax.Attribute) {
-		for _, item := range items(a) {
-			if s, ok := d.string(a, item, wantList); ok {
-				*dst = append(*dst, s)
-			}
+func (d *decoder) list(a *hclsyntax.Attribute) (list []string) {
+	for _, item := range items(a) {
+		if s, ok := d.string(a, item, wantList); ok {
+			list = append(list, s)
 		}
 	}
+	return list
 }
 
-func (d *decoder) references(dst *[]string) setter {
-	return func(a *hclsyntax.Attribute) {
-		for _, item := range items(a) {
-			if _, bare := item.(*hclsyntax.ScopeTraversalExpr); bare {
-				*dst = append(*dst, d.written(item))
-			} else if s, ok := d.string(a, item, "a reference such as local.tags, or a list of them"); ok {
-				*dst = append(*dst, s)
-			}
+func (d *decoder) references(a *hclsyntax.Attribute) (references []string) {
+	for _, item := range items(a) {
+		if _, bare := item.(*hclsyntax.ScopeTraversalExpr); bare {
+			references = append(references, d.written(item))
+		} else if s, ok := d.string(a, item, "a reference such as local.tags, or a list of them"); ok {
+			references = append(references, s)
 		}
 	}
+	return references
 }
 
-func (d *decoder) allowedValues(dst *[]string) setter {
-	return func(a *hclsyntax.Attribute) {
-		if len(items(a)) == 0 {
-			d.fail(a.Expr.Range(), "%s allows no value; remove it to allow any", a.Name)
-		}
-		for _, item := range items(a) {
-			s, ok := d.scalar(item)
-			if !ok {
-				d.fail(item.Range(), "%s must be %s", a.Name, wantList)
-			}
-			*dst = append(*dst, s)
-		}
+func (d *decoder) allowedValues(a *hclsyntax.Attribute) (values []string) {
+	if len(items(a)) == 0 {
+		d.fail(a.Expr.Range(), "%s allows no value; remove it to allow any", a.Name)
 	}
+	for _, item := range items(a) {
+		s, ok := d.scalar(item)
+		if !ok {
+			d.fail(item.Range(), "%s must be %s", a.Name, wantList)
+		}
+		values = append(values, s)
+	}
+	return values
 }
 
-func (d *decoder) file(dst *string) setter {
-	return func(a *hclsyntax.Attribute) {
-		d.text(dst)(a)
-		*dst = d.beside(*dst)
-	}
-}
+func (d *decoder) file(a *hclsyntax.Attribute) string { return d.beside(d.text(a)) }
 
-func (d *decoder) files(dst *[]string) setter {
-	return func(a *hclsyntax.Attribute) {
-		d.list(dst)(a)
-		for i, name := range *dst {
-			(*dst)[i] = d.beside(name)
-		}
+func (d *decoder) files(a *hclsyntax.Attribute) (paths []string) {
+	for _, name := range d.list(a) {
+		paths = append(paths, d.beside(name))
 	}
+	return paths
 }
 
 func (d *decoder) beside(name string) string {
@@ -140,30 +128,28 @@ func (d *decoder) beside(name string) string {
 	return filepath.Join(filepath.Dir(d.path), name)
 }
 
-func (d *decoder) tags(dst *map[string]string) setter {
-	return func(a *hclsyntax.Attribute) {
-		object, ok := a.Expr.(*hclsyntax.ObjectConsExpr)
-		if !ok {
-			d.fail(a.Expr.Range(), `%s must be a map, such as { Owner = "platform" }`, a.Name)
-			return
-		}
-		tags := map[string]string{}
-		for _, item := range object.Items {
-			key := d.key(item.KeyExpr)
-			value, ok := d.scalar(item.ValueExpr)
-			_, repeated := tags[key]
-			switch {
-			case strings.TrimSpace(key) == "":
-				d.fail(item.KeyExpr.Range(), "a tag's key must be a name, or a string in quotes that is not blank")
-			case !ok:
-				d.fail(item.ValueExpr.Range(), "the value of %q must be %s", key, wantString)
-			case repeated:
-				d.fail(item.KeyExpr.Range(), "%q is set twice; remove one", key)
-			}
-			tags[key] = value
-		}
-		*dst = tags
+func (d *decoder) tags(a *hclsyntax.Attribute) map[string]string {
+	object, ok := a.Expr.(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		d.fail(a.Expr.Range(), `%s must be a map, such as { Owner = "platform" }`, a.Name)
+		return nil
 	}
+	tags := map[string]string{}
+	for _, item := range object.Items {
+		key := d.key(item.KeyExpr)
+		value, ok := d.scalar(item.ValueExpr)
+		_, repeated := tags[key]
+		switch {
+		case strings.TrimSpace(key) == "":
+			d.fail(item.KeyExpr.Range(), "a tag's key must be a name, or a string in quotes that is not blank")
+		case !ok:
+			d.fail(item.ValueExpr.Range(), "the value of %q must be %s", key, wantString)
+		case repeated:
+			d.fail(item.KeyExpr.Range(), "%q is set twice; remove one", key)
+		}
+		tags[key] = value
+	}
+	return tags
 }
 
 // key returns a map key, or "" if it is not a literal.
