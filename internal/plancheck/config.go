@@ -1,6 +1,7 @@
 package plancheck
 
 import (
+	"regexp"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -42,15 +43,12 @@ func (c *configuration) add(prefix string, module *tfjson.ConfigModule) {
 
 // references adds what an expression refers to, in full, following variables up to the callers.
 func (c *configuration) references(prefix string, expr *tfjson.Expression, found map[string]bool) {
-	if expr == nil || expr.ExpressionData == nil {
-		return
-	}
-	for _, block := range expr.NestedBlocks {
+	for _, block := range dataOf(expr).NestedBlocks {
 		for _, nested := range block {
 			c.references(prefix, nested, found)
 		}
 	}
-	for _, reference := range expr.References {
+	for _, reference := range dataOf(expr).References {
 		reference = withoutKeys(reference)
 		if found[prefix+reference] {
 			continue
@@ -67,29 +65,16 @@ func parentOf(prefix string) string {
 	return strings.Join(steps[:max(0, len(steps)-3)], "")
 }
 
-func blocksOf(expr *tfjson.Expression) []expressions {
+// dataOf returns what the plan shows of an expression, which may be absent.
+func dataOf(expr *tfjson.Expression) tfjson.ExpressionData {
 	if expr == nil || expr.ExpressionData == nil {
-		return nil
+		return tfjson.ExpressionData{}
 	}
-	return expr.NestedBlocks
+	return *expr.ExpressionData
 }
 
+// instanceKey matches [0] and ["x"]. Inside the quotes, a key may hold brackets and escaped quotes.
+var instanceKey = regexp.MustCompile(`\[(?:"(?:\\.|[^"\\])*"|[^\]]*)\]`)
+
 // withoutKeys turns module.a["x.y"].b.c[0] into module.a.b.c.
-func withoutKeys(address string) string {
-	var plain strings.Builder
-	inKey, inQuotes := false, false
-	for i := 0; i < len(address); i++ {
-		switch c := address[i]; {
-		case inQuotes && c == '\\':
-			i++
-		case inKey && c == '"':
-			inQuotes = !inQuotes
-		case inQuotes:
-		case c == '[', c == ']':
-			inKey = c == '['
-		case !inKey:
-			plain.WriteByte(c)
-		}
-	}
-	return plain.String()
-}
+func withoutKeys(address string) string { return instanceKey.ReplaceAllString(address, "") }

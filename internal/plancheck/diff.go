@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-
-	tfjson "github.com/hashicorp/terraform-json"
 )
 
 // changedAttributes returns the top-level attributes that differ in more than
@@ -60,30 +58,26 @@ func sortKey(block any) string {
 
 // followsFromTags reports whether a tag change alone explains how an attribute differs.
 func (r *resource) followsFromTags(name string, before, after any) bool {
+	volatile := slices.Contains(r.kind.Volatile, name)
 	if r.block == nil {
-		return slices.Contains(r.kind.Volatile, name) || equivalent(before, after, nil)
+		return volatile || equivalent(before, after, nil)
 	}
-	if _, configured := r.block.Expressions[name]; !configured && slices.Contains(r.kind.Volatile, name) {
-		return true
-	}
-	return equivalentIn([]expressions{r.block.Expressions}, name, before, after)
+	_, configured := r.block.Expressions[name]
+	return (volatile && !configured) || equivalentIn([]expressions{r.block.Expressions}, name, before, after)
 }
 
 // equivalentIn compares an attribute of one of blocks, which are known to be
 // all that the code has. One that none of them sets may turn unknown.
 func equivalentIn(blocks []expressions, name string, before, after any) bool {
-	var set []*tfjson.Expression
+	var set bool
+	var nested []expressions
 	for _, block := range blocks {
 		if expr, ok := block[name]; ok {
-			set = append(set, expr)
+			set, nested = true, append(nested, dataOf(expr).NestedBlocks...)
 		}
 	}
 	if isUnknown(after) {
-		return len(blocks) > 0 && len(set) == 0 && !mayBeDynamicBlock(before)
-	}
-	var nested []expressions
-	for _, expr := range set {
-		nested = append(nested, blocksOf(expr)...)
+		return len(blocks) > 0 && !set && !mayBeDynamicBlock(before)
 	}
 	return equivalent(before, after, nested)
 }
@@ -103,18 +97,10 @@ func equivalent(before, after any, blocks []expressions) bool {
 		})
 	case []any:
 		old, ok := before.([]any)
-		if !ok || len(old) != len(after) {
-			return false
-		}
 		if len(blocks) < len(after) { // The others are dynamic, and may set anything.
 			blocks = nil
 		}
-		for i := range after {
-			if !equivalent(old[i], after[i], blocks) {
-				return false
-			}
-		}
-		return true
+		return ok && slices.EqualFunc(old, after, func(was, is any) bool { return equivalent(was, is, blocks) })
 	}
 	return reflect.DeepEqual(before, after)
 }

@@ -124,12 +124,10 @@ func (r *resource) likelyCause(names []string, c causes) string {
 	if r.ModuleAddress != "" {
 		prefix = withoutKeys(r.ModuleAddress) + "."
 	}
-	anyUnknown, references := false, map[string]bool{}
-	for _, name := range names {
-		if !holdsUnknown(r.after[name]) {
-			continue
-		}
-		if anyUnknown = true; r.block != nil {
+	unknowns := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !holdsUnknown(r.after[name]) })
+	references := map[string]bool{}
+	if r.block != nil {
+		for _, name := range unknowns {
 			r.config.references(prefix, r.block.Expressions[name], references)
 		}
 	}
@@ -141,7 +139,7 @@ func (r *resource) likelyCause(names []string, c causes) string {
 			return "; likely cause: " + reference + " turns unknown when that resource changes"
 		}
 	}
-	if anyUnknown && len(c.reads) > 0 { // The plan does not show a path through locals.
+	if len(unknowns) > 0 && len(c.reads) > 0 { // The plan does not show a path through locals.
 		return "; possible cause: the deferred read of " + someOf(c.reads, 3)
 	}
 	return ""

@@ -36,7 +36,8 @@ type Result struct {
 
 // Check reads the UTF-8 output of `show -json PLAN`; its errors start with name.
 // Resources for which skip, which may be nil, returns true need no required keys.
-func Check(name string, planJSON []byte, types *catalog.Catalog, rules []require.Rule, skip func(resourceType, address string) bool) (Result, error) {
+func Check(name string, planJSON []byte, types *catalog.Catalog, rules []require.Rule,
+	skip func(resourceType, address string) bool) (Result, error) {
 	p, err := decode(name, planJSON)
 	if err != nil {
 		return Result{}, err

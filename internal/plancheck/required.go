@@ -50,12 +50,11 @@ func (r *resource) takesTags() bool {
 	if r.kind.Path == nil {
 		return false
 	}
-	if armType, _ := r.after["type"].(string); r.kind.ByARMType {
-		if takes, _ := catalog.AzapiTakesTags(armType); !takes {
-			return false
-		}
-	}
 	_, inSchema := r.after[r.kind.Path[0]] // It is not under an older provider.
+	if armType, _ := r.after["type"].(string); r.kind.ByARMType {
+		takes, _ := catalog.AzapiTakesTags(armType)
+		return inSchema && takes
+	}
 	return inSchema
 }
 
@@ -72,10 +71,7 @@ func (r *resource) plannedTags() (tags object, complete bool) {
 	for _, name := range r.mergedNames() {
 		merged := descend(r.after, r.besideTags(name))
 		if _, known := merged.(object); known {
-			all := object{}
-			addTags(all, merged)
-			maps.Copy(all, tags)
-			return all, complete
+			return withDefaults(tags, merged), complete
 		}
 		mergedUnknown = mergedUnknown || isUnknown(merged)
 	}
@@ -85,11 +81,15 @@ func (r *resource) plannedTags() (tags object, complete bool) {
 
 	// The provider leaves its merge unknown when one value is, and on a create with no tags at all.
 	defaults, known := r.providerDefaults()
+	// With an unknown value, defaults from a dynamic block or the environment would go unseen.
+	return withDefaults(tags, defaults), known && !holdsUnknown(own)
+}
+
+func withDefaults(tags object, defaults any) object {
 	all := object{}
 	addTags(all, defaults)
 	maps.Copy(all, tags)
-	// With an unknown value, defaults from a dynamic block or the environment would go unseen.
-	return all, known && !holdsUnknown(own)
+	return all
 }
 
 // providerDefaults returns the default tags, if the code has none or spells them out.
@@ -97,16 +97,19 @@ func (r *resource) providerDefaults() (defaults any, known bool) {
 	if r.block == nil || r.config.providers[r.block.ProviderConfigKey] == nil {
 		return nil, false
 	}
-	arguments := r.config.providers[r.block.ProviderConfigKey].Expressions
-	expr := arguments["default_labels"]
-	if blocks := blocksOf(arguments["default_tags"]); len(blocks) > 0 {
-		expr = blocks[0]["tags"]
+	for _, cloud := range catalog.Providers() {
+		arguments := r.config.providers[r.block.ProviderConfigKey].Expressions
+		if blocks := dataOf(arguments[cloud.Defaults.Block]).NestedBlocks; len(blocks) > 0 {
+			arguments = blocks[0]
+		} else if cloud.Defaults.Block != "" {
+			continue
+		}
+		if expr := arguments[cloud.Defaults.Argument]; expr != nil && expr.ExpressionData != nil {
+			defaults, known = expr.ConstantValue.(object)
+			return defaults, known
+		}
 	}
-	if expr == nil || expr.ExpressionData == nil {
-		return nil, true
-	}
-	defaults, known = expr.ConstantValue.(object)
-	return defaults, known
+	return nil, true
 }
 
 // addTags adds a map, or a list of keys and values, and reports whether all its keys are known.

@@ -27,7 +27,8 @@ func newResource(change *tfjson.ResourceChange, types *catalog.Catalog, config *
 	// A plan has no provider versions, but its values show what the catalog lacks.
 	_, hasTagsAll := r.after["tags_all"]
 	_, hasTagMap := r.after["tags"].(object)
-	if r.kind.Path == nil && (r.kind.Cloud == catalog.AWS && hasTagsAll || r.kind.Cloud == catalog.Azure && hasTagMap && !r.catalogued) {
+	showsTags := (r.kind.Cloud == catalog.AWS && hasTagsAll) || (r.kind.Cloud == catalog.Azure && hasTagMap && !r.catalogued)
+	if r.kind.Path == nil && showsTags {
 		r.kind.Path, r.kind.Form = []string{"tags"}, catalog.Map
 	}
 	return r
