@@ -2,6 +2,7 @@ package remote
 
 import (
 	_ "embed"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -68,6 +69,6 @@ func (l list) spans(name, subdir string) []span {
 		copy(f[:], strings.Split(row, "\t"))
 		spans = append(spans, span{f[0], f[1], Module{Provider: f[2], Input: f[3], Explicit: f[4] != "", Caution: f[5], KnockOn: f[6]}})
 	}
-	sort.Slice(spans, func(i, j int) bool { return older(spans[i].first, spans[j].first) })
+	slices.SortFunc(spans, func(a, b span) int { return compare(a.first, b.first) })
 	return spans
 }

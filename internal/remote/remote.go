@@ -52,12 +52,9 @@ func Same(written, recorded string) bool {
 }
 
 func (l list) lookup(source, constraint string) (Module, bool) {
-	addr, ok := modsource.Parse(source)
-	if !ok {
-		return Module{}, false
-	}
-	name, ok := addr.ListName()
-	if !ok {
+	addr, parsed := modsource.Parse(source)
+	name, public := addr.ListName()
+	if !parsed || !public {
 		return Module{}, false
 	}
 	releases, spans := l.releases(name), l.spans(name, addr.Subdir)
@@ -73,20 +70,20 @@ func (l list) lookup(source, constraint string) (Module, bool) {
 	if version == "" {
 		return atAnyVersion(spans), true
 	}
-	if newest := releases[len(releases)-1].version; older(newest, version) {
+	if newest := releases[len(releases)-1].version; compare(version, newest) > 0 {
 		version = newest
 	}
 	return atVersion(spans, version), true
 }
 
 func atVersion(spans []span, version string) Module {
-	i := slices.IndexFunc(spans, func(s span) bool { return !older(s.last, version) })
+	i := slices.IndexFunc(spans, func(s span) bool { return compare(version, s.last) <= 0 })
 	if i < 0 {
 		last := spans[len(spans)-1]
 		return last.withCaution("was removed after " + last.last)
 	}
 	switch s := spans[i]; {
-	case !older(version, s.first):
+	case compare(version, s.first) >= 0:
 		return s.Module
 	case i == 0:
 		return s.unverified("was checked only from " + s.first + " on")

@@ -1,8 +1,8 @@
 package remote
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	goversion "github.com/hashicorp/go-version"
@@ -13,23 +13,11 @@ const (
 	afterAll  = "999999.0.0"
 )
 
-// older compares two versions of the form 1.2.3.
-func older(a, b string) bool {
-	for a != "" && b != "" {
-		var x, y string
-		x, a, _ = strings.Cut(a, ".")
-		y, b, _ = strings.Cut(b, ".")
-		if x != y {
-			return len(x) < len(y) || len(x) == len(y) && x < y
-		}
-	}
-	return false
-}
-
-// plain spells a version as 1.2.3.
-func plain(v *goversion.Version) string {
-	s := v.Segments()
-	return strconv.Itoa(s[0]) + "." + strconv.Itoa(s[1]) + "." + strconv.Itoa(s[2])
+// compare orders two versions of the form 1.2.3. Of two numbers, the longer is the greater.
+func compare(a, b string) int {
+	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), func(x, y string) int {
+		return cmp.Or(len(x)-len(y), cmp.Compare(x, y))
+	})
 }
 
 // newestAllowed returns the version that init would choose, or "" if the
@@ -52,7 +40,7 @@ func newestAllowed(constraint string, releases []release) string {
 	}
 	for _, candidate := range append(candidates, afterAll, beforeAll) {
 		if v, err := goversion.NewVersion(candidate); err == nil && allowed.Check(v) {
-			return plain(v)
+			return v.Core().String()
 		}
 	}
 	return ""
@@ -71,7 +59,7 @@ func versionOfRef(ref string, releases []release) string {
 	}
 	tag := strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "tags/")
 	if v, err := goversion.NewVersion(tag); err == nil && strings.Count(tag, ".") >= 2 {
-		return plain(v)
+		return v.Core().String()
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -61,4 +62,22 @@ func (all *contents) addResource(types *catalog.Catalog, in *eval.Instance, r *p
 func sourceName(c *project.Call) string {
 	name, _, _ := strings.Cut(c.Source, "?")
 	return name
+}
+
+// resourceType describes a resource's type at its worst over the major versions
+// of its provider, since the caller of a module chooses the version.
+func resourceType(types *catalog.Catalog, r *project.Resource) (catalog.Type, bool) {
+	t, known := types.Lookup(r.Type, catalog.Version{})
+	for _, pin := range []string{"6.0.0", "5.0.0", "4.0.0", "3.0.0"} {
+		v, _ := catalog.Pinned(pin)
+		old, _ := types.Lookup(r.Type, v)
+		t.Replaced = t.Replaced || old.Replaced
+		if t.Path == nil {
+			t.Path, t.Form = old.Path, old.Form
+		}
+	}
+	t.Replaced = t.Replaced || slices.ContainsFunc(t.ReplacedUnlessSet, func(name string) bool { return r.Attr(name) == nil })
+	// These have no labels, and only google-beta has them, which the catalog does not sample.
+	betaOnly := r.Type == "google_project_service_identity" || r.Type == "google_service_usage_consumer_quota_override"
+	return t, known || betaOnly
 }

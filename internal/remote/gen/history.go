@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/remote"
 )
@@ -23,7 +24,7 @@ type span struct {
 // history returns a repository's lines of the list.
 func history(lib *library, repo *repository) ([]string, error) {
 	provider := path.Base(repo.name)
-	if !slices.Contains([]string{"aws", "azurerm", "google"}, provider) {
+	if !slices.Contains(catalog.MainProviders(), provider) {
 		provider = ""
 	}
 	spans := map[string][]span{} // by directory, newest first

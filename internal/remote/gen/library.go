@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/go-version"
 
@@ -14,17 +15,16 @@ import (
 // library loads modules from the clones in one directory.
 type library struct {
 	dir    string
-	clones map[string]string // directories, by registry address
-	opened map[string]*repository
+	clones map[string]func() (*repository, error) // by registry address; each is opened when first needed
 }
 
 func newLibrary(dir string) (*library, error) {
-	lib := &library{dir: dir, clones: map[string]string{}, opened: map[string]*repository{}}
+	lib := &library{dir: dir, clones: map[string]func() (*repository, error){}}
 	clones, err := filepath.Glob(filepath.Join(dir, "*", "terraform-*"))
 	for _, clone := range clones {
 		addr, _ := modsource.Parse(path.Join("github.com", filepath.Base(filepath.Dir(clone)), filepath.Base(clone)))
 		name, _ := addr.ListName()
-		lib.clones[name] = clone
+		lib.clones[name] = sync.OnceValues(func() (*repository, error) { return openRepository(name, clone) })
 	}
 	return lib, err
 }
@@ -32,18 +32,10 @@ func newLibrary(dir string) (*library, error) {
 // open returns the clone that a module source names, or nil if there is none.
 func (lib *library) open(source string) (*repository, error) {
 	addr, _ := modsource.Parse(source)
-	name, public := addr.ListName()
-	if !public || lib.clones[name] == "" {
-		return nil, nil
+	if name, public := addr.ListName(); public && lib.clones[name] != nil {
+		return lib.clones[name]()
 	}
-	if lib.opened[name] == nil {
-		repo, err := openRepository(name, lib.clones[name])
-		if err != nil {
-			return nil, err
-		}
-		lib.opened[name] = repo
-	}
-	return lib.opened[name], nil
+	return nil, nil
 }
 
 // maxCallDepth stops modules that call themselves.

@@ -28,13 +28,10 @@ func judge(m *project.Module, provider string) remote.Module {
 	most := 0
 	for _, cloud := range slices.Sorted(maps.Keys(all.clouds)) {
 		if all.clouds[cloud] > most {
-			verdict.Provider, most = strings.Replace(string(cloud), "azure", "azurerm", 1), all.clouds[cloud]
+			verdict.Provider, most = cloud.Provider().Type, all.clouds[cloud]
 		}
 	}
-	word := "tags"
-	if verdict.Provider == string(catalog.Google) {
-		word = "labels"
-	}
+	word := catalog.CloudOf(verdict.Provider).Provider().Family.String()
 
 	restate(m)
 	reaching := inputs(types, m, word)
