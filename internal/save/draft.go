@@ -1,6 +1,7 @@
 package save
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,11 +45,7 @@ func prepare(f File) (draft, error) {
 	} else if err != nil {
 		return draft{}, err
 	}
-	err = fill(temp, f.New, original)
-	if closeErr := temp.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
+	if err = cmp.Or(fill(temp, f.New, original), temp.Close()); err != nil {
 		d.discard()
 	}
 	return d, err

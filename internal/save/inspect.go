@@ -20,7 +20,8 @@ const (
 	errNotRegular  refusal = "it is not a regular file; move it out of the way and run again"
 	errReadOnly    refusal = "it is read-only; make it writable, or leave it out with --exclude"
 	errReadOnlyDir refusal = "its directory is read-only; make that writable, or leave it out with --exclude"
-	errHardLinked  refusal = "it has other names (hard links), which would keep the old text; make it a copy or a symbolic link, or leave it out with --exclude"
+	errHardLinked  refusal = "it has other names (hard links), which would keep the old text; " +
+		"make it a copy or a symbolic link, or leave it out with --exclude"
 )
 
 // inspect checks that f may be written, or is done already. It returns the file to replace, if there is one.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 )
 
 // A File is new content for a path.
@@ -77,8 +78,29 @@ func finish(f File, d *draft, written map[string]bool) error {
 			if relative, err := filepath.Rel(filepath.Dir(f.Path), need); err == nil {
 				need = relative
 			}
-			return refusal(fmt.Sprintf("its edit is valid only with that of %s, which was not written; fix that and run again", filepath.ToSlash(need)))
+			return refusal(fmt.Sprintf("its edit is valid only with that of %s, which was not written; fix that and run again",
+				filepath.ToSlash(need)))
 		}
 	}
 	return d.commit(f)
+}
+
+// Lock waits until no other run holds the project in dir, or ctx ends. The lock
+// is advisory, leaves no file in the project, and is released if the process dies.
+func Lock(ctx context.Context, dir string) (unlock func(), err error) {
+	// A blocking system call could not be cancelled, so this polls.
+	for pause := time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 25*time.Millisecond) {
+		held, err := tryLock(dir)
+		if err != nil {
+			return nil, fmt.Errorf("%s: cannot keep other runs out while writing: %w; check the directory's permissions", dir, err)
+		}
+		if held != nil {
+			return func() { _ = held.Close() }, nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+	return nil, ctx.Err()
 }

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -61,8 +62,7 @@ func azapiTable(checkout string) (string, error) {
 		return "", fmt.Errorf("%s: no resource types in any types.json", root)
 	}
 
-	var table strings.Builder
-	table.WriteString(azapiHeader)
+	table := bytes.NewBufferString(azapiHeader)
 	for _, name := range slices.Sorted(maps.Keys(takes)) {
 		versions := slices.Sorted(maps.Keys(takes[name]))
 		newest := takes[name][versions[len(versions)-1]]
@@ -71,7 +71,7 @@ func azapiTable(checkout string) (string, error) {
 			row[1] = "tags"
 		}
 		row = append(row, slices.DeleteFunc(versions, func(v string) bool { return takes[name][v] == newest })...)
-		fmt.Fprintln(&table, strings.Join(row, " "))
+		fmt.Fprintln(table, strings.Join(row, " "))
 	}
 	return table.String(), nil
 }

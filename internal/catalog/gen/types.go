@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -55,13 +56,12 @@ func typesTable(dir string) (string, error) {
 		}
 	}
 
-	var table strings.Builder
-	table.WriteString(typesHeader)
+	table := bytes.NewBufferString(typesHeader)
 	for _, provider := range slices.Sorted(maps.Keys(sampled)) {
-		fmt.Fprintf(&table, "# %s %s\n", provider, strings.Join(sampled[provider], " "))
+		fmt.Fprintf(table, "# %s %s\n", provider, strings.Join(sampled[provider], " "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(histories)) {
-		fmt.Fprintf(&table, "%s %s\n", name, formatHistory(confirmLabels(histories[name])))
+		fmt.Fprintf(table, "%s %s\n", name, formatHistory(confirmLabels(histories[name])))
 	}
 	return table.String(), nil
 }
@@ -98,9 +98,8 @@ func confirmLabels(history []sighting) []sighting {
 	confirmed := slices.Clone(history)
 	for i, s := range history {
 		confirmed[i].tags.Unconfirmed = false
-		if !slices.ContainsFunc(history, func(other sighting) bool {
-			return other.tags.Path == s.tags.Path && !other.tags.Unconfirmed
-		}) {
+		confirms := func(other sighting) bool { return other.tags.Path == s.tags.Path && !other.tags.Unconfirmed }
+		if !slices.ContainsFunc(history, confirms) {
 			confirmed[i].tags = schema.Tags{}
 		}
 	}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"slices"
@@ -39,25 +40,20 @@ type convention struct {
 	keyValues bool   // lists of {key, value} are tags too
 }
 
-func conventionOf(provider string) convention {
-	switch provider {
-	case "aws":
-		return convention{attribute: "tags", merged: "tags_all"}
-	case "awscc":
-		return convention{attribute: "tags", keyValues: true}
-	case "google", "google-beta":
-		return convention{attribute: "labels", merged: "effective_labels", confirm: true}
-	case "oci":
-		return convention{attribute: "freeform_tags"}
-	}
-	return convention{attribute: "tags"}
+// conventions holds the providers that have more to say than "tags".
+var conventions = map[string]convention{
+	"aws":         {attribute: "tags", merged: "tags_all"},
+	"awscc":       {attribute: "tags", keyValues: true},
+	"google":      {attribute: "labels", merged: "effective_labels", confirm: true},
+	"google-beta": {attribute: "labels", merged: "effective_labels", confirm: true},
+	"oci":         {attribute: "freeform_tags"},
 }
 
 func findTags(provider, resourceType string, body block) Tags {
-	rules := conventionOf(provider)
+	rules := conventions[provider]
 	path, listed := exceptions.Find(resourceType)
 	if !listed {
-		path = rules.attribute
+		path = cmp.Or(rules.attribute, "tags")
 	}
 	steps := strings.Split(path, ".")
 	name := steps[len(steps)-1]
@@ -87,7 +83,7 @@ func (a attribute) isStringMap() bool {
 
 // isKeyValueList refuses elements that need more than a key and a value, which a map cannot supply.
 func (a attribute) isKeyValueList() bool {
-	if a.Nested == nil || a.Nested.Mode != "list" && a.Nested.Mode != "set" {
+	if a.Nested == nil || (a.Nested.Mode != "list" && a.Nested.Mode != "set") {
 		return false
 	}
 	for name, field := range a.Nested.Attributes {
