@@ -39,7 +39,7 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 			return f.Fixable && !c.flags.Write && !c.flags.Verbose
 		})
 		sortFindings(findings)
-		_ = report.Write(c.stderr, "text", &report.Report{Findings: c.shown(findings)}, c.stderr.options)
+		_ = report.Write(c.stderr, "text", &report.Report{Findings: findings}, c.stderr.options)
 	}
 	c.printErrors(t.errors)
 	for _, notice := range t.notices {
@@ -53,7 +53,7 @@ func (c *command) printResult(t *totals) error {
 	switch {
 	case c.flags.Check:
 		r := &report.Report{
-			Version: currentVersion(), Findings: c.shown(t.remaining),
+			Version: currentVersion(), Findings: t.remaining,
 			Summary: t.summary, Modules: t.modules, Keys: t.keys,
 		}
 		for _, e := range t.errors {
@@ -82,11 +82,6 @@ func (c *command) printResult(t *totals) error {
 		}
 	}
 	return nil
-}
-
-// shown returns the findings that -v and -q leave. Left to itself, a json or html report would hold them all.
-func (c *command) shown(findings []analyze.Finding) []analyze.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), c.stdout.options.Hides)
 }
 
 func renderDiffs(changes []rewrite.Change) []report.Change {

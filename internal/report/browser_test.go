@@ -104,7 +104,7 @@ func (b *browser) want(expression, want string) {
 
 func (b *browser) open(r *Report) {
 	path := filepath.Join(b.t.TempDir(), "report.html")
-	must(b.t, os.WriteFile(path, []byte(render(b.t, "html", r, Options{})), 0o644))
+	must(b.t, os.WriteFile(path, []byte(render(b.t, "html", r, Options{Verbose: true})), 0o644))
 	b.call("Page.navigate", params{"url": "file://" + path})
 	for b.eval("document.readyState + decodeURI(location.pathname)") != "complete"+path {
 		time.Sleep(10 * time.Millisecond)

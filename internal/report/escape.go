@@ -23,7 +23,7 @@ func escapeBut(s, kept string) string {
 	copied := 0
 	for i := 0; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
-		if invalid := r == utf8.RuneError && size == 1; invalid || isControl(r) && !strings.ContainsRune(kept, r) {
+		if invalid := r == utf8.RuneError && size == 1; invalid || (isControl(r) && !strings.ContainsRune(kept, r)) {
 			quoted := fmt.Sprintf("%+q", s[i:i+size])
 			out = append(append(out, s[copied:i]...), quoted[1:len(quoted)-1]...)
 			copied = i + size

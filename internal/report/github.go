@@ -23,11 +23,11 @@ func (p printer) github(r *Report) {
 	for _, e := range r.Errors {
 		annotate("error", "tagfix", e.File, e.Line, e.Column, Escape(e.Message))
 	}
-	for _, f := range p.visible(r.Findings) {
+	for _, f := range r.Findings {
 		level := string(f.Severity)
 		if f.Severity == analyze.Note {
 			level = "notice"
 		}
-		annotate(level, "tagfix "+string(f.Rule), f.File, f.Line, f.Column, paragraph(f, p.Verbose))
+		annotate(level, "tagfix "+string(f.Rule), f.File, f.Line, f.Column, paragraph(&f, p.Verbose))
 	}
 }

@@ -64,18 +64,12 @@ func (p printer) htmlSummary(r *Report) {
 		p.put("<div><b>0</b>taggable resources</div>")
 	}
 	for _, severity := range []analyze.Severity{analyze.Error, analyze.Warning} {
-		n, class := countSeverity(r.Findings, severity), severity
+		n, class := countSeverity(r.Findings, severity).All, severity
 		if n == 0 {
 			class = ""
 		}
 		_, noun, _ := strings.Cut(Plural(n, string(severity)), " ")
-		fixable := 0
-		for _, f := range r.Findings {
-			if f.Severity == severity && f.Fixable {
-				fixable++
-			}
-		}
-		if fixable > 0 {
+		if fixable := countSeverity(r.Findings, severity).Fixable; fixable > 0 {
 			noun += ", " + strconv.Itoa(fixable) + " of them fixable"
 		}
 		p.printf(`<div><b class="%s">%d</b>%s</div>`, class, n, noun)
@@ -142,15 +136,17 @@ func (p printer) htmlModules(modules []analyze.ModuleCoverage) {
 }
 
 func (p printer) htmlFindings(all []analyze.Finding) {
-	findings := Options{Verbose: true}.visible(all)
-	slices.SortStableFunc(findings, func(a, b *analyze.Finding) int { return rank(a.Severity) - rank(b.Severity) })
+	findings := slices.Clone(all)
+	slices.SortStableFunc(findings, func(a, b analyze.Finding) int { return rank(a.Severity) - rank(b.Severity) })
 	counts := map[string]int{}
 	var rules []string
-	for _, g := range groupByRule(findings) {
-		if counts[g.rule] == 0 {
-			rules = append(rules, g.rule)
+	order, groups := groupByRule(findings)
+	for _, g := range order {
+		rule := string(g.rule)
+		if counts[rule] == 0 {
+			rules = append(rules, rule)
 		}
-		counts[g.rule] += len(g.findings)
+		counts[rule] += len(groups[g])
 	}
 
 	p.put(`<section id="findings" data-page="25"><h2>Findings</h2><div class="filters">`)
@@ -161,11 +157,11 @@ func (p printer) htmlFindings(all []analyze.Finding) {
 	}
 	p.put(`</select><select name="severity" aria-label="Severity"><option value="">All severities</option>`)
 	for _, severity := range []analyze.Severity{analyze.Error, analyze.Warning, analyze.Note} {
-		p.printf(`<option value="%[1]s">%[1]s (%d)</option>`, severity, countSeverity(all, severity))
+		p.printf(`<option value="%[1]s">%[1]s (%d)</option>`, severity, countSeverity(all, severity).All)
 	}
 	p.put("</select></div>\n<table><thead><tr><th>Severity</th><th>Rule</th><th>Where</th><th>Finding</th></tr></thead><tbody>\n")
 	for _, f := range findings {
-		p.htmlFinding(f)
+		p.htmlFinding(&f)
 	}
 	p.put("</tbody></table>", listEnd)
 }

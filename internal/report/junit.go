@@ -62,8 +62,8 @@ func (p printer) junit(r *Report) error {
 		}
 		suites[c.Class].add(c)
 	}
-	for _, f := range p.visible(r.Findings) {
-		add(f.Module, p.junitCase(f))
+	for _, f := range r.Findings {
+		add(f.Module, p.junitCase(&f))
 	}
 	for _, e := range r.Errors {
 		details := Escape(position(e.File, e.Line, e.Column) + ": " + e.Message)

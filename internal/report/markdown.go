@@ -45,18 +45,19 @@ func markdown(r *Report, o Options) string {
 	if len(r.Changes) > 0 {
 		end = markdownLimit * 2 / 3
 	}
-	groups := groupByRule(o.visible(r.Findings))
-	for n, g := range groups {
-		fmt.Fprintf(c, "\n### %s: %s\n\n%s\n\n", prose(g.rule), Plural(len(g.findings), string(g.severity)), prose(analyze.Rule(g.rule).Summary()))
-		share := (end - c.Len()) / (len(groups) - n)
-		c.list(len(g.findings), share, func(i int) string { return markdownFinding(g.findings[i]) })
+	order, groups := groupByRule(r.Findings)
+	for n, g := range order {
+		count := Plural(len(groups[g]), string(g.severity))
+		fmt.Fprintf(c, "\n### %s: %s\n\n%s\n\n", prose(string(g.rule)), count, prose(g.rule.Summary()))
+		share := (end - c.Len()) / (len(order) - n)
+		c.list(len(groups[g]), share, func(i int) string { return markdownFinding(groups[g][i]) })
 	}
 	c.diffs(r.Changes)
 	return c.String()
 }
 
 func (c *comment) summary(r *Report) {
-	errors, warnings := countSeverity(r.Findings, analyze.Error)+len(r.Errors), countSeverity(r.Findings, analyze.Warning)
+	errors, warnings := countSeverity(r.Findings, analyze.Error).All+len(r.Errors), countSeverity(r.Findings, analyze.Warning).All
 	fmt.Fprintf(c, "## tagfix: %s, %s\n\n", Plural(errors, "error"), Plural(warnings, "warning"))
 	s := r.Summary
 	fmt.Fprintf(c, "Checked %s.", Plural(s.Files, "file"))
@@ -74,7 +75,7 @@ func (c *comment) summary(r *Report) {
 func (c *comment) list(n, budget int, item func(int) string) {
 	for i := range n {
 		text := item(i)
-		if budget -= len(text) + len("- \n"); budget < 0 || i >= markdownItems && !c.Verbose {
+		if budget -= len(text) + len("- \n"); budget < 0 || (i >= markdownItems && !c.Verbose) {
 			fmt.Fprintf(c, "- and %d more\n", n-i)
 			return
 		}

@@ -36,7 +36,17 @@ type Options struct {
 	Terminal bool // the output is a terminal, so a diff need not be byte-exact
 	Width    int  // of the terminal, in cells; with 0, no line is wrapped
 	// Verbose adds notes and collapses nothing; Quiet keeps errors only.
-	// The json and html formats ignore both, and hold every finding.
 	Verbose, Quiet bool
 	Strict         bool // warnings fail the run: Quiet keeps them, and junit counts them
+}
+
+// Fails reports whether f makes the run fail.
+func (o Options) Fails(f analyze.Finding) bool {
+	return f.Severity == analyze.Error || (f.Severity == analyze.Warning && o.Strict)
+}
+
+// hides reports whether -q, or the lack of -v, keeps f from being printed. One that fails the run is never hidden.
+func (o Options) hides(f analyze.Finding) bool {
+	unwantedNote := f.Severity == analyze.Note && !o.Verbose
+	return !o.Fails(f) && (o.Quiet || unwantedNote)
 }

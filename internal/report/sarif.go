@@ -84,14 +84,14 @@ func newSARIF(r *Report, o Options) sarifLog {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	driver := sarifDriver{Name: "tagfix", Version: r.Version, Rules: []sarifRule{}}
 	lines := lineStarts{}
-	for _, f := range o.visible(r.Findings) {
+	for _, f := range r.Findings {
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
 		if index < 0 {
 			index = len(driver.Rules)
-			driver.Rules = append(driver.Rules, newSARIFRule(f))
+			driver.Rules = append(driver.Rules, newSARIFRule(&f))
 		}
 		result := sarifResult{RuleID: f.Rule, RuleIndex: index}
-		message := paragraph(f, o.Verbose)
+		message := paragraph(&f, o.Verbose)
 		hasFix := f.Fixable && len(f.Edits) > 0
 		if hasFix && slices.ContainsFunc(f.Edits, func(e analyze.Edit) bool { return e.File.Sensitive }) {
 			message += "\nThe fix is " + withheld + "." // The rest of it would not be valid alone.

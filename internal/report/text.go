@@ -18,6 +18,8 @@ const (
 	cyan   = "36"
 )
 
+var severityStyles = map[analyze.Severity]string{analyze.Error: red, analyze.Warning: yellow, analyze.Note: cyan}
+
 func (p printer) paint(style, text string) string {
 	if !p.Color || style == "" || text == "" {
 		return text
@@ -32,22 +34,22 @@ const (
 )
 
 func (p printer) text(r *Report) {
-	findings := p.visible(r.Findings)
 	hidden := map[*analyze.Finding]bool{}
 	var counts []string
-	for _, g := range groupByRule(findings) {
-		if p.Verbose || g.severity == analyze.Error || len(g.findings) <= collapseAbove {
+	order, groups := groupByRule(r.Findings)
+	for _, g := range order {
+		if p.Verbose || g.severity == analyze.Error || len(groups[g]) <= collapseAbove {
 			continue
 		}
 		files := map[string]bool{}
-		for _, f := range g.findings[collapseTo:] {
+		for _, f := range groups[g][collapseTo:] {
 			hidden[f], files[f.File] = true, true
 		}
-		more := Plural(len(g.findings)-collapseTo, "more "+Escape(g.rule)+" "+string(g.severity))
+		more := Plural(len(groups[g])-collapseTo, "more "+Escape(string(g.rule))+" "+string(g.severity))
 		counts = append(counts, "... and "+more+" in "+Plural(len(files), "file")+"; -v shows all")
 	}
-	for _, f := range findings {
-		if !hidden[f] {
+	for i := range r.Findings {
+		if f := &r.Findings[i]; !hidden[f] {
 			p.finding(f)
 		}
 	}
@@ -99,14 +101,7 @@ func (p printer) heading(where string, severity analyze.Severity) {
 	if where != "" {
 		p.put(p.paint(bold, Escape(where)+":"), " ")
 	}
-	style := cyan
-	switch severity {
-	case analyze.Error:
-		style = red
-	case analyze.Warning:
-		style = yellow
-	}
-	p.put(p.paint(bold+";"+style, string(severity)+":"), " ")
+	p.put(p.paint(bold+";"+severityStyles[severity], string(severity)+":"), " ")
 }
 
 // margin prints text beside a label, in a margin that is wide enough for the number of line.

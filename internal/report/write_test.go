@@ -23,7 +23,8 @@ func TestGolden(t *testing.T) {
 		if format == "html" {
 			continue // A browser tests it.
 		}
-		path, got := filepath.Join("testdata", format+".golden"), render(t, format, sample(), Options{})
+		withNotes := Options{Verbose: format == "json"}
+		path, got := filepath.Join("testdata", format+".golden"), render(t, format, sample(), withNotes)
 		if *update {
 			must(t, os.WriteFile(path, []byte(got), 0o644))
 		}
