@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -104,12 +105,7 @@ func isConstant(expr hclsyntax.Expression) bool {
 	case *hclsyntax.TemplateWrapExpr:
 		return isConstant(expr.Wrapped)
 	case *hclsyntax.TemplateExpr:
-		for _, part := range expr.Parts {
-			if !isConstant(part) {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(expr.Parts, func(part hclsyntax.Expression) bool { return !isConstant(part) })
 	}
 	return false
 }

@@ -94,7 +94,7 @@ func printable(text []byte, limit int) string {
 	var shown strings.Builder
 	for ; len(text) > 0 && limit > 0; limit-- {
 		char, size := utf8.DecodeRune(text)
-		if char != '\t' && unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char) {
+		if (char != '\t' && unicode.IsControl(char)) || unicode.Is(unicode.Bidi_Control, char) {
 			char = utf8.RuneError
 		}
 		shown.WriteRune(char)

@@ -23,12 +23,12 @@ type recogniser struct {
 // enter goes one level deeper. The caller undoes it with r.depth--.
 func (r *recogniser) enter() bool {
 	r.depth++
-	return r.depth <= MaxDepth || r.exceed(r.start, tooDeep())
+	return r.depth <= MaxDepth || r.exceed(r.start, tooDeep)
 }
 
 func (r *recogniser) link() bool {
 	r.chain++
-	return r.chain <= MaxChain || r.exceed(r.start, chainTooLong())
+	return r.chain <= MaxChain || r.exceed(r.start, chainTooLong)
 }
 
 // expression needs no precedence, since it builds nothing.
@@ -54,7 +54,7 @@ func (r *recogniser) expression() bool {
 	}
 	height := r.chain - outer + r.innerChain
 	r.chain, r.innerChain = outer, max(sibling, height)
-	return height <= MaxChain || r.exceed(start, chainTooLong())
+	return height <= MaxChain || r.exceed(start, chainTooLong)
 }
 
 func (r *recogniser) operand() bool {
@@ -221,7 +221,7 @@ func (r *recogniser) object() bool {
 		if r.accept('\n') {
 			continue
 		}
-		if !r.expression() || !r.accept('=') && !r.accept(':') || !r.expression() {
+		if !r.expression() || (!r.accept('=') && !r.accept(':')) || !r.expression() {
 			return false
 		}
 		if !r.accept('\n') && !r.accept(',') {
@@ -233,7 +233,7 @@ func (r *recogniser) object() bool {
 
 // forClause takes "key, value in collection".
 func (r *recogniser) forClause() bool {
-	if !r.accept(tokenName) || r.accept(',') && !r.accept(tokenName) {
+	if !r.accept(tokenName) || (r.accept(',') && !r.accept(tokenName)) {
 		return false
 	}
 	return r.acceptKeyword("in") && r.expression()

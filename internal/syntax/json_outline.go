@@ -1,6 +1,6 @@
 package syntax
 
-import "fmt"
+import "slices"
 
 // A jsonOutliner gives a JSON file the outline that it would have in native
 // syntax. Telling blocks from attributes takes a provider's schema, so it knows
@@ -22,7 +22,7 @@ func outlineJSON(file *File, onlyValues bool) *problem {
 			if onlyValues {
 				o.attr(&file.Body, nil, key, value, meansText)
 			} else {
-				o.blocks(&file.Body, nil, key, value, topLevelLabels(key.text), []string{key.text})
+				o.blocks(&file.Body, nil, key, value, topLevelLabels[key.text], []string{key.text})
 			}
 		}
 	}
@@ -44,18 +44,13 @@ func (v *jsonValue) holdsObjects() bool {
 	if v.kind != '[' {
 		return v.kind == '{' || v.kind == 'n'
 	}
-	for _, item := range v.items {
-		if item.kind != '{' {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(v.items, func(item *jsonValue) bool { return item.kind != '{' })
 }
 
 // objects returns the one object, or the array of objects, that v must be.
 func (o *jsonOutliner) objects(v *jsonValue, what string) []*jsonValue {
 	if o.problem == nil && !v.holdsObjects() {
-		o.problem = &problem{v.Start, fmt.Sprintf("%s must hold a JSON object or an array of objects; put the contents between { and }", what)}
+		o.problem = &problem{v.Start, what + " must hold a JSON object or an array of objects; put the contents between { and }"}
 	}
 	switch {
 	case o.problem != nil:
@@ -108,14 +103,10 @@ func (o *jsonOutliner) attr(body *Body, parent *Block, key, value *jsonValue, me
 	}
 }
 
-func topLevelLabels(blockType string) int {
-	switch blockType {
-	case "resource", "data", "ephemeral", "action":
-		return 2
-	case "variable", "output", "module", "provider", "check":
-		return 1
-	}
-	return 0
+// topLevelLabels is the number of labels of each type of block that has any.
+var topLevelLabels = map[string]int{
+	"resource": 2, "data": 2, "ephemeral": 2, "action": 2,
+	"variable": 1, "output": 1, "module": 1, "provider": 1, "check": 1,
 }
 
 // nestedLabels says whether name is a block inside parent, and how many labels

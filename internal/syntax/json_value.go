@@ -41,7 +41,7 @@ func jsonProblem(text []byte, start int) *problem {
 		offset += max(0, int(syntaxError.Offset)-1)
 	}
 	if strings.Contains(err.Error(), "exceeded max depth") {
-		return &problem{offset, tooDeep()}
+		return &problem{offset, tooDeep}
 	}
 	return &problem{offset, "invalid JSON: " + err.Error() + "; correct the syntax (JSON allows no comments or trailing commas)"}
 }
@@ -60,10 +60,10 @@ func (r *jsonReader) value(depth int) *jsonValue {
 	r.values++
 	switch {
 	case 2*r.values > MaxFileTokens: // with the comma or colon after each
-		r.problem = &problem{r.pos, fileTooLong()}
+		r.problem = &problem{r.pos, fileTooLong}
 	case v.kind == '{' || v.kind == '[':
 		if depth > MaxDepth {
-			r.problem = &problem{r.pos, tooDeep()}
+			r.problem = &problem{r.pos, tooDeep}
 		}
 		for r.pos++; r.problem == nil && r.peek() != '}' && r.peek() != ']'; {
 			v.items = append(v.items, r.value(depth+1))
@@ -79,7 +79,7 @@ func (r *jsonReader) value(depth int) *jsonValue {
 			number := r.src[v.Start:r.pos]
 			v.kind, v.text = '0', string(number)
 			if !numberFits(number) {
-				r.problem = &problem{v.Start, numberTooLong()}
+				r.problem = &problem{v.Start, numberTooLong}
 			}
 		}
 	}

@@ -39,34 +39,19 @@ const (
 	MaxTemplateWork = 1_500_000_000
 )
 
-func fileTooLarge() string {
-	return fmt.Sprintf("the file is larger than the limit of %d MiB; split it or exclude it", MaxFileSize>>20)
-}
-
-func fileTooLong() string {
-	return fmt.Sprintf("the file has more than the limit of %d tokens; split it or exclude it", MaxFileTokens)
-}
-
-func valueTooLong() string {
-	return fmt.Sprintf("this value has more than the limit of %d tokens; split it, or move it to a file that jsondecode(file(...)) reads", MaxValueTokens)
-}
-
-func tooDeep() string {
-	return fmt.Sprintf("nesting is deeper than the limit of %d levels; move the inner parts to locals", MaxDepth)
-}
-
-func chainTooLong() string {
-	return fmt.Sprintf("this expression chains more than the limit of %d operators, conditionals, indexes or splats; split it into locals", MaxChain)
-}
-
-func numberTooLong() string {
-	return fmt.Sprintf("this number has more than the limit of %d digits; write it as a string", MaxNumberDigits)
-}
-
-func tooMuchWork() string {
-	return "the strings and heredocs of this file are past the limit on template work (about 7,000 lines in one heredoc); " +
+// What is said of a file that is past each limit.
+var (
+	fileTooLarge = fmt.Sprintf("the file is larger than the limit of %d MiB; split it or exclude it", MaxFileSize>>20)
+	fileTooLong  = fmt.Sprintf("the file has more than the limit of %d tokens; split it or exclude it", MaxFileTokens)
+	valueTooLong = fmt.Sprintf("this value has more than the limit of %d tokens; "+
+		"split it, or move it to a file that jsondecode(file(...)) reads", MaxValueTokens)
+	tooDeep      = fmt.Sprintf("nesting is deeper than the limit of %d levels; move the inner parts to locals", MaxDepth)
+	chainTooLong = fmt.Sprintf("this expression chains more than the limit of %d operators, conditionals, indexes or splats; "+
+		"split it into locals", MaxChain)
+	numberTooLong = fmt.Sprintf("this number has more than the limit of %d digits; write it as a string", MaxNumberDigits)
+	tooMuchWork   = "the strings and heredocs of this file are past the limit on template work (about 7,000 lines in one heredoc); " +
 		"move the longest to a file that file() or templatefile() reads"
-}
+)
 
 func numberFits(number []byte) bool {
 	digits := len(number)

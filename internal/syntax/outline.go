@@ -117,7 +117,7 @@ func (o *outliner) block(name Span, parent *Block) *Block {
 			return nil
 		}
 		block.Attrs = []*Attr{attr}
-	} else if !o.atLineEnd() && o.token != '}' || !o.body(&block.Body, block) {
+	} else if (!o.atLineEnd() && o.token != '}') || !o.body(&block.Body, block) {
 		return nil
 	}
 	o.depth--

@@ -7,7 +7,7 @@ import "strings"
 // holds JSON values, and all else is native syntax.
 func Parse(path string, src []byte) (*File, *Error) {
 	if len(src) > MaxFileSize {
-		return nil, &Error{Path: path, Line: 1, Column: 1, Message: fileTooLarge()}
+		return nil, &Error{Path: path, Line: 1, Column: 1, Message: fileTooLarge}
 	}
 	values := strings.HasSuffix(path, ".tfvars.json")
 	file := &File{

@@ -21,7 +21,7 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, readError(path, "not a regular file; name a file, or exclude this path")
 	}
 	if info.Size() > MaxFileSize {
-		return nil, readError(path, fileTooLarge())
+		return nil, readError(path, fileTooLarge)
 	}
 	// The file may have been replaced by a pipe, or have grown, since.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -34,7 +34,7 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	if content.Len() > MaxFileSize {
-		return nil, readError(path, fileTooLarge())
+		return nil, readError(path, fileTooLarge)
 	}
 	return content.Bytes(), nil
 }

@@ -24,7 +24,7 @@ func TestReadFile(t *testing.T) {
 	if err := os.Truncate(path, MaxFileSize+1); err != nil {
 		t.Fatal(err)
 	}
-	checkRefused(t, path, fileTooLarge())
+	checkRefused(t, path, fileTooLarge)
 	checkRefused(t, dir, "not a regular file")
 }
 

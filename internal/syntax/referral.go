@@ -63,7 +63,7 @@ func firstItem(tokens hclsyntax.Tokens) hclsyntax.Tokens {
 	for i, token := range tokens {
 		depth += depthChange(token.Type)
 		endsLine := token.Type == hclsyntax.TokenNewline ||
-			token.Type == hclsyntax.TokenComment && bytes.HasSuffix(token.Bytes, []byte("\n"))
+			(token.Type == hclsyntax.TokenComment && bytes.HasSuffix(token.Bytes, []byte("\n")))
 		if endsLine && depth <= 0 {
 			return tokens[:i+1]
 		}
@@ -90,9 +90,9 @@ func (s *scanner) admit(tokens hclsyntax.Tokens, depth int) bool {
 		depth += depthChange(token.Type)
 		switch {
 		case depth > MaxDepth:
-			return s.exceed(span.Start, tooDeep())
+			return s.exceed(span.Start, tooDeep)
 		case token.Type == hclsyntax.TokenNumberLit && !numberFits(token.Bytes):
-			return s.exceed(span.Start, numberTooLong())
+			return s.exceed(span.Start, numberTooLong)
 		case token.Type == hclsyntax.TokenComment:
 			if !bytes.HasPrefix(token.Bytes, []byte("/*")) {
 				span.End = lineEnd(s.src, span.Start)

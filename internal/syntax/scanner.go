@@ -67,14 +67,14 @@ func (s *scanner) countToken() bool {
 
 func (s *scanner) refuseTokens() bool {
 	if s.tokens > MaxFileTokens {
-		return s.exceed(s.start, fileTooLong())
+		return s.exceed(s.start, fileTooLong)
 	}
-	return s.exceed(s.start, valueTooLong())
+	return s.exceed(s.start, valueTooLong)
 }
 
 func (s *scanner) addWork(offset, work int) bool {
 	if work > MaxTemplateWork-s.work {
-		return s.exceed(offset, tooMuchWork())
+		return s.exceed(offset, tooMuchWork)
 	}
 	s.work += work
 	return true
@@ -226,7 +226,7 @@ func (s *scanner) scanNumber(pos int) (token, int) {
 		rest++
 	}
 	if !numberFits(s.src[pos:end]) {
-		s.exceed(pos, numberTooLong())
+		s.exceed(pos, numberTooLong)
 		return tokenInvalid, end
 	}
 	if s.skipDigits(rest) > rest || s.skipExponent(rest) > rest {

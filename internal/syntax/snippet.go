@@ -10,7 +10,7 @@ import (
 // ParseExpr parses one short expression, such as a reference in a string.
 func ParseExpr(src string) (hclsyntax.Expression, error) {
 	if len(src) > MaxFileSize {
-		return nil, errors.New(fileTooLarge())
+		return nil, errors.New(fileTooLarge)
 	}
 	var checker snippetChecker
 	if failure := checker.check([]byte(src), meansExpression); failure != nil {
