@@ -52,7 +52,7 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 	changes, failures := make([]Change, len(paths)), make([]error, len(paths))
 	parallel.Each(len(paths), func(i int) {
 		changes[i], failures[i] = change(edits[paths[i]])
-		changes[i].Needs = slices.Sorted(maps.Keys(needs[paths[i]]))
+		changes[i].Needs = slices.Compact(slices.Sorted(slices.Values(needs[paths[i]])))
 	})
 
 	var ordered []Change
@@ -81,8 +81,9 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 	return ordered, errors.Join(failures...)
 }
 
-func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs map[string]map[string]bool) {
-	edits, needs = map[string][]analyze.Edit{}, map[string]map[string]bool{}
+// byFile returns each file's edits, and the paths of the files that must be written before it.
+func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs map[string][]string) {
+	edits, needs = map[string][]analyze.Edit{}, map[string][]string{}
 	for _, finding := range findings {
 		var firsts []string
 		for _, e := range finding.Edits {
@@ -94,10 +95,7 @@ func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs 
 			path := e.File.Path
 			for _, first := range firsts {
 				if !e.Prerequisite && first != path {
-					if needs[path] == nil {
-						needs[path] = map[string]bool{}
-					}
-					needs[path][first] = true
+					needs[path] = append(needs[path], first)
 				}
 			}
 			edits[path] = append(edits[path], e)

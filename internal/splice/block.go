@@ -22,15 +22,18 @@ func AddArgument(b *syntax.Block, name, value string) []Edit {
 	t := text{b.File}
 	last, attr := lastItem(b, closing)
 	gap, joins := " ", false
-	if attr != nil && !t.oneLine(b) && t.sameLine(attr.Start, attr.End) && !strings.Contains(value, "\n") {
+	bothSingleLines := attr != nil && t.sameLine(attr.Start, attr.End) && !strings.Contains(value, "\n")
+	if bothSingleLines && t.oneLine(b) {
+		joins = !opening(attr.Name)
+	} else if bothSingleLines {
 		width := t.skipBlanks(attr.Start+len(attr.Name)) - attr.Start
 		_, next, _ := itemAround(&b.Body, attr.Start)
 		crowded := next.Start >= 0 && !t.apart(attr.End, next.Start)
-		if joins = crowded || b.Type == "lifecycle" || width > len(name) && !opening(attr.Name) && t.compact(b); joins {
+		keepsAlignment := width > len(name) && !opening(attr.Name)
+		if joins = crowded || b.Type == "lifecycle" || (keepsAlignment && t.compact(b)); joins {
 			gap = strings.Repeat(" ", max(1, width-len(name)))
 		}
 	}
-	joins = joins || t.oneLine(b) && attr != nil && !opening(attr.Name) && t.sameLine(attr.Start, attr.End) && !strings.Contains(value, "\n")
 	return t.add(b, last, name+gap+"= "+value, !joins, false)
 }
 

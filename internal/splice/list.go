@@ -43,7 +43,7 @@ func spansOf(exprs []hclsyntax.Expression) []syntax.Span {
 
 // afterComma returns the end of the i-th item with its comma, and whether it has one.
 func (l list) afterComma(i int) (int, bool) {
-	if at := l.skipTrivia(l.items[i].End); l.Src[at] == ',' {
+	if at := l.skipTrivia(l.items[i].End, " \t\r\n"); l.Src[at] == ',' {
 		return at + 1, true
 	}
 	return l.items[i].End, false

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -43,14 +44,11 @@ func (c *MapChange) Include(other MapChange) {
 func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 	m := mapEdit{text: text{a.File}, MapChange: c, attr: a, removed: map[*hclsyntax.ObjectConsExpr][]int{}}
 	var objects []*hclsyntax.ObjectConsExpr
-	seen := map[Item]bool{}
-	for _, item := range c.Remove {
+	for _, item := range ordered.Distinct(slices.Clone(c.Remove)) {
 		if m.removed[item.Object] == nil {
 			objects = append(objects, item.Object)
 		}
-		if !seen[item] {
-			seen[item], m.removed[item.Object] = true, append(m.removed[item.Object], item.Index)
-		}
+		m.removed[item.Object] = append(m.removed[item.Object], item.Index)
 	}
 	e := project.Bare(a.Expr())
 	if m.nothingLeft(e) {
@@ -110,7 +108,7 @@ func (m mapEdit) nothingLeft(e hclsyntax.Expression) bool {
 		return len(merge.Args) > 0 && !slices.ContainsFunc(merge.Args, func(arg hclsyntax.Expression) bool { return !m.emptied(arg) })
 	}
 	_, isCall := e.(*hclsyntax.FunctionCallExpr)
-	return !isCall && project.IsEmpty(e) || m.emptied(e)
+	return (!isCall && project.IsEmpty(e)) || m.emptied(e)
 }
 
 func (m mapEdit) replaceEmpty() []Edit {
@@ -142,7 +140,7 @@ func mergeCall(e hclsyntax.Expression) *hclsyntax.FunctionCallExpr {
 // changeMerge puts arguments at either end of a merge, which it makes if there is none, and takes emptied literals out.
 func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []string) []Edit {
 	adds := len(first)+len(last) > 0
-	if merge == nil || len(merge.Args) == 0 || len(last) > 0 && merge.ExpandFinal {
+	if merge == nil || len(merge.Args) == 0 || (len(last) > 0 && merge.ExpandFinal) {
 		if !adds {
 			return nil
 		}
@@ -178,7 +176,7 @@ func (m mapEdit) standsAlone(part hclsyntax.Expression) bool {
 	_, isObject := part.(*hclsyntax.ObjectConsExpr)
 	span, value := spanOf(part), m.attr.Value
 	return !m.hasComment(value.Start, span.Start) && !m.hasComment(span.End, value.End) &&
-		(m.sameLine(span.Start, span.End) || isObject && m.sameLine(value.Start, span.Start))
+		(m.sameLine(span.Start, span.End) || (isObject && m.sameLine(value.Start, span.Start)))
 }
 
 // leadingObject returns the literal whose keys lose to all others in e, if there is one.

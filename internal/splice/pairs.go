@@ -17,7 +17,7 @@ type Pair struct{ Key, Value string }
 func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Edit {
 	quoted := len(object.Items) > 0 && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
 		key, _ := project.String(item.KeyExpr)
-		return t.Src[spanOf(item.KeyExpr).Start] != '"' || quoteKey(key) != key && len(object.Items) == 1
+		return t.Src[spanOf(item.KeyExpr).Start] != '"' || (quoteKey(key) != key && len(object.Items) == 1)
 	})
 	return objectList(t.File, object).append(items(pairs, quoted, t.keyWidth(object)))
 }

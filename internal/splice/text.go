@@ -28,25 +28,28 @@ func (t text) replace(start, end int, with string) Edit {
 
 func (t text) insert(at int, with string) Edit { return t.replace(at, at, with) }
 
+// commentsFrom returns the comments that end after an offset.
+func (t text) commentsFrom(at int) []syntax.Span {
+	return t.Comments[sort.Search(len(t.Comments), func(i int) bool { return t.Comments[i].End > at }):]
+}
+
 func (t text) commentAt(at int) (syntax.Span, bool) {
-	i := sort.Search(len(t.Comments), func(i int) bool { return t.Comments[i].End > at })
-	if i < len(t.Comments) && t.Comments[i].Start <= at {
-		return t.Comments[i], true
+	if rest := t.commentsFrom(at); len(rest) > 0 && rest[0].Start <= at {
+		return rest[0], true
 	}
 	return syntax.Span{}, false
 }
 
 func (t text) hasComment(start, end int) bool {
-	i := sort.Search(len(t.Comments), func(i int) bool { return t.Comments[i].End > start })
-	return i < len(t.Comments) && t.Comments[i].Start < end
+	rest := t.commentsFrom(start)
+	return len(rest) > 0 && rest[0].Start < end
 }
 
 // comments returns the comments in a span, each with the blank or the new line that lets code follow it.
 func (t text) comments(span syntax.Span) string {
 	var lines strings.Builder
-	i := sort.Search(len(t.Comments), func(i int) bool { return t.Comments[i].End > span.Start })
-	for ; i < len(t.Comments) && t.Comments[i].Start < span.End; i++ {
-		comment := t.Src[t.Comments[i].Start:t.Comments[i].End]
+	for rest := t.commentsFrom(span.Start); len(rest) > 0 && rest[0].Start < span.End; rest = rest[1:] {
+		comment := t.Src[rest[0].Start:rest[0].End]
 		if lines.Write(comment); bytes.HasPrefix(comment, []byte("/*")) {
 			lines.WriteString(" ")
 		} else {
@@ -138,10 +141,10 @@ func (t text) skipBlanks(at int) int { return len(t.Src) - len(bytes.TrimLeft(t.
 
 func (t text) backOverBlanks(at int) int { return len(bytes.TrimRight(t.Src[:at], " \t")) }
 
-// skipTrivia returns the offset of the next token, on any line.
-func (t text) skipTrivia(at int) int {
+// skipTrivia returns the offset of what follows at and is neither a comment nor one of blanks.
+func (t text) skipTrivia(at int, blanks string) int {
 	for {
-		at = len(t.Src) - len(bytes.TrimLeft(t.Src[at:], " \t\r\n"))
+		at = len(t.Src) - len(bytes.TrimLeft(t.Src[at:], blanks))
 		comment, inside := t.commentAt(at)
 		if !inside {
 			return at
@@ -151,16 +154,7 @@ func (t text) skipTrivia(at int) int {
 }
 
 // hasCode reports whether a token follows at on its line.
-func (t text) hasCode(at int) bool {
-	for {
-		at = t.skipBlanks(at)
-		comment, inside := t.commentAt(at)
-		if !inside {
-			return !t.endsLine(at)
-		}
-		at = comment.End
-	}
-}
+func (t text) hasCode(at int) bool { return !t.endsLine(t.skipTrivia(at, " \t")) }
 
 // step returns one level of indentation, as the file's first indented argument has it.
 func (t text) step() string {
