@@ -42,14 +42,11 @@ func zshCompletion(flags []usage.Flag) []byte {
 	b.WriteString("#compdef tagfix\n\n_arguments -s -S \\\n")
 	escape := strings.NewReplacer("'", `'\''`, "[", `\[`, "]", `\]`, ":", `\:`).Replace
 	for _, f := range flags {
-		name, value := "--"+f.Name, ""
-		switch {
-		case f.Choices != nil:
+		name, value := "--"+f.Name, " " // zsh then shows the value's name and offers nothing
+		if f.Choices != nil {
 			value = "(" + strings.Join(f.Choices, " ") + ")"
-		case f.Arg == "FILE":
+		} else if f.Arg == "FILE" {
 			value = "_files"
-		default:
-			value = " " // zsh shows the value's name and offers nothing
 		}
 		spec := "[" + escape(f.Help) + "]"
 		if f.Arg != "" {

@@ -28,17 +28,7 @@ func manPage(groups []usage.Group) []byte {
 	for _, g := range groups {
 		fmt.Fprintf(&b, ".SS %s\n", g.Title)
 		for _, f := range g.Flags {
-			term := bold("--" + f.Name)
-			if f.Short != "" {
-				term = bold("-"+f.Short) + ", " + term
-			}
-			if f.Arg != "" {
-				term += ` \fI` + roff(f.Arg) + `\fR`
-			}
-			if f.Repeats() {
-				term += " +"
-			}
-			entry(term, f.Help)
+			entry(f.Term(bold, italic), f.Help)
 		}
 	}
 	section("RULES", rulesBySeverity())
@@ -75,6 +65,8 @@ func roff(text string) string {
 }
 
 func bold(text string) string { return `\fB` + roff(text) + `\fR` }
+
+func italic(text string) string { return `\fI` + roff(text) + `\fR` }
 
 func compress(data []byte) ([]byte, error) {
 	var b bytes.Buffer

@@ -18,16 +18,8 @@ func Run(args []string) error {
 	if len(args) != 1 {
 		return errors.New("give the one directory to write to")
 	}
-	return generate(args[0])
-}
-
-func generate(dir string) error {
-	groups := usage.Groups(&usage.Values{})
-	var flags []usage.Flag
-	for _, g := range groups {
-		flags = append(flags, g.Flags...)
-	}
-	page := manPage(groups)
+	dir := args[0]
+	flags, page := usage.Flags(&usage.Values{}), manPage(usage.Groups(&usage.Values{}))
 	packed, err := compress(page)
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 func generated(t *testing.T, name string) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := generate(dir); err != nil {
+	if err := Run([]string{dir}); err != nil {
 		t.Fatal(err)
 	}
 	content, err := os.ReadFile(filepath.Join(dir, name))

@@ -46,6 +46,30 @@ type Flag struct {
 // Repeats reports whether the flag may be given more than once.
 func (f Flag) Repeats() bool { return f.many != nil || f.read != nil }
 
+// Term is the flag as a manual shows it, such as "-w, --write". The functions dress its names and its value.
+func (f Flag) Term(name, value func(string) string) string {
+	term := name("--" + f.Name)
+	if f.Short != "" {
+		term = name("-"+f.Short) + ", " + term
+	}
+	if f.Arg != "" {
+		term += " " + value(f.Arg)
+	}
+	if f.Repeats() {
+		term += " +"
+	}
+	return term
+}
+
+// Flags returns the flags of all [Groups].
+func Flags(v *Values) []Flag {
+	var flags []Flag
+	for _, g := range Groups(v) {
+		flags = append(flags, g.Flags...)
+	}
+	return flags
+}
+
 // Groups returns every flag, bound to its field of v.
 //
 // A new field of analyze.Options needs a row here that points at it, and one for its key in config.Load.

@@ -47,20 +47,15 @@ func WriteHelp(w io.Writer) {
 	for _, e := range Examples() {
 		writeEntry(w, "  "+e.Term, e.Meaning, 39)
 	}
+	plain := func(text string) string { return text }
 	for _, g := range Groups(&Values{}) {
 		fmt.Fprintf(w, "\n%s:\n", g.Title)
 		for _, f := range g.Flags {
-			term := "      --" + f.Name
-			if f.Short != "" {
-				term = "  -" + f.Short + ", --" + f.Name
+			indent := "  "
+			if f.Short == "" {
+				indent = "      "
 			}
-			if f.Arg != "" {
-				term += " " + f.Arg
-			}
-			if f.Repeats() {
-				term += " +"
-			}
-			writeEntry(w, term, f.Help, 31)
+			writeEntry(w, indent+f.Term(plain, plain), f.Help, 31)
 		}
 	}
 	fmt.Fprint(w, "\nExit codes:\n")

@@ -19,10 +19,7 @@ func Parse(args []string, base config.Config) (*Values, error) {
 	v := &Values{Settings: base, Format: "text", Color: "auto"}
 	set := pflag.NewFlagSet("tagfix", pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
-	var flags []Flag
-	for _, g := range Groups(v) {
-		flags = append(flags, g.Flags...)
-	}
+	flags := Flags(v)
 	for _, f := range flags {
 		f.register(set)
 	}
