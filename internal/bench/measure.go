@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"time"
 )
 
@@ -38,4 +39,21 @@ func fastest(runs, okCode int, dir, program string, args ...string) (sample, err
 		best.peakBytes = max(best.peakBytes, peakBytes(cmd.ProcessState))
 	}
 	return best, nil
+}
+
+func (b *bench) baseline() (sample, error) {
+	tofu, err := exec.LookPath(b.tofu)
+	if err == nil {
+		tofu, err = filepath.Abs(tofu)
+	}
+	if err != nil {
+		return sample{}, fmt.Errorf("%w; install OpenTofu, or name it with -tofu", err)
+	}
+	const unformatted = 3
+	return fastest(b.runs, unformatted, b.dir, tofu, "fmt", "-check", "-recursive", "-write=false")
+}
+
+func (b *bench) timeTagfix(dir string, args ...string) (sample, error) {
+	const pending = 1
+	return fastest(b.runs, pending, dir, b.tagfix, args...)
 }

@@ -35,7 +35,7 @@ func survey(dir string) (*repository, error) {
 			return err
 		case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case entry.IsDir() || path.Ext(name) != ".tf" && path.Ext(name) != ".tofu":
+		case entry.IsDir() || (path.Ext(name) != ".tf" && path.Ext(name) != ".tofu"):
 			return nil
 		}
 		content, err := fs.ReadFile(r.disk, name)

@@ -2,9 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"io"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,12 +13,6 @@ const (
 	diamondDepth  = 30
 	rowFormat     = "%-30s %9s %9s %8s %7s %6s %6s  %s\n"
 )
-
-type bench struct {
-	options
-	out             io.Writer
-	scratch, tagfix string
-}
 
 // A row compares one measurement with another. Limit is the highest ratio that is acceptable, or 0.
 type row struct {
@@ -37,14 +28,14 @@ func (b *bench) table() error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(b.out, "%d files, %.1f MB, %d modules; %d cores; fastest of %d runs\n\n",
+	fmt.Printf("%d files, %.1f MB, %d modules; %d cores; fastest of %d runs\n\n",
 		len(repo.files), float64(repo.bytes)/1e6, repo.modules, runtime.NumCPU(), b.runs)
-	fmt.Fprintf(b.out, rowFormat, "", "wall", "CPU", "memory", "ratio", "limit", "aim", "")
+	fmt.Printf(rowFormat, "", "wall", "CPU", "memory", "ratio", "limit", "aim", "")
 	for _, r := range b.rows(repo) {
 		if !b.only.MatchString(r.name) {
 			continue
 		}
-		if err := r.print(b.out); err != nil {
+		if err := r.print(); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 	}
@@ -95,24 +86,7 @@ func (b *bench) rows(repo *repository) []row {
 	}
 }
 
-func (b *bench) baseline() (sample, error) {
-	tofu, err := exec.LookPath(b.tofu)
-	if err == nil {
-		tofu, err = filepath.Abs(tofu)
-	}
-	if err != nil {
-		return sample{}, fmt.Errorf("%w; install OpenTofu, or name it with -tofu", err)
-	}
-	const unformatted = 3
-	return fastest(b.runs, unformatted, b.dir, tofu, "fmt", "-check", "-recursive", "-write=false")
-}
-
-func (b *bench) timeTagfix(dir string, args ...string) (sample, error) {
-	const pending = 1
-	return fastest(b.runs, pending, dir, b.tagfix, args...)
-}
-
-func (r row) print(out io.Writer) error {
+func (r row) print() error {
 	against, err := r.against()
 	if err != nil {
 		return err
@@ -135,7 +109,7 @@ func (r row) print(out io.Writer) error {
 	if r.limitMiB > 0 && s.peakBytes > r.limitMiB<<20 {
 		notes = slices.Insert(notes, 0, fmt.Sprintf("OVER %d MiB", r.limitMiB))
 	}
-	_, err = fmt.Fprintf(out, rowFormat, r.name, fmt.Sprintf("%.3f s", s.wall.Seconds()), fmt.Sprintf("%.3f s", s.cpu.Seconds()),
+	_, err = fmt.Printf(rowFormat, r.name, fmt.Sprintf("%.3f s", s.wall.Seconds()), fmt.Sprintf("%.3f s", s.cpu.Seconds()),
 		memory, fmt.Sprintf("%.3f", ratio), limit, aim, strings.TrimSuffix(strings.Join(notes, "; "), "; "))
 	return err
 }
