@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/config"
@@ -38,4 +40,58 @@ func (f *flags) readsStdin() bool { return slices.Contains(f.Paths, "-") }
 
 func (f *flags) reportOptions() report.Options {
 	return report.Options{Verbose: f.Verbose, Quiet: f.Quiet, Strict: f.Strict}
+}
+
+// checkConflicts refuses flags that contradict each other, or that would be silently ignored.
+func (f *flags) checkConflicts() error {
+	// "--format text" only spells out the default.
+	given := slices.DeleteFunc(slices.Clone(f.Given), func(name string) bool { return name == "format" && f.Format == "text" })
+	const oneResult = "each wants standard output"
+	for _, c := range []struct {
+		flag   string
+		others []string
+		why    string
+	}{
+		{"diff", []string{"list", "check", "format"}, oneResult},
+		{"list", []string{"check", "format"}, oneResult},
+		{"verbose", []string{"quiet"}, "choose one"},
+		{"narrow", []string{"ignore-all-tags"}, "one undoes the other"},
+		{"explain", []string{"write", "diff", "list", "check", "baseline", "verify-plan"}, "run them one after the other"},
+		{"verify-plan", []string{"write", "diff", "list", "baseline"}, "run them one after the other"},
+	} {
+		for _, other := range c.others {
+			if slices.Contains(given, c.flag) && slices.Contains(given, other) {
+				return fmt.Errorf("--%s and --%s cannot be combined: %s", c.flag, other, c.why)
+			}
+		}
+	}
+	for _, name := range given {
+		if f.Init && !slices.Contains([]string{"init", "exclude", "skip", "verbose", "quiet", "color"}, name) {
+			return fmt.Errorf("--init and --%s cannot be combined: run --init first, then edit the file that it writes", name)
+		}
+	}
+	for _, rule := range f.Settings.Only {
+		if slices.Contains(f.Settings.Disable, rule) {
+			return fmt.Errorf("--only and --disable both name %s", rule)
+		}
+	}
+	if f.Explain != "" && f.Format != "text" && f.Format != "json" {
+		return fmt.Errorf("--explain prints text or json, not %s", f.Format)
+	}
+	if f.readsStdin() {
+		return f.checkStdinConflicts()
+	}
+	return nil
+}
+
+func (f *flags) checkStdinConflicts() error {
+	switch {
+	case len(f.Paths) > 1:
+		return errors.New("- (standard input) cannot be combined with other paths")
+	case f.Init || f.VerifyPlan != "":
+		return errors.New("- (standard input) cannot be combined with --init or --verify-plan")
+	case f.Write && (f.Diff || f.List || f.Check || f.Format != "text"):
+		return errors.New("-w prints the rewritten standard input, so it cannot also print a diff, names or a report")
+	}
+	return nil
 }

@@ -119,3 +119,11 @@ func currentVersion() string {
 	}
 	return "(devel)"
 }
+
+func convertAll[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
+}

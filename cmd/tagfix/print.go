@@ -3,11 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/internal/syntax"
 	"github.com/tagfix/tagfix/rewrite"
 )
 
@@ -99,7 +103,7 @@ func (c *command) flushResult() error {
 	if err == nil {
 		return nil
 	}
-	c.stdout.discard()
+	c.stdout.Reset(io.Discard) // forgets the error, which is reported once, and drops all later output
 	return fmt.Errorf("cannot print the result: %w", err)
 }
 
@@ -122,4 +126,27 @@ func (c *command) remark(line string) {
 
 func (c *command) say(line string) {
 	fmt.Fprintln(c.stderr, report.Wrap("tagfix: "+report.Escape(line), c.stderr.options.Width, 0, len("tagfix: ")))
+}
+
+// fileErrors lists each error that err joins, once. File is empty for one that names no file.
+func fileErrors(err error) []analyze.FileError {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []analyze.FileError
+		for _, part := range joined.Unwrap() {
+			all = append(all, fileErrors(part)...)
+		}
+		return ordered.Distinct(all)
+	}
+	if e, ok := errors.AsType[analyze.FileError](err); ok {
+		return []analyze.FileError{e}
+	}
+	if e, ok := errors.AsType[*syntax.Error](err); ok {
+		return []analyze.FileError{{
+			File: filepath.ToSlash(e.Path), Line: e.Line, Column: e.Column, SourceLine: e.SourceLine, Message: e.Message,
+		}}
+	}
+	return []analyze.FileError{{Message: err.Error()}}
 }

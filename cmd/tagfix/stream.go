@@ -2,12 +2,14 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 
 	"golang.org/x/term"
 
 	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 // A stream is standard output or standard error. It keeps its first write error for Flush.
@@ -31,5 +33,27 @@ func newStream(w io.Writer, f *flags) *stream {
 	return s
 }
 
-// discard forgets the write error, once it has been reported, and drops all later output.
-func (s *stream) discard() { s.Reset(io.Discard) }
+// stdinName stands for standard input in diffs and findings.
+const stdinName = "stdin.tf"
+
+func (c *command) readStdin(stdin io.Reader) ([]byte, error) {
+	if f, ok := stdin.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		c.progress.Stop() // it would draw over what is typed
+	}
+	text, err := io.ReadAll(io.LimitReader(stdin, syntax.MaxFileSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read standard input: %w", err)
+	}
+	if len(text) > syntax.MaxFileSize {
+		return nil, fmt.Errorf("standard input is over the limit of %d MiB; split it into files", syntax.MaxFileSize>>20)
+	}
+	return text, nil
+}
+
+// rewrittenStdin is the text itself after a failure too, so that an editor that filters through tagfix loses nothing.
+func (c *command) rewrittenStdin(t *totals) []byte {
+	if change, ok := pathsOf(t.changes)[stdinName]; ok {
+		return change.Content
+	}
+	return c.text
+}

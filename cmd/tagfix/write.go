@@ -10,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/diff"
 	"github.com/tagfix/tagfix/internal/save"
+	"github.com/tagfix/tagfix/internal/syntax"
 	"github.com/tagfix/tagfix/rewrite"
 )
 
@@ -66,27 +67,17 @@ func saveChanges(ctx context.Context, changes []rewrite.Change) ([]rewrite.Chang
 // A move carries positions from a file's old content to its new content.
 type move struct {
 	diff     *diff.Diff
-	old, new []string
+	old, new *syntax.File // only for their lines
 }
 
 func newMove(change rewrite.Change) *move {
-	return &move{diff: diffOf(change), old: lines(change.File.Content), new: lines(change.Content)}
-}
-
-func lines(content []byte) []string {
-	return strings.Split(strings.TrimPrefix(string(content), "\ufeff"), "\n")
+	return &move{diff: diffOf(change), old: &syntax.File{Src: change.File.Content}, new: &syntax.File{Src: change.Content}}
 }
 
 func (m *move) apply(f *analyze.Finding) {
-	line := func(all []string, n int) string {
-		if n < 1 || n > len(all) {
-			return ""
-		}
-		return strings.TrimSuffix(all[n-1], "\r")
-	}
-	before := line(m.old, f.Line)
+	before := m.old.Line(f.Line)
 	f.Line = m.diff.NewLine(f.Line)
-	after := line(m.new, f.Line)
+	after := m.new.Line(f.Line)
 	if before == after {
 		return
 	}
@@ -109,4 +100,9 @@ func (m *move) apply(f *analyze.Finding) {
 	if f.SourceLine != "" {
 		f.SourceLine = after
 	}
+}
+
+func diffOf(change rewrite.Change) *diff.Diff {
+	regions := convertAll(change.Regions, func(r rewrite.Region) diff.Region { return diff.Region(r) })
+	return diff.New(change.File.Content, change.Content, regions)
 }

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 type sarifFix struct {
@@ -27,8 +27,8 @@ type sarifReplacement struct {
 	Inserted sarifText   `json:"insertedContent"`
 }
 
-// lineStarts remembers, by file, the offset at which each line starts.
-type lineStarts map[string][]int
+// lineStarts remembers, by path, where the lines of each file start.
+type lineStarts map[string]*syntax.File
 
 func (l lineStarts) sarifFix(edits []analyze.Edit) sarifFix {
 	result := sarifFix{Description: sarifText{"Make the edit of tagfix -w."}}
@@ -74,20 +74,11 @@ func joinTouching(edits []analyze.Edit) []analyze.Edit {
 
 // locate turns a byte offset into a line and a column of UTF-16 code units. A byte order mark takes none.
 func (l lineStarts) locate(file *analyze.File, offset int) (line, column int) {
-	starts := l[file.Path]
-	if starts == nil {
-		starts = []int{len(file.Content) - len(bytes.TrimPrefix(file.Content, []byte("\ufeff")))}
-		for i, b := range file.Content {
-			if b == '\n' {
-				starts = append(starts, i+1)
-			}
-		}
-		l[file.Path] = starts
+	if l[file.Path] == nil {
+		l[file.Path] = &syntax.File{Src: file.Content}
 	}
-	offset = max(offset, starts[0])
-	line, column = sort.SearchInts(starts, offset+1), 1
-	for _, r := range string(file.Content[starts[line-1]:offset]) {
-		column += utf16.RuneLen(r)
-	}
-	return line, column
+	line, _ = l[file.Path].Position(offset)
+	before := bytes.TrimPrefix(file.Content[:offset], []byte("\ufeff"))
+	before = before[bytes.LastIndexByte(before, '\n')+1:]
+	return line, len(utf16.Encode(bytes.Runes(before))) + 1
 }
