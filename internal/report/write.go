@@ -34,7 +34,7 @@ func Write(w io.Writer, format string, r *Report, o Options) error {
 	case "markdown":
 		p.put(markdown(&shown, o))
 	case "html":
-		p.html(&shown)
+		err = p.html(&shown)
 	default:
 		err = fmt.Errorf("unknown format %q; use one of %s", format, strings.Join(Formats(), ", "))
 	}
