@@ -1,0 +1,33 @@
+package glob
+
+import "testing"
+
+func TestMatching(t *testing.T) {
+	for _, tt := range []struct {
+		glob, name        string
+		asType, asAddress bool
+	}{
+		{"aws_*", "aws_sqs_queue", true, true},
+		{"aws_s?s_queue", "aws_sqs_queue", true, true},
+		{"aws_sqs", "aws_sqs_queue", false, false},
+		{"aws_[s]qs_queue", "aws_sqs_queue", true, false},
+		{"aws_[^s]qs_queue", "aws_sqs_queue", false, false},
+		{"aws_[", "aws_[", false, true},
+		{`module.a["x"].*`, `module.a["x"].aws_vpc.main`, false, true},
+		{"acme/*", "acme/vpc/aws", false, true},
+		{`a\b`, `a\b`, false, true},
+	} {
+		globs := []string{"other", tt.glob}
+		if asType, asAddress := Type(globs, tt.name), Address(globs, tt.name); asType != tt.asType || asAddress != tt.asAddress {
+			t.Errorf("%+v: got %t as a type, %t as an address", tt, asType, asAddress)
+		}
+	}
+}
+
+func TestMalformed(t *testing.T) {
+	for glob, want := range map[string]string{"aws_[s]qs_*": "", "aws_[s": "aws_[s", `aws\`: `aws\`} {
+		if got := Malformed([]string{"aws_*", glob}); got != want {
+			t.Errorf("%s: got %q, want %q", glob, got, want)
+		}
+	}
+}
