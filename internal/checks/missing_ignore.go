@@ -31,7 +31,7 @@ var missingIgnore = &Check{
 	Requires: []*Check{providerIgnore}, // what a provider ignores needs no entry
 	Run: func(p *Pass) {
 		p.ignoring = map[*model.Target]ignoreAfter{}
-		style := edit.NewLifecycleStyle(p.Code.Modules)
+		oneLine := edit.OneLineLifecycles(p.Code.Modules)
 		refusals := map[moduleCloud]*edit.Proposal{}
 		for t := range p.targets {
 			if t.Follower != "" || t.Unwanted || len(t.Instances()) == 0 {
@@ -43,7 +43,7 @@ var missingIgnore = &Check{
 				l.cannotIgnore()
 			} else {
 				l.plan(refusals)
-				l.propose(style)
+				l.propose(oneLine(t.Module))
 			}
 			if t.Resource != nil && !t.Module.Installed {
 				p.ignoring[t] = ignoreAfter{l.list, l.adding}
@@ -141,7 +141,7 @@ func (l *listEdit) ignoreAll() {
 }
 
 // propose gives each reason the edit that serves them all.
-func (l *listEdit) propose(style *edit.LifecycleStyle) {
+func (l *listEdit) propose(oneLine bool) {
 	t, a := l.target, l.list.Attr
 	for _, d := range l.reasons {
 		b := l.Unwritable(d.Rule, d.Position)
@@ -155,7 +155,7 @@ func (l *listEdit) propose(style *edit.LifecycleStyle) {
 		}
 		var fix edit.Fix
 		if b == nil {
-			fix.Edits = edit.ChangeIgnoreList(t, l.list, l.change, style.OneLine(t.Module))
+			fix.Edits = edit.ChangeIgnoreList(t, l.list, l.change, oneLine)
 		}
 		l.ProposeUnless(b, d.Affecting(t.Addresses()...), fix)
 	}

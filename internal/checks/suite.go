@@ -2,7 +2,6 @@
 package checks
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -71,15 +70,14 @@ type Results struct {
 
 // Rules lists every rule: errors, then warnings, then notes.
 func Rules() []*diag.Rule {
-	rules := []*diag.Rule{UnexpectedChange}
+	var rules []*diag.Rule
 	for _, c := range suite() {
 		rules = append(rules, c.Rules...)
 	}
 	rank := func(r *diag.Rule) int {
 		return slices.Index([]diag.Severity{diag.Error, diag.Warning, diag.Note}, r.Severity)
 	}
-	slices.SortFunc(rules, func(a, b *diag.Rule) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Name, b.Name)) })
-	return rules
+	return slices.SortedStableFunc(slices.Values(append(rules, UnexpectedChange)), func(a, b *diag.Rule) int { return rank(a) - rank(b) })
 }
 
 // Find returns the rule of a name, or nil.

@@ -7,7 +7,7 @@ var TooManyTags = diag.NewRule("too-many-tags", diag.Error, "There are more tags
 // tooManyTags reports a resource whose own tags and provider defaults are together over its limit.
 //
 //	resource "aws_s3_object" "logo" {
-//	  tags = { for i in range(11) : "Key${i}" => "x" }
+//	  tags = { A = 1, B = 2, C = 3, D = 4, E = 5, F = 6, G = 7, H = 8, I = 9, J = 10, K = 11 }
 //	}
 var tooManyTags = &Check{
 	Name:  "too many tags",

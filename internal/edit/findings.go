@@ -17,7 +17,8 @@ type Finding struct {
 	Edits   []Edit
 	Fixable bool // it is gone once the edits of all findings are made
 
-	awaits *project.Module
+	awaits   *project.Module
+	byOthers bool // other findings carry the edits that fix it
 }
 
 // An Edit is part of a finding's fix.
@@ -45,7 +46,7 @@ func (p *Plan) Findings() []*Finding {
 	}
 	for _, f := range shown {
 		f.Affects = slices.Compact(slices.Sorted(slices.Values(f.Affects)))
-		f.Fixable = len(f.Edits) > 0 || (f.Fixable && complete)
+		f.Fixable = len(f.Edits) > 0 || (f.byOthers && complete)
 	}
 	return shown
 }
@@ -62,13 +63,13 @@ func (p *Plan) joined() []*Finding {
 	first, carriers := map[cause]*Finding{}, map[argument]int{}
 	for _, proposal := range p.proposals {
 		d, fix := proposal.diagnostic, proposal.fix
-		f := &Finding{Diagnostic: *d, Fixable: fix.ByOthers, awaits: fix.Awaits}
+		f := &Finding{Diagnostic: *d, byOthers: fix.ByOthers, awaits: fix.Awaits}
 		changed := argument{d.Module, fix.Attr}
 		if fix.Attr != nil && d.Rule != diag.MissingTags {
 			carriers[changed]++
-			f.Fixable = carriers[changed] > mostCarriers
+			f.byOthers = carriers[changed] > mostCarriers
 		}
-		if !f.Fixable {
+		if !f.byOthers {
 			f.Edits = p.edits(proposal)
 		}
 		c := cause{proposal.subject(), d.Address, d.Key, d.Message, d.InputLine}
@@ -83,7 +84,7 @@ func (p *Plan) joined() []*Finding {
 
 func (f *Finding) join(other *Finding) {
 	f.Affecting(other.Affects...).Through(other.Via...)
-	f.Fixable, f.Secret = f.Fixable && other.Fixable, f.Secret || other.Secret
+	f.byOthers, f.Secret = f.byOthers && other.byOthers, f.Secret || other.Secret
 	f.Edits = ordered.Distinct(append(f.Edits, other.Edits...))
 	if f.Module != other.Module && other.Module.Selected && !f.Module.Selected {
 		f.Module = other.Module

@@ -58,31 +58,23 @@ func addIgnoreList(b *syntax.Block, entries []string, oneLine bool) []splice.Edi
 	return splice.AddLastBlock(b, "lifecycle {\n  ignore_changes = "+strings.ReplaceAll(list, "\n", "\n  ")+"\n}")
 }
 
-// LifecycleStyle counts the lifecycle blocks that stand on one line, less those that do not.
-type LifecycleStyle struct {
-	byModule map[*project.Module]int
-	total    int
-}
-
-// NewLifecycleStyle counts them in a group.
-func NewLifecycleStyle(modules []*project.Module) *LifecycleStyle {
-	s := &LifecycleStyle{byModule: map[*project.Module]int{}}
+// OneLineLifecycles reports for each module whether a new lifecycle block should stand on one line:
+// as most of its own do, or else most in the group.
+func OneLineLifecycles(modules []*project.Module) func(*project.Module) bool {
+	lead, total := map[*project.Module]int{}, 0
 	for _, m := range modules {
 		for _, r := range m.Resources {
 			for _, b := range r.Base().Nested("lifecycle") {
 				switch {
 				case b.File.JSON:
 				case bytes.Contains(b.File.Src[b.Start:b.End], []byte("\n")):
-					s.byModule[m]--
+					lead[m]--
 				default:
-					s.byModule[m]++
+					lead[m]++
 				}
 			}
 		}
-		s.total += s.byModule[m]
+		total += lead[m]
 	}
-	return s
+	return func(m *project.Module) bool { return cmp.Or(lead[m], total) > 0 }
 }
-
-// OneLine reports whether a new block should stand on one line, as most in its module do, or else most in its group.
-func (s *LifecycleStyle) OneLine(m *project.Module) bool { return cmp.Or(s.byModule[m], s.total) > 0 }

@@ -69,7 +69,7 @@ func supported(name string) bool {
 	case "strlen", "regexreplace": // parts of length and replace
 		return false
 	}
-	_, ok := libraryFunction(name)
+	_, ok := library[name]
 	return ok
 }
 

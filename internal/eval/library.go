@@ -11,79 +11,42 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// libraryFunction returns the functions whose library form behaves as Terraform's does.
-func libraryFunction(name string) (function.Function, bool) {
-	switch name {
-	case "basename":
-		return basename(), true
-	case "chomp":
-		return stdlib.ChompFunc, true
-	case "coalescelist":
-		return stdlib.CoalesceListFunc, true
-	case "compact":
-		return stdlib.CompactFunc, true
-	case "contains":
-		return stdlib.ContainsFunc, true
-	case "distinct":
-		return stdlib.DistinctFunc, true
-	case "element":
-		return stdlib.ElementFunc, true
-	case "endswith":
-		return predicate(strings.HasSuffix), true
-	case "format":
-		return stdlib.FormatFunc, true
-	case "join":
-		return stdlib.JoinFunc, true
-	case "jsondecode":
-		return stdlib.JSONDecodeFunc, true
-	case "jsonencode":
-		return stdlib.JSONEncodeFunc, true
-	case "lower":
-		return stdlib.LowerFunc, true
-	case "max":
-		return stdlib.MaxFunc, true
-	case "min":
-		return stdlib.MinFunc, true
-	case "regex":
-		return stdlib.RegexFunc, true
-	case "regexall":
-		return stdlib.RegexAllFunc, true
-	case "regexreplace":
-		return stdlib.RegexReplaceFunc, true
-	case "replace":
-		return stdlib.ReplaceFunc, true
-	case "slice":
-		return stdlib.SliceFunc, true
-	case "sort":
-		return stdlib.SortFunc, true
-	case "split":
-		return stdlib.SplitFunc, true
-	case "startswith":
-		return predicate(strings.HasPrefix), true
-	case "strcontains":
-		return predicate(strings.Contains), true
-	case "strlen":
-		return stdlib.StrlenFunc, true
-	case "strrev":
-		return stdlib.ReverseFunc, true
-	case "substr":
-		return stdlib.SubstrFunc, true
-	case "title":
-		return stdlib.TitleFunc, true
-	case "trim":
-		return stdlib.TrimFunc, true
-	case "trimprefix":
-		return stdlib.TrimPrefixFunc, true
-	case "trimspace":
-		return stdlib.TrimSpaceFunc, true
-	case "trimsuffix":
-		return stdlib.TrimSuffixFunc, true
-	case "upper":
-		return stdlib.UpperFunc, true
-	case "yamldecode":
-		return yaml.YAMLDecodeFunc, true
-	}
-	return function.Function{}, false
+// library holds the functions whose library form behaves as Terraform's does.
+var library = map[string]function.Function{
+	"basename":     basename(),
+	"chomp":        stdlib.ChompFunc,
+	"coalescelist": stdlib.CoalesceListFunc,
+	"compact":      stdlib.CompactFunc,
+	"contains":     stdlib.ContainsFunc,
+	"distinct":     stdlib.DistinctFunc,
+	"element":      stdlib.ElementFunc,
+	"endswith":     predicate(strings.HasSuffix),
+	"format":       stdlib.FormatFunc,
+	"join":         stdlib.JoinFunc,
+	"jsondecode":   stdlib.JSONDecodeFunc,
+	"jsonencode":   stdlib.JSONEncodeFunc,
+	"lower":        stdlib.LowerFunc,
+	"max":          stdlib.MaxFunc,
+	"min":          stdlib.MinFunc,
+	"regex":        stdlib.RegexFunc,
+	"regexall":     stdlib.RegexAllFunc,
+	"regexreplace": stdlib.RegexReplaceFunc,
+	"replace":      stdlib.ReplaceFunc,
+	"slice":        stdlib.SliceFunc,
+	"sort":         stdlib.SortFunc,
+	"split":        stdlib.SplitFunc,
+	"startswith":   predicate(strings.HasPrefix),
+	"strcontains":  predicate(strings.Contains),
+	"strlen":       stdlib.StrlenFunc,
+	"strrev":       stdlib.ReverseFunc,
+	"substr":       stdlib.SubstrFunc,
+	"title":        stdlib.TitleFunc,
+	"trim":         stdlib.TrimFunc,
+	"trimprefix":   stdlib.TrimPrefixFunc,
+	"trimspace":    stdlib.TrimSpaceFunc,
+	"trimsuffix":   stdlib.TrimSuffixFunc,
+	"upper":        stdlib.UpperFunc,
+	"yamldecode":   yaml.YAMLDecodeFunc,
 }
 
 func predicate(test func(s, part string) bool) function.Function {
@@ -112,7 +75,7 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 			name, args = "regexreplace", []*Value{args[0], Text(pattern[1 : len(pattern)-1]).secret(args[1].Sensitive), args[2]}
 		}
 	}
-	impl, ok := libraryFunction(name)
+	impl, ok := library[name]
 	if !ok {
 		return f.doubt()
 	}

@@ -25,7 +25,7 @@ type Change struct {
 // Keys is what happens to the keys of one map.
 type Keys struct {
 	Now     *eval.Value // the map as it is
-	Added   *eval.Value // they lose to keys that are there
+	Added   *eval.Value // they lose to keys that are there; an empty map if there are none
 	Altered []eval.Entry
 	Removed []string
 }

@@ -53,6 +53,9 @@ func (w walk) alsoUsed(u model.Use) *diag.Blocker {
 
 // lostDefault holds a change back if a module further down now falls back on its default.
 func (w walk) lostDefault(u model.Use) *diag.Blocker {
+	if u.Call == nil {
+		return w.alsoUsed(u) // a default that refers to the map, which Terraform refuses anyway
+	}
 	if atEditedCall := w.Site.Module == u.Call.Module && w.Site.Owner == u.Call.Ref && u.Module == u.Call.Child; atEditedCall {
 		return nil // the edit repeats the default
 	}

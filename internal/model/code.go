@@ -36,7 +36,7 @@ type Code struct {
 	// Answers that are worked out once.
 	tagSets      map[Instance][]TagSet
 	belowSkipped map[*eval.Instance]bool
-	shapes       map[*project.Decl]string
+	shapes       map[shapeQuestion]string
 	clouds       map[*project.Module][]catalog.Cloud
 	tagsBelow    map[ModuleFamily]bool
 	subtrees     map[*project.Call]subtree
@@ -54,7 +54,7 @@ func New(s *settings.Settings, group *project.Group, root string) *Code {
 	c := &Code{
 		Settings: s, Group: group, Modules: group.Modules, Flow: flow.New(), Tree: eval.NewTree(group.Modules, root, s.Environ),
 		targets: map[*project.Module][]*Target{}, targetOf: map[*project.Decl]*Target{}, triggers: map[*project.Decl]*project.Resource{},
-		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[*project.Decl]string{},
+		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*project.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*project.Call]subtree{},
 	}
 	for _, m := range c.Modules {

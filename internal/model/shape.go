@@ -35,8 +35,7 @@ func (c *Code) MayBeTags(m *project.Module, a *syntax.Attr) bool {
 func (c *Code) isTagMap(m *project.Module, a *syntax.Attr) bool {
 	if e, ok := project.Bare(a.Expr()).(*hclsyntax.ScopeTraversalExpr); ok && len(e.Traversal) == 2 && e.Traversal.RootName() == "var" {
 		name, _ := project.StepName(e.Traversal[1])
-		// Not VariableShape, which would keep an answer given before all targets are known.
-		if v := m.Variable(name); v != nil && c.findShape(v) != "" {
+		if v := m.Variable(name); v != nil && c.shape(shapeQuestion{variable: v, early: true}) != "" {
 			return false
 		}
 	}
@@ -52,13 +51,18 @@ func (c *Code) InputShape(v *project.Decl) string {
 }
 
 // VariableShape says what a variable is instead of something that merges as a map of strings, or returns "".
-func (c *Code) VariableShape(v *project.Decl) string {
-	shape, known := c.shapes[v]
-	if !known {
-		shape = c.findShape(v)
-		c.shapes[v] = shape
+func (c *Code) VariableShape(v *project.Decl) string { return c.shape(shapeQuestion{variable: v}) }
+
+type shapeQuestion struct {
+	variable *project.Decl
+	early    bool // it is asked before all targets are known, so the answer will not do later
+}
+
+func (c *Code) shape(q shapeQuestion) string {
+	if _, known := c.shapes[q]; !known {
+		c.shapes[q] = c.findShape(q.variable)
 	}
-	return shape
+	return c.shapes[q]
 }
 
 func (c *Code) findShape(v *project.Decl) string {

@@ -1,10 +1,11 @@
 package plancheck
 
 import (
-	"regexp"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tagfix/tagfix/internal/project"
 )
 
 type expressions = map[string]*tfjson.Expression
@@ -49,7 +50,7 @@ func (c *configuration) references(prefix string, expr *tfjson.Expression, found
 		}
 	}
 	for _, reference := range dataOf(expr).References {
-		reference = withoutKeys(reference)
+		reference = project.WithoutIndexes(reference)
 		if found[prefix+reference] {
 			continue
 		}
@@ -72,9 +73,3 @@ func dataOf(expr *tfjson.Expression) tfjson.ExpressionData {
 	}
 	return *expr.ExpressionData
 }
-
-// instanceKey matches [0] and ["x"]. Inside the quotes, a key may hold brackets and escaped quotes.
-var instanceKey = regexp.MustCompile(`\[(?:"(?:\\.|[^"\\])*"|[^\]]*)\]`)
-
-// withoutKeys turns module.a["x.y"].b.c[0] into module.a.b.c.
-func withoutKeys(address string) string { return instanceKey.ReplaceAllString(address, "") }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tagfix/tagfix/internal/project"
 )
 
 // judge describes a change that is more than tags, or reports whether tags change.
@@ -104,11 +106,11 @@ func findCauses(changes []*tfjson.ResourceChange) causes {
 		marks, _ := change.Change.AfterUnknown.(object)
 		switch {
 		case change.Change.Actions.Read() && change.ActionReason != tfjson.ActionReasonReadBecauseCheckNested:
-			c.reads = append(c.reads, withoutKeys(change.Address))
+			c.reads = append(c.reads, project.WithoutIndexes(change.Address))
 		case change.Change.Actions.Update():
 			for name, mark := range marks {
 				if mark == true {
-					c.attributes[withoutKeys(change.Address)+"."+name] = true
+					c.attributes[project.WithoutIndexes(change.Address)+"."+name] = true
 				}
 			}
 		}
@@ -122,7 +124,7 @@ func findCauses(changes []*tfjson.ResourceChange) causes {
 func (r *resource) likelyCause(names []string, c causes) string {
 	prefix := ""
 	if r.ModuleAddress != "" {
-		prefix = withoutKeys(r.ModuleAddress) + "."
+		prefix = project.WithoutIndexes(r.ModuleAddress) + "."
 	}
 	unknowns := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !holdsUnknown(r.after[name]) })
 	references := map[string]bool{}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/require"
 )
 
@@ -189,7 +190,7 @@ func FuzzCheck(f *testing.F) {
 func FuzzWithoutKeys(f *testing.F) {
 	f.Add(`a"].b[\`)
 	f.Fuzz(func(t *testing.T, key string) {
-		if got := withoutKeys("module.m[" + strconv.Quote(key) + "].a.b[0]"); got != "module.m.a.b" {
+		if got := project.WithoutIndexes("module.m[" + strconv.Quote(key) + "].a.b[0]"); got != "module.m.a.b" {
 			t.Errorf("key %q gave %q", key, got)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/project"
 )
 
 // resource is one instance in the plan, with all that is known about it.
@@ -19,7 +20,7 @@ type resource struct {
 }
 
 func newResource(change *tfjson.ResourceChange, types *catalog.Catalog, config *configuration) *resource {
-	r := &resource{ResourceChange: change, config: config, block: config.resources[withoutKeys(change.Address)]}
+	r := &resource{ResourceChange: change, config: config, block: config.resources[project.WithoutIndexes(change.Address)]}
 	r.before, _ = change.Change.Before.(object)
 	r.after, _ = withUnknowns(change.Change.After, change.Change.AfterUnknown).(object)
 	r.kind, r.catalogued = types.Lookup(change.Type, catalog.Version{})

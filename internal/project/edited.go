@@ -11,7 +11,7 @@ import (
 )
 
 // Edited returns the loaded group as it would be if some files had other contents. The keys are those files'
-// paths: of a configuration or variable file, or of a new one in a module's directory. Other keys are ignored.
+// paths: of a configuration or variable file, or of a new .tf file in a module's directory. Other keys are ignored.
 //
 // Only those files are parsed. The others keep their *syntax.File, and all that refers to them is made anew,
 // so either group can be released without the other. A call with a new local source is not followed.
@@ -36,9 +36,12 @@ func (g *Group) Edited(contents map[string][]byte) *Group {
 		}
 	}
 	for name, content := range c.pending {
-		if m := byPath[path.Dir(name)]; m != nil {
+		if m := byPath[path.Dir(name)]; m != nil && path.Ext(name) == ".tf" && !m.Has(path.Base(name)) {
 			c.overlay.contents[filepath.Join(m.Dir, path.Base(name))] = content
-			l.addNewFile(m, path.Base(name))
+			f := l.file(filepath.Join(m.Dir, path.Base(name)))
+			f.Selected, f.Outside = m.whole && !f.Excluded, f.Outside && !m.whole
+			m.taken = append(slices.Clip(m.taken), path.Base(name))
+			m.addFile(f, path.Base(name))
 		}
 	}
 
@@ -114,32 +117,9 @@ func (c copier) redirect(m *Module) {
 		m.names[c.files[f]] = name
 	}
 	for _, v := range varFiles {
-		m.VarFiles = append(m.VarFiles, &VarFile{File: c.files[v.File], Auto: v.Auto, found: v.found})
+		m.VarFiles = append(m.VarFiles, &VarFile{File: c.files[v.File], Auto: v.Auto})
 	}
 	for source, child := range reachable {
 		m.reachable[source] = c.modules[child]
-	}
-}
-
-// addNewFile gives m a file in the place that listing its directory would.
-func (l *loader) addNewFile(m *Module, name string) {
-	real := filepath.Join(m.Dir, name)
-	f := l.fileAt(real, real)
-	f.Selected, f.Outside = m.whole && !f.Excluded, f.Outside && !m.whole
-	switch {
-	case isVarFile(name):
-		l.addVarFile(m, real)
-		// Those in the directories below keep their order, after the module's own.
-		slices.SortStableFunc(m.VarFiles, func(a, b *VarFile) int {
-			if aOwn, bOwn := filepath.Dir(a.found) == m.Dir, filepath.Dir(b.found) == m.Dir; !aOwn || !bOwn {
-				return falseFirst(!aOwn, !bOwn)
-			}
-			return cmp.Compare(a.found, b.found)
-		})
-	case isConfiguration(name) && !m.Has(name):
-		m.taken = append(slices.Clip(m.taken), name)
-		m.addFile(f, name)
-		m.Files = slices.DeleteFunc(m.Files, func(f *File) bool { return m.Has(hiddenBy(m.names[f])) })
-		m.sortFiles()
 	}
 }

@@ -109,8 +109,6 @@ func TestEditedIsAsIfLoaded(t *testing.T) {
 		"a borrowed file":           "-- a.tfvars --\na = 2\n",
 		"which file can be adopted": "-- a.tfvars --\nc = 1\n-- b.tfvars --\na = 1\n",
 		"new files":                 "-- app/variables.tf --\nvariable \"b\" {}\n-- app/a.tf --\n-- app/a_override.tf --\n",
-		"a new file that hides":     "-- lib/main.tofu --\n",
-		"new variable files":        "-- app/b.auto.tfvars --\n-- app/zz.tfvars --\n-- other/terraform.tfvars --\n",
 		"no Terraform file":         "-- app/README.md --\n",
 	} {
 		for scope, request := range requests {

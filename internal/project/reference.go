@@ -2,8 +2,8 @@ package project
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -26,14 +26,11 @@ func (m *Module) NamedAttribute(e hclsyntax.Expression) (*Resource, string) {
 	return nil, ""
 }
 
-// WithoutIndexes returns an address without its instance keys.
-func WithoutIndexes(address string) string {
-	before, rest, opened := strings.Cut(address, "[")
-	if _, after, closed := strings.Cut(rest, "]"); opened && closed {
-		return before + WithoutIndexes(after)
-	}
-	return address
-}
+// instanceKey matches [0] and ["x"]. Inside the quotes, a key may hold brackets and escaped quotes.
+var instanceKey = regexp.MustCompile(`\[(?:"(?:\\.|[^"\\])*"|[^\]]*)\]`)
+
+// WithoutIndexes turns module.a["x.y"].b.c[0] into module.a.b.c.
+func WithoutIndexes(address string) string { return instanceKey.ReplaceAllString(address, "") }
 
 // ValuesOf returns the arguments that may give a variable its value: its default, then those in variable files.
 func (m *Module) ValuesOf(variable string) []*syntax.Attr {

@@ -16,7 +16,6 @@ type VarFile struct {
 	Named    bool // the user says that it is loaded
 	Borrowed bool // it lies outside the module, and may serve others too
 
-	found string // the absolute name under which the module has it
 }
 
 // Unreadable reports whether the file's content is not known.
@@ -24,7 +23,7 @@ func (v *VarFile) Unreadable() bool { return v.err != nil }
 
 func (l *loader) addVarFile(m *Module, name string) {
 	base := strings.TrimSuffix(filepath.Base(name), ".json")
-	v := &VarFile{File: l.file(name), found: name}
+	v := &VarFile{File: l.file(name)}
 	v.Auto = filepath.Dir(name) == m.Dir && (base == "terraform.tfvars" || strings.HasSuffix(base, ".auto.tfvars"))
 	v.Modules = append(v.Modules, m)
 	m.VarFiles = append(m.VarFiles, v)
@@ -62,8 +61,9 @@ func adoptVarFiles(m *Module, strays []*File) {
 // orderVarFiles adds the named files to m's, and sorts them so that later ones win.
 // Another module's file is taken only by a root module that has no named file of its own.
 func orderVarFiles(m *Module, named []*File) {
-	later := func(v *VarFile) bool { return !strings.HasPrefix(v.name, "terraform.tfvars") }
-	slices.SortStableFunc(m.VarFiles, func(a, b *VarFile) int { return falseFirst(later(a), later(b)) })
+	isFirst := func(v *VarFile) bool { return strings.HasPrefix(v.name, "terraform.tfvars") }
+	first := slices.DeleteFunc(slices.Clone(m.VarFiles), func(v *VarFile) bool { return !isFirst(v) })
+	m.VarFiles = append(first, slices.DeleteFunc(m.VarFiles, isFirst)...)
 	own := func(f *File) bool { return slices.Contains(f.Modules, m) }
 	mayBorrow := m.Root && !slices.ContainsFunc(named, own)
 	for _, f := range named {

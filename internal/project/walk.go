@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -73,7 +74,6 @@ func (l *loader) list(dir string, entries []fs.DirEntry) *Module {
 	if len(m.Files) == 0 {
 		return nil
 	}
-	m.sortFiles()
 	for _, e := range entries {
 		if isVarFile(e.Name()) && !e.IsDir() && !strings.HasPrefix(e.Name(), ".#") {
 			l.addVarFile(m, filepath.Join(dir, e.Name()))
@@ -89,27 +89,16 @@ func hasEntry(entries []fs.DirEntry, name string) bool {
 	return found
 }
 
+// addFile keeps the files in the order that Terraform reads them: by name, with overrides last.
 func (m *Module) addFile(f *File, name string) {
-	if m.names[f] == "" { // else it is a second link to the same file
-		m.names[f], m.Files, f.Modules = name, append(m.Files, f), append(f.Modules, m)
+	if secondLink := m.names[f] != ""; secondLink {
+		return
 	}
-}
-
-// sortFiles puts the files in the order that Terraform reads them.
-func (m *Module) sortFiles() {
-	slices.SortFunc(m.Files, func(a, b *File) int {
-		return cmp.Or(falseFirst(IsOverride(m.names[a]), IsOverride(m.names[b])), cmp.Compare(m.names[a], m.names[b]))
+	at, _ := slices.BinarySearchFunc(m.Files, name, func(f *File, name string) int {
+		rank := func(name string) string { return strconv.FormatBool(IsOverride(name)) + name } // false sorts before true
+		return cmp.Compare(rank(m.names[f]), rank(name))
 	})
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
+	m.names[f], m.Files, f.Modules = name, slices.Insert(m.Files, at, f), append(f.Modules, m)
 }
 
 func (l *loader) entry(dir string, e fs.DirEntry) *File {

@@ -45,21 +45,21 @@ func (p *modulePlanner) call(c *project.Call) {
 	if len(left) > 0 {
 		p.pass(c, site, left)
 	}
-	for _, w := range p.lift(c, below) {
+	for _, w := range p.lift(c, below) { // again, since the call may pass the source by now
 		if s.Among(w.origins) {
 			p.keepWaiting(w)
 		}
 	}
 }
 
-func (p *modulePlanner) pass(c *project.Call, site flow.Site, waiting []string) {
+func (p *modulePlanner) pass(c *project.Call, site flow.Site, left []string) {
 	s, input := p.source, p.reach.Source(c.Child, p.source.Family)
 	value, b := "", p.siteBlocker(c.Decl, site, c.Base(), s)
 	if b == nil {
 		value, b = p.argument(site, input)
 	}
 	if b != nil {
-		p.withhold(c.Decl, b, waiting)
+		p.withhold(c.Decl, b, left)
 		return
 	}
 	fix := p.mergeInto(site, value)
@@ -71,7 +71,7 @@ func (p *modulePlanner) pass(c *project.Call, site flow.Site, waiting []string) 
 		fix.Awaits = c.Child // whether it can be made to use the input depends on callers that were not loaded
 	}
 	d := diag.AtBlockOf(c.Decl, site.Attr).Says(diag.MissingTags, "%s is not passed to the module", s.Text)
-	p.plan.Merge(d.Affecting(waiting...), fix, site, s)
+	p.plan.Merge(d.Affecting(left...), fix, site, s)
 }
 
 // usedAsTags reports whether a module argument, as the code stands, would reach a target that lacks the source.

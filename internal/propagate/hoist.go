@@ -134,7 +134,7 @@ func (h hoist) sameAsOwnEdits(site flow.Site) bool {
 			same = h.sameOnTarget(u)
 		case model.AsDefaults:
 			plainly := u.Traits&(flow.Switched|flow.Mapped) == 0
-			same = plainly && h.sameByDefaults(u.Owner().Provider, u.Instances(), u.Beats != "")
+			same = plainly && h.sameThroughProvider(u.Owner().Provider, u.Instances(), u.Beats != "")
 		}
 		if !same {
 			return false

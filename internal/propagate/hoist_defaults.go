@@ -39,7 +39,7 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *project.Provider)
 	if site.Attr == nil {
 		enough = 1
 	}
-	if len(users) < enough || !p.newHoist(s).sameByDefaults(provider, holders, false) || p.anyNullValue(provider, holders) {
+	if len(users) < enough || !p.newHoist(s).sameThroughProvider(provider, holders, false) || p.anyNullValue(provider, holders) {
 		return
 	}
 	if p.guard.CheckDefaults(p.merging(site, s.Family), provider) != nil {
@@ -90,8 +90,8 @@ func (p *Planner) anyNullValue(provider *project.Provider, holders []*eval.Insta
 	})
 }
 
-// sameByDefaults is sameAsOwnEdits for all that a provider serves. wins says that the source would win over other defaults.
-func (h hoist) sameByDefaults(provider *project.Provider, holders []*eval.Instance, wins bool) bool {
+// sameThroughProvider is sameAsOwnEdits for all that a provider serves. wins says that the source would win over other defaults.
+func (h hoist) sameThroughProvider(provider *project.Provider, holders []*eval.Instance, wins bool) bool {
 	if h.seen[provider] {
 		return true
 	}
@@ -105,16 +105,16 @@ func (h hoist) sameByDefaults(provider *project.Provider, holders []*eval.Instan
 	}
 	for _, i := range h.code.Served(provider, holders) {
 		leftAlone := i.Skipped || i.Excluded() || h.code.BelowSkipped(i.In) || i.Hazard() != nil
-		if wins || leftAlone || (exist && !h.reach.Reaches(i) && !h.sameByDefault(i)) {
+		if wins || leftAlone || (exist && !h.reach.Reaches(i) && !h.defaultsGiveSameTags(i)) {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(model.DefaultsReaders(provider, holders), func(site flow.Site) bool { return !h.sameAsOwnEdits(site) })
 }
 
-// sameByDefault reports whether the defaults would give a target what an edit of its own would. That edit, and those
+// defaultsGiveSameTags reports whether the defaults would give a target what an edit of its own would. That edit, and those
 // at the calls above it, must not be held back, nor bring it keys that a caller adds to the source on the way.
-func (h hoist) sameByDefault(i model.Instance) bool {
+func (h hoist) defaultsGiveSameTags(i model.Instance) bool {
 	own := h.reach.Source(i.Module, i.Family)
 	if own.Problem != nil || (!own.Among(i.Origins(h.reach.Flow)) && h.targetBlocker(i.Target, own) != nil) {
 		return false
