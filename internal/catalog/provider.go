@@ -88,7 +88,11 @@ func MainProviders() (types []string) {
 
 // Provider describes the cloud.
 func (c Cloud) Provider() *Provider {
-	return &providers[slices.IndexFunc(providers, func(p Provider) bool { return p.Cloud == c })]
+	i := 0
+	for providers[i].Cloud != c && providers[i].Cloud != "" { // by index, since this is asked for every tag
+		i++
+	}
+	return &providers[i]
 }
 
 // CloudOf takes the last part of a provider's source address, such as "google-beta".

@@ -80,8 +80,11 @@ func (p *Pass) requirements(rule require.Rule) iter.Seq[requirement] {
 
 // in returns what is known of the key in some tags, and its entry.
 func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
-	key, found := q.rule.Find(q.Kind, tags.Keys())
-	e, _ := tags.Entry(key)
+	e, found := tags.Entry(q.rule.KeyFor(q.Kind))
+	if !found && require.FoldsCase(q.Kind) {
+		key, _ := q.rule.Find(q.Kind, tags.Keys())
+		e, found = tags.Entry(key)
+	}
 	switch {
 	case found && !e.Maybe:
 		return Present, e

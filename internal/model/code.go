@@ -160,13 +160,9 @@ func (c *Code) TargetsIn(modules []*eval.Instance) iter.Seq[Instance] {
 
 // Served returns the targets that take a provider configuration's defaults, below the given instances of its module.
 func (c *Code) Served(provider *project.Provider, holders []*eval.Instance) []Instance {
-	var all []Instance
-	for i := range c.TargetsIn(eval.Below(holders)) {
-		if i.DefaultsFrom != "" && UsesProvider(i.In, i.DefaultsFrom, provider) {
-			all = append(all, i)
-		}
-	}
-	return all
+	return slices.DeleteFunc(slices.Collect(c.TargetsIn(eval.Below(holders))), func(i Instance) bool {
+		return i.DefaultsFrom == "" || !UsesProvider(i.In, i.DefaultsFrom, provider)
+	})
 }
 
 // UsesProvider reports whether a provider name in a module instance stands for a configuration.

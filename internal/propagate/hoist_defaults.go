@@ -29,7 +29,8 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *project.Provider)
 	}
 	d := diag.At(provider.Decl).Says(diag.MissingTags, "%s does not reach the provider's default %s", s.Text, s.Family)
 	holders, users := p.code.Tree.Instances(s.Module), map[*model.Target]bool{}
-	for _, i := range p.code.Served(provider, holders) {
+	served := p.code.Served(provider, holders)
+	for _, i := range served {
 		if !p.reach.Reaches(i) {
 			users[i.Target] = true
 			d.Affecting(i.FullAddress()).Through(i.Base().File)
@@ -39,7 +40,7 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *project.Provider)
 	if site.Attr == nil {
 		enough = 1
 	}
-	if len(users) < enough || !p.newHoist(s).sameThroughProvider(provider, holders, false) || p.anyNullValue(provider, holders) {
+	if len(users) < enough || !p.newHoist(s).sameThroughProvider(provider, holders, false) || slices.ContainsFunc(served, hasNullValue) {
 		return
 	}
 	if p.guard.CheckDefaults(p.merging(site, s.Family), provider) != nil {
@@ -81,13 +82,9 @@ func (p *Planner) mayEditDefaults(s *reach.Source, provider *project.Provider) b
 	return !hasNulls && !dynamic && !p.settings.SourceWins && p.plan.Unwritable(diag.MissingTags, diag.PositionOf(a)) == nil
 }
 
-// anyNullValue reports whether a resource removes a key with a null, which works in a merge but not on the defaults.
-func (p *Planner) anyNullValue(provider *project.Provider, holders []*eval.Instance) bool {
-	return slices.ContainsFunc(p.code.Served(provider, holders), func(i model.Instance) bool {
-		return slices.ContainsFunc(i.TagSets(), func(set model.TagSet) bool {
-			return set.Written.Kind == eval.Map && set.Written.Tags() != set.Written
-		})
-	})
+// hasNullValue reports whether a resource removes a key with a null, which works in a merge but not on the defaults.
+func hasNullValue(i model.Instance) bool {
+	return slices.ContainsFunc(i.TagSets(), func(set model.TagSet) bool { return set.Written.HoldsNull() })
 }
 
 // sameThroughProvider is sameAsOwnEdits for all that a provider serves. wins says that the source would win over other defaults.

@@ -41,13 +41,14 @@ func (r Rule) Find(t catalog.Type, keys []string) (key string, found bool) {
 	if slices.Contains(keys, want) {
 		return want, true
 	}
-	if t.Limits.FoldCase || catalog.LimitsOf(t.Cloud).FoldCase {
-		if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, want) }); i >= 0 {
-			return keys[i], true
-		}
+	if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, want) }); i >= 0 && FoldsCase(t) {
+		return keys[i], true
 	}
 	return "", false
 }
+
+// FoldsCase reports whether a type's keys are the same in any letter case.
+func FoldsCase(t catalog.Type) bool { return t.Limits.FoldCase || t.Cloud.Provider().Limits.FoldCase }
 
 // NearMiss returns the one of keys that looks like a slip for the required key,
 // or "" if there is none or the key is there.
