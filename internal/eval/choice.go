@@ -18,23 +18,28 @@ func (f *frame) conditional(e *hclsyntax.ConditionalExpr) *Value {
 	if !known {
 		f.doubts++
 		a, b := f.eval(e.TrueResult), f.eval(e.FalseResult)
-		return f.either(a, b).loosen(f.unify(a, b)).secret(condition.Sensitive)
+		return f.either(a, b).loosen(f.unify(a, b)).marked(condition.ownMarks())
 	}
 	taken, other := e.TrueResult, e.FalseResult
 	if !holds {
 		taken, other = other, taken
 	}
-	return f.branch(f.eval(taken), other).secret(condition.Sensitive)
+	return f.branch(f.eval(taken), other).marked(condition.ownMarks())
 }
 
 // branch converts the result of a conditional to the type that it has in common
-// with the other branch, which is evaluated only where that can matter.
+// with the other branch, which is evaluated only where that can matter. It gets that branch's marks too.
 func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
-	if f.attempts == 0 && (v.Kind == Map || v.Kind == Unknown || v.Kind == Null || v.isString()) {
+	keepsItsKind := v.Kind == Map || v.Kind == Unknown || v.Kind == Null || v.isString()
+	if f.attempts == 0 && keepsItsKind {
+		if f.tracksMarks() {
+			other, _ := f.attempt(otherBranch)
+			v = v.marked(other.marks)
+		}
 		return v.loosen(!project.IsEmpty(otherBranch) || v.Kind == Map && !project.IsNull(otherBranch))
 	}
 	other, _ := f.attempt(otherBranch)
-	v = v.loosen(f.unify(v, other))
+	v = v.loosen(f.unify(v, other)).marked(other.marks)
 	_, otherIsTuple := project.Bare(otherBranch).(*hclsyntax.TupleConsExpr)
 	switch {
 	case v.Kind != List || project.IsNull(otherBranch) || otherIsTuple:
@@ -48,9 +53,12 @@ func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
 
 func (f *frame) either(a, b *Value) *Value {
 	if a.Kind != failed && b.Kind != failed && (!f.spendOnEntries(a, joinDepth) || !f.spendOnEntries(b, joinDepth)) {
-		return f.doubt().secret(a.Sensitive || b.Sensitive)
+		return f.doubt().marked(f.heldMarks(a, b))
 	}
-	return join(a, b, joinDepth)
+	if a.Kind == failed || b.Kind == failed {
+		return join(a, b, joinDepth)
+	}
+	return f.keeping(join(a, b, joinDepth), a, b)
 }
 
 // unify follows Terraform as it gives values one type. It notes a doubt unless that is
@@ -122,10 +130,11 @@ func (f *frame) try(args []hclsyntax.Expression) *Value {
 
 func (f *frame) can(arg hclsyntax.Expression) *Value {
 	v, doubtful := f.attempt(arg)
+	result := unknown()
 	if v.Kind == failed || !doubtful {
-		return boolean(v.Kind != failed).secret(v.Sensitive)
+		result = boolean(v.Kind != failed)
 	}
-	return unknown().secret(v.Sensitive)
+	return result.marked(v.ownMarks() & withheld)
 }
 
 func (f *frame) coalesce(args []*Value) *Value {
@@ -146,8 +155,14 @@ func (f *frame) coalesce(args []*Value) *Value {
 }
 
 func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
-	if m.Kind != Map || key.Kind != Scalar && key.Kind != Unknown {
-		return f.doubt()
+	if m.Kind != Map || (key.Kind != Scalar && key.Kind != Unknown) {
+		f.doubts++
+		found, _ := f.element(m, key)
+		outline := f.outline(found)
+		for _, v := range fallback {
+			outline = f.overlay(outline, f.outline(v))
+		}
+		return orUnknown(outline)
 	}
 	if len(fallback) == 0 {
 		return f.index(m, key)

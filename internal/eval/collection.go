@@ -83,7 +83,7 @@ func (f *frame) concat(args []*Value) *Value {
 }
 
 func (f *frame) flatten(list, flat *Value, depth int) {
-	flat.Sensitive = flat.Sensitive || list.Sensitive
+	flat.mark(list.ownMarks())
 	if list.Open || list.MaybeNull {
 		flat.Open = true
 		f.doubts++
@@ -121,7 +121,7 @@ func (f *frame) zipmap(keys, values *Value) *Value {
 	for i, key := range keys.Items {
 		name, ok := key.key()
 		if !ok {
-			return f.doubt().secret(key.Sensitive)
+			return f.doubt().marked(key.ownMarks())
 		}
 		value := unknown()
 		if known {
@@ -140,7 +140,7 @@ func toSet(list *Value) *Value {
 	for _, item := range list.Items {
 		s, known := item.key()
 		if !known || !item.isString() {
-			return list.with(func(c *Value) { c.set, c.Open, c.Sensitive = true, true, c.Sensitive || anySensitive(c.Items) })
+			return list.with(func(c *Value) { c.set, c.Open = true, true }).marked(ownMarks(list.Items...))
 		}
 		entries = append(entries, Entry{Key: s, Value: item})
 	}

@@ -42,11 +42,11 @@ func (f *frame) conform(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Valu
 			}
 		})
 		if t.IsSetType() {
-			return toSet(list)
+			return toSet(list).marked(f.heldMarks(list)) // the elements of a set cannot be marked
 		}
 		return list
 	}
-	return unknown().secret(v.Sensitive)
+	return f.keeping(unknown(), v).marked(v.ownMarks())
 }
 
 func child(defaults *typeexpr.Defaults, name string) *typeexpr.Defaults {
@@ -68,9 +68,11 @@ func (f *frame) conformObject(v *Value, t cty.Type, defaults *typeexpr.Defaults)
 		e, found := v.Entry(name)
 		switch {
 		case !found && v.Open:
-			e = Entry{Key: name, Value: &Value{MaybeNull: t.AttributeOptional(name)}, At: v.At}
-		case !found || e.Value.Kind == Null:
-			e = Entry{Key: name, Value: absent.secret(found && e.Value.Sensitive), At: absent.At}
+			e = Entry{Key: name, Value: orUnknown(v.rest).with(func(c *Value) { c.MaybeNull = t.AttributeOptional(name) }), At: v.At}
+		case !found:
+			e = Entry{Key: name, Value: absent, At: absent.At}
+		case e.Value.Kind == Null:
+			e = Entry{Key: name, Value: absent.marked(e.Value.ownMarks()), At: absent.At}
 		case e.Maybe || e.Value.MaybeNull:
 			e.Value, e.Maybe = f.either(e.Value.notNull(), absent), false
 		}
@@ -79,6 +81,7 @@ func (f *frame) conformObject(v *Value, t cty.Type, defaults *typeexpr.Defaults)
 	}
 	return v.with(func(c *Value) {
 		c.Entries, c.Open, c.MaybeNull, c.loose = entries, false, v.vague(), v.loose && t.HasDynamicTypes()
+		c.rest = nil
 	})
 }
 

@@ -7,14 +7,14 @@ import (
 // An export is the conversion of one call's arguments for a library function.
 type export struct {
 	*frame
-	typed     bool // the function can tell a number from a string
-	sensitive bool
-	size      int // about the bytes that the values so far take to print
+	typed bool // the function can tell a number from a string
+	marks marks
+	size  int // about the bytes that the values so far take to print
 }
 
 // toCty returns v for a library function, if it is wholly known.
 func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
-	x.sensitive, x.size = x.sensitive || v.Sensitive, x.size+len(v.text)+1
+	x.marks, x.size = x.marks|v.ownMarks(), x.size+len(v.text)+1
 	if depth == 0 || v.Open || v.MaybeNull || !x.spend(1+v.count()+len(v.text)/bytesPerStep) {
 		return cty.NilVal, false
 	}

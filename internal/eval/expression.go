@@ -47,6 +47,9 @@ func (f *frame) evalNode(e hclsyntax.Expression) *Value {
 		return f.fromCty(e.Val, f.placeOf(e))
 	case *hclsyntax.TemplateExpr:
 		return f.template(e, e.Parts)
+	case *hclsyntax.TemplateJoinExpr:
+		parts := f.eval(e.Tuple)
+		return f.library("join", []*Value{Text(""), parts}, f.placeOf(e)).marked(f.heldMarks(parts))
 	case *hclsyntax.ScopeTraversalExpr:
 		return f.reference(e.Traversal)
 	case *hclsyntax.RelativeTraversalExpr:
@@ -103,22 +106,23 @@ func (f *frame) template(e hclsyntax.Expression, parts []hclsyntax.Expression) *
 		return failure()
 	}
 	var text strings.Builder
-	sensitive := anySensitive(values)
+	found := ownMarks(values...)
 	for _, v := range values {
 		s, known := v.String()
 		if !known || text.Len()+len(s) > maxString || !f.spend(len(s)/bytesPerStep) {
-			return f.doubt().secret(sensitive)
+			return f.doubt().marked(found)
 		}
 		text.WriteString(s)
 	}
 	joined := Text(text.String())
-	joined.Sensitive, joined.At = sensitive, f.placeOf(e)
+	joined.At = f.placeOf(e)
+	joined.mark(found)
 	return joined
 }
 
 func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 	entries := make([]Entry, 0, len(e.Items))
-	open, sensitive := false, false
+	open, keyMarks, rest := false, marks(0), (*Value)(nil)
 	for _, item := range e.Items {
 		key, value := f.eval(item.KeyExpr), f.eval(item.ValueExpr)
 		if key.Kind == failed || value.Kind == failed {
@@ -128,7 +132,7 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})
 			continue
 		}
-		open, sensitive = true, sensitive || key.Sensitive
+		open, keyMarks, rest = true, keyMarks|key.ownMarks(), f.overlay(rest, f.outline(value))
 		f.doubts++
 		prefix := constantPrefix(item.KeyExpr)
 		for i := 0; i < len(entries) && f.spend(1); i++ {
@@ -141,7 +145,8 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 		return f.doubt()
 	}
 	m := MapOf(entries)
-	m.Open, m.Sensitive, m.At = open, sensitive, f.placeOf(e)
+	m.Open, m.rest, m.At = open, rest, f.placeOf(e)
+	m.mark(keyMarks)
 	m.Parts = []Place{m.At}
 	return m
 }
@@ -172,7 +177,7 @@ func (f *frame) operate(e hclsyntax.Expression, op *hclsyntax.Operation, operand
 	default:
 		v = f.apply("", op.Impl, values, f.placeOf(e))
 	}
-	return v.secret(anySensitive(values))
+	return v.marked(f.heldMarks(values...))
 }
 
 // logic evaluates an operator whose result is decisive if one operand is.

@@ -28,12 +28,12 @@ func (f *frame) file(name string, arg hclsyntax.Expression) *Value {
 	f.inPath = outer
 	path, known := given.String()
 	if !known || len(path) > maxTagText || !f.spend(stepsPerFile+len(path)/4) {
-		return f.doubt().secret(given.Sensitive)
+		return f.doubt().marked(given.ownMarks())
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(f.entry.module.Dir, path)
 	}
-	return f.read(path, name == "fileexists").secret(given.Sensitive)
+	return f.read(path, name == "fileexists").marked(given.ownMarks())
 }
 
 func (f *frame) read(path string, onlyExists bool) *Value {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -18,6 +19,9 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 		return f.can(e.Args[0])
 	case (name == "file" || name == "fileexists") && len(e.Args) == 1:
 		return f.file(name, e.Args[0])
+	case !supported(name) && f.tracksMarks():
+		args, _ := f.all(e.Args)
+		return f.doubt().marked(f.heldMarks(args...))
 	case !supported(name):
 		return f.doubt()
 	}
@@ -25,11 +29,13 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 	if !ok {
 		return failure()
 	}
-	sensitive := name != "nonsensitive" && anySensitive(args)
+	var spread marks
 	if e.ExpandFinal {
-		if args, ok = f.expand(name, args); !ok {
-			return f.doubt().secret(sensitive)
+		written := args
+		if args, ok = f.expand(name, written); !ok {
+			return f.doubt().marked(f.heldMarks(written...))
 		}
+		spread = written[len(written)-1].ownMarks()
 	}
 	v := f.structural(name, args)
 	if v == nil {
@@ -39,7 +45,7 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 		}
 		v = f.library(name, args, at)
 	}
-	return v.secret(sensitive)
+	return f.markResult(name, v, args).marked(spread)
 }
 
 // expand spreads the last argument, as "..." does.
@@ -48,7 +54,7 @@ func (f *frame) expand(name string, args []*Value) ([]*Value, bool) {
 		return nil, false
 	}
 	last := args[len(args)-1]
-	args = args[:len(args)-1]
+	args = slices.Clone(args[:len(args)-1])
 	for _, item := range last.Items {
 		args = append(args, item.within(last))
 	}
@@ -56,7 +62,7 @@ func (f *frame) expand(name string, args []*Value) ([]*Value, bool) {
 		f.doubts++
 	}
 	if last.Kind != List || last.Open {
-		return append(args, unknown()), name == "merge"
+		return append(args, orUnknown(last.rest)), name == "merge"
 	}
 	return args, true
 }
@@ -94,9 +100,11 @@ func (f *frame) structural(name string, args []*Value) *Value {
 		return f.zipmap(args[0], args[1])
 	case len(args) != 1:
 		return nil
-	case name == "sensitive" || name == "nonsensitive":
+	case name == "sensitive":
+		return args[0].marked(sensitive)
+	case name == "nonsensitive":
 		f.doubts++ // older versions refuse nonsensitive of a plain value
-		return args[0].with(func(c *Value) { c.Sensitive = name == "sensitive" })
+		return args[0].unmarked(sensitive)
 	case args[0].vague():
 		f.doubts++
 	}

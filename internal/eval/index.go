@@ -14,7 +14,7 @@ func (f *frame) traverse(v *Value, steps hcl.Traversal) *Value {
 		} else if name, ok := project.StepName(step); ok && v.Kind != List && f.spend(1) {
 			v = f.index(v, Text(name))
 		} else {
-			return f.doubt().secret(v.Sensitive)
+			return f.doubt().marked(v.ownMarks())
 		}
 	}
 	return v
@@ -22,13 +22,13 @@ func (f *frame) traverse(v *Value, steps hcl.Traversal) *Value {
 
 func (f *frame) index(v, key *Value) *Value {
 	if v.Kind == failed || v.Kind == Null || v.Kind == Scalar || key.Kind == failed {
-		return failure().secret(v.Sensitive)
+		return failure().marked(v.ownMarks())
 	}
 	element, sure := f.element(v, key)
 	if element.Kind != failed && (!sure || v.MaybeNull) {
 		f.doubts++
 	}
-	return element.within(v).secret(key.Sensitive)
+	return element.within(v).marked(key.ownMarks())
 }
 
 // element returns what a collection holds for a key, and whether it is sure to hold something.
@@ -61,28 +61,48 @@ func (f *frame) element(v, key *Value) (element *Value, sure bool) {
 			return element, false
 		}
 	}
-	return unknown(), false
+	if known && v.Kind == Map {
+		return orUnknown(v.rest), false
+	}
+	return orUnknown(f.sample(v)), false
 }
 
 func (f *frame) splat(e *hclsyntax.SplatExpr) *Value {
 	source := f.eval(e.Source)
 	if source.Kind != List || source.MaybeNull || !f.spend(len(source.Items)) {
-		return f.doubt().secret(source.Sensitive)
-	}
-	if f.items == nil {
-		f.items = map[*hclsyntax.AnonSymbolExpr]*Value{}
+		sample := f.sample(source)
+		if source.Kind == Map { // it stands for a list of itself
+			sample = f.outline(source)
+		}
+		return f.doubt().holding(f.splatOutline(e, sample)).marked(source.ownMarks())
 	}
 	if source.Open {
 		f.doubts++
 	}
-	list := &Value{Kind: List, Open: source.Open, Sensitive: source.Sensitive}
+	list := &Value{Kind: List, Open: source.Open, rest: f.splatOutline(e, source.rest)}
+	list.mark(source.ownMarks())
 	for _, item := range source.Items {
-		f.items[e.Item] = item.within(source)
-		v := f.eval(e.Each)
+		v := f.splatItem(e, item.inside(source))
 		if v.Kind == failed {
 			return v
 		}
 		list.Items = append(list.Items, v)
 	}
 	return list
+}
+
+func (f *frame) splatItem(e *hclsyntax.SplatExpr, item *Value) *Value {
+	if f.items == nil {
+		f.items = map[*hclsyntax.AnonSymbolExpr]*Value{}
+	}
+	f.items[e.Item] = item
+	return f.eval(e.Each)
+}
+
+// splatOutline returns the outline of what a splat takes from the elements that sample stands for.
+func (f *frame) splatOutline(e *hclsyntax.SplatExpr, sample *Value) *Value {
+	if sample == nil {
+		return nil
+	}
+	return f.outline(f.splatItem(e, sample))
 }

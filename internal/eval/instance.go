@@ -20,6 +20,7 @@ type Tree struct {
 	instances   map[*project.Module][]*Instance
 	types       map[*project.Decl]constraint
 	spare       int
+	mayMark     bool // some value may be sensitive or ephemeral
 }
 
 // An Instance is a module as one chain of calls sees it.
@@ -35,6 +36,7 @@ type Instance struct {
 	children  map[*project.Call][]*Instance
 	values    map[*syntax.Attr]*Value
 	variables map[*project.Decl]*Value
+	outlines  map[*project.Decl]*Value // of resources and calls
 }
 
 // An entry is what the instances below one entry module share.
@@ -51,7 +53,7 @@ type entry struct {
 // that expressions may read, and environ holds the TF_VAR_ values.
 func NewTree(group []*project.Module, root string, environ []string) *Tree {
 	t := &Tree{
-		root: root, spare: sparePerTree,
+		root: root, spare: sparePerTree, mayMark: slices.ContainsFunc(group, mayMark),
 		environment: map[string]string{}, instances: map[*project.Module][]*Instance{}, types: map[*project.Decl]constraint{},
 	}
 	for _, setting := range environ {

@@ -72,7 +72,7 @@ func basename() function.Function {
 func (f *frame) library(name string, args []*Value, at Place) *Value {
 	if name == "replace" && len(args) == 3 {
 		if pattern, _ := args[1].String(); len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
-			name, args = "regexreplace", []*Value{args[0], Text(pattern[1 : len(pattern)-1]).secret(args[1].Sensitive), args[2]}
+			name, args = "regexreplace", []*Value{args[0], Text(pattern[1 : len(pattern)-1]).marked(args[1].ownMarks()), args[2]}
 		}
 	}
 	impl, ok := library[name]
@@ -105,7 +105,7 @@ func (f *frame) apply(name string, impl function.Function, args []*Value, at Pla
 		}
 		value, known := x.toCty(arg, maxNesting)
 		if !known {
-			return f.doubt().secret(x.sensitive)
+			return f.doubt()
 		}
 		var err error
 		if values[i], err = convert.Convert(value, param.Type); err != nil {
@@ -114,13 +114,13 @@ func (f *frame) apply(name string, impl function.Function, args []*Value, at Pla
 		sizes[i], x.size = x.size, 0
 	}
 	if len(args) < len(params) || !f.spend(stepsPerCall+extraSteps(name, args, sizes)) {
-		return f.doubt().secret(x.sensitive)
+		return f.doubt()
 	}
 	result, err := impl.Call(values)
 	if err != nil {
-		return f.doubt().secret(x.sensitive)
+		return f.doubt()
 	}
 	// These return their arguments' elements, whose types may not be what they seem.
 	passes := name == "element" || name == "slice" || name == "coalescelist"
-	return f.fromCty(result, at).secret(x.sensitive).loosen(passes)
+	return f.fromCty(result, at).marked(x.marks).loosen(passes)
 }

@@ -33,6 +33,7 @@ const (
 	stepsPerFile     = 50  // looked up on disk
 	stepsPerFraction = 100 // printed in decimal
 	bytesPerStep     = 32
+	visitsPerStep    = 32 // of elements, in search of marks
 )
 
 // Limits on sizes.
@@ -58,6 +59,11 @@ func (f *frame) spend(steps int) bool {
 		return true
 	}
 	return e.draw(steps)
+}
+
+// affordable returns the most steps that spend would grant.
+func (f *frame) affordable() int {
+	return max(f.entry.allowance, min(f.entry.spare, f.entry.tree.spare))
 }
 
 // draw takes from the spare steps alone. It pays for work that earns new allowances.

@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// repeated joins n copies of a text, in which $N is the copy's number from 1 and $P the one before.
-func repeated(n int, text string) string {
+// copies joins n copies of a text, in which $N is the copy's number from 1 and $P the one before.
+func copies(n int, text string) string {
 	var all strings.Builder
 	for i := range n {
 		all.WriteString(strings.ReplaceAll(strings.ReplaceAll(text, "$N", strconv.Itoa(i+1)), "$P", strconv.Itoa(i)))
@@ -19,7 +19,7 @@ func repeated(n int, text string) string {
 
 // chain defines local.NAME as the last of n locals, each made by step from the one before, which it calls @.
 func chain(name, start, step string, n int) string {
-	steps := repeated(n, name+"$N = "+strings.ReplaceAll(step, "@", "local."+name+"$P")+"\n")
+	steps := copies(n, name+"$N = "+strings.ReplaceAll(step, "@", "local."+name+"$P")+"\n")
 	return fmt.Sprintf("locals {\n%s0 = %s\n%s%[1]s = local.%[1]s%[4]d\n}\n", name, start, steps, n)
 }
 
@@ -29,8 +29,8 @@ func costly() map[string]files {
 	it := func(expression string) string { return "locals {\nit = " + expression + "\n}\n" }
 	text := chain("text", `"aaaaaaaaaaaaaaaa"`, `"${@}${@}"`, 15)
 	list := chain("list", `["a"]`, `concat(@, @)`, 12)
-	large := "locals {\nlarge = {\n" + repeated(10_000, "k$N = \"v\"\n") + "}\n}\n"
-	resources := func(body string) string { return repeated(10_000, "resource \"aws_vpc\" \"r$N\" {\n"+body+"\n}\n") }
+	large := "locals {\nlarge = {\n" + copies(10_000, "k$N = \"v\"\n") + "}\n}\n"
+	resources := func(body string) string { return copies(10_000, "resource \"aws_vpc\" \"r$N\" {\n"+body+"\n}\n") }
 	often := func(expression string) string { return list + it("[for x in local.list : "+expression+"]") }
 	decode := func(function, content string) files {
 		tree := main(it(function + `(file("data"))`))
@@ -40,7 +40,7 @@ func costly() map[string]files {
 	calls := files{"m30/main.tf": variable() + `output "o" { value = var.v }`}
 	for i := range 30 {
 		calls[fmt.Sprintf("m%d/main.tf", i)] = variable() + `output "o" { value = [module.c1.o, module.c2.o] }` +
-			repeated(2, fmt.Sprintf("\nmodule \"c$N\" {\nsource = \"../m%d\"\nv = [var.v, var.v]\n}", i+1))
+			copies(2, fmt.Sprintf("\nmodule \"c$N\" {\nsource = \"../m%d\"\nv = [var.v, var.v]\n}", i+1))
 	}
 	calls["main.tf"] = prelude + "module \"m\" {\nsource = \"./m0\"\nv = 1\n}\n" + it("jsonencode(module.m.o)")
 	return map[string]files{
@@ -52,7 +52,7 @@ func costly() map[string]files {
 		"squared string":    main(chain("it", `"aaaa"`, `replace(@, "a", @)`, 30)),
 		"squared number":    main(chain("it", "10", "@ * @", 60)),
 		"long chain":        main(chain("it", "{}", "merge(@, {})", 50_000)),
-		"nested for":        main(list, it(repeated(6, "[for x$N in local.list : ")+"1"+repeated(6, "]"))),
+		"nested for":        main(list, it(copies(6, "[for x$N in local.list : ")+"1"+copies(6, "]"))),
 		"wide joins":        main(large, chain("w", "local.large", "{ for k, v in local.large : k => @ }", 4), often("local.maybe ? local.w : local.w3")),
 		"wide merges":       main(large, chain("w", "local.large", "{ for k, v in local.large : k => @ }", 2), often("merge(local.w, local.maybe ? local.w1 : null)")),
 		"fractions":         main(often(`[for y in local.list : "a${1e-300 / 3}"]`)),
@@ -60,15 +60,15 @@ func costly() map[string]files {
 		"many digits":       main(chain("text", `"1"`, `"${@}${@}"`, 19), often("local.text + 1")),
 		"split":             main(text, often(`split("", local.text)`)),
 		"join":              main(text, list, it(`join(local.text, [], [], local.list)`)),
-		"format":            main(text, it(`[format("%999999999s", ""), format("`+repeated(5000, "%[1]v")+`", [local.text])]`)),
+		"format":            main(text, it(`[format("%999999999s", ""), format("`+copies(5000, "%[1]v")+`", [local.text])]`)),
 		"search":            main(text, it(`regexall("a*b|a", local.text)`)),
 		"sort":              main(chain("mixed", `["a", 1]`, `concat(@, @)`, 15), it("sort(local.mixed)")),
 		"distinct":          main(large, it("distinct(keys(local.large))")),
-		"deep JSON":         decode("jsondecode", repeated(100_000, `["]",`)+"1"+repeated(100_000, "]")),
-		"deep YAML":         decode("yamldecode", repeated(400_000, "- ")+"a"),
-		"YAML aliases":      decode("yamldecode", "a0: &a0 [x]\n"+repeated(40, "a$N: &a$N [\n*a$P,\n*a$P]\n")),
+		"deep JSON":         decode("jsondecode", copies(100_000, `["]",`)+"1"+copies(100_000, "]")),
+		"deep YAML":         decode("yamldecode", copies(400_000, "- ")+"a"),
+		"YAML aliases":      decode("yamldecode", "a0: &a0 [x]\n"+copies(40, "a$N: &a$N [\n*a$P,\n*a$P]\n")),
 		"YAML number":       decode("yamldecode", "1.0e+999999999: a"),
-		"type default":      main(variable(`type = object({ a = optional(string, `+repeated(900, "1e999 * ")+`1) })`, "default = {}"), it("var.v")),
+		"type default":      main(variable(`type = object({ a = optional(string, `+copies(900, "1e999 * ")+`1) })`, "default = {}"), it("var.v")),
 		"shared local":      main(large, resources("tags = local.large")),
 		"merged local":      main(large, resources(`tags = merge(local.large, { a = 1 })`)),
 		"shared for_each":   main(large, resources("for_each = local.large\ntags = { a = each.key }")),

@@ -18,10 +18,10 @@ func elements(v *Value, limit int) (known []element, open bool) {
 	for _, e := range v.Entries[:min(len(v.Entries), limit)] {
 		key := Text(e.Key)
 		key.At = e.At
-		known = append(known, element{key, e.Value.within(v), e.Maybe || v.MaybeNull})
+		known = append(known, element{key, e.Value.inside(v), e.Maybe || v.MaybeNull})
 	}
 	for i, item := range v.Items[:min(len(v.Items), limit)] {
-		item = item.within(v)
+		item = item.inside(v)
 		key := item
 		switch {
 		case v.set:
@@ -35,6 +35,15 @@ func elements(v *Value, limit int) (known []element, open bool) {
 	return known, v.Open || v.Kind != Map && v.Kind != List || len(known) < v.count()
 }
 
+// otherElements returns one turn that stands for all that elements leaves out.
+func (f *frame) otherElements(v *Value, limit int) element {
+	sample := v.rest
+	if limit < v.count() {
+		sample = f.sample(v)
+	}
+	return element{unknown().inside(v), orUnknown(sample).inside(v), true}
+}
+
 func (v *Value) count() int { return len(v.Entries) + len(v.Items) }
 
 func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
@@ -43,7 +52,7 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 		return failure()
 	}
 	if !f.spend(collection.count()) {
-		return f.doubt().secret(collection.Sensitive)
+		return f.doubt().marked(f.heldMarks(collection))
 	}
 	turns, open := elements(collection, collection.count())
 	if open || collection.MaybeNull {
@@ -52,12 +61,21 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 	outer := f.Scope
 	defer func() { f.Scope = outer }()
 
-	result := &Value{Kind: List, Open: open, Sensitive: collection.Sensitive, Parts: collection.Parts}
+	result := &Value{Kind: List, Open: open, Parts: collection.Parts}
+	result.mark(collection.ownMarks())
 	for _, turn := range turns {
 		f.Scope = outer.bind(e.KeyVar, turn.key).bind(e.ValVar, turn.value)
 		if !f.turn(e, turn.maybe, result) {
 			return failure()
 		}
+	}
+	if open && f.tracksMarks() {
+		// The unknown elements say nothing of the result but how it is marked.
+		turn, others := f.otherElements(collection, collection.count()), &Value{Kind: List}
+		f.Scope = outer.bind(e.KeyVar, turn.key).bind(e.ValVar, turn.value)
+		f.turn(e, true, others)
+		result.rest = f.overlay(result.rest, f.sample(others))
+		result.mark(others.ownMarks())
 	}
 	switch {
 	case e.KeyExpr == nil:
@@ -67,7 +85,8 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 	}
 	n := len(result.Entries)
 	if result.Kind, result.Entries = Map, MapOf(result.Entries).Entries; len(result.Entries) < n {
-		return f.doubt().secret(result.Sensitive) // a repeated key fails, unless one of the two is left out
+		// A repeated key fails, unless one of the two is left out.
+		return f.keeping(f.doubt(), result).marked(result.ownMarks())
 	}
 	for i, entry := range result.Entries {
 		if entry.Maybe && result.Open { // an unknown key may be this one
@@ -81,7 +100,7 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 	if e.CondExpr != nil {
 		condition := f.eval(e.CondExpr)
-		result.Sensitive = result.Sensitive || condition.Sensitive
+		result.mark(condition.ownMarks())
 		if keep, known := condition.Bool(); !known {
 			maybe = true
 			f.doubts++
@@ -95,7 +114,7 @@ func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 		f.doubts++
 		return maybe
 	case e.KeyExpr == nil && maybe:
-		result.Open = true
+		result.Open, result.rest = true, f.overlay(result.rest, f.outline(value))
 	case e.KeyExpr == nil:
 		result.Items = append(result.Items, value)
 	default:
@@ -103,7 +122,8 @@ func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 		if name, known := key.key(); known {
 			result.Entries = append(result.Entries, Entry{Key: name, Value: value, At: key.At, Maybe: maybe})
 		} else {
-			result.Open, result.Sensitive = true, result.Sensitive || key.Sensitive
+			result.Open, result.rest = true, f.overlay(result.rest, f.outline(value))
+			result.mark(key.ownMarks())
 			f.doubts++
 		}
 	}

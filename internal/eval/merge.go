@@ -1,21 +1,24 @@
 package eval
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // asMap reads v as an argument of merge: null is empty, and anything else but a map may hold any key.
 func (v *Value) asMap() *Value {
 	switch {
 	case v.Kind == Null:
-		return &Value{Kind: Map, Sensitive: v.Sensitive}
+		return &Value{Kind: Map, Sensitive: v.Sensitive, marks: v.marks}
 	case v.Kind != Map:
-		return &Value{Kind: Map, Open: true, Sensitive: v.Sensitive}
+		return &Value{Kind: Map, Open: true, Sensitive: v.Sensitive, marks: v.marks, rest: v.rest}
 	case !v.MaybeNull && !v.Sensitive && !v.loose:
 		return v
 	}
 	return v.with(func(c *Value) {
 		c.Entries, c.MaybeNull, c.loose = slices.Clone(v.Entries), false, false
 		for i, e := range c.Entries {
-			c.Entries[i].Maybe, c.Entries[i].Value = e.Maybe || v.MaybeNull, e.Value.within(v)
+			c.Entries[i].Maybe, c.Entries[i].Value = e.Maybe || v.MaybeNull, e.Value.inside(v)
 		}
 	})
 }
@@ -49,7 +52,8 @@ func (v *Value) bounded() *Value {
 		c.Entries, c.Open = slices.Clone(v.Entries[:min(len(v.Entries), maxTags)]), v.Open || len(v.Entries) > maxTags
 		for i, e := range c.Entries {
 			if long(e) {
-				c.Entries[i].Value = &Value{At: e.Value.At, MaybeNull: e.Value.MaybeNull, Sensitive: e.Value.Sensitive}
+				c.Entries[i].Value = &Value{At: e.Value.At, MaybeNull: e.Value.MaybeNull}
+				c.Entries[i].Value.mark(e.Value.ownMarks())
 			}
 		}
 	})
@@ -82,7 +86,8 @@ func merge(maps []*Value, depth int) *Value {
 			}
 			return *late
 		})
-		merged.Open, merged.Sensitive = merged.Open || m.Open, merged.Sensitive || m.Sensitive
+		merged.Open, merged.rest = merged.Open || m.Open, cmp.Or(m.rest, merged.rest)
+		merged.mark(m.ownMarks())
 		merged.Parts = joinParts(merged.Parts, m.Parts)
 	}
 	return merged
@@ -92,7 +97,9 @@ func merge(maps []*Value, depth int) *Value {
 // value that it had stays on as one choice.
 func overridable(e Entry) Entry {
 	choices, _ := e.Value.Possible()
-	e.Value = &Value{Choices: choices, Open: true, At: e.Value.At, Sensitive: e.Value.Sensitive, MaybeNull: e.Value.Nullable()}
+	was := e.Value
+	e.Value = &Value{Choices: choices, Open: true, At: was.At, MaybeNull: was.Nullable(), rest: was.rest}
+	e.Value.mark(was.ownMarks())
 	return e
 }
 
@@ -130,11 +137,12 @@ func join(a, b *Value, depth int) *Value {
 	case a.Kind == failed:
 		return b
 	case a.Kind == Null:
-		return b.with(func(c *Value) { c.MaybeNull, c.Sensitive = b.Kind != Null, a.Sensitive || b.Sensitive })
+		return b.with(func(c *Value) { c.MaybeNull = b.Kind != Null }).marked(a.ownMarks())
 	case b.Kind == Null:
 		return join(b, a, depth)
 	}
-	joined := &Value{MaybeNull: a.MaybeNull || b.MaybeNull, Sensitive: a.Sensitive || b.Sensitive, At: a.At, loose: a.loose || b.loose}
+	joined := &Value{MaybeNull: a.MaybeNull || b.MaybeNull, At: a.At, loose: a.loose || b.loose}
+	joined.mark(ownMarks(a, b))
 	switch {
 	case a.Kind == Scalar && b.Kind == Scalar && a.text == b.text:
 		joined.Kind, joined.scalar, joined.text = Scalar, a.scalar, a.text

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -28,53 +27,46 @@ func (f *frame) reference(t hcl.Traversal) *Value {
 		return f.traverse(f.path(ref.Name), rest)
 	case ref.Root == "module" && f.Module.Call(ref.Name) != nil:
 		return f.module(f.Module.Call(ref.Name), rest)
-	case f.Module.Resource(ref) != nil && len(rest) > 0:
-		name, _ := project.StepName(rest[0])
-		return f.traverse(f.resource(f.Module.Resource(ref), name), rest[1:])
+	case f.Module.Resource(ref) != nil:
+		return f.resource(f.Module.Resource(ref), rest)
+	case strings.HasPrefix(ref.Root, "ephemeral."):
+		return f.doubt().marked(ephemeral)
 	}
 	return f.doubt()
 }
 
-// resource returns an attribute of another resource, which is known only for its tags.
-func (f *frame) resource(r *project.Resource, name string) *Value {
-	switch {
-	case r.Attr("count") != nil || r.Attr("for_each") != nil:
-	case name == "tags" && catalog.ReadsDefaults(r.Type):
-		if f.spend(maxTags) {
-			return f.Defaults(r.ProviderName()).loosen(true)
-		}
-	case !r.Data && (name == "tags" || name == "labels") && r.Attr(name) != nil && r.Lifecycle("ignore_changes") == nil:
-		if v := f.shared(r.Attr(name)); v.Kind == Map && len(v.Entries) > 0 && f.spend(min(len(v.Entries), maxTags)) {
-			return v.Tags().with(func(c *Value) { c.MaybeNull, c.loose = v.MaybeNull, true })
-		}
-	}
-	return f.doubt()
-}
-
-func (f *frame) module(c *project.Call, rest hcl.Traversal) *Value {
+func (f *frame) module(c *project.Call, steps hcl.Traversal) *Value {
 	children := f.Children(c)
 	if len(children) == 0 {
 		return f.doubt()
 	}
-	child := children[0]
-	if c.Attr("for_each") != nil || c.Attr("count") != nil {
-		if f.doubts++; len(rest) == 0 {
-			return unknown()
+	child, rest := children[0], steps
+	if repeated(c.Decl) {
+		if f.doubts++; len(steps) == 0 {
+			return f.callOutline(c)
 		}
 		if c.Attr("for_each") != nil {
-			child = keyed(children, rest[0])
+			child = keyed(children, steps[0])
 		}
-		if rest = rest[1:]; child == nil || f.Absent(c.Decl) {
+		if child == nil {
+			return f.traverse(f.callOutline(c), steps)
+		}
+		if rest = steps[1:]; f.Absent(c.Decl) {
 			return unknown()
 		}
 	}
-	if len(rest) > 0 {
-		name, _ := project.StepName(rest[0])
-		if child.Module.Outputs[name] == nil {
-			return f.doubt()
-		}
-		return f.traverse(child.output(name), rest[1:])
+	if len(rest) == 0 {
+		return f.outputs(child)
 	}
+	name, _ := project.StepName(rest[0])
+	if child.Module.Outputs[name] == nil {
+		return f.doubt()
+	}
+	return f.traverse(child.output(name), rest[1:])
+}
+
+// outputs returns an instance of a module as one object.
+func (f *frame) outputs(child *Instance) *Value {
 	if !f.spend(len(child.Module.Outputs)) {
 		return f.doubt()
 	}
@@ -83,6 +75,19 @@ func (f *frame) module(c *project.Call, rest hcl.Traversal) *Value {
 		all.Entries = append(all.Entries, Entry{Key: name, Value: child.output(name)})
 	}
 	return all
+}
+
+// callOutline stands for all the instances of a call with count or for_each.
+func (f *frame) callOutline(c *project.Call) *Value {
+	if !f.tracksMarks() {
+		return unknown()
+	}
+	return f.outlineOnce(c.Decl, func() (outline *Value) {
+		for _, child := range f.Children(c) {
+			outline = f.overlay(outline, f.outline(f.outputs(child)))
+		}
+		return outline
+	})
 }
 
 // keyed returns the instance of a for_each that a step picks, or nil.
@@ -101,18 +106,7 @@ func (in *Instance) output(name string) *Value {
 	if output == nil || output.Attr("value") == nil {
 		return unknown()
 	}
-	return in.shared(output.Attr("value")).secret(in.withholds(output))
-}
-
-// withholds reports whether a variable or output may be marked as not to be shown.
-func (in *Instance) withholds(d *project.Decl) bool {
-	return slices.ContainsFunc([]string{"sensitive", "ephemeral"}, func(name string) bool {
-		if d.Attr(name) == nil {
-			return false
-		}
-		marked, known := in.shared(d.Attr(name)).Bool()
-		return marked || !known
-	})
+	return in.shared(output.Attr("value")).marked(in.declaredMarks(output))
 }
 
 // Lookup returns the value of a dotted reference, such as "local.tags".
@@ -147,7 +141,7 @@ func (in *Instance) Named(ref syntax.Ref) *Value {
 		return v
 	}
 	in.variables[d] = unknown() // ends cycles
-	v := in.conform(d, in.given(d)).secret(in.withholds(d))
+	v := in.conform(d, in.given(d)).marked(in.declaredMarks(d))
 	in.variables[d] = v
 	return v
 }

@@ -91,7 +91,8 @@ func (f *frame) convertScalar(v *Value, t cty.Type) *Value {
 		}
 	}
 	converted.Open = v.Open || len(converted.Choices) < len(v.Choices)
-	converted.At, converted.MaybeNull, converted.Sensitive = v.At, v.MaybeNull, v.Sensitive
+	converted.At, converted.MaybeNull = v.At, v.MaybeNull
+	converted.mark(v.ownMarks())
 	return converted
 }
 

@@ -87,15 +87,19 @@ func (s Scope) Repeat(forEach *syntax.Attr, name string) []Scope {
 	}
 	turns, open := elements(collection, limit)
 	if open {
-		rest := unknown().secret(collection.Sensitive)
-		turns = append(turns, element{rest, rest, true})
+		turns = append(turns, s.frame(forEach).otherElements(collection, limit))
 	}
 	scopes := make([]Scope, len(turns))
 	for i, turn := range turns {
-		scopes[i] = s.bind(name, &Value{Kind: Map, Entries: []Entry{{Key: "key", Value: turn.key}, {Key: "value", Value: turn.value}}})
+		scopes[i] = s.bind(name, turnValue(turn.key, turn.value.marked(collection.ownMarks())))
 		scopes[i].Maybe = s.Maybe || turn.maybe
 	}
 	return scopes
+}
+
+// turnValue returns what each, or the iterator of a dynamic block, stands for.
+func turnValue(key, value *Value) *Value {
+	return &Value{Kind: Map, Entries: []Entry{{Key: "key", Value: key}, {Key: "value", Value: value}}}
 }
 
 // Turns returns a scope for each block that a nested block, static or dynamic, stands for.

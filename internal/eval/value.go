@@ -40,12 +40,15 @@ type Value struct {
 
 	scalar cty.Value
 	text   string // the scalar as a string
+	rest   *Value // an outline of the elements that are not listed; nil if they have no marks
 
 	Kind Kind
 	// Open says that there may be more entries, items or choices.
 	Open      bool
 	MaybeNull bool
+	// Sensitive says that it must never be shown. For how Terraform marks it, see HoldsSensitive and HoldsEphemeral.
 	Sensitive bool
+	marks     marks
 	set       bool
 	// loose says that Terraform may have turned the numbers and bools in the value
 	// into strings, to give it one type with another.
@@ -112,7 +115,7 @@ func (v *Value) Same(other *Value) bool {
 // Without returns a map less some of its keys.
 func (v *Value) Without(drop func(key string) bool) *Value {
 	entries := slices.DeleteFunc(slices.Clone(v.Entries), func(e Entry) bool { return drop(e.Key) })
-	return &Value{Kind: Map, Entries: entries, Open: v.Open, Sensitive: v.Sensitive}
+	return &Value{Kind: Map, Entries: entries, Open: v.Open, Sensitive: v.Sensitive, marks: v.marks, rest: v.rest}
 }
 
 // AsWritten orders the entries of one literal.
@@ -154,13 +157,6 @@ func (v *Value) vague() bool {
 	return v.Open && len(v.Items) == 0 && !slices.ContainsFunc(v.Entries, func(e Entry) bool { return !e.Maybe })
 }
 
-func (v *Value) secret(sensitive bool) *Value {
-	if !sensitive || v.Sensitive {
-		return v
-	}
-	return v.with(func(c *Value) { c.Sensitive = true })
-}
-
 func (v *Value) loosen(loose bool) *Value {
 	if !loose || v.loose || v.isString() {
 		return v
@@ -170,9 +166,10 @@ func (v *Value) loosen(loose bool) *Value {
 
 // within returns v with the marks of the collection from which it is taken.
 func (v *Value) within(collection *Value) *Value {
-	return v.secret(collection.Sensitive).loosen(collection.loose)
+	return v.marked(collection.ownMarks()).loosen(collection.loose)
 }
 
-func anySensitive(values []*Value) bool {
-	return slices.ContainsFunc(values, func(v *Value) bool { return v.Sensitive })
+// inside is within for an element that goes into another collection, which takes the marks as a whole.
+func (v *Value) inside(collection *Value) *Value {
+	return v.marked(collection.ownMarks() & withheld).loosen(collection.loose)
 }

@@ -35,7 +35,7 @@ func (in *Instance) given(d *project.Decl) *Value {
 	case nullable:
 		return v
 	case v.Kind == Null:
-		return in.fallback(d).secret(v.Sensitive)
+		return in.fallback(d).marked(v.ownMarks())
 	}
 	return in.Scope().frame(nil).either(v.notNull(), in.fallback(d))
 }

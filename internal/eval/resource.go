@@ -1,0 +1,86 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/project"
+)
+
+// resource reads another resource, of which only the tags and their marks are known.
+func (f *frame) resource(r *project.Resource, steps hcl.Traversal) *Value {
+	if len(steps) > 0 && !repeated(r.Decl) {
+		name, _ := project.StepName(steps[0])
+		if tags := f.knownTags(r, name); tags != nil {
+			return f.traverse(tags, steps[1:])
+		}
+	}
+	f.doubts++
+	if name := project.FirstAttribute(steps); !f.tracksMarks() || (name != "" && !holdsTags(name)) {
+		return unknown()
+	}
+	return f.traverse(f.resourceOutline(r), steps)
+}
+
+func repeated(d *project.Decl) bool { return d.Attr("count") != nil || d.Attr("for_each") != nil }
+
+// holdsTags leaves out tags_all, which the provider computes, and so has no marks.
+func holdsTags(name string) bool {
+	return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels")
+}
+
+// knownTags returns an attribute of a single resource, or nil if it is not tags with known keys.
+func (f *frame) knownTags(r *project.Resource, name string) *Value {
+	switch {
+	case name == "tags" && catalog.ReadsDefaults(r.Type):
+		if f.spend(maxTags) {
+			return f.Defaults(r.ProviderName()).loosen(true)
+		}
+	case r.Data || (name != "tags" && name != "labels"):
+	case r.Attr(name) != nil && r.Lifecycle("ignore_changes") == nil:
+		if v := f.shared(r.Attr(name)); v.Kind == Map && len(v.Entries) > 0 && f.spend(min(len(v.Entries), maxTags)) {
+			return v.Tags().with(func(c *Value) { c.MaybeNull, c.loose = v.MaybeNull, true })
+		}
+	}
+	return nil
+}
+
+// resourceOutline stands for a resource, or for all its instances. Terraform copies the marks
+// of the arguments to the attributes, even where ignore_changes keeps an old value.
+func (f *frame) resourceOutline(r *project.Resource) *Value {
+	return f.outlineOnce(r.Decl, func() *Value {
+		scope := f.Instance.Scope()
+		if forEach := r.Attr("for_each"); forEach != nil {
+			scope = scope.bind("each", turnValue(unknown(), orUnknown(f.sample(f.shared(forEach)))))
+		}
+		var arguments []Entry
+		for _, b := range r.Blocks {
+			for _, a := range b.Attrs {
+				if holdsTags(a.Name) && r.Attr(a.Name) == a {
+					arguments = append(arguments, Entry{Key: a.Name, Value: scope.Eval(a)})
+				}
+			}
+		}
+		return f.outline(MapOf(arguments))
+	})
+}
+
+// outlineOnce returns an unknown value for a resource or call, given the outline of one of its instances.
+func (f *frame) outlineOnce(d *project.Decl, ofInstance func() *Value) *Value {
+	if f.outlines == nil {
+		f.outlines = map[*project.Decl]*Value{}
+	}
+	if f.outlines[d] == nil {
+		f.outlines[d] = unknown() // ends cycles
+		switch outline := ofInstance(); {
+		case outline == nil || f.Absent(d):
+		case repeated(d):
+			f.outlines[d] = unknown().holding(outline)
+		default:
+			f.outlines[d] = outline
+		}
+	}
+	return f.outlines[d]
+}
