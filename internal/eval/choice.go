@@ -18,13 +18,13 @@ func (f *frame) conditional(e *hclsyntax.ConditionalExpr) *Value {
 	if !known {
 		f.doubts++
 		a, b := f.eval(e.TrueResult), f.eval(e.FalseResult)
-		return f.either(a, b).loosen(f.unify(a, b)).marked(condition.ownMarks())
+		return f.either(a, b).unified().loosen(f.unify(a, b)).marked(condition.ownMarks())
 	}
 	taken, other := e.TrueResult, e.FalseResult
 	if !holds {
 		taken, other = other, taken
 	}
-	return f.branch(f.eval(taken), other).marked(condition.ownMarks())
+	return f.branch(f.eval(taken).unified(), other).marked(condition.ownMarks())
 }
 
 // branch converts the result of a conditional to the type that it has in common
@@ -36,7 +36,7 @@ func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
 			other, _ := f.attempt(otherBranch)
 			v = v.marked(other.marks)
 		}
-		return v.loosen(!project.IsEmpty(otherBranch) || v.Kind == Map && !project.IsNull(otherBranch))
+		return v.loosen(!project.IsEmpty(otherBranch) || (v.Kind == Map && !project.IsNull(otherBranch)))
 	}
 	other, _ := f.attempt(otherBranch)
 	v = v.loosen(f.unify(v, other)).marked(other.marks)
@@ -140,13 +140,13 @@ func (f *frame) can(arg hclsyntax.Expression) *Value {
 func (f *frame) coalesce(args []*Value) *Value {
 	result, loose := failure(), f.unify(args...)
 	for _, arg := range args {
-		if arg.Kind == Null || arg.isString() && arg.text == "" {
+		if arg.Kind == Null || (arg.isString() && arg.text == "") {
 			continue
 		}
 		if arg.Kind == Unknown {
 			return f.doubt()
 		}
-		if result = f.either(result, arg.notNull()); !arg.vague() {
+		if result = f.either(result, arg.notNull().unified()); !arg.vague() {
 			return result.loosen(loose)
 		}
 	}
@@ -171,7 +171,7 @@ func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
 		f.doubts++
 	}
 	// In a map, unlike an object, the fallback takes the type of the elements.
-	other := fallback[0]
+	other := fallback[0].unified()
 	if other.Kind != Null && len(m.Entries) > 0 {
 		sample := m.Entries[0].Value
 		other = other.loosen(f.unify(sample, other))

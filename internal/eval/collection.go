@@ -1,26 +1,52 @@
 package eval
 
-// list evaluates keys, values and length.
-func (f *frame) list(name string, v *Value) *Value {
-	all, open := elements(v, v.count())
+import "github.com/zclconf/go-cty/cty/function/stdlib"
+
+func (f *frame) keys(m *Value) *Value {
+	return listOf(m, func(e element) *Value { return e.key })
+}
+
+func (f *frame) values(m *Value) *Value {
+	return listOf(m, func(e element) *Value { return e.value })
+}
+
+// listOf lists a part of each element of a map. A map gives a list, and an object a tuple.
+func listOf(m *Value, part func(element) *Value) *Value {
+	if m.Kind == Null {
+		return failure()
+	}
+	if m.Kind != Map {
+		return nil
+	}
+	all, open := elements(m, m.count())
 	list := &Value{Kind: List, Open: open}
+	if m.shape != ofNothing { // whose keys, unlike its values, are strings
+		list.shape = m.knownShape()
+	}
 	for _, e := range all {
-		switch {
-		case e.maybe:
+		if e.maybe {
 			list.Open = true
-		case name == "keys":
-			list.Items = append(list.Items, e.key)
-		default:
-			list.Items = append(list.Items, e.value)
+		} else {
+			list.Items = append(list.Items, part(e))
 		}
 	}
+	return list
+}
+
+func (f *frame) length(v *Value) *Value {
 	switch {
-	case name != "length":
-		return list
-	case list.Open || v.MaybeNull:
+	case v.Kind == Null:
+		return failure()
+	case v.isString():
+		return f.apply(libraryFunction{impl: stdlib.StrlenFunc}, []*Value{v}, v.At)
+	case v.vague() || (v.Kind != Map && v.Kind != List):
 		return f.doubt()
 	}
-	return integer(int64(len(all)))
+	size := v.size()
+	if !size.exact() {
+		return &Value{span: new(size)}
+	}
+	return integer(size.least)
 }
 
 func (f *frame) merge(args []*Value) *Value {
@@ -46,6 +72,7 @@ func (f *frame) merge(args []*Value) *Value {
 		}
 	}
 	merged := merge(args, 1)
+	merged.shape = combinedShape(args)
 	// Nulls of one map type merge to null, those of one object type fail, and others make an empty map.
 	if merged.MaybeNull = nulls > 0 && nulls == len(args); merged.MaybeNull {
 		f.doubts++
@@ -64,7 +91,10 @@ func (f *frame) spendOnKey(maps []*Value, key string) bool {
 }
 
 func (f *frame) concat(args []*Value) *Value {
-	list := &Value{Kind: List}
+	if len(args) == 0 {
+		return nil
+	}
+	list := &Value{Kind: List, shape: combinedShape(args)}
 	for _, arg := range args {
 		if arg.Kind != List || arg.set || arg.vague() {
 			f.doubts++
@@ -80,6 +110,15 @@ func (f *frame) concat(args []*Value) *Value {
 	doubts := f.doubts
 	list.loose, f.doubts = f.unify(args...), doubts
 	return list
+}
+
+func (f *frame) flattened(list *Value) *Value {
+	if list.Kind != List {
+		return nil
+	}
+	flat := &Value{Kind: List, shape: literal}
+	f.flatten(list, flat, maxNesting)
+	return flat
 }
 
 func (f *frame) flatten(list, flat *Value, depth int) {
@@ -130,7 +169,7 @@ func (f *frame) zipmap(keys, values *Value) *Value {
 		entries = append(entries, Entry{Key: name, Value: value, At: key.At})
 	}
 	m := MapOf(entries)
-	m.Parts = []Place{keys.At}
+	m.Parts, m.shape = []Place{keys.At}, values.knownShape()
 	return m
 }
 

@@ -28,6 +28,7 @@ func (f *frame) conform(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Valu
 	case t.IsMapType() && v.Kind == Map:
 		return v.with(func(c *Value) {
 			c.Entries, c.loose = slices.Clone(v.Entries), t.HasDynamicTypes() && f.unify(v)
+			c.shape = v.shapeAs(t)
 			for i, e := range c.Entries {
 				c.Entries[i].Value = f.conform(e.Value, t.ElementType(), child(defaults, ""))
 			}
@@ -37,6 +38,7 @@ func (f *frame) conform(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Valu
 	case (t.IsListType() || t.IsSetType()) && v.Kind == List:
 		list := v.with(func(c *Value) {
 			c.Items, c.set, c.loose = make([]*Value, len(v.Items)), false, t.HasDynamicTypes() && f.unify(v)
+			c.shape = v.shapeAs(t)
 			for i, item := range v.Items {
 				c.Items[i] = f.conform(item, t.ElementType(), child(defaults, ""))
 			}
@@ -81,7 +83,7 @@ func (f *frame) conformObject(v *Value, t cty.Type, defaults *typeexpr.Defaults)
 	}
 	return v.with(func(c *Value) {
 		c.Entries, c.Open, c.MaybeNull, c.loose = entries, false, v.vague(), v.loose && t.HasDynamicTypes()
-		c.rest = nil
+		c.rest, c.shape = nil, literal
 	})
 }
 

@@ -7,9 +7,10 @@ import (
 // An export is the conversion of one call's arguments for a library function.
 type export struct {
 	*frame
-	typed bool // the function can tell a number from a string
-	marks marks
-	size  int // about the bytes that the values so far take to print
+	typed   bool // the function can tell a number from a string
+	inexact bool // the types of the result may not be Terraform's
+	marks   marks
+	size    int // about the bytes that the values so far take to print
 }
 
 // toCty returns v for a library function, if it is wholly known.
@@ -17,6 +18,10 @@ func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
 	x.marks, x.size = x.marks|v.ownMarks(), x.size+len(v.text)+1
 	if depth == 0 || v.Open || v.MaybeNull || !x.spend(1+v.count()+len(v.text)/bytesPerStep) {
 		return cty.NilVal, false
+	}
+	// Inner collections go out in whichever type is cheapest, and an empty one has no items to go by.
+	if v.Kind == Map || v.Kind == List {
+		x.inexact = x.inexact || depth < maxNesting || (v.count() == 0 && v.knownShape() == anyShape)
 	}
 	switch v.Kind {
 	case Null:
@@ -55,8 +60,12 @@ func (x *export) list(v *Value, depth int) (cty.Value, bool) {
 	switch {
 	case v.set && texts:
 		return cty.SetVal(items), x.spend(8 * len(items))
+	case v.set && v.shape == ofNothing:
+		return cty.SetValEmpty(cty.DynamicPseudoType), true
 	case v.set:
 		return cty.SetValEmpty(cty.String), len(items) == 0
+	case len(items) == 0 && v.knownShape() == ofStrings:
+		return cty.ListValEmpty(cty.String), true
 	case texts:
 		return cty.ListVal(items), true
 	}
@@ -80,7 +89,7 @@ func (f *frame) fromCty(v cty.Value, at Place) *Value {
 	case !v.CanIterateElements() || !f.spend(v.LengthInt()):
 		return f.doubt()
 	case t.IsMapType() || t.IsObjectType():
-		converted = &Value{Kind: Map, Parts: []Place{at}}
+		converted = &Value{Kind: Map, Parts: []Place{at}, shape: shapeOf(t)}
 		for key, element := range v.Elements() {
 			if len(key.AsString()) > maxTagText {
 				return f.doubt()
@@ -88,7 +97,7 @@ func (f *frame) fromCty(v cty.Value, at Place) *Value {
 			converted.Entries = append(converted.Entries, Entry{Key: key.AsString(), Value: f.fromCty(element, at), At: at})
 		}
 	default:
-		converted = &Value{Kind: List, set: t.IsSetType()}
+		converted = &Value{Kind: List, set: t.IsSetType(), shape: shapeOf(t)}
 		for _, element := range v.Elements() {
 			converted.Items = append(converted.Items, f.fromCty(element, at))
 		}

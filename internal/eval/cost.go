@@ -4,45 +4,115 @@ import (
 	"math"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
 
 const unaffordable = SpareSteps + 1
 
-// extraSteps prices the library calls whose result or running time can dwarf
-// their arguments. sizes are those of the arguments when printed.
-func extraSteps(name string, args []*Value, sizes []int) int {
-	var steps float64
-	switch name {
-	case "join":
-		for _, list := range args[1:] {
-			steps += float64(len(list.Items)) * float64(sizes[0]) / bytesPerStep
-		}
-	case "split":
-		steps = float64(strings.Count(args[1].text, args[0].text))
-	case "replace":
-		steps = float64(strings.Count(args[0].text, args[1].text)) * float64(sizes[2]) / bytesPerStep
-	case "trim":
-		steps = float64(sizes[0]) * float64(sizes[1]) / 1024
-	case "regex", "regexall":
-		steps = searchSteps(args[0].text, sizes[1])
-	case "regexreplace":
-		steps = searchSteps(args[1].text, sizes[0]) + float64(sizes[0])*float64(sizes[2])/bytesPerStep
-	case "distinct":
-		steps = float64(len(args[0].Items)) * float64(sizes[0]) / 4
-	case "format":
-		steps = formatSteps(args, slices.Max(sizes))
-	case "jsondecode":
-		steps = jsonSteps(args[0].text)
-	case "yamldecode":
-		steps = yamlSteps(args[0].text)
+// steps prices one call.
+func (fn libraryFunction) steps(args []*Value, sizes []int) int {
+	if fn.cost == nil {
+		return stepsPerCall
 	}
-	return int(min(steps, unaffordable))
+	return stepsPerCall + int(min(fn.cost(args, sizes), unaffordable))
+}
+
+func total(sizes []int) (sum float64) {
+	for _, size := range sizes {
+		sum += float64(size)
+	}
+	return sum
+}
+
+func stepPerByte(_ []*Value, sizes []int) float64 { return total(sizes) }
+
+func joinSteps(args []*Value, sizes []int) (steps float64) {
+	for _, list := range args[1:] {
+		steps += float64(len(list.Items)) * float64(sizes[0]) / bytesPerStep
+	}
+	return steps
+}
+
+func splitSteps(args []*Value, _ []int) float64 {
+	return float64(strings.Count(args[1].text, args[0].text))
+}
+
+func replaceSteps(args []*Value, sizes []int) float64 {
+	return float64(strings.Count(args[0].text, args[1].text)) * float64(sizes[2]) / bytesPerStep
+}
+
+func trimSteps(_ []*Value, sizes []int) float64 { return float64(sizes[0]) * float64(sizes[1]) / 1024 }
+
+func distinctSteps(args []*Value, sizes []int) float64 {
+	return float64(len(args[0].Items)) * float64(sizes[0]) / 4
+}
+
+// setSteps allows for each argument making a new set of all before it.
+func setSteps(args []*Value, sizes []int) float64 { return float64(len(args)) * total(sizes) / 4 }
+
+func productSteps(args []*Value, sizes []int) float64 {
+	rows, rowSize := 1.0, 0.0
+	for i, arg := range args {
+		count := float64(max(1, len(arg.Items)))
+		rows, rowSize = rows*count, rowSize+8+float64(sizes[i])/count
+	}
+	return rows * rowSize
+}
+
+// rangeSteps counts the numbers, of which the library makes no more than maxRange.
+func rangeSteps(args []*Value, _ []int) float64 {
+	const maxRange = 1024
+	numbers := []float64{0, 0, 1} // start, limit and step; one argument alone is as far from 0 as a limit would be
+	for i, arg := range args[:min(len(args), len(numbers))] {
+		numbers[i], _ = strconv.ParseFloat(arg.text, 64)
+	}
+	if count := math.Abs((numbers[1] - numbers[0]) / numbers[2]); count < maxRange {
+		return stepsPerCall * count
+	}
+	return stepsPerCall * maxRange
+}
+
+func indentSteps(args []*Value, _ []int) float64 {
+	spaces, whole := args[0].whole()
+	if !whole || spaces < 0 {
+		return unaffordable
+	}
+	return float64(spaces) * float64(1+strings.Count(args[1].text, "\n")) / bytesPerStep
+}
+
+// parseSteps allows for the time that long numbers take.
+func parseSteps(_ []*Value, sizes []int) float64 { return math.Pow(float64(sizes[0])/bytesPerStep, 2) }
+
+// csvSteps allows for each row repeating the names in the first.
+func csvSteps(args []*Value, sizes []int) float64 {
+	rows := float64(strings.Count(args[0].text, "\n"))
+	header, _, _ := strings.Cut(strings.TrimLeft(args[0].text, "\r\n"), "\n")
+	if strings.Contains(header, `"`) { // a quoted name may run over many lines
+		header = args[0].text
+	}
+	return float64(sizes[0]) + rows*float64(len(header))/bytesPerStep
+}
+
+// regexSteps prices one search, which reads the text once.
+func regexSteps(args []*Value, sizes []int) float64 {
+	return patternSteps(args[0].text) * (1 + float64(sizes[1])/64)
+}
+
+func regexAllSteps(args []*Value, sizes []int) float64 { return searchSteps(args[0].text, sizes[1]) }
+
+func regexReplaceSteps(args []*Value, sizes []int) float64 {
+	return searchSteps(args[1].text, sizes[0]) + float64(sizes[0])*float64(sizes[2])/bytesPerStep
 }
 
 // searchSteps allows for a search that reads to the end of the text from each position.
 func searchSteps(pattern string, size int) float64 {
+	n := float64(size)
+	return patternSteps(pattern) * (1 + n/16 + n*n/256)
+}
+
+func patternSteps(pattern string) float64 {
 	if len(pattern) > 1024 {
 		return unaffordable
 	}
@@ -50,8 +120,7 @@ func searchSteps(pattern string, size int) float64 {
 	if err != nil {
 		return unaffordable
 	}
-	n := float64(size)
-	return states(parsed) * (1 + n/16 + n*n/256)
+	return states(parsed)
 }
 
 func states(r *syntax.Regexp) float64 {
@@ -62,7 +131,19 @@ func states(r *syntax.Regexp) float64 {
 	return n
 }
 
-func formatSteps(args []*Value, largest int) float64 {
+// formatListSteps prices one format for each item of the longest list.
+func formatListSteps(args []*Value, sizes []int) float64 {
+	rows := 1
+	for _, arg := range args[1:] {
+		if slices.ContainsFunc(arg.Items, func(v *Value) bool { return hugeNumber(v.text) }) {
+			return unaffordable
+		}
+		rows = max(rows, len(arg.Items))
+	}
+	return float64(rows) * (formatSteps(args, sizes) + float64(sizes[0])/bytesPerStep)
+}
+
+func formatSteps(args []*Value, sizes []int) float64 {
 	verbs, inVerb, digits := 0, false, 0
 	for _, c := range []byte(args[0].text) {
 		switch {
@@ -73,17 +154,18 @@ func formatSteps(args []*Value, largest int) float64 {
 				return unaffordable
 			}
 		default:
-			inVerb, digits = inVerb && c < 'A' || inVerb && (c == '[' || c == ']'), 0
+			inVerb, digits = inVerb && (c < 'A' || c == '[' || c == ']'), 0
 		}
 	}
 	if slices.ContainsFunc(args[1:], func(v *Value) bool { return hugeNumber(v.text) }) {
 		return unaffordable
 	}
-	return float64(verbs) * (4 + float64(largest)/bytesPerStep)
+	return float64(verbs) * (4 + float64(slices.Max(sizes))/bytesPerStep)
 }
 
 // jsonSteps allows for the decoder reading a text once for each level of its nesting.
-func jsonSteps(text string) float64 {
+func jsonSteps(args []*Value, _ []int) float64 {
+	text := args[0].text
 	depth, deepest, quoted := 0, 0, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
@@ -106,7 +188,8 @@ func jsonSteps(text string) float64 {
 }
 
 // yamlSteps overestimates nesting and aliases, which only a full parser could tell from text.
-func yamlSteps(text string) float64 {
+func yamlSteps(args []*Value, _ []int) float64 {
+	text := args[0].text
 	nesting := strings.Count(text, "[") + strings.Count(text, "{")
 	indent := 0
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n\r\u0085\u2028\u2029", r) }) {

@@ -68,7 +68,7 @@ func (f *frame) evalNode(e hclsyntax.Expression) *Value {
 		if !ok {
 			return failure()
 		}
-		return &Value{Kind: List, Items: items}
+		return &Value{Kind: List, Items: items, shape: literal}
 	case *hclsyntax.ConditionalExpr:
 		return f.conditional(e)
 	case *hclsyntax.ForExpr:
@@ -145,7 +145,7 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 		return f.doubt()
 	}
 	m := MapOf(entries)
-	m.Open, m.rest, m.At = open, rest, f.placeOf(e)
+	m.Open, m.rest, m.shape, m.At = open, rest, literal, f.placeOf(e)
 	m.mark(keyMarks)
 	m.Parts = []Place{m.At}
 	return m
@@ -173,9 +173,12 @@ func (f *frame) operate(e hclsyntax.Expression, op *hclsyntax.Operation, operand
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
 		v = f.logic(values[0], values[1], op == hclsyntax.OpLogicalOr)
 	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
-		v = equal(values[0], values[1], op == hclsyntax.OpEqual)
-	default:
-		v = f.apply("", op.Impl, values, f.placeOf(e))
+		v = f.equal(values[0], values[1], op == hclsyntax.OpEqual)
+	case hclsyntax.OpLessThan, hclsyntax.OpLessThanOrEqual, hclsyntax.OpGreaterThan, hclsyntax.OpGreaterThanOrEqual:
+		v = ordered(op, values[0], values[1])
+	}
+	if v == nil {
+		v = f.apply(libraryFunction{impl: op.Impl}, values, f.placeOf(e))
 	}
 	return v.marked(f.heldMarks(values...))
 }
@@ -188,29 +191,10 @@ func (f *frame) logic(a, b *Value, decisive bool) *Value {
 		f.doubts++ // whether it short-circuits depends on the version
 	}
 	switch {
-	case xKnown && x == decisive || yKnown && y == decisive:
+	case (xKnown && x == decisive) || (yKnown && y == decisive):
 		return boolean(decisive)
 	case xKnown && yKnown:
 		return boolean(!decisive)
 	}
 	return unknown()
-}
-
-// equal returns want if a and b are equal, and its opposite if they are not.
-func equal(a, b *Value, want bool) *Value {
-	switch {
-	case a.Kind == failed || b.Kind == failed:
-		return failure()
-	case a.Kind == Null && b.Kind == Null:
-		return boolean(want)
-	case a.Kind == Null && !b.vague() || b.Kind == Null && !a.vague():
-		return boolean(!want)
-	case a.Kind != Scalar || b.Kind != Scalar || a.MaybeNull || b.MaybeNull:
-		return unknown() // between collections it depends on types, which are not followed
-	case a.text != b.text && a.text != "-0" && b.text != "-0":
-		return boolean(!want)
-	case a.text != b.text || a.loose || b.loose:
-		return unknown()
-	}
-	return boolean((a.scalar.Type() == b.scalar.Type()) == want)
 }

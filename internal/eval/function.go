@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // call evaluates the functions that can say something about partly known
@@ -68,19 +67,13 @@ func (f *frame) expand(name string, args []*Value) ([]*Value, bool) {
 }
 
 func supported(name string) bool {
-	switch name {
-	case "merge", "lookup", "coalesce", "zipmap", "tomap", "tolist", "toset", "concat", "flatten", "keys", "values", "length",
-		"one", "tostring", "tonumber", "tobool", "sensitive", "nonsensitive":
-		return true
-	case "strlen", "regexreplace": // parts of length and replace
-		return false
-	}
-	_, ok := library[name]
-	return ok
+	_, inLibrary := library()[name]
+	return inLibrary || structurals()[name] != nil || name == "lookup"
 }
 
 // structural returns nil for a call that it does not handle.
 func (f *frame) structural(name string, args []*Value) *Value {
+	// Only lookup costs the same however large its arguments are.
 	if name == "lookup" && (len(args) == 2 || len(args) == 3) {
 		return f.lookup(args[0], args[1], args[2:]...)
 	}
@@ -89,57 +82,8 @@ func (f *frame) structural(name string, args []*Value) *Value {
 			return f.doubt()
 		}
 	}
-	switch {
-	case name == "merge":
-		return f.merge(args)
-	case name == "coalesce":
-		return f.coalesce(args)
-	case name == "concat" && len(args) > 0:
-		return f.concat(args)
-	case name == "zipmap" && len(args) == 2:
-		return f.zipmap(args[0], args[1])
-	case len(args) != 1:
-		return nil
-	case name == "sensitive":
-		return args[0].marked(sensitive)
-	case name == "nonsensitive":
-		f.doubts++ // older versions refuse nonsensitive of a plain value
-		return args[0].unmarked(sensitive)
-	case args[0].vague():
-		f.doubts++
-	}
-	return f.unary(name, args[0])
-}
-
-func (f *frame) unary(name string, v *Value) *Value {
-	switch {
-	case v.Kind == Null && strings.HasPrefix(name, "to"):
-		return v
-	case name == "tostring":
-		return f.convertScalar(v, cty.String)
-	case name == "tonumber":
-		return f.convertScalar(v, cty.Number)
-	case name == "tobool":
-		return f.convertScalar(v, cty.Bool)
-	case name == "tomap" && v.Kind == Unknown:
-		f.doubts++
-		return v.asMap()
-	case name == "tomap" && v.Kind == Map, name == "tolist" && v.Kind == List:
-		return v.with(func(c *Value) { c.set = false }).loosen(f.unify(v))
-	case name == "toset" && v.Kind == List:
-		return toSet(v.loosen(f.unify(v)))
-	case name == "flatten" && v.Kind == List:
-		flat := &Value{Kind: List}
-		f.flatten(v, flat, maxNesting)
-		return flat
-	case name == "one" && v.Kind == List && !v.Open && len(v.Items) == 0:
-		return &Value{Kind: Null}
-	case name == "one" && v.Kind == List && !v.Open && len(v.Items) == 1:
-		return v.Items[0].within(v)
-	case name == "length" && v.isString():
-		return f.library("strlen", []*Value{v}, v.At)
-	case name == "length" || (name == "keys" || name == "values") && v.Kind == Map:
-		return f.list(name, v)
+	if impl := structurals()[name]; impl != nil {
+		return impl(f, args)
 	}
 	return nil
 }

@@ -1,126 +1,159 @@
 package eval
 
 import (
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"net/url"
 	"path/filepath"
 	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
 
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// library holds the functions whose library form behaves as Terraform's does.
-var library = map[string]function.Function{
-	"basename":     basename(),
-	"chomp":        stdlib.ChompFunc,
-	"coalescelist": stdlib.CoalesceListFunc,
-	"compact":      stdlib.CompactFunc,
-	"contains":     stdlib.ContainsFunc,
-	"distinct":     stdlib.DistinctFunc,
-	"element":      stdlib.ElementFunc,
-	"endswith":     predicate(strings.HasSuffix),
-	"format":       stdlib.FormatFunc,
-	"join":         stdlib.JoinFunc,
-	"jsondecode":   stdlib.JSONDecodeFunc,
-	"jsonencode":   stdlib.JSONEncodeFunc,
-	"lower":        stdlib.LowerFunc,
-	"max":          stdlib.MaxFunc,
-	"min":          stdlib.MinFunc,
-	"regex":        stdlib.RegexFunc,
-	"regexall":     stdlib.RegexAllFunc,
-	"regexreplace": stdlib.RegexReplaceFunc,
-	"replace":      stdlib.ReplaceFunc,
-	"slice":        stdlib.SliceFunc,
-	"sort":         stdlib.SortFunc,
-	"split":        stdlib.SplitFunc,
-	"startswith":   predicate(strings.HasPrefix),
-	"strcontains":  predicate(strings.Contains),
-	"strlen":       stdlib.StrlenFunc,
-	"strrev":       stdlib.ReverseFunc,
-	"substr":       stdlib.SubstrFunc,
-	"title":        stdlib.TitleFunc,
-	"trim":         stdlib.TrimFunc,
-	"trimprefix":   stdlib.TrimPrefixFunc,
-	"trimspace":    stdlib.TrimSpaceFunc,
-	"trimsuffix":   stdlib.TrimSuffixFunc,
-	"upper":        stdlib.UpperFunc,
-	"yamldecode":   yaml.YAMLDecodeFunc,
+// A libraryFunction is one that is called only with wholly known arguments.
+type libraryFunction struct {
+	impl function.Function
+	// cost prices a call whose result or running time can dwarf its arguments.
+	// sizes are those of the arguments when printed.
+	cost   func(args []*Value, sizes []int) float64
+	typed  bool // it can tell a number from a string
+	passes bool // it returns its arguments' elements, whose types may not be what they seem
+}
+
+// library returns the functions that behave here as Terraform's do. Those that depend on the time,
+// on chance or on the machine are left out, so they are unknown.
+var library = sync.OnceValue(func() map[string]libraryFunction {
+	return map[string]libraryFunction{
+		"abs":             {impl: stdlib.AbsoluteFunc},
+		"base64decode":    {impl: decoder(decodeBase64)},
+		"base64encode":    {impl: encoder(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) })},
+		"base64sha256":    {impl: digest(sha256.New, base64.StdEncoding.EncodeToString)},
+		"base64sha512":    {impl: digest(sha512.New, base64.StdEncoding.EncodeToString)},
+		"basename":        {impl: encoder(filepath.Base)},
+		"ceil":            {impl: stdlib.CeilFunc},
+		"chomp":           {impl: stdlib.ChompFunc},
+		"chunklist":       {impl: stdlib.ChunklistFunc, typed: true},
+		"coalescelist":    {impl: stdlib.CoalesceListFunc, passes: true},
+		"compact":         {impl: stdlib.CompactFunc},
+		"contains":        {impl: stdlib.ContainsFunc, typed: true},
+		"csvdecode":       {impl: stdlib.CSVDecodeFunc, cost: csvSteps},
+		"dirname":         {impl: encoder(filepath.Dir)},
+		"distinct":        {impl: stdlib.DistinctFunc, cost: distinctSteps, typed: true},
+		"element":         {impl: stdlib.ElementFunc, passes: true},
+		"endswith":        {impl: predicate(strings.HasSuffix)},
+		"floor":           {impl: stdlib.FloorFunc},
+		"format":          {impl: stdlib.FormatFunc, cost: formatSteps, typed: true},
+		"formatdate":      {impl: stdlib.FormatDateFunc, cost: stepPerByte},
+		"formatlist":      {impl: stdlib.FormatListFunc, cost: formatListSteps, typed: true},
+		"indent":          {impl: stdlib.IndentFunc, cost: indentSteps},
+		"join":            {impl: stdlib.JoinFunc, cost: joinSteps},
+		"jsondecode":      {impl: stdlib.JSONDecodeFunc, cost: jsonSteps},
+		"jsonencode":      {impl: stdlib.JSONEncodeFunc, typed: true},
+		"log":             {impl: stdlib.LogFunc},
+		"lower":           {impl: stdlib.LowerFunc},
+		"max":             {impl: stdlib.MaxFunc},
+		"md5":             {impl: digest(md5.New, hex.EncodeToString)},
+		"min":             {impl: stdlib.MinFunc},
+		"parseint":        {impl: stdlib.ParseIntFunc, cost: parseSteps, typed: true},
+		"pow":             {impl: stdlib.PowFunc},
+		"range":           {impl: stdlib.RangeFunc, cost: rangeSteps},
+		"regex":           {impl: stdlib.RegexFunc, cost: regexSteps},
+		"regexall":        {impl: stdlib.RegexAllFunc, cost: regexAllSteps},
+		"replace":         {impl: stdlib.ReplaceFunc, cost: replaceSteps},
+		"setintersection": {impl: stdlib.SetIntersectionFunc, cost: setSteps, typed: true},
+		"setproduct":      {impl: stdlib.SetProductFunc, cost: productSteps, typed: true},
+		"setsubtract":     {impl: stdlib.SetSubtractFunc, cost: setSteps, typed: true},
+		"setunion":        {impl: stdlib.SetUnionFunc, cost: setSteps, typed: true},
+		"sha1":            {impl: digest(sha1.New, hex.EncodeToString)},
+		"sha256":          {impl: digest(sha256.New, hex.EncodeToString)},
+		"sha512":          {impl: digest(sha512.New, hex.EncodeToString)},
+		"signum":          {impl: stdlib.SignumFunc},
+		"slice":           {impl: stdlib.SliceFunc, passes: true},
+		"sort":            {impl: stdlib.SortFunc},
+		"split":           {impl: stdlib.SplitFunc, cost: splitSteps},
+		"startswith":      {impl: predicate(strings.HasPrefix)},
+		"strcontains":     {impl: predicate(strings.Contains)},
+		"strrev":          {impl: stdlib.ReverseFunc},
+		"substr":          {impl: stdlib.SubstrFunc},
+		"timeadd":         {impl: stdlib.TimeAddFunc},
+		"timecmp":         {impl: ofStringsTo(cty.Number, 2, compareTimes)},
+		"title":           {impl: stdlib.TitleFunc},
+		"trim":            {impl: stdlib.TrimFunc, cost: trimSteps},
+		"trimprefix":      {impl: stdlib.TrimPrefixFunc},
+		"trimspace":       {impl: stdlib.TrimSpaceFunc},
+		"trimsuffix":      {impl: stdlib.TrimSuffixFunc},
+		"upper":           {impl: stdlib.UpperFunc},
+		"urldecode":       {impl: decoder(url.QueryUnescape)},
+		"urlencode":       {impl: encoder(url.QueryEscape)},
+		"yamldecode":      {impl: yaml.YAMLDecodeFunc, cost: yamlSteps},
+		"yamlencode":      {impl: yaml.YAMLEncodeFunc, cost: stepPerByte, typed: true},
+	}
+})
+
+// ofStringsTo makes a function of so many strings.
+func ofStringsTo(result cty.Type, count int, impl func(args []string) (cty.Value, error)) function.Function {
+	params := make([]function.Parameter, count)
+	for i := range params {
+		params[i].Type = cty.String
+	}
+	return function.New(&function.Spec{
+		Params: params,
+		Type:   function.StaticReturnType(result),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			texts := make([]string, len(args))
+			for i, arg := range args {
+				texts[i] = arg.AsString()
+			}
+			return impl(texts)
+		},
+	})
 }
 
 func predicate(test func(s, part string) bool) function.Function {
-	return function.New(&function.Spec{
-		Params: []function.Parameter{{Type: cty.String}, {Type: cty.String}},
-		Type:   function.StaticReturnType(cty.Bool),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			return cty.BoolVal(test(args[0].AsString(), args[1].AsString())), nil
-		},
+	return ofStringsTo(cty.Bool, 2, func(args []string) (cty.Value, error) { return cty.BoolVal(test(args[0], args[1])), nil })
+}
+
+func encoder(encode func(string) string) function.Function {
+	return decoder(func(s string) (string, error) { return encode(s), nil })
+}
+
+func decoder(decode func(string) (string, error)) function.Function {
+	return ofStringsTo(cty.String, 1, func(args []string) (cty.Value, error) {
+		text, err := decode(args[0])
+		return cty.StringVal(text), err
 	})
 }
 
-func basename() function.Function {
-	return function.New(&function.Spec{
-		Params: []function.Parameter{{Type: cty.String}},
-		Type:   function.StaticReturnType(cty.String),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			return cty.StringVal(filepath.Base(args[0].AsString())), nil
-		},
+func digest(start func() hash.Hash, encode func([]byte) string) function.Function {
+	return encoder(func(s string) string {
+		h := start()
+		h.Write([]byte(s))
+		return encode(h.Sum(nil))
 	})
 }
 
-func (f *frame) library(name string, args []*Value, at Place) *Value {
-	if name == "replace" && len(args) == 3 {
-		if pattern, _ := args[1].String(); len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
-			name, args = "regexreplace", []*Value{args[0], Text(pattern[1 : len(pattern)-1]).marked(args[1].ownMarks()), args[2]}
-		}
+func decodeBase64(s string) (string, error) {
+	decoded, err := base64.StdEncoding.DecodeString(s)
+	if err == nil && !utf8.Valid(decoded) {
+		return "", errors.New("not UTF-8")
 	}
-	impl, ok := library[name]
-	if !ok {
-		return f.doubt()
-	}
-	return f.apply(name, impl, args, at)
+	return string(decoded), err
 }
 
-// apply calls a library function, or an operator without a name, if its arguments are wholly
-// known. An error is not taken as certain, since types are followed only loosely here.
-func (f *frame) apply(name string, impl function.Function, args []*Value, at Place) *Value {
-	x := export{frame: f, typed: name == "jsonencode" || name == "contains" || name == "format" || name == "distinct"}
-	params, values, sizes := impl.Params(), make([]cty.Value, len(args)), make([]int, len(args))
-	for i, arg := range args {
-		if arg.Kind == failed {
-			return arg
-		}
-		param := impl.VarParam()
-		if i < len(params) {
-			param = &params[i]
-		}
-		if param == nil {
-			return f.doubt()
-		}
-		if arg.Kind == Scalar && param.Type.IsPrimitiveType() {
-			if arg = f.convertScalar(arg, param.Type); arg.Kind != Scalar {
-				return arg
-			}
-		}
-		value, known := x.toCty(arg, maxNesting)
-		if !known {
-			return f.doubt()
-		}
-		var err error
-		if values[i], err = convert.Convert(value, param.Type); err != nil {
-			return f.doubt()
-		}
-		sizes[i], x.size = x.size, 0
-	}
-	if len(args) < len(params) || !f.spend(stepsPerCall+extraSteps(name, args, sizes)) {
-		return f.doubt()
-	}
-	result, err := impl.Call(values)
-	if err != nil {
-		return f.doubt()
-	}
-	// These return their arguments' elements, whose types may not be what they seem.
-	passes := name == "element" || name == "slice" || name == "coalescelist"
-	return f.fromCty(result, at).marked(x.marks).loosen(passes)
+func compareTimes(args []string) (cty.Value, error) {
+	a, badFirst := time.Parse(time.RFC3339, args[0])
+	b, badSecond := time.Parse(time.RFC3339, args[1])
+	return cty.NumberIntVal(int64(a.Compare(b))), errors.Join(badFirst, badSecond)
 }

@@ -32,7 +32,7 @@ func elements(v *Value, limit int) (known []element, open bool) {
 		}
 		known = append(known, element{key, item, v.MaybeNull})
 	}
-	return known, v.Open || v.Kind != Map && v.Kind != List || len(known) < v.count()
+	return known, v.Open || (v.Kind != Map && v.Kind != List) || len(known) < v.count()
 }
 
 // otherElements returns one turn that stands for all that elements leaves out.
@@ -61,7 +61,7 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 	outer := f.Scope
 	defer func() { f.Scope = outer }()
 
-	result := &Value{Kind: List, Open: open, Parts: collection.Parts}
+	result := &Value{Kind: List, Open: open, Parts: collection.Parts, shape: literal}
 	result.mark(collection.ownMarks())
 	for _, turn := range turns {
 		f.Scope = outer.bind(e.KeyVar, turn.key).bind(e.ValVar, turn.value)

@@ -63,6 +63,7 @@ func TestMarks(t *testing.T) {
 			`merge(local.m, { a = "y" })`, `merge(local.m, local.u).c`, `lookup(local.m, "b", var.secret)`, `try(local.m.b, var.secret)`,
 			`true ? { a = "x" } : local.m`, `nonsensitive(var.secret)`, `nonsensitive(merge(sensitive({ a = 1 }), { b = 2 }))`,
 			`nonsensitive({ for k, v in sensitive({ a = 1 }) : k => v })`,
+			`ephemeralasnull({ a = [var.brief] })`, `issensitive(var.secret)`, `element([var.secret, "x"], 1)`,
 			`aws_vpc.one.tags_all`, `aws_vpc.one.id`, `aws_vpc.one.tags.b`, `aws_vpc.plain`, `aws_vpc.none[*].tags`,
 			`aws_vpc.counted[*].id`, `aws_vpc.counted[0].tags.b`, `aws_vpc.counted[local.u].tags_all`, `aws_vpc.one[*].id`,
 			`values(google_x.each)[*].id`, `{ for k, r in google_x.each : k => r.id }`, `element(aws_vpc.counted, 0).id`,

@@ -110,3 +110,8 @@ func (f *frame) primitive(v *Value, t cty.Type) *Value {
 	}
 	return f.doubt()
 }
+
+func converts(v cty.Value, t cty.Type) bool {
+	_, err := convert.Convert(v, t)
+	return err == nil
+}

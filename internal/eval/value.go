@@ -41,6 +41,7 @@ type Value struct {
 	scalar cty.Value
 	text   string // the scalar as a string
 	rest   *Value // an outline of the elements that are not listed; nil if they have no marks
+	span   *span  // of an unknown length
 
 	Kind Kind
 	// Open says that there may be more entries, items or choices.
@@ -49,6 +50,7 @@ type Value struct {
 	// Sensitive says that it must never be shown. For how Terraform marks it, see HoldsSensitive and HoldsEphemeral.
 	Sensitive bool
 	marks     marks
+	shape     shape
 	set       bool
 	// loose says that Terraform may have turned the numbers and bools in the value
 	// into strings, to give it one type with another.

@@ -54,6 +54,8 @@ func (s scope) forms(sort string) []string {
 			`try(lower(<map>[<key>]), <text>)`, `try(<list>[<number>], <text>)`, `element(concat(<list>, ["end"]), <number>)`,
 			`jsonencode(<map>)`, `jsonencode(<scalar>)`, `sensitive("` + secret + `")`, `terraform.workspace`, `md5(<word>)`,
 			`coalesce(try(one(<list>), "many"), "none")`, `basename("a/${<text>}")`,
+			`dirname("${<text>}/a")`, `urlencode(<text>)`, `base64decode(base64encode(<text>))`, `indent(2, <text>)`, `sha1(<word>)`,
+			`"%{ for x in <list> }${x};%{ endfor }"`,
 		}
 	case "text?":
 		return []string{`<text>`, `<text>`, `null`, `(<bool> ? <text> : null)`, `tostring(lookup(<map>, <key>, <text>))`, `try(tostring(<map>.<name>), null)`}
@@ -63,12 +65,19 @@ func (s scope) forms(sort string) []string {
 			`try(<map?>[<key>], <scalar>)`, `try(lookup(<map?>, <key>, null), <text>)`, `try(coalesce(<scalar>, <scalar>), "none")`,
 		}
 	case "number":
-		return []string{`length(<list>)`, `length(<map>)`, `length(<text>)`, `(<number> + 1)`, `(<bool> ? 1 : 0)`, `max(<number>, 1)`}
+		return []string{
+			`length(<list>)`, `length(<map>)`, `length(<text>)`, `(<number> + 1)`, `(<bool> ? 1 : 0)`, `max(<number>, 1)`,
+			`sum([<number>, 1])`, `try(index(<list>, <key>), 0)`, `ceil(<number> / 2)`, `length(range(<number>))`,
+			`length(setsubtract(<list>, <list>))`, `length(setproduct(<list>, ["a", "b"]))`,
+		}
 	case "bool":
 		return []string{
 			`(<text> == <text>)`, `(<scalar> == <scalar>)`, `(<text?> != null)`, `(<map?> == null)`, `(<number> > 1)`, `!<bool>`,
 			`(<bool> && <bool>)`, `(<bool> || <bool>)`, `contains(<list>, <key>)`, `contains(keys(<map>), <key>)`, `startswith(<text>, "a")`,
 			`can(<map?>[<key>])`, `can(keys(<map?>))`, `can(lower(<text?>))`, `can(tonumber(<text>))`, `can(<list>[1])`,
+			`alltrue([for x in <list> : <bool>])`, `anytrue([for k, v in <map> : k == <key>])`, `alltrue([<bool>, <bool>])`,
+			`can(regex("^[a-c]", <text?>))`, `can(index(<list>, <key>))`, `(length(<map>) <= <number>)`,
+			`(<list> == <list>)`, `(toset(<list>) == toset(<list>))`, `(<map> == <map>)`, `(keys(<map>) == [])`,
 			`<opaque-bool>`, `<opaque-bool>`,
 		}
 	case "list":
@@ -76,7 +85,8 @@ func (s scope) forms(sort string) []string {
 			`[<key>, <key>]`, `keys(<map>)`, `concat(<list>, <list>)`, `distinct(<list>)`, `sort(<list>)`, `compact([<key>, "", null])`,
 			`split(",", "Env,App")`, `tolist(toset(<list>))`, `flatten([<list>, [<list>], <key>])`, `(<bool> ? <list> : <list>)`,
 			`[for x in <list> : x if x != <key>]`, `[for k, v in <map> : k if v != null]`, `[{ k = <key> }, { k = <key> }][*].k`,
-			`coalescelist(<list>, ["Tier"])`, `jsondecode(base64decode("WyJUZWFtIl0="))`,
+			`coalescelist(<list>, ["Tier"])`, opaque(`["Team"]`),
+			`reverse(<list>)`, `formatlist("%s", <list>)`, `sort(setunion(<list>, <list>))`, `sort(setintersection(<list>, <list>))`,
 		}
 	case "map":
 		if s.plain {
@@ -98,9 +108,14 @@ func (s scope) forms(sort string) []string {
 		if s.plain {
 			return []string{`<map>`, `<map>`, `<map>`, `null`, `(<bool> ? <fixed> : null)`}
 		}
-		return []string{`<map>`, `<map>`, `<map>`, `null`, `(<bool> ? <map> : null)`, `(<opaque-bool> ? <map> : jsondecode(base64decode("bnVsbA==")))`}
+		return []string{`<map>`, `<map>`, `<map>`, `null`, `(<bool> ? <map> : null)`, `(<opaque-bool> ? <map> : ` + opaque("null") + `)`}
 	}
 	panic("no forms for " + sort)
+}
+
+// opaque returns an expression for some JSON that OpenTofu can decode, and tagfix cannot.
+func opaque(text string) string {
+	return fmt.Sprintf(`jsondecode(textdecodebase64(%q, "UTF-8"))`, base64.StdEncoding.EncodeToString([]byte(text)))
 }
 
 var hole = regexp.MustCompile(`<[a-z-]+\??>`)
@@ -131,7 +146,7 @@ func (s scope) expr(sort string, depth int) string {
 	case "opaque-bool": // OpenTofu knows these, and tagfix does not
 		return s.one(`(terraform.workspace == "default")`, `(terraform.workspace == "prod")`)
 	case "opaque-map":
-		return fmt.Sprintf("jsondecode(base64decode(%q))", base64.StdEncoding.EncodeToString([]byte(s.json())))
+		return opaque(s.json())
 	}
 	if depth > 0 && s.chance(75) {
 		return s.expand(s.one(s.forms(sort)...), depth-1)

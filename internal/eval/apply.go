@@ -1,0 +1,75 @@
+package eval
+
+import (
+	"errors"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+// library calls a function of the library by its name.
+func (f *frame) library(name string, args []*Value, at Place) *Value {
+	fn, ok := library()[name]
+	if !ok {
+		return f.doubt()
+	}
+	if name == "replace" && len(args) == 3 {
+		if pattern, _ := args[1].String(); len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
+			fn = libraryFunction{impl: stdlib.RegexReplaceFunc, cost: regexReplaceSteps}
+			args = []*Value{args[0], Text(pattern[1 : len(pattern)-1]).marked(args[1].ownMarks()), args[2]}
+		}
+	}
+	return f.apply(fn, args, at)
+}
+
+// apply calls a library function or an operator, if its arguments are wholly known.
+func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
+	x := export{frame: f, typed: fn.typed, inexact: fn.passes}
+	params, values, sizes := fn.impl.Params(), make([]cty.Value, len(args)), make([]int, len(args))
+	// The types of collections are followed only loosely, so an error over one may be ours.
+	onlyScalars := true
+	for i, arg := range args {
+		if arg.Kind == failed {
+			return arg
+		}
+		param := fn.impl.VarParam()
+		if i < len(params) {
+			param = &params[i]
+		}
+		if param == nil {
+			return f.doubt()
+		}
+		onlyScalars = onlyScalars && (param.Type.IsPrimitiveType() || arg.isString())
+		if arg.Kind == Scalar && param.Type.IsPrimitiveType() {
+			if arg = f.convertScalar(arg, param.Type); arg.Kind != Scalar {
+				return arg
+			}
+		}
+		value, known := x.toCty(arg, maxNesting)
+		if !known {
+			return f.doubt()
+		}
+		var err error
+		if values[i], err = convert.Convert(value, param.Type); err != nil {
+			return f.doubt()
+		}
+		sizes[i], x.size = x.size, 0
+	}
+	if len(args) < len(params) || !f.spend(fn.steps(args, sizes)) {
+		return f.doubt()
+	}
+	result, err := fn.impl.Call(values)
+	if err != nil {
+		if _, panicked := errors.AsType[function.PanicError](err); onlyScalars && !panicked {
+			return failure().marked(x.marks)
+		}
+		return f.doubt()
+	}
+	v := f.fromCty(result, at)
+	if x.inexact {
+		v.forgetShapes()
+	}
+	return v.marked(x.marks).loosen(fn.passes)
+}
