@@ -129,3 +129,28 @@ func TestJSON(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestEnabled(t *testing.T) {
+	for _, c := range []struct {
+		enabled string
+		absent  bool
+		read    string
+	}{
+		{`true`, false, `["out" "tag" false]`},
+		{`1 > 2`, true, `[("none"|...) ("none"|...) ?]`},
+		{`local.maybe`, false, `[("out"|"none") ("none"|...) ?]`},
+	} {
+		lifecycle := "lifecycle { enabled = " + c.enabled + " }\n}\n"
+		in := load(t, files{
+			"main.tf": prelude + "module \"m\" {\nsource = \"./m\"\n" + lifecycle +
+				"resource \"aws_vpc\" \"v\" {\ntags = { a = \"tag\" }\n" + lifecycle +
+				`locals { it = [try(module.m.o, "none"), try(aws_vpc.v.tags.a, "none"), module.m == null] }`,
+			"m/main.tf": "resource \"aws_vpc\" \"inner\" {}\noutput \"o\" { value = \"out\" }",
+		})
+		child := in.Children(in.Module.Call("m"))[0]
+		if in.Absent(in.Module.Resources[0].Decl) != c.absent || child.Absent(child.Module.Resources[0].Decl) != c.absent {
+			t.Errorf("enabled = %s: want absent %v", c.enabled, c.absent)
+		}
+		expect(t, c.enabled, in.Lookup("local.it"), c.read)
+	}
+}

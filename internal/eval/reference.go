@@ -55,8 +55,13 @@ func (f *frame) module(c *project.Call, steps hcl.Traversal) *Value {
 			return unknown()
 		}
 	}
+	if f.mayBeDisabled(c.Decl) {
+		if f.doubts++; f.Absent(c.Decl) {
+			return unknown()
+		}
+	}
 	if len(rest) == 0 {
-		return f.outputs(child)
+		return f.outputs(child).with(func(all *Value) { all.MaybeNull = f.mayBeDisabled(c.Decl) })
 	}
 	name, _ := project.StepName(rest[0])
 	if child.Module.Outputs[name] == nil {

@@ -11,7 +11,7 @@ import (
 
 // resource reads another resource, of which only the tags and their marks are known.
 func (f *frame) resource(r *project.Resource, steps hcl.Traversal) *Value {
-	if len(steps) > 0 && !repeated(r.Decl) {
+	if len(steps) > 0 && !repeated(r.Decl) && !f.mayBeDisabled(r.Decl) {
 		name, _ := project.StepName(steps[0])
 		if tags := f.knownTags(r, name); tags != nil {
 			return f.traverse(tags, steps[1:])

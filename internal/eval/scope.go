@@ -110,7 +110,7 @@ func (s Scope) Turns(b *syntax.Block) []Scope {
 	return s.Repeat(b.Attr("for_each"), project.Iterator(b))
 }
 
-// Absent reports whether count or for_each is known to leave a block with no instance.
+// Absent reports whether count, for_each or enabled is known to leave a block with no instance.
 func (in *Instance) Absent(d *project.Decl) bool {
 	if a := d.Attr("count"); a != nil {
 		if n, known := in.shared(a).whole(); known && n == 0 {
@@ -122,7 +122,22 @@ func (in *Instance) Absent(d *project.Decl) bool {
 			return true
 		}
 	}
+	if a := d.Lifecycle("enabled"); a != nil {
+		if enabled, known := in.shared(a).Bool(); known && !enabled {
+			return true
+		}
+	}
 	return in.Parent != nil && !in.Merged && in.Parent.Absent(in.Call.Decl)
+}
+
+// mayBeDisabled reports whether enabled may leave null in the place of a resource or call.
+func (in *Instance) mayBeDisabled(d *project.Decl) bool {
+	a := d.Lifecycle("enabled")
+	if a == nil {
+		return false
+	}
+	enabled, known := in.shared(a).Bool()
+	return !known || !enabled
 }
 
 // JSON returns the text of an argument that holds JSON, as jsonencode or a string.

@@ -148,13 +148,17 @@ func (t *Target) changesWithTags(attribute string) bool {
 
 // NeverCreated reports whether the code leaves a block with no instance, whatever variables a run is given.
 func NeverCreated(d *project.Decl, in *eval.Instance) bool {
+	const maxReferences = 100
+	if a := d.Lifecycle("enabled"); a != nil {
+		enabled, known := in.Scope().Eval(a).Bool()
+		return known && !enabled && isConstant(in, a, new(maxReferences))
+	}
 	return slices.ContainsFunc([]*syntax.Attr{d.Attr("count"), d.Attr("for_each")}, func(a *syntax.Attr) bool {
 		v := in.Scope().Eval(a)
 		count, _ := v.String()
 		isCollection := v.Kind == eval.Map || v.Kind == eval.List
 		empty := isCollection && !v.Open && len(v.Entries)+len(v.Items) == 0
-		references := 100
-		return (count == "0" || empty) && isConstant(in, a, &references)
+		return (count == "0" || empty) && isConstant(in, a, new(maxReferences))
 	})
 }
 
