@@ -24,6 +24,7 @@ type binding struct {
 	item  *hclsyntax.AnonSymbolExpr
 	links []link
 	used  bool
+	keyOf []link // of the map whose keys it takes; the next binding is then that map's value
 }
 
 func (t *tracer) trace(e hclsyntax.Expression) []link {
@@ -47,7 +48,7 @@ func (t *tracer) traceNode(e hclsyntax.Expression) []link {
 	case *hclsyntax.IndexExpr:
 		return t.index(e.Collection, e.Key)
 	case *hclsyntax.SplatExpr:
-		t.bindings = append(t.bindings, binding{item: e.Item, links: pick(t.trace(e.Source), anyStep)})
+		t.bindings = append(t.bindings, binding{item: e.Item, links: splatElement(t.trace(e.Source))})
 		defer t.unbind(1)
 		return place(t.trace(e.Each), anyStep)
 	case *hclsyntax.AnonSymbolExpr:
@@ -140,7 +141,12 @@ func (t *tracer) index(collection, key hclsyntax.Expression) []link {
 	if name, ok := project.String(key); ok {
 		return pick(t.trace(collection), name)
 	}
-	return append(pick(t.trace(collection), anyStep), t.derived(key)...)
+	links := t.trace(collection)
+	if value := t.valueAt(links, key); value != nil {
+		value.used = true
+		return slices.Clone(value.links)
+	}
+	return append(pick(links, anyStep), t.derived(key)...)
 }
 
 func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
@@ -180,40 +186,4 @@ func (t *tracer) conditional(e *hclsyntax.ConditionalExpr) []link {
 		})
 	}
 	return append(links, test...)
-}
-
-func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
-	collection := t.trace(e.CollExpr)
-	t.bindings = append(t.bindings,
-		binding{name: e.KeyVar, links: with(keysOf(collection), copied)},
-		binding{name: e.ValVar, links: with(pick(collection, anyStep), copied)})
-	defer t.unbind(2)
-
-	element := t.trace(e.ValExpr)
-	if e.Group {
-		element = place(element, anyStep)
-	}
-	links := place(element, anyStep)
-	if e.KeyExpr != nil {
-		links = append(links, t.derived(e.KeyExpr)...)
-	}
-	key, value := t.bindings[len(t.bindings)-2], t.bindings[len(t.bindings)-1]
-	traits := Mapped
-	if e.CondExpr != nil {
-		links = append(links, t.derived(e.CondExpr)...)
-		traits |= Filtered
-	}
-	if !key.used || !value.used || e.Group {
-		for i := range links {
-			links[i].Traits &^= copied
-		}
-		return append(links, keysOf(collection)...)
-	}
-	for _, l := range collection {
-		if l.At == "" {
-			l.Traits |= traits
-			links = append(links, l)
-		}
-	}
-	return links
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
@@ -32,6 +33,7 @@ const (
 	partial                     // only in some elements of a collection
 	Mapped                      // its keys and values are copied by a for expression, but not what lies deeper
 	copied                      // one element, as part of such a copy
+	splatted                    // the first step of From is a splat's
 )
 
 // Several is Beats for more than one value, or for one that has no name.
@@ -62,6 +64,7 @@ func pick(links []link, step string) []link {
 }
 
 func (l link) pick(step string) (link, bool) {
+	l.Traits &^= copied // a copy that is taken apart is a use
 	first, rest := l.At.split()
 	switch {
 	case l.At != "" && !sameStep(first, step):
@@ -87,6 +90,31 @@ func (l link) pick(step string) (link, bool) {
 	return l, !l.From.tooDeep()
 }
 
+// splatElement returns the links of the element of a splat.
+func splatElement(links []link) []link {
+	links = slices.Clone(links)
+	for i, l := range links {
+		if l.At == "" && l.From == "" && l.Traits&Derived == 0 {
+			links[i].Traits |= splatted
+		}
+	}
+	return pick(links, anyStep)
+}
+
+// in corrects a link for what its reference names in m: a splat of a single resource or call selects nothing in it.
+func (l link) in(m *project.Module) link {
+	if l.Traits&splatted == 0 {
+		return l
+	}
+	r, c := m.Resource(l.Ref), m.Call(l.Ref.Name)
+	singleResource := r != nil && !repeated(r.Decl)
+	singleCall := l.Ref.Root == "module" && c != nil && !repeated(c.Decl)
+	if singleResource || singleCall {
+		_, l.From = l.From.split()
+	}
+	return l
+}
+
 // place returns the links of a collection that holds a value at step.
 func place(links []link, step string) []link {
 	placed := make([]link, len(links))
@@ -102,7 +130,7 @@ func derive(links []link) []link {
 	var derived []link
 	for _, l := range links {
 		if l.Object == nil {
-			derived = append(derived, link{Ref: l.Ref, From: l.From, Traits: Derived | l.Traits&(soft|copied|Listlike)})
+			derived = append(derived, link{Ref: l.Ref, From: l.From, Traits: Derived | l.Traits&(soft|copied|splatted|Listlike)})
 		}
 	}
 	return slices.Compact(derived)

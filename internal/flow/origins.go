@@ -109,7 +109,7 @@ func (g *Graph) siteOrigins(site Site, path Path) []Origin {
 func (g *Graph) attrOrigins(m *project.Module, a *syntax.Attr, path Path) []Origin {
 	var origins []Origin
 	for _, l := range g.linksOf(a) {
-		ok := true
+		l, ok := l.in(m), true
 		for rest := path; ok && rest != ""; {
 			var step string
 			step, rest = rest.split()

@@ -142,6 +142,7 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 		if first, _ := l.At.split(); l.Ref != p.ref || first == everyStep {
 			continue
 		}
+		l = l.in(p.module)
 		u := Use{Module: p.module, Attr: a, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped | Switched)}
 		if deeper, holds := p.path.after(l.From); holds {
 			switch {
