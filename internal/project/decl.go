@@ -126,9 +126,10 @@ func (r *Resource) ProviderName() string {
 // A Call is a module block.
 type Call struct {
 	*Decl
-	Source string  // empty if it is not a constant
-	Child  *Module // nil if the module is not at hand
-	Cyclic bool    // the call leads back to its own module
+	Source  string  // empty if it is not a constant
+	Version string  // the constraint; likewise
+	Child   *Module // nil if the module is not at hand
+	Cyclic  bool    // the call leads back to its own module
 
 	passed map[string]string
 }

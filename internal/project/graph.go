@@ -20,11 +20,13 @@ func (l *loader) discoverCalls() {
 		dirs := make([]map[string]string, len(batch))
 		parallel.Each(len(batch), func(i int) {
 			dirs[i] = map[string]string{}
+			sources := batch[i].computeSources()
 			for _, f := range batch[i].Files {
-				for _, source := range localSources(f) {
-					if dirs[i][source] == "" {
-						dirs[i][source] = l.resolve(filepath.Join(batch[i].Dir, strings.ReplaceAll(source, `\`, "/")))
-					}
+				sources = append(sources, localSources(f)...)
+			}
+			for _, source := range sources {
+				if dirs[i][source] == "" {
+					dirs[i][source] = l.resolve(filepath.Join(batch[i].Dir, strings.ReplaceAll(source, `\`, "/")))
 				}
 			}
 		})

@@ -34,7 +34,7 @@ func (g *Group) Load() {
 		m := g.Modules[i]
 		if g.loader.Text == nil {
 			m.readLockFile()
-			m.readInstallations()
+			m.readInstallations(g.loader.dataDir)
 		}
 		m.parse()
 	})

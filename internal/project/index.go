@@ -37,7 +37,7 @@ func (m *Module) index() {
 		}
 	}
 	for _, c := range m.Calls {
-		c.Source = Literal(c.Attr("source"))
+		c.Source, c.Version = c.constant("source"), c.constant("version")
 	}
 }
 

@@ -13,9 +13,23 @@ import (
 
 type installation struct{ Key, Source, Version, Dir string }
 
-// readInstallations reads the list of the modules that init left in m's .terraform directory.
-func (m *Module) readInstallations() {
-	data, err := m.FS.ReadFile(filepath.Join(m.Dir, ".terraform", "modules", "modules.json"))
+func manifestIn(dataDir string) string { return filepath.Join(dataDir, "modules", "modules.json") }
+
+// isDataDir reports whether dir is what TF_DATA_DIR puts in the place of some .terraform. What it holds is not the project's.
+func (l *loader) isDataDir(dir string) bool {
+	if filepath.Base(dir) != filepath.Base(l.dataDir) {
+		return false
+	}
+	_, err := l.FS.Stat(manifestIn(dir))
+	return err == nil
+}
+
+// readInstallations reads the list of the modules that init left in m's data directory.
+func (m *Module) readInstallations(dataDir string) {
+	if !filepath.IsAbs(dataDir) {
+		dataDir = filepath.Join(m.Dir, dataDir)
+	}
+	data, err := m.FS.ReadFile(manifestIn(dataDir))
 	var manifest struct{ Modules []installation }
 	if err != nil || json.Unmarshal(data, &manifest) != nil {
 		return // as if nothing were installed
@@ -52,7 +66,7 @@ func (i installation) serves(c *Call) bool {
 	if c.Local() {
 		return c.Module.Installed
 	}
-	wanted, badConstraint := version.NewConstraint(Literal(c.Attr("version")))
+	wanted, badConstraint := version.NewConstraint(c.Version)
 	have, badVersion := version.NewVersion(i.Version)
 	return remote.Same(c.Source, i.Source) && (badConstraint != nil || badVersion != nil || wanted.Check(have))
 }

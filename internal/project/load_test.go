@@ -2,6 +2,7 @@ package project_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -193,6 +194,32 @@ func TestDirectivesOfALoadedFile(t *testing.T) {
 		})
 		if got != tt.want {
 			t.Errorf("%s: got %s, want %s", tt.comment, got, tt.want)
+		}
+	}
+}
+
+func TestDataDirectory(t *testing.T) {
+	installed := func(dataDir, from string) string {
+		return "-- " + dataDir + "/modules/modules.json --\n" +
+			`{"Modules": [{"Key": "m0", "Source": "acme/vpc/aws", "Dir": "` + from + `/modules/m0"}]}` + "\n" + calling(dataDir+"/modules/m0")
+	}
+	for _, tt := range []struct{ setting, archive, want string }{
+		{"", installed("app/.terraform", ".terraform"), "app+entry m0"},
+		{".data", installed("app/.terraform", ".terraform"), "app+entry"},
+		{".data", installed("app/.data", ".data"), "app+entry m0"},
+		{"build/data", installed("app/build/data", "build/data"), "app+entry m0"},
+		{"../a", installed("a", "../a"), "app+entry m0"},
+	} {
+		request := project.Request{Together: true, Environ: []string{"TF_DATA_DIR=" + tt.setting}}
+		g := projecttest.Load(t, request, calling("app", "acme/vpc/aws")+tt.archive).Groups[0]
+		got := list(g.Modules, func(m *project.Module) string {
+			if m.Installed {
+				return filepath.Base(m.Dir)
+			}
+			return showModule(m)
+		})
+		if got != tt.want {
+			t.Errorf("TF_DATA_DIR=%s: got %s, want %s", tt.setting, got, tt.want)
 		}
 	}
 }

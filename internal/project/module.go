@@ -45,9 +45,10 @@ type Module struct {
 	whole           bool             // selected as a directory
 	lockError       *syntax.Error
 	locked          map[string]string
-	installations   []installation     // sorted by key
-	unparsed        *Module            // as it was before its files were parsed, for Edited to start from
-	reachable       map[string]*Module // by the local sources in its files
+	installations   []installation            // sorted by key
+	unparsed        *Module                   // as it was before its files were parsed, for Edited to start from
+	computed        map[callArgument]computed // the sources and versions that are not literals, but constant
+	reachable       map[string]*Module        // by the local sources in its files
 }
 
 func byDir(a, b *Module) int { return strings.Compare(a.Dir, b.Dir) }

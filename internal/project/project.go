@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -19,10 +20,21 @@ type Request struct {
 	Paths      []string
 	Exclude    []string
 	VarFiles   []string
-	Subproject string // a file name that marks a nested project
-	Text       []byte // if not nil, the only file, named Paths[0]
-	FS         FS     // nil means the disk
-	Together   bool   // all modules form one group, which exists even if there are none
+	Environ    []string // as "NAME=value", for TF_DATA_DIR and TF_VAR_ entries
+	Subproject string   // a file name that marks a nested project
+	Text       []byte   // if not nil, the only file, named Paths[0]
+	FS         FS       // nil means the disk
+	Together   bool     // all modules form one group, which exists even if there are none
+}
+
+// getenv returns the last value of an environment variable, and whether it has one.
+func (r Request) getenv(name string) (string, bool) {
+	for _, setting := range slices.Backward(r.Environ) {
+		if value, ok := strings.CutPrefix(setting, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
 }
 
 // A Project is the modules that a run needs.
@@ -43,14 +55,16 @@ type loader struct {
 	walked      map[string]bool
 	unreadable  map[string]*syntax.Error
 	subprojects []string
+	dataDir     string // where init installs modules; absolute, or relative to a root module
 	hclFiles    []string
 	strays      []*File // the variable files that lie under no module
 	named       []*File // the variable files that the request names
 }
 
 func newLoader(r Request) *loader {
+	dataDir, _ := r.getenv("TF_DATA_DIR")
 	return &loader{
-		Request: r, files: map[string]*File{}, modules: map[string]*Module{},
+		Request: r, dataDir: cmp.Or(dataDir, ".terraform"), files: map[string]*File{}, modules: map[string]*Module{},
 		walked: map[string]bool{}, unreadable: map[string]*syntax.Error{},
 	}
 }
@@ -74,6 +88,7 @@ func Find(r Request) (*Project, error) {
 	if l.named, err = l.readNamedVarFiles(); err != nil {
 		return nil, err
 	}
+	l.dropUncertainSources()
 	groups := l.groups()
 	all := slices.Concat(groups...)
 	l.findTerragrunt(all)

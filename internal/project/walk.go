@@ -35,6 +35,7 @@ func (l *loader) walk(dir string, owner *Module) {
 		name := e.Name()
 		switch {
 		case strings.HasPrefix(name, ".") || name == "node_modules":
+		case e.IsDir() && l.isDataDir(filepath.Join(dir, name)):
 		case e.IsDir():
 			l.walk(filepath.Join(dir, name), owner)
 		case isVarFile(name) && owner != nil && owner.Dir != dir:
