@@ -1,14 +1,19 @@
 // Package analyze loads Terraform and OpenTofu modules, follows the shared tags
 // through them, and returns findings with the edits that fix them. It writes
 // nothing: hand the findings to package rewrite.
+//
+// All edits are first made in memory and checked by their result. One that would break
+// the code, or change more than was asked, is left out, and a held-back finding says why.
 package analyze
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/checks"
+	"github.com/tagfix/tagfix/internal/edit"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
@@ -35,7 +40,7 @@ func Run(o Options) (*Result, error) {
 		result.Files += out.Files
 		sources.Add(out.sources)
 	}
-	result.Keys = keyCoverage(r.settings, outcomes)
+	result.Keys, result.Impact = keyCoverage(r.settings, outcomes), totalImpact(r.settings, outcomes)
 	result.Convention = sources.UnusedSource(r.settings.Sources[catalog.Tags])
 	result.Notices = ordered.Distinct(result.Notices)
 	slices.SortFunc(result.Modules, func(a, b ModuleCoverage) int { return cmp.Compare(a.Module, b.Module) })
@@ -50,14 +55,33 @@ type outcome struct {
 	Result
 	keys    map[string][checks.Presences]int
 	sources survey.Survey
+	placed  map[string]bool // the keys that were asked for, and that some resource has or gets
 }
 
 func (r *run) check(before *reach.Reach) (out outcome) {
 	out.Files, out.Modules = coverage(before)
 	out.sources = survey.CountSources(before)
-	pass := checks.Run(before)
-	out.Findings, out.Notices, out.keys = r.findings(pass.Plan), pass.Notices(), pass.Keys
+	done := checks.Run(before, r.toFix)
+	out.Findings, out.Notices, out.keys = r.findings(done.Plan, done.Findings), done.Notices(), done.Keys
+	out.Impact = Impact{
+		Changes: tagChanges(done.Impact.Changes), Unknown: len(done.Impact.Unknown), EmptySources: slices.Sorted(maps.Keys(done.Impact.Empty)),
+	}
+	out.placed = done.Impact.Placed(done.Plan)
 	return out
+}
+
+// toFix leaves out the findings that the caller knows already.
+func (r *run) toFix(plan *edit.Plan, findings []*edit.Finding) (fresh []*edit.Finding) {
+	if r.known == nil {
+		return findings
+	}
+	findings = slices.SortedStableFunc(slices.Values(findings), func(a, b *edit.Finding) int { return a.Offset - b.Offset })
+	for n, known := range r.known(r.findings(plan, findings)) {
+		if !known {
+			fresh = append(fresh, findings[n])
+		}
+	}
+	return fresh
 }
 
 // coverage counts what the paths name, before any edit.

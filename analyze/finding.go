@@ -131,6 +131,7 @@ type Result struct {
 	Files    int // configuration files looked at
 	Modules  []ModuleCoverage
 	Keys     []KeyCoverage
+	Impact   Impact
 	// Notices are one-line remarks about the run as a whole.
 	Notices []string
 	// Convention is the project's own tag source, if it clearly has one that is not in use.

@@ -9,9 +9,9 @@ import (
 )
 
 // findings gives a plan's findings their public form, which outlasts the parsed files.
-func (r *run) findings(plan *edit.Plan) (findings []Finding) {
+func (r *run) findings(plan *edit.Plan, all []*edit.Finding) (findings []Finding) {
 	code := plan.Before().Code
-	for _, planned := range plan.Findings() {
+	for _, planned := range all {
 		f := findingOf(&planned.Diagnostic)
 		if file := planned.File; file != nil {
 			f.File, f.Module = file.Path, planned.Module.Name

@@ -9,7 +9,7 @@ import (
 )
 
 func TestImportsRunOneWay(t *testing.T) {
-	layers := strings.Fields("diag settings model reach edit guard propagate checks analyze")
+	layers := strings.Fields("diag settings model reach edit guard propagate verify checks analyze")
 	for n, layer := range layers[:len(layers)-1] {
 		eachNode(t, "../internal/"+layer+"/*.go", func(file string, node ast.Node) {
 			if spec, ok := node.(*ast.ImportSpec); ok {

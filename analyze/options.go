@@ -69,7 +69,7 @@ type Options struct {
 	Require []Requirement
 	// VarFiles are variable files, as Terraform's -var-file takes them.
 	VarFiles []string
-	// Environ is the environment, as "NAME=value", from which TF_VAR_ entries are read.
+	// Environ is the environment, as "NAME=value", from which TF_VAR_ entries and TF_DATA_DIR are read.
 	Environ []string
 
 	// CloudFormation lists files of AWS CLI output about the stack being left.
@@ -77,6 +77,10 @@ type Options struct {
 
 	// Now is the time against which "until" dates are compared. Zero means the clock.
 	Now time.Time
+	// Known, if not nil, reports for each of some findings whether the caller will leave it unfixed, as it does those
+	// in a baseline. The other edits are then checked without those, and [Result.Impact] is theirs alone.
+	// Calls may overlap. Each has all the findings of the modules that it concerns.
+	Known func([]Finding) []bool
 	// Progress, if not nil, is told how many modules are done. Calls do not overlap.
 	Progress func(done, total int)
 }

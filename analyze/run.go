@@ -22,6 +22,7 @@ type run struct {
 	settings *settings.Settings
 	project  *project.Project
 	progress func(done, total int)
+	known    func([]Finding) []bool
 	files    sync.Map // a path to its one *File
 }
 
@@ -35,7 +36,7 @@ func start(o Options) (*run, error) {
 		Environ:  o.Environ,
 		Together: len(s.Stacks.Resources) > 0, // what a stack lacks shows only in all modules at once
 	})
-	return &run{settings: s, project: p, progress: o.Progress}, err
+	return &run{settings: s, project: p, progress: o.Progress, known: o.Known}, err
 }
 
 // settings checks the options, and reads the files that they name.

@@ -85,6 +85,9 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		}
 		defer unlock()
 	}
+	if baseline != nil {
+		s.Known = baseline.Match
+	}
 	c.progress.Set("reading modules", 0, 0)
 	result, err := analyzeUntil(ctx, s.Options)
 	if err != nil {

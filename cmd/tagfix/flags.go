@@ -30,7 +30,7 @@ func parseFlags(args []string) (*flags, error) {
 		return nil, err
 	}
 	f.Check = f.Check || f.Format != "text"
-	if !f.Write && !f.List && !f.Check {
+	if !f.Write && !f.List && !f.Check && !f.Impact {
 		f.Diff = true
 	}
 	return f, nil
@@ -54,10 +54,11 @@ func (f *flags) checkConflicts() error {
 	}{
 		{"diff", []string{"list", "check", "format"}, oneResult},
 		{"list", []string{"check", "format"}, oneResult},
+		{"impact", []string{"diff", "list", "check"}, oneResult},
 		{"verbose", []string{"quiet"}, "choose one"},
 		{"narrow", []string{"ignore-all-tags"}, "one undoes the other"},
-		{"explain", []string{"write", "diff", "list", "check", "baseline", "verify-plan"}, "run them one after the other"},
-		{"verify-plan", []string{"write", "diff", "list", "baseline"}, "run them one after the other"},
+		{"explain", []string{"write", "diff", "list", "check", "impact", "baseline", "verify-plan"}, "run them one after the other"},
+		{"verify-plan", []string{"write", "diff", "list", "impact", "baseline"}, "run them one after the other"},
 	} {
 		for _, other := range c.others {
 			if slices.Contains(given, c.flag) && slices.Contains(given, other) {
@@ -75,8 +76,10 @@ func (f *flags) checkConflicts() error {
 			return fmt.Errorf("--only and --disable both name %s", rule)
 		}
 	}
-	if f.Explain != "" && f.Format != "text" && f.Format != "json" {
-		return fmt.Errorf("--explain prints text or json, not %s", f.Format)
+	for _, job := range []string{"explain", "impact"} {
+		if slices.Contains(given, job) && f.Format != "text" && f.Format != "json" {
+			return fmt.Errorf("--%s prints text or json, not %s", job, f.Format)
+		}
 	}
 	if f.readsStdin() {
 		return f.checkStdinConflicts()
@@ -90,7 +93,7 @@ func (f *flags) checkStdinConflicts() error {
 		return errors.New("- (standard input) cannot be combined with other paths")
 	case f.Init || f.VerifyPlan != "":
 		return errors.New("- (standard input) cannot be combined with --init or --verify-plan")
-	case f.Write && (f.Diff || f.List || f.Check || f.Format != "text"):
+	case f.Write && (f.Diff || f.List || f.Check || f.Impact || f.Format != "text"):
 		return errors.New("-w prints the rewritten standard input, so it cannot also print a diff, names or a report")
 	}
 	return nil

@@ -49,6 +49,9 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 	for _, notice := range t.notices {
 		c.remark(notice)
 	}
+	for _, key := range t.unplaced() { // even with -q, since the run did not do what it was asked to
+		c.say(fmt.Sprintf("no resource is sure to get the key %q; any warnings say why, and --explain ADDRESS shows the tags of one", key))
+	}
 	c.remark(t.summaryLine(c.flags))
 	return t.exitCode(c.flags), nil
 }
@@ -66,10 +69,15 @@ func (c *command) printResult(t *totals) error {
 			}
 			r.Errors = append(r.Errors, e)
 		}
+		if c.flags.Impact {
+			r.Impact = &t.impact
+		}
 		if c.flags.Format == "html" || c.flags.Format == "markdown" {
 			r.Changes = renderDiffs(t.changes)
 		}
 		return report.Write(c.stdout, c.flags.Format, r, c.stdout.options)
+	case c.flags.Impact:
+		return report.WriteImpact(c.stdout, t.impact, c.stdout.options)
 	case c.flags.List:
 		for _, change := range t.changes {
 			name := change.File.Path

@@ -23,6 +23,7 @@ type totals struct {
 	summary              report.Summary
 	modules              []analyze.ModuleCoverage
 	keys                 []analyze.KeyCoverage
+	impact               analyze.Impact
 	unwritten, baselined int
 }
 
@@ -37,10 +38,15 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 		t.unwritten += o.unwritten
 		t.baselined += o.baselined
 		t.summary.Files += o.result.Files
-		for _, m := range o.result.Modules {
+		place := func(module string) string { // among several projects, a module's name is not enough
 			if len(outcomes) > 1 {
-				m.Module = path.Join(filepath.ToSlash(c.relative(o.root)), m.Module)
+				return path.Join(filepath.ToSlash(c.relative(o.root)), module)
 			}
+			return module
+		}
+		t.addImpact(o.result.Impact, place)
+		for _, m := range o.result.Modules {
+			m.Module = place(m.Module)
 			t.modules = append(t.modules, m)
 			t.summary.Resources += m.Resources
 			t.summary.Reached += m.Reached
@@ -55,6 +61,25 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 	sortFindings(t.remaining)
 	slices.SortStableFunc(t.changes, func(a, b rewrite.Change) int { return strings.Compare(a.File.Path, b.File.Path) })
 	return t
+}
+
+func (t *totals) addImpact(more analyze.Impact, place func(module string) string) {
+	for _, change := range more.Changes {
+		change.Module, change.Block = place(change.Module), place(change.Block)
+		t.impact.Changes = append(t.impact.Changes, change)
+	}
+	t.impact.Unknown += more.Unknown
+	t.impact.EmptySources = ordered.Distinct(append(t.impact.EmptySources, more.EmptySources...))
+	t.impact.Unplaced = ordered.Distinct(append(t.impact.Unplaced, more.Unplaced...))
+}
+
+// unplaced returns the keys that were asked for and arrive nowhere, though there was something to tag.
+func (t *totals) unplaced() []string {
+	return slices.DeleteFunc(slices.Clone(t.impact.Unplaced), func(key string) bool {
+		inAnotherProject := slices.ContainsFunc(t.impact.Changes, func(c analyze.TagChange) bool { return c.Key == key })
+		nothingToTag := t.summary.Resources == 0 && len(t.remaining) == 0
+		return inAnotherProject || nothingToTag
+	})
 }
 
 func (t *totals) addKey(k analyze.KeyCoverage) {
@@ -100,6 +125,12 @@ func (t *totals) summaryLine(f *flags) string {
 	}
 	if t.unwritten > 0 {
 		parts = append(parts, report.Plural(t.unwritten, "file")+" not written")
+	}
+	if len(t.changes) > 0 && t.unwritten == 0 {
+		parts = append(parts, report.ImpactPhrases(t.impact, t.summary.Resources)...)
+	}
+	if keys := t.unplaced(); len(keys) > 0 {
+		parts = append(parts, fmt.Sprintf("adds %s to 0 of %s", strings.Join(keys, ", "), report.Plural(t.summary.Resources, "resource")))
 	}
 	// Coverage is counted before any edit, so it is out of date once files are written.
 	if t.summary.Resources > 0 && (!f.Write || len(t.changes) == 0) {

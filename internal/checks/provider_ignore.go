@@ -8,6 +8,8 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -49,7 +51,7 @@ func ignoreInProviders(p *Pass) {
 			needs := func(i model.Instance) bool { return manages(k, i.Target) && !p.providerCovers(i, k) }
 			switch {
 			case !belongsHere || catalog.Reserved(k.Key) || !slices.ContainsFunc(served[provider], needs):
-			case refuseSetKey(p, provider, served[provider], k):
+			case refuseSetKey(p, provider, served[provider], k), refuseReadKey(p, provider, k):
 			case k.Prefix:
 				add.Prefixes = ordered.Distinct(append(add.Prefixes, k.Key))
 			default:
@@ -96,6 +98,26 @@ func refuseSetKey(p *Pass, provider *project.Provider, served []model.Instance, 
 				p.Warn(diag.At(provider.Decl).OnKey(k.Key).Affecting(i.FullAddress()).Says(diag.HeldBack,
 					"%q is not added to ignore_tags: %s sets %q, and a key that is both set and ignored there never settles",
 					k.Key, i.FullAddress(), keys[n]))
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// refuseReadKey does the same if the code may read the key from a data source, from which the provider would hide it.
+func refuseReadKey(p *Pass, provider *project.Provider, k settings.IgnoreKey) bool {
+	for _, in := range eval.Below(p.Code.Tree.Instances(provider.Module)) {
+		for _, r := range in.Module.Resources {
+			if !r.Data || !model.UsesProvider(in, r.ProviderName(), provider) {
+				continue
+			}
+			for u := range p.Code.Uses(flow.Site{Module: r.Module, Owner: r.Ref, Name: "tags"}, "") {
+				if u.Kind == model.InPassing || u.Kind == model.AsOutput || (u.Key != "" && !k.Covers(u.Key)) {
+					continue
+				}
+				p.Warn(diag.At(provider.Decl).OnKey(k.Key).Says(diag.HeldBack, "%q is not added to ignore_tags, which would also hide it "+
+					"from %s, whose tags are read %s; get that value another way", k.Key, r.Address(), u.Where()))
 				return true
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/settings"
 	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/verify"
 )
 
 // suite lists every check, in the order in which they run and report unless Requires says otherwise.
@@ -90,13 +91,25 @@ func Find(name string) *diag.Rule {
 	return nil
 }
 
-// Run runs the suite, and runs it again for as long as an edit has to be withdrawn.
-func Run(before *reach.Reach) *Pass {
+// An Outcome is a pass from which nothing had to be withdrawn, with its findings and what their edits do to tags.
+type Outcome struct {
+	*Pass
+	Findings []*edit.Finding
+	Impact   verify.Impact
+}
+
+// Run runs the suite and checks the result, and does both again for as long as an edit has to be withdrawn.
+// toFix returns those of a plan's findings whose edits will be written.
+func Run(before *reach.Reach, toFix func(*edit.Plan, []*edit.Finding) []*edit.Finding) Outcome {
 	for plan := edit.NewPlan(before); ; plan = plan.Retry() {
 		p := newPass(plan)
 		p.run(suite()...)
-		if plan.WithdrawDisagreements(); !plan.Stale() {
-			return p
+		if plan.WithdrawDisagreements(); plan.Stale() {
+			continue
+		}
+		findings := plan.Findings()
+		if impact := verify.Check(plan, toFix(plan, findings)); !plan.Stale() {
+			return Outcome{p, findings, impact}
 		}
 	}
 }

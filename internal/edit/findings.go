@@ -18,6 +18,7 @@ type Finding struct {
 	Fixable bool // it is gone once the edits of all findings are made
 
 	awaits   *project.Module
+	fixes    int  // how many of its proposals have edits
 	byOthers bool // other findings carry the edits that fix it
 }
 
@@ -28,8 +29,7 @@ type Edit struct {
 }
 
 // Findings joins the proposals that have one cause, and keeps those that the named paths concern.
-func (p *Plan) Findings() []*Finding {
-	var shown []*Finding
+func (p *Plan) Findings() (shown []*Finding) {
 	complete := true // every planned edit is in some finding
 	for _, f := range p.joined() {
 		visible := p.inView(f)
@@ -51,6 +51,20 @@ func (p *Plan) Findings() []*Finding {
 	return shown
 }
 
+// Written returns the edits of some findings, and whether those are all that the plan has.
+func (p *Plan) Written(findings []*Finding) (edits []splice.Edit, all bool) {
+	fixes := 0
+	for _, f := range findings {
+		if f.Fixable {
+			fixes += f.fixes
+		}
+		for _, e := range f.Edits {
+			edits = append(edits, e.Edit)
+		}
+	}
+	return edits, fixes == len(p.Fixes())
+}
+
 func (p *Plan) joined() []*Finding {
 	type cause struct {
 		subject
@@ -64,6 +78,9 @@ func (p *Plan) joined() []*Finding {
 	for _, proposal := range p.proposals {
 		d, fix := proposal.diagnostic, proposal.fix
 		f := &Finding{Diagnostic: *d, byOthers: fix.ByOthers, awaits: fix.Awaits}
+		if fix.edits() {
+			f.fixes = 1
+		}
 		changed := argument{d.Module, fix.Attr}
 		if fix.Attr != nil && d.Rule != diag.MissingTags {
 			carriers[changed]++
@@ -85,40 +102,10 @@ func (p *Plan) joined() []*Finding {
 func (f *Finding) join(other *Finding) {
 	f.Affecting(other.Affects...).Through(other.Via...)
 	f.byOthers, f.Secret = f.byOthers && other.byOthers, f.Secret || other.Secret
-	f.Edits = ordered.Distinct(append(f.Edits, other.Edits...))
+	f.Edits, f.fixes = ordered.Distinct(append(f.Edits, other.Edits...)), f.fixes+other.fixes
 	if f.Module != other.Module && other.Module.Selected && !f.Module.Selected {
 		f.Module = other.Module
 	}
-}
-
-// edits words a proposal's fix, with all that must be written before it.
-func (p *Plan) edits(proposal *Proposal) []Edit {
-	var edits []Edit
-	for _, earlier := range proposal.fix.After {
-		for _, e := range p.edits(earlier) {
-			edits = append(edits, Edit{e.Edit, true})
-		}
-	}
-	for _, e := range proposal.fix.First {
-		edits = append(edits, Edit{e, true})
-	}
-	for _, s := range proposal.fix.Sources {
-		if s.Missing {
-			edits = append(edits, Edit{p.declaration(s), true})
-		}
-	}
-	for _, e := range p.ownEdits(proposal) {
-		edits = append(edits, Edit{e, false})
-	}
-	return edits
-}
-
-func (p *Plan) ownEdits(proposal *Proposal) []splice.Edit {
-	fix := proposal.fix
-	if fix.Attr == nil {
-		return fix.Edits
-	}
-	return slices.Concat(fix.Edits, splice.ChangeMap(fix.Attr, *p.maps[argument{proposal.diagnostic.Module, fix.Attr}]))
 }
 
 func (p *Plan) inView(f *Finding) bool {

@@ -2,7 +2,6 @@
 package edit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,7 +25,8 @@ type Plan struct {
 
 	proposals []*Proposal
 	notices   []string
-	maps      map[argument]*splice.MapChange
+	maps      mapChanges
+	fixes     map[blockAt][]*Proposal
 	merges    map[owner]*Proposal
 	used      map[model.ModuleFamily]bool
 	values    map[model.ModuleFamily]Values
@@ -43,6 +43,8 @@ type argument struct {
 	attr   *syntax.Attr
 }
 
+type blockAt struct{ dir, address string }
+
 // An owner is a local, resource, call or provider.
 type owner struct {
 	module *project.Module
@@ -53,7 +55,11 @@ type owner struct {
 type Proposal struct {
 	diagnostic *diag.Diagnostic
 	fix        Fix
+	number     int // in the order proposed
 }
+
+// At returns a copy of its diagnostic.
+func (p *Proposal) At() diag.Diagnostic { return *p.diagnostic }
 
 // A Fix is worded late, since several proposals may change one map or declare one variable.
 type Fix struct {
@@ -69,10 +75,13 @@ type Fix struct {
 	ByOthers bool            // it has no edits, since those of other proposals put it right
 }
 
+func (f Fix) edits() bool { return len(f.Edits) > 0 || f.Attr != nil }
+
 // Values is what is planned for the values that were asked for, in one source.
 type Values struct {
 	Declared  []splice.Pair          // the default of a variable that is yet to be declared
 	Proposals map[string][]*Proposal // by key
+	Present   map[string]bool        // the keys that it holds already, and that reach something
 	Certain   map[string]string      // what the source holds afterwards, however the module is run
 }
 
@@ -88,7 +97,7 @@ func NewPlan(before *reach.Reach) *Plan {
 func (p *Plan) Retry() *Plan {
 	return &Plan{
 		code: p.code, before: p.before, after: p.before.Draft(), withdrawn: p.withdrawn,
-		maps: map[argument]*splice.MapChange{}, merges: map[owner]*Proposal{}, used: map[model.ModuleFamily]bool{},
+		maps: mapChanges{}, fixes: map[blockAt][]*Proposal{}, merges: map[owner]*Proposal{}, used: map[model.ModuleFamily]bool{},
 		values: map[model.ModuleFamily]Values{}, tagged: map[*model.Target]bool{}, heldBack: map[*model.Target]bool{},
 		ignores:      map[*project.Provider]model.IgnoreTags{},
 		declarations: map[model.ModuleFamily]splice.Edit{}, newFiles: map[*syntax.File]*project.Module{},
@@ -125,15 +134,26 @@ func (p *Plan) Propose(d *diag.Diagnostic, fix Fix) *Proposal {
 	if !p.code.Settings.Enabled(d.Rule) || (inCode && (d.Module.Broken() || p.code.Exempt(d.Position, d.Rule))) {
 		return nil
 	}
-	if fix.Attr != nil {
-		key := argument{d.Module, fix.Attr}
-		p.maps[key] = cmp.Or(p.maps[key], &splice.MapChange{})
-		p.maps[key].Include(fix.Change)
+	proposal := &Proposal{d, fix, len(p.proposals)}
+	if fix.edits() {
+		if b := p.withdrawn[proposal.subject()]; b != nil { // its check did not ask
+			p.Warn(d.NotFixed(b))
+			return nil
+		}
+		p.maps.include(proposal)
+		p.fixes[blockAt{d.Module.Dir, d.Address}] = append(p.fixes[blockAt{d.Module.Dir, d.Address}], proposal)
 	}
-	proposal := &Proposal{d, fix}
 	p.proposals = append(p.proposals, proposal)
 	return proposal
 }
+
+// Fixes returns the proposals that have edits.
+func (p *Plan) Fixes() []*Proposal {
+	return slices.DeleteFunc(slices.Clone(p.proposals), func(proposal *Proposal) bool { return !proposal.fix.edits() })
+}
+
+// FixesOf returns those for one block or local, in the module in a directory.
+func (p *Plan) FixesOf(dir, address string) []*Proposal { return p.fixes[blockAt{dir, address}] }
 
 // ProposeUnless is Propose if there is no blocker, and otherwise warns that the diagnostic is not fixed.
 func (p *Plan) ProposeUnless(b *diag.Blocker, d *diag.Diagnostic, fix Fix) {

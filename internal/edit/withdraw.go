@@ -1,7 +1,9 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
@@ -11,10 +13,12 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// A subject is one rule's edit at one place, or the declaration of one family's variable in one file.
+// A subject is one rule's edit at one place, the value of one key in one argument,
+// or the declaration of one family's variable in one file.
 type subject struct {
 	rule *diag.Rule
 	diag.Position
+	key    string
 	family catalog.Family
 }
 
@@ -36,6 +40,43 @@ func (p *Plan) Unwritable(rule *diag.Rule, positions ...diag.Position) *diag.Blo
 		}
 	}
 	return nil
+}
+
+// WithdrawnKey returns why a key must not be given a value in an argument, or nil.
+func (p *Plan) WithdrawnKey(a *syntax.Attr, key string) *diag.Blocker {
+	return p.withdrawn[subject{Position: diag.PositionOf(a), key: key}]
+}
+
+// Withdraw rules out a proposal's edit, for this reason.
+func (p *Plan) Withdraw(proposal *Proposal, b *diag.Blocker) {
+	s := proposal.subject()
+	if proposal.setsValue() {
+		s = subject{Position: diag.PositionOf(proposal.fix.Attr), key: proposal.diagnostic.Key}
+	}
+	p.withdraw(s, b)
+}
+
+func (p *Proposal) setsValue() bool { return len(p.fix.Change.Add)+len(p.fix.Change.Set) > 0 }
+
+// ByValue orders proposals by how much is lost in withdrawing them, the most first. A value in the source serves
+// all resources, and a call all below it. A hoist costs nothing, since each resource then gets an edit of its own.
+func ByValue(a, b *Proposal) int {
+	rank := func(p *Proposal) int {
+		switch root, _, _ := strings.Cut(p.diagnostic.Address, "."); {
+		case p.setsValue():
+			return 0
+		case root == "module":
+			return 1
+		case root == "local" || root == "provider":
+			return 3
+		}
+		return 2
+	}
+	// Calls are planned from the bottom up.
+	if rank(a) == 1 && rank(b) == 1 {
+		return b.number - a.number
+	}
+	return cmp.Or(rank(a)-rank(b), a.number-b.number)
 }
 
 // Stale reports whether something was withdrawn from the plan. Other edits may rest on it, so plan again with Retry.

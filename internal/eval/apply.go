@@ -28,6 +28,7 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	x := export{frame: f, typed: fn.typed, inexact: fn.passes}
 	params, values, sizes := fn.impl.Params(), make([]cty.Value, len(args)), make([]int, len(args))
+	types := make([]cty.Type, len(args))
 	// The types of collections are followed only loosely, so an error over one may be ours.
 	onlyScalars := true
 	for i, arg := range args {
@@ -51,14 +52,17 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		if !known {
 			return f.doubt()
 		}
-		var err error
-		if values[i], err = convert.Convert(value, param.Type); err != nil {
-			return f.doubt()
-		}
-		sizes[i], x.size = x.size, 0
+		values[i], types[i], sizes[i], x.size = value, param.Type, x.size, 0
 	}
 	if len(args) < len(params) || !f.spend(fn.steps(args, sizes)) {
 		return f.doubt()
+	}
+	// Only now, since making a set is much of what a call costs.
+	for i, t := range types {
+		var err error
+		if values[i], err = convert.Convert(values[i], t); err != nil {
+			return f.doubt()
+		}
 	}
 	result, err := fn.impl.Call(values)
 	if err != nil {

@@ -50,7 +50,7 @@ func distinctSteps(args []*Value, sizes []int) float64 {
 }
 
 // setSteps allows for each argument making a new set of all before it.
-func setSteps(args []*Value, sizes []int) float64 { return float64(len(args)) * total(sizes) / 4 }
+func setSteps(args []*Value, sizes []int) float64 { return float64(len(args)) * total(sizes) / 2 }
 
 func productSteps(args []*Value, sizes []int) float64 {
 	rows, rowSize := 1.0, 0.0

@@ -21,6 +21,10 @@ type Tree struct {
 	types       map[*project.Decl]constraint
 	spare       int
 	mayMark     bool // some value may be sensitive or ephemeral
+
+	modules []*project.Module
+	runs    []*Tree
+	assumed map[*project.Module]*project.VarFile // in a tree of Runs
 }
 
 // An Instance is a module as one chain of calls sees it.
@@ -52,18 +56,29 @@ type entry struct {
 // NewTree expands the calls of a group's entry modules. root bounds the files
 // that expressions may read, and environ holds the TF_VAR_ values.
 func NewTree(group []*project.Module, root string, environ []string) *Tree {
-	t := &Tree{
-		root: root, spare: sparePerTree, mayMark: slices.ContainsFunc(group, mayMark),
-		environment: map[string]string{}, instances: map[*project.Module][]*Instance{}, types: map[*project.Decl]constraint{},
-	}
+	t := (&Tree{root: root, modules: group, environment: map[string]string{}, types: map[*project.Decl]constraint{}}).empty()
+	t.mayMark = slices.ContainsFunc(group, mayMark)
 	for _, setting := range environ {
 		if setting, ok := strings.CutPrefix(setting, "TF_VAR_"); ok {
 			name, value, _ := strings.Cut(setting, "=")
 			t.environment[name] = value
 		}
 	}
-	for _, m := range group {
-		if m.Entry() {
+	t.expand((*project.Module).Entry)
+	return t
+}
+
+// empty returns a tree of the same modules that has no instances yet.
+func (t *Tree) empty() *Tree {
+	return &Tree{
+		root: t.root, modules: t.modules, environment: t.environment, types: t.types, mayMark: t.mayMark,
+		spare: sparePerTree, instances: map[*project.Module][]*Instance{},
+	}
+}
+
+func (t *Tree) expand(isEntry func(*project.Module) bool) {
+	for _, m := range t.modules {
+		if isEntry(m) {
 			e := &entry{
 				tree: t, module: m, spare: SpareSteps,
 				counts: map[*project.Call]int{}, merged: map[string]*Instance{}, versions: map[string]catalog.Version{},
@@ -78,7 +93,15 @@ func NewTree(group []*project.Module, root string, environ []string) *Tree {
 			}
 		}
 	}
-	return t
+}
+
+// Top returns the instance in which a module is the entry module, or nil.
+func (t *Tree) Top(m *project.Module) *Instance {
+	// Those that examples make come first.
+	if all := t.instances[m]; len(all) > 0 && all[len(all)-1].Parent == nil {
+		return all[len(all)-1]
+	}
+	return nil
 }
 
 // Instances returns a module's instances.

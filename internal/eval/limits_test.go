@@ -72,7 +72,7 @@ func costly() map[string]files {
 		"sum":               main(it(`sum(["1e999999999", 1])`)),
 		"sets":              main(large, often(`setunion(keys(local.large), ["a"])`)),
 		"equal diamonds":    main(chain("d", "[1]", "[@, @]", 30), it("local.d == local.d")),
-		"marked diamond":    main(chain("d", "[var.secret]", "[@, @]", 30), often("[local.d, local.d][local.u]")),
+		"marked diamond":    main(chain("d", "[var.secret]", "[@, @]", 30), often("upper(concat(local.d, local.u))")),
 		"wide CSV":          decode("csvdecode", copies(400_000, "a")+"\n"+copies(200_000, "1\n")),
 		"deep JSON":         decode("jsondecode", copies(100_000, `["]",`)+"1"+copies(100_000, "]")),
 		"deep YAML":         decode("yamldecode", copies(400_000, "- ")+"a"),

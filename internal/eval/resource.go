@@ -39,7 +39,7 @@ func (f *frame) knownTags(r *project.Resource, name string) *Value {
 			return f.Defaults(r.ProviderName()).loosen(true)
 		}
 	case r.Data || (name != "tags" && name != "labels"):
-	case r.Attr(name) != nil && r.Lifecycle("ignore_changes") == nil:
+	case r.Attr(name) != nil && !r.MayDrift():
 		if v := f.shared(r.Attr(name)); v.Kind == Map && len(v.Entries) > 0 && f.spend(min(len(v.Entries), maxTags)) {
 			return v.Tags().with(func(c *Value) { c.MaybeNull, c.loose = v.MaybeNull, true })
 		}

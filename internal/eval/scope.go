@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -35,7 +37,7 @@ func (s Scope) Index() string {
 }
 
 func (s Scope) key() (string, bool) {
-	if s.bindings == nil {
+	if s.bindings == nil || s.bindings.name == "self" {
 		return "", false
 	}
 	return s.bindings.value.Entries[0].Value.key()
@@ -64,14 +66,53 @@ func (s Scope) Eval(a *syntax.Attr) *Value {
 	if v := s.frame(a).eval(a.Expr()); v.Kind != failed {
 		return v
 	}
-	return &Value{At: Place{s.Module, a, a.Value.Start}}
+	return &Value{At: Place{s.Module, a, a.Value.Start}, Fails: true}
 }
 
-// Assuming evaluates a, in which the variable name has the value v.
-func (s Scope) Assuming(name string, v *Value, a *syntax.Attr) *Value {
-	variables := MapOf([]Entry{{Key: name, Value: v}})
-	variables.Open = true
-	return s.bind("var", variables).Eval(a)
+// Once is Eval for an argument that others ask about too. Outside any for_each, it is evaluated only once.
+func (s Scope) Once(a *syntax.Attr) *Value {
+	if a == nil || s.bindings != nil {
+		return s.Eval(a)
+	}
+	return s.shared(a)
+}
+
+// ScopesOf returns an argument's scope in each turn of the for_each and dynamic blocks around it.
+func (in *Instance) ScopesOf(a *syntax.Attr) []Scope {
+	scopes := []Scope{in.Scope()}
+	if a == nil {
+		return scopes
+	}
+	var around []*syntax.Attr // innermost first
+	for b := a.Parent.Parent; b != nil; b = b.Parent {
+		if b.Type == "dynamic" && b.Attr("for_each") != nil {
+			around = append(around, b.Attr("for_each"))
+		}
+	}
+	reads := func(root string) bool { return bytes.Contains(a.Text(), []byte(root+".")) }
+	if forEach := in.Module.Iterated(a, "each"); forEach != nil && (reads("each") || len(around) > 0) {
+		scopes = scopes[0].Repeat(forEach, "each")
+	}
+	for _, forEach := range slices.Backward(around) {
+		var inner []Scope
+		for _, s := range scopes[:min(len(scopes), maxRepeats)] {
+			inner = append(inner, s.Turns(forEach.Parent)...)
+		}
+		scopes = inner
+	}
+	if d := in.Module.Owner(a); d != nil && reads("self") {
+		for i, s := range scopes {
+			scopes[i] = s.withSelf(d)
+		}
+	}
+	return scopes
+}
+
+// withSelf makes a resource's tags known to its postconditions and provisioners.
+func (s Scope) withSelf(d *project.Decl) Scope {
+	self := MapOf([]Entry{{Key: "labels", Value: s.Eval(d.Attr("labels")).Tags()}, {Key: "tags", Value: s.Eval(d.Attr("tags")).Tags()}})
+	self.Open = true
+	return s.bind("self", self)
 }
 
 // Repeat returns a scope for each known element of a for_each, with the element

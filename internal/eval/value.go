@@ -47,6 +47,7 @@ type Value struct {
 	// Open says that there may be more entries, items or choices.
 	Open      bool
 	MaybeNull bool
+	Fails     bool // it is unknown since its argument is certain to fail
 	// Sensitive says that it must never be shown. For how Terraform marks it, see HoldsSensitive and HoldsEphemeral.
 	Sensitive bool
 	marks     marks

@@ -26,7 +26,7 @@ func (in *Instance) given(d *project.Decl) *Value {
 	case in.Call.Attr(d.Ref.Name) == nil:
 		return in.fallback(d)
 	default:
-		v = in.caller.Eval(in.Call.Attr(d.Ref.Name))
+		v = in.caller.Once(in.Call.Attr(d.Ref.Name))
 	}
 	if d.Attr("nullable") == nil || v.Kind != Null && !v.MaybeNull {
 		return v
@@ -48,9 +48,11 @@ func (in *Instance) entryValue(d *project.Decl) *Value {
 		v = in.environmentValue(d, text)
 	}
 	var possible []*Value
-	certain := in.Module.Root && in.Module.Terragrunt == nil
+	added, assumed := in.Assumed()
+	certain := assumed || (in.Module.Root && in.Module.Terragrunt == nil)
 	for _, file := range in.Module.VarFiles {
 		switch a := file.Attr(name); {
+		case assumed && !file.Auto && !file.Named:
 		case file.Unreadable():
 			certain = false
 		case a == nil:
@@ -61,6 +63,9 @@ func (in *Instance) entryValue(d *project.Decl) *Value {
 		default:
 			possible, certain = append(possible, in.shared(a)), false
 		}
+	}
+	if added != nil && added.Attr(name) != nil {
+		return in.shared(added.Attr(name))
 	}
 	if certain {
 		return v

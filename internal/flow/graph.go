@@ -118,19 +118,6 @@ func (g *Graph) leave() { g.depth-- }
 // repeated reports whether a resource or call has instances, so that references to it start with an index.
 func repeated(d *project.Decl) bool { return d.Attr("count") != nil || d.Attr("for_each") != nil }
 
-// iterated returns the for_each argument behind a reference such as each.value in a.
-func iterated(m *project.Module, a *syntax.Attr, root string) *syntax.Attr {
-	for b := a.Parent; b != nil; b = b.Parent {
-		if b.Type == "dynamic" && b != a.Parent && project.Iterator(b) == root {
-			return b.Attr("for_each")
-		}
-	}
-	if d := m.Owner(a); root == "each" && d != nil && d.Attr("for_each") != a {
-		return d.Attr("for_each")
-	}
-	return nil
-}
-
 const contextTags = Path(separator + "tags")
 
 // tagModule reports whether a remote module exists to build tags, as cloudposse/label does.

@@ -119,7 +119,7 @@ func (g *Graph) attrOrigins(m *project.Module, a *syntax.Attr, path Path) []Orig
 			continue
 		}
 		var found []Origin
-		if forEach := iterated(m, a, l.Ref.Root); forEach == nil {
+		if forEach := m.Iterated(a, l.Ref.Root); forEach == nil {
 			found = g.partOrigins(part{m, l.Ref, l.From})
 		} else if l.Ref.Name == "value" {
 			found = g.attrOrigins(m, forEach, PathOf(anyStep)+l.From)

@@ -201,7 +201,7 @@ func (g *Graph) elementUses(u Use) []Use {
 	var uses []Use
 	for _, b := range blocks {
 		project.EachAttr(b, func(a *syntax.Attr) {
-			if a != u.Attr && slices.Contains(a.Refs(), element.ref) && iterated(u.Module, a, element.ref.Root) == u.Attr {
+			if a != u.Attr && slices.Contains(a.Refs(), element.ref) && u.Module.Iterated(a, element.ref.Root) == u.Attr {
 				uses = append(uses, g.attrUses(a, element)...)
 			}
 		})

@@ -1,4 +1,5 @@
 // Package guard says whether a change to a map is safe for everything that uses the map.
+// It speaks for what comparing the result cannot show: the rules of clouds, and keys that are not known yet.
 package guard
 
 import (
@@ -28,12 +29,6 @@ type Keys struct {
 	Added   *eval.Value // they lose to keys that are there; an empty map if there are none
 	Altered []eval.Entry
 	Removed []string
-}
-
-// Apply returns what becomes of a map that the change flows into, as far as the new keys are known.
-func (k Keys) Apply(m *eval.Value) *eval.Value {
-	after := eval.Merge(eval.MapOf(slices.Clone(k.Added.Entries)), m, eval.MapOf(slices.Clone(k.Altered)))
-	return after.Without(func(key string) bool { return slices.Contains(k.Removed, key) })
 }
 
 // touches reports whether a key that is there is altered or removed.
@@ -105,14 +100,12 @@ func (w walk) use(u model.Use) *diag.Blocker {
 		return w.defaults(u.Owner().Provider, u.Instances(), u.Beats != "")
 	case model.AsTags, model.AsOtherTags, model.AsForeignTags:
 		return w.target(u)
-	case model.InCondition:
-		return w.validation(u)
+
 	case model.OverDefault:
 		return w.lostDefault(u)
 	case model.AsTrigger:
 		return w.trigger(u)
-	case model.AsOutput:
-		return w.shownSecret(u)
+
 	case model.OneKey:
 		return w.keyRead(u)
 	case model.Otherwise:

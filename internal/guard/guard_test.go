@@ -33,19 +33,6 @@ func keysOf(words string) (keys Keys) {
 	return keys
 }
 
-func TestApply(t *testing.T) {
-	for change, want := range map[string]string{"+C=c": "A=a B=b C=c", "+A=new": "A=a B=b", "~A=new": "A=new B=b", "-A -Z +C=c": "B=b C=c"} {
-		var got []string
-		for _, e := range keysOf(change).Apply(keysOf("+A=a +B=b").Added).Entries {
-			value, _ := e.Value.String()
-			got = append(got, e.Key+"="+value)
-		}
-		if strings.Join(got, " ") != want {
-			t.Errorf("%s: got %s, want %s", change, got, want)
-		}
-	}
-}
-
 func TestCheck(t *testing.T) {
 	const (
 		vpc      = `resource "aws_vpc" "a" { tags = local.m }`

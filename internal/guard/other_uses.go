@@ -6,7 +6,6 @@ import (
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/model"
-	"github.com/tagfix/tagfix/internal/project"
 )
 
 // These judge the uses of a map that are not as tags.
@@ -17,15 +16,6 @@ func (w walk) trigger(u model.Use) *diag.Blocker {
 	}
 	return diag.ForcesReplacement.Blocks("a change to the %s is seen %s, and replaces that resource; "+
 		"use only the id there, or use --allow-replace", w.Family, u.Where())
-}
-
-func (w walk) shownSecret(u model.Use) *diag.Blocker {
-	shown := len(u.Module.Callers) == 0 && !project.IsTrue(u.Attr.Parent.Attr("sensitive"))
-	if !shown || !w.anywhere(func(k Keys) bool { return k.Added.Sensitive && !k.Now.Sensitive }) {
-		return nil
-	}
-	return diag.HeldBack.Blocks("the shared %s are sensitive, and would show %s, which Terraform refuses; mark that output sensitive",
-		w.Family, u.Where())
 }
 
 // keyRead minds a new key only where the read has a fallback: without one, the key must be there already.
@@ -63,34 +53,6 @@ func (w walk) lostDefault(u model.Use) *diag.Blocker {
 		if slices.ContainsFunc(in.Named(u.Owner().Ref).Entries, func(e eval.Entry) bool { return e.At.Attr == u.Attr }) {
 			return diag.HeldBack.Blocks("a value would displace the %s that are now taken from %s; merge the two there",
 				w.Family, model.Describe(u.Module, u.Attr))
-		}
-	}
-	return nil
-}
-
-// validation holds a change back if a variable's validation is sure to refuse the result.
-func (w walk) validation(u model.Use) *diag.Blocker {
-	variable := u.Owner()
-	if u.Attr.Name != "condition" || variable == nil || variable.Ref.Root != "var" {
-		return nil
-	}
-	for _, in := range u.Instances() {
-		now := in.Named(variable.Ref)
-		if now.Open {
-			now = in.Scope().Eval(variable.Attr("default"))
-		}
-		passes := func(v *eval.Value) bool {
-			ok, known := in.Scope().Assuming(variable.Ref.Name, v, u.Attr).Bool()
-			return ok || !known
-		}
-		b := w.each(in, func(keys Keys) *diag.Blocker {
-			if passes(now) && !passes(keys.Apply(now)) {
-				return diag.HeldBack.Blocks("the new keys would fail the validation %s; widen it", u.Where())
-			}
-			return nil
-		})
-		if b != nil {
-			return b
 		}
 	}
 	return nil

@@ -26,11 +26,10 @@ func (g Guard) CheckTarget(i model.Instance, added *eval.Value) *diag.Blocker {
 
 // tags returns why the cloud or the provider would refuse a target's new tags, or why they would displace one.
 func (g Guard) tags(i model.Instance, keys Keys, by route) *diag.Blocker {
-	iterates := i.Kind.Form == catalog.TagBlocks || i.Remote.Explicit
 	switch {
-	case keys.Added.Sensitive && iterates:
-		return diag.HeldBack.Blocks("the shared tags are sensitive, and Terraform's for_each cannot take a sensitive value; " +
-			"write its tag blocks by hand")
+	case keys.Added.Sensitive && i.Remote.Explicit:
+		return diag.HeldBack.Blocks("the shared tags are sensitive, and the module has a for_each over them, which Terraform refuses; " +
+			"pass it tags that are not")
 	case !by.byDefault && i.RefusesRepeatedDefaults() && g.plan.After().ReachesByDefault(i):
 		return diag.HeldBack.Blocks("it also gets the shared tags from %s, and %s cannot handle a tag in both; upgrade the provider",
 			i.Cloud().Defaults.Block, oldProvider(i))

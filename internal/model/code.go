@@ -29,6 +29,8 @@ type Code struct {
 	// Notes say what could not be known of the targets.
 	Notes []*diag.Diagnostic
 
+	root     string
+	byDir    map[string]*project.Module
 	targets  map[*project.Module][]*Target
 	targetOf map[*project.Decl]*Target
 	triggers map[*project.Decl]*project.Resource // by the resource that their replace_triggered_by names
@@ -53,11 +55,13 @@ type ModuleFamily struct {
 func New(s *settings.Settings, group *project.Group, root string) *Code {
 	c := &Code{
 		Settings: s, Group: group, Modules: group.Modules, Flow: flow.New(), Tree: eval.NewTree(group.Modules, root, s.Environ),
+		root: root, byDir: map[string]*project.Module{},
 		targets: map[*project.Module][]*Target{}, targetOf: map[*project.Decl]*Target{}, triggers: map[*project.Decl]*project.Resource{},
 		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*project.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*project.Call]subtree{},
 	}
 	for _, m := range c.Modules {
+		c.byDir[m.Dir] = m
 		c.findTargets(m)
 		c.findTriggers(m)
 		for _, t := range c.targets[m] {
@@ -68,6 +72,12 @@ func New(s *settings.Settings, group *project.Group, root string) *Code {
 	}
 	return c
 }
+
+// Reload returns the facts about an edited copy of the group.
+func (c *Code) Reload(edited *project.Group) *Code { return New(c.Settings, edited, c.root) }
+
+// Module returns the module in a directory.
+func (c *Code) Module(dir string) *project.Module { return c.byDir[dir] }
 
 // File returns what the loader knows of a parsed file.
 func (c *Code) File(f *syntax.File) *project.File { return c.Group.File(f) }

@@ -154,11 +154,14 @@ func NeverCreated(d *project.Decl, in *eval.Instance) bool {
 		return known && !enabled && isConstant(in, a, new(maxReferences))
 	}
 	return slices.ContainsFunc([]*syntax.Attr{d.Attr("count"), d.Attr("for_each")}, func(a *syntax.Attr) bool {
-		v := in.Scope().Eval(a)
+		if a == nil || !isConstant(in, a, new(maxReferences)) {
+			return false
+		}
+		v := in.Scope().Once(a)
 		count, _ := v.String()
 		isCollection := v.Kind == eval.Map || v.Kind == eval.List
 		empty := isCollection && !v.Open && len(v.Entries)+len(v.Items) == 0
-		return (count == "0" || empty) && isConstant(in, a, new(maxReferences))
+		return count == "0" || empty
 	})
 }
 

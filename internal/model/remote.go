@@ -16,7 +16,7 @@ import (
 // remoteTarget describes a call of a module that is not at hand, or returns nil if it has nothing to tag.
 func (c *Code) remoteTarget(call *project.Call) *Target {
 	t := &Target{Decl: call.Decl, Holder: call.Base(), Site: flow.Site{Module: call.Module, Owner: call.Ref}}
-	listed, known := remote.Lookup(call.Source, project.Literal(call.Attr("version")))
+	listed, known := c.Settings.Remote.Lookup(call.Source, call.Version)
 	cloud, input := catalog.CloudOf(listed.Provider), ""
 	if listed.Unverified { // the list cannot speak for this version, so the call must
 		listed, known = remote.Module{}, false
@@ -126,7 +126,7 @@ func (c *Code) inputAtCall(call *project.Call, f catalog.Family) string {
 	best := ""
 	for _, b := range call.Blocks {
 		for _, a := range b.Attrs {
-			if GeneralityOf(a.Name, f) > GeneralityOf(best, f) && c.isTagMap(call.Module, call.Attr(a.Name)) {
+			if GeneralityOf(a.Name, f) > max(Qualified, GeneralityOf(best, f)) && c.isTagMap(call.Module, call.Attr(a.Name)) {
 				best = a.Name
 			}
 		}
@@ -139,6 +139,7 @@ type Generality int
 
 const (
 	Specific  Generality = iota // bucket_tags, or no word of tags at all
+	Qualified                   // required_tags or resource_tags, which may as well hold a rule or a selector
 	Extra                       // extra_tags
 	Common                      // common_tags
 	Plain                       // tags
@@ -155,11 +156,13 @@ func GeneralityOf(name string, f catalog.Family) Generality {
 		return Specific
 	case slices.Contains([]string{"common", "default", "global", "shared", "standard", "base", "all"}, qualifier):
 		return Common
+	case slices.Contains([]string{"extra", "additional", "custom"}, qualifier):
+		return Extra
 	case slices.Contains([]string{
-		"extra", "additional", "custom", "resource", "user", "local", "aws", "azure", "gcp", "map", "input", "module", "my",
+		"resource", "user", "local", "aws", "azure", "gcp", "map", "input", "module", "my",
 		"mandatory", "required", "org", "project", "env", "environment", "stack",
 	}, qualifier):
-		return Extra
+		return Qualified
 	}
 	return Specific
 }

@@ -63,7 +63,7 @@ func (t *Target) written(scope eval.Scope) *eval.Value {
 	case t.Kind.Form == catalog.KeyValueList:
 		return KeyValues(scope.Eval(t.Site.Attr))
 	}
-	return scope.Eval(t.Site.Attr)
+	return scope.Once(t.Site.Attr)
 }
 
 // tagBlocks reads blocks such as tag { key = "a", value = "b" } as a map.

@@ -102,6 +102,9 @@ func Describe(m *project.Module, a *syntax.Attr) string {
 	if block == "locals" {
 		return fmt.Sprintf("local.%s (%s:%d)", a.Name, a.File.Path, line)
 	}
+	if a.Name == "condition" {
+		argument = a.Parent.Type
+	}
 	if d := m.Owner(a); d != nil {
 		block = d.Address()
 	}
@@ -161,7 +164,7 @@ func (u Use) classifyByName(d *project.Decl) (UseKind, *Target) {
 	case d.Resource == nil || u.At != "":
 	case t != nil && (t.isFollowerArgument(a) || slices.Contains(t.Family.Merged(), a.Name)):
 		return AsOtherTags, t
-	case topLevel && a.Name == "for_each" && strings.HasSuffix(d.Resource.Type, "_tag"):
+	case topLevel && a.Name == "for_each" && setsOthersTags(d.Resource):
 		return AsForeignTags, nil
 	case topLevel && a.Name == "tags":
 		if _, known := u.code.kindOf(d.Resource); !known {
@@ -180,7 +183,5 @@ func (u Use) soundsLikeTags(t *Target) bool {
 	if t != nil {
 		family = t.Family
 	}
-	says := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
-	selects := slices.ContainsFunc([]string{"filter", "select", "match", "lookup", "search"}, says)
-	return says(strings.TrimSuffix(family.String(), "s")) && !selects
+	return SoundsLike(family, name)
 }

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -110,7 +111,13 @@ type Resource struct {
 	*Decl
 	Type string
 	Data bool
+	// Original is the same resource before an edit, in a group that Edited returns.
+	Original *Resource
 }
+
+// MayDrift reports whether ignore_changes may keep its attributes from being what the code says.
+// An edit does not decide that: what it starts to ignore has not drifted yet.
+func (r *Resource) MayDrift() bool { return cmp.Or(r.Original, r).Lifecycle("ignore_changes") != nil }
 
 // ProviderName returns the provider configuration that the resource uses, such as "aws" or "aws.west".
 func (r *Resource) ProviderName() string {

@@ -51,6 +51,11 @@ func (g *Group) Edited(contents map[string][]byte) *Group {
 	edited := &Group{Modules: slices.SortedFunc(maps.Values(c.modules), byDir), loader: l}
 	parallel.Each(len(edited.Modules), func(i int) { edited.Modules[i].parse() })
 	edited.connect()
+	for m, copied := range c.modules {
+		for _, r := range copied.Resources {
+			r.Original = m.Resource(r.Ref)
+		}
+	}
 	return edited
 }
 

@@ -89,7 +89,7 @@ func (m *Module) called() []*Module { return slices.Collect(maps.Values(m.reacha
 
 func (m *Module) sharers() []*Module {
 	var all []*Module
-	for _, f := range m.allFiles() {
+	for _, f := range m.AllFiles() {
 		if len(f.Modules) > 1 {
 			all = append(all, f.Modules...)
 		}

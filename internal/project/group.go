@@ -55,7 +55,7 @@ func (g *Group) connect() {
 			adoptVarFiles(m, l.strays)
 			orderVarFiles(m, l.named)
 		}
-		for _, f := range m.allFiles() {
+		for _, f := range m.AllFiles() {
 			g.files[f.File] = f
 		}
 		g.collectErrors(m)
@@ -79,7 +79,8 @@ func (g *Group) Release() {
 	g.files = nil
 }
 
-func (m *Module) allFiles() []*File {
+// AllFiles returns its configuration files, then its variable files.
+func (m *Module) AllFiles() []*File {
 	files := slices.Clone(m.Files)
 	for _, v := range m.VarFiles {
 		files = append(files, v.File)
@@ -90,7 +91,7 @@ func (m *Module) allFiles() []*File {
 func (m *Module) parse() {
 	m.unparsed = new(*m)
 	m.VarFiles = slices.Clone(m.VarFiles) // connect reorders them in place
-	for _, f := range m.allFiles() {
+	for _, f := range m.AllFiles() {
 		f.load()
 	}
 	m.index()

@@ -16,7 +16,7 @@ func (m *Module) index() {
 	m.calls = map[string]*Call{}
 	m.decls = map[*syntax.Block]*Decl{}
 
-	declared := map[syntax.Ref]*Decl{}
+	m.declared = map[syntax.Ref]*Decl{}
 	for _, f := range m.Files {
 		if f.err != nil {
 			m.Errors = append(m.Errors, f.err)
@@ -27,12 +27,12 @@ func (m *Module) index() {
 			switch {
 			case !ok:
 				m.indexUnnamed(b)
-			case override && declared[ref] != nil:
-				declared[ref].Blocks = append(declared[ref].Blocks, b)
-				m.decls[b] = declared[ref]
+			case override && m.declared[ref] != nil:
+				m.declared[ref].Blocks = append(m.declared[ref].Blocks, b)
+				m.decls[b] = m.declared[ref]
 			default:
-				declared[ref] = &Decl{Module: m, Ref: ref, Blocks: []*syntax.Block{b}}
-				m.add(declared[ref])
+				m.declared[ref] = &Decl{Module: m, Ref: ref, Blocks: []*syntax.Block{b}}
+				m.add(m.declared[ref])
 			}
 		}
 	}

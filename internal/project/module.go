@@ -39,6 +39,7 @@ type Module struct {
 	calls           map[string]*Call
 	mentions        map[syntax.Ref][]*syntax.Attr
 	decls           map[*syntax.Block]*Decl
+	declared        map[syntax.Ref]*Decl
 	names           map[*File]string // the name under which each file is found here
 	taken           []string         // configuration file names in the directory
 	calledElsewhere bool             // by a module that was not loaded, and is no example

@@ -26,6 +26,27 @@ func (m *Module) NamedAttribute(e hclsyntax.Expression) (*Resource, string) {
 	return nil, ""
 }
 
+// Declaration returns m's resource, call, provider, variable or output that has the name of d, which may be nil or of another module.
+func (m *Module) Declaration(d *Decl) *Decl {
+	if d == nil {
+		return nil
+	}
+	return m.declared[d.Ref]
+}
+
+// Iterated returns the for_each argument behind a name such as each in a, or nil.
+func (m *Module) Iterated(a *syntax.Attr, root string) *syntax.Attr {
+	for b := a.Parent; b != nil; b = b.Parent {
+		if b.Type == "dynamic" && b != a.Parent && Iterator(b) == root {
+			return b.Attr("for_each")
+		}
+	}
+	if d := m.Owner(a); root == "each" && d != nil && d.Attr("for_each") != a {
+		return d.Attr("for_each")
+	}
+	return nil
+}
+
 // instanceKey matches [0] and ["x"]. Inside the quotes, a key may hold brackets and escaped quotes.
 var instanceKey = regexp.MustCompile(`\[(?:"(?:\\.|[^"\\])*"|[^\]]*)\]`)
 

@@ -194,7 +194,7 @@ func (l *loader) choose(arg string) error {
 }
 
 func (l *loader) chooseModule(m *Module, named string) {
-	for _, f := range m.allFiles() {
+	for _, f := range m.AllFiles() {
 		f.Outside = f.Outside && !within(named, f.real)
 		if !f.Excluded {
 			f.Selected, m.Selected, m.whole = true, true, true

@@ -119,12 +119,27 @@ func (p *modulePlanner) cannotUseInput(c *project.Call) *diag.Blocker {
 	switch {
 	case child.Broken() && unreported && f == catalog.Tags: // once is enough
 		return diag.HeldBack.Blocks("%s cannot be read; run tagfix on it to see why", child.Errors[0].Path)
-	case child.Broken() || c.Module.Installed || !p.anyUnreachedBelow(c, f):
+	case child.Broken() || c.Module.Installed:
+	case !p.code.TagsBelow(child, f):
+		return p.replacedByInput(c)
+	case !p.anyUnreachedBelow(c, f):
 	case child.Installed:
 		return diag.UnknownModule.Blocks("it has no input that brings %s to the resources that lack them", f)
 	case child.Files[0].Outside:
 		return diag.NotRewritten.Blocks("the module lies outside the project, and does not use a %s input yet; run tagfix -w %s first",
 			f, diag.ShellWord(child.Path))
+	}
+	return nil
+}
+
+// replacedByInput explains a call that passes tags and is left alone: nothing below takes them, and a change would do harm.
+func (p *modulePlanner) replacedByInput(c *project.Call) *diag.Blocker {
+	site := p.reach.InputSite(c, p.source.Family)
+	if site.Attr == nil || p.source.Among(p.reach.Flow.Origins(site)) {
+		return nil
+	}
+	if b := p.guard.CheckReaders(p.merging(site, p.source.Family)); b != nil && b.Rule == diag.ForcesReplacement {
+		return b
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func (p *Planner) hoistIntoLocal(s *reach.Source, site flow.Site, users []user) 
 
 func (p *Planner) mayHoistIntoLocal(s *reach.Source, site flow.Site) bool {
 	switch {
-	case p.plan.Unwritable(diag.MissingTags, diag.PositionOf(site.Attr)) != nil, p.reach.DependsOn(s, site.Owner):
+	case p.plan.Unwritable(diag.MissingTags, diag.PositionOf(site.Attr)) != nil:
 		return false
 	case !p.code.MayBeTags(s.Module, site.Attr):
 		return false
@@ -129,7 +129,7 @@ func (h hoist) sameAsOwnEdits(site flow.Site) bool {
 		same := false
 		switch u.Kind {
 		case model.InPassing, model.InCondition, model.OverDefault:
-			same = true // the guard judges these
+			same = true // the guard and the check of the result judge these
 		case model.AsTags:
 			same = h.sameOnTarget(u)
 		case model.AsDefaults:

@@ -69,7 +69,7 @@ func (p *Planner) mayEditDefaults(s *reach.Source, provider *project.Provider) b
 			return false
 		}
 	}
-	if p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())) != nil || p.reach.DependsOn(s, provider.Ref) {
+	if p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())) != nil {
 		return false
 	}
 	a := provider.Defaults()

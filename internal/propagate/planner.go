@@ -156,10 +156,7 @@ func (p *Planner) siteBlocker(d *project.Decl, site flow.Site, holder *syntax.Bl
 	}
 	t := p.code.Target(d)
 	wantsMap := t == nil || t.Kind.Form == catalog.Map
-	switch {
-	case p.reach.DependsOn(s, d.Ref):
-		return diag.HeldBack.Blocks("%s depends on it, so that would be a cycle; give it the tags that do not, by hand", s.Text)
-	case site.Attr != nil && wantsMap && !p.code.MayBeTags(d.Module, site.Attr):
+	if site.Attr != nil && wantsMap && !p.code.MayBeTags(d.Module, site.Attr) {
 		return diag.HeldBack.Blocks("its %s is not a plain map, so nothing can be merged into it", site.Attr.Name)
 	}
 	return p.guard.CheckReaders(p.merging(site, s.Family))
@@ -177,6 +174,11 @@ func (p *Planner) nullsOf(s *reach.Source) nulls {
 		n.whole = n.whole || slices.ContainsFunc(p.possibleSources(in, s.Family), (*eval.Value).Nullable)
 		for above := in; above != nil; above = above.Parent {
 			n.values = n.values || slices.ContainsFunc(p.possibleSources(above, s.Family), (*eval.Value).HoldsNull)
+		}
+	}
+	for _, run := range p.code.Tree.Runs() {
+		for _, in := range run.Instances(s.Module) {
+			n.whole, n.values = n.whole || in.Lookup(s.Text).Nullable(), n.values || in.Lookup(s.Text).HoldsNull()
 		}
 	}
 	p.nulls[s] = n

@@ -50,7 +50,8 @@ func (p *Planner) addValuesTo(s *reach.Source) {
 	case s.Family != catalog.Tags && asTags.Certain != nil && p.reach.ServesBoth(m):
 		p.plan.SetValues(s.ModuleFamily, asTags)
 	case len(pairs) > 0 && s.Problem == nil && exists:
-		v := valuePlanner{p, s, p.reachedBy(s), edit.Values{Proposals: map[string][]*edit.Proposal{}, Certain: map[string]string{}}}
+		values := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}, Certain: map[string]string{}}
+		v := valuePlanner{p, s, p.reachedBy(s), values}
 		if s.Missing {
 			v.Declared = pairs
 		}
@@ -91,6 +92,9 @@ func (v valuePlanner) add(pair splice.Pair) (certain bool) {
 	for _, a := range definitions {
 		now := v.code.Sample(s.Module, a)
 		e, found := now.Entry(pair.Key)
+		if len(v.reached) > 0 && (found || alwaysWritten(a, pair.Key)) {
+			v.Present[pair.Key] = true
+		}
 		switch {
 		case now.Has(pair.Key):
 			certain = v.keepOrOverwrite(a, e, pair, now.Sensitive) && certain

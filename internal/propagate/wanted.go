@@ -84,10 +84,14 @@ func (p *Planner) refusedKeys(s *reach.Source) map[string]*diag.Blocker {
 	return refused
 }
 
+// valuesBlocker judges the last of the pairs, beside the others.
 func (p *Planner) valuesBlocker(s *reach.Source, pairs []splice.Pair) *diag.Blocker {
 	added := mapOf(pairs)
 	definitions, _ := p.definitions(s)
 	for _, a := range definitions {
+		if b := p.plan.WithdrawnKey(a, pairs[len(pairs)-1].Key); b != nil {
+			return b
+		}
 		if _, twin := guard.CaseTwins(added, p.code.Sample(s.Module, a)); twin != "" {
 			return diag.HeldBack.Blocks("it has the key %q, which differs only in case; use that spelling", twin)
 		}
@@ -110,6 +114,9 @@ func (p *Planner) definitions(s *reach.Source) (all []*syntax.Attr, elsewhere st
 		return []*syntax.Attr{m.Locals[name]}, ""
 	}
 	all = m.ValuesOf(name)
+	if v := m.Variable(name); v != nil && v.RefusesNull() { // a null in a variable file then stands for the default
+		all = slices.DeleteFunc(all, func(a *syntax.Attr) bool { return a.Parent == nil && project.IsNull(a.Expr()) })
+	}
 	inEnvironment := func(setting string) bool { return strings.HasPrefix(setting, "TF_VAR_"+name+"=") }
 	switch unreadable := slices.IndexFunc(m.VarFiles, (*project.VarFile).Unreadable); {
 	case m.Terragrunt.MaySet(name):

@@ -64,9 +64,15 @@ func (s *Source) wrapped(g *flow.Graph) bool {
 func (c chooser) taggables(m *project.Module, f catalog.Family) []taggable {
 	var all []taggable
 	for _, t := range c.Targets(m) {
-		if t.Family == f && t.Follower == "" {
-			all = append(all, taggable{t.Decl, t.Origins(c.Flow)})
+		if t.Family != f || t.Follower != "" {
+			continue
 		}
+		origins := t.Origins(c.Flow)
+		if inputUnknown := t.Site.Name == ""; inputUnknown {
+			// That a map is handed to such a module says nothing. Only its name can speak for it.
+			origins = slices.DeleteFunc(origins, func(o flow.Origin) bool { return model.GeneralityOf(o.Ref.Name, f) < model.Extra })
+		}
+		all = append(all, taggable{t.Decl, origins})
 	}
 	for _, call := range m.Calls {
 		if call.Child != nil && c.TagsBelow(call.Child, f) {

@@ -17,9 +17,9 @@ type Reach struct {
 	Code *model.Code
 	Flow *flow.Graph
 
-	chooser      chooser
-	adopted      map[model.ModuleFamily]*Source
-	dependencies map[node]map[node]bool
+	chooser chooser
+	adopted map[model.ModuleFamily]*Source
+
 	// Answers, until a merge outdates them.
 	instances map[model.Instance]bool
 	callers   map[question]bool
@@ -32,12 +32,12 @@ type question struct {
 
 // New answers for the code as it stands.
 func New(code *model.Code) *Reach {
-	return newReach(chooser{code, map[model.ModuleFamily]*Source{}}, code.Flow, map[node]map[node]bool{})
+	return newReach(chooser{code, map[model.ModuleFamily]*Source{}}, code.Flow)
 }
 
-func newReach(c chooser, g *flow.Graph, dependencies map[node]map[node]bool) *Reach {
+func newReach(c chooser, g *flow.Graph) *Reach {
 	return &Reach{
-		Code: c.Code, Flow: g, chooser: c, adopted: map[model.ModuleFamily]*Source{}, dependencies: dependencies,
+		Code: c.Code, Flow: g, chooser: c, adopted: map[model.ModuleFamily]*Source{},
 		instances: map[model.Instance]bool{}, callers: map[question]bool{},
 	}
 }
@@ -46,7 +46,7 @@ func newReach(c chooser, g *flow.Graph, dependencies map[node]map[node]bool) *Re
 type Draft struct{ *Reach }
 
 // Draft starts a draft from the code as it stands.
-func (r *Reach) Draft() Draft { return Draft{newReach(r.chooser, r.Code.Flow.Draft(), r.dependencies)} }
+func (r *Reach) Draft() Draft { return Draft{newReach(r.chooser, r.Code.Flow.Draft())} }
 
 // Merge records that a source will be merged in at a site.
 func (d Draft) Merge(site flow.Site, s *Source) {

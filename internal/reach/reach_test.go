@@ -93,20 +93,3 @@ func TestDraftLeavesTheCodeAsItStands(t *testing.T) {
 		t.Errorf("with the call edited too: got %s", got)
 	}
 }
-
-func TestDependsOn(t *testing.T) {
-	for value, want := range map[string]bool{`"a"`: false, "aws_vpc.a.id": true, "aws_subnet.b.id": true, "module.remote.id": true} {
-		r := load(t, `resource "aws_vpc" "a" {}
-			resource "aws_subnet" "b" { vpc_id = aws_vpc.a.id }
-			provider "aws" { region = "eu-west-1" }
-			module "remote" {
-			  source     = "acme/x/aws"
-			  depends_on = [aws_vpc.a]
-			}
-			locals { shared = { A = `+value+` } }`)
-		vpc := r.Code.Instances[0]
-		if got := r.DependsOn(r.Source(vpc.Module, catalog.Tags), vpc.Ref); got != want {
-			t.Errorf("%s: got %t", value, got)
-		}
-	}
-}

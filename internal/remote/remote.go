@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/tagfix/tagfix/internal/remote/modsource"
 )
@@ -35,6 +36,16 @@ type Module struct {
 // is taken to be like the newest one in it.
 func Lookup(source, version string) (m Module, known bool) {
 	return list(modules).lookup(source, version)
+}
+
+// A Cache remembers the answers of Lookup, since a project calls few modules many times. It is safe for concurrent use.
+type Cache struct{ answers sync.Map }
+
+// Lookup answers as the function does.
+func (c *Cache) Lookup(source, version string) (m Module, known bool) {
+	question := [2]string{source, version}
+	answer, _ := c.answers.LoadOrStore(question, sync.OnceValues(func() (Module, bool) { return Lookup(source, version) }))
+	return answer.(func() (Module, bool))()
 }
 
 // Same reports whether a source as written and one as recorded in

@@ -16,6 +16,16 @@ type jsonReport struct {
 	Findings []jsonFinding `json:"findings"`
 	Errors   []jsonError   `json:"errors"`
 	Summary  Summary       `json:"summary"`
+	Impact   []jsonChange  `json:"impact,omitzero"`
+}
+
+type jsonChange struct {
+	Module  string         `json:"module"`
+	Address string         `json:"address"`
+	Key     string         `json:"key"`
+	Action  analyze.Action `json:"action"`
+	Before  *string        `json:"before,omitempty"`
+	After   *string        `json:"after,omitempty"`
 }
 
 type jsonFinding struct {
@@ -50,6 +60,12 @@ func newJSONReport(r *Report) jsonReport {
 	}
 	for _, e := range r.Errors {
 		doc.Errors = append(doc.Errors, jsonError{e.File, e.Line, e.Column, e.Message})
+	}
+	if r.Impact != nil {
+		doc.Impact = []jsonChange{}
+		for _, c := range r.Impact.Changes {
+			doc.Impact = append(doc.Impact, jsonChange{c.Module, c.Address, c.Key, c.Action, c.Before, c.After})
+		}
 	}
 	return doc
 }

@@ -12,7 +12,8 @@ type Report struct {
 	Summary  Summary
 	Modules  []analyze.ModuleCoverage
 	Keys     []analyze.KeyCoverage
-	Changes  []Change // only html and markdown read them
+	Impact   *analyze.Impact // only json reads it, if it is not nil
+	Changes  []Change        // only html and markdown read them
 }
 
 // A Summary counts what a run looked at and what it would change.

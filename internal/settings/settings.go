@@ -14,6 +14,7 @@ import (
 	"github.com/tagfix/tagfix/internal/cfn"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/remote"
 	"github.com/tagfix/tagfix/internal/require"
 )
 
@@ -45,6 +46,7 @@ type Settings struct {
 	Now     time.Time
 
 	Catalog catalog.Catalog
+	Remote  remote.Cache
 	Stacks  cfn.Input
 	Notices []string // about the options and their files
 }

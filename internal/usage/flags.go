@@ -14,7 +14,8 @@ type Values struct {
 	Given    []string // the names of the flags that were given and not switched off, sorted
 
 	// The rest steer the command itself.
-	Diff, Write, List, Check, Strict bool
+	Diff, Write, List, Check, Impact bool
+	Strict                           bool
 	Format, Color, Config            string
 	Explain, VerifyPlan              string
 	Init, Help, Version              bool
@@ -81,6 +82,7 @@ func Groups(v *Values) []Group {
 			{Name: "write", Short: "w", on: &v.Write, Help: "rewrite files in place"},
 			{Name: "list", Short: "l", on: &v.List, Help: "print the names of files that would change"},
 			{Name: "check", Short: "c", on: &v.Check, Help: "print findings instead of a diff"},
+			{Name: "impact", on: &v.Impact, Help: "print what the diff does to each resource's tags, instead of the diff"},
 			{Name: "format", Arg: "FORMAT", one: &v.Format, Choices: report.Formats(),
 				Help: "text, json, sarif, junit, github, markdown or html; all but text imply --check"},
 		}},

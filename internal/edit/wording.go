@@ -1,0 +1,66 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/splice"
+)
+
+// mapChanges joins the changes that several proposals make to one argument.
+type mapChanges map[argument]*splice.MapChange
+
+func (m mapChanges) include(p *Proposal) {
+	if key := (argument{p.diagnostic.Module, p.fix.Attr}); key.attr != nil {
+		m[key] = cmp.Or(m[key], &splice.MapChange{})
+		m[key].Include(p.fix.Change)
+	}
+}
+
+// edits words a proposal's fix, with all that must be written before it.
+func (p *Plan) edits(proposal *Proposal) []Edit {
+	var edits []Edit
+	for _, earlier := range proposal.fix.After {
+		for _, e := range p.edits(earlier) {
+			edits = append(edits, Edit{e.Edit, true})
+		}
+	}
+	for _, e := range p.firstEdits(proposal) {
+		edits = append(edits, Edit{e, true})
+	}
+	for _, e := range p.ownEdits(proposal) {
+		edits = append(edits, Edit{e, false})
+	}
+	return edits
+}
+
+func (p *Plan) firstEdits(proposal *Proposal) []splice.Edit {
+	edits := slices.Clone(proposal.fix.First)
+	for _, s := range proposal.fix.Sources {
+		if s.Missing {
+			edits = append(edits, p.declaration(s))
+		}
+	}
+	return edits
+}
+
+func (p *Plan) ownEdits(proposal *Proposal) []splice.Edit {
+	fix := proposal.fix
+	if fix.Attr == nil {
+		return fix.Edits
+	}
+	return slices.Concat(fix.Edits, splice.ChangeMap(fix.Attr, *p.maps[argument{proposal.diagnostic.Module, fix.Attr}]))
+}
+
+// EditsOf words some of the plan's proposals as if there were no others.
+func (p *Plan) EditsOf(proposals []*Proposal) (edits []splice.Edit) {
+	changes := mapChanges{}
+	for _, proposal := range proposals {
+		changes.include(proposal)
+		edits = append(append(edits, p.firstEdits(proposal)...), proposal.fix.Edits...)
+	}
+	for key, change := range changes {
+		edits = append(edits, splice.ChangeMap(key.attr, *change)...)
+	}
+	return edits
+}

@@ -1,0 +1,138 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// A turn is the scope of one argument before and after, in one turn of each for_each around it.
+type turn struct{ before, after eval.Scope }
+
+// checkArgument judges an affected argument in one module instance.
+func (c *comparison) checkArgument(p pair, a argument) {
+	if b := a.either().Parent; b == nil || b.Type == "variable" {
+		return // a variable's value, from its block or from a file, is judged where it is used
+	}
+	switch role := c.roleOf(p, a); {
+	case role == model.SetsOther && a.edited():
+		c.failArgument(p, a, "the edit would change %s, which is not about tags; this is a fault in tagfix: please report it")
+	case a.after == nil:
+	case role == model.SetsCondition:
+		for _, t := range turns(p, a) {
+			c.checkCondition(p, a, t)
+		}
+	default:
+		mustStay := role == model.SetsOther || role == model.SetsRemoteInput || (role == model.SetsTrigger && !c.before.Settings.AllowReplace)
+		refused := func(s eval.Scope) bool { return refusal(s.Module, a.after, s.Once(a.after)) != "" }
+		if mustStay || slices.ContainsFunc(p.after.ScopesOf(a.after), refused) {
+			for _, t := range turns(p, a) {
+				c.checkValue(p, a, t, mustStay)
+			}
+		}
+	}
+}
+
+func (c *comparison) roleOf(p pair, a argument) model.Role {
+	key := moduleArgument{p.before.Module, a}
+	role, done := c.roles[key]
+	switch {
+	case done:
+	case a.before == nil:
+		role = c.after.RoleOf(p.after.Module, a.after)
+	default:
+		role = c.before.RoleOf(p.before.Module, a.before)
+	}
+	c.roles[key] = role
+	return role
+}
+
+// turns pairs the scopes of an argument. Where a for_each changes, they go by key; a new turn has no pair.
+func turns(p pair, a argument) []turn {
+	var all []turn
+	before, after := p.before.ScopesOf(a.before), p.after.ScopesOf(a.after)
+	for n, now := range after {
+		if a.before == nil {
+			all = append(all, turn{before[0], now})
+		} else if n < len(before) && before[n].Index() == now.Index() {
+			all = append(all, turn{before[n], now})
+		}
+	}
+	return all
+}
+
+func (c *comparison) checkValue(p pair, a argument, t turn, mustStay bool) {
+	before, after := t.before.Once(a.before), t.after.Once(a.after)
+	refused := refusal(p.after.Module, a.after, after)
+	switch {
+	case a.before != nil && (before.Fails || (refused != "" && refused == refusal(p.before.Module, a.before, before))):
+		// This is no way to run the module.
+	case after.Fails && p.usedUndeclared():
+		// Nor could the module be run before.
+	case refused != "":
+		c.failArgument(p, a, "%s %s", refused)
+	case mustStay && differs(a, c.roleOf(p, a), t, before, after):
+		c.failArgument(p, a, "%s would change too; keep it apart from the tags")
+	}
+}
+
+// usedUndeclared reports whether the module referred to a variable that only the edits declare.
+func (p pair) usedUndeclared() bool {
+	m := p.before.Module
+	return slices.ContainsFunc(p.after.Module.Variables, func(v *project.Decl) bool {
+		return m.Variable(v.Ref.Name) == nil && len(m.Mentions(v.Ref)) > 0
+	})
+}
+
+func differs(a argument, role model.Role, t turn, before, after *eval.Value) bool {
+	if a.after.Name == "for_each" { // its values are judged where they are read
+		keys := func(s eval.Scope, forEach *syntax.Attr) (keys []string) {
+			for _, each := range s.Repeat(forEach, "each") {
+				keys = append(keys, fmt.Sprint(each.Index(), each.Maybe))
+			}
+			return keys
+		}
+		return !slices.Equal(keys(t.before, a.before), keys(t.after, a.after))
+	}
+	var how eval.Comparison
+	if role == model.SetsRemoteInput {
+		how.Ignore = func(key string) bool {
+			return model.SoundsLike(catalog.Tags, key) || model.SoundsLike(catalog.Labels, key)
+		}
+	}
+	return how.Differ(before, after)
+}
+
+// refusal says why Terraform refuses a value in an argument, after the argument's name, or returns "".
+func refusal(m *project.Module, a *syntax.Attr, v *eval.Value) string {
+	d, input := m.Owner(a), (*project.Decl)(nil)
+	if v.Fails {
+		return "would fail with the new value; make it cope, or tag by hand"
+	} else if d == nil {
+		return ""
+	}
+	if d.Call != nil && d.Call.Child != nil {
+		input = d.Call.Child.Variable(a.Name)
+	}
+	marked := func(d *project.Decl, as string) bool { return d != nil && project.IsTrue(d.Attr(as)) }
+	isOutput := d.Ref.Root == "output" && a.Name == "value"
+	stored := d.Resource != nil || (d.Call != nil && !marked(input, "ephemeral")) || (isOutput && !marked(d, "ephemeral"))
+	switch {
+	case stored && v.HoldsEphemeral():
+		return "would get an ephemeral value, which Terraform refuses to store; take the tags from a value that is not ephemeral"
+	case isOutput && len(m.Callers) == 0 && !marked(d, "sensitive") && v.HoldsSensitive():
+		return "would show a sensitive value, which Terraform refuses; mark that output sensitive"
+	case a.Name == "for_each" && v.Sensitive:
+		return "would be sensitive, which Terraform refuses; write those blocks by hand"
+	case a.Name == "for_each" && v.Kind == eval.Null:
+		return "would be null, which Terraform refuses; give the shared tags a default of {}"
+	case v.Kind == eval.Null && input != nil && input.RefusesNull() && input.Attr("default") == nil:
+		return "would be null, which that input refuses; give the shared tags a default of {}"
+	}
+	return ""
+}

@@ -1,0 +1,196 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// An argument is one argument before and after. It is nil on the side where it is not written.
+type argument struct {
+	before, after *syntax.Attr
+}
+
+func (a argument) either() *syntax.Attr { return cmp.Or(a.before, a.after) }
+
+func (a argument) edited() bool {
+	return a.before == nil || a.after == nil || !bytes.Equal(a.before.Text(), a.after.Text())
+}
+
+// line tells an argument from its namesakes in repeated blocks.
+func (a argument) line() (line int) {
+	if a.before != nil {
+		line, _ = a.before.File.Position(a.before.Start)
+	}
+	return line
+}
+
+// changes is what the edits may affect. It comes from the files alone, not from what the plan claims.
+// Modules and declarations are those of the code as it stands.
+type changes struct {
+	affected   map[*project.Module][]inBlock // edited, or with a value that depends on one that is
+	isAffected map[*syntax.Attr]argument     // by either side
+
+	modules     []*project.Module
+	counterpart map[*syntax.Attr]*syntax.Attr // in edited files: after, by before
+	spreadFrom  map[namedValue]bool
+}
+
+type inBlock struct {
+	argument
+	block *project.Decl // nil for a local or a new block
+}
+
+type namedValue struct {
+	module *project.Module
+	ref    syntax.Ref
+	part   string // an attribute or output
+}
+
+func findChanges(modules []*project.Module, after map[*project.Module]*project.Module) *changes {
+	c := &changes{
+		affected: map[*project.Module][]inBlock{}, isAffected: map[*syntax.Attr]argument{},
+		modules: modules, counterpart: map[*syntax.Attr]*syntax.Attr{}, spreadFrom: map[namedValue]bool{},
+	}
+	edited := map[*project.Module][]argument{}
+	for _, m := range modules {
+		old := map[string]*syntax.File{}
+		for _, f := range m.AllFiles() {
+			old[f.Path] = f.File
+		}
+		for _, f := range after[m].AllFiles() {
+			if was := old[f.Path]; was != f.File {
+				edited[m] = c.match(edited[m], &cmp.Or(was, &syntax.File{}).Body, &f.Body)
+			}
+		}
+	}
+	for _, m := range modules {
+		for _, a := range edited[m] {
+			d := m.Owner(a.either())
+			if a.before == nil {
+				d = m.Declaration(after[m].Owner(a.after))
+			}
+			c.affect(m, a, d)
+		}
+	}
+	return c
+}
+
+// match pairs the arguments of two bodies, and appends those that are edited. Blocks go by their labels, then by their order.
+func (c *changes) match(edited []argument, before, after *syntax.Body) []argument {
+	for _, a := range before.Attrs {
+		c.counterpart[a] = after.Attr(a.Name)
+		if both := (argument{a, c.counterpart[a]}); both.edited() {
+			edited = append(edited, both)
+		}
+	}
+	for _, a := range after.Attrs {
+		if before.Attr(a.Name) == nil {
+			edited = append(edited, argument{after: a})
+		}
+	}
+	name := func(b *syntax.Block) string { return b.Type + " " + strings.Join(b.Labels, " ") }
+	unmatched := map[string][]*syntax.Block{}
+	for _, b := range after.Blocks {
+		unmatched[name(b)] = append(unmatched[name(b)], b)
+	}
+	for _, b := range before.Blocks {
+		same := &syntax.Body{}
+		if key := name(b); len(unmatched[key]) > 0 {
+			same, unmatched[key] = &unmatched[key][0].Body, unmatched[key][1:]
+		}
+		edited = c.match(edited, &b.Body, same)
+	}
+	for _, b := range after.Blocks {
+		if slices.Contains(unmatched[name(b)], b) {
+			edited = c.match(edited, &syntax.Body{}, &b.Body)
+		}
+	}
+	return edited
+}
+
+// affect records an argument of a block, and follows its value to its readers.
+func (c *changes) affect(m *project.Module, a argument, d *project.Decl) {
+	c.affected[m] = append(c.affected[m], inBlock{a, d})
+	c.isAffected[a.either()], c.isAffected[cmp.Or(a.after, a.before)] = a, a
+	attr := a.either()
+	switch top, name := project.Top(attr), attr.Name; {
+	case top == nil:
+		c.spread(namedValue{module: m, ref: syntax.Ref{Root: "var", Name: name}})
+	case top.Type == "locals":
+		c.spread(namedValue{module: m, ref: syntax.Ref{Root: "local", Name: name}})
+	case d == nil:
+	case name == "for_each":
+		c.affectReaders(d, func(reader *syntax.Attr, ref syntax.Ref) bool { return m.Iterated(reader, ref.Root) == attr })
+	case d.Provider != nil:
+		c.spreadDefaults()
+	case attr.Parent != top:
+	case top.Type == "variable":
+		c.spread(namedValue{module: m, ref: d.Ref})
+	case top.Type == "output":
+		for _, call := range m.Callers {
+			c.spread(namedValue{call.Module, call.Ref, d.Ref.Name})
+		}
+	case d.Call != nil && d.Call.Child != nil:
+		c.spread(namedValue{module: d.Call.Child, ref: syntax.Ref{Root: "var", Name: name}})
+	case d.Resource != nil && (name == catalog.Tags.String() || name == catalog.Labels.String()): // no other can be evaluated
+		c.spread(namedValue{m, d.Ref, name})
+		c.affectReaders(d, func(_ *syntax.Attr, ref syntax.Ref) bool { return ref == syntax.Ref{Root: "self", Name: name} })
+	}
+}
+
+func (c *changes) affectUnedited(m *project.Module, a *syntax.Attr) {
+	after, inEditedFile := c.counterpart[a]
+	if !inEditedFile {
+		after = a
+	}
+	// A linked file's argument is affected in each of its modules by itself.
+	both := argument{a, after}
+	seen := c.isAffected[a] == both && (!m.SharesFiles() || slices.Contains(c.affected[m], inBlock{both, m.Owner(a)}))
+	if !seen && !both.edited() {
+		c.affect(m, both, m.Owner(a))
+	}
+}
+
+func (c *changes) spread(v namedValue) {
+	if c.spreadFrom[v] {
+		return
+	}
+	c.spreadFrom[v] = true
+	for _, a := range v.module.Mentions(v.ref) {
+		if a.Name != "depends_on" && (v.part == "" || project.MayRead(a, v.ref, v.part)) {
+			c.affectUnedited(v.module, a)
+		}
+	}
+}
+
+// spreadDefaults follows a change in a provider to the data sources that read defaults back.
+func (c *changes) spreadDefaults() {
+	if c.spreadFrom[namedValue{}] {
+		return
+	}
+	c.spreadFrom[namedValue{}] = true
+	for _, m := range c.modules {
+		for _, r := range m.Resources {
+			if r.Data && catalog.ReadsDefaults(r.Type) {
+				c.spread(namedValue{m, r.Ref, "tags"})
+			}
+		}
+	}
+}
+
+// affectReaders looks within one block, for names such as each and self.
+func (c *changes) affectReaders(d *project.Decl, reads func(*syntax.Attr, syntax.Ref) bool) {
+	for _, b := range d.Blocks {
+		project.EachAttr(b, func(a *syntax.Attr) {
+			if slices.ContainsFunc(a.Refs(), func(ref syntax.Ref) bool { return reads(a, ref) }) {
+				c.affectUnedited(d.Module, a)
+			}
+		})
+	}
+}

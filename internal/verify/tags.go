@@ -1,0 +1,182 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// Impact is what edits do to the final tags of resources.
+type Impact struct {
+	Changes []TagChange
+	// Unknown holds the targets that get a source of which not all keys are known.
+	Unknown map[*model.Target]bool
+	// Empty holds the sources that reach more targets, and have no key.
+	Empty map[string]bool
+}
+
+// A TagChange is what happens to one key on one instance, in one of the ways to run its entry module.
+type TagChange struct {
+	Target        *model.Target
+	Entry         *project.Module
+	Address, Key  string
+	Before, After *eval.Value // nil on the side where the key is not set
+}
+
+// defaultsChange reports whether the edits affect the defaults of a target's provider.
+func (c *comparison) defaultsChange(p pair, t *model.Target) bool {
+	provider, holder := p.after.Provider(t.DefaultsFrom)
+	return provider != nil && c.valueChanges(definition{holder, provider.Defaults()})
+}
+
+// checkTags compares a target's final tags, and records the difference.
+func (c *comparison) checkTags(p pair, t *model.Target) {
+	same := c.after.TargetsOf(p.after.Module.Declaration(t.Decl))
+	n := slices.Index(c.before.TargetsOf(t.Decl), t)
+	if n >= len(same) {
+		return
+	}
+	was, now := t.At(p.before), same[n].At(p.after)
+	before := was.TagSets()
+	for turn, set := range now.TagSets() {
+		if len(before) == 0 {
+			break
+		}
+		old := before[min(turn, len(before)-1)].Final // the edit may be what makes them differ by turn
+		for _, key := range ordered.Distinct(append(old.Keys(), set.Final.Keys()...)) {
+			change := TagChange{Target: t, Entry: p.before.Entry(), Key: key, Before: valueOf(old, key), After: valueOf(set.Final, key)}
+			if !change.happens(old, set.Final, c.superseded(p)) {
+				continue
+			}
+			change.Address = address(was, set)
+			if b := c.unasked(was, change); b != nil && !model.NeverCreated(t.Decl, p.before) {
+				c.fail(p, t.Address()+" "+key, b, func() []block { return c.tagCauses(now) })
+			} else if c.counts(p, t) {
+				c.impact.Changes = append(c.impact.Changes, change)
+			}
+		}
+	}
+}
+
+func valueOf(tags *eval.Value, key string) *eval.Value {
+	e, _ := tags.Entry(key)
+	return e.Value
+}
+
+func address(i model.Instance, set model.TagSet) string {
+	address := i.In.KeyedAddress() + i.Address() + set.Index
+	if i.Follower != "" {
+		address += "." + strings.Join(i.Kind.Path, ".")
+	}
+	return address
+}
+
+// happens reports whether the key is known to come, go or get another value.
+// That an unknown map may now override it is not knowing so.
+// Nor is that it may now come from one, if there are other runs to judge that by.
+func (c TagChange) happens(before, after *eval.Value, otherRuns bool) bool {
+	switch {
+	case c.Before == nil:
+		return true
+	case c.After == nil:
+		return !after.Open || (before.Has(c.Key) && !otherRuns)
+	}
+	was, all := c.Before.Possible()
+	now, _ := c.After.Possible()
+	lost := func(old *eval.Value) bool {
+		text, _ := old.String()
+		return !slices.ContainsFunc(now, eval.Text(text).Same)
+	}
+	return all && slices.ContainsFunc(was, lost)
+}
+
+// unasked returns why a change must not happen, or nil. It goes by the settings, so no edit can vouch for itself.
+func (c *comparison) unasked(i model.Instance, change TagChange) *diag.Blocker {
+	s := c.before.Settings
+	switch replaces := i.Replacement(); {
+	case change.After == nil && catalog.Reserved(change.Key):
+		return nil // the cloud never had it from here
+	case change.After == nil:
+		return diag.HeldBack.Blocks("%s would lose its tag %q; merge the two by hand", change.Address, change.Key)
+	case change.Before != nil && !s.SourceWins && !c.overwritesForbidden(i.Family, change):
+		return diag.HeldBack.Blocks("the value of %q on %s would change; make the two agree, or merge them by hand", change.Key, change.Address)
+	case replaces != nil:
+		return replaces.About(change.Address)
+	}
+	return nil
+}
+
+func (c *comparison) overwritesForbidden(f catalog.Family, change TagChange) bool {
+	old, _ := change.Before.String()
+	return c.before.Settings.Forbids(f, change.Key, old) != ""
+}
+
+func (c *comparison) tagCauses(i model.Instance) []block {
+	var attrs []*syntax.Attr
+	for _, b := range i.Blocks {
+		project.EachAttr(b, func(a *syntax.Attr) { attrs = append(attrs, a) })
+	}
+	blocks := append(c.causes(i.In, attrs...), block{i.Module.Dir, i.Address()})
+	if provider, holder := i.In.Provider(i.DefaultsFrom); provider != nil {
+		blocks = append(blocks, c.causes(holder, provider.Defaults())...)
+	}
+	return blocks
+}
+
+// superseded reports whether a module instance is one whose entry module's variables are left unknown,
+// though there are runs that know them. Terragrunt's way to run a module is not among those.
+func (c *comparison) superseded(p pair) bool {
+	_, assumed := p.after.Assumed()
+	entry, runs := p.after.Entry(), c.after.Tree.Runs()
+	return !assumed && entry.Terragrunt == nil && len(runs) > 0 && runs[0].Top(entry) != nil
+}
+
+// counts reports whether a change to a target belongs in the impact.
+func (c *comparison) counts(p pair, t *model.Target) bool {
+	_, assumed := p.after.Assumed()
+	withoutTerragrunt := assumed && p.after.Entry().Terragrunt != nil
+	return !c.superseded(p) && !withoutTerragrunt && !p.before.Absent(t.Decl)
+}
+
+// noteSource records where a target gets a source that holds no key yet, or keys that are not known.
+func (c *comparison) noteSource(p pair, t *model.Target) {
+	top := p.after
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	source := c.plan.After().Source(p.before.Entry(), t.Family).Text
+	gets := func() bool {
+		now := c.after.Target(p.after.Module.Declaration(t.Decl))
+		return now != nil && !c.plan.Before().Reaches(t.At(p.before)) && c.counts(p, t) && c.reach.Reaches(now.At(p.after))
+	}
+	switch tags := top.Lookup(source).Tags(); {
+	case tags.Open && !c.impact.Unknown[t] && gets():
+		c.impact.Unknown[t] = true
+	case !tags.Open && len(tags.Entries) == 0 && !c.impact.Empty[source] && gets():
+		c.impact.Empty[source] = true
+	}
+}
+
+// Placed returns those of the keys that were asked for which some target has, or gets by the edits.
+func (i Impact) Placed(plan *edit.Plan) map[string]bool {
+	code, placed := plan.Before().Code, map[string]bool{}
+	for key := range code.Settings.Tags {
+		gets := func(c TagChange) bool { return c.Key == key || c.Key == catalog.Labels.Key(key) }
+		has := func(i model.Instance) bool {
+			inSet := func(set model.TagSet) bool { return valueOf(set.Final, i.Family.Key(key)) != nil }
+			return plan.Values(i.Entry()).Present[i.Family.Key(key)] || slices.ContainsFunc(i.TagSets(), inSet)
+		}
+		if slices.ContainsFunc(i.Changes, gets) || slices.ContainsFunc(code.Instances, has) {
+			placed[key] = true
+		}
+	}
+	return placed
+}
