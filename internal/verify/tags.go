@@ -47,7 +47,7 @@ func (c *comparison) checkTags(p pair, t *model.Target) {
 	was, now := t.At(p.before), same[n].At(p.after)
 	before := was.TagSets()
 	for turn, set := range now.TagSets() {
-		if len(before) == 0 {
+		if len(before) == 0 || set.Written.Fails { // the argument is judged for that
 			break
 		}
 		old := before[min(turn, len(before)-1)].Final // the edit may be what makes them differ by turn
