@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 )
@@ -178,7 +179,7 @@ func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
 // conditional drops a test that only asks whether the one value that it guards is there.
 func (t *tracer) conditional(e *hclsyntax.ConditionalExpr) []link {
 	links, test := with(t.all(e.TrueResult, e.FalseResult), Switched), t.derived(e.Condition)
-	if project.IsEmpty(e.TrueResult) || project.IsEmpty(e.FalseResult) {
+	if holdsNoTag(e.TrueResult) || holdsNoTag(e.FalseResult) {
 		test = slices.DeleteFunc(test, func(tested link) bool {
 			return slices.ContainsFunc(links, func(l link) bool {
 				return l.At == "" && l.Ref == tested.Ref && l.From+PathOf(anyStep, keyStep) == tested.From
@@ -186,4 +187,13 @@ func (t *tracer) conditional(e *hclsyntax.ConditionalExpr) []link {
 		})
 	}
 	return append(links, test...)
+}
+
+// holdsNoTag reports whether e is empty, or a literal of only such keys as no cloud lets anyone set.
+func holdsNoTag(e hclsyntax.Expression) bool {
+	object, ok := project.Bare(e).(*hclsyntax.ObjectConsExpr)
+	return project.IsEmpty(e) || (ok && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
+		key, _ := project.String(item.KeyExpr)
+		return !catalog.Reserved(key)
+	}))
 }

@@ -86,7 +86,7 @@ func (t *tracer) coalesce(args []hclsyntax.Expression) []link {
 			traced = with(traced, Switched)
 		}
 		links = append(links, traced...)
-		if slices.ContainsFunc(args[i+1:], func(e hclsyntax.Expression) bool { return !project.IsEmpty(e) }) {
+		if slices.ContainsFunc(args[i+1:], func(e hclsyntax.Expression) bool { return !holdsNoTag(e) }) {
 			links = append(links, keysOf(traced)...)
 		}
 	}
