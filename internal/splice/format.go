@@ -31,6 +31,9 @@ func (p patch) keepsLayout(src []byte) bool {
 	if !addsOneArgument || strings.ContainsAny(line[equals+len(" = "):], " \n") {
 		return false
 	}
+	if shiftsIndent(src[p.Start:p.End]) {
+		return false
+	}
 	next := nextLine(src, e.Start)
 	if following := bytes.TrimSpace(src[next:nextLine(src, next)]); len(following) > 0 && string(following) != "}" {
 		return false

@@ -46,7 +46,7 @@ func (t text) layout(at int) (lines syntax.Span, nested bool) {
 			if t.step() != standardStep {
 				return none, false
 			}
-		} else if inner.Start >= 0 && at < block.End-1 {
+		} else if inner.Start >= 0 && at < block.End-1 && !shiftsIndent(t.Src[block.Start:block.End]) {
 			run, found := t.paragraph(&block.Body, inner)
 			if found && !t.commentsAlign(block.Open, run.Start) && !t.commentsAlign(run.End, block.End-1) {
 				return t.lines(run), true
