@@ -23,6 +23,7 @@ type plan struct {
 	Configuration     configSection                   `json:"configuration"`
 	PlannedValues     *struct{}                       `json:"planned_values"`
 	Errored           bool                            `json:"errored"`
+	Complete          *bool                           `json:"complete"` // absent before Terraform 1.8, and in OpenTofu
 
 	LogLevel        string    `json:"@level"`
 	StateValues     *struct{} `json:"values"`
@@ -76,6 +77,9 @@ func (p *plan) validate() error {
 		return errors.New("is a plan that failed, so it is incomplete; fix its errors first")
 	case p.FormatVersion == "", p.PlannedValues == nil && p.ResourceChanges == nil:
 		return errors.New("is not a plan")
+	case p.Complete != nil && !*p.Complete && len(p.DeferredChanges) == 0: // deferred changes are reported one by one
+		return errors.New("is an incomplete plan, such as -target makes, so it proves nothing about what it leaves out; " +
+			"plan the whole configuration, without -target or -exclude")
 	}
 	if err := (&tfjson.Plan{FormatVersion: p.FormatVersion}).Validate(); err != nil {
 		return err

@@ -167,6 +167,8 @@ func TestRefusals(t *testing.T) {
 		`{"configuration": {"root_module": 1}}`: "f: its configuration section is damaged",
 		"No changes.":                           "plain text",
 		`{"format_version": "1.0"}`:             "is not a plan",
+		`{"format_version": "1.2", "planned_values": {}, "complete": false}`: "without -target",
+
 		`{"format_version": "2.0", "planned_values": {}}`:       "unsupported plan format",
 		`{"format_version": "1.2", "resource_changes": [null]}`: "change 1 lacks",
 	} {
