@@ -33,7 +33,12 @@ func Run(o Options) (*Result, error) {
 	outcomes, errors := eachGroup(r, r.check)
 	result := &Result{Errors: errors, Notices: slices.Concat(r.settings.Notices, r.project.Notices), Subprojects: r.project.Subprojects}
 	var sources survey.Survey
+	causes := map[string]string{}
 	for _, out := range outcomes {
+		if out.hasLabels && r.settings.LabelClash != nil {
+			return nil, r.settings.LabelClash
+		}
+		maps.Copy(causes, out.causes)
 		result.Findings = append(result.Findings, out.Findings...)
 		result.Modules = append(result.Modules, out.Modules...)
 		result.Notices = append(result.Notices, out.Notices...)
@@ -42,7 +47,8 @@ func Run(o Options) (*Result, error) {
 	}
 	result.Keys, result.Impact = keyCoverage(r.settings, outcomes), totalImpact(r.settings, outcomes)
 	result.Convention = sources.UnusedSource(r.settings.Sources[catalog.Tags])
-	result.Notices = ordered.Distinct(result.Notices)
+	result.Notices = ordered.Distinct(append(result.Notices, libraryNotices(outcomes)...))
+	result.Findings = joinReadOnly(result.Findings, causes)
 	slices.SortFunc(result.Modules, func(a, b ModuleCoverage) int { return cmp.Compare(a.Module, b.Module) })
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
@@ -56,6 +62,10 @@ type outcome struct {
 	keys    map[string][checks.Presences]int
 	sources survey.Survey
 	placed  map[string]bool // the keys that were asked for, and that some resource has or gets
+
+	causes    map[string]string // of the findings on read-only files and directories, by their message
+	libraries []string          // the modules that get no values
+	hasLabels bool              // a named module has something to label
 }
 
 func (r *run) check(before *reach.Reach) (out outcome) {
@@ -67,6 +77,10 @@ func (r *run) check(before *reach.Reach) (out outcome) {
 		Changes: tagChanges(done.Impact.Changes), Unknown: len(done.Impact.Unknown), EmptySources: slices.Sorted(maps.Keys(done.Impact.Empty)),
 	}
 	out.placed = done.Impact.Placed(done.Plan)
+	out.causes, out.libraries = readOnlyCauses(done.Findings), done.Planner.Libraries()
+	out.hasLabels = slices.ContainsFunc(before.Code.Modules, func(m *project.Module) bool {
+		return m.Selected && m.ReadOnly == nil && !m.Broken() && before.Code.TagsBelow(m, catalog.Labels)
+	})
 	return out
 }
 

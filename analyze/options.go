@@ -23,6 +23,8 @@ type Options struct {
 	Text []byte
 	// Exclude lists globs of paths, relative to Root, to leave alone.
 	Exclude []string
+	// EditGenerated also edits files whose leading comment says that they are generated.
+	EditGenerated bool
 	// Skip lists globs of resource types, addresses or module sources to leave alone.
 	Skip []string
 	// Only and Disable choose rules.

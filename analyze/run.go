@@ -33,7 +33,7 @@ func start(o Options) (*run, error) {
 	}
 	p, err := project.Find(project.Request{
 		Dir: o.Dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
-		Environ:  o.Environ,
+		Environ: o.Environ, EditGenerated: o.EditGenerated,
 		Together: len(s.Stacks.Resources) > 0, // what a stack lacks shows only in all modules at once
 	})
 	return &run{settings: s, project: p, progress: o.Progress, known: o.Known}, err

@@ -21,6 +21,7 @@ import (
 func suite() []*Check {
 	return []*Check{
 		missingTags,
+		leftAlone,
 		unknowns,
 		tagValues,
 		stackOrigins,

@@ -64,6 +64,7 @@ func Load(path string) (Config, error) {
 		"disable":             choices(d, &c.Disable, "rule", RuleNames()),
 		"skip":                into(&c.Skip, d.list),
 		"exclude":             into(&c.Exclude, d.list),
+		"edit_generated":      into(&c.EditGenerated, d.flag),
 		"policies":            into(&c.Policies, d.files),
 		"var_files":           into(&c.VarFiles, d.files),
 		"schemas":             into(&c.Schemas, d.files),

@@ -40,6 +40,9 @@ func (p *Plan) variablesFile(s *reach.Source) *syntax.File {
 	}
 	var best *project.File
 	most := 0
+	if m.IgnoresNewFiles() {
+		most = -1 // any file that will be committed is better than a new one
+	}
 	for _, f := range m.Files {
 		name := m.NameOf(f)
 		if project.IsOverride(name) || !p.mayDeclareIn(f, s.Family) {

@@ -15,8 +15,10 @@ import (
 type Finding struct {
 	diag.Diagnostic
 	Edits   []Edit
-	Fixable bool // it is gone once the edits of all findings are made
+	Fixable bool   // it is gone once the edits of all findings are made
+	Cause   string // the reason of the read-only file or directory that it stands for, if it does
 
+	needs    []string // what that lacks
 	awaits   *project.Module
 	fixes    int  // how many of its proposals have edits
 	byOthers bool // other findings carry the edits that fix it
@@ -32,6 +34,9 @@ type Edit struct {
 func (p *Plan) Findings() (shown []*Finding) {
 	complete := true // every planned edit is in some finding
 	for _, f := range p.joined() {
+		if !p.markReadOnly(f) {
+			continue
+		}
 		visible := p.inView(f)
 		if others := p.outOfScope(f); visible && len(others) > 0 {
 			command := strings.Join(ordered.Distinct(append([]string{diag.ShellWord(f.Module.Path)}, others...)), " ")
@@ -44,7 +49,11 @@ func (p *Plan) Findings() (shown []*Finding) {
 			complete = false
 		}
 	}
+	shown = joinReadOnly(shown)
 	for _, f := range shown {
+		if f.Cause != "" {
+			f.Message = readOnlyMessage(f.needs, f.Cause)
+		}
 		f.Affects = slices.Compact(slices.Sorted(slices.Values(f.Affects)))
 		f.Fixable = len(f.Edits) > 0 || (f.byOthers && complete)
 	}

@@ -2,6 +2,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,6 +26,7 @@ type Plan struct {
 
 	proposals []*Proposal
 	notices   []string
+	readOnly  []string // the reasons of the read-only files and directories that kept an edit from being made
 	maps      mapChanges
 	fixes     map[blockAt][]*Proposal
 	merges    map[owner]*Proposal
@@ -136,7 +138,7 @@ func (p *Plan) Propose(d *diag.Diagnostic, fix Fix) *Proposal {
 	}
 	proposal := &Proposal{d, fix, len(p.proposals)}
 	if fix.edits() {
-		if b := p.withdrawn[proposal.subject()]; b != nil { // its check did not ask
+		if b := cmp.Or(p.withdrawn[proposal.subject()], p.writesReadOnly(fix)); b != nil { // its check did not ask
 			p.Warn(d.NotFixed(b))
 			return nil
 		}
@@ -246,6 +248,7 @@ func (p *Proposal) Overwrites(at diag.Position) bool {
 
 // Adopt takes over the diagnostics of another plan, without their fixes.
 func (p *Plan) Adopt(other *Plan) {
+	p.readOnly = append(p.readOnly, other.readOnly...)
 	for _, proposal := range other.proposals {
 		p.Report(proposal.diagnostic)
 	}

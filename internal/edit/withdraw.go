@@ -31,6 +31,8 @@ func declarationIn(f *syntax.File, family catalog.Family) subject {
 func (p *Plan) Unwritable(rule *diag.Rule, positions ...diag.Position) *diag.Blocker {
 	for _, at := range positions {
 		switch f := p.code.File(at.File); {
+		case f.ReadOnly() != nil:
+			return p.ReadOnly(f.ReadOnly())
 		case f.Frozen() != "":
 			return diag.NotRewritten.Blocks("the edit belongs in %s, and %s; make it by hand", f.Path, f.Frozen())
 		case p.code.Exempt(at, rule):

@@ -86,6 +86,7 @@ func (c copier) copyFile(f *File) {
 	fresh := &File{
 		Selected: f.Selected, Excluded: f.Excluded, Outside: f.Outside,
 		fs: c.overlay, real: f.real, path: f.path, name: f.name,
+		uncommitted: f.uncommitted, generated: f.generated, editGenerated: f.editGenerated, forced: f.forced,
 	}
 	for _, m := range f.Modules {
 		fresh.Modules = append(fresh.Modules, cmp.Or(c.modules[m], m))
@@ -95,7 +96,7 @@ func (c copier) copyFile(f *File) {
 		delete(c.pending, f.path)
 	} else {
 		fresh.parsed.Do(func() {
-			fresh.File, fresh.Directives, fresh.src, fresh.err, fresh.dangling = f.File, f.Directives, f.src, f.err, f.dangling
+			fresh.File, fresh.Directives, fresh.src, fresh.err, fresh.opaque = f.File, f.Directives, f.src, f.err, f.opaque
 		})
 	}
 	c.files[f] = fresh

@@ -29,14 +29,20 @@ type File struct {
 	name       string // decides its syntax
 	src        []byte
 	err        *syntax.Error
-	dangling   bool
+	opaque     bool // it is encrypted, or a link to nothing; in a variable file that is no mistake
 	read       sync.Once
 	parsed     sync.Once
+
+	uncommitted, generated *ReadOnly
+	editGenerated          bool
+	forced                 bool // git tracks it, though it matches an ignore pattern
 }
 
 // Frozen returns why tagfix cannot rewrite the file, or "".
 func (f *File) Frozen() string {
 	switch {
+	case f.ReadOnly() != nil:
+		return f.ReadOnly().Reason()
 	case f.JSON:
 		return "tagfix does not rewrite JSON"
 	case f.Outside:
@@ -61,7 +67,7 @@ func (f *File) content() []byte {
 		if f.src, err = f.fs.ReadFile(f.real); err != nil {
 			f.err = readError(f.path, err)
 			if target, linkErr := f.fs.ReadLink(f.real); linkErr == nil {
-				f.dangling = true
+				f.opaque = true
 				f.err.Message = "it is a link to " + target + ", which does not exist or leads back to it; put the link right, or remove it"
 			}
 		}
@@ -77,6 +83,9 @@ func (f *File) load() {
 		if f.err == nil && len(f.Blocks) > MaxBlocks {
 			f.err = &syntax.Error{Message: fmt.Sprintf("the file has more than the limit of %d blocks; split it, or leave it out with --exclude", MaxBlocks)}
 		}
+		if isVarFile(f.name) && isEncrypted(f.src, f.err == nil) {
+			f.err, f.opaque = &syntax.Error{Message: "it is encrypted"}, true
+		}
 		if f.err != nil {
 			if f.err.Path = f.path; isVarFile(f.name) {
 				f.err.SourceLine = "" // it may hold a secret, and there is no telling from a file that does not parse
@@ -85,6 +94,9 @@ func (f *File) load() {
 		}
 		f.Path = f.path
 		f.Directives = readDirectives(f.File)
+		if !f.editGenerated && !f.Outside && isGenerated(f.File) {
+			f.generated = generatedFile(f.path)
+		}
 	})
 }
 

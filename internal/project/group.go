@@ -58,7 +58,10 @@ func (g *Group) connect() {
 		for _, f := range m.AllFiles() {
 			g.files[f.File] = f
 		}
-		g.collectErrors(m)
+		// What does not parse fails the run only if it is the user's to put right, and in a syntax that tagfix reads.
+		if m.markLegacy(); m.Legacy == nil && m.ReadOnly == nil {
+			g.collectErrors(m)
+		}
 	}
 }
 
@@ -110,7 +113,7 @@ func (g *Group) collectErrors(m *Module) {
 		g.Errors = append(g.Errors, err)
 	}
 	for _, v := range m.VarFiles {
-		if v.err != nil && !v.Auto && v.Selected && !m.whole {
+		if v.err != nil && !v.opaque && !v.Auto && v.Selected && !m.whole {
 			g.Errors = append(g.Errors, v.err)
 		}
 	}

@@ -32,6 +32,8 @@ type Module struct {
 	Partial    bool // some chains of calls to it were not loaded, since they do not bear on the selected modules
 	Installed  bool // a remote module under .terraform
 	Terragrunt *Terragrunt
+	ReadOnly   *ReadOnly // its directory is ignored by git, or lies in another repository
+	Legacy     *ReadOnly // only Terraform 0.11 or earlier runs it
 
 	requirements    map[string]requirement
 	variables       map[string]*Decl
@@ -63,8 +65,14 @@ func (m *Module) Resource(ref syntax.Ref) *Resource { return m.resources[ref] }
 // Call returns the named module call, or nil.
 func (m *Module) Call(name string) *Call { return m.calls[name] }
 
-// Broken reports whether some file of the module could not be read.
-func (m *Module) Broken() bool { return len(m.Errors) > 0 }
+// Broken reports whether the module cannot be judged: some file could not be read, or it is in the language of Terraform 0.11.
+func (m *Module) Broken() bool { return len(m.Errors) > 0 || m.Legacy != nil }
+
+// Library reports whether the module is there to be called, even if nothing in the project calls it.
+// One that Terragrunt runs is not: it gets its provider and backend from there.
+func (m *Module) Library() bool {
+	return !m.Root && m.Terragrunt == nil && slices.Contains(strings.Split(m.Name, "/"), "modules")
+}
 
 // SharesFiles reports whether one of the module's files is also part of another module.
 func (m *Module) SharesFiles() bool {

@@ -25,6 +25,8 @@ type Request struct {
 	Text       []byte   // if not nil, the only file, named Paths[0]
 	FS         FS       // nil means the disk
 	Together   bool     // all modules form one group, which exists even if there are none
+
+	EditGenerated bool // generated files are like any others
 }
 
 // getenv returns the last value of an environment variable, and whether it has one.
@@ -57,8 +59,10 @@ type loader struct {
 	subprojects []string
 	dataDir     string // where init installs modules; absolute, or relative to a root module
 	hclFiles    []string
-	strays      []*File // the variable files that lie under no module
-	named       []*File // the variable files that the request names
+	strays      []*File  // the variable files that lie under no module
+	named       []*File  // the variable files that the request names
+	chosen      []string // the directories that the paths name, or that hold the files which they name
+	git         repositories
 }
 
 func newLoader(r Request) *loader {
@@ -66,6 +70,7 @@ func newLoader(r Request) *loader {
 	return &loader{
 		Request: r, dataDir: cmp.Or(dataDir, ".terraform"), files: map[string]*File{}, modules: map[string]*Module{},
 		walked: map[string]bool{}, unreadable: map[string]*syntax.Error{},
+		git: repositories{isTop: map[string]bool{}, ignores: map[string]func() ignoreList{}},
 	}
 }
 
@@ -87,6 +92,10 @@ func Find(r Request) (*Project, error) {
 	}
 	if l.named, err = l.readNamedVarFiles(); err != nil {
 		return nil, err
+	}
+	if l.Text == nil {
+		l.markUncommitted()
+		l.dropSubprojects()
 	}
 	l.dropUncertainSources()
 	groups := l.groups()
@@ -112,7 +121,9 @@ func (l *loader) find() error {
 		l.addText(cmp.Or(append(slices.Clone(l.Paths), "stdin.tf")...))
 		return nil
 	}
+	l.askGit(l.repositoryOf(l.Root)) // it answers while the walk goes on
 	l.walk(l.Root, nil)
+	l.git.sideBySide = l.onlyClones()
 	paths := l.Paths
 	if len(paths) == 0 {
 		paths = []string{"./..."}
@@ -122,12 +133,13 @@ func (l *loader) find() error {
 			return err
 		}
 	}
+	l.forgetIgnored()
 	l.discoverCalls()
 	return nil
 }
 
 func (l *loader) addText(name string) {
-	f := &File{real: name, path: name, name: name, src: l.Text, Selected: true}
+	f := &File{real: name, path: name, name: name, src: l.Text, Selected: true, editGenerated: l.EditGenerated}
 	m := &Module{Dir: l.Dir, Name: ".", Path: ".", FS: l.FS, Files: []*File{f}, Selected: true, names: map[*File]string{f: name}}
 	f.Modules = []*Module{m}
 	l.files[name], l.listed = f, []*Module{m}

@@ -15,11 +15,13 @@ type VarFile struct {
 	Auto     bool // Terraform always loads it
 	Named    bool // the user says that it is loaded
 	Borrowed bool // it lies outside the module, and may serve others too
-
 }
 
 // Unreadable reports whether the file's content is not known.
 func (v *VarFile) Unreadable() bool { return v.err != nil }
+
+// Opaque reports whether it is unreadable by design: encrypted, or a link to a file that is kept out of version control.
+func (v *VarFile) Opaque() bool { return v.opaque }
 
 func (l *loader) addVarFile(m *Module, name string) {
 	base := strings.TrimSuffix(filepath.Base(name), ".json")
@@ -38,7 +40,7 @@ func (l *loader) readNamedVarFiles() ([]*File, error) {
 		} else if !isVarFile(f.name) {
 			f.name = "named.tfvars"
 		}
-		if f.load(); f.err != nil {
+		if f.load(); f.err != nil && !f.opaque {
 			return nil, fmt.Errorf("variable file: %w", f.err)
 		}
 		named = append(named, f)
@@ -74,8 +76,7 @@ func orderVarFiles(m *Module, named []*File) {
 		}
 	}
 	for _, v := range m.VarFiles {
-		// Links to variable files that are kept out of version control are common. What they set is unknown.
-		if v.err != nil && v.Auto && !v.dangling {
+		if v.err != nil && v.Auto && !v.opaque {
 			m.Errors = append(m.Errors, v.err)
 		}
 	}

@@ -24,6 +24,7 @@ func (l *loader) walk(dir string, owner *Module) {
 		l.unreadable[dir] = readError(relative(l.Dir, dir), err)
 		return
 	}
+	l.git.isTop[dir] = hasEntry(entries, ".git")
 	if dir != l.Root && l.Subproject != "" && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == l.Subproject }) {
 		l.subprojects = append(l.subprojects, dir)
 		return
@@ -116,7 +117,7 @@ func (l *loader) file(name string) *File { return l.fileAt(name, l.resolve(name)
 func (l *loader) fileAt(name, real string) *File {
 	f := l.files[real]
 	if f == nil {
-		f = &File{fs: l.FS, real: real, path: relative(l.Dir, real), name: filepath.Base(name)}
+		f = &File{fs: l.FS, real: real, path: relative(l.Dir, real), name: filepath.Base(name), editGenerated: l.EditGenerated}
 		f.Outside, f.Excluded = !l.owns(real), l.excluded(real)
 		l.files[real] = f
 	}
@@ -161,6 +162,7 @@ func (l *loader) choose(arg string) error {
 		return l.chooseFile(arg, filepath.Join(l.resolve(filepath.Dir(name)), filepath.Base(name)))
 	}
 	dir := l.resolve(name)
+	l.chosen = append(l.chosen, dir)
 	if !recursive {
 		if m := l.module(dir); m != nil {
 			l.chooseModule(m, dir)
@@ -218,7 +220,7 @@ func (l *loader) chooseFile(arg, name string) error {
 	if m == nil || !slices.Contains(f.Modules, m) {
 		m = f.Modules[0]
 	}
-	m.Selected = true
+	m.Selected, l.chosen = true, append(l.chosen, m.Dir)
 	return nil
 }
 

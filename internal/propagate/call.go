@@ -1,6 +1,7 @@
 package propagate
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -58,7 +59,7 @@ func (p *modulePlanner) pass(c *project.Call, site flow.Site, left []string) {
 	if b == nil {
 		value, b = p.argument(site, input)
 	}
-	if b != nil {
+	if b = cmp.Or(p.readOnly(c.Decl, b), p.undeclarable(input)); b != nil {
 		p.withhold(c.Decl, b, left)
 		return
 	}
@@ -117,6 +118,7 @@ func (p *modulePlanner) cannotUseInput(c *project.Call) *diag.Blocker {
 	child, f := c.Child, p.source.Family
 	unreported := !child.Selected && !child.Files[0].Excluded
 	switch {
+	case child.Legacy != nil, child.ReadOnly != nil: // these are reported once, for all their callers
 	case child.Broken() && unreported && f == catalog.Tags: // once is enough
 		return diag.HeldBack.Blocks("%s cannot be read; run tagfix on it to see why", child.Errors[0].Path)
 	case child.Broken() || c.Module.Installed:

@@ -19,8 +19,11 @@ import (
 func (p *Planner) MergeSources() {
 	for _, m := range p.code.Modules {
 		for f := range catalog.Families {
-			if !m.Broken() && p.code.TagsBelow(m, f) && p.reach.Source(m, f).Problem == nil {
-				p.hoist(p.reach.Source(m, f))
+			if m.Broken() || m.ReadOnly != nil || !p.code.TagsBelow(m, f) {
+				continue
+			}
+			if s := p.reach.Source(m, f); s.Problem == nil && p.declaredLocally(s) == nil {
+				p.hoist(s)
 			}
 		}
 	}
@@ -107,7 +110,7 @@ func (p *modulePlanner) target(t *model.Target) {
 		return
 	case !s.Among(origins):
 		fix, b := p.targetFix(t, s)
-		if b != nil {
+		if b = p.readOnly(t.Decl, b); b != nil {
 			p.plan.HoldBack(t)
 			p.withhold(t.Decl, b, t.Addresses())
 			return
@@ -146,5 +149,9 @@ func (p *modulePlanner) withhold(d *project.Decl, b *diag.Blocker, left []string
 // blameSource warns, at a source that must not be used, of what a block leaves without tags.
 func (p *modulePlanner) blameSource(d *project.Decl, left []string) {
 	problem := p.source.Problem
+	if b := p.plan.ReadOnly(p.code.File(d.Base().File).ReadOnly()); b != nil {
+		p.withhold(d, b, left)
+		return
+	}
 	p.plan.Warn(p.source.At().Says(problem.Rule, "%s", problem.Reason).Through(d.Base().File).Affecting(left...))
 }

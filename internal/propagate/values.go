@@ -87,7 +87,12 @@ type valuePlanner struct {
 func (v valuePlanner) add(pair splice.Pair) (certain bool) {
 	s := v.source
 	definitions, elsewhere := v.definitions(s)
-	certain = elsewhere == ""
+	opaque := slices.IndexFunc(s.Module.VarFiles, (*project.VarFile).Opaque)
+	mayBeReplaced := opaque >= 0 && s.IsVariable()
+	if mayBeReplaced && !s.Missing && s.Module.Selected {
+		v.plan.Notice("%s is encrypted or missing; if it sets %s, add the new keys there too", s.Module.VarFiles[opaque].Path, s.Text)
+	}
+	certain = elsewhere == "" && !mayBeReplaced
 	var lacking []*syntax.Attr
 	for _, a := range definitions {
 		now := v.code.Sample(s.Module, a)
@@ -116,7 +121,11 @@ func (v valuePlanner) add(pair splice.Pair) (certain bool) {
 	}
 	for _, a := range lacking {
 		if b := v.unwritable(a); b != nil {
-			v.plan.Warn(v.notGiven(a, pair.Key, b).Through(s.At().File))
+			d := v.notGiven(a, pair.Key, b)
+			if v.code.File(a.File).ReadOnly() != nil {
+				d.Says(b.Rule, "%s lacks the key %q: %s", s.Text, pair.Key, b.Reason).Affecting(v.reached...)
+			}
+			v.plan.Warn(d.Through(s.At().File))
 			certain = false
 			continue
 		}

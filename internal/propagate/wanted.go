@@ -28,7 +28,9 @@ func (p *Planner) wantedValues(s *reach.Source) []splice.Pair {
 	if s.Family == catalog.Tags {
 		maps.Copy(values, p.settings.SharedStackTags())
 	}
-	maps.Copy(values, p.settings.Tags)
+	if !uncalledLibrary(s.Module) {
+		maps.Copy(values, p.settings.Tags)
+	}
 	if len(values) > 0 && p.reach.ServesBoth(s.Module) {
 		spelling = catalog.Labels // the stricter of the two
 	}
@@ -42,12 +44,37 @@ func (p *Planner) wantedValues(s *reach.Source) []splice.Pair {
 	return pairs
 }
 
+// uncalledLibrary reports whether a module's callers are all elsewhere. A value in it would become the default for each of them.
+func uncalledLibrary(m *project.Module) bool { return m.Library() && len(m.Callers) == 0 }
+
+// Libraries returns the paths of the named modules that get no values from --tag, since they are libraries.
+func (p *Planner) Libraries() (paths []string) {
+	for _, m := range p.code.Modules {
+		editable := m.Selected && !m.Broken() && m.ReadOnly == nil
+		takesTags := p.code.TagsBelow(m, catalog.Tags) || p.code.TagsBelow(m, catalog.Labels)
+		if len(p.settings.Tags) > 0 && editable && takesTags && uncalledLibrary(m) {
+			paths = append(paths, m.Path)
+		}
+	}
+	return paths
+}
+
 // acceptedValues returns the wanted values that nothing holds back.
 func (p *Planner) acceptedValues(s *reach.Source) []splice.Pair {
-	if !p.settings.Enabled(p.valuesRule()) {
+	if !p.settings.Enabled(p.valuesRule()) || p.setOnlyInReadOnly(s) {
 		return nil
 	}
 	return slices.DeleteFunc(p.wantedValues(s), func(pair splice.Pair) bool { return p.refusedKeys(s)[pair.Key] != nil })
+}
+
+// setOnlyInReadOnly reports whether every place where a source could be given a value is read-only.
+func (p *Planner) setOnlyInReadOnly(s *reach.Source) bool {
+	if s.Missing {
+		return s.Module.ReadOnly != nil
+	}
+	definitions, _ := p.definitions(s)
+	writable := func(a *syntax.Attr) bool { return p.code.File(a.File).ReadOnly() == nil }
+	return len(definitions) > 0 && !slices.ContainsFunc(definitions, writable)
 }
 
 func mapOf(pairs []splice.Pair) *eval.Value {
@@ -118,7 +145,8 @@ func (p *Planner) definitions(s *reach.Source) (all []*syntax.Attr, elsewhere st
 		all = slices.DeleteFunc(all, func(a *syntax.Attr) bool { return a.Parent == nil && project.IsNull(a.Expr()) })
 	}
 	inEnvironment := func(setting string) bool { return strings.HasPrefix(setting, "TF_VAR_"+name+"=") }
-	switch unreadable := slices.IndexFunc(m.VarFiles, (*project.VarFile).Unreadable); {
+	mistyped := func(v *project.VarFile) bool { return v.Unreadable() && !v.Opaque() }
+	switch unreadable := slices.IndexFunc(m.VarFiles, mistyped); {
 	case m.Terragrunt.MaySet(name):
 		return all, "Terragrunt may set it (" + m.Terragrunt.Path + "), which replaces the whole map; add the key to its inputs"
 	case slices.ContainsFunc(p.settings.Environ, inEnvironment):

@@ -49,6 +49,8 @@ type Settings struct {
 	Remote  remote.Cache
 	Stacks  cfn.Input
 	Notices []string // about the options and their files
+	// LabelClash is the error of a run that has anything to label, if two of Tags would be one label with two values.
+	LabelClash error
 }
 
 // A ModuleInput names the input through which remote modules take tags.
@@ -127,6 +129,20 @@ func (s *Settings) checkTags() error {
 			s.Notices = append(s.Notices, fmt.Sprintf("tag %q is not added, since its value %s", key, problem))
 			delete(s.Tags, key)
 		}
+	}
+	s.LabelClash = labelClash(s.Tags)
+	return nil
+}
+
+func labelClash(tags map[string]string) error {
+	keyOf := map[string]string{} // by label
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		label := catalog.Labels.Key(key)
+		other, taken := keyOf[label]
+		if taken && label != "" && catalog.Labels.Value(tags[other]) != catalog.Labels.Value(tags[key]) {
+			return fmt.Errorf("tags %q and %q are both the Google label %q, with different values; drop or rename one", other, key, label)
+		}
+		keyOf[label] = key
 	}
 	return nil
 }

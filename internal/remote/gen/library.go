@@ -54,7 +54,7 @@ func (lib *library) load(rel *release, dir string, depth int) (*project.Module, 
 	}
 	found.Groups[0].Load()
 	m := found.Groups[0].Modules[0]
-	if m.Broken() {
+	if len(m.Errors) > 0 {
 		return nil, nil
 	}
 	for _, c := range m.Calls {
