@@ -17,6 +17,16 @@ func (tr *tree) options(dir string) analyze.Options {
 	return analyze.Options{Dir: dir, VarFiles: tr.varFiles, Environ: tr.environ}
 }
 
+// explain returns what tagfix knows of each resource that the root module leads to.
+func (tr *tree) explain(t *testing.T, o analyze.Options) (all []analyze.Explanation) {
+	for _, name := range tr.resources {
+		some, err := analyze.Explain(o, resourceType+"."+name)
+		must(t, err)
+		all = append(all, slices.DeleteFunc(some, func(e analyze.Explanation) bool { return e.Entry != "." })...)
+	}
+	return all
+}
+
 // What tagfix calls present, missing or valued is so.
 func TestEvaluation(t *testing.T) {
 	c := eachSeed(t, func(t *testing.T, seed uint64, dir string, c *tally) {
@@ -28,12 +38,7 @@ func TestEvaluation(t *testing.T) {
 		c.add("valid trees")
 		o := tr.options(filepath.Join(dir, "code"))
 		write(t, o.Dir, tr.files)
-		var explanations []analyze.Explanation
-		for _, name := range tr.resources {
-			some, err := analyze.Explain(o, resourceType+"."+name)
-			must(t, err)
-			explanations = append(explanations, slices.DeleteFunc(some, func(e analyze.Explanation) bool { return e.Entry != "." })...)
-		}
+		explanations := tr.explain(t, o)
 		for address, want := range outcomes {
 			checkExplanations(t, address, explanations, want, c)
 		}

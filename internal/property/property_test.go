@@ -17,8 +17,10 @@ import (
 	"testing"
 )
 
+const defaultSeeds = 30
+
 var (
-	seeds = flag.Int("seeds", 30, "how many trees to generate for each property")
+	seeds = flag.Int("seeds", defaultSeeds, "how many trees to generate for each property")
 	first = flag.Int("first", 1, "the first seed")
 	keep  = flag.String("keep", "", "a directory in which to leave the trees")
 )

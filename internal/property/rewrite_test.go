@@ -17,6 +17,7 @@ import (
 type fixed struct {
 	files    map[string]string
 	warnings []analyze.Finding
+	impact   analyze.Impact
 	outcomes map[string]outcome
 }
 
@@ -72,21 +73,27 @@ func TestRewrite(t *testing.T) {
 func (tr *tree) fix(t *testing.T, dir string, tags map[string]string, noHoist bool) fixed {
 	o := tr.options(dir)
 	o.Tags, o.NoHoist = tags, noHoist
+	return tr.fixWith(t, o)
+}
+
+// fixWith leaves the fixed files in o.Dir.
+func (tr *tree) fixWith(t *testing.T, o analyze.Options) fixed {
 	f := fixed{files: maps.Clone(tr.files)}
 	for run := range 2 {
-		write(t, dir, f.files)
+		write(t, o.Dir, f.files)
 		result, err := analyze.Run(o)
 		must(t, err)
 		changes, err := rewrite.Apply(result.Findings)
 		must(t, err)
 		for _, change := range changes {
 			if run > 0 {
-				t.Errorf("%s: a second run changes %s", filepath.Base(dir), change.File.Path)
+				t.Errorf("%s: a second run changes %s", filepath.Base(o.Dir), change.File.Path)
 				continue
 			}
 			f.files[change.File.Path] = string(change.Content)
 		}
 		if run == 0 {
+			f.impact = result.Impact
 			f.warnings = slices.DeleteFunc(result.Findings, func(f analyze.Finding) bool { return f.Severity != analyze.Warning })
 		}
 	}

@@ -20,6 +20,14 @@ type tree struct {
 	resources []string
 	west      map[string]bool // the resources and calls that use the provider aws.west
 	calls     int
+	repeats   map[string]repeat // by the name of a resource or call
+	hazards   *hazards          // nil for a tree without them
+}
+
+// A repeat is a block's count or for_each argument, which may be empty.
+type repeat struct {
+	text   string
+	inRoot bool
 }
 
 // An input is a variable, with the forms of the values that it takes.
@@ -28,6 +36,7 @@ type input struct {
 	constant, given   string
 	optional          bool
 	refs              []string
+	most              int // the most keys that a map is ever given, if it is given only constants
 }
 
 type module struct {
@@ -36,7 +45,17 @@ type module struct {
 }
 
 func generate(seed uint64, plain bool) *tree {
-	t := &tree{scope: scope{Rand: rand.New(rand.NewPCG(seed, 0)), plain: plain}, files: map[string]string{}, west: map[string]bool{}}
+	return newTree(seed, plain).grow()
+}
+
+func newTree(seed uint64, plain bool) *tree {
+	return &tree{
+		scope: scope{Rand: rand.New(rand.NewPCG(seed, 0)), plain: plain},
+		files: map[string]string{}, west: map[string]bool{}, repeats: map[string]repeat{},
+	}
+}
+
+func (t *tree) grow() *tree {
 	var modules []module
 	for i := range t.IntN(4) {
 		modules = append(modules, t.module(fmt.Sprint("m", i), modules))
@@ -92,6 +111,9 @@ func (t *tree) module(name string, callable []module) module {
 	if name != "" {
 		dir = "modules/" + name
 	}
+	if t.hazards != nil {
+		m.inputs = t.hazardousInputs(m.inputs, name == "")
+	}
 	s := t.scope
 	var variables, main strings.Builder
 	for _, in := range m.inputs {
@@ -109,6 +131,9 @@ func (t *tree) module(name string, callable []module) module {
 		s = s.with(sort, fmt.Sprint("local.l", i), sort, fmt.Sprint("local.l", i))
 	}
 	main.WriteString("}\n\n")
+	if name == "" && t.hazards != nil {
+		s = t.localSource(&main, s, m)
+	}
 	if name == "" {
 		main.WriteString(provider(s, "") + provider(s, "  alias = \"west\"\n"))
 	}
@@ -123,6 +148,9 @@ func (t *tree) module(name string, callable []module) module {
 	}
 	for range resources {
 		s = t.resource(&main, s, name == "")
+	}
+	if t.hazards != nil {
+		t.hazardousBlocks(&main, s, m)
 	}
 	if name != "" {
 		fmt.Fprintf(&main, "output \"tags\" {\n  value = %s\n}\n\noutput \"text\" {\n  value = %s\n}\n", s.expr("map", 1), s.expr("text", 1))
@@ -163,6 +191,7 @@ func (t *tree) call(out *strings.Builder, s scope, child module, root bool) scop
 		source = "./modules/"
 	}
 	repeat, inner := repetition(s)
+	t.noteRepeat(name, repeat, root)
 	fmt.Fprintf(out, "module %q {\n  source = %q\n%s", name, source+child.name, repeat)
 	if t.west[name] = root && t.chance(25); t.west[name] {
 		out.WriteString("  providers = { aws = aws.west }\n")
@@ -173,6 +202,9 @@ func (t *tree) call(out *strings.Builder, s scope, child module, root bool) scop
 		}
 	}
 	out.WriteString("}\n\n")
+	if t.hazards != nil && repeat == "" {
+		s = s.with("public", "module."+name+".public")
+	}
 	switch {
 	case t.plain && t.chance(70):
 		return s
@@ -184,10 +216,18 @@ func (t *tree) call(out *strings.Builder, s scope, child module, root bool) scop
 	return s.with("map", "try(module."+name+`["a"].tags, {})`)
 }
 
-func (t *tree) resource(out *strings.Builder, s scope, root bool) scope {
+func (t *tree) noteRepeat(name, text string, root bool) { t.repeats[name] = repeat{text, root} }
+
+func (t *tree) newResource() string {
 	name := fmt.Sprint("r", len(t.resources))
 	t.resources = append(t.resources, name)
+	return name
+}
+
+func (t *tree) resource(out *strings.Builder, s scope, root bool) scope {
+	name := t.newResource()
 	repeat, inner := repetition(s)
+	t.noteRepeat(name, repeat, root)
 	fmt.Fprintf(out, "resource %q %q {\n%s", resourceType, name, repeat)
 	if t.west[name] = root && t.chance(25); t.west[name] {
 		out.WriteString("  provider = aws.west\n")
@@ -195,6 +235,9 @@ func (t *tree) resource(out *strings.Builder, s scope, root bool) scope {
 	tagged := t.chance(90)
 	if tagged {
 		fmt.Fprintf(out, "  tags = %s\n", inner.expr(t.one("map", "map", "map", "map", "map?"), t.depth()))
+	}
+	if t.hazards != nil {
+		out.WriteString(t.hazardousArguments(inner, tagged))
 	}
 	out.WriteString("}\n\n")
 	if tagged && repeat == "" && t.chance(10) {

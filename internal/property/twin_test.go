@@ -22,6 +22,7 @@ import (
 type outcome struct {
 	tags  map[string]string // with the provider's defaults
 	nulls map[string]bool   // keys whose value is null, so that they set no tag
+	name  string            // as JSON; the one argument that is not tags
 }
 
 var (
@@ -41,9 +42,11 @@ func write(t *testing.T, dir string, files map[string]string) {
 }
 
 // twin returns a file that needs no provider: each resource becomes a
-// terraform_data that holds its tags, and each default_tags an output.
+// terraform_data that holds its tags and name, and each default_tags an output.
 func twin(t *testing.T, name, content string) string {
-	content = tagsOfOther.ReplaceAllString(content, "{ for k, v in merge({}, terraform_data.$1.input) : k => tostring(v) if v != null }")
+	const asStored = "{ for k, v in merge({}, %s.input) : k => tostring(v) if v != null }"
+	content = tagsOfOther.ReplaceAllString(content, fmt.Sprintf(asStored, "terraform_data.$1"))
+	content = strings.ReplaceAll(content, "self.tags", fmt.Sprintf(asStored, "self"))
 	file, diags := hclwrite.ParseConfig([]byte(content), name, hcl.InitialPos)
 	if diags.HasErrors() {
 		t.Fatalf("%v\n%s", diags, content)
@@ -55,6 +58,7 @@ func twin(t *testing.T, name, content string) string {
 			block.SetLabels([]string{"terraform_data", block.Labels()[1]})
 			body.RemoveAttribute("provider")
 			body.RenameAttribute("tags", "input")
+			body.RenameAttribute("name", "triggers_replace")
 		case "module":
 			body.RemoveAttribute("providers")
 		case "provider":
@@ -108,7 +112,10 @@ type state struct {
 		Module, Name string
 		Instances    []struct {
 			Key        json.RawMessage `json:"index_key"`
-			Attributes struct{ Input stateValue }
+			Attributes struct {
+				Input stateValue
+				Name  struct{ Value json.RawMessage } `json:"triggers_replace"`
+			}
 		}
 	}
 }
@@ -128,7 +135,7 @@ func (tr *tree) outcomes(t *testing.T, state state) map[string]outcome {
 			if instance.Key != nil {
 				address += "[" + string(instance.Key) + "]"
 			}
-			o := outcome{map[string]string{}, map[string]bool{}}
+			o := outcome{map[string]string{}, map[string]bool{}, string(instance.Attributes.Name.Value)}
 			defaults := state.Outputs[fmt.Sprint("west_", tr.west[names.FindString(address)])]
 			for _, tags := range []stateValue{defaults, instance.Attributes.Input} {
 				for key, raw := range tags.Value {
