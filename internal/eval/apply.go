@@ -29,8 +29,8 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	x := export{frame: f, typed: fn.typed, inexact: fn.passes}
 	params, values, sizes := fn.impl.Params(), make([]cty.Value, len(args)), make([]int, len(args))
 	types := make([]cty.Type, len(args))
-	// The types of collections are followed only loosely, so an error over one may be ours.
-	onlyScalars := true
+	// The types of collections are followed only loosely, so an error over one may be ours, unless it must be of strings.
+	exactTypes := true
 	for i, arg := range args {
 		if arg.Kind == failed {
 			return arg
@@ -42,9 +42,9 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		if param == nil {
 			return f.doubt()
 		}
-		onlyScalars = onlyScalars && (param.Type.IsPrimitiveType() || arg.isString())
+		exactTypes = exactTypes && (param.Type.IsPrimitiveType() || param.Type.Equals(cty.List(cty.String)) || arg.isString())
 		if arg.Kind == Scalar && param.Type.IsPrimitiveType() {
-			if arg = f.convertScalar(arg, param.Type); arg.Kind != Scalar {
+			if arg = f.toScalar(arg, param.Type); arg.Kind != Scalar {
 				return arg
 			}
 		}
@@ -66,7 +66,7 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	}
 	result, err := fn.impl.Call(values)
 	if err != nil {
-		if _, panicked := errors.AsType[function.PanicError](err); onlyScalars && !panicked {
+		if _, panicked := errors.AsType[function.PanicError](err); exactTypes && !panicked {
 			return failure().marked(x.marks)
 		}
 		return f.doubt()

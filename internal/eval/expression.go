@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -107,6 +108,9 @@ func (f *frame) template(e hclsyntax.Expression, parts []hclsyntax.Expression) *
 	}
 	var text strings.Builder
 	found := ownMarks(values...)
+	if slices.ContainsFunc(values, func(v *Value) bool { return v.Kind == Null }) {
+		return failure().marked(found)
+	}
 	for _, v := range values {
 		s, known := v.String()
 		if !known || text.Len()+len(s) > maxString || !f.spend(len(s)/bytesPerStep) {

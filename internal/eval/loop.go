@@ -83,9 +83,12 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 	case e.Group:
 		result.Entries = grouped(result.Entries, result.Open)
 	}
+	if repeatsKey(result.Entries) {
+		return failure().marked(result.ownMarks())
+	}
 	n := len(result.Entries)
 	if result.Kind, result.Entries = Map, MapOf(result.Entries).Entries; len(result.Entries) < n {
-		// A repeated key fails, unless one of the two is left out.
+		// It fails, unless one of the two is left out.
 		return f.keeping(f.doubt(), result).marked(result.ownMarks())
 	}
 	for i, entry := range result.Entries {
@@ -94,6 +97,12 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 		}
 	}
 	return result
+}
+
+// repeatsKey reports whether two entries that are sure to be there have one key.
+func repeatsKey(entries []Entry) bool {
+	sure := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Maybe })
+	return len(sure) > len(MapOf(sure).Entries)
 }
 
 // turn adds one turn of a for expression to its result, and reports whether it can succeed.
