@@ -3,6 +3,9 @@ package verify
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
@@ -115,7 +118,8 @@ func targets(in *eval.Instance, a *syntax.Attr, ref syntax.Ref) (nodes []node) {
 	}
 	outputs, whole := project.AttributesRead(a, ref)
 	// Only with a constant index does Terraform wait for one output of a repeated module.
-	whole = whole || call.Attr("count") != nil || call.Attr("for_each") != nil
+	repeated := call.Attr("count") != nil || call.Attr("for_each") != nil
+	whole = whole || (repeated && !indexesByConstants(a, ref))
 	for _, child := range in.Children(call) {
 		if whole {
 			nodes = append(nodes, node{child, syntax.Ref{Root: moduleEnd}})
@@ -125,6 +129,14 @@ func targets(in *eval.Instance, a *syntax.Attr, ref syntax.Ref) (nodes []node) {
 		}
 	}
 	return nodes
+}
+
+// indexesByConstants reports whether each mention of a call in an argument is like module.name[0].output.
+func indexesByConstants(a *syntax.Attr, call syntax.Ref) bool {
+	return !slices.ContainsFunc(a.Expr().Variables(), func(t hcl.Traversal) bool {
+		ref, rest, _ := project.SplitRef(t)
+		return ref == call && len(rest) < 2
+	})
 }
 
 func (f *cycleFinder) dependencies(n node) []node {
@@ -158,6 +170,8 @@ func (f *cycleFinder) dependencies(n node) []node {
 		if r := m.Resource(n.ref); r != nil {
 			e.block(in, r.Decl)
 			e.provider(in, r.ProviderName())
+		} else if resourceType, ok := strings.CutPrefix(n.ref.Root, "ephemeral."); ok {
+			e.ephemeral(in, resourceType, n.ref.Name)
 		}
 	}
 	return e.nodes
@@ -192,6 +206,23 @@ func (e *edges) block(in *eval.Instance, d *project.Decl) {
 func (e *edges) provider(in *eval.Instance, name string) {
 	if p, holder := in.Provider(name); p != nil {
 		e.nodes = append(e.nodes, node{holder, p.Ref})
+	}
+}
+
+// ephemeral looks through the files, since a module does not list its ephemeral resources.
+func (e *edges) ephemeral(in *eval.Instance, resourceType, name string) {
+	for _, f := range in.Module.Files {
+		for _, b := range f.Blocks {
+			if b.Type != "ephemeral" || !slices.Equal(b.Labels, []string{resourceType, name}) {
+				continue
+			}
+			project.EachAttr(b, func(a *syntax.Attr) { e.attr(in, a) })
+			provider, _, _ := strings.Cut(resourceType, "_")
+			if a := b.Attr("provider"); a != nil {
+				provider = strings.Trim(string(a.Text()), `"`)
+			}
+			e.provider(in, provider)
+		}
 	}
 }
 
