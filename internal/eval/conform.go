@@ -87,6 +87,31 @@ func (f *frame) conformObject(v *Value, t cty.Type, defaults *typeexpr.Defaults)
 	})
 }
 
+// misfits reports whether a value is sure not to convert to a type, counting down the steps that are left.
+func misfits(v *Value, t cty.Type, steps *int) bool {
+	switch *steps--; {
+	case *steps < 0 || t == cty.DynamicPseudoType || v.Kind == Null || v.vague():
+		return false
+	case v.Kind == Scalar && t.IsPrimitiveType():
+		return v.isString() && !hugeNumber(v.text) && !converts(v.scalar, t)
+	case v.Kind == Map && t.IsMapType():
+		return slices.ContainsFunc(v.Entries, func(e Entry) bool { return !e.Maybe && misfits(e.Value, t.ElementType(), steps) })
+	case v.Kind == Map && t.IsObjectType():
+		return slices.ContainsFunc(slices.Sorted(maps.Keys(t.AttributeTypes())), func(name string) bool {
+			e, found := v.Entry(name)
+			if !found {
+				return !v.Open && !t.AttributeOptional(name)
+			}
+			return !e.Maybe && misfits(e.Value, t.AttributeType(name), steps)
+		})
+	case v.Kind == List && (t.IsListType() || t.IsSetType()):
+		return slices.ContainsFunc(v.Items, func(item *Value) bool { return misfits(item, t.ElementType(), steps) })
+	case v.Kind == List && t.IsTupleType():
+		return false
+	}
+	return v.Kind != Unknown
+}
+
 // VariableType returns a variable's type constraint, or cty.NilType if it is not valid.
 func VariableType(d *project.Decl) (cty.Type, *typeexpr.Defaults) {
 	a := d.Attr("type")

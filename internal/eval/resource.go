@@ -26,6 +26,11 @@ func (f *frame) resource(r *project.Resource, steps hcl.Traversal) *Value {
 
 func repeated(d *project.Decl) bool { return d.Attr("count") != nil || d.Attr("for_each") != nil }
 
+// Hides reports whether evaluation may know less of a resource's tags or a call's outputs from outside than from inside.
+func Hides(d *project.Decl) bool {
+	return repeated(d) || d.Lifecycle("enabled") != nil || (d.Resource != nil && d.Resource.MayDrift())
+}
+
 // holdsTags leaves out tags_all, which the provider computes, and so has no marks.
 func holdsTags(name string) bool {
 	return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels")
@@ -83,4 +88,49 @@ func (f *frame) outlineOnce(d *project.Decl, ofInstance func() *Value) *Value {
 		}
 	}
 	return f.outlines[d]
+}
+
+// object returns one instance of a resource, of which only the tags are known.
+func (s Scope) object(d *project.Decl) *Value {
+	var attributes []Entry
+	for f := range catalog.Families {
+		own := s.Eval(d.Attr(f.String())).Tags()
+		switch r := d.Resource; {
+		case r == nil:
+		case catalog.ReadsDefaults(r.Type):
+			own = s.Defaults(r.ProviderName())
+		case !r.Data:
+			merged := Merge(s.Defaults(r.ProviderName()), own)
+			merged.Open = merged.Open || f == catalog.Labels // Google adds labels of its own
+			for _, name := range f.Merged() {
+				attributes = append(attributes, Entry{Key: name, Value: merged})
+			}
+		}
+		attributes = append(attributes, Entry{Key: f.String(), Value: own})
+	}
+	object := MapOf(attributes)
+	object.Open = true
+	return object
+}
+
+// Supposing returns a scope in which a resource has the tags that its code gives it, even if it is repeated.
+// One instance stands for all of a count, and for all keys of a for_each that are not known.
+// So a result says what the tags do to an expression, and is not the expression's value.
+func (s Scope) Supposing(r *project.Resource) Scope {
+	top := s.Scope()
+	var v *Value
+	switch forEach := r.Attr("for_each"); {
+	case forEach != nil:
+		var instances []Entry
+		for _, turn := range top.Repeat(forEach, "each") {
+			key, _ := turn.key()
+			instances = append(instances, Entry{Key: key, Value: turn.object(r.Decl)})
+		}
+		v = MapOf(instances)
+	case r.Attr("count") != nil:
+		v = &Value{Kind: List, Items: []*Value{top.object(r.Decl)}}
+	default:
+		v = top.object(r.Decl)
+	}
+	return s.bind(r.Type, &Value{Kind: Map, Open: true, Entries: []Entry{{Key: r.Ref.Name, Value: v}}})
 }

@@ -102,17 +102,10 @@ func (in *Instance) ScopesOf(a *syntax.Attr) []Scope {
 	}
 	if d := in.Module.Owner(a); d != nil && reads("self") {
 		for i, s := range scopes {
-			scopes[i] = s.withSelf(d)
+			scopes[i] = s.bind("self", s.object(d))
 		}
 	}
 	return scopes
-}
-
-// withSelf makes a resource's tags known to its postconditions and provisioners.
-func (s Scope) withSelf(d *project.Decl) Scope {
-	self := MapOf([]Entry{{Key: "labels", Value: s.Eval(d.Attr("labels")).Tags()}, {Key: "tags", Value: s.Eval(d.Attr("tags")).Tags()}})
-	self.Open = true
-	return s.bind("self", self)
 }
 
 // Repeat returns a scope for each known element of a for_each, with the element

@@ -98,12 +98,23 @@ type constraint struct {
 	defaults *typeexpr.Defaults
 }
 
-func (in *Instance) conform(d *project.Decl, v *Value) *Value {
+func (in *Instance) constraintOf(d *project.Decl) constraint {
 	c, done := in.entry.tree.types[d]
 	if !done {
 		c.t, c.defaults = VariableType(d)
 		in.entry.tree.types[d] = c
 	}
+	return c
+}
+
+// Misfits reports whether Terraform is sure to refuse a value for the type of a variable, which may be of any module.
+func (in *Instance) Misfits(v *Value, variable *project.Decl) bool {
+	t := in.constraintOf(variable).t
+	return t != cty.NilType && misfits(v, t, new(maxCompared))
+}
+
+func (in *Instance) conform(d *project.Decl, v *Value) *Value {
+	c := in.constraintOf(d)
 	if c.t == cty.NilType {
 		return unknown()
 	}

@@ -29,7 +29,7 @@ func (c *comparison) checkArgument(p pair, a argument) {
 		}
 	default:
 		mustStay := role == model.SetsOther || role == model.SetsRemoteInput || (role == model.SetsTrigger && !c.before.Settings.AllowReplace)
-		refused := func(s eval.Scope) bool { return refusal(s.Module, a.after, s.Once(a.after)) != "" }
+		refused := func(s eval.Scope) bool { return refusal(s.Instance, a.after, s.Once(a.after)) != "" }
 		if mustStay || slices.ContainsFunc(p.after.ScopesOf(a.after), refused) {
 			for _, t := range turns(p, a) {
 				c.checkValue(p, a, t, mustStay)
@@ -68,9 +68,9 @@ func turns(p pair, a argument) []turn {
 
 func (c *comparison) checkValue(p pair, a argument, t turn, mustStay bool) {
 	before, after := t.before.Once(a.before), t.after.Once(a.after)
-	refused := refusal(p.after.Module, a.after, after)
+	refused := refusal(p.after, a.after, after)
 	switch {
-	case a.before != nil && (before.Fails || (refused != "" && refused == refusal(p.before.Module, a.before, before))):
+	case a.before != nil && (before.Fails || (refused != "" && refused == refusal(p.before, a.before, before))):
 		// This is no way to run the module.
 	case after.Fails && p.usedUndeclared():
 		// Nor could the module be run before.
@@ -106,33 +106,4 @@ func differs(a argument, role model.Role, t turn, before, after *eval.Value) boo
 		}
 	}
 	return how.Differ(before, after)
-}
-
-// refusal says why Terraform refuses a value in an argument, after the argument's name, or returns "".
-func refusal(m *project.Module, a *syntax.Attr, v *eval.Value) string {
-	d, input := m.Owner(a), (*project.Decl)(nil)
-	if v.Fails {
-		return "would fail with the new value; make it cope, or tag by hand"
-	} else if d == nil {
-		return ""
-	}
-	if d.Call != nil && d.Call.Child != nil {
-		input = d.Call.Child.Variable(a.Name)
-	}
-	marked := func(d *project.Decl, as string) bool { return d != nil && project.IsTrue(d.Attr(as)) }
-	isOutput := d.Ref.Root == "output" && a.Name == "value"
-	stored := d.Resource != nil || (d.Call != nil && !marked(input, "ephemeral")) || (isOutput && !marked(d, "ephemeral"))
-	switch {
-	case stored && v.HoldsEphemeral():
-		return "would get an ephemeral value, which Terraform refuses to store; take the tags from a value that is not ephemeral"
-	case isOutput && len(m.Callers) == 0 && !marked(d, "sensitive") && v.HoldsSensitive():
-		return "would show a sensitive value, which Terraform refuses; mark that output sensitive"
-	case a.Name == "for_each" && v.Sensitive:
-		return "would be sensitive, which Terraform refuses; write those blocks by hand"
-	case a.Name == "for_each" && v.Kind == eval.Null:
-		return "would be null, which Terraform refuses; give the shared tags a default of {}"
-	case v.Kind == eval.Null && input != nil && input.RefusesNull() && input.Attr("default") == nil:
-		return "would be null, which that input refuses; give the shared tags a default of {}"
-	}
-	return ""
 }

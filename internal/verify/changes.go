@@ -11,6 +11,9 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
+// mergedNames are the attributes in which a resource has its own tags together with its provider's defaults.
+var mergedNames = slices.Concat(catalog.Tags.Merged(), catalog.Labels.Merged())
+
 // An argument is one argument before and after. It is nil on the side where it is not written.
 type argument struct {
 	before, after *syntax.Attr
@@ -140,17 +143,23 @@ func (c *changes) affect(m *project.Module, a argument, d *project.Decl) {
 		c.spread(namedValue{module: d.Call.Child, ref: syntax.Ref{Root: "var", Name: name}})
 	case d.Resource != nil && (name == catalog.Tags.String() || name == catalog.Labels.String()): // no other can be evaluated
 		c.spread(namedValue{m, d.Ref, name})
-		c.affectReaders(d, func(_ *syntax.Attr, ref syntax.Ref) bool { return ref == syntax.Ref{Root: "self", Name: name} })
+		c.affectReaders(d, func(_ *syntax.Attr, ref syntax.Ref) bool {
+			return ref.Root == "self" && (ref.Name == name || slices.Contains(mergedNames, ref.Name))
+		})
 	}
 }
 
-func (c *changes) affectUnedited(m *project.Module, a *syntax.Attr) {
-	after, inEditedFile := c.counterpart[a]
-	if !inEditedFile {
-		after = a
+// withCounterpart pairs an argument of the code as it stands with what the edits make of it.
+func (c *changes) withCounterpart(a *syntax.Attr) argument {
+	if after, inEditedFile := c.counterpart[a]; inEditedFile {
+		return argument{a, after}
 	}
+	return argument{a, a}
+}
+
+func (c *changes) affectUnedited(m *project.Module, a *syntax.Attr) {
 	// A linked file's argument is affected in each of its modules by itself.
-	both := argument{a, after}
+	both := c.withCounterpart(a)
 	seen := c.isAffected[a] == both && (!m.SharesFiles() || slices.Contains(c.affected[m], inBlock{both, m.Owner(a)}))
 	if !seen && !both.edited() {
 		c.affect(m, both, m.Owner(a))
@@ -162,23 +171,39 @@ func (c *changes) spread(v namedValue) {
 		return
 	}
 	c.spreadFrom[v] = true
-	for _, a := range v.module.Mentions(v.ref) {
+	for _, a := range slices.Concat(v.module.Mentions(v.ref), importsReading(v.module, v.ref)) {
 		if a.Name != "depends_on" && (v.part == "" || project.MayRead(a, v.ref, v.part)) {
 			c.affectUnedited(v.module, a)
 		}
 	}
 }
 
-// spreadDefaults follows a change in a provider to the data sources that read defaults back.
+// importsReading returns the arguments of import blocks that read a value, which Mentions leaves out.
+func importsReading(m *project.Module, ref syntax.Ref) (readers []*syntax.Attr) {
+	for _, b := range m.Imports {
+		for _, a := range b.Attrs {
+			if a.Name != "to" && slices.Contains(a.Refs(), ref) {
+				readers = append(readers, a)
+			}
+		}
+	}
+	return readers
+}
+
+// spreadDefaults follows a change in a provider to the data sources and resources that read defaults back.
 func (c *changes) spreadDefaults() {
 	if c.spreadFrom[namedValue{}] {
 		return
 	}
 	c.spreadFrom[namedValue{}] = true
 	for _, m := range c.modules {
+		for _, name := range mergedNames {
+			c.spread(namedValue{module: m, ref: syntax.Ref{Root: "self", Name: name}})
+		}
 		for _, r := range m.Resources {
 			if r.Data && catalog.ReadsDefaults(r.Type) {
 				c.spread(namedValue{m, r.Ref, "tags"})
+				c.affectReaders(r.Decl, func(_ *syntax.Attr, ref syntax.Ref) bool { return ref.Root == "self" })
 			}
 		}
 	}

@@ -132,6 +132,9 @@ func (c *comparison) checkValues(p pair) {
 		if a.after == nil || c.mayChange(definition{p.after, a.after}) {
 			touched[a.block] = true
 			c.checkArgument(p, a.argument)
+			if a.block != nil && a.block.Ref.Root == "output" && a.after == p.after.Module.Declaration(a.block).Attr("value") {
+				c.checkHiddenOutput(p, a.block, a.argument)
+			}
 		}
 	}
 	for _, t := range c.before.Targets(p.before.Module) {

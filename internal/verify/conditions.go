@@ -9,6 +9,8 @@ import (
 	"github.com/tagfix/tagfix/internal/eval"
 )
 
+const cannotTell = "the %s reads the keys, and tagfix cannot tell whether the new ones pass; add them by hand"
+
 // checkCondition fails a validation, precondition or postcondition that turns false.
 // One that cannot be evaluated counts as false if it reads known keys that change.
 func (c *comparison) checkCondition(p pair, a argument, t turn) {
@@ -25,7 +27,7 @@ func (c *comparison) checkCondition(p pair, a argument, t turn) {
 	case known || after.Fails:
 		c.failArgument(p, a, "the new keys would fail the %s; widen it")
 	case a.before != nil && readsChangedKeys(t, a, a.after.Expr()):
-		c.failArgument(p, a, "the %s reads the keys, and tagfix cannot tell whether the new ones pass; add them by hand")
+		c.failArgument(p, a, cannotTell)
 	}
 }
 

@@ -44,6 +44,11 @@ func definitions(reader definition, ref syntax.Ref) (all []definition) {
 			all = append(all, definition{in, a})
 		}
 	}
+	addDefaults := func(r *project.Resource) {
+		if provider, holder := in.Provider(r.ProviderName()); provider != nil {
+			add(holder, provider.Defaults())
+		}
+	}
 	switch r := m.Resource(ref); {
 	case ref.Root == "local":
 		add(in, m.Locals[ref.Name])
@@ -60,10 +65,15 @@ func definitions(reader definition, ref syntax.Ref) (all []definition) {
 			}
 		}
 	case ref.Root == "self" && m.Owner(reader.attr) != nil:
-		add(in, m.Owner(reader.attr).Attr(ref.Name))
+		self := m.Owner(reader.attr)
+		add(in, self.Attr(ref.Name))
+		if self.Resource != nil && (slices.Contains(mergedNames, ref.Name) || catalog.ReadsDefaults(self.Resource.Type)) {
+			add(in, self.Attr(catalog.Tags.String()), self.Attr(catalog.Labels.String()))
+			addDefaults(self.Resource)
+		}
 	case r != nil && r.Data:
-		if provider, holder := in.Provider(r.ProviderName()); provider != nil && catalog.ReadsDefaults(r.Type) {
-			add(holder, provider.Defaults())
+		if catalog.ReadsDefaults(r.Type) {
+			addDefaults(r)
 		}
 	case r != nil:
 		add(in, r.Attr(catalog.Tags.String()), r.Attr(catalog.Labels.String()))

@@ -11,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
@@ -45,25 +46,58 @@ func (c *comparison) checkTags(p pair, t *model.Target) {
 		return
 	}
 	was, now := t.At(p.before), same[n].At(p.after)
-	before := was.TagSets()
-	for turn, set := range now.TagSets() {
+	changes := c.tagChanges(p, was, now)
+	var keys []string
+	for _, change := range changes {
+		keys = append(keys, change.Key)
+		if b := c.unasked(was, change); b != nil && !model.NeverCreated(t.Decl, p.before) {
+			c.fail(p, t.Address()+" "+change.Key, b, func() []block { return c.tagCauses(now) })
+		} else if c.counts(p, t) {
+			c.impact.Changes = append(c.impact.Changes, change)
+		}
+	}
+	if len(keys) > 0 {
+		c.checkHiddenTags(p, now, t, keys)
+	}
+}
+
+// tagChanges returns what happens to each key of a target. It names the turns of a for_each only where they differ.
+func (c *comparison) tagChanges(p pair, was, now model.Instance) (changes []TagChange) {
+	before, after := was.TagSets(), now.TagSets()
+	var keys []string
+	byKey := map[string][]TagChange{}
+	for turn, set := range after {
 		if len(before) == 0 || set.Written.Fails { // the argument is judged for that
 			break
 		}
 		old := before[min(turn, len(before)-1)].Final // the edit may be what makes them differ by turn
 		for _, key := range ordered.Distinct(append(old.Keys(), set.Final.Keys()...)) {
-			change := TagChange{Target: t, Entry: p.before.Entry(), Key: key, Before: valueOf(old, key), After: valueOf(set.Final, key)}
-			if !change.happens(old, set.Final, c.superseded(p)) {
+			change := TagChange{Target: was.Target, Entry: p.before.Entry(), Key: key}
+			change.Before, change.After = valueOf(old, key), valueOf(set.Final, key)
+			switch {
+			case change.happens(old, set.Final, c.superseded(p)):
+			case set.Final.Has(key) && !old.Has(key):
+				change.Before = nil // it was there only under a condition
+			default:
 				continue
 			}
-			change.Address = address(was, set)
-			if b := c.unasked(was, change); b != nil && !model.NeverCreated(t.Decl, p.before) {
-				c.fail(p, t.Address()+" "+key, b, func() []block { return c.tagCauses(now) })
-			} else if c.counts(p, t) {
-				c.impact.Changes = append(c.impact.Changes, change)
-			}
+			change.Address = address(was, set.Index)
+			keys, byKey[key] = append(keys, key), append(byKey[key], change)
 		}
 	}
+	for _, key := range ordered.Distinct(keys) {
+		turns := byKey[key]
+		if len(turns) == len(after) && !slices.ContainsFunc(turns, turns[0].differsFrom) {
+			turns = turns[:1]
+			turns[0].Address = address(was, "")
+		}
+		changes = append(changes, turns...)
+	}
+	return changes
+}
+
+func (c TagChange) differsFrom(other TagChange) bool {
+	return !eval.Identical(c.Before, other.Before) || !eval.Identical(c.After, other.After)
 }
 
 func valueOf(tags *eval.Value, key string) *eval.Value {
@@ -71,8 +105,8 @@ func valueOf(tags *eval.Value, key string) *eval.Value {
 	return e.Value
 }
 
-func address(i model.Instance, set model.TagSet) string {
-	address := i.In.KeyedAddress() + i.Address() + set.Index
+func address(i model.Instance, index string) string {
+	address := i.In.KeyedAddress() + i.Address() + index
 	if i.Follower != "" {
 		address += "." + strings.Join(i.Kind.Path, ".")
 	}
@@ -148,11 +182,16 @@ func (c *comparison) counts(p pair, t *model.Target) bool {
 
 // noteSource records where a target gets a source that holds no key yet, or keys that are not known.
 func (c *comparison) noteSource(p pair, t *model.Target) {
+	sourceOf := func(in *eval.Instance) *reach.Source {
+		return c.plan.After().Source(c.before.Module(in.Module.Dir), t.Family)
+	}
+	// An example cannot give a source to an entry module that has no input for it.
+	hasOwnSource := func(in *eval.Instance) bool { return in.Module.Entry() && sourceOf(in).Input == "" }
 	top := p.after
-	for top.Parent != nil {
+	for top.Parent != nil && !hasOwnSource(top) {
 		top = top.Parent
 	}
-	source := c.plan.After().Source(p.before.Entry(), t.Family).Text
+	source := sourceOf(top).Text
 	gets := func() bool {
 		now := c.after.Target(p.after.Module.Declaration(t.Decl))
 		return now != nil && !c.plan.Before().Reaches(t.At(p.before)) && c.counts(p, t) && c.reach.Reaches(now.At(p.after))
