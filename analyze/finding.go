@@ -24,6 +24,8 @@ const (
 	UnexpectedChange     Rule = "unexpected-change"
 	IgnoredTags          Rule = "ignored-tags"
 	ForcesReplacement    Rule = "forces-replacement"
+	DisruptiveUpdate     Rule = "disruptive-update"
+	TwoOwners            Rule = "two-owners"
 	KnockOnReplacement   Rule = "knock-on-replacement"
 	PartitionUnsupported Rule = "partition-unsupported"
 	HeldBack             Rule = "held-back"

@@ -44,10 +44,12 @@ type Options struct {
 	// SourceWins lets the source's values win over a resource's own.
 	SourceWins bool
 	// Follow switches on tags that do not follow their resource:
-	// "launch_template", "volumes" and "aks_node_pool".
+	// "launch_template", "volumes", "aks_node_pool", "cloud_run_revisions", "ecs_tasks" and "dynamodb_replicas".
 	Follow []string
-	// AllowReplace also makes edits that replace a resource.
+	// AllowReplace also makes edits that replace a resource, or that recreate or rerun something.
 	AllowReplace bool
+	// Allow is AllowReplace for the resources whose type or address matches one of these globs.
+	Allow []string
 	// Partition is the AWS partition where no region shows it.
 	Partition string
 	// ISOUntaggable and ISOTaggable add types to, and remove types from, the list
@@ -71,7 +73,7 @@ type Options struct {
 	Require []Requirement
 	// VarFiles are variable files, as Terraform's -var-file takes them.
 	VarFiles []string
-	// Environ is the environment, as "NAME=value", from which TF_VAR_ entries and TF_DATA_DIR are read.
+	// Environ is the environment, as "NAME=value", from which TF_VAR_ and TF_AWS_DEFAULT_TAGS_ entries and TF_DATA_DIR are read.
 	Environ []string
 
 	// CloudFormation lists files of AWS CLI output about the stack being left.

@@ -43,7 +43,7 @@ func start(o Options) (*run, error) {
 func (o Options) settings() (*settings.Settings, error) {
 	s := &settings.Settings{
 		Dir: o.Dir, OneFile: o.Text != nil, Rules: names(Rules()), Only: names(o.Only), Disable: names(o.Disable), Skip: o.Skip,
-		Tags: maps.Clone(o.Tags), Follow: o.Follow,
+		Tags: maps.Clone(o.Tags), Follow: o.Follow, Allow: o.Allow,
 		NoHoist: o.NoHoist, CreateDefaultTags: o.CreateDefaultTags, SourceWins: o.SourceWins, AllowReplace: o.AllowReplace,
 		Partition: o.Partition, ISOUntaggable: o.ISOUntaggable, ISOTaggable: o.ISOTaggable,
 		IgnoreAllTags: o.IgnoreAllTags, IgnoreInProvider: o.IgnoreInProvider, Narrow: o.Narrow,

@@ -45,12 +45,14 @@ type Type struct {
 type Follower struct {
 	Setting string // the name that switches it on in the configuration
 	Path    []string
+	Switch  string // if not empty, the argument takes this value to hand the resource's own tags on
 }
 
 // Catalog answers for the built-in types and for those of added schemas.
 type Catalog struct {
 	added  map[string]schema.Resource
 	shared sync.Map // typeVersion to *sharedType
+	facts  sync.Map // a type's or follower's name to its []*Fact
 }
 
 type typeVersion struct {
@@ -134,7 +136,7 @@ func (t *Type) setBuiltInTags(provider string, v Version) (known bool) {
 		return true
 	}
 	if t.Name == azapiResource {
-		t.setTags(schema.Tags{Path: "tags"})
+		t.setTags(schema.Tags{Path: "tags", Defaults: true})
 		return true
 	}
 	// Types newer than the samples, or only in google-beta, must still be held back.
@@ -150,13 +152,14 @@ func (t *Type) setBuiltInTags(provider string, v Version) (known bool) {
 func (t *Type) addFacts(v Version) {
 	t.ByARMType = t.Name == azapiResource
 	t.Limits = limitsOfType(t.Cloud, t.Name)
+	t.Limits.inBytes = t.Cloud.Provider().CountsBytes && strings.HasPrefix(t.Name, t.Cloud.Provider().Type+"_")
 	t.Replaced, t.ReplacedUnlessSet = replacement(t.Name, v)
 	_, t.ISOFallback = isoFallbackTable.Find(t.Name)
 	if row, ok := volatileTable.Find(t.Name); ok {
 		t.Volatile = strings.Fields(row)
 	}
 	if row, ok := followersTable.Find(t.Name); ok {
-		setting, path, _ := strings.Cut(row, " ")
-		t.Followers = []Follower{{Setting: setting, Path: strings.Split(path, ".")}}
+		fields := append(strings.Fields(row), "")
+		t.Followers = []Follower{{Setting: fields[0], Path: strings.Split(fields[1], "."), Switch: fields[2]}}
 	}
 }

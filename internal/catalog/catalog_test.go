@@ -66,7 +66,7 @@ func TestWhereTagsLive(t *testing.T) {
 		{"google_monitoring_notification_channel", "", "user_labels"},
 		{"google_sql_database_instance", "", "settings.user_labels"},
 		{"google_network_security_sac_realm", "", "labels defaults"}, // google-beta only
-		{"azapi_resource", "", "tags"},
+		{"azapi_resource", "", "tags defaults"},
 		{"azapi_update_resource", "", ""},
 		{"terraform_data", "", ""},
 		{"random_id", "", ""},
@@ -139,23 +139,25 @@ func TestReplacement(t *testing.T) {
 }
 
 func TestFacts(t *testing.T) {
+	inBytes := LimitsOf(Azure)
+	inBytes.inBytes = true
 	awsLimits := Limits{Count: 50, KeyLength: 128, ValueLength: 256}
 	for _, want := range []Type{
 		{
 			Name: "aws_launch_template", Cloud: AWS, Path: []string{"tags"}, Defaults: true, Limits: awsLimits,
-			Volatile:  []string{"latest_version"},
-			Followers: []Follower{{"launch_template", []string{"tag_specifications", "tags"}}},
+			Volatile:  []string{"default_version", "latest_version"},
+			Followers: []Follower{{"launch_template", []string{"tag_specifications", "tags"}, ""}},
 		},
 		{
 			Name: "aws_instance", Cloud: AWS, Path: []string{"tags"}, Defaults: true, Limits: awsLimits,
-			Followers: []Follower{{"volumes", []string{"volume_tags"}}},
+			Followers: []Follower{{"volumes", []string{"volume_tags"}, ""}},
 		},
 		{Name: "aws_sqs_queue", Cloud: AWS, Path: []string{"tags"}, Defaults: true, Limits: awsLimits, ISOFallback: true},
 		{
-			Name: "azurerm_kubernetes_cluster", Cloud: Azure, Path: []string{"tags"}, Limits: LimitsOf(Azure),
-			Followers: []Follower{{"aks_node_pool", []string{"default_node_pool", "tags"}}},
+			Name: "azurerm_kubernetes_cluster", Cloud: Azure, Path: []string{"tags"}, Limits: inBytes,
+			Followers: []Follower{{"aks_node_pool", []string{"default_node_pool", "tags"}, ""}},
 		},
-		{Name: "azapi_resource", Cloud: Azure, Path: []string{"tags"}, ByARMType: true, Limits: LimitsOf(Azure)},
+		{Name: "azapi_resource", Cloud: Azure, Path: []string{"tags"}, Defaults: true, ByARMType: true, Limits: LimitsOf(Azure)},
 	} {
 		if got := lookup(t, New(), want.Name, ""); !reflect.DeepEqual(got, want) {
 			t.Errorf("got  %+v\nwant %+v", got, want)

@@ -32,4 +32,8 @@ var (
 	partitionsTable table.Table
 	//go:embed data/in-place.txt
 	inPlaceTable table.Table
+	//go:embed data/services.txt
+	servicesText string
+	//go:embed data/aws-characters.txt
+	awsCharactersText string
 )

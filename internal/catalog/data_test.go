@@ -4,10 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tagfix/tagfix/internal/catalog/table"
+	"github.com/tagfix/tagfix/internal/glob"
 )
 
 // Lookups trust the tables, so a slip in an edited file has to be caught here.
@@ -18,7 +20,7 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 	rows := map[string]string{
 		"azapi.txt":             `(tags|-)( \S+)*`,
 		"exceptions.txt":        `-|` + path,
-		"followers.txt":         name + ` ` + path,
+		"followers.txt":         name + ` ` + path + `( \S+)?`,
 		"in-place.txt":          `!?` + name + `( !?` + name + `)*`,
 		"iso-fallback.txt":      ``,
 		"last-releases.txt":     number + `( ` + number + `)*`,
@@ -31,6 +33,9 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 		"volatile.txt":          name + `( ` + name + `)*`,
 	}
 	files, err := filepath.Glob("data/*.txt")
+	files = slices.DeleteFunc(files, func(file string) bool { // TestServiceFacts has these
+		return filepath.Base(file) == "services.txt" || filepath.Base(file) == "aws-characters.txt"
+	})
 	if err != nil || len(files)+1 != len(rows) {
 		t.Fatalf("found %v (%v), want a file for each of %d formats", files, err, len(rows))
 	}
@@ -64,6 +69,36 @@ func TestFactsNameRealTypes(t *testing.T) {
 	for name := range inPlaceTable.Rows() {
 		if !strings.HasSuffix(name, "*") {
 			lookup(t, New(), name, "")
+		}
+	}
+}
+
+func TestServiceFacts(t *testing.T) {
+	var names []string
+	for name := range typesTable.Rows() {
+		names = append(names, name)
+	}
+	for name, row := range followersTable.Rows() {
+		names = append(names, name+"."+strings.Fields(row)[0])
+	}
+	for _, f := range facts() {
+		for _, pattern := range f.Types {
+			if !slices.ContainsFunc(names, func(name string) bool { return glob.Type([]string{pattern}, name) }) {
+				t.Errorf("%s names no type", pattern)
+			}
+		}
+		switch f.Effect {
+		case Keys, NotKeys, Values:
+			if f.Rejects("owner") || f.Says == "" {
+				t.Errorf("%s: it rejects a plain word, or says nothing", f.Types)
+			}
+		case Disrupts, Refuses:
+			if f.Says == "" {
+				t.Errorf("%s: it says nothing", f.Types)
+			}
+		case NoDefaults, Stamps, TagsOther, Shares:
+		default:
+			t.Errorf("%s: unknown effect %q", f.Types, f.Effect)
 		}
 	}
 }

@@ -17,6 +17,7 @@ type Limits struct {
 
 	forbidden    string // characters that no key may hold...
 	exemptPrefix string // ...unless it starts with this
+	inBytes      bool   // lengths count bytes, not characters
 	labels       bool   // Google's alphabet applies
 }
 
@@ -67,6 +68,9 @@ func (l Limits) CheckValue(value string) (problem string) {
 func (l Limits) checkText(text string, most int) (problem string) {
 	if most > 0 && utf8.RuneCountInString(text) > most {
 		return fmt.Sprintf("is longer than %d characters", most)
+	}
+	if l.inBytes && len(text) > most {
+		return fmt.Sprintf("is longer than %d bytes", most)
 	}
 	if l.labels && strings.ContainsFunc(text, func(r rune) bool { return !isLabelCharacter(r) }) {
 		return `has characters other than lowercase letters, digits, "_" and "-"`

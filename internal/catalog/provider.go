@@ -32,6 +32,7 @@ type Provider struct {
 	LeavesOthersFrom int
 
 	EmptyValueDropsIgnored bool // with an empty value among the tags, a change deletes the ignored ones
+	CountsBytes            bool // the main provider measures keys and values in bytes
 	ModulesTakeNull        bool // its makers' modules accept null for their tags
 }
 
@@ -43,6 +44,11 @@ type Defaults struct {
 	Since           Version
 	// RepeatableFrom is the major version from which a key may be both in the defaults and on a resource.
 	RepeatableFrom int
+	// GiveWay says that a resource's own tags, even {}, take their place, instead of being merged over them.
+	GiveWay bool
+	// Environment variables with this prefix add defaults, from a version on.
+	EnvironmentPrefix string
+	EnvironmentSince  Version
 }
 
 // Google is first, since the sources of its modules often name another cloud too.
@@ -60,6 +66,7 @@ var providers = []Provider{
 		Defaults: Defaults{
 			Types: []string{"aws"}, Block: "default_tags", Argument: "tags", DataSource: "aws_default_tags",
 			Since: release(3, 38, 0), RepeatableFrom: 5, // the block came in 3.33, but reached few types at first
+			EnvironmentPrefix: "TF_AWS_DEFAULT_TAGS_", EnvironmentSince: release(5, 62, 0),
 		},
 		ReservedPrefix: "aws:", IgnoreBlock: "ignore_tags", EmptyValueDropsIgnored: true,
 		NoPrefixes: "only ignore_tags can do that, and tagfix has no provider block to put it in; " +
@@ -68,7 +75,8 @@ var providers = []Provider{
 	{
 		Type: "azurerm", Siblings: []string{azapiProvider}, Words: []string{"azurerm", "azure"}, Cloud: Azure,
 		Limits:          Limits{Count: 50, KeyLength: 512, ValueLength: 256, FoldCase: true, forbidden: `<>%&\?/`, exemptPrefix: "hidden-"},
-		ModulesTakeNull: true,
+		Defaults:        Defaults{Types: []string{azapiProvider}, Argument: "default_tags", GiveWay: true},
+		ModulesTakeNull: true, CountsBytes: true,
 		NoPrefixes: "azurerm cannot ignore keys by prefix, since ignore_changes takes whole keys only; " +
 			"list each key, or use --ignore-all-tags",
 	},
@@ -117,6 +125,19 @@ func TypesWithDefaults() (types []string) {
 func HasDefaults(providerType string, v Version) bool {
 	d := CloudOf(providerType).Provider().Defaults
 	return slices.Contains(d.Types, providerType) && v.AtLeast(d.Since.major, d.Since.minor)
+}
+
+// FromEnvironment returns the defaults that an environment gives a version of the provider.
+func (d Defaults) FromEnvironment(environ []string, v Version) map[string]string {
+	tags := map[string]string{}
+	for _, setting := range environ {
+		tag, found := strings.CutPrefix(setting, d.EnvironmentPrefix)
+		if found && d.EnvironmentPrefix != "" && v.AtLeast(d.EnvironmentSince.major, d.EnvironmentSince.minor) {
+			key, value, _ := strings.Cut(tag, "=")
+			tags[key] = value
+		}
+	}
+	return tags
 }
 
 // ReadsDefaults reports whether a data source of this type gives its provider's defaults as "tags".

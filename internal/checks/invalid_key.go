@@ -41,14 +41,13 @@ var invalidKey = &Check{
 }
 
 func checkTag(p *Pass, i model.Instance, e eval.Entry) {
-	value, _ := e.Value.String()
-	if problem := i.Kind.Limits.CheckKey(e.Key); problem != "" {
+	if r := i.RejectsKey(e.Key); r.Certain {
 		if legal := i.Family.Key(e.Key); legal != "" && legal != e.Key {
-			problem += "; write " + strconv.Quote(legal)
+			r.Problem += "; write " + strconv.Quote(legal)
 		}
-		p.refuse(i, e, i.Cause(e.At).Says(InvalidKey, "the key %q %s", e.Key, problem))
-	} else if problem := i.Kind.Limits.CheckValue(value); problem != "" {
-		p.refuse(i, e, i.Cause(e.Value.At, e.At).Says(InvalidKey, "the value of %q %s", e.Key, problem))
+		p.refuse(i, e, i.Cause(e.At).Says(InvalidKey, "the key %q %s", e.Key, r.Problem))
+	} else if r := i.RejectsValue(e.Value); r.Certain {
+		p.refuse(i, e, i.Cause(e.Value.At, e.At).Says(InvalidKey, "the value of %q %s", e.Key, r.Problem))
 	}
 }
 

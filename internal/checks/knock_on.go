@@ -20,7 +20,7 @@ var KnockOnReplacement = diag.NewRule("knock-on-replacement", diag.Warning, "A t
 var knockOn = &Check{
 	Name:     "knock-on replacement",
 	Rules:    []*diag.Rule{KnockOnReplacement},
-	Requires: []*Check{missingTags, tagValues},
+	Requires: []*Check{missingTags, tagValues, missingIgnore}, // narrowing lets new tags through
 	Run:      checkKnockOn,
 }
 
@@ -30,7 +30,7 @@ func checkKnockOn(p *Pass) {
 	}
 	changing := map[*project.Decl]bool{}
 	for _, i := range p.Code.Instances {
-		if p.Gains(i) && !i.IgnoreList().CoversAll() {
+		if p.Gains(i) && !p.ignoresAll(i.Target) {
 			changing[i.Decl] = true
 			for in := i.In; in.Parent != nil; in = in.Parent {
 				changing[in.Call.Decl] = true
@@ -56,14 +56,25 @@ func checkKnockOn(p *Pass) {
 	}
 }
 
+func (p *Pass) ignoresAll(t *model.Target) bool {
+	if list, planned := p.ignoring[p.Code.Target(t.Decl)]; planned {
+		return list.CoversAll()
+	}
+	return t.IgnoreList().CoversAll()
+}
+
 func warnKnockOn(p *Pass, changing *project.Decl, risks []model.Risk) {
 	if len(risks) == 0 {
 		return
 	}
 	first := risks[0]
 	chain := slices.Concat([]string{changing.Address()}, first.Chain, []string{first.Argument + " of " + first.Block.Address()})
-	d := diag.At(changing).Says(KnockOnReplacement, "a tag change here leaves a value unknown until apply, which may replace %s (%s); "+
-		"check the plan with --verify-plan", first.Block.Address(), strings.Join(chain, " -> "))
+	harm := "may replace " + first.Block.Address()
+	if first.Block.Provider != nil {
+		harm = "may make the plan fail, since " + first.Block.Address() + " is configured with it"
+	}
+	d := diag.At(changing).Says(KnockOnReplacement, "a tag change here leaves a value unknown until apply, which %s (%s); "+
+		"check the plan with --verify-plan", harm, strings.Join(chain, " -> "))
 	for _, risk := range risks {
 		d.Affecting(p.Code.AddressesOf(risk.Block)...)
 	}

@@ -80,6 +80,9 @@ func (p *Pass) requirements(rule require.Rule) iter.Seq[requirement] {
 
 // in returns what is known of the key in some tags, and its entry.
 func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
+	if len(q.CoOwners) > 0 {
+		tags = eval.Merge(tags, q.OthersTags())
+	}
 	e, found := tags.Entry(q.rule.KeyFor(q.Kind))
 	if !found && require.FoldsCase(q.Kind) {
 		key, _ := q.rule.Find(q.Kind, tags.Keys())

@@ -13,8 +13,10 @@ import (
 //	  tags = { Role = "worker" }       =>      tags = merge(var.tags, { Role = "worker" })
 //	}                                        }
 var missingTags = &Check{
-	Name:  "missing tags",
-	Rules: []*diag.Rule{diag.MissingTags, diag.HeldBack, diag.ForcesReplacement, diag.SourceConflict, diag.UnknownModule, diag.NotRewritten},
+	Name: "missing tags",
+	Rules: []*diag.Rule{
+		diag.MissingTags, diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate, diag.SourceConflict, diag.UnknownModule, diag.NotRewritten,
+	},
 	Run: func(p *Pass) {
 		// With the rule off, --only can still ask for the warnings that its edits would lead to.
 		named := func(rule *diag.Rule) bool { return slices.Contains(p.Settings.Only, rule.Name) }

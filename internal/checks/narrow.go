@@ -6,15 +6,18 @@ import (
 
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/settings"
 )
 
-// narrow has a blanket entry make way for the policy's keys. It reports under ignored-tags.
+// narrow has a blanket entry make way for the policy's keys, and for those that the cloud stamps on this type.
+// It reports under ignored-tags.
 // With --narrow --ignore-key Creator:
 //
 //	ignore_changes = [tags]    =>    ignore_changes = [tags["Creator"]]
 func (l *listEdit) narrow() {
-	l.adding = l.list.Lacking(l.keys)
+	stamped, _ := l.target.Stamped()
+	l.adding = l.list.Lacking(ordered.Distinct(slices.Concat(l.keys, stamped)))
 	var entries []string
 	for _, key := range l.adding {
 		entries = append(entries, edit.IgnoreEntry(l.target, key))
@@ -46,8 +49,9 @@ func (l *listEdit) mayNarrow() bool {
 	for _, i := range t.Instances() {
 		b = cmp.Or(b, i.Replacement())
 	}
-	if b == nil && len(l.prefixes) > 0 {
-		b = diag.HeldBack.Blocks("nothing else ignores the keys that start with %s", diag.QuoteAll(l.prefixes))
+	_, stamped := t.Stamped()
+	if prefixes := slices.Concat(l.prefixes, stamped); b == nil && len(prefixes) > 0 {
+		b = diag.HeldBack.Blocks("nothing else ignores the keys that start with %s", diag.QuoteAll(prefixes))
 	}
 	if b != nil {
 		l.Warn(diag.At(t.Decl).Affecting(t.Addresses()...).

@@ -22,6 +22,7 @@ func suite() []*Check {
 	return []*Check{
 		missingTags,
 		leftAlone,
+		propagation,
 		unknowns,
 		tagValues,
 		stackOrigins,
@@ -30,6 +31,7 @@ func suite() []*Check {
 		providerIgnore,
 		missingIgnore,
 		ignoredTags,
+		twoOwners,
 		invalidValue,
 		missingKey,
 		invalidKey,

@@ -52,6 +52,7 @@ func Load(path string) (Config, error) {
 		"create_default_tags": into(&c.CreateDefaultTags, d.flag),
 		"source_wins":         into(&c.SourceWins, d.flag),
 		"follow":              into(&c.Follow, d.list),
+		"allow":               into(&c.Allow, d.list),
 		"allow_replace":       into(&c.AllowReplace, d.flag),
 		"partition":           into(&c.Partition, d.text),
 		"iso_untaggable":      into(&c.ISOUntaggable, d.list),

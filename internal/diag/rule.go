@@ -33,6 +33,7 @@ var (
 	StackTags    = NewRule("stack-tags", Error, "A literal repeats the CloudFormation stack's tags.")
 
 	ForcesReplacement    = NewRule("forces-replacement", Warning, "Left alone, since a tag change replaces this resource.")
+	DisruptiveUpdate     = NewRule("disruptive-update", Warning, "Left alone, since a tag change here recreates or reruns something.")
 	PartitionUnsupported = NewRule("partition-unsupported", Warning, "Explicit tags may fail in this AWS partition.")
 	HeldBack             = NewRule("held-back", Warning, "Left alone, since the edit would not be safe.")
 	SourceConflict       = NewRule("source-conflict", Warning, "The name of the shared tags is in use for something of another shape.")

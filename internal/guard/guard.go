@@ -145,7 +145,7 @@ func (w walk) target(u model.Use) *diag.Blocker {
 		if b != nil && model.NeverCreated(i.Decl, in) {
 			continue
 		}
-		if b == nil && u.Kind == model.AsTags {
+		if holdsTags := u.Kind == model.AsTags || i.Follower != ""; b == nil && holdsTags {
 			b = w.each(in, func(keys Keys) *diag.Blocker { return w.tagsThrough(u, i, keys) })
 		}
 		if b != nil {

@@ -11,11 +11,11 @@ import (
 // These judge the uses of a map that are not as tags.
 
 func (w walk) trigger(u model.Use) *diag.Blocker {
-	if w.code.Settings.AllowReplace {
+	if !slices.ContainsFunc(u.Instances(), func(in *eval.Instance) bool { return !w.code.Allowed(u.Owner(), in) }) {
 		return nil
 	}
-	return diag.ForcesReplacement.Blocks("a change to the %s is seen %s, and replaces that resource; "+
-		"use only the id there, or use --allow-replace", w.Family, u.Where())
+	return diag.ForcesReplacement.Blocks("a change to the %s is seen %s, and replaces that resource; use only the id there, or %s",
+		w.Family, u.Where(), model.AllowAdvice(u.Owner().Resource))
 }
 
 // keyRead minds a new key only where the read has a fallback: without one, the key must be there already.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,8 +101,11 @@ func (g Guard) newKey(i model.Instance, set model.TagSet, e eval.Entry, keys Key
 	case i.Call != nil && e.Key == "Name" && !by.byDefault:
 		return diag.HeldBack.Blocks(`the shared "Name" may replace the names that the module gives its resources; take it out of the shared tags`)
 	}
-	if problem := i.Kind.Limits.CheckKey(e.Key); problem != "" {
-		return diag.HeldBack.Blocks("the shared key %q %s; rename it", e.Key, problem)
+	if r := i.RejectsKey(e.Key); r.Problem != "" {
+		return diag.HeldBack.Blocks("the shared key %q %s; rename it, or take it out of the shared tags", e.Key, r.Problem)
+	}
+	if b := cmp.Or(neverSettles(i, e, by), setByOther(i, e)); b != nil {
+		return b
 	}
 	if b := illegalValue(i, e); b != nil || !i.Kind.Limits.FoldCase {
 		return b
@@ -115,9 +119,33 @@ func (g Guard) newKey(i model.Instance, set model.TagSet, e eval.Entry, keys Key
 }
 
 func illegalValue(i model.Instance, e eval.Entry) *diag.Blocker {
-	value, _ := e.Value.String()
-	if problem := i.Kind.Limits.CheckValue(value); problem != "" {
-		return diag.HeldBack.Blocks("the shared value of %q %s; change it", e.Key, problem)
+	possible, _ := e.Value.Possible()
+	for _, value := range possible {
+		if r := i.RejectsValue(value); r.Problem != "" {
+			return diag.HeldBack.Blocks("the shared value of %q %s; change it", e.Key, r.Problem)
+		}
+	}
+	return nil
+}
+
+// neverSettles holds back a value that changes on every run, unless the resource sets it once and then ignores it.
+func neverSettles(i model.Instance, e eval.Entry, by route) *diag.Blocker {
+	if !model.ChangesEveryRun(e) {
+		return nil
+	}
+	list := i.IgnoreList()
+	if _, listed := list.Keys[e.Key]; (listed || list.CoversAll()) && !by.byDefault {
+		return nil
+	}
+	return diag.HeldBack.Blocks("the shared value of %q changes on every run, so the diff would never settle; "+
+		"take it out of the shared tags, or ignore that key here first", e.Key)
+}
+
+func setByOther(i model.Instance, e eval.Entry) *diag.Blocker {
+	for _, other := range i.CoOwners {
+		if theirs, found := other.Tags(i.In).Entry(e.Key); found && !theirs.Value.Same(e.Value) {
+			return diag.HeldBack.Blocks("%s gives it %q too, and the two would undo each other; remove one", other.Address(), e.Key)
+		}
 	}
 	return nil
 }

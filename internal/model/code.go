@@ -29,6 +29,8 @@ type Code struct {
 	// Notes say what could not be known of the targets.
 	Notes []*diag.Diagnostic
 
+	hasEnvironmentDefaults bool
+
 	root     string
 	byDir    map[string]*project.Module
 	targets  map[*project.Module][]*Target
@@ -60,10 +62,14 @@ func New(s *settings.Settings, group *project.Group, root string) *Code {
 		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*project.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*project.Call]subtree{},
 	}
+	c.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
+		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0
+	})
 	for _, m := range c.Modules {
 		c.byDir[m.Dir] = m
 		c.findTargets(m)
 		c.findTriggers(m)
+		c.findCoOwners(m)
 		for _, t := range c.targets[m] {
 			if !m.Broken() && !named(s.Skip, t.Decl) {
 				c.Instances = append(c.Instances, t.Instances()...)

@@ -19,34 +19,53 @@ const (
 	followVolumes        = "volumes"
 )
 
-// followers returns a target for each follower that is switched on, and points out the others.
-func (c *Code) followers(owner *Target) []*Target {
-	var on []*Target
+// addFollowers adds a target for each follower that is asked for, and points out the others.
+func (c *Code) addFollowers(owner *Target) {
 	for _, f := range owner.Kind.Followers {
-		var places []*Target
-		switch f.Setting {
-		case followLaunchTemplate:
-			places = tagSpecifications(owner, f)
-		case followVolumes:
-			places = volumes(owner, f)
-		default:
-			for _, b := range owner.Nested(f.Path[0]) {
-				places = append(places, follower(owner, f, b))
+		places := followerPlaces(owner, f)
+		for _, t := range places {
+			switch {
+			case f.Switch != "":
+				owner.Switches = append(owner.Switches, c.complete(t))
+			case slices.Contains(c.Settings.Follow, f.Setting):
+				owner.followers = append(owner.followers, c.add(t))
+			default:
+				owner.dormant = append(owner.dormant, c.complete(t))
 			}
 		}
-		untagged := slices.ContainsFunc(places, func(t *Target) bool { return t.Site.Attr == nil })
-		if slices.Contains(c.Settings.Follow, f.Setting) {
-			on = append(on, places...)
-		} else if untagged && !owner.Skipped {
+		if slices.ContainsFunc(owner.dormant, func(t *Target) bool { return t.Site.Attr == nil }) && !owner.Skipped {
 			c.note(owner.Decl, "its own tags do not reach what it creates, which takes them from %s; "+
 				"to tag that too, add %q to follow in .tagfix.hcl", strings.Join(f.Path, "."), f.Setting)
 		}
 	}
-	return on
+}
+
+func followerPlaces(owner *Target, f catalog.Follower) (places []*Target) {
+	switch {
+	case f.Setting == followLaunchTemplate:
+		return tagSpecifications(owner, f)
+	case f.Setting == followVolumes:
+		return volumes(owner, f)
+	case len(f.Path) == 1:
+		t := follower(owner, f, owner.Base())
+		t.Site = flow.ArgumentSite(owner.Decl, f.Path[0])
+		return []*Target{t}
+	}
+	for _, b := range owner.Nested(f.Path[0]) {
+		t := follower(owner, f, b)
+		if inner := f.Path[1]; len(f.Path) > 2 {
+			t.Site.Attr, t.NewBlock = nil, inner+" {\n  "+t.Argument()+" = %s\n}"
+			for _, found := range project.Nested(project.Content(b), inner) {
+				t = follower(owner, f, found)
+			}
+		}
+		places = append(places, t)
+	}
+	return places
 }
 
 func follower(owner *Target, f catalog.Follower, b *syntax.Block) *Target {
-	t := &Target{Decl: owner.Decl, Kind: owner.Kind, Follower: f.Setting, Holder: project.Content(b)}
+	t := &Target{Decl: owner.Decl, Kind: owner.Kind, Follower: f.Setting, Switch: f.Switch, Holder: project.Content(b)}
 	t.Kind.Path, t.Kind.Defaults = f.Path, false
 	t.Site = flow.Site{Module: owner.Module, Owner: owner.Ref, Name: fmt.Sprint(f.Path, b.Start), Attr: t.Holder.Attr(t.Argument())}
 	return t

@@ -34,6 +34,9 @@ func (i Instance) Hazard() *diag.Blocker {
 		version, _ := i.In.Version(i.Module.ProviderType(i.Resource.ProviderName()))
 		return diag.HeldBack.Blocks("%s %s, and the version in force is %s; upgrade the provider", kind.Name, kind.OtherVersions, version)
 	}
+	if f := i.fact(catalog.Refuses); f != nil {
+		return diag.HeldBack.Blocks("%s", f.Says)
+	}
 	if b := i.Replacement(); b != nil {
 		return b
 	}
@@ -44,27 +47,34 @@ func (i Instance) Hazard() *diag.Blocker {
 	return nil
 }
 
-// Replacement returns why a change to its tags, explicit or by default, would replace something, or nil.
+// Replacement returns why a change to its tags, explicit or by default, would replace, recreate or rerun something, or nil.
 func (i Instance) Replacement() (b *diag.Blocker) {
-	if i.code.Settings.AllowReplace || i.Resource == nil {
+	if i.Resource == nil || i.code.Allowed(i.Decl, i.In) {
 		return nil
 	}
 	kind, _ := i.code.KindIn(i.Resource, i.In)
 	unset := slices.IndexFunc(kind.ReplacedUnlessSet, func(name string) bool { return i.Attr(name) == nil })
-	switch watcher := i.code.triggers[i.Decl]; {
+	switch watcher, disrupts := i.code.triggers[i.Decl], i.fact(catalog.Disrupts); {
 	case kind.Replaced:
-		b = diag.ForcesReplacement.Blocks("a change to the %s of %s replaces it; use --allow-replace to go ahead anyway", i.Family, kind.Name)
+		b = diag.ForcesReplacement.Blocks("a change to the %s of %s replaces it; %s", i.Family, kind.Name, AllowAdvice(i.Resource))
 	case unset >= 0:
-		b = diag.ForcesReplacement.Blocks("a change to its tags replaces it while %s is not set; set that, or use --allow-replace",
-			kind.ReplacedUnlessSet[unset])
-	case watcher != nil:
-		b = diag.ForcesReplacement.Blocks("a change to its %s replaces %s, through replace_triggered_by; "+
-			"name its id there instead, or use --allow-replace", i.Family, watcher.Address())
+		b = diag.ForcesReplacement.Blocks("a change to its tags replaces it while %s is not set; set that, or %s",
+			kind.ReplacedUnlessSet[unset], AllowAdvice(i.Resource))
+	case watcher != nil && !i.code.Allowed(watcher.Decl, i.In):
+		b = diag.ForcesReplacement.Blocks("a change to its %s replaces %s, through replace_triggered_by; name its id there instead, or %s",
+			i.Family, watcher.Address(), AllowAdvice(watcher))
+	case disrupts != nil:
+		b = diag.DisruptiveUpdate.Blocks("a change to its %s %s; %s", strings.Join(i.Kind.Path, "."), disrupts.Says, AllowAdvice(i.Resource))
 	}
 	if b != nil && i.IgnoreList().All {
 		return nil // no change ever reaches it
 	}
 	return b
+}
+
+// AllowAdvice words the way to let a resource be replaced or disrupted.
+func AllowAdvice(r *project.Resource) string {
+	return "use --allow " + diag.ShellWord(r.Type) + " or --allow-replace to go ahead anyway"
 }
 
 // before reports whether the version in force of its cloud's provider is earlier than a major version.

@@ -25,10 +25,11 @@ func (c *Code) findTargets(m *project.Module) {
 			c.note(r.Decl, "tagfix does not know whether %s takes tags; pass the provider's schema with --schema", r.Type)
 		case kind.Path != nil && (!kind.ByARMType || c.armTakesTags(r)):
 			t := c.add(c.resourceTarget(r, kind))
-			c.targetOf[r.Decl] = t
-			for _, f := range c.followers(t) {
-				t.followers = append(t.followers, c.add(f))
+			if c.optsOutOfDefaults(t) {
+				t.DefaultsFrom = ""
 			}
+			c.targetOf[r.Decl] = t
+			c.addFollowers(t)
 		}
 	}
 	for _, call := range m.Calls {
@@ -42,9 +43,16 @@ func (c *Code) findTargets(m *project.Module) {
 }
 
 func (c *Code) add(t *Target) *Target {
+	c.targets[t.Module] = append(c.targets[t.Module], c.complete(t))
+	return t
+}
+
+func (c *Code) complete(t *Target) *Target {
+	if t.Resource != nil {
+		t.facts = c.Settings.Catalog.Facts(t.Resource.Type, t.Follower)
+	}
 	t.code, t.Family, t.Unwanted = c, t.Cloud().Family, c.Unwanted(t.Decl)
 	t.Skipped = t.Unwanted || c.exemptBlock(t.Decl, t.Site.Attr, diag.MissingTags)
-	c.targets[t.Module] = append(c.targets[t.Module], t)
 	return t
 }
 
@@ -99,6 +107,16 @@ func (c *Code) resourceTarget(r *project.Resource, kind catalog.Type) *Target {
 		t.Uneditable = diag.NotRewritten.Blocks("its %[1]s are a block, as in Terraform 0.11; write %[1]s = { ... }, and run tagfix again", name)
 	}
 	return t
+}
+
+// optsOutOfDefaults reports whether the provider's defaults may not reach a resource of a type that they usually do.
+func (c *Code) optsOutOfDefaults(t *Target) bool {
+	if t.Cloud().Defaults.GiveWay {
+		return t.Site.Attr != nil && !project.IsNull(t.Site.Attr.Expr())
+	}
+	return len(t.facts) > 0 && slices.ContainsFunc(c.Tree.Instances(t.Module), func(in *eval.Instance) bool {
+		return t.At(in).fact(catalog.NoDefaults) != nil
+	})
 }
 
 // enter points t at an argument of a nested block.

@@ -12,7 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// A Risk is a resource that a value unknown until apply may replace, and the way that the value gets there.
+// A Risk is a resource that a value unknown until apply may replace, or a provider that it leaves unable to plan, and the way that the value gets there.
 type Risk struct {
 	Chain    []string
 	Block    *project.Decl
@@ -141,6 +141,8 @@ func (f *RiskFinder) at(m *project.Module, a *syntax.Attr) []Risk {
 	case a.Parent.Type == "locals":
 		return f.from(m, syntax.Ref{Root: "local", Name: a.Name})
 	case d == nil || a.Name == "depends_on" || argument == "lifecycle":
+	case d.Provider != nil && a != d.Provider.Defaults():
+		return []Risk{{Block: d, Argument: argument}}
 	case d.Resource != nil && d.Resource.Data:
 		return f.from(m, d.Ref)
 	case d.Resource != nil && !catalog.UpdatesInPlace(d.Resource.Type, argument) && !ignores(d, argument):
@@ -168,10 +170,5 @@ func (f *RiskFinder) fromOutput(output *project.Decl) (risks []Risk) {
 
 func ignores(d *project.Decl, argument string) bool {
 	list := d.Lifecycle("ignore_changes")
-	if list == nil {
-		return false
-	}
-	items, _ := hcl.ExprList(list.Expr())
-	names := func(e hcl.Expression) bool { return hcl.ExprAsKeyword(e) == argument }
-	return hcl.ExprAsKeyword(list.Expr()) == "all" || slices.ContainsFunc(items, names)
+	return list != nil && (hcl.ExprAsKeyword(list.Expr()) == "all" || names(list, argument))
 }

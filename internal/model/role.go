@@ -51,11 +51,13 @@ func (c *Code) isTagBlock(d *project.Decl, blockType string) bool {
 	if t := c.targetOf[d]; t != nil {
 		return blockType == "tag_specifications" || (t.Kind.Form == catalog.TagBlocks && blockType == t.Argument())
 	}
-	return d.Resource != nil && setsOthersTags(d.Resource) && (blockType == "key" || blockType == "value")
+	return d.Resource != nil && c.setsOthersTags(d.Resource) && slices.Contains([]string{"key", "value", "tag"}, blockType)
 }
 
 // setsOthersTags reports whether a resource is one tag of another object, as an aws_ec2_tag is.
-func setsOthersTags(r *project.Resource) bool { return strings.HasSuffix(r.Type, "_tag") }
+func (c *Code) setsOthersTags(r *project.Resource) bool {
+	return slices.ContainsFunc(c.Settings.Catalog.Facts(r.Type, ""), func(f *catalog.Fact) bool { return f.Effect == catalog.TagsOther })
+}
 
 // SoundsLike judges by its name whether an input of a remote module takes tags, rather than selects or checks by them.
 func SoundsLike(f catalog.Family, name string) bool {

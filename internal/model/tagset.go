@@ -23,20 +23,41 @@ func (i Instance) TagSets() []TagSet {
 	if done {
 		return sets
 	}
-	defaults := eval.Merge()
-	if i.DefaultsFrom != "" {
-		defaults = i.In.Defaults(i.DefaultsFrom)
-	}
 	scopes := []eval.Scope{i.In.Scope()}
 	if i.usesEach() {
 		scopes = scopes[0].Repeat(i.Attr("for_each"), "each")
 	}
 	for _, scope := range scopes {
 		written := i.written(scope)
+		defaults := i.defaults(written)
 		sets = append(sets, TagSet{written, defaults, eval.Merge(defaults, written.Tags()), scope.Index()})
 	}
 	i.code.tagSets[i] = sets
 	return sets
+}
+
+// defaults returns those of its provider, as far as they reach it beside the tags that it has itself.
+func (i Instance) defaults(written *eval.Value) *eval.Value {
+	cloud := i.Cloud()
+	mayBeNull := written.Nullable() || (written.Open && len(written.Entries) == 0) || written.Kind == eval.Unknown
+	switch {
+	case i.DefaultsFrom == "" && i.Kind.Defaults && cloud.Defaults.GiveWay && mayBeNull:
+		maybe := eval.MapOf(slices.Clone(i.In.Defaults(i.Resource.ProviderName()).Entries))
+		maybe.Open, maybe.MaybeNull = i.In.Defaults(i.Resource.ProviderName()).Open, written.Kind != eval.Null
+		return maybe.Tags()
+	case i.DefaultsFrom == "":
+		return eval.Merge()
+	}
+	configured := i.In.Defaults(i.DefaultsFrom)
+	if !i.code.hasEnvironmentDefaults {
+		return configured
+	}
+	var entries []eval.Entry
+	version, _ := i.In.Version(cloud.Type)
+	for key, value := range cloud.Defaults.FromEnvironment(i.code.Settings.Environ, version) {
+		entries = append(entries, eval.Entry{Key: key, Value: eval.Text(value)})
+	}
+	return eval.Merge(eval.MapOf(entries), configured)
 }
 
 func (t *Target) usesEach() (uses bool) {

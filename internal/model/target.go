@@ -24,14 +24,20 @@ type Target struct {
 	Holder       *syntax.Block // the block to add that argument to
 	NewBlock     string        // or the block to add, with %s for the source
 	Follower     string        // the follow setting that asked for it
+	Switch       string        // for a follower that is a switch: the value that turns it on
 	Remote       remote.Module
 	Uneditable   *diag.Blocker // why it can never be edited
 
 	Unwanted bool // --skip names it
 	Skipped  bool // that, or a comment exempts it from missing-tags
 
+	Switches []*Target // its followers that are switches, which are not among the module's targets
+	CoOwners []CoOwner
+
 	code      *Code
+	facts     []*catalog.Fact
 	followers []*Target
+	dormant   []*Target // the followers that no one asked for
 }
 
 // Argument is the name of the argument or blocks that hold its tags.

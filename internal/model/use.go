@@ -163,8 +163,11 @@ func (u Use) classifyByName(d *project.Decl) (UseKind, *Target) {
 		return AsForeignTags, t
 	case d.Resource == nil || u.At != "":
 	case t != nil && (t.isFollowerArgument(a) || slices.Contains(t.Family.Merged(), a.Name)):
+		if n := slices.IndexFunc(t.dormant, func(f *Target) bool { return f.Site.Attr == a }); n >= 0 {
+			return AsOtherTags, t.dormant[n]
+		}
 		return AsOtherTags, t
-	case topLevel && a.Name == "for_each" && setsOthersTags(d.Resource):
+	case topLevel && a.Name == "for_each" && u.code.setsOthersTags(d.Resource):
 		return AsForeignTags, nil
 	case topLevel && a.Name == "tags":
 		if _, known := u.code.kindOf(d.Resource); !known {

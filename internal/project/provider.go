@@ -3,6 +3,7 @@ package project
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -24,7 +25,7 @@ func (p *Provider) Defaults() *syntax.Attr {
 		for _, b := range p.Nested(d.Block) {
 			return Content(b).Attr(d.Argument)
 		}
-		if a := p.Attr(d.Argument); a != nil && d.Block == "" {
+		if a := p.Attr(d.Argument); a != nil && d.Block == "" && slices.Contains(d.Types, p.Module.ProviderType(p.Name)) {
 			return a
 		}
 	}

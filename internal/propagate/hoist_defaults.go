@@ -36,8 +36,9 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *project.Provider)
 			d.Affecting(i.FullAddress()).Through(i.Base().File)
 		}
 	}
+	// One user is enough for defaults that were asked for, or where it can have no edit of its own.
 	enough := 2
-	if site.Attr == nil {
+	if site.Attr == nil || cloud.Defaults.GiveWay {
 		enough = 1
 	}
 	if len(users) < enough || !p.newHoist(s).sameThroughProvider(provider, holders, false) || slices.ContainsFunc(served, hasNullValue) {
@@ -73,8 +74,8 @@ func (p *Planner) mayEditDefaults(s *reach.Source, provider *project.Provider) b
 		return false
 	}
 	a := provider.Defaults()
-	if a == nil {
-		return true
+	if a == nil { // defaults that give way to any tags would serve too few to be worth creating
+		return !catalog.CloudOf(providerType).Provider().Defaults.GiveWay
 	}
 	// A null among the defaults would hide the source's key.
 	hasNulls := p.code.AnyValue(s.Module, a, func(v *eval.Value) bool { return v.Nullable() || v.HoldsNull() })

@@ -24,6 +24,11 @@ func (p *Planner) targetFix(t *model.Target, s *reach.Source) (edit.Fix, *diag.B
 	if b := p.targetBlocker(t, s); b != nil {
 		return edit.Fix{}, b
 	}
+	for _, in := range p.code.Tree.Instances(t.Module) {
+		if b := t.At(in).LosesDefaults(); b != nil {
+			return edit.Fix{}, b
+		}
+	}
 	value := s.Text
 	if takesNull := t.Call == nil || catalog.CloudOf(t.Remote.Provider).Provider().ModulesTakeNull; !takesNull {
 		value = p.neverNull(s, t.Site.Attr)

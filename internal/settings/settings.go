@@ -25,7 +25,7 @@ type Settings struct {
 	OneFile       bool     // the only file is text that was handed in, so no other can be created
 	Rules         []string // the names of all rules
 	Only, Disable []string
-	Skip          []string
+	Skip, Allow   []string
 
 	// Sources are in order of preference. Each list holds a variable, to declare where a module has none of them.
 	Sources      [catalog.Families][]Reference

@@ -92,7 +92,8 @@ func Groups(v *Values) []Group {
 			{Name: "label-source", Arg: "REF", many: &o.LabelSources, Help: "the same for Google labels (default var.labels)"},
 			{Name: "tag", Arg: "K=V", read: tags(&o.Tags), Help: "a value to put into the source"},
 			{Name: "no-hoist", on: &o.NoHoist, Help: "edit each resource even where one shared edit would do"},
-			{Name: "allow-replace", on: &o.AllowReplace, Help: "also make edits that replace a resource"},
+			{Name: "allow-replace", on: &o.AllowReplace, Help: "also make edits that replace or disrupt a resource"},
+			{Name: "allow", Arg: "GLOB", many: &o.Allow, Help: "the same, for some resource types or addresses"},
 		}},
 		{"Keys that policy manages", []Flag{
 			{Name: "ignore-key", Arg: "K", read: listOf(&o.IgnoreKeys, ignoreKey), Help: "a key to add to ignore_changes"},

@@ -28,7 +28,8 @@ func (c *comparison) checkArgument(p pair, a argument) {
 			c.checkCondition(p, a, t)
 		}
 	default:
-		mustStay := role == model.SetsOther || role == model.SetsRemoteInput || (role == model.SetsTrigger && !c.before.Settings.AllowReplace)
+		replaces := role == model.SetsTrigger && !c.after.Allowed(p.after.Module.Owner(a.after), p.after)
+		mustStay := role == model.SetsOther || role == model.SetsRemoteInput || replaces
 		refused := func(s eval.Scope) bool { return refusal(s.Instance, a.after, s.Once(a.after)) != "" }
 		if mustStay || slices.ContainsFunc(p.after.ScopesOf(a.after), refused) {
 			for _, t := range turns(p, a) {
