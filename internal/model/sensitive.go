@@ -2,17 +2,21 @@ package model
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// Secrets returns the arguments in a file that give a sensitive variable its value.
+// Secrets returns the arguments in a file that give a sensitive variable its value, or that mark text as sensitive.
 func (c *Code) Secrets(f *syntax.File) []*syntax.Attr {
 	if c.secrets == nil {
 		c.secrets = map[*syntax.File][]*syntax.Attr{}
 		for _, m := range c.Modules {
+			for _, f := range m.Files {
+				c.findMarkedText(f.File)
+			}
 			for _, v := range m.Variables {
 				if project.IsTrue(v.Attr("sensitive")) {
 					c.findSecrets(v)
@@ -21,6 +25,22 @@ func (c *Code) Secrets(f *syntax.File) []*syntax.Attr {
 		}
 	}
 	return c.secrets[f]
+}
+
+// markedText matches a call of sensitive with text in it, or in a call that it starts with.
+var markedText = regexp.MustCompile(`\bsensitive\([^)]*["<]`)
+
+func (c *Code) findMarkedText(f *syntax.File) {
+	if !bytes.Contains(f.Src, []byte("sensitive(")) {
+		return
+	}
+	for _, b := range f.Blocks {
+		project.EachAttr(b, func(a *syntax.Attr) {
+			if markedText.Match(a.Text()) {
+				c.secrets[f] = append(c.secrets[f], a)
+			}
+		})
+	}
 }
 
 func (c *Code) findSecrets(v *project.Decl) {

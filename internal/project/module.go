@@ -104,14 +104,14 @@ func (m *Module) demonstrates(callee *Module) bool {
 	return false
 }
 
-// Mentions returns the arguments that may refer to ref. Overridden ones are left out.
+// Mentions returns the arguments that may refer to ref. Overridden ones are left out,
+// and so are the addresses in moved, removed and import blocks, which look like references but read nothing.
 func (m *Module) Mentions(ref syntax.Ref) []*syntax.Attr {
 	if m.mentions == nil {
 		m.mentions = map[syntax.Ref][]*syntax.Attr{}
 		for _, f := range m.Files {
 			for _, b := range f.Blocks {
-				// These hold addresses, which look like references but read nothing.
-				if b.Type != "moved" && b.Type != "removed" && b.Type != "import" {
+				if b.Type != "moved" && b.Type != "removed" {
 					EachAttr(b, m.indexMentions)
 				}
 			}
@@ -122,7 +122,7 @@ func (m *Module) Mentions(ref syntax.Ref) []*syntax.Attr {
 
 func (m *Module) indexMentions(a *syntax.Attr) {
 	refs := a.Refs()
-	if len(refs) == 0 || m.overridden(a) {
+	if isAddress := a.Name == "to" && a.Parent.Type == "import"; len(refs) == 0 || isAddress || m.overridden(a) {
 		return
 	}
 	for _, ref := range refs {

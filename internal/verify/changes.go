@@ -171,23 +171,11 @@ func (c *changes) spread(v namedValue) {
 		return
 	}
 	c.spreadFrom[v] = true
-	for _, a := range slices.Concat(v.module.Mentions(v.ref), importsReading(v.module, v.ref)) {
+	for _, a := range v.module.Mentions(v.ref) {
 		if a.Name != "depends_on" && (v.part == "" || project.MayRead(a, v.ref, v.part)) {
 			c.affectUnedited(v.module, a)
 		}
 	}
-}
-
-// importsReading returns the arguments of import blocks that read a value, which Mentions leaves out.
-func importsReading(m *project.Module, ref syntax.Ref) (readers []*syntax.Attr) {
-	for _, b := range m.Imports {
-		for _, a := range b.Attrs {
-			if a.Name != "to" && slices.Contains(a.Refs(), ref) {
-				readers = append(readers, a)
-			}
-		}
-	}
-	return readers
 }
 
 // spreadDefaults follows a change in a provider to the data sources and resources that read defaults back.

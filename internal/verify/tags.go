@@ -30,6 +30,8 @@ type TagChange struct {
 	Entry         *project.Module
 	Address, Key  string
 	Before, After *eval.Value // nil on the side where the key is not set
+
+	secretKey bool
 }
 
 // defaultsChange reports whether the edits affect the defaults of a target's provider.
@@ -52,6 +54,8 @@ func (c *comparison) checkTags(p pair, t *model.Target) {
 		keys = append(keys, change.Key)
 		if b := c.unasked(was, change); b != nil && !model.NeverCreated(t.Decl, p.before) {
 			c.fail(p, t.Address()+" "+change.Key, b, func() []block { return c.tagCauses(now) })
+		} else if c.counts(p, t) && change.secretKey {
+			c.impact.Unknown[t] = true
 		} else if c.counts(p, t) {
 			c.impact.Changes = append(c.impact.Changes, change)
 		}
@@ -81,7 +85,7 @@ func (c *comparison) tagChanges(p pair, was, now model.Instance) (changes []TagC
 			default:
 				continue
 			}
-			change.Address = address(was, set.Index)
+			change.Address, change.secretKey = address(was, set.Index), secretKey(set.Final, key)
 			keys, byKey[key] = append(keys, key), append(byKey[key], change)
 		}
 	}
@@ -98,6 +102,16 @@ func (c *comparison) tagChanges(p pair, was, now model.Instance) (changes []TagC
 
 func (c TagChange) differsFrom(other TagChange) bool {
 	return !eval.Identical(c.Before, other.Before) || !eval.Identical(c.After, other.After)
+}
+
+// secretKey reports whether a key comes out of a sensitive value, rather than being written in the code.
+func secretKey(tags *eval.Value, key string) bool {
+	e, found := tags.Entry(key)
+	if !found || !e.Value.Sensitive {
+		return false
+	}
+	k, _ := model.LiteralKeyAt(e.At)
+	return k.Key != key
 }
 
 func valueOf(tags *eval.Value, key string) *eval.Value {
