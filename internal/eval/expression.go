@@ -47,6 +47,9 @@ func (f *frame) evalNode(e hclsyntax.Expression) *Value {
 	case *hclsyntax.LiteralValueExpr:
 		return f.fromCty(e.Val, f.placeOf(e))
 	case *hclsyntax.TemplateExpr:
+		if text, constant := project.String(e); constant && len(text) <= maxTagText {
+			return textAt(text, f.placeOf(e))
+		}
 		return f.template(e, e.Parts)
 	case *hclsyntax.TemplateJoinExpr:
 		parts := f.eval(e.Tuple)
@@ -61,7 +64,7 @@ func (f *frame) evalNode(e hclsyntax.Expression) *Value {
 		return f.object(e)
 	case *hclsyntax.ObjectConsKeyExpr:
 		if name, ok := project.String(e); ok {
-			return Text(name)
+			return textAt(name, f.placeOf(e))
 		}
 		return f.eval(e.Wrapped)
 	case *hclsyntax.TupleConsExpr:
@@ -118,8 +121,7 @@ func (f *frame) template(e hclsyntax.Expression, parts []hclsyntax.Expression) *
 		}
 		text.WriteString(s)
 	}
-	joined := Text(text.String())
-	joined.At = f.placeOf(e)
+	joined := textAt(text.String(), f.placeOf(e))
 	joined.mark(found)
 	return joined
 }
@@ -128,9 +130,17 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 	entries := make([]Entry, 0, len(e.Items))
 	open, keyMarks, rest := false, marks(0), (*Value)(nil)
 	for _, item := range e.Items {
-		key, value := f.eval(item.KeyExpr), f.eval(item.ValueExpr)
-		if key.Kind == failed || value.Kind == failed {
+		value := f.eval(item.ValueExpr)
+		if value.Kind == failed {
 			return failure()
+		}
+		if name, constant := project.String(item.KeyExpr); constant && len(name) <= maxTagText {
+			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})
+			continue
+		}
+		key := f.eval(item.KeyExpr)
+		if key.Kind == failed {
+			return key
 		}
 		if name, known := key.key(); known {
 			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})

@@ -12,9 +12,11 @@ import (
 )
 
 // Text returns a known string.
-func Text(s string) *Value {
+func Text(s string) *Value { return textAt(s, Place{}) }
+
+func textAt(s string, at Place) *Value {
 	v := cty.StringVal(s)
-	return &Value{Kind: Scalar, scalar: v, text: v.AsString()}
+	return &Value{Kind: Scalar, scalar: v, text: v.AsString(), At: at}
 }
 
 func boolean(b bool) *Value {
@@ -84,6 +86,9 @@ func hugeNumber(text string) bool {
 
 // convertScalar converts a scalar, or the choices of an unknown one, to a primitive type.
 func (f *frame) convertScalar(v *Value, t cty.Type) *Value {
+	if v.Kind == Scalar && v.scalar.Type() == t && !v.loose {
+		return v
+	}
 	converted := f.primitive(v, t)
 	for _, choice := range v.Choices {
 		if choice = f.convertScalar(choice, t); choice.Kind == Scalar {

@@ -61,7 +61,7 @@ func (s Scope) Eval(a *syntax.Attr) *Value {
 		return &Value{Kind: Null}
 	}
 	if text, ok := a.Literal(); ok {
-		return Text(text).with(func(c *Value) { c.At = Place{s.Module, a, a.Value.Start} })
+		return textAt(text, Place{s.Module, a, a.Value.Start})
 	}
 	if v := s.frame(a).eval(a.Expr()); v.Kind != failed {
 		return v

@@ -104,7 +104,7 @@ func (g Guard) newKey(i model.Instance, set model.TagSet, e eval.Entry, keys Key
 	if r := i.RejectsKey(e.Key); r.Problem != "" {
 		return diag.HeldBack.Blocks("the shared key %q %s; rename it, or take it out of the shared tags", e.Key, r.Problem)
 	}
-	if b := cmp.Or(neverSettles(i, e, by), setByOther(i, e)); b != nil {
+	if b := cmp.Or(g.neverSettles(i, e, by), setByOther(i, e)); b != nil {
 		return b
 	}
 	if b := illegalValue(i, e); b != nil || !i.Kind.Limits.FoldCase {
@@ -129,8 +129,8 @@ func illegalValue(i model.Instance, e eval.Entry) *diag.Blocker {
 }
 
 // neverSettles holds back a value that changes on every run, unless the resource sets it once and then ignores it.
-func neverSettles(i model.Instance, e eval.Entry, by route) *diag.Blocker {
-	if !model.ChangesEveryRun(e) {
+func (g Guard) neverSettles(i model.Instance, e eval.Entry, by route) *diag.Blocker {
+	if !g.code.ChangesEveryRun(e) {
 		return nil
 	}
 	list := i.IgnoreList()

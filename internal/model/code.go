@@ -44,6 +44,7 @@ type Code struct {
 	clouds       map[*project.Module][]catalog.Cloud
 	tagsBelow    map[ModuleFamily]bool
 	subtrees     map[*project.Call]subtree
+	impure       map[eval.Place]bool
 	secrets      map[*syntax.File][]*syntax.Attr
 }
 
@@ -61,6 +62,7 @@ func New(s *settings.Settings, group *project.Group, root string) *Code {
 		targets: map[*project.Module][]*Target{}, targetOf: map[*project.Decl]*Target{}, triggers: map[*project.Decl]*project.Resource{},
 		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*project.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*project.Call]subtree{},
+		impure: map[eval.Place]bool{},
 	}
 	c.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
 		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0

@@ -97,9 +97,21 @@ func (i Instance) LosesDefaults() *diag.Blocker {
 }
 
 // ChangesEveryRun reports whether a tag's value comes from a function such as timestamp.
-func ChangesEveryRun(e eval.Entry) bool {
-	k, literal := LiteralKeyAt(e.At)
-	if e.Value.Kind != eval.Unknown || !literal {
+func (c *Code) ChangesEveryRun(e eval.Entry) bool {
+	if e.Value.Kind != eval.Unknown {
+		return false
+	}
+	impure, known := c.impure[e.At]
+	if !known {
+		impure = callsImpure(e.At)
+		c.impure[e.At] = impure
+	}
+	return impure
+}
+
+func callsImpure(key eval.Place) bool {
+	k, literal := LiteralKeyAt(key)
+	if !literal {
 		return false
 	}
 	impure, seen := false, map[*syntax.Attr]bool{}
@@ -111,7 +123,7 @@ func ChangesEveryRun(e eval.Entry) bool {
 		case *hclsyntax.ScopeTraversalExpr:
 			// A part of a larger local may well be constant.
 			ref, rest, _ := project.SplitRef(n.Traversal)
-			if a := e.At.Module.Locals[ref.Name]; ref.Root == "local" && len(rest) == 0 && a != nil && !seen[a] {
+			if a := key.Module.Locals[ref.Name]; ref.Root == "local" && len(rest) == 0 && a != nil && !seen[a] {
 				seen[a] = true
 				return hclsyntax.VisitAll(a.Expr(), visit)
 			}

@@ -54,13 +54,6 @@ func (a *Attr) Literal() (string, bool) {
 	return constantString(a.Expr())
 }
 
-// expressionAt parses an expression that is known to be valid.
-func expressionAt(src []byte, span Span, path string) hclsyntax.Expression {
-	end := span.End + newlineAt(src, span.End) // a heredoc needs its last line end
-	expr, _ := hclsyntax.ParseExpression(src[span.Start:end], path, position(span.Start))
-	return expr
-}
-
 func position(offset int) hcl.Pos { return hcl.Pos{Line: 1, Column: 1, Byte: offset} }
 
 // stringAt is Literal for any valid expression.
@@ -73,14 +66,15 @@ func stringAt(src []byte, span Span) (string, bool) {
 
 // plainString decodes a quoted string that has no escapes or sequences.
 func plainString(text []byte) (string, bool) {
-	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' {
+	if !isPlainString(text) {
 		return "", false
 	}
-	text = text[1 : len(text)-1]
-	if bytes.ContainsAny(text, `"\{`) {
-		return "", false
-	}
-	return cty.NormalizeString(string(text)), true
+	return cty.NormalizeString(string(text[1 : len(text)-1])), true
+}
+
+func isPlainString(text []byte) bool {
+	quoted := len(text) >= 2 && text[0] == '"' && text[len(text)-1] == '"'
+	return quoted && !bytes.ContainsAny(text[1:len(text)-1], `"\{`)
 }
 
 func constantString(expr hclsyntax.Expression) (string, bool) {

@@ -2,9 +2,9 @@
 // attributes, and parses an attribute's expression only when it is asked for.
 //
 // hclsyntax is slow on large repositories, and some inputs crash or stall it.
-// So a small recogniser checks each file and enforces the limits in limits.go;
-// hclsyntax sees only the attributes that are needed and the lines that the
-// recogniser cannot vouch for.
+// So a small recogniser checks each file and enforces the limits in limits.go,
+// and a builder makes the trees of common expressions. hclsyntax sees only rarer
+// operands, and the lines that the recogniser cannot vouch for.
 package syntax
 
 import "sync"

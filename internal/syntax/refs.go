@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"bytes"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -18,6 +20,9 @@ type Ref struct{ Root, Name string }
 // syntax it builds no tree. The result is not cached.
 func (a *Attr) Refs() []Ref {
 	if a.json == nil {
+		if text := a.Text(); !bytes.ContainsAny(text, ".[") || isPlainString(text) {
+			return nil
+		}
 		src := a.File.Src
 		r := recogniser{wantRefs: true}
 		r.src, r.end = src[:a.Value.End+newlineAt(src, a.Value.End)], a.Value.Start
