@@ -42,12 +42,15 @@ func Run(o Options) (*Result, error) {
 		result.Findings = append(result.Findings, out.Findings...)
 		result.Modules = append(result.Modules, out.Modules...)
 		result.Notices = append(result.Notices, out.Notices...)
+		result.Choices = append(result.Choices, out.Choices...)
 		result.Files += out.Files
+		result.ReachedByAuto += out.ReachedByAuto
 		sources.Add(out.sources)
 	}
 	result.Keys, result.Impact = keyCoverage(r.settings, outcomes), totalImpact(r.settings, outcomes)
 	result.Convention = sources.UnusedSource(r.settings.Sources[catalog.Tags])
-	result.Notices = ordered.Distinct(append(result.Notices, libraryNotices(outcomes)...))
+	result.Notices = ordered.Distinct(append(result.Notices, projectNotices(outcomes)...))
+	slices.SortStableFunc(result.Choices, func(a, b Choice) int { return cmp.Compare(a.Module, b.Module) })
 	result.Findings = joinReadOnly(result.Findings, causes)
 	slices.SortFunc(result.Modules, func(a, b ModuleCoverage) int { return cmp.Compare(a.Module, b.Module) })
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
@@ -65,12 +68,19 @@ type outcome struct {
 
 	causes    map[string]string // of the findings on read-only files and directories, by their message
 	libraries []string          // the modules that get no values
+	staleDocs []string          // the READMEs that lack a new variable
+	unread    int               // remote modules that get a new key unseen
 	hasLabels bool              // a named module has something to label
 }
 
 func (r *run) check(before *reach.Reach) (out outcome) {
 	out.Files, out.Modules = coverage(before)
-	out.sources = survey.CountSources(before)
+	auto := before.Auto()
+	out.sources, out.Choices = survey.CountSources(auto), choices(before)
+	_, byAuto := coverage(auto)
+	for _, m := range byAuto {
+		out.ReachedByAuto += m.Reached
+	}
 	done := checks.Run(before, r.toFix)
 	out.Findings, out.Notices, out.keys = r.findings(done.Plan, done.Findings), done.Notices(), done.Keys
 	out.Impact = Impact{
@@ -78,6 +88,7 @@ func (r *run) check(before *reach.Reach) (out outcome) {
 	}
 	out.placed = done.Impact.Placed(done.Plan)
 	out.causes, out.libraries = readOnlyCauses(done.Findings), done.Planner.Libraries()
+	out.staleDocs, out.unread = staleDocs(done.Declaring(r.toFix(done.Plan, done.Findings))), done.Planner.UnreadModules()
 	out.hasLabels = slices.ContainsFunc(before.Code.Modules, func(m *project.Module) bool {
 		return m.Selected && m.ReadOnly == nil && !m.Broken() && before.Code.TagsBelow(m, catalog.Labels)
 	})

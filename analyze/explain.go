@@ -22,8 +22,10 @@ type Explanation struct {
 	// Route lists the references through which the source arrives, starting at the source.
 	// It is empty if the source does not reach the resource.
 	Route []string
-	Tags  []Tag // by key
-	Open  bool  // there may be more keys
+	// Choice is what "auto" or "default_tags" chose for its entry module, if one of them was asked for.
+	Choice Choice
+	Tags   []Tag // by key
+	Open   bool  // there may be more keys
 }
 
 // A Tag is one of a resource's final tags, and where it came from.
@@ -95,6 +97,7 @@ func explain(before *reach.Reach, address string) []Explanation {
 				Address: i.In.KeyedAddress() + i.Address() + set.Index, Entry: i.In.Entry().Path, File: b.File.Path,
 				Route: before.Route(i), Open: set.Final.Open,
 			}
+			e.Choice = choiceFor(before.Source(i.In.Entry(), i.Family), i.Kind.Cloud)
 			e.Line, _ = b.File.Position(b.Start)
 			for _, entry := range set.Final.Entries {
 				e.Tags = append(e.Tags, explainTag(entry))

@@ -76,6 +76,8 @@ type Finding struct {
 	Key          string // the tag key, if the finding is about one
 	Message      string // the reason, then the way forward
 	Affects      []string
+	// ModuleSource is the source of the module call that an unknown-module finding is about, less its version and any login.
+	ModuleSource string
 	// Fixable reports that the finding is gone once the edits of all findings are applied.
 	Fixable bool
 	// Edits fix the finding, and leave valid code with or without those of
@@ -138,6 +140,10 @@ type Result struct {
 	Notices []string
 	// Convention is the project's own tag source, if it clearly has one that is not in use.
 	Convention string
+	// ReachedByAuto counts the resources in Modules that the shared tags would reach with "auto" for the source.
+	ReachedByAuto int
+	// Choices say what "auto" or "default_tags" chose in each entry module that the paths concern.
+	Choices []Choice
 	// Subprojects are the directories left out because of [Options.Subproject].
 	Subprojects []string
 }

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/diag"
@@ -19,6 +20,9 @@ func (r *run) findings(plan *edit.Plan, all []*edit.Finding) (findings []Finding
 				f.SourceLine = clip(file.Line(f.Line))
 			}
 		}
+		if name, isCall := strings.CutPrefix(f.Address, "module."); isCall && f.Rule == UnknownModule && planned.Module.Call(name) != nil {
+			f.ModuleSource = loginAndQuery.ReplaceAllString(planned.Module.Call(name).Source, "$1")
+		}
 		f.Fixable = planned.Fixable
 		for _, e := range planned.Edits {
 			f.Edits = append(f.Edits, Edit{
@@ -30,6 +34,8 @@ func (r *run) findings(plan *edit.Plan, all []*edit.Finding) (findings []Finding
 	}
 	return findings
 }
+
+var loginAndQuery = regexp.MustCompile(`(https?://)[^/@]*@|\?.*`)
 
 func findingOf(d *diag.Diagnostic) Finding {
 	return Finding{

@@ -1,11 +1,15 @@
 package analyze
 
 import (
+	"bytes"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/project"
 )
 
 // readOnlyCauses returns the causes of the findings on read-only files and directories, by their message.
@@ -33,19 +37,43 @@ func joinReadOnly(findings []Finding, causes map[string]string) (joined []Findin
 	return joined
 }
 
-// libraryNotices names the library modules that were not given the values that were asked for.
-func libraryNotices(outcomes []outcome) []string {
-	const most = 10
-	var names []string
+// projectNotices makes the remarks that stand once for all groups.
+func projectNotices(outcomes []outcome) (notices []string) {
+	var libraries, readmes []string
+	unread := 0
 	for _, out := range outcomes {
-		names = append(names, out.libraries...)
+		libraries, readmes, unread = append(libraries, out.libraries...), append(readmes, out.staleDocs...), unread+out.unread
 	}
-	if len(names) == 0 {
-		return nil
+	if len(libraries) > 0 {
+		notices = append(notices, "no --tag values are put in "+someOf(libraries)+
+			": a module under modules/ with no provider or backend is a library; set them where it is called")
 	}
+	if len(readmes) > 0 {
+		notices = append(notices, "a new variable leaves what terraform-docs wrote stale; run it again for "+someOf(readmes))
+	}
+	if unread > 0 {
+		notices = append(notices, fmt.Sprintf("the new keys also go to remote modules that tagfix cannot read, in %d of the calls; "+
+			"check the plan with --verify-plan", unread))
+	}
+	return notices
+}
+
+func someOf(names []string) string {
+	const most = 10
 	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > most {
 		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
-	return []string{"no --tag values are put in " + strings.Join(names, ", ") +
-		": a module under modules/ with no provider or backend is a library; set them where it is called"}
+	return strings.Join(names, ", ")
+}
+
+// staleDocs returns the READMEs of some modules in which terraform-docs lists the variables.
+func staleDocs(modules []*project.Module) (readmes []string) {
+	const name = "README.md"
+	for _, m := range modules {
+		text, _ := m.FS.ReadFile(filepath.Join(m.Dir, name)) // one that cannot be read is no concern of ours
+		if bytes.Contains(text, []byte("BEGIN_TF_DOCS")) || bytes.Contains(text, []byte("TERRAFORM DOCS HOOK")) {
+			readmes = append(readmes, path.Join(m.Path, name))
+		}
+	}
+	return readmes
 }

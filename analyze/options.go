@@ -31,7 +31,8 @@ type Options struct {
 	Only, Disable []Rule
 
 	// Sources and LabelSources name where shared tags and Google labels come from,
-	// in order of preference, such as "local.tags" or "var.tags".
+	// in order of preference, such as "local.tags" or "var.tags". "auto" follows the tags that each module
+	// already has, and "default_tags" means its provider's defaults. In Sources, these two apply to labels too.
 	Sources, LabelSources []string
 	// Tags are values to put into the source.
 	Tags map[string]string

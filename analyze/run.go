@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/project"
@@ -34,7 +33,8 @@ func start(o Options) (*run, error) {
 	p, err := project.Find(project.Request{
 		Dir: o.Dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
 		Environ: o.Environ, EditGenerated: o.EditGenerated,
-		Together: len(s.Stacks.Resources) > 0, // what a stack lacks shows only in all modules at once
+		CountTagMaps: slices.Contains(slices.Concat(o.Sources, o.LabelSources), settings.Auto),
+		Together:     len(s.Stacks.Resources) > 0, // what a stack lacks shows only in all modules at once
 	})
 	return &run{settings: s, project: p, progress: o.Progress, known: o.Known}, err
 }
@@ -57,7 +57,7 @@ func (o Options) settings() (*settings.Settings, error) {
 			Key: q.Key, OneOf: q.OneOf, Pattern: q.Pattern, Types: q.Types, Except: q.Except, TFLintRule: q.TFLintRule,
 		})
 	}
-	err := cmp.Or(s.SetSources(catalog.Tags, o.Sources), s.SetSources(catalog.Labels, o.LabelSources))
+	err := s.SetSources(o.Sources, o.LabelSources)
 	for _, k := range o.IgnoreKeys {
 		err = cmp.Or(err, s.AddIgnoreKey(k.Key, k.Providers, k.Types))
 	}

@@ -3,6 +3,7 @@ package analyze
 import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/settings"
 	"github.com/tagfix/tagfix/internal/survey"
 )
 
@@ -14,10 +15,16 @@ type Conventions struct {
 	IgnoredKeys           []string // keys in ignore_changes, and in policies defined in the project
 	CommonKeys            []string // keys that nearly all resources carry
 	Errors                []FileError
+
+	// Found says how many resources "auto" finds each source to reach, tags and labels together.
+	Found map[string]int
+	// Demonstrations are the directories of examples and tests, if the project is a published module.
+	Demonstrations []string
 }
 
 // Survey finds the conventions of the paths in o, from which a configuration can be written.
 func Survey(o Options) (Conventions, error) {
+	o.Sources, o.LabelSources = []string{settings.Auto}, nil
 	r, err := start(o)
 	if err != nil {
 		return Conventions{}, err
@@ -25,16 +32,23 @@ func Survey(o Options) (Conventions, error) {
 	surveys, errors := eachGroup(r, func(before *reach.Reach) survey.Survey {
 		s := survey.CountSources(before)
 		s.CountKeys(before.Code)
+		s.FindDemonstrations(before.Code)
 		return s
 	})
 	var all survey.Survey
 	for _, s := range surveys {
 		all.Add(s)
 	}
-	sources := all.Sources(catalog.Tags)
+	sources, found := all.Sources(catalog.Tags), map[string]int{}
+	for _, counts := range all.Following {
+		for name, n := range counts {
+			found[name] += n
+		}
+	}
 	return Conventions{
 		Sources: sources, LabelSources: all.Sources(catalog.Labels),
 		Resources: all.Resources[catalog.Tags] + all.Resources[catalog.Labels], Following: all.Following[catalog.Tags][sources[0]],
 		IgnoredKeys: all.IgnoredKeys(), CommonKeys: all.CommonKeys(), Errors: errors,
+		Found: found, Demonstrations: all.Demonstrations(),
 	}, nil
 }

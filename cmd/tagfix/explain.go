@@ -42,11 +42,12 @@ func writeExplanationsJSON(w io.Writer, found []analyze.Explanation) error {
 		Route   []string `json:"route"`
 		Tags    []tag    `json:"tags"`
 		Open    bool     `json:"open"`
+		Source  string   `json:"source,omitempty"`
 	}
 	resources := convertAll(found, func(e analyze.Explanation) resource {
 		// Empty lists are written as [], never null.
 		tags := convertAll(e.Tags, func(t analyze.Tag) tag { return tag(t) })
-		return resource{e.Address, e.Entry, e.File, e.Line, append([]string{}, e.Route...), tags, e.Open}
+		return resource{e.Address, e.Entry, e.File, e.Line, append([]string{}, e.Route...), tags, e.Open, e.Choice.Source}
 	})
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")

@@ -29,7 +29,8 @@ type outcome struct {
 	changes   []rewrite.Change  // pending, or with -w written
 	unwritten int               // changes that -w did not make
 	baselined int
-	hint      string // about a convention that is not in use
+	// Whether the run was left to the default source, and whether that is for want of any config.
+	defaultSource, unconfigured bool
 }
 
 // fix runs each project in turn. One that fails does not stop the others.
@@ -95,9 +96,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	}
 	o := &outcome{root: p.root, result: result, remaining: dropKnown(result.Findings, baseline)}
 	o.baselined = len(result.Findings) - len(o.remaining)
-	if result.Convention != "" && c.configFile(p) == "" && len(s.Sources) == 0 {
-		o.hint = fmt.Sprintf(`this project keeps its tags in %s; to follow that, run "tagfix --init" or pass --source %[1]s`, result.Convention)
-	}
+	o.defaultSource, o.unconfigured = len(s.Sources) == 0, len(s.Sources) == 0 && c.configFile(p) == ""
 
 	c.progress.Set("rewriting", 0, 0)
 	o.changes, err = rewrite.Apply(o.remaining)

@@ -28,6 +28,15 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 		// An empty report would pass for a clean one.
 		return exitTrouble, failure
 	}
+	for _, hint := range t.hints {
+		c.remark(hint)
+	}
+	for _, choice := range t.choices {
+		if c.flags.Verbose {
+			c.remark(fmt.Sprintf("the source in %s is %s, since %s", choice.Module, choice.Source, choice.Reason))
+		}
+	}
+	_ = c.stderr.Flush() // these come before the diff
 	err := c.printResult(t)
 	if flushErr := c.flushResult(); flushErr != nil {
 		err = flushErr
@@ -61,7 +70,7 @@ func (c *command) printResult(t *totals) error {
 	case c.flags.Check:
 		r := &report.Report{
 			Version: currentVersion(), Findings: t.remaining,
-			Summary: t.summary, Modules: t.modules, Keys: t.keys,
+			Summary: t.summary, Modules: t.modules, Keys: t.keys, Otherwise: t.otherwise,
 		}
 		for _, e := range t.errors {
 			if e.File == "" {

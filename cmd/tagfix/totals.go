@@ -25,6 +25,9 @@ type totals struct {
 	keys                 []analyze.KeyCoverage
 	impact               analyze.Impact
 	unwritten, baselined int
+	choices              []analyze.Choice
+	hints                []string // about a smaller way
+	otherwise            report.Otherwise
 }
 
 func (c *command) total(outcomes []*outcome, err error) *totals {
@@ -34,7 +37,7 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 		t.fixed = append(t.fixed, o.fixed...)
 		t.changes = append(t.changes, o.changes...)
 		t.errors = append(t.errors, o.result.Errors...)
-		t.notices = append(append(t.notices, o.result.Notices...), o.hint)
+		t.notices = append(t.notices, o.result.Notices...)
 		t.unwritten += o.unwritten
 		t.baselined += o.baselined
 		t.summary.Files += o.result.Files
@@ -45,6 +48,11 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 			return module
 		}
 		t.addImpact(o.result.Impact, place)
+		t.addAuto(o)
+		for _, choice := range o.result.Choices {
+			choice.Module = place(choice.Module)
+			t.choices = append(t.choices, choice)
+		}
 		for _, m := range o.result.Modules {
 			m.Module = place(m.Module)
 			t.modules = append(t.modules, m)
@@ -56,11 +64,36 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 		}
 	}
 	t.errors = ordered.Distinct(append(t.errors, fileErrors(err)...))
-	t.notices = slices.DeleteFunc(ordered.Distinct(t.notices), func(notice string) bool { return notice == "" })
+	t.notices = ordered.Distinct(t.notices)
 	t.summary.ChangedFiles = len(t.changes)
 	sortFindings(t.remaining)
 	slices.SortStableFunc(t.changes, func(a, b rewrite.Change) int { return strings.Compare(a.File.Path, b.File.Path) })
 	return t
+}
+
+// addAuto records how a project would fare with --source auto, if it was not told where its tags are.
+func (t *totals) addAuto(o *outcome) {
+	resources, reached := 0, 0
+	for _, m := range o.result.Modules {
+		resources, reached = resources+m.Resources, reached+m.Reached
+	}
+	more := o.result.ReachedByAuto - reached
+	if more <= 0 || !o.defaultSource {
+		return
+	}
+	t.otherwise.Resources += more
+	t.otherwise.Source = cmp.Or(t.otherwise.Source, o.result.Convention)
+	if o.unconfigured && len(o.changes) > 0 {
+		t.hints = append(t.hints, fmt.Sprintf(`this project already has tags%s: this run finds %s to tag, and --source auto finds %d; `+
+			`run "tagfix --init" to follow them`, in(o.result.Convention), report.Plural(resources-reached, "resource"), resources-reached-more))
+	}
+}
+
+func in(source string) string {
+	if source == "" {
+		return ""
+	}
+	return " in " + source
 }
 
 func (t *totals) addImpact(more analyze.Impact, place func(module string) string) {

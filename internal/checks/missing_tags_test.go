@@ -1,10 +1,6 @@
 package checks
 
-import (
-	"testing"
-
-	"github.com/tagfix/tagfix/internal/catalog"
-)
+import "testing"
 
 func TestMissingTags(t *testing.T) {
 	unreached := lines{"missing-tags aws_sqs_queue.a: var.tags does not reach its tags"}
@@ -30,7 +26,7 @@ func TestMissingTags(t *testing.T) {
 func TestTagValues(t *testing.T) {
 	source := func(value string) string { return "locals { tags = " + value + " }\n" + queue("tags = local.tags") }
 	s := &options{Tags: map[string]string{"Owner": "us"}}
-	if err := s.SetSources(catalog.Tags, lines{"local.tags"}); err != nil {
+	if err := s.SetSources(lines{"local.tags"}, nil); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, tagValues, s, []example{

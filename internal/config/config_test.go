@@ -172,8 +172,7 @@ func TestStarter(t *testing.T) {
 	odd := "a \"b\"\n${c} %{d} \\"
 	s := Starter{
 		Conventions: analyze.Conventions{
-			Sources:      []string{"local.tags", "local." + strings.Repeat("long", 20), "var.tags"},
-			LabelSources: []string{"local.labels"}, Resources: 9, Following: 8,
+			Found: map[string]int{odd: 8}, Resources: 9, Demonstrations: []string{"a[1]/examples"},
 			IgnoredKeys: []string{odd, ""}, CommonKeys: []string{"Owner", odd},
 		},
 		TFLint: []analyze.Requirement{{Key: "Owner", Types: []string{"aws_*"}, Except: []string{"aws_vpc"}}},
@@ -186,19 +185,19 @@ func TestStarter(t *testing.T) {
 		t.Errorf("second Create: got %v, want ErrExist", err)
 	}
 	want := Config{Options: analyze.Options{
-		Sources: s.Sources, LabelSources: s.LabelSources, IgnoreKeys: []analyze.IgnoreKey{{Key: odd}},
+		Sources: []string{"auto"}, Exclude: []string{`a\[1\]/examples/**`},
 	}}
 	if got, err := Load(path); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 
-	uncommented := regexp.MustCompile(`(?m)^# (require|  |\})`).ReplaceAllString(string(s.render()), "$1")
-	want.Require = []analyze.Requirement{s.TFLint[0], {Key: odd}}
+	uncommented := regexp.MustCompile(`(?m)^# (require|ignore_keys|  [a-z]|\})`).ReplaceAllString(string(s.render()), "$1")
+	want.Require, want.IgnoreKeys = []analyze.Requirement{s.TFLint[0], {Key: odd}}, []analyze.IgnoreKey{{Key: odd}}
 	if got, err := Load(write(t, path, uncommented)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("uncommented: got %+v, %v; want %+v", got, err, want)
 	}
 
-	want = Config{Options: analyze.Options{Sources: []string{"var.tags"}}}
+	want = Config{Options: analyze.Options{Sources: []string{"auto"}}}
 	if got, err := Load(write(t, path, string(Starter{}.render()))); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("empty project: got %+v, %v; want %+v", got, err, want)
 	}

@@ -2,9 +2,12 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,28 +41,48 @@ func (s Starter) render() []byte {
 	var b bytes.Buffer
 	b.WriteString("# Settings for tagfix. Flags beat them; see \"tagfix --help\".\n")
 
-	b.WriteString("\n# Where the shared tags come from, in order of preference.\n")
-	sources := s.Sources
-	if len(sources) == 0 {
-		sources = []string{"var.tags"}
-	} else if s.Following > 0 {
-		fmt.Fprintf(&b, "# %s already reaches %d of %d taggable resources.\n", quote(sources[0]), s.Following, s.Resources)
+	s.renderSources(&b)
+	if len(s.Demonstrations) > 0 {
+		fmt.Fprintf(&b, "\n# This is a published module, so its examples and tests are left alone.\nexclude = %s\n", longList(s.excluded()))
 	}
-	fmt.Fprintf(&b, "source = %s\n", longList(sources))
-
-	if len(s.LabelSources) > 0 && !slices.Equal(s.LabelSources, []string{"var.labels"}) {
-		fmt.Fprintf(&b, "\n# The same for Google labels.\nlabel_source = %s\n", longList(s.LabelSources))
-	}
-
 	b.WriteString("\n# Keys that something outside Terraform sets. Every resource will ignore changes to them.\n")
-	if keys := withoutBlanks(s.IgnoredKeys); len(keys) > 0 {
-		fmt.Fprintf(&b, "ignore_keys = %s\n", longList(keys))
+	keys := withoutBlanks(s.IgnoredKeys)
+	if len(keys) > 0 {
+		b.WriteString("# Some resources or policies here name these. Keep those that are set on all resources.\n")
 	} else {
-		b.WriteString("# ignore_keys = [\"Creator\"]\n")
+		keys = []string{"Creator"}
 	}
-
+	fmt.Fprintf(&b, "# ignore_keys = %s\n", strings.ReplaceAll(longList(keys), "\n", "\n# "))
 	s.renderRequirements(&b)
 	return b.Bytes()
+}
+
+func (s Starter) renderSources(b *bytes.Buffer) {
+	const most = 8
+	b.WriteString("\n# Where the shared tags come from. With auto, each module keeps those that it has, and one with none gets var.tags.\n")
+	commonest := func(a, b string) int { return cmp.Or(s.Found[b]-s.Found[a], cmp.Compare(a, b)) }
+	names, lacking := slices.SortedFunc(maps.Keys(s.Found), commonest), s.Resources
+	if s.Resources > 0 {
+		fmt.Fprintf(b, "# Taggable resources by where theirs came from when this was written:\n")
+	}
+	for n, name := range names {
+		if lacking -= s.Found[name]; n < most {
+			fmt.Fprintf(b, "# %6d  %s\n", s.Found[name], quote(name))
+		}
+	}
+	if lacking > 0 {
+		fmt.Fprintf(b, "# %6d  had none\n", lacking)
+	}
+	b.WriteString("source = \"auto\"\n")
+}
+
+// excluded returns globs that match the directories of examples and tests, whatever is in their names.
+func (s Starter) excluded() (globs []string) {
+	special := regexp.MustCompile(`[\\*?\[\]{}]`)
+	for _, dir := range s.Demonstrations {
+		globs = append(globs, special.ReplaceAllString(dir, `\$0`)+"/**")
+	}
+	return globs
 }
 
 // renderRequirements writes them as comments: what is required is the team's decision.

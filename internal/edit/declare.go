@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/splice"
@@ -88,3 +89,19 @@ func (p *Plan) newFile(m *project.Module) *syntax.File {
 
 // NewIn returns the module in which a file is to be created, or nil if the file exists.
 func (p *Plan) NewIn(f *syntax.File) *project.Module { return p.newFiles[f] }
+
+// Declaring returns the modules in which the edits of some findings declare a variable.
+func (p *Plan) Declaring(findings []*Finding) (modules []*project.Module) {
+	declared := map[splice.Edit]*project.Module{}
+	for source, e := range p.declarations {
+		declared[e] = source.Module
+	}
+	for _, f := range findings {
+		for _, e := range f.Edits {
+			if e.Prerequisite && declared[e.Edit] != nil {
+				modules = append(modules, declared[e.Edit])
+			}
+		}
+	}
+	return ordered.Distinct(modules)
+}

@@ -71,13 +71,17 @@ type Fix struct {
 	Attr   *syntax.Attr
 	Change splice.MapChange
 
+	// Copied is an argument whose value, with all changes to it, Paste turns into edits.
+	Copied *syntax.Attr
+	Paste  func(value string) []splice.Edit
+
 	Sources  []*reach.Source // to be declared if they are missing
 	After    []*Proposal     // whose edits must be written first
 	Awaits   *project.Module // a module that must be fixed in the same run
 	ByOthers bool            // it has no edits, since those of other proposals put it right
 }
 
-func (f Fix) edits() bool { return len(f.Edits) > 0 || f.Attr != nil }
+func (f Fix) edits() bool { return len(f.Edits) > 0 || f.Attr != nil || f.Copied != nil }
 
 // Values is what is planned for the values that were asked for, in one source.
 type Values struct {
@@ -177,7 +181,9 @@ func (p *Plan) Merge(d *diag.Diagnostic, fix Fix, site flow.Site, s *reach.Sourc
 	if proposal := p.Propose(d, fix); proposal != nil {
 		p.merges[owner{site.Module, site.Owner}] = proposal
 		for _, used := range fix.Sources {
-			p.used[used.ModuleFamily] = true
+			if own := p.after.Source(used.Module, used.Family); used.Text == own.Text {
+				p.used[used.ModuleFamily] = true
+			}
 		}
 	}
 }
@@ -244,6 +250,12 @@ func (p *Plan) Credit(proposal *Proposal, addresses []string, via ...*syntax.Fil
 func (p *Proposal) Overwrites(at diag.Position) bool {
 	a := p.fix.Attr
 	return len(p.fix.Change.Set) > 0 && a.File == at.File && a.Start <= at.Offset && at.Offset < a.End
+}
+
+// Filters reports whether the plan keeps new keys out of a map that an argument uses.
+func (p *Plan) Filters(m *project.Module, a *syntax.Attr) bool {
+	change := p.maps[argument{m, a}]
+	return change != nil && len(change.Filter) > 0
 }
 
 // Adopt takes over the diagnostics of another plan, without their fixes.

@@ -58,7 +58,9 @@ func (p *Plan) Withdraw(proposal *Proposal, b *diag.Blocker) {
 	p.withdraw(s, b)
 }
 
-func (p *Proposal) setsValue() bool { return len(p.fix.Change.Add)+len(p.fix.Change.Set) > 0 }
+func (p *Proposal) setsValue() bool {
+	return len(p.fix.Change.Add)+len(p.fix.Change.Insert)+len(p.fix.Change.Set) > 0
+}
 
 // ByValue orders proposals by how much is lost in withdrawing them, the most first. A value in the source serves
 // all resources, and a call all below it. A hoist costs nothing, since each resource then gets an edit of its own.

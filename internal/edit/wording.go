@@ -17,6 +17,15 @@ func (m mapChanges) include(p *Proposal) {
 	}
 }
 
+// pasted returns those of a proposal's edits that change no map.
+func (m mapChanges) pasted(p *Proposal) []splice.Edit {
+	if p.fix.Copied == nil {
+		return p.fix.Edits
+	}
+	change := cmp.Or(m[argument{p.diagnostic.Module, p.fix.Copied}], &splice.MapChange{})
+	return p.fix.Paste(splice.Copy(p.fix.Copied, *change))
+}
+
 // edits words a proposal's fix, with all that must be written before it.
 func (p *Plan) edits(proposal *Proposal) []Edit {
 	var edits []Edit
@@ -47,7 +56,7 @@ func (p *Plan) firstEdits(proposal *Proposal) []splice.Edit {
 func (p *Plan) ownEdits(proposal *Proposal) []splice.Edit {
 	fix := proposal.fix
 	if fix.Attr == nil {
-		return fix.Edits
+		return p.maps.pasted(proposal)
 	}
 	return slices.Concat(fix.Edits, splice.ChangeMap(fix.Attr, *p.maps[argument{proposal.diagnostic.Module, fix.Attr}]))
 }
@@ -57,7 +66,9 @@ func (p *Plan) EditsOf(proposals []*Proposal) (edits []splice.Edit) {
 	changes := mapChanges{}
 	for _, proposal := range proposals {
 		changes.include(proposal)
-		edits = append(append(edits, p.firstEdits(proposal)...), proposal.fix.Edits...)
+	}
+	for _, proposal := range proposals {
+		edits = append(append(edits, p.firstEdits(proposal)...), changes.pasted(proposal)...)
 	}
 	for key, change := range changes {
 		edits = append(edits, splice.ChangeMap(key.attr, *change)...)

@@ -120,7 +120,7 @@ func repeated(d *project.Decl) bool { return d.Attr("count") != nil || d.Attr("f
 
 const contextTags = Path(separator + "tags")
 
-// tagModule reports whether a remote module exists to build tags, as cloudposse/label does.
-func tagModule(c *project.Call) bool {
+// TagModule reports whether a remote module exists to build tags, as cloudposse/label does.
+func TagModule(c *project.Call) bool {
 	return strings.Contains(c.Source, "label") || strings.Contains(c.Source, "tags")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -23,6 +24,21 @@ type Origin struct {
 
 // Provider returns the origin that stands for the default tags of a provider configuration.
 func Provider(name string) Origin { return Origin{Ref: syntax.Ref{Root: "provider", Name: name}} }
+
+// Defaults returns the origin that stands for any provider's default tags, wherever they are written.
+func Defaults() Origin { return Origin{Ref: syntax.Ref{Root: "defaults"}} }
+
+// Named returns what an expression names, if it only selects from one value, as var.settings[var.env].tags does.
+func Named(e hclsyntax.Expression) (o Origin, ok bool) {
+	switch project.Bare(e).(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
+		links := slices.DeleteFunc((&tracer{}).trace(e), func(l link) bool { return l.Traits&Derived != 0 })
+		if len(links) == 1 && links[0].At == "" && links[0].Traits == 0 {
+			return Origin{Ref: links[0].Ref, Path: links[0].From}, true
+		}
+	}
+	return o, false
+}
 
 // Holds reports whether source is among the origins, filtered or not.
 func Holds(origins []Origin, source Origin) bool {
@@ -47,7 +63,9 @@ func (g *Graph) Lift(c *project.Call, origins []Origin) []Origin {
 	var lifted []Origin
 	for _, o := range origins {
 		switch {
-		case o.Ref.Root == "var" && !g.dropsKeys(c.Child.Variable(o.Ref.Name), o.Path):
+		case o.Ref == Defaults().Ref:
+			lifted = append(lifted, o)
+		case o.Ref.Root == "var" && !g.DropsKeys(c.Child.Variable(o.Ref.Name), o.Path):
 			site := ArgumentSite(c.Decl, o.Ref.Name)
 			g.consulted[site] = true
 			lifted = append(lifted, qualify(g.siteOrigins(site, o.Path), o.Traits)...)
@@ -58,8 +76,8 @@ func (g *Graph) Lift(c *project.Call, origins []Origin) []Origin {
 	return ordered.Distinct(lifted)
 }
 
-// dropsKeys reports whether a variable's type has an object at path, which silently drops the keys that it does not name.
-func (g *Graph) dropsKeys(v *project.Decl, path Path) bool {
+// DropsKeys reports whether a variable's type has an object at path, which silently drops the keys that it does not name.
+func (g *Graph) DropsKeys(v *project.Decl, path Path) bool {
 	if v == nil || v.Attr("type") == nil || !bytes.Contains(v.Attr("type").Text(), []byte("object")) {
 		return false
 	}
@@ -146,18 +164,25 @@ func (g *Graph) partOrigins(p part) []Origin {
 func (g *Graph) resolve(p part) []Origin {
 	m, self := p.module, []Origin{{Ref: p.ref, Path: p.path}}
 	switch p.ref.Root {
-	case "var":
+	case "var", Defaults().Ref.Root:
 		return self
 	case "local":
 		return append(self, g.siteOrigins(LocalSite(m, p.ref.Name), p.path)...)
 	case "provider":
-		if provider := m.Provider(p.ref.Name); provider != nil {
-			return append(self, g.siteOrigins(DefaultsSite(provider), p.path)...)
+		provider := m.Provider(p.ref.Name)
+		if provider == nil {
+			return self
 		}
-		return self
+		if provider.Defaults() != nil {
+			self = append(self, Defaults())
+		}
+		return append(self, g.siteOrigins(DefaultsSite(provider), p.path)...)
 	case "module":
 		if c := m.Call(p.ref.Name); c != nil {
 			name, rest := attribute(c.Decl, p.path)
+			if p.path == PathOf("context")+contextTags && TagModule(c) { // these are the same map
+				self = append(self, Origin{Ref: p.ref, Path: contextTags})
+			}
 			return append(self, g.outputOrigins(c, name, rest)...)
 		}
 		return nil
@@ -190,7 +215,7 @@ func attribute(d *project.Decl, path Path) (name string, rest Path) {
 
 func (g *Graph) outputOrigins(c *project.Call, name string, path Path) []Origin {
 	if c.Child == nil {
-		if tagModule(c) && (name == "tags" && path == "" || name == "context" && path == contextTags) {
+		if TagModule(c) && (name == "tags" && path == "" || name == "context" && path == contextTags) {
 			return slices.Concat(g.siteOrigins(ArgumentSite(c.Decl, "tags"), ""), g.siteOrigins(ArgumentSite(c.Decl, "context"), contextTags))
 		}
 		return nil
@@ -200,4 +225,14 @@ func (g *Graph) outputOrigins(c *project.Call, name string, path Path) []Origin 
 		return nil
 	}
 	return g.Lift(c, g.siteOrigins(ArgumentSite(output, "value"), path))
+}
+
+// Becomes reports whether an input of a call flows whole into one of its outputs.
+func (g *Graph) Becomes(c *project.Call, input string, output Origin) bool {
+	name, path := attribute(c.Decl, output.Path)
+	if c.Child == nil {
+		return TagModule(c) && input == "tags" && name == "tags" && path == ""
+	}
+	declared := c.Child.Outputs[name]
+	return declared != nil && Holds(g.siteOrigins(ArgumentSite(declared, "value"), path), Origin{Ref: syntax.Ref{Root: "var", Name: input}})
 }

@@ -33,6 +33,12 @@ func (p Path) split() (first string, rest Path) {
 	return string(p[1:]), ""
 }
 
+// Steps returns the steps in order.
+func (p Path) Steps() []string { return strings.Split(string(p), separator)[1:] }
+
+// Selects reports whether a step may select the element of this key.
+func Selects(step, key string) bool { return step == key || step == anyStep }
+
 // Last returns the last step.
 func (p Path) Last() string { return string(p[strings.LastIndex(string(p), separator)+1:]) }
 

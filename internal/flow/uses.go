@@ -17,7 +17,8 @@ type Use struct {
 	Module  *project.Module
 	Attr    *syntax.Attr // nil if it is planned, or the search was cut short
 	Planned bool
-	At      Path // where the map stands in the argument's value
+	Via     Origin // the name by which the argument refers to the map, if it does so whole
+	At      Path   // where the map stands in the argument's value
 	Traits  Traits
 	// Key is set if only this key is read. Soft says that the read has a fallback.
 	Key  string
@@ -143,7 +144,8 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 			continue
 		}
 		l = l.in(p.module)
-		u := Use{Module: p.module, Attr: a, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped | Switched)}
+		via := Origin{Ref: p.ref, Path: p.path}
+		u := Use{Module: p.module, Attr: a, Via: via, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped | Switched)}
 		if deeper, holds := p.path.after(l.From); holds {
 			switch {
 			case deeper == "":
@@ -163,7 +165,7 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 			case key != anyStep:
 				uses = append(uses, Use{Module: p.module, Attr: a, Key: key, Soft: l.Traits&soft != 0})
 			case l.Traits&copied == 0:
-				uses = append(uses, Use{Module: p.module, Attr: a, Traits: Derived})
+				uses = append(uses, Use{Module: p.module, Attr: a, Via: via, Traits: Derived})
 			}
 		}
 	}
@@ -228,7 +230,7 @@ func (g *Graph) passed(c *project.Call, input string, so Use) []Use {
 		if so.Attr != nil {
 			uses = append(uses, so)
 		}
-		if tagModule(c) && (input == "tags" && so.At == "" || input == "context" && so.At == contextTags) {
+		if TagModule(c) && (input == "tags" && so.At == "" || input == "context" && so.At == contextTags) {
 			so.At = ""
 			uses = append(uses, g.outputUses(c, "tags", so)...)
 			so.At = contextTags

@@ -63,6 +63,9 @@ func (g Guard) walk(c Change) walk { return walk{g, c, map[*project.Provider]boo
 // Check returns why a change must not be made, or nil.
 func (g Guard) Check(c Change) *diag.Blocker { return g.walk(c).from(c.Site) }
 
+// CheckUse is Check for one use of the map.
+func (g Guard) CheckUse(c Change, u model.Use) *diag.Blocker { return g.walk(c).use(u) }
+
 // CheckReaders is Check for all but the target whose tags the site is, which CheckTarget judges.
 func (g Guard) CheckReaders(c Change) *diag.Blocker {
 	w := g.walk(c)

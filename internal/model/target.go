@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
@@ -45,6 +44,14 @@ func (t *Target) Argument() string { return t.Kind.Path[len(t.Kind.Path)-1] }
 
 // Cloud describes the rules of its cloud.
 func (t *Target) Cloud() *catalog.Provider { return t.Kind.Cloud.Provider() }
+
+// ProviderName names the provider configuration that it is made with, whether or not that one's defaults reach it.
+func (t *Target) ProviderName() string {
+	if t.Call != nil {
+		return t.Call.Passes(t.Cloud().Type)
+	}
+	return t.Resource.ProviderName()
+}
 
 // IsResource reports whether the target is a resource's own tags.
 func (t *Target) IsResource() bool { return t.Resource != nil && t.Follower == "" }
@@ -97,10 +104,7 @@ func (t *Target) OwnOrigins(g *flow.Graph) []flow.Origin {
 			}
 		}
 	}
-	if strings.Contains(t.Call.Source, "cloudposse/") {
-		origins = append(origins, g.ContextOrigins(t.Call)...)
-	}
-	return origins
+	return append(origins, g.ContextOrigins(t.Call)...)
 }
 
 // DefaultOrigins returns all that flows whole into its provider's defaults.

@@ -96,12 +96,21 @@ func (m *Module) Entry() bool {
 func (m *Module) demonstrates(callee *Module) bool {
 	parts := strings.Split(m.Name, "/")
 	for i, part := range parts {
-		if slices.Contains([]string{"example", "examples", "test", "tests"}, part) &&
-			!strings.HasPrefix(callee.Name+"/", strings.Join(parts[:i+1], "/")+"/") {
+		if isDemonstration(part) && !strings.HasPrefix(callee.Name+"/", strings.Join(parts[:i+1], "/")+"/") {
 			return true
 		}
 	}
 	return false
+}
+
+// Demonstration returns the outermost examples or tests directory that holds m, or "".
+func (m *Module) Demonstration() string {
+	parts := strings.Split(m.Name, "/")
+	return strings.Join(parts[:slices.IndexFunc(parts, isDemonstration)+1], "/")
+}
+
+func isDemonstration(dir string) bool {
+	return slices.Contains([]string{"example", "examples", "test", "tests"}, dir)
 }
 
 // Mentions returns the arguments that may refer to ref. Overridden ones are left out,

@@ -27,6 +27,7 @@ type Request struct {
 	Together   bool     // all modules form one group, which exists even if there are none
 
 	EditGenerated bool // generated files are like any others
+	CountTagMaps  bool // for [Group.TagMaps]
 }
 
 // getenv returns the last value of an environment variable, and whether it has one.
@@ -63,6 +64,7 @@ type loader struct {
 	named       []*File  // the variable files that the request names
 	chosen      []string // the directories that the paths name, or that hold the files which they name
 	git         repositories
+	tagMaps     map[string]map[string]int
 }
 
 func newLoader(r Request) *loader {
@@ -98,6 +100,9 @@ func Find(r Request) (*Project, error) {
 		l.dropSubprojects()
 	}
 	l.dropUncertainSources()
+	if r.CountTagMaps {
+		l.countTagMaps()
+	}
 	groups := l.groups()
 	all := slices.Concat(groups...)
 	l.findTerragrunt(all)

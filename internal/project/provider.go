@@ -32,6 +32,11 @@ func (p *Provider) Defaults() *syntax.Attr {
 	return nil
 }
 
+// Cloud describes the rules of its cloud.
+func (p *Provider) Cloud() *catalog.Provider {
+	return catalog.CloudOf(p.Module.ProviderType(p.Name)).Provider()
+}
+
 // proxy reports whether the block only stands for a configuration that the caller passes in.
 func (p *Provider) proxy() bool {
 	for _, b := range p.Blocks {

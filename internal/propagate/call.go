@@ -27,16 +27,17 @@ func (p *modulePlanner) call(c *project.Call) {
 	below := p.waitingIn[model.ModuleFamily{Module: c.Child, Family: s.Family}]
 	if len(below) == 0 {
 		if b := p.cannotUseInput(c); b != nil {
-			p.withhold(c.Decl, b, p.code.AddressesOf(c.Decl))
+			p.withhold(c.Decl, s, b, p.code.AddressesOf(c.Decl))
 		}
 		return
 	}
 	site := p.reach.InputSite(c, s.Family)
 	p.copiedBlocks(p.reach.Flow.Origins(site))
 	var left []string
+	var first *model.Target
 	for _, w := range p.lift(c, below) {
 		if !s.Among(w.origins) || s.Problem != nil {
-			left = append(left, p.code.Addresses(s.Module, w.address)...)
+			left, first = append(left, p.code.Addresses(s.Module, w.address)...), cmp.Or(first, w.target)
 		}
 	}
 	if len(left) > 0 && s.Problem != nil {
@@ -44,7 +45,7 @@ func (p *modulePlanner) call(c *project.Call) {
 		return
 	}
 	if len(left) > 0 {
-		p.pass(c, site, left)
+		p.pass(c, site, p.sourceFor(c.Decl, first), left)
 	}
 	for _, w := range p.lift(c, below) { // again, since the call may pass the source by now
 		if s.Among(w.origins) {
@@ -53,25 +54,25 @@ func (p *modulePlanner) call(c *project.Call) {
 	}
 }
 
-func (p *modulePlanner) pass(c *project.Call, site flow.Site, left []string) {
-	s, input := p.source, p.reach.Source(c.Child, p.source.Family)
-	value, b := "", p.siteBlocker(c.Decl, site, c.Base(), s)
+func (p *modulePlanner) pass(c *project.Call, site flow.Site, with standIn, left []string) {
+	s, input := with.source, p.reach.Source(c.Child, p.source.Family)
+	value, b := "", cmp.Or(with.blocker, p.siteBlocker(c.Decl, site, c.Base(), s))
 	if b == nil {
-		value, b = p.argument(site, input)
+		value, b = p.argument(site, s, input)
 	}
-	if b = cmp.Or(p.readOnly(c.Decl, b), p.undeclarable(input)); b != nil {
-		p.withhold(c.Decl, b, left)
+	if b = cmp.Or(p.readOnly(c.Decl, s, b), p.undeclarable(input)); b != nil {
+		p.withhold(c.Decl, s, b, left)
 		return
 	}
 	fix := p.mergeInto(site, value)
 	if site.Attr == nil {
 		fix = edit.Fix{Edits: splice.AddArgument(c.Base(), site.Name, value)}
 	}
-	fix.Sources = []*reach.Source{input}
+	fix.First, fix.Sources = with.declaration, []*reach.Source{input}
 	if c.Child.Partial && !p.usedAsTags(site) {
 		fix.Awaits = c.Child // whether it can be made to use the input depends on callers that were not loaded
 	}
-	d := diag.AtBlockOf(c.Decl, site.Attr).Says(diag.MissingTags, "%s is not passed to the module", s.Text)
+	d := diag.AtBlockOf(c.Decl, site.Attr).Says(diag.MissingTags, "%s is not passed to the module", s.Name())
 	p.plan.Merge(d.Affecting(left...), fix, site, s)
 }
 
@@ -140,7 +141,7 @@ func (p *modulePlanner) replacedByInput(c *project.Call) *diag.Blocker {
 	if site.Attr == nil || p.source.Among(p.reach.Flow.Origins(site)) {
 		return nil
 	}
-	if b := p.guard.CheckReaders(p.merging(site, p.source.Family)); b != nil && b.Rule == diag.ForcesReplacement {
+	if b := p.guard.CheckReaders(p.merging(site, p.source)); b != nil && b.Rule == diag.ForcesReplacement {
 		return b
 	}
 	return nil
@@ -166,9 +167,9 @@ func (p *Planner) anyUnreachedBelow(c *project.Call, f catalog.Family) bool {
 }
 
 // argument returns what to pass: the source, with the input's default if passing it would drop that.
-func (p *modulePlanner) argument(site flow.Site, input *reach.Source) (string, *diag.Blocker) {
+func (p *Planner) argument(site flow.Site, s, input *reach.Source) (string, *diag.Blocker) {
 	if input.Missing {
-		return p.neverNull(p.source, site.Attr), nil
+		return p.neverNull(s, site.Attr), nil
 	}
 	variable := input.Module.Variable(input.Input)
 	fallback := p.code.Sample(input.Module, variable.Attr("default"))
@@ -176,16 +177,16 @@ func (p *modulePlanner) argument(site flow.Site, input *reach.Source) (string, *
 	copesWithNull := variable.Attr("default") != nil && (variable.RefusesNull() || fallback.Kind == eval.Null)
 	switch {
 	case nothingToLose && copesWithNull:
-		return p.source.Text, nil
+		return s.Text, nil
 	case nothingToLose || !p.usesDefault(site, variable):
-		return p.neverNull(p.source, site.Attr), nil
+		return p.neverNull(s, site.Attr), nil
 	}
 	pairs, known := pairsOf(fallback)
 	unset := site.Attr == nil || project.IsNull(site.Attr.Expr())
 	if !known || !unset || project.IsTrue(variable.Attr("sensitive")) {
 		return "", diag.HeldBack.Blocks("passing %s would drop its default, which tagfix cannot repeat here; merge the two by hand", input.Input)
 	}
-	return p.withDefault(pairs, site), nil
+	return p.withDefault(s, pairs, site), nil
 }
 
 // usesDefault reports whether a call may leave an input to its default.
@@ -204,7 +205,7 @@ func pairsOf(m *eval.Value) (pairs []splice.Pair, known bool) {
 	return pairs, len(pairs) > 0 && len(pairs) == len(m.Entries)
 }
 
-func (p *modulePlanner) withDefault(pairs []splice.Pair, site flow.Site) string {
+func (p *Planner) withDefault(s *reach.Source, pairs []splice.Pair, site flow.Site) string {
 	const longestInline = 60
 	if p.settings.Enabled(diag.ReservedKey) {
 		pairs = slices.DeleteFunc(pairs, func(pair splice.Pair) bool { return catalog.Reserved(pair.Key) })
@@ -215,9 +216,9 @@ func (p *modulePlanner) withDefault(pairs []splice.Pair, site flow.Site) string 
 	}
 	switch {
 	case len(pairs) == 0:
-		return p.source.Text
+		return s.Text
 	case p.settings.SourceWins:
-		return "merge(" + literal + ", " + p.source.Text + ")"
+		return "merge(" + literal + ", " + s.Text + ")"
 	}
-	return "merge(" + p.source.Text + ", " + literal + ")"
+	return "merge(" + s.Text + ", " + literal + ")"
 }

@@ -27,14 +27,18 @@ func (p *Planner) hoist(s *reach.Source) {
 	// A module's wrapper of its input goes first, so that all other edits can use it.
 	if hoisting && s.Wrapper.Text != "" {
 		p.hoistIntoLocals(s, func(name string) bool { return "local."+name == s.Wrapper.Text })
+	}
+	if s.Wrapper.Text != "" && (hoisting || s.Follows) {
 		s = p.plan.AdoptWrapper(s)
 	}
 	for _, provider := range s.Module.Providers {
-		if exist := provider.Defaults() != nil; (exist && hoisting) || (!exist && p.settings.CreateDefaultTags) {
+		if provider.Defaults() == nil {
+			p.createDefaults(s, provider)
+		} else if hoisting {
 			p.hoistIntoDefaults(s, provider)
 		}
 	}
-	if hoisting {
+	if oneMapForAll := s.DefaultsOf == "" && len(s.Choices) <= 1; hoisting && oneMapForAll {
 		p.hoistIntoLocals(s, func(string) bool { return true })
 	}
 }
@@ -49,7 +53,7 @@ func (p *Planner) users(s *reach.Source) []user {
 	var users []user
 	for _, t := range p.code.Targets(s.Module) {
 		origins := func() []flow.Origin { return t.Origins(p.reach.Flow) }
-		if t.Family == s.Family && !t.Skipped && !p.reach.Everywhere(s.Module, s.Family, origins()) {
+		if t.Family == s.Family && !t.Skipped && !p.reach.Everywhere(s.Module, s.Family, origins()) && !p.readsDefaults(t) {
 			users = append(users, user{t.Decl, origins})
 		}
 	}
@@ -111,7 +115,7 @@ func (p *Planner) mayHoistIntoLocal(s *reach.Source, site flow.Site) bool {
 	case p.code.AnyValue(s.Module, site.Attr, (*eval.Value).Nullable):
 		return false // a merge would hide the null from whatever tests for it
 	}
-	return p.newHoist(s).sameAsOwnEdits(site) && p.guard.Check(p.merging(site, s.Family)) == nil
+	return p.newHoist(s).sameAsOwnEdits(site) && p.guard.Check(p.merging(site, s)) == nil
 }
 
 // A hoist compares a shared edit with the edits that it would replace.

@@ -1,84 +1,70 @@
 package propagate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
-	"github.com/tagfix/tagfix/internal/edit"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
-	"github.com/tagfix/tagfix/internal/splice"
 )
 
-// hoistIntoDefaults merges the source into a provider's defaults, or writes them.
+// hoistIntoDefaults merges the source into a provider's defaults.
 //
 //	default_tags {                     default_tags {
 //	  tags = { App = "shop" }    =>      tags = merge(var.tags, { App = "shop" })
 //	}                                  }
 func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *project.Provider) {
-	site, cloud := flow.DefaultsSite(provider), catalog.CloudOf(s.Module.ProviderType(provider.Name)).Provider()
+	site, cloud := flow.DefaultsSite(provider), provider.Cloud()
 	isOwn := s.Module.Provider(provider.Name) == provider
-	if cloud.Family != s.Family || !isOwn || s.Among(p.reach.Flow.Origins(site)) || !p.mayEditDefaults(s, provider) {
+	if cloud.Family != s.Family || !isOwn || s.Follows || s.Among(p.reach.Flow.Origins(site)) || !p.mayEditDefaults(provider) {
 		return
 	}
-	d := diag.At(provider.Decl).Says(diag.MissingTags, "%s does not reach the provider's default %s", s.Text, s.Family)
-	holders, users := p.code.Tree.Instances(s.Module), map[*model.Target]bool{}
+	holders := p.code.Tree.Instances(s.Module)
 	served := p.code.Served(provider, holders)
+	d, users := p.lackingDefaults(s, provider, served)
+	// One user is enough where it can have no edit of its own.
+	if users == 0 || (users == 1 && !cloud.Defaults.GiveWay) || slices.ContainsFunc(served, hasNullValue) {
+		return
+	}
+	if p.newHoist(s).sameThroughProvider(provider, holders, false) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil {
+		p.plan.Merge(d, p.mergeInto(site, s.Text), site, s)
+	}
+}
+
+// lackingDefaults words the finding on a provider, and counts the targets that it serves which lack the source.
+func (p *Planner) lackingDefaults(s *reach.Source, provider *project.Provider, served []model.Instance) (*diag.Diagnostic, int) {
+	d := diag.At(provider.Decl).Says(diag.MissingTags, "%s does not reach the provider's default %s", s.Text, s.Family)
+	users := map[*model.Target]bool{}
 	for _, i := range served {
 		if !p.reach.Reaches(i) {
 			users[i.Target] = true
 			d.Affecting(i.FullAddress()).Through(i.Base().File)
 		}
 	}
-	// One user is enough for defaults that were asked for, or where it can have no edit of its own.
-	enough := 2
-	if site.Attr == nil || cloud.Defaults.GiveWay {
-		enough = 1
-	}
-	if len(users) < enough || !p.newHoist(s).sameThroughProvider(provider, holders, false) || slices.ContainsFunc(served, hasNullValue) {
-		return
-	}
-	if p.guard.CheckDefaults(p.merging(site, s.Family), provider) != nil {
-		return
-	}
-	var fix edit.Fix
-	switch defaults := cloud.Defaults; {
-	case site.Attr != nil:
-		fix = p.mergeInto(site, s.Text)
-	case defaults.Block == "":
-		fix.Edits = splice.AddArgument(provider.Base(), defaults.Argument, s.Text)
-	case len(provider.Nested(defaults.Block)) == 0:
-		fix.Edits = splice.AddBlock(provider.Base(), fmt.Sprintf("%s {\n  %s = %s\n}", defaults.Block, defaults.Argument, s.Text))
-	default:
-		return
-	}
-	p.plan.Merge(d, fix, site, s)
+	return d, len(users)
 }
 
-func (p *Planner) mayEditDefaults(s *reach.Source, provider *project.Provider) bool {
-	providerType := s.Module.ProviderType(provider.Name)
-	for _, in := range p.code.Tree.Instances(s.Module) {
-		// The source's keys may not be known, so a key must be allowed to be on a resource too.
+// takesAnyDefaults reports whether a provider's version in force has defaults, and lets a resource repeat one of their keys.
+func (p *Planner) takesAnyDefaults(provider *project.Provider) bool {
+	providerType := provider.Module.ProviderType(provider.Name)
+	return !slices.ContainsFunc(p.code.Tree.Instances(provider.Module), func(in *eval.Instance) bool {
 		version, _ := in.Version(providerType)
-		if !catalog.HasDefaults(providerType, version) || version.Below(catalog.CloudOf(providerType).Provider().Defaults.RepeatableFrom, 0) {
-			return false
-		}
-	}
-	if p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())) != nil {
+		return !catalog.HasDefaults(providerType, version) || version.Below(provider.Cloud().Defaults.RepeatableFrom, 0)
+	})
+}
+
+func (p *Planner) mayEditDefaults(provider *project.Provider) bool {
+	if !p.takesAnyDefaults(provider) || p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())) != nil {
 		return false
 	}
 	a := provider.Defaults()
-	if a == nil { // defaults that give way to any tags would serve too few to be worth creating
-		return !catalog.CloudOf(providerType).Provider().Defaults.GiveWay
-	}
 	// A null among the defaults would hide the source's key.
-	hasNulls := p.code.AnyValue(s.Module, a, func(v *eval.Value) bool { return v.Nullable() || v.HoldsNull() })
+	hasNulls := p.code.AnyValue(provider.Module, a, func(v *eval.Value) bool { return v.Nullable() || v.HoldsNull() })
 	dynamic := a.Parent.Type == "content"
 	return !hasNulls && !dynamic && !p.settings.SourceWins && p.plan.Unwritable(diag.MissingTags, diag.PositionOf(a)) == nil
 }
@@ -94,16 +80,14 @@ func (h hoist) sameThroughProvider(provider *project.Provider, holders []*eval.I
 		return true
 	}
 	h.seen[provider] = true
-	// Defaults that are to be created were asked for, so they need not match what other edits would do.
-	exist := provider.Defaults() != nil
 	for _, in := range eval.Below(holders) {
-		if in.Module.Broken() || (exist && h.servesUnknown(in, provider)) {
+		if in.Module.Broken() || h.servesUnknown(in, provider) {
 			return false
 		}
 	}
 	for _, i := range h.code.Served(provider, holders) {
 		leftAlone := i.Skipped || i.Excluded() || h.code.BelowSkipped(i.In) || i.Hazard() != nil
-		if wins || leftAlone || (exist && !h.reach.Reaches(i) && !h.defaultsGiveSameTags(i)) {
+		if wins || leftAlone || (!h.reach.Reaches(i) && !h.defaultsGiveSameTags(i)) {
 			return false
 		}
 	}

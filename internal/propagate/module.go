@@ -1,6 +1,7 @@
 package propagate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -105,21 +106,40 @@ func (p *modulePlanner) target(t *model.Target) {
 	case p.reach.Everywhere(s.Module, s.Family, origins):
 		p.credit(t, origins)
 		return
-	case s.Problem != nil:
+	case p.buildsSource(t):
+		return
+	case s.Problem != nil && p.sourceFor(t.Decl, t).source == s:
 		p.blameSource(t.Decl, t.Addresses())
 		return
-	case !s.Among(origins):
-		fix, b := p.targetFix(t, s)
-		if b = p.readOnly(t.Decl, b); b != nil {
+	case s.Problem != nil || !s.Among(origins) || p.readsDefaults(t):
+		if !p.give(t) {
 			p.plan.HoldBack(t)
-			p.withhold(t.Decl, b, t.Addresses())
 			return
 		}
-		d := diag.AtBlockOf(t.Decl, t.Site.Attr).Says(diag.MissingTags, "%s does not reach its %s", s.Text, describe(t))
-		p.plan.Merge(d.Affecting(t.Addresses()...), fix, t.Site, s, t)
 		origins = t.Origins(p.reach.Flow)
 	}
 	p.waiting = append(p.waiting, waiting{t, t.Address(), origins})
+}
+
+// buildsSource reports whether a target is the call of a module whose output the shared tags are.
+func (p *modulePlanner) buildsSource(t *model.Target) bool {
+	fromCall := func(o flow.Origin) bool { return o.Ref == t.Ref }
+	return p.source.Follows && t.Call != nil && slices.ContainsFunc(p.reach.Flow.Expand(t.Module, p.source.Origin), fromCall)
+}
+
+// give plans a target's own edit, or warns why it gets none.
+func (p *modulePlanner) give(t *model.Target) (given bool) {
+	with := p.sourceFor(t.Decl, t)
+	s := with.source
+	fix, b := p.targetFix(t, s)
+	if b = p.readOnly(t.Decl, s, cmp.Or(b, with.blocker)); b != nil {
+		p.withhold(t.Decl, s, b, t.Addresses())
+		return false
+	}
+	fix.First = with.declaration
+	d := diag.AtBlockOf(t.Decl, t.Site.Attr).Says(diag.MissingTags, "%s does not reach its %s", s.Name(), describe(t))
+	p.plan.Merge(d.Affecting(t.Addresses()...), fix, t.Site, s, t)
+	return true
 }
 
 func describe(t *model.Target) string {
@@ -142,15 +162,15 @@ func (p *modulePlanner) credit(t *model.Target, origins []flow.Origin) {
 }
 
 // withhold warns that a block is not given the source, and names what is left without it.
-func (p *modulePlanner) withhold(d *project.Decl, b *diag.Blocker, left []string) {
-	p.plan.Warn(diag.At(d).Says(b.Rule, "not given %s: %s", p.source.Text, b.Reason).Affecting(left...))
+func (p *modulePlanner) withhold(d *project.Decl, s *reach.Source, b *diag.Blocker, left []string) {
+	p.plan.Warn(diag.At(d).Says(b.Rule, "not given %s: %s", s.Name(), b.Reason).Affecting(left...))
 }
 
 // blameSource warns, at a source that must not be used, of what a block leaves without tags.
 func (p *modulePlanner) blameSource(d *project.Decl, left []string) {
 	problem := p.source.Problem
 	if b := p.plan.ReadOnly(p.code.File(d.Base().File).ReadOnly()); b != nil {
-		p.withhold(d, b, left)
+		p.withhold(d, p.source, b, left)
 		return
 	}
 	p.plan.Warn(p.source.At().Says(problem.Rule, "%s", problem.Reason).Through(d.Base().File).Affecting(left...))

@@ -30,8 +30,13 @@ type Planner struct {
 	sourcesAfter map[sourceInstance]*eval.Value
 	tagsAfter    map[*eval.Value]*eval.Value // by the tags before
 	nulls        map[*reach.Source]nulls
-	refused      map[model.ModuleFamily]map[string]*diag.Blocker // by key
+	shared       map[model.ModuleFamily][]*sharedMap
 	blockedCalls map[flow.Site]bool
+	standIns     map[standInFor]standIn
+
+	given  map[model.Instance][]splice.Pair // the values that are added to a map which reaches it
+	placed map[placement]*edit.Proposal
+	unread map[*model.Target]bool // remote modules that get a new key unseen
 }
 
 type sourceInstance struct {
@@ -45,27 +50,33 @@ func New(plan *edit.Plan) *Planner {
 	return &Planner{
 		code: code, settings: code.Settings, plan: plan, reach: plan.After(), guard: guard.New(plan),
 		sourcesAfter: map[sourceInstance]*eval.Value{}, tagsAfter: map[*eval.Value]*eval.Value{}, nulls: map[*reach.Source]nulls{},
-		refused: map[model.ModuleFamily]map[string]*diag.Blocker{}, blockedCalls: map[flow.Site]bool{},
+		shared: map[model.ModuleFamily][]*sharedMap{}, blockedCalls: map[flow.Site]bool{}, standIns: map[standInFor]standIn{},
+		given: map[model.Instance][]splice.Pair{}, placed: map[placement]*edit.Proposal{}, unread: map[*model.Target]bool{},
 	}
 }
 
 // SourceAfter returns what a module's source may hold in one instance once every edit is made.
 // A key that only some of the ways to run the module set is there as a maybe.
 func (p *Planner) SourceAfter(in *eval.Instance, f catalog.Family) *eval.Value {
-	s := p.reach.Source(in.Module, f)
+	return p.valueAfter(p.reach.Source(in.Module, f), in)
+}
+
+func (p *Planner) valueAfter(s *reach.Source, in *eval.Instance) *eval.Value {
 	key := sourceInstance{s, in}
 	if p.sourcesAfter[key] != nil {
 		return p.sourcesAfter[key]
 	}
 	now := eval.Merge()
 	if !s.Missing {
-		now = in.Lookup(s.Text)
+		now = s.Value(in)
 	}
 	after := eval.Merge(now)
 	if in.Parent == nil {
 		after = p.entrySourceAfter(s, in, now)
 	} else if s.Input != "" {
-		after = eval.Merge(p.SourceAfter(in.Parent, f), now)
+		after = eval.Merge(p.SourceAfter(in.Parent, s.Family), now)
+	} else if s.DefaultsOf != "" {
+		after = eval.Merge(mapOf(p.acceptedValues(p.reach.Source(in.Entry(), s.Family))), now)
 	}
 	p.sourcesAfter[key] = after.Tags()
 	return p.sourcesAfter[key]
@@ -78,7 +89,7 @@ func (p *Planner) entrySourceAfter(s *reach.Source, in *eval.Instance, now *eval
 		parts = append(parts, &eval.Value{})
 	}
 	if len(m.Callers) == 0 {
-		parts = append(parts, mapOf(p.acceptedValues(s)))
+		parts = append(parts, mapOf(p.acceptedValues(p.reach.Source(m, s.Family))))
 	}
 	after := eval.Merge(append(parts, now)...)
 	if s.IsVariable() && (s.Missing || now.Open) {
@@ -110,6 +121,9 @@ func (p *Planner) TagsAfter(i model.Instance, set model.TagSet) *eval.Value {
 	if !p.plan.Gains(i) || !p.WillReach(i) {
 		return set.Final
 	}
+	if follows := p.reach.Source(i.In.Entry(), i.Family).Follows; follows && p.plan.Before().Reaches(i) {
+		return eval.Merge(mapOf(p.given[i]), set.Final) // its shared map need not be the source
+	}
 	if p.tagsAfter[set.Final] == nil {
 		merged := []*eval.Value{p.SourceAfter(i.In, i.Family), set.Written}
 		if p.settings.SourceWins {
@@ -120,8 +134,8 @@ func (p *Planner) TagsAfter(i model.Instance, set model.TagSet) *eval.Value {
 	return p.tagsAfter[set.Final]
 }
 
-// merging describes the merge of a module's source into a site.
-func (p *Planner) merging(site flow.Site, f catalog.Family) guard.Change {
+// merging describes the merge of a source into a site of its module.
+func (p *Planner) merging(site flow.Site, s *reach.Source) guard.Change {
 	value := site.Attr
 	if call := site.Module.Call(site.Owner.Name); value == nil && site.Owner.Root == "module" && call.Child != nil {
 		if input := call.Child.Variable(site.Name); input != nil {
@@ -129,11 +143,11 @@ func (p *Planner) merging(site flow.Site, f catalog.Family) guard.Change {
 		}
 	}
 	known := map[*eval.Instance]guard.Keys{}
-	return guard.Change{Site: site, Family: f, In: func(in *eval.Instance) guard.Keys {
+	return guard.Change{Site: site, Family: s.Family, In: func(in *eval.Instance) guard.Keys {
 		keys, done := known[in]
 		if !done {
 			keys.Now = in.Scope().Eval(value).Tags()
-			keys.Added = p.SourceAfter(in, f).Without(keys.Now.Has)
+			keys.Added = p.valueAfter(s, in).Without(keys.Now.Has)
 			known[in] = keys
 		}
 		return keys
@@ -159,7 +173,7 @@ func (p *Planner) siteBlocker(d *project.Decl, site flow.Site, holder *syntax.Bl
 	if site.Attr != nil && wantsMap && !p.code.MayBeTags(d.Module, site.Attr) {
 		return diag.HeldBack.Blocks("its %s is not a plain map, so nothing can be merged into it", site.Attr.Name)
 	}
-	return p.guard.CheckReaders(p.merging(site, s.Family))
+	return p.guard.CheckReaders(p.merging(site, s))
 }
 
 // nulls says whether a source may be null, and whether it may hold null values, in any way that it is known to be set.
@@ -171,23 +185,24 @@ func (p *Planner) nullsOf(s *reach.Source) nulls {
 		return n
 	}
 	for _, in := range p.code.Tree.Instances(s.Module) {
-		n.whole = n.whole || slices.ContainsFunc(p.possibleSources(in, s.Family), (*eval.Value).Nullable)
-		for above := in; above != nil; above = above.Parent {
-			n.values = n.values || slices.ContainsFunc(p.possibleSources(above, s.Family), (*eval.Value).HoldsNull)
+		n.whole = n.whole || slices.ContainsFunc(possibleValues(s, in), (*eval.Value).Nullable)
+		n.values = n.values || slices.ContainsFunc(possibleValues(s, in), (*eval.Value).HoldsNull)
+		for above := in.Parent; above != nil; above = above.Parent {
+			passed := possibleValues(p.reach.Source(above.Module, s.Family), above)
+			n.values = n.values || slices.ContainsFunc(passed, (*eval.Value).HoldsNull)
 		}
 	}
 	for _, run := range p.code.Tree.Runs() {
 		for _, in := range run.Instances(s.Module) {
-			n.whole, n.values = n.whole || in.Lookup(s.Text).Nullable(), n.values || in.Lookup(s.Text).HoldsNull()
+			n.whole, n.values = n.whole || s.Value(in).Nullable(), n.values || s.Value(in).HoldsNull()
 		}
 	}
 	p.nulls[s] = n
 	return n
 }
 
-func (p *Planner) possibleSources(in *eval.Instance, f catalog.Family) []*eval.Value {
-	s := p.reach.Source(in.Module, f)
-	values := []*eval.Value{in.Lookup(s.Text)}
+func possibleValues(s *reach.Source, in *eval.Instance) []*eval.Value {
+	values := []*eval.Value{s.Value(in)}
 	if s.IsVariable() {
 		for _, a := range s.Module.ValuesOf(s.Ref.Name) {
 			values = append(values, in.Scope().Eval(a))

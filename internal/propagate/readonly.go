@@ -14,10 +14,10 @@ import (
 //
 // That its file is never written replaces advice on how to get the edit made. It does not replace a warning
 // of harm, which holds just as much for someone who makes the edit by hand.
-func (p *modulePlanner) readOnly(d *project.Decl, b *diag.Blocker) *diag.Blocker {
+func (p *modulePlanner) readOnly(d *project.Decl, s *reach.Source, b *diag.Blocker) *diag.Blocker {
 	switch {
 	case b == nil:
-		return cmp.Or(p.plan.ReadOnly(d.Module.ReadOnly), p.declaredLocally(p.source))
+		return cmp.Or(p.plan.ReadOnly(d.Module.ReadOnly), p.declaredLocally(s))
 	case b.Rule == diag.UnknownModule, b.Rule == diag.NotRewritten:
 		return cmp.Or(p.plan.ReadOnly(p.code.File(d.Base().File).ReadOnly()), b)
 	}
@@ -35,7 +35,7 @@ func (p *Planner) undeclarable(input *reach.Source) *diag.Blocker {
 // declaredLocally refuses a source that only a git-ignored file declares, unless committed code relies on it already.
 // A first use of it would be an error in every other checkout.
 func (p *Planner) declaredLocally(s *reach.Source) *diag.Blocker {
-	if s.Missing {
+	if s.Missing || s.Generated || s.DefaultsOf != "" {
 		return nil
 	}
 	declaring := p.code.File(s.At().File)

@@ -35,7 +35,7 @@ func (p *Planner) targetFix(t *model.Target, s *reach.Source) (edit.Fix, *diag.B
 	}
 	switch {
 	case t.Kind.Form == catalog.TagBlocks:
-		return p.TagBlocksFix(t, nil)
+		return p.tagBlocksFix(t, s, nil)
 	case t.Kind.Form == catalog.KeyValueList:
 		return p.keyValueFix(t, s)
 	case t.Site.Attr != nil:
@@ -58,7 +58,7 @@ func (p *Planner) targetBlocker(t *model.Target, s *reach.Source) *diag.Blocker 
 		return t.Uneditable
 	}
 	for _, in := range instances {
-		if b := p.guard.CheckTarget(t.At(in), p.SourceAfter(in, t.Family)); b != nil {
+		if b := p.guard.CheckTarget(t.At(in), p.valueAfter(s, in)); b != nil {
 			return b
 		}
 	}
@@ -78,7 +78,10 @@ const dynamicTag = `dynamic "tag" {
 // TagBlocksFix adds a dynamic tag block over the source, which takes the place of the blocks in replaced.
 // It leaves out the keys that other blocks set: one key with two values is a diff that never settles.
 func (p *Planner) TagBlocksFix(t *model.Target, replaced []*syntax.Block) (edit.Fix, *diag.Blocker) {
-	s := p.reach.Source(t.Module, t.Family)
+	return p.tagBlocksFix(t, p.sourceFor(t.Decl, t).source, replaced)
+}
+
+func (p *Planner) tagBlocksFix(t *model.Target, s *reach.Source, replaced []*syntax.Block) (edit.Fix, *diag.Blocker) {
 	blocks := slices.DeleteFunc(t.Nested(t.Argument()), func(b *syntax.Block) bool { return slices.Contains(replaced, b) })
 	tests, ok := p.notSetBy(t, blocks)
 	if !ok {
@@ -120,13 +123,10 @@ func (p *Planner) notSetBy(t *model.Target, blocks []*syntax.Block) (tests []str
 			return nil, false
 		}
 	}
-	switch len(static) {
-	case 0:
-		return tests, true
-	case 1:
-		return slices.Insert(tests, 0, "k != "+static[0]), true
+	if len(static) > 0 {
+		tests = slices.Insert(tests, 0, splice.NoneOf("k", static))
 	}
-	return slices.Insert(tests, 0, "!contains(["+strings.Join(static, ", ")+"], k)"), true
+	return tests, true
 }
 
 // dynamicKeys returns an expression for the list of keys that a dynamic tag block sets, or "".

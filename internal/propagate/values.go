@@ -1,15 +1,15 @@
 package propagate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/edit"
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
@@ -46,93 +46,159 @@ func (p *Planner) addValuesTo(s *reach.Source) {
 		}
 	}
 	asTags := p.plan.Values(model.ModuleFamily{Module: m, Family: catalog.Tags})
-	switch exists := !s.Missing || p.plan.Uses(s.ModuleFamily); {
+	switch {
 	case s.Family != catalog.Tags && asTags.Certain != nil && p.reach.ServesBoth(m):
 		p.plan.SetValues(s.ModuleFamily, asTags)
-	case len(pairs) > 0 && s.Problem == nil && exists:
-		values := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}, Certain: map[string]string{}}
-		v := valuePlanner{p, s, p.reachedBy(s), values}
-		if s.Missing {
-			v.Declared = pairs
+	case len(pairs) > 0:
+		p.addPairs(s, pairs)
+	}
+}
+
+func (p *Planner) addPairs(s *reach.Source, pairs []splice.Pair) {
+	values := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}}
+	for _, shared := range p.sharedMaps(s) {
+		if undeclared := s.Missing && shared.name == s.Text; undeclared && !p.plan.Uses(s.ModuleFamily) {
+			continue
+		} else if undeclared {
+			values.Declared = pairs
 		}
+		v := valuePlanner{p, shared, s, p.reachedBy(s, shared), values}
+		certain := map[string]string{}
 		for _, pair := range pairs {
-			if v.add(pair) {
-				v.Certain[pair.Key] = pair.Value
+			_, inTheOthers := values.Certain[pair.Key]
+			if v.add(pair) && (inTheOthers || values.Certain == nil) {
+				certain[pair.Key] = pair.Value
 			}
 		}
-		p.plan.SetValues(s.ModuleFamily, v.Values)
+		values.Certain = certain
 	}
+	p.plan.SetValues(s.ModuleFamily, values)
 }
 
-// reachedBy returns the addresses of what an entry module's source reaches.
-func (p *Planner) reachedBy(s *reach.Source) []string {
-	var addresses []string
+// reachedBy returns what one map of an entry module's source reaches.
+func (p *Planner) reachedBy(s *reach.Source, shared *sharedMap) (reached []model.Instance) {
 	for i := range p.code.TargetsIn(eval.Below(p.code.Tree.Instances(s.Module))) {
-		if i.Family == s.Family && p.reach.Reaches(i) {
-			addresses = append(addresses, i.FullAddress())
+		if i.Family == s.Family && p.reach.Reaches(i) && shared.serves(i) {
+			reached = append(reached, i)
 		}
 	}
-	return addresses
+	return reached
 }
 
-// A valuePlanner adds values to one source.
+// UnreadModules counts the remote modules that get a new key though tagfix cannot see what they do with it.
+func (p *Planner) UnreadModules() int { return len(p.unread) }
+
+// A valuePlanner adds values to one shared map.
 type valuePlanner struct {
 	*Planner
+	*sharedMap
 	source  *reach.Source
-	reached []string
+	reached []model.Instance
 	edit.Values
 }
 
-// add reports whether the source is certain to hold the value afterwards.
+// A placement is one key in one home, which several shared maps may have in common.
+type placement struct {
+	module *project.Module
+	attr   *syntax.Attr
+	path   flow.Path
+	key    string
+}
+
+// add reports whether the map is certain to hold the value afterwards.
 func (v valuePlanner) add(pair splice.Pair) (certain bool) {
+	if e, _ := cmp.Or(v.whole, eval.Merge()).Entry(pair.Key); v.whole != nil && v.whole.Has(pair.Key) {
+		v.Present[pair.Key] = v.Present[pair.Key] || len(v.reached) > 0
+		return v.keepOrOverwrite(e.At.Attr, e, pair, v.whole.Sensitive)
+	}
+	lacking, certain := v.lacking(pair)
+	certain = !v.mayBeReplaced() && v.elsewhere == "" && certain
+	if v.elsewhere != "" {
+		v.plan.Warn(v.at().Says(diag.NotRewritten, "%s is not sure to get %q: %s", v.name, pair.Key, v.elsewhere).OnKey(pair.Key))
+	}
+	if b := v.refused[pair.Key]; b != nil && len(lacking) > 0 {
+		v.plan.Warn(v.notGiven(lacking[0], pair.Key, b).Affecting(addresses(v.reached)...))
+		return false
+	}
+	for _, h := range lacking {
+		b := v.unwritable(h)
+		if b == nil {
+			v.addTo(h, pair)
+			continue
+		}
+		d := v.notGiven(h, pair.Key, b)
+		if v.code.File(h.attr.File).ReadOnly() != nil {
+			d.Says(b.Rule, "%s lacks the key %q: %s", v.name, pair.Key, b.Reason).Affecting(addresses(v.reached)...)
+		}
+		v.plan.Warn(d.Through(v.at().File))
+		certain = false
+	}
+	return certain
+}
+
+// mayBeReplaced reports whether a file that cannot be read may set the variable that the map is, and says so.
+func (v valuePlanner) mayBeReplaced() bool {
 	s := v.source
-	definitions, elsewhere := v.definitions(s)
 	opaque := slices.IndexFunc(s.Module.VarFiles, (*project.VarFile).Opaque)
-	mayBeReplaced := opaque >= 0 && s.IsVariable()
-	if mayBeReplaced && !s.Missing && s.Module.Selected {
+	may := opaque >= 0 && s.Ref.Root == "var" && v.name == s.Text
+	if may && !s.Missing && s.Module.Selected {
 		v.plan.Notice("%s is encrypted or missing; if it sets %s, add the new keys there too", s.Module.VarFiles[opaque].Path, s.Text)
 	}
-	certain = elsewhere == "" && !mayBeReplaced
-	var lacking []*syntax.Attr
-	for _, a := range definitions {
-		now := v.code.Sample(s.Module, a)
+	return may
+}
+
+// lacking returns the homes that lack a key, and whether all would have the wanted value if those got it.
+func (v valuePlanner) lacking(pair splice.Pair) (lacking []home, certain bool) {
+	certain = v.whole == nil || !v.whole.Open
+	for _, h := range v.homes {
+		now := h.value()
 		e, found := now.Entry(pair.Key)
-		if len(v.reached) > 0 && (found || alwaysWritten(a, pair.Key)) {
+		if len(v.reached) > 0 && (found || h.writes(pair.Key)) {
 			v.Present[pair.Key] = true
 		}
 		switch {
 		case now.Has(pair.Key):
-			certain = v.keepOrOverwrite(a, e, pair, now.Sensitive) && certain
+			certain = v.keepOrOverwrite(h.attr, e, pair, now.Sensitive) && certain
 			continue
-		case !alwaysWritten(a, pair.Key):
-			lacking = append(lacking, a)
+		case !h.writes(pair.Key):
+			lacking = append(lacking, h)
 		}
 		// Another value may win over the one that is added.
 		if mayHaveKey := found || now.Open || now.Kind == eval.Unknown; mayHaveKey {
 			certain = false
 		}
 	}
-	if elsewhere != "" {
-		v.plan.Warn(s.At().Says(diag.NotRewritten, "%s is not sure to get %q: %s", s.Text, pair.Key, elsewhere).OnKey(pair.Key))
-	}
-	if b := v.refusedKeys(s)[pair.Key]; b != nil && len(lacking) > 0 {
-		v.plan.Warn(v.notGiven(lacking[0], pair.Key, b).Affecting(v.reached...))
-		return false
-	}
-	for _, a := range lacking {
-		if b := v.unwritable(a); b != nil {
-			d := v.notGiven(a, pair.Key, b)
-			if v.code.File(a.File).ReadOnly() != nil {
-				d.Says(b.Rule, "%s lacks the key %q: %s", s.Text, pair.Key, b.Reason).Affecting(v.reached...)
-			}
-			v.plan.Warn(d.Through(s.At().File))
-			certain = false
+	return lacking, certain
+}
+
+func (v valuePlanner) addTo(h home, pair splice.Pair) {
+	var getting []model.Instance
+	for _, i := range v.reached {
+		if slices.ContainsFunc(v.filters[pair.Key], func(f filter) bool { return f.use.Target == i.Target }) {
+			v.plan.HoldBack(i.Target)
 			continue
 		}
-		d := diag.AtAttr(s.Module, a).Says(v.valuesRule(), "%s lacks the key %q", s.Text, pair.Key)
-		v.propose(d.OnKey(pair.Key), a, splice.MapChange{Add: []splice.Pair{pair}})
+		getting, v.given[i] = append(getting, i), append(v.given[i], pair)
+		if v.source.Follows && i.Call != nil && i.Remote.Input == "" {
+			v.unread[i.Target] = true
+		}
 	}
-	return certain
+	filters, place := v.proposeFilters(pair.Key), placement{h.module(), h.attr, h.path, pair.Key}
+	if _, done := v.placed[place]; !done {
+		d := diag.AtAttr(h.module(), h.attr).Says(v.valuesRule(), "%s lacks the key %q", v.name, pair.Key).OnKey(pair.Key)
+		v.placed[place] = v.plan.Propose(d, edit.Fix{Attr: h.attr, Change: v.addition(h, pair, v.source.Follows), After: filters})
+	}
+	if proposal := v.placed[place]; proposal != nil {
+		v.plan.Credit(proposal, addresses(getting))
+		v.Proposals[pair.Key] = append(v.Proposals[pair.Key], proposal)
+	}
+}
+
+func addresses(instances []model.Instance) (all []string) {
+	for _, i := range instances {
+		all = append(all, i.FullAddress())
+	}
+	return all
 }
 
 // keepOrOverwrite judges a key that is there, and reports whether it will have the wanted value.
@@ -146,51 +212,23 @@ func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair splice.
 	key, literal := model.LiteralKeyAt(e.At)
 	writtenHere := literal && e.Value.At.Attr == a
 	forbidden := v.settings.Enabled(diag.InvalidValue) && v.settings.Forbids(s.Family, pair.Key, value) != ""
-	if writtenHere && forbidden && v.refusedKeys(s)[pair.Key] == nil && v.plan.Unwritable(diag.InvalidValue, diag.PositionOf(a)) == nil {
-		d := diag.AtAttr(s.Module, a).Says(diag.InvalidValue, "the value of %q in %s is not allowed, and --tag gives one that is", pair.Key, s.Text)
-		v.propose(d.OnKey(pair.Key), a, splice.MapChange{Set: []splice.Setting{{Item: key.Item(), Value: pair.Value}}})
+	if writtenHere && forbidden && v.refused[pair.Key] == nil && v.plan.Unwritable(diag.InvalidValue, diag.PositionOf(a)) == nil {
+		d := diag.AtAttr(e.At.Module, a).OnKey(pair.Key).Affecting(addresses(v.reached)...).
+			Says(diag.InvalidValue, "the value of %q in %s is not allowed, and --tag gives one that is", pair.Key, v.name)
+		fix := edit.Fix{Attr: a, Change: splice.MapChange{Set: []splice.Setting{{Item: key.Item(), Value: pair.Value}}}}
+		v.Proposals[pair.Key] = append(v.Proposals[pair.Key], v.plan.Propose(d, fix))
 		return true
 	}
-	d := diag.AtPlace(e.At).
-		Says(diag.HeldBack, "%s already gives %q another value, which is kept; change it by hand if that is wrong", s.Text, pair.Key)
+	d := v.at()
+	if e.At.Attr != nil {
+		d = diag.AtPlace(e.At)
+	}
+	d.Says(diag.HeldBack, "%s already gives %q another value, which is kept; change it by hand if that is wrong", v.name, pair.Key)
 	d.Secret = secret
 	v.plan.Warn(d.OnKey(pair.Key))
 	return false
 }
 
-// alwaysWritten reports whether a key stands in the literal that an argument's value starts with.
-// An expression that cannot be evaluated may still show there the key that an earlier run added.
-func alwaysWritten(a *syntax.Attr, key string) bool {
-	e := project.Bare(a.Expr())
-	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" && len(call.Args) > 0 {
-		e = call.Args[0]
-	}
-	object, ok := e.(*hclsyntax.ObjectConsExpr)
-	return ok && slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
-		name, _ := project.String(item.KeyExpr)
-		return name == key
-	})
-}
-
-func (v valuePlanner) unwritable(a *syntax.Attr) *diag.Blocker {
-	_, isObject := project.Bare(a.Expr()).(*hclsyntax.ObjectConsExpr)
-	borrowed := slices.ContainsFunc(v.source.Module.VarFiles, func(f *project.VarFile) bool { return f.Borrowed && f.File.File == a.File })
-	switch b := v.plan.Unwritable(v.valuesRule(), diag.PositionOf(a)); {
-	case b != nil:
-		return b
-	case borrowed:
-		return diag.NotRewritten.Blocks("this file lies outside the module, and may serve others; " +
-			"add the key by hand, or name the file with --var-file")
-	case v.source.Ref.Root == "var" && !isObject && !project.IsNull(a.Expr()): // no function can be called there
-		return diag.NotRewritten.Blocks("its value here is not a plain { ... }; add the key by hand")
-	}
-	return nil
-}
-
-func (v valuePlanner) notGiven(a *syntax.Attr, key string, b *diag.Blocker) *diag.Diagnostic {
-	return diag.AtAttr(v.source.Module, a).Says(b.Rule, "%s is not given %q: %s", v.source.Text, key, b.Reason).OnKey(key)
-}
-
-func (v valuePlanner) propose(d *diag.Diagnostic, a *syntax.Attr, change splice.MapChange) {
-	v.Proposals[d.Key] = append(v.Proposals[d.Key], v.plan.Propose(d.Affecting(v.reached...), edit.Fix{Attr: a, Change: change}))
+func (v valuePlanner) notGiven(h home, key string, b *diag.Blocker) *diag.Diagnostic {
+	return diag.AtAttr(h.module(), h.attr).Says(b.Rule, "%s is not given %q: %s", v.name, key, b.Reason).OnKey(key)
 }

@@ -24,7 +24,7 @@ func (c chooser) chooseInput(s *Source) {
 	all := c.taggables(s.Module, s.Family)
 	reaches := byVariable(all, s.Family)
 	rank := func(name string) model.Generality {
-		if slices.Contains(c.Settings.Sources[s.Family], settings.Variable(name)) {
+		if slices.Contains(c.preferred[s.Family], settings.Variable(name)) {
 			return model.Preferred
 		}
 		return model.GeneralityOf(name, s.Family)
@@ -52,7 +52,10 @@ func (c chooser) chooseInput(s *Source) {
 		})
 		s.Reference = settings.Variable(s.Input)
 	}
-	if s.Wrapper, _ = c.computed(s); s.wrapped(c.Flow) {
+	if s.Wrapper, _ = c.computed(s); c.word(s) == settings.Auto {
+		s.Wrapper = cmp.Or(c.siblingsMap(s, all), s.Wrapper)
+	}
+	if s.wrapped(c.Flow) {
 		s.Reference = s.Wrapper
 	}
 }
@@ -67,12 +70,7 @@ func (c chooser) taggables(m *project.Module, f catalog.Family) []taggable {
 		if t.Family != f || t.Follower != "" {
 			continue
 		}
-		origins := t.Origins(c.Flow)
-		if inputUnknown := t.Site.Name == ""; inputUnknown {
-			// That a map is handed to such a module says nothing. Only its name can speak for it.
-			origins = slices.DeleteFunc(origins, func(o flow.Origin) bool { return model.GeneralityOf(o.Ref.Name, f) < model.Extra })
-		}
-		all = append(all, taggable{t.Decl, origins})
+		all = append(all, taggable{t.Decl, evidence(t, t.Origins(c.Flow))})
 	}
 	for _, call := range m.Calls {
 		if call.Child != nil && c.TagsBelow(call.Child, f) {
@@ -80,6 +78,15 @@ func (c chooser) taggables(m *project.Module, f catalog.Family) []taggable {
 		}
 	}
 	return all
+}
+
+// evidence keeps those of a target's origins that are likely to be tags.
+func evidence(t *model.Target, origins []flow.Origin) []flow.Origin {
+	if inputKnown := t.Site.Name != ""; inputKnown {
+		return origins
+	}
+	// That a map is handed to such a module says nothing. Only its name can speak for it.
+	return slices.DeleteFunc(origins, func(o flow.Origin) bool { return model.GeneralityOf(o.Ref.Name, t.Family) < model.Extra })
 }
 
 // byVariable lists what each variable flows into whole.
@@ -107,10 +114,6 @@ func (c chooser) takenForTags(s *Source, name string) bool {
 // servesAll tells a variable for the whole module from one such as bucket_tags or public_tags, whose keys
 // must not spread: it reaches everything, or most things, of several kinds, that it is not named after.
 func servesAll(name string, reached []*project.Decl, all int) bool {
-	namedAfterThem := slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
-		inEveryAddress := !slices.ContainsFunc(reached, func(d *project.Decl) bool { return !strings.Contains(d.Address(), word) })
-		return inEveryAddress && len(word) > 1 && word != "tags" && word != "labels"
-	})
 	kind := func(d *project.Decl) string {
 		if d.Call != nil {
 			return d.Call.Source
@@ -118,7 +121,15 @@ func servesAll(name string, reached []*project.Decl, all int) bool {
 		return d.Resource.Type
 	}
 	varied := slices.ContainsFunc(reached, func(d *project.Decl) bool { return kind(d) != kind(reached[0]) })
-	return len(reached) == all || (2*len(reached) > all && varied && !namedAfterThem)
+	return len(reached) == all || (2*len(reached) > all && varied && !namedAfter(name, reached))
+}
+
+// namedAfter reports whether a word of a name is in the address of each of some blocks.
+func namedAfter(name string, blocks []*project.Decl) bool {
+	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
+		inEveryAddress := !slices.ContainsFunc(blocks, func(d *project.Decl) bool { return !strings.Contains(d.Address(), word) })
+		return inEveryAddress && len(word) > 1 && word != "tags" && word != "labels"
+	})
 }
 
 // refuseForeignInput keeps a variable that only happens to have the usual name from being put on resources.

@@ -10,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/settings"
 )
 
 // Reach says what the sources reach, in the code as it stands or as a [Draft] has it.
@@ -32,7 +33,19 @@ type question struct {
 
 // New answers for the code as it stands.
 func New(code *model.Code) *Reach {
-	return newReach(chooser{code, map[model.ModuleFamily]*Source{}}, code.Flow)
+	return newReach(chooser{code, code.Settings.Sources, map[model.ModuleFamily]*Source{}}, code.Flow)
+}
+
+// Auto answers for the code as it stands, with auto for the source.
+func (r *Reach) Auto() *Reach {
+	if slices.ContainsFunc(r.chooser.preferred[catalog.Tags], func(r settings.Reference) bool { return r.Text == settings.Auto }) {
+		return r
+	}
+	r = New(r.Code)
+	for f := range catalog.Families {
+		r.chooser.preferred[f] = []settings.Reference{{Text: settings.Auto}, settings.Variable(f.String())}
+	}
+	return r
 }
 
 func newReach(c chooser, g *flow.Graph) *Reach {
@@ -58,11 +71,13 @@ func (d Draft) Merge(site flow.Site, s *Source) {
 	}
 }
 
-// AdoptWrapper returns the source that a module's edits use from now on: its wrapper, if the input flows into that.
+// AdoptWrapper returns the source that a module's edits use from now on:
+// its wrapper, if the input flows into that, or every caller's source does by another way.
 func (d Draft) AdoptWrapper(s *Source) *Source {
-	if s.wrapped(d.Flow) {
+	byAnotherWay := s.Follows && s.Wrapper.Text != "" && d.Everywhere(s.Module, s.Family, d.Flow.Expand(s.Module, s.Wrapper.Origin))
+	if s.wrapped(d.Flow) || byAnotherWay {
 		wrapped := *s
-		wrapped.Reference = s.Wrapper
+		wrapped.Reference, wrapped.Missing = s.Wrapper, s.Missing && s.wrapped(d.Flow)
 		d.adopted[s.ModuleFamily] = &wrapped
 	}
 	return d.Source(s.Module, s.Family)
@@ -91,7 +106,7 @@ func (r *Reach) ServesBoth(m *project.Module) bool {
 func (r *Reach) Everywhere(m *project.Module, f catalog.Family, origins []flow.Origin) bool {
 	if m.Entry() {
 		s := r.Source(m, f)
-		if holds := flow.Holds(origins, s.Origin) && s.Problem == nil; !holds || s.Input == "" {
+		if holds := s.usableAmong(origins); !holds || s.Input == "" {
 			return holds
 		}
 	}
@@ -110,7 +125,7 @@ func (r *Reach) Everywhere(m *project.Module, f catalog.Family, origins []flow.O
 func Fingerprint(origins []flow.Origin) string {
 	var names []string
 	for _, o := range origins {
-		if o.Ref.Root == "var" || o.Ref.Root == "provider" {
+		if o.Ref.Root == "var" || o.Ref.Root == "provider" || o.Ref == flow.Defaults().Ref {
 			names = append(names, o.Ref.Root+"."+o.Ref.Name+string(o.Path))
 		}
 	}
@@ -138,7 +153,7 @@ func (r *Reach) through(i model.Instance, origins []flow.Origin) bool {
 		// An entry module has a parent where an example calls it.
 		if in.Module.Entry() {
 			if s := r.Source(in.Module, i.Family); in.Parent == nil || s.Input == "" {
-				return s.Problem == nil && flow.Holds(origins, s.Origin)
+				return s.usableAmong(origins)
 			}
 		}
 		origins = r.Flow.Lift(in.Call, origins)
@@ -167,7 +182,7 @@ func (r *Reach) Route(i model.Instance) []string {
 	source := r.Source(i.In.Entry(), i.Family)
 	for in := i.In; in != nil; in = in.Parent {
 		for _, o := range origins {
-			if flow.Holds(r.AtEntry(in, r.Flow.Expand(in.Module, o)), source.Origin) {
+			if o.Ref != flow.Defaults().Ref && source.usableAmong(r.AtEntry(in, r.Flow.Expand(in.Module, o))) {
 				route = append(route, in.Address+o.Ref.Root+"."+o.Ref.Name)
 			}
 		}

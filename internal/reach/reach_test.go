@@ -15,7 +15,7 @@ import (
 func load(t *testing.T, archive string) *Reach {
 	t.Helper()
 	s := &settings.Settings{}
-	if err := s.SetSources(catalog.Tags, []string{"local.shared"}); err != nil {
+	if err := s.SetSources([]string{"local.shared"}, nil); err != nil {
 		t.Fatal(err)
 	}
 	return New(model.New(s, projecttest.Group(t, archive+"\n"), ""))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/project"
@@ -24,12 +25,51 @@ type Source struct {
 	// Wrapper is a called module's own value of a preferred name, such as local.tags; its Text is empty if there is none.
 	// It takes the input's place in edits once the input flows into it.
 	Wrapper settings.Reference
+
+	// Follows says that auto or default_tags was asked for. Any provider's defaults then count as the source.
+	Follows bool
+	// Choices are what those words found in an entry module, the cloud with most targets first.
+	Choices []Choice
+	// DefaultsOf names the provider configuration whose defaults the source is, if it has no name of its own.
+	DefaultsOf string
+	// Generated says that the module uses it without declaring it, so something else must write the declaration.
+	Generated bool
 }
 
 // Among reports whether origins hold the source, or in a called module the input that brings it.
 func (s *Source) Among(origins []flow.Origin) bool {
 	input := flow.Origin{Ref: syntax.Ref{Root: "var", Name: s.Input}}
-	return flow.Holds(origins, s.Origin) || (!s.Entry && flow.Holds(origins, input))
+	return flow.Holds(origins, s.Origin) || (!s.Entry && flow.Holds(origins, input)) || s.chosenAmong(origins)
+}
+
+// usableAmong is Among for an entry module, less a source that must not be used.
+func (s *Source) usableAmong(origins []flow.Origin) bool {
+	return (s.Problem == nil && flow.Holds(origins, s.Origin)) || s.chosenAmong(origins)
+}
+
+func (s *Source) chosenAmong(origins []flow.Origin) bool {
+	for _, choice := range s.Choices {
+		if slices.ContainsFunc(choice.Shared, func(shared flow.Origin) bool { return flow.Holds(origins, shared) }) {
+			return true
+		}
+	}
+	return s.Follows && flow.Holds(origins, flow.Defaults())
+}
+
+// Name is what messages call it.
+func (s *Source) Name() string {
+	if s.DefaultsOf != "" {
+		return "the provider's default_" + s.Family.String()
+	}
+	return s.Text
+}
+
+// Value returns what it holds in one instance of its module, as the code stands.
+func (s *Source) Value(in *eval.Instance) *eval.Value {
+	if s.DefaultsOf != "" {
+		return in.Defaults(s.DefaultsOf)
+	}
+	return in.Lookup(s.Text)
 }
 
 // At starts a diagnostic on its declaration, or where there is none, on the module's first file.
@@ -37,26 +77,36 @@ func (s *Source) At() *diag.Diagnostic {
 	switch m := s.Module; {
 	case s.Missing && len(m.ValuesOf(s.Input)) > 0:
 		return diag.AtAttr(m, m.ValuesOf(s.Input)[0])
-	case s.Missing:
-		return &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m, Address: s.Text}
-	case s.Ref.Root == "var":
-		return diag.At(m.Variable(s.Ref.Name))
-	case s.Ref.Root == "local":
-		return diag.AtAttr(m, m.Locals[s.Ref.Name])
+	case s.DefaultsOf != "" && m.Provider(s.DefaultsOf) != nil:
+		return diag.At(m.Provider(s.DefaultsOf).Decl)
+	case !s.Missing && Declaration(m, s.Ref) != nil:
+		return Declaration(m, s.Ref)
 	}
-	return diag.At(s.Module.Call(s.Ref.Name).Decl)
+	return &diag.Diagnostic{Position: diag.Position{File: s.Module.Files[0].File}, Module: s.Module, Address: s.Text}
+}
+
+// Declaration starts a diagnostic where a module declares a name, or returns nil if it does not.
+func Declaration(m *project.Module, ref syntax.Ref) *diag.Diagnostic {
+	if a := m.Locals[ref.Name]; ref.Root == "local" && a != nil {
+		return diag.AtAttr(m, a)
+	}
+	if d := m.Declaration(&project.Decl{Ref: ref}); d != nil {
+		return diag.At(d)
+	}
+	return nil
 }
 
 // A chooser picks each source once, from the code as it stands.
 type chooser struct {
 	*model.Code
-	chosen map[model.ModuleFamily]*Source
+	preferred [catalog.Families][]settings.Reference
+	chosen    map[model.ModuleFamily]*Source
 }
 
 func (c chooser) source(m *project.Module, f catalog.Family) *Source {
 	key := model.ModuleFamily{Module: m, Family: f}
 	if c.chosen[key] == nil {
-		s := &Source{ModuleFamily: key, Entry: m.Entry()}
+		s := &Source{ModuleFamily: key, Entry: m.Entry(), Follows: slices.ContainsFunc(c.preferred[f], settings.Reference.IsWord)}
 		if s.Entry {
 			c.chooseForEntry(s)
 		} else {
@@ -67,19 +117,11 @@ func (c chooser) source(m *project.Module, f catalog.Family) *Source {
 	return c.chosen[key]
 }
 
-func declares(m *project.Module, r settings.Reference) bool {
-	switch r.Ref.Root {
-	case "var":
-		return m.Variable(r.Ref.Name) != nil
-	case "local":
-		return m.Locals[r.Ref.Name] != nil
-	}
-	return m.Call(r.Ref.Name) != nil
-}
+func declares(m *project.Module, r settings.Reference) bool { return Declaration(m, r.Ref) != nil }
 
 // computed returns the first preferred source that a module declares, unless that is a variable.
 func (c chooser) computed(s *Source) (r settings.Reference, found bool) {
-	preferred := c.Settings.Sources[s.Family]
+	preferred := c.preferred[s.Family]
 	i := slices.IndexFunc(preferred, func(r settings.Reference) bool { return declares(s.Module, r) })
 	if i < 0 || preferred[i].IsVariable() {
 		return r, false
@@ -87,10 +129,32 @@ func (c chooser) computed(s *Source) (r settings.Reference, found bool) {
 	return preferred[i], true
 }
 
+// word returns auto or default_tags, if the module declares no source that is preferred to it.
+func (c chooser) word(s *Source) (word string) {
+	for _, r := range c.preferred[s.Family] {
+		if declares(s.Module, r) {
+			break
+		}
+		if r.IsWord() && word != settings.Auto {
+			word = r.Text
+		}
+	}
+	return word
+}
+
 func (c chooser) chooseForEntry(s *Source) {
-	var found bool
-	if s.Reference, found = c.computed(s); !found {
+	found := c.follow(s)
+	if !found {
+		s.Reference, found = c.computed(s)
+	}
+	switch {
+	case !found:
 		c.useVariable(s)
+		return
+	case s.DefaultsOf != "" || s.Generated:
+		return
+	case s.IsVariable():
+		c.checkVariable(s)
 		return
 	}
 	// An example that calls the module passes its tags through the most general variable that flows into the source.
@@ -117,9 +181,14 @@ func (s *Source) conflict(shape string) {
 
 // useVariable takes the first preferred variable that the module declares, or else the first one, to declare it.
 func (c chooser) useVariable(s *Source) {
-	variables := slices.DeleteFunc(slices.Clone(c.Settings.Sources[s.Family]), func(r settings.Reference) bool { return !r.IsVariable() })
+	variables := slices.DeleteFunc(slices.Clone(c.preferred[s.Family]), func(r settings.Reference) bool { return !r.IsVariable() })
 	i := slices.IndexFunc(variables, func(r settings.Reference) bool { return declares(s.Module, r) })
 	s.Reference, s.Missing = variables[max(i, 0)], i < 0
+	c.checkVariable(s)
+}
+
+// checkVariable makes a source that is a variable the module's input, if it can be one.
+func (c chooser) checkVariable(s *Source) {
 	s.Input = s.Ref.Name
 	switch v := s.Module.Variable(s.Input); {
 	case s.Missing:

@@ -19,6 +19,9 @@ func WriteExplanations(w io.Writer, es []analyze.Explanation, o Options) error {
 		if e.Entry != "" {
 			p.put("  entry module  ", Escape(e.Entry), "\n")
 		}
+		if e.Choice.Source != "" {
+			p.put("  source        ", Escape(e.Choice.Source+", since "+e.Choice.Reason), "\n")
+		}
 		route := p.paint(yellow, "none: the shared tags do not reach it")
 		if len(e.Route) > 0 {
 			route = Escape(strings.Join(e.Route, " -> "))

@@ -61,7 +61,10 @@ func (c *comment) summary(r *Report) {
 	fmt.Fprintf(c, "## tagfix: %s, %s\n\n", Plural(errors, "error"), Plural(warnings, "warning"))
 	s := r.Summary
 	fmt.Fprintf(c, "Checked %s.", Plural(s.Files, "file"))
-	if s.Resources > 0 {
+	if r.TaggedAnotherWay() {
+		fmt.Fprintf(c, " %d of %s (%d%%) have shared tags, most of them in another way than this run asks for; `--source auto` follows them.",
+			r.Tagged(), Plural(s.Resources, "resource"), percent(r.Tagged(), s.Resources))
+	} else if s.Resources > 0 {
 		fmt.Fprintf(c, " The shared tags reach %d of %s (%d%%).",
 			s.Reached, Plural(s.Resources, "resource"), percent(s.Reached, s.Resources))
 	}

@@ -14,7 +14,21 @@ type Report struct {
 	Keys     []analyze.KeyCoverage
 	Impact   *analyze.Impact // only json reads it, if it is not nil
 	Changes  []Change        // only html and markdown read them
+
+	Otherwise Otherwise
 }
+
+// Otherwise describes the resources that lack the source of the run, but have shared tags that --source auto would follow.
+type Otherwise struct {
+	Resources int
+	Source    string // where most of the project has them, if there is one such place
+}
+
+// TaggedAnotherWay reports whether the reach of the run's source would mislead as a headline.
+func (r Report) TaggedAnotherWay() bool { return r.Otherwise.Resources > r.Summary.Reached }
+
+// Tagged counts the resources that have shared tags in one way or another.
+func (r Report) Tagged() int { return r.Summary.Reached + r.Otherwise.Resources }
 
 // A Summary counts what a run looked at and what it would change.
 type Summary struct {

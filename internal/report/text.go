@@ -1,7 +1,9 @@
 package report
 
 import (
+	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,10 +36,18 @@ const (
 )
 
 func (p printer) text(r *Report) {
-	hidden := map[*analyze.Finding]bool{}
+	hidden, callsOf := map[*analyze.Finding]bool{}, map[string][]*analyze.Finding{}
 	var counts []string
 	order, groups := groupByRule(r.Findings)
 	for _, g := range order {
+		if g.rule == analyze.UnknownModule && !p.Verbose {
+			for _, f := range groups[g] {
+				hidden[f] = f.ModuleSource != "" && len(callsOf[f.ModuleSource]) > 0
+				callsOf[f.ModuleSource] = append(callsOf[f.ModuleSource], f)
+			}
+			counts = append(counts, "an unknown module that has nothing to tag can be left out with --skip 'SOURCE*'")
+			continue
+		}
 		if p.Verbose || g.severity == analyze.Error || len(groups[g]) <= collapseAbove {
 			continue
 		}
@@ -50,7 +60,7 @@ func (p printer) text(r *Report) {
 	}
 	for i := range r.Findings {
 		if f := &r.Findings[i]; !hidden[f] {
-			p.finding(f)
+			p.finding(f, otherCalls(f, len(callsOf[f.ModuleSource]))...)
 		}
 	}
 	for _, count := range counts {
@@ -58,7 +68,15 @@ func (p printer) text(r *Report) {
 	}
 }
 
-func (p printer) finding(f *analyze.Finding) {
+// otherCalls words the line under the one finding that stands for all calls of an unknown module.
+func otherCalls(f *analyze.Finding, calls int) []string {
+	if f.ModuleSource == "" || calls <= 1 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the same for %s of %s; -v shows all", Plural(calls-1, "more call"), f.ModuleSource)}
+}
+
+func (p printer) finding(f *analyze.Finding, remarks ...string) {
 	p.heading(position(f.File, f.Line, f.Column), f.Severity)
 	rule := "[" + Escape(string(f.Rule)) + "]"
 	if p.Width == 0 {
@@ -75,8 +93,11 @@ func (p printer) finding(f *analyze.Finding) {
 		p.margin(f.Line, strconv.Itoa(f.Line), "|", text)
 	}
 	if affected := affectedList(f, p.Verbose); affected != "" {
+		remarks = slices.Insert(remarks, 0, "affects "+affected)
+	}
+	for _, remark := range remarks {
 		indent := marginWidth(f.Line) + len(" = ")
-		p.margin(f.Line, "", "=", Wrap("affects "+Escape(affected), p.Width, indent, indent))
+		p.margin(f.Line, "", "=", Wrap(Escape(remark), p.Width, indent, indent))
 	}
 }
 

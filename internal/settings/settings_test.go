@@ -45,14 +45,15 @@ func TestCheckDropsForbiddenTags(t *testing.T) {
 
 func TestSetSources(t *testing.T) {
 	for given, want := range map[string]string{
-		"":                  "var.labels",
-		"local.a var.b":     "local.a var.b",
-		"module.a.b":        "module.a.b var.labels",
-		"var.settings.tags": "var.settings.tags var.labels",
-		"var":               "", "module.a": "", "data.a.b": "", `var.a["b"]`: "", "var..a": "",
+		"":                   "var.labels",
+		"local.a var.b":      "local.a var.b",
+		"module.a.b":         "module.a.b var.labels",
+		"auto data.a.b.tags": "auto data.a.b.tags var.labels",
+		"var.settings.tags":  "var.settings.tags var.labels",
+		"var":                "", "module.a": "", "data.a.b": "", `var.a["b"]`: "", "var..a": "",
 	} {
 		var s Settings
-		err := s.SetSources(catalog.Labels, strings.Fields(given))
+		err := s.SetSources(nil, strings.Fields(given))
 		var got []string
 		for _, r := range s.Sources[catalog.Labels] {
 			got = append(got, r.Text)

@@ -78,3 +78,9 @@ func AddComment(b *syntax.Block, comment string) Edit {
 	at := t.aboveComments(b.Start, "ignore") // a linter's exemption has to touch the block
 	return t.between(at, t.indent(b.Start)+"# "+strings.TrimSpace(comment)+"\n")
 }
+
+// AddAbove puts a top-level block before b and its comments.
+func AddAbove(b *syntax.Block, lines string) Edit {
+	t := text{b.File}
+	return t.between(t.aboveComments(b.Start, ""), t.indented("", lines)[1:]+"\n\n")
+}

@@ -24,11 +24,19 @@ type Setting struct {
 	Value string
 }
 
+// An Insertion is a new pair for one of the literals in an argument.
+type Insertion struct {
+	Object *hclsyntax.ObjectConsExpr
+	Pair
+}
+
 // A MapChange is all that is to be done to an argument that holds a map.
 type MapChange struct {
 	Merge    string // an expression to merge in
 	MergeWin bool   // its values win
 	Add      []Pair // they lose to keys that are there, but not in sight
+	Insert   []Insertion
+	Filter   []Filter
 	Remove   []Item
 	Set      []Setting
 	Optional bool // the argument may go once it is empty
@@ -38,6 +46,7 @@ type MapChange struct {
 func (c *MapChange) Include(other MapChange) {
 	c.Merge, c.MergeWin, c.Optional = cmp.Or(other.Merge, c.Merge), c.MergeWin || other.MergeWin, c.Optional || other.Optional
 	c.Add, c.Remove, c.Set = append(c.Add, other.Add...), append(c.Remove, other.Remove...), append(c.Set, other.Set...)
+	c.Insert, c.Filter = append(c.Insert, other.Insert...), append(c.Filter, other.Filter...)
 }
 
 // ChangeMap edits an argument that holds a map.
@@ -51,11 +60,11 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 		m.removed[item.Object] = append(m.removed[item.Object], item.Index)
 	}
 	e := project.Bare(a.Expr())
-	if m.nothingLeft(e) {
+	if m.nothingLeft(e) && len(c.Insert) == 0 {
 		return m.replaceEmpty()
 	}
 
-	var edits []Edit
+	edits := m.filters(c.Filter)
 	for _, item := range c.Set {
 		edits = append(edits, m.setValue(spanOf(item.Object.Items[item.Index].ValueExpr), Quote(item.Value)))
 	}
@@ -65,18 +74,14 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 	} else if c.Merge != "" {
 		first = append(first, c.Merge)
 	}
-	switch object := leadingObject(e); {
-	case len(c.Add) == 0:
-	case object == nil:
+	if object := leadingObject(e); object == nil && len(c.Add) > 0 {
 		first = append(first, InlineObject(c.Add))
-	case m.emptied(object):
-		delete(m.removed, object)
-		edits = append(edits, m.setValue(spanOf(object), InlineObject(c.Add)))
-	case m.removed[object] != nil || slices.ContainsFunc(object.Items, hasComputedKey):
-		edits = append(edits, m.prependPairs(object, c.Add))
-	default:
-		edits = append(edits, m.addPairs(object, c.Add)...)
+	} else {
+		for _, pair := range c.Add {
+			c.Insert = append(slices.Clip(c.Insert), Insertion{object, pair})
+		}
 	}
+	edits = append(edits, m.insertions(c.Insert)...)
 	edits = append(edits, m.changeMerge(mergeCall(e), first, last)...)
 	for _, object := range objects {
 		if indexes := m.removed[object]; indexes != nil {
@@ -92,6 +97,26 @@ type mapEdit struct {
 	MapChange
 	attr    *syntax.Attr
 	removed map[*hclsyntax.ObjectConsExpr][]int // less the literals that go as a whole
+}
+
+func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
+	var objects []*hclsyntax.ObjectConsExpr
+	pairs := map[*hclsyntax.ObjectConsExpr][]Pair{}
+	for _, insertion := range all {
+		objects, pairs[insertion.Object] = append(objects, insertion.Object), append(pairs[insertion.Object], insertion.Pair)
+	}
+	for _, object := range ordered.Distinct(objects) {
+		switch {
+		case m.emptied(object):
+			delete(m.removed, object)
+			edits = append(edits, m.setValue(spanOf(object), InlineObject(pairs[object])))
+		case m.removed[object] != nil || slices.ContainsFunc(object.Items, hasComputedKey):
+			edits = append(edits, m.prependPairs(object, pairs[object]))
+		default:
+			edits = append(edits, m.addPairs(object, pairs[object])...)
+		}
+	}
+	return edits
 }
 
 // emptied reports whether e is a literal that loses all its items, and holds no comment.

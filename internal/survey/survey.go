@@ -20,12 +20,15 @@ const fewest = 2
 // A Survey counts the resources of the named paths by what they do. The zero value is empty.
 type Survey struct {
 	Resources [catalog.Families]int
-	// Following counts them under the named value that most resources of their entry module take tags from.
+	// Following counts them under the source that auto finds for their entry module, if that reaches them.
 	Following [catalog.Families]Counts
 
 	known    int // resources of which some key, or the lack of any, is known
 	carrying Counts
 	ignored  []string
+
+	deploys        bool     // a module that is no example or test has a provider or a backend
+	demonstrations []string // the directories of examples and tests
 }
 
 // Counts are numbers of resources, by a name.
@@ -50,30 +53,44 @@ func (s *Survey) Add(other Survey) {
 		s.carrying.add(key, n)
 	}
 	s.known, s.ignored = s.known+other.known, append(s.ignored, other.ignored...)
+	s.deploys, s.demonstrations = s.deploys || other.deploys, append(s.demonstrations, other.demonstrations...)
 }
 
-// CountSources counts where the resources of a group take their tags from.
-func CountSources(r *reach.Reach) (s Survey) {
-	byEntry := map[model.ModuleFamily]Counts{}
-	for i := range firstInstances(r.Code) {
+// CountSources counts where the resources of a group take their tags from, by the choices of auto.
+func CountSources(auto *reach.Reach) (s Survey) {
+	for i := range firstInstances(auto.Code) {
 		s.Resources[i.Family]++
-		var names []string
-		for _, o := range r.AtEntry(i.In, i.Origins(r.Flow)) {
-			if o.Path == "" && (o.Ref.Root == "var" || o.Ref.Root == "local") {
-				names = append(names, o.Ref.Root+"."+o.Ref.Name)
-			}
+		if !auto.Reaches(i) {
+			continue
 		}
-		for _, name := range ordered.Distinct(names) {
-			counts := byEntry[i.Entry()]
-			counts.add(name, 1)
-			byEntry[i.Entry()] = counts
+		source := auto.Source(i.In.Entry(), i.Family)
+		switch choice := source.ChoiceFor(i.Kind.Cloud); {
+		case choice.Provider != nil, auto.ReachesByDefault(i):
+			s.Following[i.Family].add(settings.Defaults, 1)
+		default:
+			s.Following[i.Family].add(cmp.Or(choice.Text, source.Text), 1)
 		}
-	}
-	for entry, counts := range byEntry {
-		name := counts.commonest(entry.Family)[0]
-		s.Following[entry.Family].add(name, counts[name])
 	}
 	return s
+}
+
+// FindDemonstrations looks for the examples and tests of a group, and for what else is deployed.
+func (s *Survey) FindDemonstrations(code *model.Code) {
+	for _, m := range code.Modules {
+		if dir := m.Demonstration(); dir != "" {
+			s.demonstrations = append(s.demonstrations, dir)
+		} else if !m.Installed && (m.Root || m.Terragrunt != nil) {
+			s.deploys = true
+		}
+	}
+}
+
+// Demonstrations returns the directories of examples and tests, if the project is a published module: one that deploys nothing else.
+func (s Survey) Demonstrations() []string {
+	if s.deploys {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(s.demonstrations)))
 }
 
 // firstInstances yields each resource of the named paths once.
@@ -140,7 +157,7 @@ func (s Survey) Sources(f catalog.Family) []string {
 func (s Survey) UnusedSource(inUse []settings.Reference) string {
 	best := s.Sources(catalog.Tags)[0]
 	mostFollow := 2*s.Following[catalog.Tags][best] > s.Resources[catalog.Tags]
-	if !mostFollow || slices.ContainsFunc(inUse, func(r settings.Reference) bool { return r.Text == best }) {
+	if !mostFollow || slices.ContainsFunc(inUse, func(r settings.Reference) bool { return r.Text == best || r.Text == settings.Auto }) {
 		return ""
 	}
 	return best

@@ -27,7 +27,7 @@ func TestSurvey(t *testing.T) {
 		for _, body := range tt.bodies {
 			group := projecttest.Group(t, "locals { common = { App = \"shop\" } }\nresource \"aws_vpc\" \"a\" {\n"+body+"\n}\n")
 			code := model.New(&settings.Settings{}, group, "")
-			s := CountSources(reach.New(code))
+			s := CountSources(reach.New(code).Auto())
 			s.CountKeys(code)
 			all.Add(s)
 		}

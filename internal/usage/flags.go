@@ -88,7 +88,7 @@ func Groups(v *Values) []Group {
 		}},
 		{"Shared tags", []Flag{
 			{Name: "source", Arg: "REF", many: &o.Sources,
-				Help: "where shared tags come from, in order of preference (default var.tags)"},
+				Help: "where shared tags come from: auto, default_tags, or a reference (default var.tags)"},
 			{Name: "label-source", Arg: "REF", many: &o.LabelSources, Help: "the same for Google labels (default var.labels)"},
 			{Name: "tag", Arg: "K=V", read: tags(&o.Tags), Help: "a value to put into the source"},
 			{Name: "no-hoist", on: &o.NoHoist, Help: "edit each resource even where one shared edit would do"},

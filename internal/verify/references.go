@@ -2,24 +2,36 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// checkBlocks fails a module that loses a block, or gains one that is not a variable declared once.
+// checkBlocks fails a module that loses a block, or gains one that is not a variable declared once, or a reader of provider defaults.
 func (c *comparison) checkBlocks() {
 	for _, m := range c.before.Modules {
 		now := c.modules[m]
 		redeclares := func(v *project.Decl) bool { return now.Variable(v.Ref.Name) != v }
 		switch {
-		case len(now.Resources) != len(m.Resources) || len(now.Calls) != len(m.Calls) || len(now.Outputs) != len(m.Outputs):
+		case resources(now) != resources(m) || len(now.Calls) != len(m.Calls) || len(now.Outputs) != len(m.Outputs):
 			c.failModule(m, "the edit would add or remove a block; this is a fault in tagfix: please report it")
 		case len(now.Variables) > len(m.Variables) && slices.ContainsFunc(now.Variables, redeclares):
 			c.failModule(m, "a variable would be declared twice; remove one declaration")
 		}
 	}
+}
+
+func resources(m *project.Module) (n int) {
+	for _, r := range m.Resources {
+		if !r.Data || !catalog.ReadsDefaults(r.Type) {
+			n++
+		}
+	}
+	return n
 }
 
 // checkReferences fails an edited argument that names something which does not exist.
@@ -30,7 +42,7 @@ func (c *comparison) checkReferences(p pair) {
 			continue
 		}
 		for _, ref := range a.newRefs() {
-			if missing := unresolved(m, a.after, ref); missing != "" {
+			if missing := unresolved(m, a.after, ref); missing != "" && !c.generated(p.before.Module, ref) {
 				c.failArgument(p, a.argument, "%s would refer to %s, which does not exist; declare it, or name another source", missing)
 			}
 		}
@@ -38,6 +50,17 @@ func (c *comparison) checkReferences(p pair) {
 			c.failArgument(p, a.argument, "%s is not an input of that module; declare it there")
 		}
 	}
+}
+
+// generated reports whether a module already relies on a name that it does not declare, and takes its tags from there.
+func (c *comparison) generated(m *project.Module, ref syntax.Ref) bool {
+	for f := range catalog.Families {
+		chosen := func(choice reach.Choice) bool { return choice.Ref == ref }
+		if slices.ContainsFunc(c.plan.Before().Source(m, f).Choices, chosen) {
+			return len(m.Mentions(ref)) > 0 && reach.Declaration(m, ref) == nil
+		}
+	}
+	return false
 }
 
 // newRefs returns what an argument refers to only after the edit.
@@ -65,6 +88,8 @@ func unresolved(m *project.Module, a *syntax.Attr, ref syntax.Ref) string {
 	name, call := ref.Root+"."+ref.Name, m.Call(ref.Name)
 	switch {
 	case ref.Root == "var" && m.Variable(ref.Name) == nil, ref.Root == "local" && m.Locals[ref.Name] == nil:
+		return name
+	case strings.HasPrefix(ref.Root, "data.") && catalog.ReadsDefaults(ref.Root[len("data."):]) && m.Resource(ref) == nil:
 		return name
 	case ref.Root != "module":
 	case call == nil:

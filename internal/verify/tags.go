@@ -205,12 +205,12 @@ func (c *comparison) noteSource(p pair, t *model.Target) {
 	for top.Parent != nil && !hasOwnSource(top) {
 		top = top.Parent
 	}
-	source := sourceOf(top).Text
+	source := sourceOf(top).Name()
 	gets := func() bool {
 		now := c.after.Target(p.after.Module.Declaration(t.Decl))
 		return now != nil && !c.plan.Before().Reaches(t.At(p.before)) && c.counts(p, t) && c.reach.Reaches(now.At(p.after))
 	}
-	switch tags := top.Lookup(source).Tags(); {
+	switch tags := sourceOf(top).Value(top).Tags(); {
 	case tags.Open && !c.impact.Unknown[t] && gets():
 		c.impact.Unknown[t] = true
 	case !tags.Open && len(tags.Entries) == 0 && !c.impact.Empty[source] && gets():

@@ -1,0 +1,116 @@
+package propagate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/splice"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// createDefaults gives defaults to a provider configuration that has none: the same as its sibling has,
+// where those are the shared tags, or else the source, if create_default_tags asks for that.
+//
+//	provider "aws" {           provider "aws" {
+//	  alias = "far"      =>      alias = "far"
+//	}
+//	                             default_tags {
+//	                               tags = { Owner = "ops" }
+//	                             }
+//	                           }
+func (p *Planner) createDefaults(s *reach.Source, provider *project.Provider) {
+	cloud, choice := provider.Cloud(), s.ChoiceFor(provider.Cloud().Cloud)
+	// Defaults that give way to any tags would serve too few to be worth creating.
+	hasDefaults := slices.Contains(cloud.Defaults.Types, s.Module.ProviderType(provider.Name)) && !cloud.Defaults.GiveWay
+	wanted := p.settings.CreateDefaultTags || choice.Provider != nil
+	if !wanted || !hasDefaults || cloud.Family != s.Family || s.Module.Provider(provider.Name) != provider {
+		return
+	}
+	served := p.code.Served(provider, p.code.Tree.Instances(s.Module))
+	d, lacking := p.lackingDefaults(s, provider, served)
+	// Once the defaults are there, --dedupe can take the same tags off the resources.
+	if len(served) == 0 || (lacking == 0 && !p.settings.CreateDefaultTags) {
+		return
+	}
+	var fix edit.Fix
+	switch {
+	case choice.Provider != nil:
+		s = p.defaultsOf(s, choice.Provider.Name, "")
+		d.Says(diag.MissingTags, "it lacks the default %s that %s has", s.Family, choice.Provider.Address())
+		fix.Copied, fix.Paste = choice.Provider.Defaults(), func(value string) []splice.Edit { return addDefaults(provider, value) }
+	case choice.Text != "":
+		s = p.named(s, choice.Reference)
+		fallthrough
+	default:
+		fix.Edits = addDefaults(provider, s.Text)
+	}
+	switch b := cmp.Or(uncopyable(fix.Copied), p.defaultsBlocker(s, provider, served)); {
+	case b == nil:
+		p.plan.Merge(d, fix, flow.DefaultsSite(provider), s)
+	case p.settings.CreateDefaultTags: // otherwise each resource is judged by itself, and says why if it gets no tags
+		p.plan.Warn(diag.At(provider.Decl).Says(b.Rule, "not given default %s: %s", s.Family, b.Reason))
+	}
+}
+
+func addDefaults(provider *project.Provider, value string) []splice.Edit {
+	defaults := provider.Cloud().Defaults
+	if defaults.Block == "" {
+		return splice.AddArgument(provider.Base(), defaults.Argument, value)
+	}
+	lines := fmt.Sprintf("%s {\n  %s = %s\n}", defaults.Block, defaults.Argument, strings.ReplaceAll(value, "\n", "\n  "))
+	return splice.AddBlock(provider.Base(), lines)
+}
+
+func uncopyable(a *syntax.Attr) *diag.Blocker {
+	perInstance := func(ref syntax.Ref) bool { return ref.Root == "each" }
+	if a != nil && (!splice.Copyable(a) || a.Parent.Type == "content" || slices.ContainsFunc(a.Refs(), perInstance)) {
+		return diag.NotRewritten.Blocks("the defaults of the other configuration cannot be copied as they stand; move them to a local")
+	}
+	return nil
+}
+
+// defaultsBlocker returns why a provider configuration must not get a source for its defaults, or nil.
+// A module that cannot be seen is no reason, since defaults are the only way to tag it.
+func (p *Planner) defaultsBlocker(s *reach.Source, provider *project.Provider, served []model.Instance) *diag.Blocker {
+	defaults, holders := provider.Cloud().Defaults, p.code.Tree.Instances(s.Module)
+	switch b := p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())); {
+	case b != nil:
+		return b
+	case len(provider.Nested(defaults.Block)) > 0:
+		return diag.NotRewritten.Blocks("its %s block sets no %s; write them there, or remove it", defaults.Block, defaults.Argument)
+	case s.DefaultsOf == "" && !p.takesAnyDefaults(provider): // a sibling's defaults show that the version will do
+		return diag.HeldBack.Blocks("the version in force has none, or cannot handle a key that is also on a resource; upgrade the provider")
+	}
+	for _, in := range eval.Below(holders) {
+		if in.Module.Broken() {
+			return diag.HeldBack.Blocks("%s cannot be read, so there is no telling what they would do there; put that right", in.Module.Path)
+		}
+	}
+	for _, i := range served {
+		if b := p.refusesDefaults(i); b != nil {
+			return b.About(i.FullAddress())
+		}
+	}
+	return p.guard.CheckDefaults(p.merging(flow.DefaultsSite(provider), s), provider)
+}
+
+func (p *Planner) refusesDefaults(i model.Instance) *diag.Blocker {
+	switch hazard := i.Hazard(); {
+	case i.Skipped || i.Excluded() || p.code.BelowSkipped(i.In):
+		return diag.HeldBack.Blocks("it is to be left alone, and defaults would reach it; give it a provider configuration of its own")
+	case hasNullValue(i):
+		return diag.HeldBack.Blocks("it removes a key with a null, which does not work on defaults; filter the key out instead")
+	case hazard != nil && hazard.Rule != diag.PartitionUnsupported: // there, defaults are the remedy
+		return hazard
+	}
+	return nil
+}

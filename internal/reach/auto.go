@@ -1,0 +1,229 @@
+package reach
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/settings"
+)
+
+// A Choice is where an entry module already keeps the shared tags of one cloud.
+type Choice struct {
+	Cloud catalog.Cloud
+	// Reference is what a target that lacks them is given. Its Text is empty for defaults that have no name.
+	settings.Reference
+	// Shared are the maps of which a target needs one. Keys are added to the first.
+	Shared   []flow.Origin
+	Provider *project.Provider // whose defaults they are, if they are
+	Why      string
+}
+
+// ChoiceFor returns the choice for a cloud, or the zero Choice.
+func (s *Source) ChoiceFor(cloud catalog.Cloud) Choice {
+	for _, choice := range s.Choices {
+		if choice.Cloud == cloud || cloud == "" {
+			return choice
+		}
+	}
+	return Choice{}
+}
+
+// follow makes an entry module's choices, and reports whether they give it a source for all its clouds.
+func (c chooser) follow(s *Source) (found bool) {
+	word := c.word(s)
+	if word == "" {
+		return false
+	}
+	clouds := c.usersByCloud(s)
+	for _, users := range clouds {
+		if choice, found := c.choose(s, users, word); found {
+			s.Choices = append(s.Choices, choice)
+		}
+	}
+	named := slices.IndexFunc(s.Choices, func(choice Choice) bool { return choice.Text != "" })
+	switch {
+	case named >= 0:
+		s.Reference = s.Choices[named].Reference
+		s.Generated = !declares(s.Module, s.Reference)
+	case len(s.Choices) > 0 && len(s.Choices) == len(clouds):
+		s.Reference, s.DefaultsOf = settings.Reference{Origin: flow.Defaults(), Text: settings.Defaults}, s.Choices[0].Provider.Name
+	default:
+		return false
+	}
+	return true
+}
+
+// cloudUsers are the targets of one cloud below an entry module, with what flows into them in that module's terms.
+type cloudUsers struct {
+	cloud  catalog.Cloud
+	all    []taggable
+	served map[*project.Provider]int // by the module's own provider configurations
+}
+
+func (c chooser) usersByCloud(s *Source) []*cloudUsers {
+	var clouds []*cloudUsers
+	top, seen := c.Tree.Instances(s.Module)[0], map[*model.Target]bool{}
+	for i := range c.TargetsIn(eval.Below([]*eval.Instance{top})) {
+		if i.Family != s.Family || i.Follower != "" || seen[i.Target] {
+			continue
+		}
+		seen[i.Target] = true
+		n := slices.IndexFunc(clouds, func(u *cloudUsers) bool { return u.cloud == i.Kind.Cloud || u.cloud == "" || i.Kind.Cloud == "" })
+		if n < 0 {
+			n, clouds = len(clouds), append(clouds, &cloudUsers{served: map[*project.Provider]int{}})
+		}
+		users, origins := clouds[n], evidence(i.Target, i.Origins(c.Flow))
+		for in := i.In; in != top && in.Parent != nil; in = in.Parent {
+			origins = c.Flow.Lift(in.Call, origins)
+		}
+		users.cloud, users.all = cmp.Or(users.cloud, i.Kind.Cloud), append(users.all, taggable{i.Decl, origins})
+		if provider, _ := i.In.Provider(i.DefaultsFrom); provider != nil && provider.Module == s.Module {
+			users.served[provider]++
+		}
+	}
+	slices.SortStableFunc(clouds, func(a, b *cloudUsers) int { return len(b.all) - len(a.all) })
+	return clouds
+}
+
+// choose takes the provider's defaults, else the map that the module's tags have, else one that the project's do.
+func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choice, ok bool) {
+	found := c.tally(s, users.all)
+	var widest *candidate
+	if word == settings.Auto {
+		widest = found.widest()
+	}
+	// Defaults on one aliased configuration say less than a map on most resources.
+	if provider := c.withDefaults(s.Module, users); provider != nil {
+		if !strings.Contains(provider.Name, ".") || widest == nil || users.served[provider] >= len(widest.users) {
+			return c.defaultsChoice(users.cloud, provider), true
+		}
+	}
+	choice.Cloud = users.cloud
+	switch label, hasLabel := cloudPosseLabel(s.Module); {
+	case word != settings.Auto:
+	case hasLabel:
+		choice.Reference, choice.Shared, choice.Why = label, []flow.Origin{label.Origin}, "it is the module's Cloud Posse label"
+		if input := settings.Variable("tags"); flow.Holds(c.Flow.Expand(s.Module, label.Origin), input.Origin) {
+			choice.Shared = append(choice.Shared, input.Origin)
+		}
+	case widest != nil:
+		choice.Reference, choice.Shared = found.outermostOver(widest).Reference, []flow.Origin{widest.Origin}
+		choice.Why = fmt.Sprintf("it is in the tags of %d of %d blocks", len(found.outermostOver(widest).users), len(users.all))
+	default:
+		choice.Reference, choice.Why = c.usedElsewhere(s), "the rest of the project uses that name"
+		choice.Shared = []flow.Origin{choice.Origin}
+	}
+	return choice, choice.Text != ""
+}
+
+// withDefaults returns the configuration whose defaults others should have: the unaliased one, else the one that serves most.
+func (c chooser) withDefaults(m *project.Module, users *cloudUsers) (best *project.Provider) {
+	for _, provider := range m.Providers {
+		providerType := m.ProviderType(provider.Name)
+		version, _ := c.Tree.Instances(m)[0].Version(providerType)
+		honoured := catalog.CloudOf(providerType) == users.cloud && catalog.HasDefaults(providerType, version)
+		switch {
+		case !honoured || provider.Defaults() == nil || users.cloud.Provider().Defaults.GiveWay:
+		case provider.Name == users.cloud.Provider().Type:
+			return provider
+		case best == nil || users.served[provider] > users.served[best]:
+			best = provider
+		}
+	}
+	return best
+}
+
+func (c chooser) defaultsChoice(cloud catalog.Cloud, provider *project.Provider) Choice {
+	choice := Choice{Cloud: cloud, Provider: provider, Reference: NameOfDefaults(provider), Why: provider.Address() + " has defaults"}
+	for e := provider.Defaults().Expr(); len(choice.Shared) < maxChain; {
+		base, found := Base(e)
+		if !found || (base.Ref.Root != "local" && base.Ref.Root != "var" && base != choice.Origin) {
+			break
+		}
+		choice.Shared = append(choice.Shared, base)
+		a := provider.Module.Locals[base.Ref.Name]
+		if base.Ref.Root != "local" || base.Path != "" || a == nil {
+			break
+		}
+		e = a.Expr()
+	}
+	return choice
+}
+
+// maxChain is how many names of one map are followed. It ends cycles.
+const maxChain = 16
+
+// Base returns the map that an expression is another name for, or the local that it adds keys to.
+//
+//	var.tags                      =>  var.tags
+//	merge(local.base, { A = 1 })  =>  local.base
+func Base(e hclsyntax.Expression) (flow.Origin, bool) {
+	if call, ok := project.Bare(e).(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" && len(call.Args) > 0 && !call.ExpandFinal {
+		first, named := flow.Named(call.Args[0])
+		return first, named && first.Ref.Root == "local"
+	}
+	return flow.Named(e)
+}
+
+// NameOfDefaults returns the reference that a provider's defaults consist of, or the zero Reference.
+func NameOfDefaults(provider *project.Provider) (r settings.Reference) {
+	if a := provider.Defaults(); a != nil && a.Parent.Type != "content" {
+		r, _ = spelledIn(a, a.Expr())
+	}
+	return r
+}
+
+// cloudPosseLabel returns the tags of the label that Cloud Posse's context.tf declares.
+func cloudPosseLabel(m *project.Module) (settings.Reference, bool) {
+	r, _ := settings.ParseReference("module.this.tags")
+	call := m.Call(r.Ref.Name)
+	return r, call != nil && flow.TagModule(call) && call.Attr("context") != nil
+}
+
+// usedElsewhere returns the map of the module whose name the project gives most often as tags, or the zero Reference.
+func (c chooser) usedElsewhere(s *Source) settings.Reference {
+	counts := c.Group.TagMaps(s.Family.String())
+	commonest := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
+	for _, text := range slices.SortedFunc(maps.Keys(counts), commonest) {
+		if r, ok := settings.ParseReference(text); ok && c.conventional(text, s.Family) && declares(s.Module, r) && c.holdsTags(s.Module, r) {
+			return r
+		}
+	}
+	return settings.Reference{}
+}
+
+// conventional reports whether a name stands in a twentieth or more of the project's tag arguments, and more than once.
+func (c chooser) conventional(text string, f catalog.Family) bool {
+	counts, all := c.Group.TagMaps(f.String()), 0
+	if counts[text] < 2 {
+		return false
+	}
+	for _, n := range counts {
+		all += n
+	}
+	return 20*counts[text] >= all
+}
+
+// siblingsMap returns the value that most of a called module's targets take their tags from, unless that is its input.
+func (c chooser) siblingsMap(s *Source, all []taggable) settings.Reference {
+	if label, found := cloudPosseLabel(s.Module); found {
+		return label
+	}
+	found := c.tally(s, all)
+	if widest := found.widest(); widest != nil {
+		if r := found.outermostOver(widest).Reference; !r.IsVariable() && declares(s.Module, r) {
+			return r
+		}
+	}
+	return settings.Reference{}
+}

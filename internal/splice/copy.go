@@ -1,0 +1,32 @@
+package splice
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// Copyable reports whether an argument's value means the same at another indentation.
+func Copyable(a *syntax.Attr) bool {
+	return !a.File.JSON && !bytes.Contains(a.Text(), []byte("<<")) && !bytes.Contains(a.Text(), []byte("/*"))
+}
+
+// Copy returns an argument's value once a change is made to it, with lines that nest by two spaces.
+func Copy(a *syntax.Attr, c MapChange) string {
+	t, value := text{a.File}, a.Text()
+	edits := ChangeMap(a, c)
+	for i := range edits {
+		edits[i].Span, edits[i].Layout = syntax.Span{Start: edits[i].Start - a.Value.Start, End: edits[i].End - a.Value.Start}, syntax.Span{}
+	}
+	if changed, _, err := Apply(value, false, edits); err == nil {
+		value = changed
+	}
+	lines := strings.Split(strings.ReplaceAll(string(value), "\r\n", "\n"), "\n")
+	for i, line := range lines {
+		code := strings.TrimLeft(line, " \t")
+		depth := max(0, len(line)-len(code)-len(t.indent(a.Start))) / len(t.step())
+		lines[i] = strings.Repeat(standardStep, depth) + code
+	}
+	return strings.Join(lines, "\n")
+}
