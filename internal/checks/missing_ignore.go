@@ -15,8 +15,6 @@ import (
 	"github.com/tagfix/tagfix/internal/splice"
 )
 
-var MissingIgnore = diag.NewRule("missing-ignore", diag.Error, "A key that policy manages is not ignored.")
-
 // missingIgnore keeps each resource's ignore_changes in step with the keys that policy manages.
 // With --ignore-key Creator:
 //
@@ -27,7 +25,7 @@ var MissingIgnore = diag.NewRule("missing-ignore", diag.Error, "A key that polic
 // One edit serves all that is wrong with a list, so this also narrows it, and drops entries for reserved keys.
 var missingIgnore = &Check{
 	Name:     "missing ignore",
-	Rules:    []*diag.Rule{MissingIgnore},
+	Rules:    []*diag.Rule{diag.MissingIgnore},
 	Requires: []*Check{providerIgnore}, // what a provider ignores needs no entry
 	Run: func(p *Pass) {
 		p.ignoring = map[*model.Target]ignoreAfter{}
@@ -76,7 +74,7 @@ func (l *listEdit) findUncovered() {
 		key := t.Family.Key(k.Key)
 		uncovered := func(i model.Instance) bool { return !l.providerCovers(i, k) }
 		switch {
-		case key == "" || !manages(k, t) || t.Cloud().Reserves(key) || !slices.ContainsFunc(t.Instances(), uncovered):
+		case key == "" || !t.Manages(k) || t.Cloud().Reserves(key) || !slices.ContainsFunc(t.Instances(), uncovered):
 		case k.Prefix:
 			l.prefixes = ordered.Distinct(append(l.prefixes, key))
 		default:
@@ -99,7 +97,7 @@ func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
 		l.narrow()
 		return
 	}
-	if l.list.CoversAll() || !t.Wants(MissingIgnore) {
+	if l.list.CoversAll() || !t.Wants(diag.MissingIgnore) {
 		return
 	}
 	if !l.Settings.IgnoreAllTags {
@@ -127,7 +125,7 @@ func (l *listEdit) ignoreKeys() {
 			l.change.Add = append(l.change.Add, entry)
 		}
 	}
-	l.because(MissingIgnore, "plans undo what policy does to %s, for lack of an ignore_changes entry%s", diag.QuoteAll(l.adding), remark)
+	l.because(diag.MissingIgnore, "plans undo what policy does to %s, for lack of an ignore_changes entry%s", diag.QuoteAll(l.adding), remark)
 }
 
 func (l *listEdit) ignoreAll() {
@@ -137,7 +135,7 @@ func (l *listEdit) ignoreAll() {
 	l.change.Add = []string{edit.IgnoreEntry(l.target, "")}
 	l.change.Remove = slices.AppendSeq(slices.AppendSeq(l.change.Remove, maps.Values(l.list.Keys)), maps.Values(l.list.Dotted))
 	l.list.Keys = nil
-	l.because(MissingIgnore, "changes to its %s are not ignored", l.target.Family)
+	l.because(diag.MissingIgnore, "changes to its %s are not ignored", l.target.Family)
 }
 
 // propose gives each reason the edit that serves them all.
@@ -184,7 +182,7 @@ func (l *listEdit) refusePrefixes(refusals map[moduleCloud]*edit.Proposal) {
 func (l *listEdit) cannotIgnore() {
 	t, keys := l.target, slices.Concat(l.keys, l.prefixes)
 	ignoredAlready := l.list.CoversAll() || (t.Module.Installed && len(l.list.Lacking(keys)) == 0)
-	if len(keys) == 0 || ignoredAlready || !t.Wants(MissingIgnore) {
+	if len(keys) == 0 || ignoredAlready || !t.Wants(diag.MissingIgnore) {
 		return
 	}
 	way := "the module must ignore it itself, or be passed the tag with the value that policy gives it"

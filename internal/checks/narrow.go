@@ -42,7 +42,7 @@ func (l *listEdit) mayNarrow() bool {
 	if !l.Settings.Narrow || len(l.list.Blanket) == 0 || l.list.All || !t.Wants(IgnoredTags) {
 		return false
 	}
-	if !slices.ContainsFunc(l.Settings.IgnoreKeys, func(k settings.IgnoreKey) bool { return manages(k, t) }) {
+	if !slices.ContainsFunc(l.Settings.IgnoreKeys, func(k settings.IgnoreKey) bool { return t.Manages(k) }) {
 		return false
 	}
 	var b *diag.Blocker

@@ -18,7 +18,7 @@ import (
 var policiesInCode = &Check{Name: "policies in code", Run: suggestPolicyKeys}
 
 func suggestPolicyKeys(p *Pass) {
-	if !p.Settings.Enabled(MissingIgnore) || p.Settings.IgnoreAllTags {
+	if !p.Settings.Enabled(diag.MissingIgnore) || p.Settings.IgnoreAllTags {
 		return
 	}
 	for _, m := range p.Code.Modules {

@@ -10,7 +10,6 @@ import (
 	"github.com/tagfix/tagfix/internal/edit"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
-	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
@@ -34,7 +33,7 @@ var providerIgnore = &Check{
 }
 
 func ignoreInProviders(p *Pass) {
-	if len(p.Settings.IgnoreKeys) == 0 || !p.Settings.Enabled(MissingIgnore) || p.Settings.IgnoreAllTags {
+	if len(p.Settings.IgnoreKeys) == 0 || !p.Settings.Enabled(diag.MissingIgnore) || p.Settings.IgnoreAllTags {
 		return
 	}
 	var providers []*project.Provider
@@ -48,7 +47,7 @@ func ignoreInProviders(p *Pass) {
 		var add model.IgnoreTags
 		for _, k := range p.Settings.IgnoreKeys {
 			belongsHere := k.Prefix || (p.Settings.IgnoreInProvider && len(k.Types) == 0)
-			needs := func(i model.Instance) bool { return manages(k, i.Target) && !p.providerCovers(i, k) }
+			needs := func(i model.Instance) bool { return i.Target.Manages(k) && !p.providerCovers(i, k) }
 			switch {
 			case !belongsHere || catalog.Reserved(k.Key) || !slices.ContainsFunc(served[provider], needs):
 			case refuseSetKey(p, provider, served[provider], k), refuseReadKey(p, provider, k):
@@ -62,13 +61,6 @@ func ignoreInProviders(p *Pass) {
 			extendIgnoreTags(p, provider, add, served[provider])
 		}
 	}
-}
-
-// manages reports whether a policy key applies to a target.
-func manages(k settings.IgnoreKey, t *model.Target) bool {
-	anyCloud := len(k.Clouds) == 0 || (t.Call != nil && t.Kind.Cloud == "")
-	forType := len(k.Types) == 0 || (t.Resource != nil && glob.Type(k.Types, t.Resource.Type))
-	return forType && (anyCloud || slices.Contains(k.Clouds, t.Kind.Cloud))
 }
 
 // providerCovers reports whether a key needs no ignore_changes entry, or may need none for all that is known.
@@ -128,7 +120,7 @@ func refuseReadKey(p *Pass, provider *project.Provider, k settings.IgnoreKey) bo
 func extendIgnoreTags(p *Pass, provider *project.Provider, add model.IgnoreTags, served []model.Instance) {
 	name := served[0].Cloud().IgnoreBlock
 	d := diag.At(provider.Decl).
-		Says(MissingIgnore, "policy manages %s, but %s does not say so", diag.QuoteAll(slices.Concat(add.Keys, add.Prefixes)), name)
+		Says(diag.MissingIgnore, "policy manages %s, but %s does not say so", diag.QuoteAll(slices.Concat(add.Keys, add.Prefixes)), name)
 	for _, i := range served {
 		d.Affecting(i.FullAddress()).Through(i.Base().File)
 	}
@@ -140,7 +132,7 @@ func extendIgnoreTags(p *Pass, provider *project.Provider, add model.IgnoreTags,
 		edits = splice.AddBlock(holder, name+" {\n  "+ignoreArguments(add)+"\n}")
 	}
 	// Where it cannot be edited, each resource is told instead.
-	if p.Unwritable(MissingIgnore, d.Position, diag.StartOf(holder)) == nil && !provider.Module.Broken() {
+	if p.Unwritable(diag.MissingIgnore, d.Position, diag.StartOf(holder)) == nil && !provider.Module.Broken() {
 		p.Ignore(d, edit.Fix{Edits: edits}, provider, add)
 	}
 }

@@ -26,11 +26,12 @@ func NewRule(name string, severity Severity, summary string) *Rule {
 
 // These rules are known to the layers below the checks. Any other stands in the file of its check.
 var (
-	MissingTags  = NewRule("missing-tags", Error, "The shared tags do not reach this resource or module call.")
-	MissingKey   = NewRule("missing-key", Error, "A required key is absent.")
-	InvalidValue = NewRule("invalid-value", Error, "A tag's value is not allowed.")
-	ReservedKey  = NewRule("reserved-key", Error, "A key that AWS reserves is set.")
-	StackTags    = NewRule("stack-tags", Error, "A literal repeats the CloudFormation stack's tags.")
+	MissingTags   = NewRule("missing-tags", Error, "The shared tags do not reach this resource or module call.")
+	MissingKey    = NewRule("missing-key", Error, "A required key is absent.")
+	InvalidValue  = NewRule("invalid-value", Error, "A tag's value is not allowed.")
+	ReservedKey   = NewRule("reserved-key", Error, "A key that AWS reserves is set.")
+	StackTags     = NewRule("stack-tags", Error, "A literal repeats the CloudFormation stack's tags.")
+	MissingIgnore = NewRule("missing-ignore", Error, "A key that policy manages is not ignored.")
 
 	ForcesReplacement    = NewRule("forces-replacement", Warning, "Left alone, since a tag change replaces this resource.")
 	DisruptiveUpdate     = NewRule("disruptive-update", Warning, "Left alone, since a tag change here recreates or reruns something.")

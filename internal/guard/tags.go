@@ -134,7 +134,7 @@ func (g Guard) neverSettles(i model.Instance, e eval.Entry, by route) *diag.Bloc
 		return nil
 	}
 	list := i.IgnoreList()
-	if _, listed := list.Keys[e.Key]; (listed || list.CoversAll()) && !by.byDefault {
+	if _, listed := list.Keys[e.Key]; (listed || list.CoversAll() || i.IsToIgnore(e.Key)) && !by.byDefault {
 		return nil
 	}
 	return diag.HeldBack.Blocks("the shared value of %q changes on every run, so the diff would never settle; "+

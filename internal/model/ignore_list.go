@@ -8,8 +8,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/settings"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
@@ -147,4 +150,22 @@ func (i Instance) IgnoredByProvider() (ignored IgnoreTags) {
 		ignored.MoreKeys, ignored.MorePrefixes = read("keys", &ignored.Keys), read("key_prefixes", &ignored.Prefixes)
 	}
 	return ignored
+}
+
+// Manages reports whether a policy key applies to the target.
+func (t *Target) Manages(k settings.IgnoreKey) bool {
+	anyCloud := len(k.Clouds) == 0 || (t.Call != nil && t.Kind.Cloud == "")
+	forType := len(k.Types) == 0 || (t.Resource != nil && glob.Type(k.Types, t.Resource.Type))
+	return forType && (anyCloud || slices.Contains(k.Clouds, t.Kind.Cloud))
+}
+
+// IsToIgnore reports whether the settings have missing-ignore cover a key in the resource's ignore_changes.
+func (i Instance) IsToIgnore(key string) bool {
+	s := i.code.Settings
+	hasList := i.IsResource() && i.Kind.Form == catalog.Map && !i.Module.Installed
+	if !hasList || !s.Enabled(diag.MissingIgnore) || !i.Wants(diag.MissingIgnore) || i.LeavesOthersKeys() {
+		return false
+	}
+	named := func(k settings.IgnoreKey) bool { return k.Key == key && !k.Prefix && i.Manages(k) }
+	return s.IgnoreAllTags || (!s.IgnoreInProvider && slices.ContainsFunc(s.IgnoreKeys, named))
 }

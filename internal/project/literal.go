@@ -95,3 +95,11 @@ func Literal(a *syntax.Attr) string {
 	s, _ := a.Literal()
 	return s
 }
+
+// MergedParts returns the arguments of a call of merge, or else the expression alone.
+func MergedParts(e hclsyntax.Expression) []hclsyntax.Expression {
+	if call, ok := Bare(e).(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" && len(call.Args) > 0 && !call.ExpandFinal {
+		return call.Args
+	}
+	return []hclsyntax.Expression{e}
+}

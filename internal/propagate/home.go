@@ -13,7 +13,6 @@ import (
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/project"
-	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -40,19 +39,12 @@ func (h home) ofVariable() bool { return h.attr.Parent == nil || h.attr.Parent.T
 
 // literals returns the objects that it is, or merges.
 func (h home) literals() (objects []*hclsyntax.ObjectConsExpr) {
-	for _, e := range mergedParts(h.expr) {
+	for _, e := range project.MergedParts(h.expr) {
 		if object, ok := project.Bare(e).(*hclsyntax.ObjectConsExpr); ok {
 			objects = append(objects, object)
 		}
 	}
 	return objects
-}
-
-func mergedParts(e hclsyntax.Expression) []hclsyntax.Expression {
-	if call, ok := project.Bare(e).(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" {
-		return call.Args
-	}
-	return []hclsyntax.Expression{e}
 }
 
 // writes reports whether a key stands in one of its literals.
@@ -158,11 +150,11 @@ func (f homeFinder) ofOutput(in *eval.Instance, call *project.Call, steps []stri
 
 // within returns the homes of the map that some steps lead to from h.
 func (f homeFinder) within(h home, steps []string) (homes []home, elsewhere string) {
-	base, found := reach.Base(h.expr)
-	if len(steps) > 0 {
-		base, found = flow.Named(h.expr)
-		base.Path += flow.PathOf(steps...)
-	}
+	// A local that others are merged over is the base of the map, and may be that of other maps too.
+	parts := project.MergedParts(h.expr)
+	base, found := flow.Named(parts[0])
+	found = found && (len(parts) == 1 || (base.Ref.Root == "local" && len(steps) == 0))
+	base.Path += flow.PathOf(steps...)
 	if found && f.follows {
 		if homes, elsewhere = f.of(h.in, base); elsewhere == "" && f.takeKeys(homes, base) {
 			return homes, ""
@@ -213,7 +205,7 @@ func (p *Planner) unwritable(h home) *diag.Blocker {
 
 // addition returns the change that adds a pair to a home. It goes into a literal that is there, unless that might override a key.
 func (p *Planner) addition(h home, pair splice.Pair, follows bool) splice.MapChange {
-	for _, e := range mergedParts(h.expr) {
+	for _, e := range project.MergedParts(h.expr) {
 		object, literal := project.Bare(e).(*hclsyntax.ObjectConsExpr)
 		if literal && (h.path != "" || (follows && len(object.Items) > 0)) {
 			return splice.MapChange{Insert: []splice.Insertion{{Object: object, Pair: pair}}}

@@ -100,9 +100,13 @@ func (p *Planner) providerMaps(s *reach.Source, top *eval.Instance) (all []*shar
 		shared := &sharedMap{
 			name:  cmp.Or(reach.NameOfDefaults(c.provider).Text, "default_"+s.Family.String()),
 			at:    func() *diag.Diagnostic { return diag.AtAttr(c.provider.Module, a) },
-			whole: c.holder.Defaults(c.provider.Name), serves: func(i model.Instance) bool { return of(i) == c },
+			whole: c.holder.Defaults(c.provider.Name),
 		}
 		shared.homes, shared.elsewhere = homeFinder{Planner: p, follows: true}.within(home{c.holder, a, a.Expr(), ""}, nil)
+		inProvider := slices.ContainsFunc(shared.homes, func(h home) bool { return h.attr == a })
+		shared.serves = func(i model.Instance) bool {
+			return of(i) == c && (!inProvider || flow.Holds(p.reach.AtEntry(i.In, i.Origins(p.reach.Flow)), flow.Defaults()))
+		}
 		all = append(all, shared)
 	}
 	return all

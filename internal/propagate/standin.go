@@ -51,7 +51,7 @@ func (p *Planner) sourceFor(d *project.Decl, t *model.Target) standIn {
 		providerName = choice.Provider.Name
 	}
 	switch {
-	case choice.Text != "":
+	case choice.Text != "" && !p.outgrowsName(s, m.Provider(providerName)):
 		return standIn{source: p.named(s, choice.Reference)}
 	case providerName == "":
 		return standIn{source: s}
@@ -62,6 +62,16 @@ func (p *Planner) sourceFor(d *project.Decl, t *model.Target) standIn {
 			"cannot handle a tag that is also on a resource; upgrade the provider")
 	}
 	return with
+}
+
+// outgrowsName reports whether a provider's defaults are to get a key that the map which they name does not.
+func (p *Planner) outgrowsName(s *reach.Source, provider *project.Provider) bool {
+	if provider == nil || provider.Cloud().Defaults.DataSource == "" || len(s.Module.Callers) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(p.sharedMaps(s), func(shared *sharedMap) bool {
+		return slices.ContainsFunc(shared.homes, func(h home) bool { return h.attr == provider.Defaults() })
+	})
 }
 
 // readsDefaults reports whether a target should be given its own provider's defaults, which hold the shared tags but miss it.

@@ -16,31 +16,7 @@ import (
 // The fixer breaks nothing, changes nothing but tags, and its impact is what happens to those.
 // The two properties share their trees, since OpenTofu takes most of the time.
 func TestResult(t *testing.T) {
-	c := eachSeed(t, func(t *testing.T, seed uint64, dir string, c *tally) {
-		tr := generateWithHazards(seed)
-		var before, after side
-		var err error
-		if before.outcomes, err = tr.evaluate(t, filepath.Join(dir, "twin"), tr.files); err != nil {
-			t.Skip(err)
-		}
-		c.add("valid trees")
-		o := tr.request(filepath.Join(dir, "code"))
-		t.Logf("--tag %v, --source %v, --var-file %v, source wins %t, no hoist %t",
-			o.Tags, o.Sources, o.VarFiles, o.SourceWins, o.NoHoist)
-		write(t, o.Dir, tr.files)
-		before.explanations = tr.explain(t, o)
-
-		o.Dir = filepath.Join(dir, "fixed")
-		f := tr.fixWith(t, o)
-		f.tallyHeldBack(c)
-		if after.outcomes, err = tr.evaluate(t, filepath.Join(dir, "fixed-twin"), f.files); err != nil {
-			t.Fatalf("the fixer broke the tree: %v", err)
-		}
-		after.explanations = tr.explain(t, o)
-
-		checkOnlyTagsDiffer(t, before.outcomes, after.outcomes, c)
-		tr.checkImpact(t, f.impact, before, after, c)
-	})
+	c := eachSeed(t, checkResult(func(*tree, *analyze.Options) {}))
 	c.atLeast(t, 30, "trees held back by the check", "valid trees")
 	c.atLeast(t, 20, "trees held back for a condition", "valid trees")
 	c.atLeast(t, 10, "trees held back for another argument", "valid trees")
@@ -55,6 +31,46 @@ func TestResult(t *testing.T) {
 	c.atLeast(t, 1, "sensitive values withheld", "changes")
 	for _, action := range []analyze.Action{analyze.Add, analyze.Change, analyze.Remove} {
 		c.atLeast(t, 0, "changes compared: "+string(action), "changes") // at least one
+	}
+}
+
+// The same holds where the fixer follows the tags that a tree has.
+func TestResultOfAuto(t *testing.T) {
+	c := eachSeed(t, checkResult(func(_ *tree, o *analyze.Options) {
+		o.Sources, o.SourceWins = []string{"auto"}, false
+		for key := range o.Tags {
+			o.Tags[key] = "shared" // it may go into a map that is not sensitive
+		}
+	}))
+	c.atLeast(t, 60, "trees whose tags change", "valid trees")
+	c.atLeast(t, 85, "changes compared", "changes")
+}
+
+func checkResult(ask func(*tree, *analyze.Options)) func(*testing.T, uint64, string, *tally) {
+	return func(t *testing.T, seed uint64, dir string, c *tally) {
+		tr := generateWithHazards(seed)
+		var before, after side
+		var err error
+		if before.outcomes, err = tr.evaluate(t, filepath.Join(dir, "twin"), tr.files); err != nil {
+			t.Skip(err)
+		}
+		c.add("valid trees")
+		o := tr.request(filepath.Join(dir, "code"))
+		ask(tr, &o)
+		t.Logf("--tag %v, --source %v, --var-file %v, source wins %t, no hoist %t",
+			o.Tags, o.Sources, o.VarFiles, o.SourceWins, o.NoHoist)
+		write(t, o.Dir, tr.files)
+		before.explanations = tr.explain(t, o)
+
+		o.Dir = filepath.Join(dir, "fixed")
+		f := tr.fixWith(t, o)
+		f.tallyHeldBack(c)
+		if after.outcomes, err = tr.evaluate(t, filepath.Join(dir, "fixed-twin"), f.files); err != nil {
+			t.Fatalf("the fixer broke the tree: %v", err)
+		}
+		after.explanations = tr.explain(t, o)
+		checkOnlyTagsDiffer(t, before.outcomes, after.outcomes, c)
+		tr.checkImpact(t, f.impact, before, after, c)
 	}
 }
 

@@ -47,6 +47,8 @@ func twin(t *testing.T, name, content string) string {
 	const asStored = "{ for k, v in merge({}, %s.input) : k => tostring(v) if v != null }"
 	content = tagsOfOther.ReplaceAllString(content, fmt.Sprintf(asStored, "terraform_data.$1"))
 	content = strings.ReplaceAll(content, "self.tags", fmt.Sprintf(asStored, "self"))
+	content = strings.NewReplacer("data.aws_default_tags.current.tags", "local.west_false", "data.aws_default_tags.west.tags", "local.west_true").
+		Replace(content)
 	file, diags := hclwrite.ParseConfig([]byte(content), name, hcl.InitialPos)
 	if diags.HasErrors() {
 		t.Fatalf("%v\n%s", diags, content)
@@ -59,13 +61,17 @@ func twin(t *testing.T, name, content string) string {
 			body.RemoveAttribute("provider")
 			body.RenameAttribute("tags", "input")
 			body.RenameAttribute("name", "triggers_replace")
+		case "data":
+			file.Body().RemoveBlock(block)
 		case "module":
 			body.RemoveAttribute("providers")
 		case "provider":
 			file.Body().RemoveBlock(block)
 			if defaults := body.FirstMatchingBlock("default_tags", nil); defaults != nil {
-				output := file.Body().AppendNewBlock("output", []string{fmt.Sprint("west_", body.GetAttribute("alias") != nil)}).Body()
-				output.SetAttributeRaw("value", defaults.Body().GetAttribute("tags").Expr().BuildTokens(nil))
+				name, tags := fmt.Sprint("west_", body.GetAttribute("alias") != nil), defaults.Body().GetAttribute("tags").Expr()
+				file.Body().AppendNewBlock("locals", nil).Body().SetAttributeRaw(name, tags.BuildTokens(nil))
+				output := file.Body().AppendNewBlock("output", []string{name}).Body()
+				output.SetAttributeTraversal("value", hcl.Traversal{hcl.TraverseRoot{Name: "local"}, hcl.TraverseAttr{Name: name}})
 				output.SetAttributeValue("sensitive", cty.True)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
-	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/settings"
 )
@@ -63,33 +63,49 @@ func (c chooser) follow(s *Source) (found bool) {
 	return true
 }
 
-// cloudUsers are the targets of one cloud below an entry module, with what flows into them in that module's terms.
+// cloudUsers are an entry module's blocks that are, or lead to, targets of one cloud, with what flows into those in its own terms.
+// A call counts once, so that edits in the module that it calls do not change the choice.
 type cloudUsers struct {
 	cloud  catalog.Cloud
 	all    []taggable
-	served map[*project.Provider]int // by the module's own provider configurations
+	index  map[*project.Decl]int
+	served map[*project.Provider][]*project.Decl // by aliased provider configuration
+}
+
+func (u *cloudUsers) add(block *project.Decl, origins []flow.Origin, provider *project.Provider) {
+	n, listed := u.index[block]
+	if !listed {
+		n, u.all = len(u.all), append(u.all, taggable{Decl: block})
+		u.index[block] = n
+	}
+	u.all[n].origins = ordered.Distinct(append(u.all[n].origins, origins...))
+	if provider != nil && !slices.Contains(u.served[provider], block) {
+		u.served[provider] = append(u.served[provider], block)
+	}
 }
 
 func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 	var clouds []*cloudUsers
-	top, seen := c.Tree.Instances(s.Module)[0], map[*model.Target]bool{}
+	top := c.Tree.Instances(s.Module)[0]
 	for i := range c.TargetsIn(eval.Below([]*eval.Instance{top})) {
-		if i.Family != s.Family || i.Follower != "" || seen[i.Target] {
+		if i.Family != s.Family || i.Follower != "" {
 			continue
 		}
-		seen[i.Target] = true
 		n := slices.IndexFunc(clouds, func(u *cloudUsers) bool { return u.cloud == i.Kind.Cloud || u.cloud == "" || i.Kind.Cloud == "" })
 		if n < 0 {
-			n, clouds = len(clouds), append(clouds, &cloudUsers{served: map[*project.Provider]int{}})
+			n = len(clouds)
+			clouds = append(clouds, &cloudUsers{index: map[*project.Decl]int{}, served: map[*project.Provider][]*project.Decl{}})
 		}
-		users, origins := clouds[n], evidence(i.Target, i.Origins(c.Flow))
+		block, origins := i.Decl, evidence(i.Target, i.Origins(c.Flow))
 		for in := i.In; in != top && in.Parent != nil; in = in.Parent {
-			origins = c.Flow.Lift(in.Call, origins)
+			block, origins = in.Call.Decl, c.Flow.Lift(in.Call, origins)
 		}
-		users.cloud, users.all = cmp.Or(users.cloud, i.Kind.Cloud), append(users.all, taggable{i.Decl, origins})
-		if provider, _ := i.In.Provider(i.DefaultsFrom); provider != nil && provider.Module == s.Module {
-			users.served[provider]++
+		provider, _ := i.In.Provider(i.DefaultsFrom)
+		if provider != nil && !strings.Contains(provider.Name, ".") {
+			provider = nil // only aliased ones are compared
 		}
+		clouds[n].cloud = cmp.Or(clouds[n].cloud, i.Kind.Cloud)
+		clouds[n].add(block, origins, provider)
 	}
 	slices.SortStableFunc(clouds, func(a, b *cloudUsers) int { return len(b.all) - len(a.all) })
 	return clouds
@@ -104,7 +120,7 @@ func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choic
 	}
 	// Defaults on one aliased configuration say less than a map on most resources.
 	if provider := c.withDefaults(s.Module, users); provider != nil {
-		if !strings.Contains(provider.Name, ".") || widest == nil || users.served[provider] >= len(widest.users) {
+		if !strings.Contains(provider.Name, ".") || widest == nil || len(users.served[provider]) >= len(widest.users) {
 			return c.defaultsChoice(users.cloud, provider), true
 		}
 	}
@@ -136,7 +152,7 @@ func (c chooser) withDefaults(m *project.Module, users *cloudUsers) (best *proje
 		case !honoured || provider.Defaults() == nil || users.cloud.Provider().Defaults.GiveWay:
 		case provider.Name == users.cloud.Provider().Type:
 			return provider
-		case best == nil || users.served[provider] > users.served[best]:
+		case best == nil || len(users.served[provider]) > len(users.served[best]):
 			best = provider
 		}
 	}
@@ -146,8 +162,8 @@ func (c chooser) withDefaults(m *project.Module, users *cloudUsers) (best *proje
 func (c chooser) defaultsChoice(cloud catalog.Cloud, provider *project.Provider) Choice {
 	choice := Choice{Cloud: cloud, Provider: provider, Reference: NameOfDefaults(provider), Why: provider.Address() + " has defaults"}
 	for e := provider.Defaults().Expr(); len(choice.Shared) < maxChain; {
-		base, found := Base(e)
-		if !found || (base.Ref.Root != "local" && base.Ref.Root != "var" && base != choice.Origin) {
+		base, found := firstNamed(e)
+		if !found {
 			break
 		}
 		choice.Shared = append(choice.Shared, base)
@@ -163,16 +179,14 @@ func (c chooser) defaultsChoice(cloud catalog.Cloud, provider *project.Provider)
 // maxChain is how many names of one map are followed. It ends cycles.
 const maxChain = 16
 
-// Base returns the map that an expression is another name for, or the local that it adds keys to.
-//
-//	var.tags                      =>  var.tags
-//	merge(local.base, { A = 1 })  =>  local.base
-func Base(e hclsyntax.Expression) (flow.Origin, bool) {
-	if call, ok := project.Bare(e).(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" && len(call.Args) > 0 && !call.ExpandFinal {
-		first, named := flow.Named(call.Args[0])
-		return first, named && first.Ref.Root == "local"
+// firstNamed returns the map that an expression is another name for, or the first that it merges.
+func firstNamed(e hclsyntax.Expression) (o flow.Origin, found bool) {
+	for _, part := range project.MergedParts(e) {
+		if o, found = flow.Named(part); found {
+			break
+		}
 	}
-	return flow.Named(e)
+	return o, found
 }
 
 // NameOfDefaults returns the reference that a provider's defaults consist of, or the zero Reference.

@@ -126,11 +126,7 @@ func (c chooser) spelling(m *project.Module, o flow.Origin) settings.Reference {
 		if t.Site.Attr == nil {
 			continue
 		}
-		parts := []hclsyntax.Expression{t.Site.Attr.Expr()}
-		if call, ok := project.Bare(parts[0]).(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" {
-			parts = call.Args
-		}
-		for _, e := range parts {
+		for _, e := range project.MergedParts(t.Site.Attr.Expr()) {
 			if r, ok := spelledIn(t.Site.Attr, e); ok && r.Origin == o {
 				return r
 			}

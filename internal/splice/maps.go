@@ -106,8 +106,10 @@ func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
 		objects, pairs[insertion.Object] = append(objects, insertion.Object), append(pairs[insertion.Object], insertion.Pair)
 	}
 	for _, object := range ordered.Distinct(objects) {
+		span := spanOf(object)
+		emptyWithinLine := len(object.Items) == 0 && !m.hasComment(span.Start, span.End) && m.hasCode(span.End)
 		switch {
-		case m.emptied(object):
+		case m.emptied(object) || emptyWithinLine:
 			delete(m.removed, object)
 			edits = append(edits, m.setValue(spanOf(object), InlineObject(pairs[object])))
 		case m.removed[object] != nil || slices.ContainsFunc(object.Items, hasComputedKey):

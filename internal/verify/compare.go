@@ -64,6 +64,7 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 		c.checkReferences(p)
 		cycles.check(p)
 		c.checkValues(p)
+		c.checkNeverCreated(p)
 	}
 	for n, run := range c.after.Tree.Runs() {
 		for _, p := range c.pairs(c.runBefore(n), run) {

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
 )
 
 const cannotTell = "the %s reads the keys, and tagfix cannot tell whether the new ones pass; add them by hand"
@@ -68,4 +70,25 @@ func (w *operandWalker) Enter(n hclsyntax.Node) hcl.Diagnostics {
 func (w *operandWalker) Exit(hclsyntax.Node) hcl.Diagnostics {
 	w.open--
 	return nil
+}
+
+// checkNeverCreated judges the validations of the modules that an instance calls but never creates.
+// Terraform runs them while it validates, unless the value comes from a root module's variable, which is unknown then.
+func (c *comparison) checkNeverCreated(p pair) {
+	for _, call := range p.before.Module.Calls {
+		same := p.after.Module.Call(call.Ref.Name)
+		if call.Child == nil || same == nil || len(c.affected[call.Child]) == 0 || !model.NeverCreated(call.Decl, p.before) {
+			continue
+		}
+		was, now := p.before.Children(call), p.after.Children(same)
+		for _, a := range c.affected[call.Child] {
+			if a.block == nil || a.block.Ref.Root != "var" || a.either().Name != "condition" || min(len(was), len(now)) == 0 {
+				continue
+			}
+			origins := c.reach.AtEntry(p.after, c.after.Flow.Origins(flow.ArgumentSite(same.Decl, a.block.Ref.Name)))
+			if !slices.ContainsFunc(origins, func(o flow.Origin) bool { return o.Ref.Root == "var" }) {
+				c.checkArgument(pair{was[0], now[0]}, a.argument)
+			}
+		}
+	}
 }
