@@ -51,7 +51,7 @@ func Run(o Options) (*Result, error) {
 	result.Convention = sources.UnusedSource(r.settings.Sources[catalog.Tags])
 	result.Notices = ordered.Distinct(append(result.Notices, projectNotices(outcomes)...))
 	slices.SortStableFunc(result.Choices, func(a, b Choice) int { return cmp.Compare(a.Module, b.Module) })
-	result.Findings = joinReadOnly(result.Findings, causes)
+	result.Findings = append(joinReadOnly(result.Findings, causes), r.keysInUse(outcomes)...)
 	slices.SortFunc(result.Modules, func(a, b ModuleCoverage) int { return cmp.Compare(a.Module, b.Module) })
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
@@ -63,6 +63,7 @@ func Run(o Options) (*Result, error) {
 type outcome struct {
 	Result
 	keys    map[string][checks.Presences]int
+	holding map[string][]int // by key, the selectors that hold its operation back
 	sources survey.Survey
 	placed  map[string]bool // the keys that were asked for, and that some resource has or gets
 
@@ -86,7 +87,7 @@ func (r *run) check(before *reach.Reach) (out outcome) {
 	out.Impact = Impact{
 		Changes: tagChanges(done.Impact.Changes), Unknown: len(done.Impact.Unknown), EmptySources: slices.Sorted(maps.Keys(done.Impact.Empty)),
 	}
-	out.placed = done.Impact.Placed(done.Plan)
+	out.placed, out.holding = done.Impact.Placed(done.Plan), done.Holding
 	out.causes, out.libraries = readOnlyCauses(done.Findings), done.Planner.Libraries()
 	out.staleDocs, out.unread = staleDocs(done.Declaring(r.toFix(done.Plan, done.Findings))), done.Planner.UnreadModules()
 	out.hasLabels = slices.ContainsFunc(before.Code.Modules, func(m *project.Module) bool {

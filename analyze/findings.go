@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
@@ -13,13 +14,7 @@ import (
 func (r *run) findings(plan *edit.Plan, all []*edit.Finding) (findings []Finding) {
 	code := plan.Before().Code
 	for _, planned := range all {
-		f := findingOf(&planned.Diagnostic)
-		if file := planned.File; file != nil {
-			f.File, f.Module = file.Path, planned.Module.Name
-			if f.Line, f.Column = file.Position(planned.Offset); !planned.Secret && !code.SecretLine(file, f.Line) {
-				f.SourceLine = clip(file.Line(f.Line))
-			}
-		}
+		f := placedFinding(code, &planned.Diagnostic)
 		if name, isCall := strings.CutPrefix(f.Address, "module."); isCall && f.Rule == UnknownModule && planned.Module.Call(name) != nil {
 			f.ModuleSource = loginAndQuery.ReplaceAllString(planned.Module.Call(name).Source, "$1")
 		}
@@ -36,6 +31,17 @@ func (r *run) findings(plan *edit.Plan, all []*edit.Finding) (findings []Finding
 }
 
 var loginAndQuery = regexp.MustCompile(`(https?://)[^/@]*@|\?.*`)
+
+func placedFinding(code *model.Code, d *diag.Diagnostic) Finding {
+	f := findingOf(d)
+	if file := d.File; file != nil {
+		f.File, f.Module = file.Path, d.Module.Name
+		if f.Line, f.Column = file.Position(d.Offset); !d.Secret && !code.SecretLine(file, f.Line) {
+			f.SourceLine = clip(file.Line(f.Line))
+		}
+	}
+	return f
+}
 
 func findingOf(d *diag.Diagnostic) Finding {
 	return Finding{

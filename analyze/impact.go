@@ -94,7 +94,7 @@ func totalImpact(s *settings.Settings, outcomes []outcome) (total Impact) {
 		last := &total.Changes[len(total.Changes)-1]
 		last.Before, last.After = agreed(last.Before, c.Before), agreed(last.After, c.After)
 	}
-	total.Unplaced = slices.DeleteFunc(slices.Sorted(maps.Keys(s.Tags)), func(key string) bool { return placed[key] })
+	total.Unplaced = slices.DeleteFunc(s.AskedKeys(), func(key string) bool { return placed[key] })
 	return total
 }
 

@@ -46,7 +46,7 @@ func projectNotices(outcomes []outcome) (notices []string) {
 	}
 	if len(libraries) > 0 {
 		notices = append(notices, "no --tag values are put in "+someOf(libraries)+
-			": a module under modules/ with no provider or backend is a library; set them where it is called")
+			": a module with no provider or backend is a library if it is under modules/, or a nested project calls it; set them where it is called")
 	}
 	if len(readmes) > 0 {
 		notices = append(notices, "a new variable leaves what terraform-docs wrote stale; run it again for "+someOf(readmes))

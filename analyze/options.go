@@ -36,6 +36,22 @@ type Options struct {
 	Sources, LabelSources []string
 	// Tags are values to put into the source.
 	Tags map[string]string
+	// TagExpressions are like Tags, but each is an expression, such as var.env, that is written as it stands.
+	// One of dir, which is the entry module's directory in the project, is worked out instead.
+	TagExpressions map[string]string
+	// ByPath gives values and requirements to some entry modules. Later ones win, key by key.
+	ByPath []PathOptions
+
+	// RenameKeys, SetValues, ReplaceValues and RemoveKeys change the tags that are written, in this order.
+	RenameKeys    map[string]string            // the new key, by the old one
+	SetValues     map[string]string            // the value, by key
+	ReplaceValues map[string]map[string]string // the new value, by key and old value
+	RemoveKeys    []string                     // globs, in which * and ? are special
+	// Dedupe then removes what would arrive anyway.
+	Dedupe bool
+	// OperationsOnly runs those five and nothing else, but for CreateDefaultTags beside Dedupe.
+	OperationsOnly bool
+
 	// ModuleInputs names the tags input of remote modules that are not installed.
 	ModuleInputs []ModuleInput
 	// NoHoist edits each resource even where one shared edit would do.
@@ -88,6 +104,14 @@ type Options struct {
 	Known func([]Finding) []bool
 	// Progress, if not nil, is told how many modules are done. Calls do not overlap.
 	Progress func(done, total int)
+}
+
+// PathOptions hold for the entry modules in or below the directories that a glob matches.
+type PathOptions struct {
+	Glob string // relative to Root; * and ? stay within one name, and ** does not
+	// Tags and TagExpressions are as in [Options]. An expression may also use match, the list of what the wildcards matched.
+	Tags, TagExpressions map[string]string
+	Require              []Requirement
 }
 
 // A ModuleInput names the input through which remote modules take tags.

@@ -96,7 +96,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	}
 	o := &outcome{root: p.root, result: result, remaining: dropKnown(result.Findings, baseline)}
 	o.baselined = len(result.Findings) - len(o.remaining)
-	o.defaultSource, o.unconfigured = len(s.Sources) == 0, len(s.Sources) == 0 && c.configFile(p) == ""
+	o.defaultSource, o.unconfigured = len(s.Sources) == 0 && !s.OperationsOnly, c.configFile(p) == ""
 
 	c.progress.Set("rewriting", 0, 0)
 	o.changes, err = rewrite.Apply(o.remaining)

@@ -38,6 +38,14 @@ func parseFlags(args []string) (*flags, error) {
 
 func (f *flags) readsStdin() bool { return slices.Contains(f.Paths, "-") }
 
+// operationsOnly reports whether the flags ask for a change to the tags that are written, and for nothing more.
+func (f *flags) operationsOnly() bool {
+	anyGiven := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.Given, name) })
+	}
+	return anyGiven("rename-key", "set-value", "replace-value", "remove-key", "dedupe") && !anyGiven("tag", "tag-expr", "only")
+}
+
 func (f *flags) reportOptions() report.Options {
 	return report.Options{Verbose: f.Verbose, Quiet: f.Quiet, Strict: f.Strict}
 }

@@ -43,6 +43,7 @@ func (c *command) settings(p project) (s config.Config, err error) {
 	if !c.flags.Verbose { // notes would not be shown, and there can be thousands
 		s.Disable = append(s.Disable, analyze.Unknown)
 	}
+	s.OperationsOnly = c.flags.operationsOnly()
 	if c.flags.Config == "" {
 		s.Subproject = config.FileName
 	}

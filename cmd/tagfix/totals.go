@@ -166,7 +166,7 @@ func (t *totals) summaryLine(f *flags) string {
 		parts = append(parts, fmt.Sprintf("adds %s to 0 of %s", strings.Join(keys, ", "), report.Plural(t.summary.Resources, "resource")))
 	}
 	// Coverage is counted before any edit, so it is out of date once files are written.
-	if t.summary.Resources > 0 && (!f.Write || len(t.changes) == 0) {
+	if t.summary.Resources > 0 && !f.operationsOnly() && (!f.Write || len(t.changes) == 0) {
 		resources := report.Plural(t.summary.Resources, "resource")
 		parts = append(parts, fmt.Sprintf("shared tags reach %d of %s", t.summary.Reached, resources))
 	}

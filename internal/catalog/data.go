@@ -32,6 +32,8 @@ var (
 	partitionsTable table.Table
 	//go:embed data/in-place.txt
 	inPlaceTable table.Table
+	//go:embed data/selectors.txt
+	selectorsText string
 	//go:embed data/services.txt
 	servicesText string
 	//go:embed data/aws-characters.txt

@@ -33,8 +33,8 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 		"volatile.txt":          name + `( ` + name + `)*`,
 	}
 	files, err := filepath.Glob("data/*.txt")
-	files = slices.DeleteFunc(files, func(file string) bool { // TestServiceFacts has these
-		return filepath.Base(file) == "services.txt" || filepath.Base(file) == "aws-characters.txt"
+	files = slices.DeleteFunc(files, func(file string) bool { // these have tests of their own
+		return slices.Contains([]string{"services.txt", "aws-characters.txt", "selectors.txt"}, filepath.Base(file))
 	})
 	if err != nil || len(files)+1 != len(rows) {
 		t.Fatalf("found %v (%v), want a file for each of %d formats", files, err, len(rows))

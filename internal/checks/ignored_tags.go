@@ -19,14 +19,14 @@ var IgnoredTags = diag.NewRule("ignored-tags", diag.Warning, "ignore_changes or 
 var ignoredTags = &Check{
 	Name:     "ignored tags",
 	Rules:    []*diag.Rule{IgnoredTags},
-	Requires: []*Check{missingTags, tagValues, missingIgnore},
+	Requires: []*Check{missingTags, tagValues, missingIgnore, duplicateKey},
 	Run: func(p *Pass) {
 		for i := range p.instances(IgnoredTags) {
 			list, judged := p.ignoring[i.Target]
 			if !judged {
 				continue
 			}
-			if list.CoversAll() && !p.Settings.IgnoreAllTags && p.Gains(i) {
+			if list.CoversAll() && !p.Settings.IgnoreAllTags && p.Changes(i) {
 				way := "use --narrow with --ignore-key"
 				if len(list.Blanket) == 0 {
 					way = "list what to ignore instead"
@@ -49,7 +49,7 @@ func checkIgnoredKeys(p *Pass, i model.Instance, list ignoreAfter) {
 		for _, e := range p.Planner.TagsAfter(i, set).Entries {
 			value, known := e.Value.String()
 			_, listed := list.Keys[e.Key]
-			isPolicyKey := func(k settings.IgnoreKey) bool { return i.Target.Manages(k) && i.Family.Key(k.Key) == e.Key }
+			isPolicyKey := func(k settings.IgnoreKey) bool { return i.Manages(k) && i.Family.Key(k.Key) == e.Key }
 			// Setting a key once from a value such as timestamp(), and ignoring it after, is done on purpose.
 			onPurpose := !known && !slices.ContainsFunc(p.Settings.IgnoreKeys, isPolicyKey)
 			ignored := slices.Contains(list.added, e.Key) || (listed && !onPurpose)

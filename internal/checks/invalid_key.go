@@ -19,20 +19,26 @@ var InvalidKey = diag.NewRule("invalid-key", diag.Error, "The cloud would refuse
 //	  labels = { Owner = "platform" }
 //	}
 var invalidKey = &Check{
-	Name:  "invalid key",
-	Rules: []*diag.Rule{InvalidKey},
+	Name:     "invalid key",
+	Rules:    []*diag.Rule{InvalidKey},
+	Requires: []*Check{outdatedValue, forbiddenKey}, // their edits may put a tag right
 	Run: func(p *Pass) {
 		for i, tags := range p.finalTags(InvalidKey) {
 			folded := map[string]eval.Entry{}
 			for _, e := range certain(i, tags) {
+				if p.operatedOn(e) {
+					continue
+				}
 				checkTag(p, i, e)
 				if !i.Kind.Limits.FoldCase {
 					continue
 				}
 				if twin, seen := folded[strings.ToLower(e.Key)]; seen {
 					later := slices.MaxFunc([]eval.Entry{e, twin}, eval.AsWritten)
-					p.refuse(i, later, i.Cause(later.At).
-						Says(InvalidKey, "the keys %q and %q differ only in case, and count as one here; remove one", twin.Key, e.Key))
+					earlier := slices.MinFunc([]eval.Entry{e, twin}, eval.AsWritten)
+					p.refuse(i, later, i.Cause(later.At).Says(InvalidKey,
+						"the keys %q and %q differ only in case, and count as one here; remove one, or use --rename-key %s",
+						twin.Key, e.Key, diag.ShellWord(later.Key+"="+earlier.Key)))
 				}
 				folded[strings.ToLower(e.Key)] = e
 			}

@@ -17,14 +17,14 @@ import (
 var invalidValue = &Check{
 	Name:     "invalid value",
 	Rules:    []*diag.Rule{diag.InvalidValue},
-	Requires: []*Check{missingTags, tagValues},
+	Requires: []*Check{missingTags, tagValues, outdatedValue},
 	Run: func(p *Pass) {
 		for _, rule := range p.Settings.Require {
 			for q := range p.requirements(rule) {
-				state, e := q.in(q.set.Final)
+				state, e := q.in(p.afterOperations(q.set.Final))
 				if state != Present {
 					// The edits may bring the key, with a value that is written somewhere already.
-					state, e = q.in(p.Planner.TagsAfter(q.Instance, q.set))
+					state, e = q.in(p.afterOperations(p.Planner.TagsAfter(q.Instance, q.set)))
 				}
 				if state == Present && q.Wants(diag.InvalidValue) {
 					checkValue(p, q, e)
@@ -63,7 +63,9 @@ func wrongValue(q requirement, e eval.Entry, v *eval.Value) *diag.Diagnostic {
 	case d.Secret || text == "": // a suggestion would give a secret away too
 		return d.Says(diag.InvalidValue, "the value of %q %s", e.Key, problem)
 	case suggestion != "":
-		return d.Says(diag.InvalidValue, "the value %q of %q %s; did you mean %q?", text, e.Key, problem, suggestion)
+		return d.Says(diag.InvalidValue, "the value %q of %q %s; did you mean %q? Then use --replace-value %s",
+			text, e.Key, problem, suggestion, diag.ShellWord(e.Key+"="+text+"="+suggestion))
 	}
-	return d.Says(diag.InvalidValue, "the value %q of %q %s", text, e.Key, problem)
+	return d.Says(diag.InvalidValue, "the value %q of %q %s; change it with --replace-value %s",
+		text, e.Key, problem, diag.ShellWord(e.Key+"="+text+"=NEW"))
 }

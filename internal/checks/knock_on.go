@@ -20,7 +20,7 @@ var KnockOnReplacement = diag.NewRule("knock-on-replacement", diag.Warning, "A t
 var knockOn = &Check{
 	Name:     "knock-on replacement",
 	Rules:    []*diag.Rule{KnockOnReplacement},
-	Requires: []*Check{missingTags, tagValues, missingIgnore}, // narrowing lets new tags through
+	Requires: []*Check{missingTags, tagValues, missingIgnore, duplicateKey}, // narrowing lets new tags through
 	Run:      checkKnockOn,
 }
 
@@ -30,7 +30,7 @@ func checkKnockOn(p *Pass) {
 	}
 	changing := map[*project.Decl]bool{}
 	for _, i := range p.Code.Instances {
-		if p.Gains(i) && !p.ignoresAll(i.Target) {
+		if p.Changes(i) && !p.ignoresAll(i.Target) {
 			changing[i.Decl] = true
 			for in := i.In; in.Parent != nil; in = in.Parent {
 				changing[in.Call.Decl] = true

@@ -22,13 +22,13 @@ import (
 var missingKey = &Check{
 	Name:     "missing key",
 	Rules:    []*diag.Rule{diag.MissingKey},
-	Requires: []*Check{missingTags, tagValues}, // their edits may bring the key
+	Requires: []*Check{missingTags, tagValues, renamedKey}, // their edits may bring the key
 	Run: func(p *Pass) {
 		p.Keys = map[string][Presences]int{}
 		for n, rule := range p.Settings.Require {
 			worst := checkRequired(p, rule)
 			sameScope := func(earlier require.Rule) bool {
-				return earlier.Key == rule.Key && slices.Equal(earlier.Types, rule.Types)
+				return earlier.Key == rule.Key && slices.Equal(earlier.Types, rule.Types) && earlier.Within == rule.Within
 			}
 			if slices.ContainsFunc(p.Settings.Require[:n], sameScope) {
 				continue // its resources are counted already
@@ -66,7 +66,7 @@ func (p *Pass) requirements(rule require.Rule) iter.Seq[requirement] {
 	return func(yield func(requirement) bool) {
 		for _, i := range p.Code.Instances {
 			applies := (i.IsResource() && rule.AppliesTo(i.Resource.Type)) || (i.Call != nil && len(rule.Types) == 0)
-			if !applies || i.Unwanted || i.ExemptFromTFLint(rule.TFLintRule) || i.Tagless() {
+			if !applies || !rule.HoldsIn(i.In.Entry().Name) || i.Unwanted || i.ExemptFromTFLint(rule.TFLintRule) || i.Tagless() {
 				continue
 			}
 			for _, set := range i.TagSets() {
@@ -126,7 +126,10 @@ func checkRequired(p *Pass, rule require.Rule) map[*model.Target]Presence {
 
 func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
 	key, tags := q.rule.KeyFor(q.Kind), q.set.Final
-	after, _ := q.in(p.Planner.TagsAfter(q.Instance, q.set))
+	if renamed, _ := q.in(p.afterOperations(tags)); renamed == Present {
+		return // the old key has its own finding
+	}
+	after, _ := q.in(p.afterOperations(p.Planner.TagsAfter(q.Instance, q.set)))
 	if adding := p.Values(q.Entry()).Proposals[key]; after != Absent && adding != nil {
 		for _, proposal := range adding {
 			p.Credit(proposal, []string{q.FullAddress()}, q.Base().File)
@@ -140,7 +143,7 @@ func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
 	switch near := q.rule.NearMiss(q.Kind, tags.Keys()); {
 	case near != "" && !tags.Sensitive:
 		e, _ := tags.Entry(near)
-		d, advice = q.Cause(e.At), fmt.Sprintf("; is %q meant to be it?", near)
+		d, advice = q.Cause(e.At), fmt.Sprintf("; is %q meant to be it? Then use --rename-key %s", near, diag.ShellWord(near+"="+key))
 	case after != Absent:
 		advice = fmt.Sprintf("; the shared %s may hold it, once they reach this resource", q.Family)
 	case p.HeldBack(q.Target):

@@ -21,6 +21,10 @@ var missingTags = &Check{
 		// With the rule off, --only can still ask for the warnings that its edits would lead to.
 		named := func(rule *diag.Rule) bool { return slices.Contains(p.Settings.Only, rule.Name) }
 		switch aboutEdits := named(IgnoredTags) || named(KnockOnReplacement); {
+		case p.Settings.OperationsOnly:
+			if p.Settings.Enabled(diag.MissingTags) {
+				p.Planner.CreateDefaults()
+			}
 		case p.Settings.Enabled(diag.MissingTags), aboutEdits:
 			p.Planner.MergeSources()
 		case len(p.Settings.Only) > 0:

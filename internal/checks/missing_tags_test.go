@@ -1,6 +1,10 @@
 package checks
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/tagfix/tagfix/internal/settings"
+)
 
 func TestMissingTags(t *testing.T) {
 	unreached := lines{"missing-tags aws_sqs_queue.a: var.tags does not reach its tags"}
@@ -25,7 +29,10 @@ func TestMissingTags(t *testing.T) {
 
 func TestTagValues(t *testing.T) {
 	source := func(value string) string { return "locals { tags = " + value + " }\n" + queue("tags = local.tags") }
-	s := &options{Tags: map[string]string{"Owner": "us"}}
+	s := &options{}
+	if err := s.AddValues("", settings.Values{Tags: map[string]string{"Owner": "us"}}); err != nil {
+		t.Fatal(err)
+	}
 	if err := s.SetSources(lines{"local.tags"}, nil); err != nil {
 		t.Fatal(err)
 	}

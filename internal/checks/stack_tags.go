@@ -44,13 +44,12 @@ func checkStackTags(p *Pass) {
 				"also pass the output of: aws cloudformation describe-stacks --stack-name %s", stack.Name, diag.ShellWord(stack.Name))
 		}
 	}
-	p.dropped = map[*syntax.Attr]bool{}
 	shared := p.Settings.SharedStackTags()
 	for t := range p.targets {
 		if !t.IsResource() || t.Kind.Cloud != catalog.AWS || t.Skipped || !t.Wants(diag.StackTags) {
 			continue
 		}
-		dropTagsAll(p, t)
+		dropTagsAll(p, t, diag.StackTags)
 		if t.Kind.Form == catalog.TagBlocks {
 			dropStackBlocks(p, t, shared)
 		} else if t.Kind.Form == catalog.Map && t.Site.Attr != nil {
@@ -59,17 +58,17 @@ func checkStackTags(p *Pass) {
 	}
 }
 
-func dropTagsAll(p *Pass, t *model.Target) {
+func dropTagsAll(p *Pass, t *model.Target, rule *diag.Rule) {
 	a := t.Attr("tags_all")
-	if a == nil || len(a.Refs()) > 0 {
+	if a == nil || len(a.Refs()) > 0 || p.dropped[a] {
 		return
 	}
 	if _, literal := a.Expr().(*hclsyntax.ObjectConsExpr); !literal && !project.IsNull(a.Expr()) {
 		return
 	}
 	d := diag.AtAttr(t.Module, a).Affecting(t.Addresses()...).
-		Says(diag.StackTags, "tags_all is for the provider to work out, and this literal goes stale at the next tag change")
-	b := p.Unwritable(diag.StackTags, d.Position)
+		Says(rule, "tags_all is for the provider to work out, and this literal goes stale at the next tag change")
+	b := p.Unwritable(rule, d.Position)
 	p.dropped[a] = b == nil
 	p.ProposeUnless(b, d, edit.Fix{Edits: splice.Remove(a.Parent, a.Span)})
 }

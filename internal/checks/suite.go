@@ -25,6 +25,12 @@ func suite() []*Check {
 		propagation,
 		unknowns,
 		tagValues,
+		findTags,
+		renamedKey,
+		outdatedValue,
+		forbiddenKey,
+		duplicateKey,
+		keyInUse,
 		stackOrigins,
 		stackTags,
 		reservedKey,
@@ -65,11 +71,14 @@ type Pass struct {
 
 // Results are what checks leave for those that require them, and for the driver.
 type Results struct {
-	Keys     map[string][Presences]int     // missingKey: resources by what is known of each required key
-	origins  map[*project.Decl][]origin    // stackOrigins
-	imported map[cfn.Resource]bool         // stackOrigins
-	dropped  map[*syntax.Attr]bool         // stackTags: arguments that go whole
-	ignoring map[*model.Target]ignoreAfter // missingIgnore
+	Keys      map[string][Presences]int     // missingKey: resources by what is known of each required key
+	Holding   map[string][]int              // keyInUse: by key, the selectors that hold its operation back
+	written   []*writtenTag                 // findTags
+	writtenAt map[diag.Position]*writtenTag // findTags
+	origins   map[*project.Decl][]origin    // stackOrigins
+	imported  map[cfn.Resource]bool         // stackOrigins
+	dropped   map[*syntax.Attr]bool         // stackTags, duplicateKey: arguments that go whole
+	ignoring  map[*model.Target]ignoreAfter // missingIgnore
 }
 
 // Rules lists every rule: errors, then warnings, then notes.
@@ -119,7 +128,10 @@ func Run(before *reach.Reach, toFix func(*edit.Plan, []*edit.Finding) []*edit.Fi
 
 func newPass(plan *edit.Plan) *Pass {
 	code := plan.Before().Code
-	return &Pass{Plan: plan, Code: code, Settings: code.Settings, Planner: propagate.New(plan), done: map[*Check]bool{}}
+	return &Pass{
+		Plan: plan, Code: code, Settings: code.Settings, Planner: propagate.New(plan),
+		Results: Results{dropped: map[*syntax.Attr]bool{}}, done: map[*Check]bool{},
+	}
 }
 
 func (p *Pass) run(checks ...*Check) {

@@ -1,10 +1,13 @@
 package checks
 
 import (
+	"slices"
+
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/plancheck"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/require"
 	"github.com/tagfix/tagfix/internal/settings"
 )
 
@@ -17,7 +20,9 @@ func VerifyPlan(s *settings.Settings, file string) (tagOnly int, found []*diag.D
 	if err != nil {
 		return 0, nil, err
 	}
-	result, err := plancheck.Check(file, data, &s.Catalog, s.Require, func(resourceType, address string) bool {
+	// A plan does not say which directory it is for.
+	everywhere := slices.DeleteFunc(slices.Clone(s.Require), func(r require.Rule) bool { return r.Within != "" || len(r.Outside) > 0 })
+	result, err := plancheck.Check(file, data, &s.Catalog, everywhere, func(resourceType, address string) bool {
 		return glob.Type(s.Skip, resourceType) || glob.Address(s.Skip, address) || glob.Address(s.Skip, project.WithoutIndexes(address))
 	})
 	if err != nil {

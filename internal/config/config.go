@@ -47,7 +47,12 @@ func Load(path string) (Config, error) {
 	d.body(body, attributes{
 		"source":              into(&c.Sources, d.references),
 		"label_source":        into(&c.LabelSources, d.references),
-		"tags":                into(&c.Tags, d.tags),
+		"tags":                d.tags(&c.Tags, &c.TagExpressions, 0),
+		"rename_keys":         into(&c.RenameKeys, d.renames),
+		"set_values":          into(&c.SetValues, d.values),
+		"replace_values":      into(&c.ReplaceValues, d.replacements),
+		"remove_keys":         into(&c.RemoveKeys, d.list),
+		"dedupe":              into(&c.Dedupe, d.flag),
 		"hoist":               into(&hoist, d.flag),
 		"create_default_tags": into(&c.CreateDefaultTags, d.flag),
 		"source_wins":         into(&c.SourceWins, d.flag),
@@ -72,6 +77,7 @@ func Load(path string) (Config, error) {
 		"baseline":            into(&c.Baseline, d.file),
 	}, blocks{
 		"require":    func(b *hclsyntax.Block) { c.Require = append(c.Require, d.requirement(b)) },
+		"path":       func(b *hclsyntax.Block) { c.ByPath = append(c.ByPath, d.pathBlock(b)) },
 		"ignore_key": func(b *hclsyntax.Block) { c.IgnoreKeys = append(c.IgnoreKeys, d.ignoreKey(b)) },
 		"module":     func(b *hclsyntax.Block) { c.ModuleInputs = append(c.ModuleInputs, d.module(b)...) },
 	})

@@ -128,30 +128,6 @@ func (d *decoder) beside(name string) string {
 	return filepath.Join(filepath.Dir(d.path), name)
 }
 
-func (d *decoder) tags(a *hclsyntax.Attribute) map[string]string {
-	object, ok := a.Expr.(*hclsyntax.ObjectConsExpr)
-	if !ok {
-		d.fail(a.Expr.Range(), `%s must be a map, such as { Owner = "platform" }`, a.Name)
-		return nil
-	}
-	tags := map[string]string{}
-	for _, item := range object.Items {
-		key := d.key(item.KeyExpr)
-		value, ok := d.scalar(item.ValueExpr)
-		_, repeated := tags[key]
-		switch {
-		case strings.TrimSpace(key) == "":
-			d.fail(item.KeyExpr.Range(), "a tag's key must be a name, or a string in quotes that is not blank")
-		case !ok:
-			d.fail(item.ValueExpr.Range(), "the value of %q must be %s", key, wantString)
-		case repeated:
-			d.fail(item.KeyExpr.Range(), "%q is set twice; remove one", key)
-		}
-		tags[key] = value
-	}
-	return tags
-}
-
 // key returns a map key, or "" if it is not a literal.
 func (d *decoder) key(expr hclsyntax.Expression) string {
 	wrapper, ok := expr.(*hclsyntax.ObjectConsKeyExpr)

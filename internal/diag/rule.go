@@ -33,6 +33,11 @@ var (
 	StackTags     = NewRule("stack-tags", Error, "A literal repeats the CloudFormation stack's tags.")
 	MissingIgnore = NewRule("missing-ignore", Error, "A key that policy manages is not ignored.")
 
+	RenamedKey    = NewRule("renamed-key", Error, "A key has a new name.")
+	OutdatedValue = NewRule("outdated-value", Error, "A key has a new value.")
+	ForbiddenKey  = NewRule("forbidden-key", Error, "A key is no longer wanted.")
+	KeyInUse      = NewRule("key-in-use", Warning, "Something selects by a tag that is to change.")
+
 	ForcesReplacement    = NewRule("forces-replacement", Warning, "Left alone, since a tag change replaces this resource.")
 	DisruptiveUpdate     = NewRule("disruptive-update", Warning, "Left alone, since a tag change here recreates or reruns something.")
 	PartitionUnsupported = NewRule("partition-unsupported", Warning, "Explicit tags may fail in this AWS partition.")

@@ -14,13 +14,17 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// declaration returns the edit that declares a source's variable.
+// declaration returns the edit that declares a source's variable or local.
 func (p *Plan) declaration(s *reach.Source) splice.Edit {
-	if tags := p.after.Source(s.Module, catalog.Tags); p.used[tags.ModuleFamily] && tags.Input == s.Input {
+	if tags := p.after.Source(s.Module, catalog.Tags); p.used[tags.ModuleFamily] && tags.Input == s.Input && s.Input != "" {
 		s = tags // one variable serves both families
 	}
 	if e, done := p.declarations[s.ModuleFamily]; done {
 		return e
+	}
+	if s.Input == "" {
+		p.declarations[s.ModuleFamily] = p.localDeclaration(s)
+		return p.declarations[s.ModuleFamily]
 	}
 	value, alignment := "{}", "    "
 	if pairs := p.values[s.ModuleFamily].Declared; len(pairs) > 0 {
@@ -31,6 +35,32 @@ func (p *Plan) declaration(s *reach.Source) splice.Edit {
 		s.Input, description, alignment, value)
 	p.declarations[s.ModuleFamily] = splice.AddVariable(p.variablesFile(s), s.Input, block)
 	return p.declarations[s.ModuleFamily]
+}
+
+// localDeclaration adds to the module's first locals block, or else puts a new one above its first resource or call.
+func (p *Plan) localDeclaration(s *reach.Source) splice.Edit {
+	value := splice.Object(p.values[s.ModuleFamily].Declared)
+	if s.Wraps.Text != "" {
+		value = "merge(" + value + ", " + s.Wraps.Text + ")"
+	}
+	var users []*syntax.Block
+	for _, f := range s.Module.Files {
+		if project.IsOverride(s.Module.NameOf(f)) || !p.mayDeclareIn(f, s.Family) {
+			continue
+		}
+		for _, b := range f.Blocks {
+			if b.Type == "resource" || b.Type == "module" {
+				users = append(users, b)
+			} else if b.Type == "locals" && len(splice.AddArgument(b, s.Ref.Name, value)) == 1 { // it is not on one line
+				return splice.AddArgument(b, s.Ref.Name, value)[0]
+			}
+		}
+	}
+	block := fmt.Sprintf("locals {\n  %s = %s\n}", s.Ref.Name, strings.ReplaceAll(value, "\n", "\n  "))
+	if len(users) == 0 {
+		return splice.AddVariable(p.variablesFile(s), s.Ref.Name, block)
+	}
+	return splice.AddAbove(users[0], block)
 }
 
 // variablesFile chooses variables.tf, else the file with most variables, else a new one.

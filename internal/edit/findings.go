@@ -95,6 +95,9 @@ func (p *Plan) joined() []*Finding {
 			carriers[changed]++
 			f.byOthers = carriers[changed] > mostCarriers
 		}
+		if len(proposal.joined) > mostCarriers {
+			f.byOthers = proposal != proposal.joined[0]
+		}
 		if !f.byOthers {
 			f.Edits = p.edits(proposal)
 		}

@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/splice"
@@ -13,10 +16,43 @@ import (
 
 // Remove returns the fix that takes a key out of its literal.
 func Remove(k model.LiteralKey) Fix {
-	a, d := k.Place.Attr, k.Place.Module.Owner(k.Place.Attr)
-	// A resource's own argument may go once it is empty, unless that would uncover one that it overrides.
-	ownArgument := d != nil && d.Resource != nil && a.Parent.Parent == nil && a.Name != "for_each"
-	return Fix{Attr: a, Change: splice.MapChange{Remove: []splice.Item{k.Item()}, Optional: ownArgument && len(d.Blocks) == 1}}
+	return Removing(k.Place.Module, k.Place.Attr, splice.MapChange{Remove: []splice.Item{k.Item()}})
+}
+
+// RemoveTag is Remove for a tag in any form.
+func RemoveTag(w model.WrittenTag) (Fix, *diag.Blocker) {
+	switch {
+	case w.Item != nil:
+		return Remove(*w.Item), nil
+	case w.Block != nil:
+		return Fix{Edits: splice.Remove(w.Block.Parent, w.Block.Span)}, nil
+	case splice.InList(w.Place.Attr, w.Element):
+		return Removing(w.Place.Module, w.Place.Attr, splice.MapChange{Drop: []hclsyntax.Expression{w.Element}}), nil
+	}
+	return Fix{}, diag.NotRewritten.Blocks("it is not an element of a plain list; remove it by hand")
+}
+
+// Removing returns the fix for a change that takes something out of an argument, and the argument too if that is left empty.
+func Removing(m *project.Module, a *syntax.Attr, change splice.MapChange) Fix {
+	switch d := m.Owner(a); {
+	case d == nil || len(d.Blocks) > 1 || a.Name == "for_each": // its removal would uncover one that it overrides
+	case d.Provider != nil:
+		change.Optional, change.WithBlock = a.Parent.Parent == nil, a.Parent.Type == d.Provider.Cloud().Defaults.Block
+	case d.Resource != nil:
+		change.Optional = a.Parent.Parent == nil || strings.HasSuffix(a.Parent.Type, "_block_device")
+	case d.Call != nil:
+		change.Optional = OptionalInput(d.Call, a.Name)
+	}
+	return Fix{Attr: a, Change: change}
+}
+
+// OptionalInput reports whether leaving an argument out of a call is the same as passing an empty map.
+func OptionalInput(c *project.Call, name string) bool {
+	if c.Child == nil || c.Child.Variable(name) == nil {
+		return false
+	}
+	fallback := c.Child.Variable(name).Attr("default")
+	return fallback != nil && project.IsEmpty(fallback.Expr()) && !project.IsNull(fallback.Expr())
 }
 
 // IgnoreEntry returns the ignore_changes entry for one of a target's keys, or for all if key is empty.

@@ -34,6 +34,7 @@ type Plan struct {
 	values    map[model.ModuleFamily]Values
 	tagged    map[*model.Target]bool
 	heldBack  map[*model.Target]bool
+	altered   map[model.Instance]bool
 	ignores   map[*project.Provider]model.IgnoreTags
 
 	declarations map[model.ModuleFamily]splice.Edit
@@ -57,7 +58,8 @@ type owner struct {
 type Proposal struct {
 	diagnostic *diag.Diagnostic
 	fix        Fix
-	number     int // in the order proposed
+	number     int         // in the order proposed
+	joined     []*Proposal // the proposals whose edits are valid only together, itself among them
 }
 
 // At returns a copy of its diagnostic.
@@ -105,7 +107,7 @@ func (p *Plan) Retry() *Plan {
 		code: p.code, before: p.before, after: p.before.Draft(), withdrawn: p.withdrawn,
 		maps: mapChanges{}, fixes: map[blockAt][]*Proposal{}, merges: map[owner]*Proposal{}, used: map[model.ModuleFamily]bool{},
 		values: map[model.ModuleFamily]Values{}, tagged: map[*model.Target]bool{}, heldBack: map[*model.Target]bool{},
-		ignores:      map[*project.Provider]model.IgnoreTags{},
+		ignores: map[*project.Provider]model.IgnoreTags{}, altered: map[model.Instance]bool{},
 		declarations: map[model.ModuleFamily]splice.Edit{}, newFiles: map[*syntax.File]*project.Module{},
 	}
 }
@@ -140,7 +142,7 @@ func (p *Plan) Propose(d *diag.Diagnostic, fix Fix) *Proposal {
 	if !p.code.Settings.Enabled(d.Rule) || (inCode && (d.Module.Broken() || p.code.Exempt(d.Position, d.Rule))) {
 		return nil
 	}
-	proposal := &Proposal{d, fix, len(p.proposals)}
+	proposal := &Proposal{diagnostic: d, fix: fix, number: len(p.proposals)}
 	if fix.edits() {
 		if b := cmp.Or(p.withdrawn[proposal.subject()], p.writesReadOnly(fix)); b != nil { // its check did not ask
 			p.Warn(d.NotFixed(b))
@@ -151,6 +153,14 @@ func (p *Plan) Propose(d *diag.Diagnostic, fix Fix) *Proposal {
 	}
 	p.proposals = append(p.proposals, proposal)
 	return proposal
+}
+
+// Join has the edits of some proposals written together or not at all. Any of them may be nil.
+func (p *Plan) Join(proposals []*Proposal) {
+	proposals = slices.DeleteFunc(slices.Clone(proposals), func(proposal *Proposal) bool { return proposal == nil })
+	for _, proposal := range proposals {
+		proposal.joined = proposals
+	}
 }
 
 // Fixes returns the proposals that have edits.
@@ -217,6 +227,12 @@ func (p *Plan) Gains(i model.Instance) bool {
 	return (!p.before.Reaches(i) || p.values[i.Entry()].Changes()) && p.after.Reaches(i)
 }
 
+// Alter records that an edit renames or removes one of a target's tags, or changes its value.
+func (p *Plan) Alter(i model.Instance) { p.altered[i] = true }
+
+// Changes reports whether the edits change a target's tags in any way.
+func (p *Plan) Changes(i model.Instance) bool { return p.altered[i] || p.Gains(i) }
+
 // Ignore proposes a fix that has a provider configuration ignore more keys.
 func (p *Plan) Ignore(d *diag.Diagnostic, fix Fix, provider *project.Provider, added model.IgnoreTags) {
 	p.ignores[provider] = added
@@ -249,13 +265,21 @@ func (p *Plan) Credit(proposal *Proposal, addresses []string, via ...*syntax.Fil
 // Overwrites reports whether the proposal sets a new value in the argument that holds a position.
 func (p *Proposal) Overwrites(at diag.Position) bool {
 	a := p.fix.Attr
-	return len(p.fix.Change.Set) > 0 && a.File == at.File && a.Start <= at.Offset && at.Offset < a.End
+	return len(p.fix.Change.Replace) > 0 && a.File == at.File && a.Start <= at.Offset && at.Offset < a.End
 }
 
-// Filters reports whether the plan keeps new keys out of a map that an argument uses.
-func (p *Plan) Filters(m *project.Module, a *syntax.Attr) bool {
+// Adjusts reports whether the plan edits an argument only so that it keeps its value while a map that it uses changes.
+func (p *Plan) Adjusts(m *project.Module, a *syntax.Attr) bool {
 	change := p.maps[argument{m, a}]
-	return change != nil && len(change.Filter) > 0
+	return change != nil && (len(change.Filter) > 0 || change.Reads)
+}
+
+// MergedInto returns the source that the plan merges into an argument ahead of its own keys, or "".
+func (p *Plan) MergedInto(m *project.Module, a *syntax.Attr) string {
+	if change := p.maps[argument{m, a}]; change != nil {
+		return change.Merge
+	}
+	return ""
 }
 
 // Adopt takes over the diagnostics of another plan, without their fixes.

@@ -99,7 +99,7 @@ func TestChangesToOneMapAreJoined(t *testing.T) {
 		fixes := map[string]Fix{
 			"merge": {Attr: a, Change: splice.MapChange{Merge: "var.tags"}},
 			"add":   {Attr: a, Change: splice.MapChange{Add: []splice.Pair{{Key: "C", Value: "c"}}}},
-			"set":   {Attr: a, Change: splice.MapChange{Set: []splice.Setting{{Item: keys[1].Item(), Value: "new"}}}},
+			"set":   {Attr: a, Change: splice.NewValue(keys[1].Value(), "new")},
 			"-A":    Remove(keys[0]),
 			"-B":    Remove(keys[1]),
 		}

@@ -58,8 +58,9 @@ func (p *Plan) Withdraw(proposal *Proposal, b *diag.Blocker) {
 	p.withdraw(s, b)
 }
 
+// setsValue reports whether it puts one of the wanted values into a source.
 func (p *Proposal) setsValue() bool {
-	return len(p.fix.Change.Add)+len(p.fix.Change.Insert)+len(p.fix.Change.Set) > 0
+	return len(p.fix.Change.Add)+len(p.fix.Change.Insert) > 0 || (p.diagnostic.Rule == diag.InvalidValue && len(p.fix.Change.Replace) > 0)
 }
 
 // ByValue orders proposals by how much is lost in withdrawing them, the most first. A value in the source serves

@@ -37,8 +37,14 @@ func (p *Plan) edits(proposal *Proposal) []Edit {
 	for _, e := range p.firstEdits(proposal) {
 		edits = append(edits, Edit{e, true})
 	}
-	for _, e := range p.ownEdits(proposal) {
-		edits = append(edits, Edit{e, false})
+	own := []*Proposal{proposal}
+	if proposal.joined != nil {
+		own = proposal.joined
+	}
+	for _, one := range own {
+		for _, e := range p.ownEdits(one) {
+			edits = append(edits, Edit{e, false})
+		}
 	}
 	return edits
 }

@@ -183,3 +183,11 @@ func Below(instances []*Instance) []*Instance {
 	}
 	return all
 }
+
+// Above returns the instance of a module that this one is, or lies below, or nil.
+func (in *Instance) Above(m *project.Module) *Instance {
+	for in != nil && in.Module != m {
+		in = in.Parent
+	}
+	return in
+}

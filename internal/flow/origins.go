@@ -236,3 +236,11 @@ func (g *Graph) Becomes(c *project.Call, input string, output Origin) bool {
 	declared := c.Child.Outputs[name]
 	return declared != nil && Holds(g.siteOrigins(ArgumentSite(declared, "value"), path), Origin{Ref: syntax.Ref{Root: "var", Name: input}})
 }
+
+// Carries reports whether a map is copied whole into the value of an expression.
+func Carries(e hclsyntax.Expression, o Origin) bool {
+	return slices.ContainsFunc((&tracer{}).trace(e), func(l link) bool {
+		rest, leadsThere := o.Path.after(l.From)
+		return l.Ref == o.Ref && l.At == "" && l.Traits&Derived == 0 && leadsThere && rest == ""
+	})
+}

@@ -72,3 +72,9 @@ func sameStep(a, b string) bool {
 	}
 	return a == b || a != keyStep && b != keyStep && (a == anyStep || b == anyStep)
 }
+
+// Parent returns the path less its last step.
+func (p Path) Parent() Path { return p[:max(0, strings.LastIndex(string(p), separator))] }
+
+// AnyElement returns the path to some element of a collection.
+func AnyElement() Path { return PathOf(anyStep) }

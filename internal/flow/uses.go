@@ -17,7 +17,7 @@ type Use struct {
 	Module  *project.Module
 	Attr    *syntax.Attr // nil if it is planned, or the search was cut short
 	Planned bool
-	Via     Origin // the name by which the argument refers to the map, if it does so whole
+	Via     Origin // the name by which the argument refers to the map
 	At      Path   // where the map stands in the argument's value
 	Traits  Traits
 	// Key is set if only this key is read. Soft says that the read has a fallback.
@@ -163,7 +163,7 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 		} else if inside, picks := l.From.after(p.path); picks {
 			switch key, _ := inside.split(); {
 			case key != anyStep:
-				uses = append(uses, Use{Module: p.module, Attr: a, Key: key, Soft: l.Traits&soft != 0})
+				uses = append(uses, Use{Module: p.module, Attr: a, Via: via, Key: key, Soft: l.Traits&soft != 0})
 			case l.Traits&copied == 0:
 				uses = append(uses, Use{Module: p.module, Attr: a, Via: via, Traits: Derived})
 			}

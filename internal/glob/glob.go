@@ -3,8 +3,11 @@ package glob
 
 import (
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Type reports whether a resource type fits one of the globs, as path.Match reads them.
@@ -33,4 +36,28 @@ func Address(globs []string, name string) bool {
 		ok, _ := path.Match(plain.Replace(glob), strings.ReplaceAll(name, "/", "\x00"))
 		return ok
 	})
+}
+
+// Dir reports whether a glob fits a directory of the project or one above it, and returns what its wildcards match.
+// ** crosses slashes; * and ? do not. The empty glob fits all.
+func Dir(glob, dir string) (match []string, fits bool) {
+	if glob == "" || path.Clean(glob) == "." {
+		return nil, true
+	}
+	wildcards := strings.NewReplacer(`\*\*/`, "(?:(.*?)/)??", `\*\*`, "(.+)", `\*`, "([^/]*)", `\?`, "([^/])")
+	found := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(path.Clean(glob))) + "(?:/|$)").FindStringSubmatch(dir)
+	if found == nil || dir == "." {
+		return nil, false
+	}
+	return found[1:], true
+}
+
+// Wildcards counts those of a glob of directories.
+func Wildcards(glob string) int {
+	return strings.Count(glob, "*") - strings.Count(glob, "**") + strings.Count(glob, "?")
+}
+
+// MalformedDir reports whether a glob of directories can fit none in the project, or uses what Dir does not know.
+func MalformedDir(glob string) bool {
+	return !filepath.IsLocal(glob) || !utf8.ValidString(glob) || strings.ContainsAny(glob, `[]{}\`)
 }

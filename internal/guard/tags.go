@@ -112,7 +112,8 @@ func (g Guard) newKey(i model.Instance, set model.TagSet, e eval.Entry, keys Key
 	}
 	for _, other := range slices.Concat(set.Final.Entries, keys.Added.Entries) {
 		if other.Key != e.Key && strings.EqualFold(other.Key, e.Key) && !slices.Contains(keys.Removed, other.Key) {
-			return diag.HeldBack.Blocks("the keys %q and %q would differ only in case, which its cloud refuses; rename one", other.Key, e.Key)
+			return diag.HeldBack.Blocks("the keys %q and %q would differ only in case, which its cloud refuses; use --rename-key %s",
+				other.Key, e.Key, diag.ShellWord(other.Key+"="+e.Key))
 		}
 	}
 	return nil

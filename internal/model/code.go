@@ -7,6 +7,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/eval"
@@ -200,4 +202,42 @@ func DefaultsReaders(provider *project.Provider, holders []*eval.Instance) []flo
 		}
 	}
 	return sites
+}
+
+// RunInstances returns a module's instances in each known way to run their entry module: one for each variable file that can apply.
+func (c *Code) RunInstances(m *project.Module) (all []*eval.Instance) {
+	runs := c.Tree.Runs()
+	for _, run := range runs {
+		all = append(all, run.Instances(m)...)
+	}
+	for _, in := range c.Tree.Instances(m) {
+		if len(runs) == 0 || runs[0].Top(in.Entry()) == nil || in.Entry().Terragrunt != nil {
+			all = append(all, in)
+		}
+	}
+	return all
+}
+
+// Evaluations returns the value of a part of an argument in each of those, and in each turn of a for_each.
+func (c *Code) Evaluations(m *project.Module, a *syntax.Attr, e hclsyntax.Expression) (values []*eval.Value) {
+	for _, in := range c.RunInstances(m) {
+		scopes := []eval.Scope{in.Scope()}
+		if a.Parent != nil {
+			scopes = in.ScopesOf(a)
+		}
+		for _, scope := range scopes {
+			values = append(values, scope.EvalPart(a, e))
+		}
+	}
+	return values
+}
+
+// Published reports whether a module instance lies in or below a module that code elsewhere may call, with any values and providers.
+func Published(in *eval.Instance) bool {
+	for ; in != nil; in = in.Parent {
+		if m := in.Module; m.Entry() && !m.Root && m.Terragrunt == nil {
+			return true
+		}
+	}
+	return false
 }

@@ -35,23 +35,24 @@ type Module struct {
 	ReadOnly   *ReadOnly // its directory is ignored by git, or lies in another repository
 	Legacy     *ReadOnly // only Terraform 0.11 or earlier runs it
 
-	requirements    map[string]requirement
-	variables       map[string]*Decl
-	resources       map[syntax.Ref]*Resource
-	calls           map[string]*Call
-	mentions        map[syntax.Ref][]*syntax.Attr
-	decls           map[*syntax.Block]*Decl
-	declared        map[syntax.Ref]*Decl
-	names           map[*File]string // the name under which each file is found here
-	taken           []string         // configuration file names in the directory
-	calledElsewhere bool             // by a module that was not loaded, and is no example
-	whole           bool             // selected as a directory
-	lockError       *syntax.Error
-	locked          map[string]string
-	installations   []installation            // sorted by key
-	unparsed        *Module                   // as it was before its files were parsed, for Edited to start from
-	computed        map[callArgument]computed // the sources and versions that are not literals, but constant
-	reachable       map[string]*Module        // by the local sources in its files
+	requirements       map[string]requirement
+	variables          map[string]*Decl
+	resources          map[syntax.Ref]*Resource
+	calls              map[string]*Call
+	mentions           map[syntax.Ref][]*syntax.Attr
+	decls              map[*syntax.Block]*Decl
+	declared           map[syntax.Ref]*Decl
+	names              map[*File]string // the name under which each file is found here
+	taken              []string         // configuration file names in the directory
+	calledElsewhere    bool             // by a module that was not loaded, and is no example
+	calledBySubproject bool
+	whole              bool // selected as a directory
+	lockError          *syntax.Error
+	locked             map[string]string
+	installations      []installation            // sorted by key
+	unparsed           *Module                   // as it was before its files were parsed, for Edited to start from
+	computed           map[callArgument]computed // the sources and versions that are not literals, but constant
+	reachable          map[string]*Module        // by the local sources in its files
 }
 
 func byDir(a, b *Module) int { return strings.Compare(a.Dir, b.Dir) }
@@ -71,7 +72,7 @@ func (m *Module) Broken() bool { return len(m.Errors) > 0 || m.Legacy != nil }
 // Library reports whether the module is there to be called, even if nothing in the project calls it.
 // One that Terragrunt runs is not: it gets its provider and backend from there.
 func (m *Module) Library() bool {
-	return !m.Root && m.Terragrunt == nil && slices.Contains(strings.Split(m.Name, "/"), "modules")
+	return !m.Root && m.Terragrunt == nil && (m.calledBySubproject || slices.Contains(strings.Split(m.Name, "/"), "modules"))
 }
 
 // SharesFiles reports whether one of the module's files is also part of another module.

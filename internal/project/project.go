@@ -26,8 +26,9 @@ type Request struct {
 	FS         FS       // nil means the disk
 	Together   bool     // all modules form one group, which exists even if there are none
 
-	EditGenerated bool // generated files are like any others
-	CountTagMaps  bool // for [Group.TagMaps]
+	EditGenerated   bool // generated files are like any others
+	CountTagMaps    bool // for [Group.TagMaps]
+	SubprojectCalls bool // a module that a nested project calls is known for a library
 }
 
 // getenv returns the last value of an environment variable, and whether it has one.
@@ -100,6 +101,9 @@ func Find(r Request) (*Project, error) {
 		l.dropSubprojects()
 	}
 	l.dropUncertainSources()
+	if r.SubprojectCalls {
+		l.markCalledBySubprojects()
+	}
 	if r.CountTagMaps {
 		l.countTagMaps()
 	}

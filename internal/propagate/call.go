@@ -64,7 +64,7 @@ func (p *modulePlanner) pass(c *project.Call, site flow.Site, with standIn, left
 		p.withhold(c.Decl, s, b, left)
 		return
 	}
-	fix := p.mergeInto(site, value)
+	fix := p.mergeInto(site, s, value)
 	if site.Attr == nil {
 		fix = edit.Fix{Edits: splice.AddArgument(c.Base(), site.Name, value)}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/settings"
 	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -55,6 +56,7 @@ func (p *Planner) createDefaults(s *reach.Source, provider *project.Provider) {
 	}
 	switch b := cmp.Or(uncopyable(fix.Copied), p.defaultsBlocker(s, provider, served)); {
 	case b == nil:
+		p.created[provider] = s
 		p.plan.Merge(d, fix, flow.DefaultsSite(provider), s)
 	case p.settings.CreateDefaultTags: // otherwise each resource is judged by itself, and says why if it gets no tags
 		p.plan.Warn(diag.At(provider.Decl).Says(b.Rule, "not given default %s: %s", s.Family, b.Reason))
@@ -113,4 +115,50 @@ func (p *Planner) refusesDefaults(i model.Instance) *diag.Blocker {
 		return hazard
 	}
 	return nil
+}
+
+// CreateDefaults plans what create_default_tags asks for, and no other edit.
+func (p *Planner) CreateDefaults() {
+	for _, m := range p.code.Modules {
+		for _, provider := range m.Providers {
+			editable := p.settings.CreateDefaultTags && !m.Broken() && m.ReadOnly == nil && provider.Defaults() == nil
+			// A source that is yet to be declared holds nothing that could move there.
+			if s := p.reach.Source(m, provider.Cloud().Family); editable && s.Problem == nil && !s.Missing {
+				p.createDefaults(s, provider)
+			} else if editable && len(p.code.Served(provider, p.code.Tree.Instances(m))) > 0 {
+				p.plan.Warn(diag.At(provider.Decl).
+					Says(diag.HeldBack, "not given default %s: the module has no usable %s; name its map with --source, or use auto", s.Family, s.Text))
+			}
+		}
+	}
+}
+
+// DefaultsName returns the reference that a provider's defaults will consist of, or the zero Reference.
+func (p *Planner) DefaultsName(provider *project.Provider) settings.Reference {
+	s := p.created[provider]
+	switch {
+	case s != nil && s.DefaultsOf != "":
+		return p.DefaultsName(s.Module.Provider(s.DefaultsOf))
+	case s != nil:
+		return s.Reference
+	case p.plan.MergedInto(provider.Module, provider.Defaults()) != "":
+		return settings.Reference{}
+	}
+	return reach.NameOfDefaults(provider)
+}
+
+// DefaultsAfter returns the defaults of a target's provider once the edits are written.
+func (p *Planner) DefaultsAfter(i model.Instance) *eval.Value {
+	provider, holder := i.In.Provider(i.DefaultsFrom)
+	switch {
+	case provider == nil:
+		return i.In.Defaults(i.DefaultsFrom)
+	case p.created[provider] != nil:
+		return p.valueAfter(p.created[provider], holder)
+	case p.plan.MergedInto(provider.Module, provider.Defaults()) != "":
+		return eval.Merge(p.SourceAfter(holder, i.Family), i.In.Defaults(i.DefaultsFrom))
+	case p.plan.Before().ReachesByDefault(i):
+		return eval.Merge(mapOf(p.given[i]), i.In.Defaults(i.DefaultsFrom))
+	}
+	return i.In.Defaults(i.DefaultsFrom)
 }

@@ -69,18 +69,7 @@ func sureToLack(m *eval.Value, key string) bool {
 
 // inEveryRun reports whether a part of an argument passes a test in every known way to run its module.
 func (p *Planner) inEveryRun(m *project.Module, a *syntax.Attr, e hclsyntax.Expression, test func(*eval.Value) bool) bool {
-	trees := p.code.Tree.Runs()
-	if len(trees) == 0 || len(trees[0].Instances(m)) == 0 {
-		trees = []*eval.Tree{p.code.Tree}
-	}
-	for _, tree := range trees {
-		for _, in := range tree.Instances(m) {
-			if !test(in.Scope().EvalPart(a, e)) {
-				return false
-			}
-		}
-	}
-	return true
+	return !slices.ContainsFunc(p.code.Evaluations(m, a, e), func(v *eval.Value) bool { return !test(v) })
 }
 
 // proposeFilters returns the proposals that must be written before a key is added to a map.

@@ -103,7 +103,7 @@ func (p *Planner) hoistIntoLocal(s *reach.Source, site flow.Site, users []user) 
 			d.Affecting(i.FullAddress())
 		}
 	}
-	p.plan.Merge(d, p.mergeInto(site, s.Text), site, s, targets...)
+	p.plan.Merge(d, p.mergeInto(site, s, s.Text), site, s, targets...)
 }
 
 func (p *Planner) mayHoistIntoLocal(s *reach.Source, site flow.Site) bool {

@@ -32,7 +32,7 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *project.Provider)
 		return
 	}
 	if p.newHoist(s).sameThroughProvider(provider, holders, false) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil {
-		p.plan.Merge(d, p.mergeInto(site, s.Text), site, s)
+		p.plan.Merge(d, p.mergeInto(site, s, s.Text), site, s)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/splice"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -63,12 +64,25 @@ type homeFinder struct {
 	*Planner
 	follows bool // it goes on to the maps that this one is made from
 	depth   int
+	// What is to be added may rule out the homes in other modules than this one, and those of variables.
+	only       *project.Module
+	expression bool
 }
 
 const (
 	partOfLarger = "it is a part of a larger value; add the key by hand"
 	maxHomeDepth = 16 // ends cycles
 )
+
+func (p *Planner) homeFinder(s *reach.Source) homeFinder {
+	f := homeFinder{Planner: p, follows: s.Follows}
+	for _, w := range p.wantedValues(s) {
+		if f.expression = f.expression || w.Expression; w.own {
+			f.only = s.Module
+		}
+	}
+	return f
+}
 
 // of returns the homes of a named map, and why it may get its value elsewhere, or "".
 func (f homeFinder) of(in *eval.Instance, o flow.Origin) (homes []home, elsewhere string) {
@@ -183,7 +197,8 @@ func (f homeFinder) takeKeys(homes []home, o flow.Origin) bool {
 	return !slices.ContainsFunc(homes, func(h home) bool {
 		m := h.module()
 		replaceable := h.ofVariable() && (slices.ContainsFunc(m.VarFiles, (*project.VarFile).Opaque) || len(m.Callers) > 0 || !m.Root)
-		return replaceable || f.unwritable(h) != nil || (o.Ref.Root == "var" && f.code.Flow.DropsKeys(m.Variable(o.Ref.Name), o.Path))
+		unfit := (f.only != nil && m != f.only) || (f.expression && h.ofVariable())
+		return unfit || replaceable || f.unwritable(h) != nil || (o.Ref.Root == "var" && f.code.Flow.DropsKeys(m.Variable(o.Ref.Name), o.Path))
 	})
 }
 

@@ -31,12 +31,14 @@ type Planner struct {
 	tagsAfter    map[*eval.Value]*eval.Value // by the tags before
 	nulls        map[*reach.Source]nulls
 	shared       map[model.ModuleFamily][]*sharedMap
+	wanted       map[model.ModuleFamily][]wanted
 	blockedCalls map[flow.Site]bool
 	standIns     map[standInFor]standIn
 
-	given  map[model.Instance][]splice.Pair // the values that are added to a map which reaches it
-	placed map[placement]*edit.Proposal
-	unread map[*model.Target]bool // remote modules that get a new key unseen
+	given   map[model.Instance][]wanted // the values that are added to a map which reaches it
+	placed  map[placement]*edit.Proposal
+	created map[*project.Provider]*reach.Source // what its new defaults are
+	unread  map[*model.Target]bool              // remote modules that get a new key unseen
 }
 
 type sourceInstance struct {
@@ -51,7 +53,8 @@ func New(plan *edit.Plan) *Planner {
 		code: code, settings: code.Settings, plan: plan, reach: plan.After(), guard: guard.New(plan),
 		sourcesAfter: map[sourceInstance]*eval.Value{}, tagsAfter: map[*eval.Value]*eval.Value{}, nulls: map[*reach.Source]nulls{},
 		shared: map[model.ModuleFamily][]*sharedMap{}, blockedCalls: map[flow.Site]bool{}, standIns: map[standInFor]standIn{},
-		given: map[model.Instance][]splice.Pair{}, placed: map[placement]*edit.Proposal{}, unread: map[*model.Target]bool{},
+		wanted: map[model.ModuleFamily][]wanted{}, created: map[*project.Provider]*reach.Source{},
+		given: map[model.Instance][]wanted{}, placed: map[placement]*edit.Proposal{}, unread: map[*model.Target]bool{},
 	}
 }
 
@@ -69,6 +72,8 @@ func (p *Planner) valueAfter(s *reach.Source, in *eval.Instance) *eval.Value {
 	now := eval.Merge()
 	if !s.Missing {
 		now = s.Value(in)
+	} else if s.Wraps.Text != "" {
+		now = in.Lookup(s.Wraps.Text)
 	}
 	after := eval.Merge(now)
 	if in.Parent == nil {
@@ -85,7 +90,7 @@ func (p *Planner) valueAfter(s *reach.Source, in *eval.Instance) *eval.Value {
 func (p *Planner) entrySourceAfter(s *reach.Source, in *eval.Instance, now *eval.Value) *eval.Value {
 	var parts []*eval.Value
 	m := s.Module
-	if setFromOutside := !m.Root || m.Terragrunt != nil || len(m.ValuesOf(s.Input)) > 0; s.Missing && setFromOutside {
+	if setFromOutside := !m.Root || m.Terragrunt != nil || len(m.ValuesOf(s.Input)) > 0; s.Missing && s.IsVariable() && setFromOutside {
 		parts = append(parts, &eval.Value{})
 	}
 	if len(m.Callers) == 0 {
@@ -154,8 +159,16 @@ func (p *Planner) merging(site flow.Site, s *reach.Source) guard.Change {
 	}}
 }
 
-// mergeInto returns the fix that merges a value into the argument at a site.
-func (p *Planner) mergeInto(site flow.Site, value string) edit.Fix {
+// mergeInto returns the fix that merges a source, worded as value, into the argument at a site.
+// A new local takes the place of the variable that it wraps.
+func (p *Planner) mergeInto(site flow.Site, s *reach.Source, value string) edit.Fix {
+	if s.Wraps.Text != "" && site.Attr != nil {
+		for _, part := range project.MergedParts(site.Attr.Expr()) {
+			if o, _ := flow.Named(part); o == s.Wraps.Origin {
+				return edit.Fix{Attr: site.Attr, Change: splice.NewExpression(part, value)}
+			}
+		}
+	}
 	return edit.Fix{Attr: site.Attr, Change: splice.MapChange{Merge: value, MergeWin: p.settings.SourceWins}}
 }
 

@@ -25,6 +25,13 @@ func TestPlanner(t *testing.T) {
 		call     = "module \"m\" { source = \"./m\" }\n-- m/main.tf --\n"
 	)
 	type options = settings.Settings
+	asking := func(key, value string) *options {
+		s := &options{}
+		if err := s.AddValues("", settings.Values{Tags: map[string]string{key: value}}); err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
 	for _, tt := range []struct {
 		name    string
 		s       *options
@@ -44,9 +51,9 @@ func TestPlanner(t *testing.T) {
 		{"copied tags", &options{}, "resource \"aws_vpc\" \"b\" { tags = aws_vpc.a.tags }\nresource \"aws_vpc\" \"a\" {}", "aws_vpc.a [S]"},
 		{"a call", &options{}, call + two, "aws_vpc.a aws_vpc.b module.m [S]"},
 		{"a call with nothing to tag", &options{}, call + `resource "aws_ssm_activation" "x" {}`, "aws_ssm_activation.x:forces-replacement []"},
-		{"a new value", &options{Tags: map[string]string{"T": "t"}}, shared, "local.common var.tags:missing-key [C S T]"},
-		{"a value that is there", &options{Tags: map[string]string{"S": "other"}}, shared, "local.common var.tags:held-back [C S]"},
-		{"a key in another case", &options{Tags: map[string]string{"s": "s"}}, shared, "local.common var.tags:held-back [C S]"},
+		{"a new value", asking("T", "t"), shared, "local.common var.tags:missing-key [C S T]"},
+		{"a value that is there", asking("S", "other"), shared, "local.common var.tags:held-back [C S]"},
+		{"a key in another case", asking("s", "s"), shared, "local.common var.tags:held-back [C S]"},
 	} {
 		for f := range catalog.Families {
 			tt.s.Sources[f] = []settings.Reference{settings.Variable(f.String())}

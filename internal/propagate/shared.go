@@ -13,7 +13,6 @@ import (
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/settings"
-	"github.com/tagfix/tagfix/internal/splice"
 )
 
 // A sharedMap is one of the maps that hold an entry module's shared tags. With auto there may be several,
@@ -58,16 +57,19 @@ func (p *Planner) sharedMaps(s *reach.Source) []*sharedMap {
 
 func (p *Planner) namedMap(s *reach.Source, in *eval.Instance, outer settings.Reference, inner flow.Origin) *sharedMap {
 	shared := &sharedMap{name: outer.Text, at: p.named(s, outer).At}
-	finder := homeFinder{Planner: p, follows: s.Follows}
+	finder := p.homeFinder(s)
 	shared.homes, shared.elsewhere = finder.of(in, inner)
 	if inner != outer.Origin && (shared.elsewhere != "" || !finder.takeKeys(shared.homes, inner)) {
 		inner = outer.Origin // the few that take the inner map alone go without
 		shared.homes, shared.elsewhere = finder.of(in, inner)
 	}
-	if s.Missing && shared.elsewhere == noValue {
-		shared.elsewhere = "" // its declaration will have a default
-	}
-	if s.Follows && !outer.IsVariable() {
+	switch undeclared := s.Missing && outer == s.Reference; {
+	case undeclared && (shared.elsewhere == noValue || !outer.IsVariable()):
+		shared.elsewhere = "" // its declaration will hold the values
+		if s.Wraps.Text != "" {
+			shared.whole = in.Lookup(s.Wraps.Text).Tags()
+		}
+	case s.Follows && !outer.IsVariable():
 		shared.whole = in.Lookup(outer.Text).Tags()
 	}
 	shared.serves = func(i model.Instance) bool {
@@ -102,7 +104,7 @@ func (p *Planner) providerMaps(s *reach.Source, top *eval.Instance) (all []*shar
 			at:    func() *diag.Diagnostic { return diag.AtAttr(c.provider.Module, a) },
 			whole: c.holder.Defaults(c.provider.Name),
 		}
-		shared.homes, shared.elsewhere = homeFinder{Planner: p, follows: true}.within(home{c.holder, a, a.Expr(), ""}, nil)
+		shared.homes, shared.elsewhere = p.homeFinder(s).within(home{c.holder, a, a.Expr(), ""}, nil)
 		inProvider := slices.ContainsFunc(shared.homes, func(h home) bool { return h.attr == a })
 		shared.serves = func(i model.Instance) bool {
 			return of(i) == c && (!inProvider || flow.Holds(p.reach.AtEntry(i.In, i.Origins(p.reach.Flow)), flow.Defaults()))
@@ -118,7 +120,7 @@ func (p *Planner) providerMaps(s *reach.Source, top *eval.Instance) (all []*shar
 // One that is refused may be fine beside a later one, so it is tried again until a round accepts no more.
 func (p *Planner) judgeKeys(s *reach.Source, shared *sharedMap) {
 	shared.refused, shared.filters = map[string]*diag.Blocker{}, map[string][]filter{}
-	var accepted []splice.Pair
+	var accepted []wanted
 	for progress := !s.Missing || s.Follows; progress; { // nothing uses a variable that is not declared
 		progress = false
 		for _, pair := range p.wantedValues(s) {
@@ -133,7 +135,7 @@ func (p *Planner) judgeKeys(s *reach.Source, shared *sharedMap) {
 }
 
 // keyBlocker judges one pair beside those that are accepted, and records the filters that it needs.
-func (p *Planner) keyBlocker(s *reach.Source, shared *sharedMap, accepted []splice.Pair, pair splice.Pair) *diag.Blocker {
+func (p *Planner) keyBlocker(s *reach.Source, shared *sharedMap, accepted []wanted, pair wanted) *diag.Blocker {
 	shared.filters[pair.Key] = nil
 	if shared.whole != nil && shared.whole.Has(pair.Key) {
 		return nil // nothing is added
@@ -142,8 +144,17 @@ func (p *Planner) keyBlocker(s *reach.Source, shared *sharedMap, accepted []spli
 		if b := p.plan.WithdrawnKey(h.attr, pair.Key); b != nil {
 			return b
 		}
-		if _, twin := guard.CaseTwins(mapOf([]splice.Pair{pair}), eval.Merge(cmp.Or(shared.whole, h.value()), h.value())); twin != "" {
-			return diag.HeldBack.Blocks("it has the key %q, which differs only in case; use that spelling", twin)
+		if pair.own && h.module() != s.Module {
+			return diag.NotRewritten.Blocks("it is written in %s, which other modules may share; add the key to this module's tags by hand",
+				h.module().Path)
+		}
+		if pair.Expression && h.ofVariable() {
+			return diag.NotRewritten.Blocks("a variable can hold no expression; merge it in a local, and name that with --source")
+		}
+		now := eval.Merge(cmp.Or(shared.whole, h.value()), h.value())
+		if _, twin := guard.CaseTwins(mapOf([]wanted{pair}), now); twin != "" && !p.renamedTo(s, pair.Key, now) {
+			return diag.HeldBack.Blocks("it has the key %q, which differs only in case; use that spelling, or --rename-key %s",
+				twin, diag.ShellWord(twin+"="+pair.Key))
 		}
 	}
 	if shared.name == s.Text && s.IsVariable() && s.Input == "" && !s.Generated {
@@ -151,7 +162,7 @@ func (p *Planner) keyBlocker(s *reach.Source, shared *sharedMap, accepted []spli
 	}
 	for _, c := range p.changesTo(s, shared) {
 		for u := range p.code.Uses(c.site, c.path) {
-			arriving := slices.DeleteFunc(slices.Clone(accepted), func(earlier splice.Pair) bool { return shared.filtered(earlier.Key, u) })
+			arriving := slices.DeleteFunc(slices.Clone(accepted), func(earlier wanted) bool { return shared.filtered(earlier.Key, u) })
 			added := mapOf(append(arriving, pair))
 			b := p.guard.CheckUse(guard.Change{Site: c.site, Family: s.Family, In: func(in *eval.Instance) guard.Keys {
 				return guard.Keys{Added: added, Now: c.now(in).Tags()}
@@ -167,6 +178,11 @@ func (p *Planner) keyBlocker(s *reach.Source, shared *sharedMap, accepted []spli
 		}
 	}
 	return nil
+}
+
+// renamedTo reports whether a map has a key that is to get this name.
+func (p *Planner) renamedTo(s *reach.Source, key string, m *eval.Value) bool {
+	return slices.ContainsFunc(p.settings.Operations[s.Family].OldNames(key), m.Has)
 }
 
 // A changedMap is a map that gets a key, as its users know it.
@@ -190,11 +206,11 @@ func (p *Planner) changesTo(s *reach.Source, shared *sharedMap) (all []changedMa
 }
 
 // acceptedValues returns the wanted values that some map of a source will get.
-func (p *Planner) acceptedValues(s *reach.Source) []splice.Pair {
+func (p *Planner) acceptedValues(s *reach.Source) []wanted {
 	if !p.settings.Enabled(p.valuesRule()) {
 		return nil
 	}
-	return slices.DeleteFunc(p.wantedValues(s), func(pair splice.Pair) bool {
+	return slices.DeleteFunc(p.wantedValues(s), func(pair wanted) bool {
 		return !slices.ContainsFunc(p.sharedMaps(s), func(shared *sharedMap) bool {
 			return shared.refused[pair.Key] == nil && !p.setOnlyInReadOnly(s, shared)
 		})

@@ -39,7 +39,7 @@ func (p *Planner) targetFix(t *model.Target, s *reach.Source) (edit.Fix, *diag.B
 	case t.Kind.Form == catalog.KeyValueList:
 		return p.keyValueFix(t, s)
 	case t.Site.Attr != nil:
-		return p.mergeInto(t.Site, value), nil
+		return p.mergeInto(t.Site, s, value), nil
 	case t.NewBlock != "":
 		return edit.Fix{Edits: splice.AddBlock(t.Holder, fmt.Sprintf(t.NewBlock, s.Text))}, nil
 	}

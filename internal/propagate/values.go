@@ -2,7 +2,6 @@ package propagate
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -40,9 +39,13 @@ func (p *Planner) addValuesTo(s *reach.Source) {
 		}
 		return
 	}
-	for _, key := range slices.Sorted(maps.Keys(p.settings.Tags)) {
-		if s.Family.Key(key) == "" {
-			p.plan.Notice("tag %q is not used as a Google label, since the key of a label must start with a letter", key)
+	for _, v := range reach.Wanted(p.settings, m) {
+		if s.Family.Key(v.Key) == "" {
+			p.plan.Notice("tag %q is not used as a Google label, since the key of a label must start with a letter", v.Key)
+		}
+		if name := reach.Undeclared(m, v); name != "" {
+			p.plan.Warn(s.At().OnKey(v.Key).
+				Says(diag.NotRewritten, "%q is not added, since this module has no %s; declare that, or give the key a value in a path block", v.Key, name))
 		}
 	}
 	asTags := p.plan.Values(model.ModuleFamily{Module: m, Family: catalog.Tags})
@@ -54,19 +57,23 @@ func (p *Planner) addValuesTo(s *reach.Source) {
 	}
 }
 
-func (p *Planner) addPairs(s *reach.Source, pairs []splice.Pair) {
+func (p *Planner) addPairs(s *reach.Source, pairs []wanted) {
 	values := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}}
 	for _, shared := range p.sharedMaps(s) {
-		if undeclared := s.Missing && shared.name == s.Text; undeclared && !p.plan.Uses(s.ModuleFamily) {
+		undeclared := s.Missing && shared.name == s.Text
+		if undeclared && !p.plan.Uses(s.ModuleFamily) {
 			continue
-		} else if undeclared {
-			values.Declared = pairs
+		}
+		for _, pair := range pairs {
+			if undeclared && shared.refused[pair.Key] == nil && (shared.whole == nil || !shared.whole.Has(pair.Key)) {
+				values.Declared = append(values.Declared, pair.Pair)
+			}
 		}
 		v := valuePlanner{p, shared, s, p.reachedBy(s, shared), values}
 		certain := map[string]string{}
 		for _, pair := range pairs {
 			_, inTheOthers := values.Certain[pair.Key]
-			if v.add(pair) && (inTheOthers || values.Certain == nil) {
+			if v.add(pair) && !pair.Expression && (inTheOthers || values.Certain == nil) {
 				certain[pair.Key] = pair.Value
 			}
 		}
@@ -106,10 +113,14 @@ type placement struct {
 }
 
 // add reports whether the map is certain to hold the value afterwards.
-func (v valuePlanner) add(pair splice.Pair) (certain bool) {
+func (v valuePlanner) add(pair wanted) (certain bool) {
 	if e, _ := cmp.Or(v.whole, eval.Merge()).Entry(pair.Key); v.whole != nil && v.whole.Has(pair.Key) {
 		v.Present[pair.Key] = v.Present[pair.Key] || len(v.reached) > 0
 		return v.keepOrOverwrite(e.At.Attr, e, pair, v.whole.Sensitive)
+	}
+	if v.whole != nil && v.renamedTo(v.source, pair.Key, v.whole) {
+		v.Present[pair.Key] = true
+		return false
 	}
 	lacking, certain := v.lacking(pair)
 	certain = !v.mayBeReplaced() && v.elsewhere == "" && certain
@@ -148,7 +159,7 @@ func (v valuePlanner) mayBeReplaced() bool {
 }
 
 // lacking returns the homes that lack a key, and whether all would have the wanted value if those got it.
-func (v valuePlanner) lacking(pair splice.Pair) (lacking []home, certain bool) {
+func (v valuePlanner) lacking(pair wanted) (lacking []home, certain bool) {
 	certain = v.whole == nil || !v.whole.Open
 	for _, h := range v.homes {
 		now := h.value()
@@ -160,6 +171,8 @@ func (v valuePlanner) lacking(pair splice.Pair) (lacking []home, certain bool) {
 		case now.Has(pair.Key):
 			certain = v.keepOrOverwrite(h.attr, e, pair, now.Sensitive) && certain
 			continue
+		case v.renamedTo(v.source, pair.Key, now):
+			v.Present[pair.Key], certain = true, false
 		case !h.writes(pair.Key):
 			lacking = append(lacking, h)
 		}
@@ -171,7 +184,7 @@ func (v valuePlanner) lacking(pair splice.Pair) (lacking []home, certain bool) {
 	return lacking, certain
 }
 
-func (v valuePlanner) addTo(h home, pair splice.Pair) {
+func (v valuePlanner) addTo(h home, pair wanted) {
 	var getting []model.Instance
 	for _, i := range v.reached {
 		if slices.ContainsFunc(v.filters[pair.Key], func(f filter) bool { return f.use.Target == i.Target }) {
@@ -186,7 +199,7 @@ func (v valuePlanner) addTo(h home, pair splice.Pair) {
 	filters, place := v.proposeFilters(pair.Key), placement{h.module(), h.attr, h.path, pair.Key}
 	if _, done := v.placed[place]; !done {
 		d := diag.AtAttr(h.module(), h.attr).Says(v.valuesRule(), "%s lacks the key %q", v.name, pair.Key).OnKey(pair.Key)
-		v.placed[place] = v.plan.Propose(d, edit.Fix{Attr: h.attr, Change: v.addition(h, pair, v.source.Follows), After: filters})
+		v.placed[place] = v.plan.Propose(d, edit.Fix{Attr: h.attr, Change: v.addition(h, pair.Pair, v.source.Follows), After: filters})
 	}
 	if proposal := v.placed[place]; proposal != nil {
 		v.plan.Credit(proposal, addresses(getting))
@@ -203,19 +216,22 @@ func addresses(instances []model.Instance) (all []string) {
 
 // keepOrOverwrite judges a key that is there, and reports whether it will have the wanted value.
 // Its value stays, unless a requirement forbids it.
-func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair splice.Pair, secret bool) (wanted bool) {
+func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted, secret bool) (wanted bool) {
 	s := v.source
 	value, known := e.Value.String()
-	if e.Value.Kind != eval.Null && (!known || value == pair.Value) {
-		return known
-	}
 	key, literal := model.LiteralKeyAt(e.At)
+	isExpression := literal && string(key.Value().Range().SliceBytes(e.At.Attr.File.Src)) == pair.Value
+	if agrees := !known || value == pair.Value || isExpression || e.Value.Same(pair.value); e.Value.Kind != eval.Null && agrees {
+		return known
+	} else if v.settings.Operations[s.Family].NewValue(pair.Key, value) == pair.Value {
+		return false // outdated-value sees to it
+	}
 	writtenHere := literal && e.Value.At.Attr == a
-	forbidden := v.settings.Enabled(diag.InvalidValue) && v.settings.Forbids(s.Family, pair.Key, value) != ""
+	forbidden := v.settings.Enabled(diag.InvalidValue) && !pair.Expression && v.settings.Forbids(s.Module.Name, s.Family, pair.Key, value) != ""
 	if writtenHere && forbidden && v.refused[pair.Key] == nil && v.plan.Unwritable(diag.InvalidValue, diag.PositionOf(a)) == nil {
 		d := diag.AtAttr(e.At.Module, a).OnKey(pair.Key).Affecting(addresses(v.reached)...).
 			Says(diag.InvalidValue, "the value of %q in %s is not allowed, and --tag gives one that is", pair.Key, v.name)
-		fix := edit.Fix{Attr: a, Change: splice.MapChange{Set: []splice.Setting{{Item: key.Item(), Value: pair.Value}}}}
+		fix := edit.Fix{Attr: a, Change: splice.NewValue(key.Value(), pair.Value)}
 		v.Proposals[pair.Key] = append(v.Proposals[pair.Key], v.plan.Propose(d, fix))
 		return true
 	}
@@ -223,7 +239,11 @@ func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair splice.
 	if e.At.Attr != nil {
 		d = diag.AtPlace(e.At)
 	}
-	d.Says(diag.HeldBack, "%s already gives %q another value, which is kept; change it by hand if that is wrong", v.name, pair.Key)
+	way := "change it by hand"
+	if !pair.Expression && !secret {
+		way = "use --set-value " + diag.ShellWord(pair.Key+"="+pair.Value)
+	}
+	d.Says(diag.HeldBack, "%s already gives %q another value, which is kept; %s if that is wrong", v.name, pair.Key, way)
 	d.Secret = secret
 	v.plan.Warn(d.OnKey(pair.Key))
 	return false

@@ -7,8 +7,8 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/eval"
-	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/settings"
 	"github.com/tagfix/tagfix/internal/splice"
 )
 
@@ -18,47 +18,63 @@ func (p *Planner) valuesRule() *diag.Rule {
 	return rules[max(0, slices.IndexFunc(rules, p.settings.Enabled))]
 }
 
-// wantedValues returns the values to put into a source: those of --tag, and those that the stacks share.
-func (p *Planner) wantedValues(s *reach.Source) []splice.Pair {
-	values, spelling := map[string]string{}, s.Family
-	if s.Family == catalog.Tags {
-		maps.Copy(values, p.settings.SharedStackTags())
-	}
-	if !uncalledLibrary(s.Module) {
-		maps.Copy(values, p.settings.Tags)
-	}
-	if len(values) > 0 && p.reach.ServesBoth(s.Module) {
-		spelling = catalog.Labels // the stricter of the two
-	}
-	var pairs []splice.Pair
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		pair := splice.Pair{Key: spelling.Key(key), Value: spelling.Value(values[key])}
-		if pair.Key != "" && !slices.ContainsFunc(pairs, func(earlier splice.Pair) bool { return earlier.Key == pair.Key }) {
-			pairs = append(pairs, pair)
-		}
-	}
-	return pairs
+// A wanted tag is to be put into one source.
+type wanted struct {
+	splice.Pair
+	value *eval.Value
+	own   bool // no other module may hold it
 }
 
-// uncalledLibrary reports whether a module's callers are all elsewhere. A value in it would become the default for each of them.
-func uncalledLibrary(m *project.Module) bool { return m.Library() && len(m.Callers) == 0 }
+// wantedValues returns the values to put into a source: those that were asked for, and those that the stacks share.
+func (p *Planner) wantedValues(s *reach.Source) []wanted {
+	all, done := p.wanted[s.ModuleFamily]
+	if done {
+		return slices.Clone(all)
+	}
+	byKey, spelling := map[string]settings.Value{}, s.Family
+	for key, text := range p.settings.SharedStackTags() {
+		if s.Family == catalog.Tags {
+			byKey[key] = settings.Value{Key: key, Text: text}
+		}
+	}
+	for _, v := range reach.Wanted(p.settings, s.Module) {
+		if reach.Undeclared(s.Module, v) == "" {
+			byKey[v.Key] = v
+		}
+	}
+	if len(byKey) > 0 && p.reach.ServesBoth(s.Module) {
+		spelling = catalog.Labels // the stricter of the two
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		v := byKey[key]
+		w := wanted{Pair: splice.Pair{Key: spelling.Key(key), Value: spelling.Value(v.Text)}, own: v.Own}
+		if w.value = eval.Text(w.Value); v.Expression {
+			w.Value, w.Expression, w.value = v.Text, true, p.code.Sample(s.Module, v.Attr)
+		}
+		if w.Key != "" && !slices.ContainsFunc(all, func(earlier wanted) bool { return earlier.Key == w.Key }) {
+			all = append(all, w)
+		}
+	}
+	p.wanted[s.ModuleFamily] = all
+	return slices.Clone(all)
+}
 
 // Libraries returns the paths of the named modules that get no values from --tag, since they are libraries.
 func (p *Planner) Libraries() (paths []string) {
 	for _, m := range p.code.Modules {
 		editable := m.Selected && !m.Broken() && m.ReadOnly == nil
 		takesTags := p.code.TagsBelow(m, catalog.Tags) || p.code.TagsBelow(m, catalog.Labels)
-		if len(p.settings.Tags) > 0 && editable && takesTags && uncalledLibrary(m) {
+		if editable && takesTags && m.Library() && len(m.Callers) == 0 && len(p.settings.ValuesIn(m.Name)) > 0 {
 			paths = append(paths, m.Path)
 		}
 	}
 	return paths
 }
 
-func mapOf(pairs []splice.Pair) *eval.Value {
+func mapOf(tags []wanted) *eval.Value {
 	var entries []eval.Entry
-	for _, pair := range pairs {
-		entries = append(entries, eval.Entry{Key: pair.Key, Value: eval.Text(pair.Value)})
+	for _, tag := range tags {
+		entries = append(entries, eval.Entry{Key: tag.Key, Value: tag.value})
 	}
 	return eval.MapOf(entries)
 }

@@ -16,7 +16,7 @@ import (
 // The fixer breaks nothing, changes nothing but tags, and its impact is what happens to those.
 // The two properties share their trees, since OpenTofu takes most of the time.
 func TestResult(t *testing.T) {
-	c := eachSeed(t, checkResult(func(*tree, *analyze.Options) {}))
+	c := eachSeed(t, checkResult(func(*tree, *analyze.Options) judge { return nil }))
 	c.atLeast(t, 30, "trees held back by the check", "valid trees")
 	c.atLeast(t, 20, "trees held back for a condition", "valid trees")
 	c.atLeast(t, 10, "trees held back for another argument", "valid trees")
@@ -36,17 +36,21 @@ func TestResult(t *testing.T) {
 
 // The same holds where the fixer follows the tags that a tree has.
 func TestResultOfAuto(t *testing.T) {
-	c := eachSeed(t, checkResult(func(_ *tree, o *analyze.Options) {
+	c := eachSeed(t, checkResult(func(_ *tree, o *analyze.Options) judge {
 		o.Sources, o.SourceWins = []string{"auto"}, false
 		for key := range o.Tags {
 			o.Tags[key] = "shared" // it may go into a map that is not sensitive
 		}
+		return nil
 	}))
 	c.atLeast(t, 60, "trees whose tags change", "valid trees")
 	c.atLeast(t, 85, "changes compared", "changes")
 }
 
-func checkResult(ask func(*tree, *analyze.Options)) func(*testing.T, uint64, string, *tally) {
+// A judge says whether the tags of one instance differ as was asked.
+type judge func(t *testing.T, f fixed, address string, was, now map[string]string, c *tally)
+
+func checkResult(ask func(*tree, *analyze.Options) judge) func(*testing.T, uint64, string, *tally) {
 	return func(t *testing.T, seed uint64, dir string, c *tally) {
 		tr := generateWithHazards(seed)
 		var before, after side
@@ -56,7 +60,7 @@ func checkResult(ask func(*tree, *analyze.Options)) func(*testing.T, uint64, str
 		}
 		c.add("valid trees")
 		o := tr.request(filepath.Join(dir, "code"))
-		ask(tr, &o)
+		asAsked := ask(tr, &o)
 		t.Logf("--tag %v, --source %v, --var-file %v, source wins %t, no hoist %t",
 			o.Tags, o.Sources, o.VarFiles, o.SourceWins, o.NoHoist)
 		write(t, o.Dir, tr.files)
@@ -71,6 +75,11 @@ func checkResult(ask func(*tree, *analyze.Options)) func(*testing.T, uint64, str
 		after.explanations = tr.explain(t, o)
 		checkOnlyTagsDiffer(t, before.outcomes, after.outcomes, c)
 		tr.checkImpact(t, f.impact, before, after, c)
+		for address, was := range before.outcomes {
+			if asAsked != nil {
+				asAsked(t, f, address, was.tags, after.outcomes[address].tags, c)
+			}
+		}
 	}
 }
 

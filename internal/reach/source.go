@@ -20,7 +20,7 @@ type Source struct {
 	settings.Reference
 	Entry   bool          // the module is an entry module
 	Input   string        // the variable through which callers pass it; empty if they cannot
-	Missing bool          // that variable is not declared yet
+	Missing bool          // it is not declared yet
 	Problem *diag.Blocker // why it must not be used
 	// Wrapper is a called module's own value of a preferred name, such as local.tags; its Text is empty if there is none.
 	// It takes the input's place in edits once the input flows into it.
@@ -32,6 +32,8 @@ type Source struct {
 	Choices []Choice
 	// DefaultsOf names the provider configuration whose defaults the source is, if it has no name of its own.
 	DefaultsOf string
+	// Wraps is the variable that a local which is yet to be declared takes the place of, if there is one.
+	Wraps settings.Reference
 	// Generated says that the module uses it without declaring it, so something else must write the declaration.
 	Generated bool
 }
@@ -109,6 +111,7 @@ func (c chooser) source(m *project.Module, f catalog.Family) *Source {
 		s := &Source{ModuleFamily: key, Entry: m.Entry(), Follows: slices.ContainsFunc(c.preferred[f], settings.Reference.IsWord)}
 		if s.Entry {
 			c.chooseForEntry(s)
+			c.makeRoomForExpressions(s)
 		} else {
 			c.chooseInput(s)
 		}

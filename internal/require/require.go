@@ -23,6 +23,17 @@ type Rule struct {
 	Except     []string       // globs of types that are exempt
 	TFLintRule string         // the tflint rule that asks for it, whose tflint-ignore comments then count
 	FoldValues bool           // OneOf is compared in any letter case, as Azure Policy does
+	Within     string         // a glob of directories; empty means all
+	Outside    []string       // globs of the directories where a later rule takes its place
+}
+
+// HoldsIn reports whether the rule is the one for its key in the entry module of a directory of the project.
+func (r Rule) HoldsIn(dir string) bool {
+	fits := func(pattern string) bool {
+		_, fits := glob.Dir(pattern, dir)
+		return fits
+	}
+	return fits(r.Within) && !slices.ContainsFunc(r.Outside, fits)
 }
 
 // AppliesTo reports whether resources of a type must have the key.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -29,11 +28,17 @@ type Settings struct {
 
 	// Sources are in order of preference. Each list holds a variable, to declare where a module has none of them.
 	Sources      [catalog.Families][]Reference
-	Tags         map[string]string
+	values       []pathValues
 	ModuleInputs []ModuleInput
 	Follow       []string
 
 	NoHoist, CreateDefaultTags, SourceWins, AllowReplace bool
+
+	// Operations are spelled for each family, and hold only those whose rules are on.
+	Operations             [catalog.Families]Operations
+	Dedupe, OperationsOnly bool
+	// Selectors returns those of the whole project. It is nil where they are not known.
+	Selectors func() []Selector
 
 	Partition                  string
 	ISOUntaggable, ISOTaggable []string
@@ -99,7 +104,7 @@ func (s *Settings) Check() error {
 	case s.Narrow && len(s.IgnoreKeys) == 0:
 		return errors.New("--narrow needs the keys that policy manages, or it would leave none ignored; add --ignore-key or --policy")
 	}
-	return cmp.Or(s.checkTypeGlobs(), s.checkTags())
+	return cmp.Or(s.checkTypeGlobs(), s.checkValues(), s.checkOperations())
 }
 
 func (s *Settings) checkTypeGlobs() error {
@@ -119,39 +124,13 @@ func (s *Settings) checkTypeGlobs() error {
 	return nil
 }
 
-// checkTags also drops a tag whose value a requirement forbids.
-func (s *Settings) checkTags() error {
-	for _, key := range slices.Sorted(maps.Keys(s.Tags)) {
-		if strings.TrimSpace(key) == "" || catalog.Reserved(key) {
-			return fmt.Errorf("tag %q: the key is blank, or has the prefix aws:, which AWS reserves; choose another", key)
-		}
-		if problem := s.Forbids(catalog.Tags, key, s.Tags[key]); problem != "" {
-			s.Notices = append(s.Notices, fmt.Sprintf("tag %q is not added, since its value %s", key, problem))
-			delete(s.Tags, key)
-		}
-	}
-	s.LabelClash = labelClash(s.Tags)
-	return nil
-}
-
-func labelClash(tags map[string]string) error {
-	keyOf := map[string]string{} // by label
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		label := catalog.Labels.Key(key)
-		other, taken := keyOf[label]
-		if taken && label != "" && catalog.Labels.Value(tags[other]) != catalog.Labels.Value(tags[key]) {
-			return fmt.Errorf("tags %q and %q are both the Google label %q, with different values; drop or rename one", other, key, label)
-		}
-		keyOf[label] = key
-	}
-	return nil
-}
-
-// Forbids returns what a requirement has against a key's value, or "".
-func (s *Settings) Forbids(f catalog.Family, key, value string) string {
+// Forbids returns what a requirement has against a key's value in the entry module of a directory, or "".
+// With no directory, it asks only the requirements that hold everywhere.
+func (s *Settings) Forbids(dir string, f catalog.Family, key, value string) string {
 	kind := catalog.Type{Cloud: f.Provider().Cloud}
 	for _, rule := range s.Require {
-		if problem, _ := rule.CheckValue(kind, value); problem != "" && rule.KeyFor(kind) == key {
+		holds := rule.HoldsIn(dir) && (dir != "" || (rule.Within == "" && len(rule.Outside) == 0))
+		if problem, _ := rule.CheckValue(kind, value); holds && problem != "" && rule.KeyFor(kind) == key {
 			return problem
 		}
 	}

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -24,8 +25,8 @@ func TestCheck(t *testing.T) {
 		`--narrow needs the keys`:               {Narrow: true},
 		`require "K": "a[" is not a valid glob`: {Require: []require.Rule{{Key: "K", Except: []string{"a["}}}},
 		`<nil> ["a[" is not a valid glob`:       {IgnoreKeys: []IgnoreKey{{Key: "K", Types: []string{"a["}}}},
-		`tag " ": the key is blank`:             {Tags: map[string]string{" ": "v"}},
-		`tag "AWS:a": the key is blank, or has`: {Tags: map[string]string{"AWS:a": "v"}},
+		`tag " ": the key is blank`:             {values: []pathValues{{values: []Value{{Key: " "}}}}},
+		`tag "AWS:a": the key is blank, or has`: {values: []pathValues{{values: []Value{{Key: "AWS:a"}}}}},
 	} {
 		err := s.Check()
 		if got := fmt.Sprint(err, s.Notices); !strings.HasPrefix(got, want) {
@@ -35,10 +36,10 @@ func TestCheck(t *testing.T) {
 }
 
 func TestCheckDropsForbiddenTags(t *testing.T) {
-	s := &Settings{Tags: map[string]string{"Stage": "dev", "App": "dev"}, Require: []require.Rule{{Key: "Stage", OneOf: []string{"prod"}}}}
-	err := s.Check()
-	const want = `<nil> map[App:dev] [tag "Stage" is not added, since its value is not one of prod]`
-	if got := fmt.Sprint(err, s.Tags, s.Notices); got != want {
+	s := &Settings{Require: []require.Rule{{Key: "Stage", OneOf: []string{"prod"}}}}
+	err := cmp.Or(s.AddValues("", Values{Tags: map[string]string{"Stage": "dev", "App": "dev"}}), s.Check())
+	const want = `<nil> [App] [tag "Stage" is not added, since its value is not one of prod]`
+	if got := fmt.Sprint(err, s.AskedKeys(), s.Notices); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -18,12 +19,6 @@ type Item struct {
 	Index  int
 }
 
-// A Setting is a new value for an item.
-type Setting struct {
-	Item
-	Value string
-}
-
 // An Insertion is a new pair for one of the literals in an argument.
 type Insertion struct {
 	Object *hclsyntax.ObjectConsExpr
@@ -32,26 +27,30 @@ type Insertion struct {
 
 // A MapChange is all that is to be done to an argument that holds a map.
 type MapChange struct {
-	Merge    string // an expression to merge in
-	MergeWin bool   // its values win
-	Add      []Pair // they lose to keys that are there, but not in sight
-	Insert   []Insertion
-	Filter   []Filter
-	Remove   []Item
-	Set      []Setting
-	Optional bool // the argument may go once it is empty
+	Merge     string // an expression to merge in
+	MergeWin  bool   // its values win
+	Add       []Pair // they lose to keys that are there, but not in sight
+	Insert    []Insertion
+	Filter    []Filter
+	Remove    []Item
+	Drop      []hclsyntax.Expression // arguments of a merge, elements of a list, or the whole value
+	Replace   []Replacement
+	Reads     bool // it changes how the argument refers to a map, which must leave its value as it is
+	Optional  bool // the argument may go once it is empty
+	WithBlock bool // and then its block goes too
 }
 
 // Include adds another change to c.
 func (c *MapChange) Include(other MapChange) {
 	c.Merge, c.MergeWin, c.Optional = cmp.Or(other.Merge, c.Merge), c.MergeWin || other.MergeWin, c.Optional || other.Optional
-	c.Add, c.Remove, c.Set = append(c.Add, other.Add...), append(c.Remove, other.Remove...), append(c.Set, other.Set...)
+	c.Add, c.Remove, c.Replace = append(c.Add, other.Add...), append(c.Remove, other.Remove...), append(c.Replace, other.Replace...)
+	c.Drop, c.Reads, c.WithBlock = append(c.Drop, other.Drop...), c.Reads || other.Reads, c.WithBlock || other.WithBlock
 	c.Insert, c.Filter = append(c.Insert, other.Insert...), append(c.Filter, other.Filter...)
 }
 
 // ChangeMap edits an argument that holds a map.
 func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
-	m := mapEdit{text: text{a.File}, MapChange: c, attr: a, removed: map[*hclsyntax.ObjectConsExpr][]int{}}
+	m := mapEdit{text: text{a.File}, MapChange: c, attr: a, removed: map[*hclsyntax.ObjectConsExpr][]int{}, taken: map[hclsyntax.Expression]bool{}}
 	var objects []*hclsyntax.ObjectConsExpr
 	for _, item := range ordered.Distinct(slices.Clone(c.Remove)) {
 		if m.removed[item.Object] == nil {
@@ -64,10 +63,7 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 		return m.replaceEmpty()
 	}
 
-	edits := m.filters(c.Filter)
-	for _, item := range c.Set {
-		edits = append(edits, m.setValue(spanOf(item.Object.Items[item.Index].ValueExpr), Quote(item.Value)))
-	}
+	edits := append(m.filters(c.Filter), m.replacements()...)
 	var first, last []string
 	if c.Merge != "" && c.MergeWin {
 		last = append(last, c.Merge)
@@ -83,6 +79,7 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 	}
 	edits = append(edits, m.insertions(c.Insert)...)
 	edits = append(edits, m.changeMerge(mergeCall(e), first, last)...)
+	edits = append(edits, m.within(e)...)
 	for _, object := range objects {
 		if indexes := m.removed[object]; indexes != nil {
 			edits = append(edits, objectList(a.File, object).remove(indexes)...)
@@ -97,6 +94,7 @@ type mapEdit struct {
 	MapChange
 	attr    *syntax.Attr
 	removed map[*hclsyntax.ObjectConsExpr][]int // less the literals that go as a whole
+	taken   map[hclsyntax.Expression]bool       // the calls and lists in something that goes
 }
 
 func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
@@ -121,21 +119,76 @@ func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
 	return edits
 }
 
-// emptied reports whether e is a literal that loses all its items, and holds no comment.
+// emptied reports whether e goes or loses all that it has, and holds no comment.
 func (m mapEdit) emptied(e hclsyntax.Expression) bool {
-	object, ok := project.Bare(e).(*hclsyntax.ObjectConsExpr)
-	return ok && len(object.Items) > 0 && len(m.removed[object]) == len(object.Items) && !m.hasComment(spanOf(e).Start, spanOf(e).End)
+	if span := spanOf(e); len(m.Remove)+len(m.Drop) == 0 || m.hasComment(span.Start, span.End) {
+		return false
+	}
+	stays := func(part hclsyntax.Expression) bool { return !m.emptied(part) }
+	switch bare := project.Bare(e).(type) {
+	case *hclsyntax.ObjectConsExpr:
+		if len(bare.Items) > 0 && len(m.removed[bare]) == len(bare.Items) {
+			return true
+		}
+	case *hclsyntax.TupleConsExpr:
+		return len(bare.Exprs) > 0 && !slices.ContainsFunc(bare.Exprs, func(e hclsyntax.Expression) bool { return !m.dropped(e) })
+	}
+	merge := mergeCall(project.Bare(e))
+	return m.dropped(e) || (merge != nil && len(merge.Args) > 0 && !slices.ContainsFunc(merge.Args, stays))
+}
+
+func (m mapEdit) dropped(e hclsyntax.Expression) bool {
+	return slices.ContainsFunc(m.Drop, func(gone hclsyntax.Expression) bool { return project.Bare(gone) == project.Bare(e) })
 }
 
 func (m mapEdit) nothingLeft(e hclsyntax.Expression) bool {
-	if m.hasComment(m.attr.Value.Start, m.attr.Value.End) {
-		return false
-	}
-	if merge := mergeCall(e); merge != nil {
-		return len(merge.Args) > 0 && !slices.ContainsFunc(merge.Args, func(arg hclsyntax.Expression) bool { return !m.emptied(arg) })
-	}
 	_, isCall := e.(*hclsyntax.FunctionCallExpr)
-	return (!isCall && project.IsEmpty(e)) || m.emptied(e)
+	return !m.hasComment(m.attr.Value.Start, m.attr.Value.End) && ((!isCall && project.IsEmpty(e)) || m.emptied(e))
+}
+
+// within takes what goes out of the merges and lists inside the value. What lies in something that goes needs no edit.
+func (m mapEdit) within(value hclsyntax.Expression) (edits []Edit) {
+	if len(m.Remove)+len(m.Drop) == 0 {
+		return nil
+	}
+	_ = hclsyntax.VisitAll(value, func(node hclsyntax.Node) hcl.Diagnostics {
+		e, _ := node.(hclsyntax.Expression)
+		tuple, isTuple := e.(*hclsyntax.TupleConsExpr)
+		switch merge := mergeCall(e); {
+		case (merge == nil && !isTuple) || m.taken[e]:
+		case isTuple:
+			edits = append(edits, tupleList(m.File, tuple).remove(m.take(tuple.Exprs, m.dropped))...)
+		case e != value && m.emptied(e):
+			m.take([]hclsyntax.Expression{e}, m.emptied)
+			edits = append(edits, m.setValue(spanOf(e), "{}"))
+		case e != value:
+			edits = append(edits, m.changeMerge(merge, nil, nil)...)
+		}
+		return nil
+	})
+	return edits
+}
+
+// take returns the indexes of the parts that go, and notes that nothing in them needs an edit of its own.
+func (m mapEdit) take(parts []hclsyntax.Expression, goes func(hclsyntax.Expression) bool) (indexes []int) {
+	for i, part := range parts {
+		if !goes(part) {
+			continue
+		}
+		indexes = append(indexes, i)
+		_ = hclsyntax.VisitAll(part, func(node hclsyntax.Node) hcl.Diagnostics {
+			switch e := node.(type) {
+			case *hclsyntax.ObjectConsExpr:
+				delete(m.removed, e)
+			case *hclsyntax.FunctionCallExpr:
+				m.taken[e] = true
+			case *hclsyntax.TupleConsExpr:
+				m.taken[e] = true
+			}
+			return nil
+		})
+	}
+	return indexes
 }
 
 func (m mapEdit) replaceEmpty() []Edit {
@@ -151,8 +204,12 @@ func (m mapEdit) replaceEmpty() []Edit {
 		value = InlineObject(m.Add)
 	case len(m.Add) > 0:
 		value = strings.TrimPrefix(m.indented(m.indent(a.Start), Object(m.Add)), "\n"+m.indent(a.Start))
+	case m.WithBlock:
+		return Remove(a.Parent.Parent, a.Parent.Span)
 	case m.Optional:
 		return Remove(a.Parent, a.Span)
+	case a.File.Src[a.Value.Start] == '[':
+		value = "[]"
 	}
 	return SetValue(a, value)
 }
@@ -174,19 +231,15 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 		return Surround(m.attr, "merge("+strings.Join(append(first, ""), ", "), strings.Join(slices.Insert(last, 0, ""), ", ")+")")
 	}
 	args := callList(m.File, merge)
-	var gone []int
-	var kept []hclsyntax.Expression
-	for i, arg := range merge.Args {
-		if m.emptied(arg) && (len(kept) > 0 || i < len(merge.Args)-1) {
-			gone = append(gone, i)
-			delete(m.removed, project.Bare(arg).(*hclsyntax.ObjectConsExpr))
-		} else {
-			kept = append(kept, arg)
-		}
+	// A merge keeps its last argument rather than lose them all.
+	kept := slices.DeleteFunc(slices.Clone(merge.Args), m.emptied)
+	if len(kept) == 0 {
+		kept = merge.Args[len(merge.Args)-1:]
 	}
-	if !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0]) {
-		value, only := m.attr.Value, spanOf(kept[0])
-		return []Edit{m.replace(value.Start, only.Start, ""), m.replace(only.End, value.End, "")}
+	gone := m.take(merge.Args, func(arg hclsyntax.Expression) bool { return !slices.Contains(kept, arg) })
+	if whole := spanOf(merge); !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0], whole) {
+		only := spanOf(kept[0])
+		return []Edit{m.replace(whole.Start, only.Start, ""), m.replace(only.End, whole.End, "")}
 	}
 	var edits []Edit
 	if len(first) > 0 {
@@ -198,12 +251,12 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 	return slices.Concat(edits, args.remove(gone), args.append(last))
 }
 
-// standsAlone reports whether part of the value could be all of it, with its lines as they are.
-func (m mapEdit) standsAlone(part hclsyntax.Expression) bool {
+// standsAlone reports whether an argument of a call could take its place: brackets of its own hold its lines together.
+func (m mapEdit) standsAlone(part hclsyntax.Expression, call syntax.Span) bool {
+	span := spanOf(part)
 	_, isObject := part.(*hclsyntax.ObjectConsExpr)
-	span, value := spanOf(part), m.attr.Value
-	return !m.hasComment(value.Start, span.Start) && !m.hasComment(span.End, value.End) &&
-		(m.sameLine(span.Start, span.End) || (isObject && m.sameLine(value.Start, span.Start)))
+	_, isCall := part.(*hclsyntax.FunctionCallExpr)
+	return !m.hasComment(call.Start, span.Start) && !m.hasComment(span.End, call.End) && (m.sameLine(span.Start, span.End) || isObject || isCall)
 }
 
 // leadingObject returns the literal whose keys lose to all others in e, if there is one.

@@ -11,8 +11,11 @@ import (
 	"github.com/tagfix/tagfix/internal/project"
 )
 
-// A Pair is a tag, as plain text.
-type Pair struct{ Key, Value string }
+// A Pair is a tag. Its value is plain text, unless it is an expression.
+type Pair struct {
+	Key, Value string
+	Expression bool
+}
 
 func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Edit {
 	quoted := len(object.Items) > 0 && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
@@ -56,7 +59,10 @@ func items(pairs []Pair, quoted bool, width int) []string {
 		if quoted {
 			key = Quote(p.Key)
 		}
-		list[i] = fmt.Sprintf("%-*s = %s", width, key, Quote(p.Value))
+		if !p.Expression {
+			p.Value = Quote(p.Value)
+		}
+		list[i] = fmt.Sprintf("%-*s = %s", width, key, p.Value)
 	}
 	return list
 }

@@ -102,9 +102,9 @@ func TestChangeMap(t *testing.T) {
 		return Item{Object: e.(*hclsyntax.ObjectConsExpr)}
 	}
 	remove := func(b *syntax.Block) []Edit { return change(MapChange{Remove: []Item{first(b)}, Optional: true})(b) }
-	set := func(b *syntax.Block) []Edit { return change(MapChange{Set: []Setting{{first(b), "${x}"}}})(b) }
+	set := func(b *syntax.Block) []Edit { return change(NewValue(first(b).Object.Items[0].ValueExpr, "${x}"))(b) }
 	merge, win := change(MapChange{Merge: "v"}), change(MapChange{Merge: "v", MergeWin: true})
-	add := change(MapChange{Add: []Pair{{"Key", "x"}}})
+	add := change(MapChange{Add: []Pair{{Key: "Key", Value: "x"}}})
 	check(t, []example{
 		{"merge", body("t = { A = 1 }"), merge, body("t = merge(v, { A = 1 })")},
 		{"merge to win", body("t = { A = 1 }"), win, body("t = merge({ A = 1 }, v)")},

@@ -76,6 +76,7 @@ func Flags(v *Values) []Flag {
 // A new field of analyze.Options needs a row here that points at it, and one for its key in config.Load.
 func Groups(v *Values) []Group {
 	o, rules := &v.Settings, config.RuleNames()
+	inConfig := o.Options // a flag puts a new map in the place of each of these
 	return []Group{
 		{"Output", []Flag{
 			{Name: "diff", Short: "d", on: &v.Diff, Help: "print a unified diff (the default)"},
@@ -90,10 +91,23 @@ func Groups(v *Values) []Group {
 			{Name: "source", Arg: "REF", many: &o.Sources,
 				Help: "where shared tags come from: auto, default_tags, or a reference (default var.tags)"},
 			{Name: "label-source", Arg: "REF", many: &o.LabelSources, Help: "the same for Google labels (default var.labels)"},
-			{Name: "tag", Arg: "K=V", read: tags(&o.Tags), Help: "a value to put into the source"},
+			{Name: "tag", Arg: "K=V", Help: "a value to put into the source",
+				read: pairs("tag", "KEY=VALUE, such as Owner=platform", &o.Tags, forgetValue(inConfig))},
+			{Name: "tag-expr", Arg: "K=EXPR", Help: "the same with an expression, such as var.env",
+				read: pairs("tag-expr", "KEY=EXPRESSION, such as Stage=var.env", &o.TagExpressions, forgetValue(inConfig))},
 			{Name: "no-hoist", on: &o.NoHoist, Help: "edit each resource even where one shared edit would do"},
 			{Name: "allow-replace", on: &o.AllowReplace, Help: "also make edits that replace or disrupt a resource"},
 			{Name: "allow", Arg: "GLOB", many: &o.Allow, Help: "the same, for some resource types or addresses"},
+		}},
+		{"Changing tags", []Flag{
+			{Name: "rename-key", Arg: "OLD=NEW", Help: "rename a key",
+				read: pairs("rename-key", "OLD=NEW, such as env=Environment", &o.RenameKeys, func(string) {})},
+			{Name: "set-value", Arg: "K=V", Help: "give a key this value wherever it is written",
+				read: pairs("set-value", "KEY=VALUE, such as Owner=platform", &o.SetValues, func(key string) { delete(inConfig.ReplaceValues, key) })},
+			{Name: "replace-value", Arg: "K=OLD=NEW", Help: "the same, where its value is OLD",
+				read: replacements(&o.ReplaceValues, func(key string) { delete(inConfig.SetValues, key) })},
+			{Name: "remove-key", Arg: "GLOB", many: &o.RemoveKeys, Help: "remove keys"},
+			{Name: "dedupe", on: &o.Dedupe, Help: "remove tags that would arrive anyway"},
 		}},
 		{"Keys that policy manages", []Flag{
 			{Name: "ignore-key", Arg: "K", read: listOf(&o.IgnoreKeys, ignoreKey), Help: "a key to add to ignore_changes"},

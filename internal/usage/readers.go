@@ -2,7 +2,6 @@ package usage
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,26 +26,6 @@ func listOf[T any](dst *[]T, item func(string) T) reader {
 func rule(name string) analyze.Rule { return analyze.Rule(name) }
 
 func ignoreKey(key string) analyze.IgnoreKey { return analyze.IgnoreKey{Key: key} }
-
-// tags overrides the config key by key.
-func tags(dst *map[string]string) reader {
-	return func(args []string) error {
-		given := map[string]string{}
-		for _, arg := range args {
-			key, value, ok := strings.Cut(arg, "=")
-			if !ok || strings.TrimSpace(key) == "" {
-				return fmt.Errorf("--tag %q is not KEY=VALUE, such as Owner=platform", arg)
-			}
-			if earlier, ok := given[key]; ok && earlier != value {
-				return fmt.Errorf("--tag gives %q two values; keep one", key)
-			}
-			given[key] = value
-		}
-		*dst = maps.Collect(maps.All(*dst)) // unlike maps.Clone, never nil
-		maps.Copy(*dst, given)
-		return nil
-	}
-}
 
 // requirements overrides the config key by key.
 func requirements(dst *[]analyze.Requirement) reader {

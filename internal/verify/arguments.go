@@ -20,7 +20,7 @@ func (c *comparison) checkArgument(p pair, a argument) {
 		return // a variable's value, from its block or from a file, is judged where it is used
 	}
 	switch role := c.roleOf(p, a); {
-	case role == model.SetsOther && a.edited() && !c.plan.Filters(p.before.Module, a.before): // which must then keep its value
+	case role == model.SetsOther && a.edited() && !c.plan.Adjusts(p.before.Module, a.before): // which must then keep its value
 		c.failArgument(p, a, "the edit would change %s, which is not about tags; this is a fault in tagfix: please report it")
 	case a.after == nil:
 	case role == model.SetsCondition:

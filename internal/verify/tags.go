@@ -32,6 +32,7 @@ type TagChange struct {
 	Before, After *eval.Value // nil on the side where the key is not set
 
 	secretKey bool
+	was, now  *eval.Value // all its tags
 }
 
 // defaultsChange reports whether the edits affect the defaults of a target's provider.
@@ -76,10 +77,10 @@ func (c *comparison) tagChanges(p pair, was, now model.Instance) (changes []TagC
 		}
 		old := before[min(turn, len(before)-1)].Final // the edit may be what makes them differ by turn
 		for _, key := range ordered.Distinct(append(old.Keys(), set.Final.Keys()...)) {
-			change := TagChange{Target: was.Target, Entry: p.before.Entry(), Key: key}
+			change := TagChange{Target: was.Target, Entry: p.before.Entry(), Key: key, was: old, now: set.Final}
 			change.Before, change.After = valueOf(old, key), valueOf(set.Final, key)
 			switch {
-			case change.happens(old, set.Final, c.superseded(p)):
+			case change.happens(old, set.Final, c.superseded(p)), c.revalued(was.Family, change):
 			case set.Final.Has(key) && !old.Has(key):
 				change.Before = nil // it was there only under a condition
 			default:
@@ -150,11 +151,20 @@ func (c TagChange) happens(before, after *eval.Value, otherRuns bool) bool {
 func (c *comparison) unasked(i model.Instance, change TagChange) *diag.Blocker {
 	s := c.before.Settings
 	switch replaces := i.Replacement(); {
+	case c.byOperation(change) && replaces == nil:
+		return nil
+	case c.byOperation(change):
+		return replaces.About(change.Address)
+	case change.Before == nil && c.halfRenamed(i, change):
+		return diag.HeldBack.Blocks("%s would get %q beside its old key, or where it had neither; rename it by hand", change.Address, change.Key)
+	case change.After == nil && c.before.Settings.Operations[i.Family].Renamed(change.Key) != change.Key:
+		return diag.HeldBack.Blocks("%s would lose the value of %q, since it has the new key too or filters it out; see to that first",
+			change.Address, change.Key)
 	case change.After == nil && catalog.Reserved(change.Key):
 		return nil // the cloud never had it from here
 	case change.After == nil:
 		return diag.HeldBack.Blocks("%s would lose its tag %q; merge the two by hand", change.Address, change.Key)
-	case change.Before != nil && !s.SourceWins && !c.overwritesForbidden(i.Family, change):
+	case change.Before != nil && !s.SourceWins && !c.overwritesForbidden(i, change):
 		return diag.HeldBack.Blocks("the value of %q on %s would change; make the two agree, or merge them by hand", change.Key, change.Address)
 	case replaces != nil:
 		return replaces.About(change.Address)
@@ -162,9 +172,9 @@ func (c *comparison) unasked(i model.Instance, change TagChange) *diag.Blocker {
 	return nil
 }
 
-func (c *comparison) overwritesForbidden(f catalog.Family, change TagChange) bool {
+func (c *comparison) overwritesForbidden(i model.Instance, change TagChange) bool {
 	old, _ := change.Before.String()
-	return c.before.Settings.Forbids(f, change.Key, old) != ""
+	return c.before.Settings.Forbids(change.Entry.Name, i.Family, change.Key, old) != ""
 }
 
 func (c *comparison) tagCauses(i model.Instance) []block {
@@ -221,7 +231,7 @@ func (c *comparison) noteSource(p pair, t *model.Target) {
 // Placed returns those of the keys that were asked for which some target has, or gets by the edits.
 func (i Impact) Placed(plan *edit.Plan) map[string]bool {
 	code, placed := plan.Before().Code, map[string]bool{}
-	for key := range code.Settings.Tags {
+	for _, key := range code.Settings.AskedKeys() {
 		gets := func(c TagChange) bool { return c.Key == key || c.Key == catalog.Labels.Key(key) }
 		has := func(i model.Instance) bool {
 			inSet := func(set model.TagSet) bool { return valueOf(set.Final, i.Family.Key(key)) != nil }

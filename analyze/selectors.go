@@ -1,0 +1,56 @@
+package analyze
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/checks"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+	"github.com/tagfix/tagfix/internal/settings"
+)
+
+// selectors are the places in the whole project that pick something by its tags.
+type selectors struct {
+	all      []settings.Selector
+	warnings []Finding // one for each
+}
+
+// findSelectors reads the project again, all of it: what selects a resource need not be in a module that is joined to it.
+func (r *run) findSelectors(request project.Request) (found selectors) {
+	if request.Text == nil {
+		request.Paths, request.Exclude = []string{filepath.ToSlash(r.project.Root) + "/..."}, nil
+	}
+	whole, err := project.Find(request)
+	if err != nil { // the same request has just been met
+		return found
+	}
+	table, everywhere := catalog.Selectors(), &run{settings: r.settings, project: whole}
+	inGroups, _ := eachGroup(everywhere, func(before *reach.Reach) (s selectors) {
+		for _, selection := range checks.Selectors(before.Code, table) {
+			s.all, s.warnings = append(s.all, selection.Selector), append(s.warnings, placedFinding(before.Code, selection.Warning))
+		}
+		return s
+	})
+	for _, s := range inGroups {
+		found.all, found.warnings = append(found.all, s.all...), append(found.warnings, s.warnings...)
+	}
+	return found
+}
+
+// keysInUse returns the warnings on the selectors that hold back an operation which the paths concern.
+func (r *run) keysInUse(outcomes []outcome) (warnings []Finding) {
+	var holding []int
+	for _, out := range outcomes {
+		for key, selectors := range out.holding {
+			if slices.ContainsFunc(out.Findings, func(f Finding) bool { return f.Rule == HeldBack && f.Key == key }) {
+				holding = append(holding, selectors...)
+			}
+		}
+	}
+	for _, n := range slices.Compact(slices.Sorted(slices.Values(holding))) {
+		warnings = append(warnings, r.selectors().warnings[n])
+	}
+	return warnings
+}
