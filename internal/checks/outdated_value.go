@@ -69,7 +69,11 @@ func (p revaluing) set(w *writtenTag) {
 		}
 	case slices.ContainsFunc(p.Code.Evaluations(w.Place.Module, w.ValueAttr, w.Value), other):
 		place := eval.Place{Module: w.Place.Module, Attr: w.ValueAttr, Offset: w.Value.Range().Start.Byte}
-		p.change(w, model.WrittenValue{Place: place, Expr: w.Value}, wanted, nil)
+		var b *diag.Blocker
+		if slices.ContainsFunc(p.Code.Evaluations(w.Place.Module, w.ValueAttr, w.Value), (*eval.Value).Nullable) {
+			b = diag.HeldBack.Blocks("its expression may be null, which sets no tag; change it by hand")
+		}
+		p.change(w, model.WrittenValue{Place: place, Expr: w.Value}, wanted, b)
 	}
 }
 

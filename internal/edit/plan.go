@@ -90,6 +90,7 @@ type Values struct {
 	Declared  []splice.Pair          // the default of a variable that is yet to be declared
 	Proposals map[string][]*Proposal // by key
 	Present   map[string]bool        // the keys that it holds already, and that reach something
+	Unseen    map[*model.Target]bool // they get a value by way of a remote module, so that no comparison can show it
 	Certain   map[string]string      // what the source holds afterwards, however the module is run
 }
 

@@ -65,7 +65,7 @@ type loader struct {
 	named       []*File  // the variable files that the request names
 	chosen      []string // the directories that the paths name, or that hold the files which they name
 	git         repositories
-	tagMaps     map[string]map[string]int
+	tagMaps     map[string][]TagMaps
 }
 
 func newLoader(r Request) *loader {

@@ -7,29 +7,39 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 )
 
-// TagMaps counts, in the whole project, how often an argument of this name ("tags" or "labels") starts with each reference.
-// It is the same whichever paths are named, and nil unless the request asked for it.
-func (g *Group) TagMaps(argument string) map[string]int { return g.loader.tagMaps[argument] }
+// TagMaps is what the text of one module gives as tags, or as labels.
+type TagMaps struct {
+	Dir    string
+	Blocks int            // resources and calls
+	Uses   map[string]int // by the reference that such an argument starts with
+}
+
+// TagMaps returns those of each module in the project, for an argument of this name ("tags" or "labels").
+// They are the same whichever paths are named, and nil unless the request asked for them.
+func (g *Group) TagMaps(argument string) []TagMaps { return g.loader.tagMaps[argument] }
 
 var assignedMap = regexp.MustCompile(`^[ \t]*=[ \t]*(?:merge\(\s*)?((?:var|local|module)(?:\.[\pL_][\pL\d_-]*)+)`)
 
 // countTagMaps searches the text, since most of these files are never parsed.
 func (l *loader) countTagMaps() {
-	l.tagMaps = map[string]map[string]int{}
+	l.tagMaps = map[string][]TagMaps{}
 	for family := range catalog.Families {
-		counts := map[string]int{}
 		for _, m := range l.listed {
+			found := TagMaps{Dir: m.Dir, Uses: map[string]int{}}
 			for _, f := range m.Files {
 				if !f.Outside && !f.Excluded {
-					countAssigned(counts, f.content(), family.String())
+					found.count(f.content(), family.String())
 				}
 			}
+			if len(found.Uses) > 0 {
+				l.tagMaps[family.String()] = append(l.tagMaps[family.String()], found)
+			}
 		}
-		l.tagMaps[family.String()] = counts
 	}
 }
 
-func countAssigned(counts map[string]int, src []byte, argument string) {
+func (t *TagMaps) count(src []byte, argument string) {
+	t.Blocks += bytes.Count(src, []byte(`resource "`)) + bytes.Count(src, []byte(`module "`))
 	for {
 		before, after, found := bytes.Cut(src, []byte(argument))
 		if !found {
@@ -38,7 +48,7 @@ func countAssigned(counts map[string]int, src []byte, argument string) {
 		line := before[bytes.LastIndexByte(before, '\n')+1:]
 		if startsLine := len(bytes.TrimSpace(line)) == 0; startsLine {
 			if match := assignedMap.FindSubmatch(after); match != nil {
-				counts[string(match[1])]++
+				t.Uses[string(match[1])]++
 			}
 		}
 		src = after

@@ -120,6 +120,7 @@ func (p *Planner) refusesDefaults(i model.Instance) *diag.Blocker {
 // CreateDefaults plans what create_default_tags asks for, and no other edit.
 func (p *Planner) CreateDefaults() {
 	for _, m := range p.code.Modules {
+		p.warnOfNoProvider(m)
 		for _, provider := range m.Providers {
 			editable := p.settings.CreateDefaultTags && !m.Broken() && m.ReadOnly == nil && provider.Defaults() == nil
 			// A source that is yet to be declared holds nothing that could move there.
@@ -161,4 +162,18 @@ func (p *Planner) DefaultsAfter(i model.Instance) *eval.Value {
 		return eval.Merge(mapOf(p.given[i]), i.In.Defaults(i.DefaultsFrom))
 	}
 	return i.In.Defaults(i.DefaultsFrom)
+}
+
+// warnOfNoProvider says why create_default_tags does nothing for a module that is run, but configures no provider.
+func (p *Planner) warnOfNoProvider(m *project.Module) {
+	if !p.settings.CreateDefaultTags || len(m.Callers) > 0 || m.Library() || m.Broken() {
+		return
+	}
+	for i := range p.code.TargetsIn(eval.Below(p.code.Tree.Instances(m))) {
+		if provider, _ := i.In.Provider(i.DefaultsFrom); provider == nil && i.DefaultsFrom != "" && !i.Cloud().Defaults.GiveWay {
+			at := &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m, Address: "provider." + i.Cloud().Type}
+			p.plan.Warn(at.Says(diag.NotRewritten, "not given default %s: the module has no block for this provider; add one", i.Family))
+			return
+		}
+	}
 }

@@ -19,6 +19,7 @@ import (
 // The rest go the other way, since a call needs an edit only if something below it is still waiting.
 func (p *Planner) MergeSources() {
 	for _, m := range p.code.Modules {
+		p.warnOfNoProvider(m)
 		for f := range catalog.Families {
 			if m.Broken() || m.ReadOnly != nil || !p.code.TagsBelow(m, f) {
 				continue

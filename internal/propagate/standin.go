@@ -45,7 +45,7 @@ func (p *Planner) sourceFor(d *project.Decl, t *model.Target) standIn {
 	} else if choice.Provider != nil {
 		providerName = choice.Provider.Name
 	}
-	if provider := m.Provider(providerName); provider != nil && provider.Defaults() != nil {
+	if provider := m.Provider(providerName); provider != nil && provider.Defaults() != nil && s.Entry {
 		choice.Reference = reach.NameOfDefaults(provider)
 	} else if provider != nil && choice.Provider != nil { // it is to get a copy
 		providerName = choice.Provider.Name
@@ -78,7 +78,7 @@ func (p *Planner) outgrowsName(s *reach.Source, provider *project.Provider) bool
 // In a called module that is for want of an input that brings them.
 func (p *Planner) readsDefaults(t *model.Target) bool {
 	s := p.reach.Source(t.Module, t.Family)
-	if !s.Follows || t.Cloud().Defaults.DataSource == "" {
+	if !s.Follows || (!s.Entry && t.Cloud().Defaults.DataSource == "") {
 		return false
 	}
 	everywhere := func(o flow.Origin) bool {
@@ -124,7 +124,11 @@ func (p *Planner) defaultsReader(s *reach.Source, user *project.Decl, providerNa
 	if declared {
 		return with
 	}
-	if with.blocker = p.plan.Unwritable(diag.MissingTags, diag.StartOf(user.Base())); with.blocker != nil {
+	with.blocker = p.plan.Unwritable(diag.MissingTags, diag.StartOf(user.Base()))
+	if provider := m.Provider(providerName); provider != nil && provider.Attr("for_each") != nil {
+		with.blocker = diag.NotRewritten.Blocks("its provider has a for_each; move the defaults to a local, and run tagfix again")
+	}
+	if with.blocker != nil {
 		return with
 	}
 	body := "{}"

@@ -58,7 +58,7 @@ func (p *Planner) addValuesTo(s *reach.Source) {
 }
 
 func (p *Planner) addPairs(s *reach.Source, pairs []wanted) {
-	values := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}}
+	values := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}, Unseen: map[*model.Target]bool{}}
 	for _, shared := range p.sharedMaps(s) {
 		undeclared := s.Missing && shared.name == s.Text
 		if undeclared && !p.plan.Uses(s.ModuleFamily) {
@@ -192,6 +192,9 @@ func (v valuePlanner) addTo(h home, pair wanted) {
 			continue
 		}
 		getting, v.given[i] = append(getting, i), append(v.given[i], pair)
+		if d := h.module().Owner(h.attr); d != nil && d.Call != nil && d.Call.Child == nil {
+			v.Present[pair.Key], v.Unseen[i.Target] = true, true
+		}
 		if v.source.Follows && i.Call != nil && i.Remote.Input == "" {
 			v.unread[i.Target] = true
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
+	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/settings"
@@ -22,7 +23,7 @@ type Choice struct {
 	Cloud catalog.Cloud
 	// Reference is what a target that lacks them is given. Its Text is empty for defaults that have no name.
 	settings.Reference
-	// Shared are the maps of which a target needs one. Keys are added to the first.
+	// Shared are the maps of which a target needs one. Unless they are defaults, there is one that keys are added to, and it comes first.
 	Shared   []flow.Origin
 	Provider *project.Provider // whose defaults they are, if they are
 	Why      string
@@ -161,19 +162,26 @@ func (c chooser) withDefaults(m *project.Module, users *cloudUsers) (best *proje
 
 func (c chooser) defaultsChoice(cloud catalog.Cloud, provider *project.Provider) Choice {
 	choice := Choice{Cloud: cloud, Provider: provider, Reference: NameOfDefaults(provider), Why: provider.Address() + " has defaults"}
-	for e := provider.Defaults().Expr(); len(choice.Shared) < maxChain; {
-		base, found := firstNamed(e)
+	for _, sibling := range provider.Module.Providers {
+		if sibling.Defaults() != nil && sibling.Cloud().Cloud == cloud {
+			choice.Shared = append(choice.Shared, namesOf(sibling)...)
+		}
+	}
+	return choice
+}
+
+// namesOf returns the map that a provider's defaults start from, the one that this starts from, and so on.
+func namesOf(provider *project.Provider) (names []flow.Origin) {
+	for a := provider.Defaults(); a != nil && len(names) < maxChain; {
+		base, found := firstNamed(a.Expr())
 		if !found {
 			break
 		}
-		choice.Shared = append(choice.Shared, base)
-		a := provider.Module.Locals[base.Ref.Name]
-		if base.Ref.Root != "local" || base.Path != "" || a == nil {
-			break
+		if names, a = append(names, base), nil; base.Ref.Root == "local" && base.Path == "" {
+			a = provider.Module.Locals[base.Ref.Name]
 		}
-		e = a.Expr()
 	}
-	return choice
+	return names
 }
 
 // maxChain is how many names of one map are followed. It ends cycles.
@@ -204,28 +212,31 @@ func cloudPosseLabel(m *project.Module) (settings.Reference, bool) {
 	return r, call != nil && flow.TagModule(call) && call.Attr("context") != nil
 }
 
-// usedElsewhere returns the map of the module whose name the project gives most often as tags, or the zero Reference.
+// usedElsewhere returns the map of the module whose name other modules give most often as tags, or the zero Reference.
+// A name that says nothing of being for all counts only where most blocks have it.
 func (c chooser) usedElsewhere(s *Source) settings.Reference {
-	counts := c.Group.TagMaps(s.Family.String())
+	counts := map[string]int{}
+	for _, other := range c.Group.TagMaps(s.Family.String()) {
+		for text, n := range other.Uses {
+			r, ok := settings.ParseReference(text)
+			if ok && other.Dir != s.Module.Dir && (generality(r, s.Family) >= model.Qualified || 2*n > other.Blocks) {
+				counts[text] += n
+			}
+		}
+	}
 	commonest := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
 	for _, text := range slices.SortedFunc(maps.Keys(counts), commonest) {
-		if r, ok := settings.ParseReference(text); ok && c.conventional(text, s.Family) && declares(s.Module, r) && c.holdsTags(s.Module, r) {
+		if r, _ := settings.ParseReference(text); declares(s.Module, r) && c.holdsTags(s.Module, r) && !c.onlyUsedOtherwise(s.Module, r) {
 			return r
 		}
 	}
 	return settings.Reference{}
 }
 
-// conventional reports whether a name stands in a twentieth or more of the project's tag arguments, and more than once.
-func (c chooser) conventional(text string, f catalog.Family) bool {
-	counts, all := c.Group.TagMaps(f.String()), 0
-	if counts[text] < 2 {
-		return false
-	}
-	for _, n := range counts {
-		all += n
-	}
-	return 20*counts[text] >= all
+// onlyUsedOtherwise reports whether a map has uses and none is as tags, as with the labels of Kubernetes objects.
+func (c chooser) onlyUsedOtherwise(m *project.Module, r settings.Reference) bool {
+	uses := slices.Collect(c.Uses(flow.NamedSite(m, r.Ref), r.Path))
+	return slices.ContainsFunc(uses, func(u model.Use) bool { return u.Kind == model.Otherwise }) && !slices.ContainsFunc(uses, model.Use.SetsTags)
 }
 
 // siblingsMap returns the value that most of a called module's targets take their tags from, unless that is its input.

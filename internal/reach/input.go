@@ -114,14 +114,15 @@ func (c chooser) takenForTags(s *Source, name string) bool {
 // servesAll tells a variable for the whole module from one such as bucket_tags or public_tags, whose keys
 // must not spread: it reaches everything, or most things, of several kinds, that it is not named after.
 func servesAll(name string, reached []*project.Decl, all int) bool {
-	kind := func(d *project.Decl) string {
-		if d.Call != nil {
-			return d.Call.Source
-		}
-		return d.Resource.Type
-	}
-	varied := slices.ContainsFunc(reached, func(d *project.Decl) bool { return kind(d) != kind(reached[0]) })
+	varied := slices.ContainsFunc(reached, func(d *project.Decl) bool { return kindOf(d) != kindOf(reached[0]) })
 	return len(reached) == all || (2*len(reached) > all && varied && !namedAfter(name, reached))
+}
+
+func kindOf(d *project.Decl) string {
+	if d.Call != nil {
+		return d.Call.Source
+	}
+	return d.Resource.Type
 }
 
 // namedAfter reports whether a word of a name is in the address of each of some blocks.

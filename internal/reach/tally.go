@@ -12,6 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/eval"
 	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/settings"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -51,13 +52,13 @@ func (c chooser) tally(s *Source, all []taggable) (fit tally) {
 		}
 	}
 	for _, m := range candidates {
-		if m.Text != "" && c.sharedByAll(m, s.Family, tagged) && c.holdsTags(s.Module, m.Reference) {
+		if m.Text != "" && c.sharedByAll(s, m, tagged, len(all)) && c.holdsTags(s.Module, m.Reference) {
 			fit = append(fit, m)
 		}
 	}
 	slices.SortFunc(fit, func(a, b *candidate) int {
 		return cmp.Or(len(b.users)-len(a.users), len(b.holds)-len(a.holds),
-			cmp.Compare(b.generality(s.Family), a.generality(s.Family)), cmp.Compare(a.Text, b.Text))
+			cmp.Compare(generality(b.Reference, s.Family), generality(a.Reference, s.Family)), cmp.Compare(a.Text, b.Text))
 	})
 	return fit
 }
@@ -85,23 +86,38 @@ func (t tally) outermostOver(inner *candidate) *candidate {
 	return outermost
 }
 
-// generality judges its name, which need not have the word "tags" in it: local.common and module.label.values are general too.
-func (m *candidate) generality(f catalog.Family) model.Generality {
-	byOtherWords := max(model.GeneralityOf(m.Ref.Name+"_"+f.String(), f), model.GeneralityOf(m.Path.Last(), f))
-	if m.Ref.Root == "module" && model.SoundsLike(catalog.Labels, m.Ref.Name) {
+// generality judges a map's name, which need not have the word "tags" in it: local.common and module.label.values are general too.
+// The tags of a data source are those of one deployed object.
+func generality(r settings.Reference, f catalog.Family) model.Generality {
+	byOtherWords := max(model.GeneralityOf(r.Ref.Name+"_"+f.String(), f), model.GeneralityOf(r.Path.Last(), f))
+	switch {
+	case strings.HasPrefix(r.Ref.Root, "data."):
+		return model.Specific
+	case r.Ref.Root == "module" && model.SoundsLike(catalog.Labels, r.Ref.Name):
 		byOtherWords = model.Qualified
 	}
-	return max(model.GeneralityOf(m.Ref.Name, f), min(byOtherWords, model.Qualified))
+	return max(model.GeneralityOf(r.Ref.Name, f), min(byOtherWords, model.Qualified))
 }
 
-// sharedByAll tells a map for the whole module from one such as bucket_tags, whose keys must not spread.
-func (c chooser) sharedByAll(m *candidate, f catalog.Family, tagged int) bool {
-	generalName := model.GeneralityOf(m.Ref.Name, f) >= model.Qualified
-	if (generalName && m.Path == "") || (c.conventional(m.Text, f) && !namedAfter(m.Ref.Name, m.users)) {
+// sharedByAll tells a map for the whole module from one such as bucket_tags or nightly_shutdown, whose keys must not spread.
+// Of the module's blocks, so many have tags.
+func (c chooser) sharedByAll(s *Source, m *candidate, tagged, blocks int) bool {
+	if m.Path == "" && model.GeneralityOf(m.Ref.Name, s.Family) >= model.Qualified {
 		return true
 	}
-	onMost := 2*len(m.users) > tagged && (len(m.users) > 1 || m.generality(f) >= model.Qualified)
-	return onMost && !namedAfter(strings.Join(append(m.Path.Steps(), m.Ref.Name), "_"), m.users)
+	if 2*len(m.users) <= tagged || namedAfter(strings.Join(append(m.Path.Steps(), m.Ref.Name), "_"), m.users) {
+		return false
+	}
+	if generality(m.Reference, s.Family) >= model.Qualified || len(m.users) == blocks {
+		return true
+	}
+	var kinds []string
+	for _, d := range m.users {
+		kinds = append(kinds, kindOf(d))
+	}
+	const manyKinds = 3
+	_, namesItsUsers := c.Tree.Instances(s.Module)[0].Lookup(m.Text).Entry("Name")
+	return len(ordered.Distinct(kinds)) >= manyKinds || (2*len(m.users) > blocks && !namesItsUsers)
 }
 
 // holdsTags reports whether nothing shows that a value is other than a map of strings which takes any key.
@@ -118,8 +134,10 @@ func (c chooser) holdsTags(m *project.Module, r settings.Reference) bool {
 // One that is selected by a computed key is spelled as one of the module's targets spells it.
 func (c chooser) spelling(m *project.Module, o flow.Origin) settings.Reference {
 	d := m.Declaration(&project.Decl{Ref: o.Ref})
-	repeated := d != nil && (d.Attr("count") != nil || d.Attr("for_each") != nil)
-	if r, ok := settings.ParseReference(strings.Join(append([]string{o.Ref.Root, o.Ref.Name}, o.Path.Steps()...), ".")); ok && !repeated {
+	if d != nil && (d.Attr("count") != nil || d.Attr("for_each") != nil || d.Lifecycle("enabled") != nil) {
+		return settings.Reference{Origin: o} // it may not exist where another block does
+	}
+	if r, ok := settings.ParseReference(strings.Join(append([]string{o.Ref.Root, o.Ref.Name}, o.Path.Steps()...), ".")); ok {
 		return r
 	}
 	for _, t := range c.Targets(m) {

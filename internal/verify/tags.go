@@ -38,6 +38,9 @@ type TagChange struct {
 // defaultsChange reports whether the edits affect the defaults of a target's provider.
 func (c *comparison) defaultsChange(p pair, t *model.Target) bool {
 	provider, holder := p.after.Provider(t.DefaultsFrom)
+	if was, _ := p.before.Provider(t.DefaultsFrom); provider != nil && provider.Defaults() == nil {
+		return was != nil && was.Defaults() != nil
+	}
 	return provider != nil && c.valueChanges(definition{holder, provider.Defaults()})
 }
 
@@ -221,6 +224,8 @@ func (c *comparison) noteSource(p pair, t *model.Target) {
 		return now != nil && !c.plan.Before().Reaches(t.At(p.before)) && c.counts(p, t) && c.reach.Reaches(now.At(p.after))
 	}
 	switch tags := sourceOf(top).Value(top).Tags(); {
+	case c.plan.Values(model.ModuleFamily{Module: p.before.Entry(), Family: t.Family}).Unseen[t] && c.counts(p, t):
+		c.impact.Unknown[t] = true
 	case tags.Open && !c.impact.Unknown[t] && gets():
 		c.impact.Unknown[t] = true
 	case !tags.Open && len(tags.Entries) == 0 && !c.impact.Empty[source] && gets():
