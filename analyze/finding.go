@@ -99,6 +99,8 @@ type Edit struct {
 	Paragraph bool
 	// Prerequisite marks an edit that must be written before the finding's others.
 	Prerequisite bool
+	// Joined marks an edit that is valid only together with the finding's joined edits in other files.
+	Joined bool
 	// Layout is what to format afterwards, if it was formatted before.
 	Layout Region
 }

@@ -22,7 +22,7 @@ func (r *run) findings(plan *edit.Plan, all []*edit.Finding) (findings []Finding
 		for _, e := range planned.Edits {
 			f.Edits = append(f.Edits, Edit{
 				File: r.file(plan, e.File), Start: e.Start, End: e.End, Text: e.Text, Paragraph: e.Paragraph, Prerequisite: e.Prerequisite,
-				Layout: Region{Start: e.Layout.Start, End: e.Layout.End, Nested: e.Nested},
+				Joined: e.Joined, Layout: Region{Start: e.Layout.Start, End: e.Layout.End, Nested: e.Nested},
 			})
 		}
 		findings = append(findings, f)

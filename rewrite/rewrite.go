@@ -32,6 +32,8 @@ type Change struct {
 	Regions []Region
 	// Needs lists the paths of the changes that must be written before this one.
 	Needs []string
+	// Joined marks the changes that are valid only all together, as when a key is renamed in one file and read in another.
+	Joined bool
 }
 
 // A Region pairs whole lines of the old content with the lines that replace them, as byte offsets.
@@ -41,7 +43,7 @@ type Region struct {
 }
 
 // Apply returns the files that the findings' edits change, in an order that is
-// safe to write: the code is valid after each one. The findings must come from
+// safe to write: the code is valid after each one that is not Joined. The findings must come from
 // one run of [analyze.Run], but may be any subset of it.
 //
 // Files whose result is not valid are left out, with those that need them, and
@@ -55,6 +57,7 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 		changes[i].Needs = slices.Compact(slices.Sorted(slices.Values(needs[paths[i]])))
 	})
 
+	failTogether(changes, failures)
 	var ordered []Change
 	seen, placed := make([]bool, len(paths)), map[string]bool{}
 	var visit func(i int)
@@ -79,6 +82,20 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 		visit(i)
 	}
 	return ordered, errors.Join(failures...)
+}
+
+func failTogether(changes []Change, failures []error) {
+	cause := ""
+	for i, c := range changes {
+		if c.Joined && failures[i] != nil {
+			cause = c.File.Path
+		}
+	}
+	for i, c := range changes {
+		if c.Joined && cause != "" && failures[i] == nil {
+			failures[i] = fmt.Errorf("%s: left alone, since it needs the change to %s", c.File.Path, cause)
+		}
+	}
 }
 
 // byFile returns each file's edits, and the paths of the files that must be written before it.
@@ -114,7 +131,7 @@ func change(edits []analyze.Edit) (Change, error) {
 		}
 	}
 	content, regions, err := splice.Apply(file.Content, file.CRLF, splices)
-	c := Change{File: file, Content: content}
+	c := Change{File: file, Content: content, Joined: slices.ContainsFunc(edits, func(e analyze.Edit) bool { return e.Joined })}
 	for _, r := range regions {
 		c.Regions = append(c.Regions, Region(r))
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -64,7 +65,7 @@ func TestDocsExamples(t *testing.T) {
 func runExample(t *testing.T, kind, code string) string {
 	t.Helper()
 	if _, name, isFile := strings.Cut(kind, " file="); isFile {
-		if err := os.WriteFile(name, []byte(code), 0o666); err != nil {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(code), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}

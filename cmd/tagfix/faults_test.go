@@ -39,6 +39,9 @@ func TestFaultCasesSpanSeveralFiles(t *testing.T) {
 func TestRunThatStopsAfterAnyFile(t *testing.T) {
 	cases := slices.Concat(loadCases(t, "testdata/faults"), loadCases(t, "../../testdata/golden"))
 	eachChange(t, cases, func(t *testing.T, tr *trial, last int) {
+		for tr.joined[tr.changed[last]] && slices.ContainsFunc(tr.changed[last+1:], func(name string) bool { return tr.joined[name] }) {
+			last++ // an interruption waits for these
+		}
 		for _, name := range tr.changed[:last+1] {
 			check(t, os.WriteFile(name, []byte(tr.want[name]), 0o666))
 		}

@@ -23,6 +23,7 @@ type trial struct {
 	want    map[string]string
 	code    int
 	changed []string // in the order of writing
+	joined  map[string]bool
 }
 
 func check(t *testing.T, err error) {
@@ -60,11 +61,12 @@ func monorepo(t *testing.T, copies int) *trial {
 func newTrial(t *testing.T, c *golden.Case) *trial {
 	t.Helper()
 	enterTree(t, c)
-	tr := &trial{Case: c}
+	tr := &trial{Case: c, joined: map[string]bool{}}
 	_, outcomes := tr.plan(t)
 	for _, o := range outcomes {
 		for _, change := range o.changes {
 			tr.changed = append(tr.changed, change.File.Path)
+			tr.joined[change.File.Path] = change.Joined
 		}
 	}
 	tr.code, _ = tr.write()

@@ -54,7 +54,7 @@ func saveChanges(ctx context.Context, changes []rewrite.Change) ([]rewrite.Chang
 	done, failures := save.Write(ctx, convertAll(changes, func(change rewrite.Change) save.File {
 		return save.File{
 			Path: filepath.FromSlash(change.File.Path), Old: change.File.Content, New: change.Content,
-			Create: change.File.New, Needs: convertAll(change.Needs, filepath.FromSlash),
+			Create: change.File.New, Joined: change.Joined, Needs: convertAll(change.Needs, filepath.FromSlash),
 		}
 	}))
 	byPath := pathsOf(changes)

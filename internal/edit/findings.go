@@ -28,6 +28,7 @@ type Finding struct {
 type Edit struct {
 	splice.Edit
 	Prerequisite bool // it must be written before the finding's others
+	Joined       bool // it is valid only together with one in another file
 }
 
 // Findings joins the proposals that have one cause, and keeps those that the named paths concern.

@@ -31,19 +31,20 @@ func (p *Plan) edits(proposal *Proposal) []Edit {
 	var edits []Edit
 	for _, earlier := range proposal.fix.After {
 		for _, e := range p.edits(earlier) {
-			edits = append(edits, Edit{e.Edit, true})
+			edits = append(edits, Edit{e.Edit, true, e.Joined})
 		}
 	}
 	for _, e := range p.firstEdits(proposal) {
-		edits = append(edits, Edit{e, true})
+		edits = append(edits, Edit{Edit: e, Prerequisite: true})
 	}
 	own := []*Proposal{proposal}
 	if proposal.joined != nil {
 		own = proposal.joined
 	}
+	severalFiles := slices.ContainsFunc(own, func(one *Proposal) bool { return one.diagnostic.File != proposal.diagnostic.File })
 	for _, one := range own {
 		for _, e := range p.ownEdits(one) {
-			edits = append(edits, Edit{e, false})
+			edits = append(edits, Edit{Edit: e, Joined: severalFiles})
 		}
 	}
 	return edits

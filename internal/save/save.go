@@ -16,6 +16,7 @@ type File struct {
 	Old, New []byte
 	Create   bool     // the file did not exist when the project was read
 	Needs    []string // paths of earlier files, without which this one must not be written
+	Joined   bool     // it is valid only together with the other files that are, so all of them are written or none
 }
 
 // A Failure is a file that was left as it was.
@@ -38,20 +39,24 @@ func Write(ctx context.Context, files []File) (done []string, failures []Failure
 	Sweep(dirs)
 
 	written := make(map[string]bool, len(files))
-	for batch := range slices.Chunk(files, batchSize) {
+	for _, batch := range batches(files) {
 		if ctx.Err() != nil {
 			break
 		}
 		drafts := make([]draft, len(batch))
 		errs := make([]error, len(batch))
-		var group sync.WaitGroup
-		for i, f := range batch {
-			group.Go(func() { drafts[i], errs[i] = prepare(f) })
+		for first := 0; first < len(batch); first += batchSize {
+			var group sync.WaitGroup
+			for i := first; i < min(first+batchSize, len(batch)); i++ {
+				group.Go(func() { drafts[i], errs[i] = prepare(batch[i]) })
+			}
+			group.Wait()
 		}
-		group.Wait()
-
+		refuseTogether(batch, errs)
+		begun := false // once a joined file is written, an interruption has to wait for the others
 		for i, f := range batch {
-			if ctx.Err() == nil {
+			if begun || ctx.Err() == nil {
+				begun = begun || f.Joined
 				err := errs[i]
 				if err == nil {
 					err = finish(f, &drafts[i], written)
@@ -69,17 +74,46 @@ func Write(ctx context.Context, files []File) (done []string, failures []Failure
 	return done, failures
 }
 
+// batches cuts the files into runs, of which one holds all that are joined.
+func batches(files []File) [][]File {
+	first, end := len(files), len(files)
+	for i, f := range files {
+		if f.Joined {
+			first, end = min(first, i), i+1
+		}
+	}
+	return slices.Concat(slices.Collect(slices.Chunk(files[:first], batchSize)), [][]File{files[first:end]},
+		slices.Collect(slices.Chunk(files[end:], batchSize)))
+}
+
+func refuseTogether(batch []File, errs []error) {
+	cause := -1
+	for i, f := range batch {
+		if f.Joined && errs[i] != nil {
+			cause = i
+		}
+	}
+	for i, f := range batch {
+		if cause >= 0 && f.Joined && errs[i] == nil {
+			errs[i] = needs(f, batch[cause].Path)
+		}
+	}
+}
+
+func needs(f File, other string) error {
+	if relative, err := filepath.Rel(filepath.Dir(f.Path), other); err == nil {
+		other = relative
+	}
+	return refusal(fmt.Sprintf("its edit is valid only with that of %s, which was not written; fix that and run again", filepath.ToSlash(other)))
+}
+
 func finish(f File, d *draft, written map[string]bool) error {
 	if d.temp == "" {
 		return nil // The file already has its new content.
 	}
 	for _, need := range f.Needs {
 		if !written[need] {
-			if relative, err := filepath.Rel(filepath.Dir(f.Path), need); err == nil {
-				need = relative
-			}
-			return refusal(fmt.Sprintf("its edit is valid only with that of %s, which was not written; fix that and run again",
-				filepath.ToSlash(need)))
+			return needs(f, need)
 		}
 	}
 	return d.commit(f)

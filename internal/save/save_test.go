@@ -238,3 +238,15 @@ func BenchmarkWrite2000(b *testing.B) {
 		}
 	}
 }
+
+func TestJoinedFilesAreWrittenTogether(t *testing.T) {
+	_, files := project(t, 3*batchSize)
+	first, last := &files[1], &files[len(files)-2]
+	first.Joined, last.Joined = true, true
+	must(t, os.WriteFile(last.Path, []byte("typed meanwhile\n"), 0o644))
+	done, failures := Write(t.Context(), files)
+	if len(done) != len(files)-2 || len(failures) != 2 || !strings.Contains(failures[0].Message, "valid only with that of "+filepath.Base(last.Path)) {
+		t.Errorf("wrote %d of %d files, with the failures %v", len(done), len(files), failures)
+	}
+	wantContent(t, first.Path, first.Old)
+}
