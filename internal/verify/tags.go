@@ -158,6 +158,8 @@ func (c *comparison) unasked(i model.Instance, change TagChange) *diag.Blocker {
 		return nil
 	case c.byOperation(change):
 		return replaces.About(change.Address)
+	case change.Before == nil && c.before.Settings.Operations[i.Family].Removes(change.Key) && !c.gains(i):
+		return diag.HeldBack.Blocks("%s would get %q from another map; remove it there too", change.Address, change.Key)
 	case change.Before == nil && c.halfRenamed(i, change):
 		return diag.HeldBack.Blocks("%s would get %q beside its old key, or where it had neither; rename it by hand", change.Address, change.Key)
 	case change.After == nil && c.before.Settings.Operations[i.Family].Renamed(change.Key) != change.Key:
