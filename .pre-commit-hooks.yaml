@@ -5,7 +5,7 @@
   description: Bring shared tags to every Terraform or OpenTofu resource.
   entry: tagfix --write
   language: golang
-  files: \.(tf|tofu|tfvars)(\.json)?$
+  files: \.(tf|tofu|tfvars|hcl)(\.json)?$
   exclude: (^|/)(\.[^/]+|node_modules)/
   require_serial: true
 
@@ -14,6 +14,6 @@
   description: Report missing and invalid tags, and change nothing.
   entry: tagfix --check
   language: golang
-  files: \.(tf|tofu|tfvars)(\.json)?$
+  files: \.(tf|tofu|tfvars|hcl)(\.json)?$
   exclude: (^|/)(\.[^/]+|node_modules)/
   require_serial: true

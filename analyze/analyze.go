@@ -115,8 +115,8 @@ func coverage(before *reach.Reach) (files int, modules []ModuleCoverage) {
 	named := map[*project.File]bool{}
 	unreached := func(i model.Instance) bool { return !before.Reaches(i) }
 	for _, m := range before.Code.Modules {
-		for _, f := range m.Files {
-			if f.Selected {
+		for _, f := range m.AllFiles() {
+			if isValues := m.NameOf(f) == "" && m.ConfigOf(f.File) == nil; f.Selected && !isValues && !f.Virtual() {
 				named[f] = true
 			}
 		}

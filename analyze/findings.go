@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"path"
 	"regexp"
 	"strings"
 
@@ -34,11 +35,16 @@ var loginAndQuery = regexp.MustCompile(`(https?://)[^/@]*@|\?.*`)
 
 func placedFinding(code *model.Code, d *diag.Diagnostic) Finding {
 	f := findingOf(d)
-	if file := d.File; file != nil {
-		f.File, f.Module = file.Path, d.Module.Name
-		if f.Line, f.Column = file.Position(d.Offset); !d.Secret && !code.SecretLine(file, f.Line) {
-			f.SourceLine = clip(file.Line(f.Line))
-		}
+	if d.File == nil {
+		return f
+	}
+	file, offset := code.File(d.File).Shown(d.Offset)
+	f.File, f.Module = file.Path, d.Module.Code().Name
+	if dir := path.Dir(file.Path); d.Module.Unit != nil && dir != d.Module.Code().Path { // the same whichever unit reports it
+		f.Module = code.File(file).DirName()
+	}
+	if f.Line, f.Column = file.Position(offset); !d.Secret && !code.SecretLine(file, f.Line) && !code.SecretLine(d.File, f.Line) {
+		f.SourceLine = clip(file.Line(f.Line))
 	}
 	return f
 }

@@ -70,9 +70,9 @@ func someOf(names []string) string {
 func staleDocs(modules []*project.Module) (readmes []string) {
 	const name = "README.md"
 	for _, m := range modules {
-		text, _ := m.FS.ReadFile(filepath.Join(m.Dir, name)) // one that cannot be read is no concern of ours
+		text, _ := m.FS.ReadFile(filepath.Join(m.Code().Dir, name)) // one that cannot be read is no concern of ours
 		if bytes.Contains(text, []byte("BEGIN_TF_DOCS")) || bytes.Contains(text, []byte("TERRAFORM DOCS HOOK")) {
-			readmes = append(readmes, path.Join(m.Path, name))
+			readmes = append(readmes, path.Join(m.Code().Path, name))
 		}
 	}
 	return readmes

@@ -34,6 +34,7 @@ func start(o Options) (*run, error) {
 	request := project.Request{
 		Dir: o.Dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
 		Environ: o.Environ, EditGenerated: o.EditGenerated,
+		RemoteInput:     s.RemoteInput,
 		SubprojectCalls: len(o.Tags)+len(o.TagExpressions)+len(o.ByPath) > 0,
 		CountTagMaps:    slices.Contains(slices.Concat(o.Sources, o.LabelSources), settings.Auto),
 		Together:        len(s.Stacks.Resources) > 0, // what a stack lacks shows only in all modules at once

@@ -15,7 +15,7 @@ import (
 
 func TestOpenTofu(t *testing.T) {
 	t.Parallel()
-	need(t, "tofu", "moto_server", "aws")
+	need(t, "tofu", "terragrunt", "moto_server", "aws")
 	mirror := os.Getenv("TAGFIX_PROVIDER_MIRROR")
 	if mirror == "" {
 		t.Fatalf("TAGFIX_PROVIDER_MIRROR is not set; %s", installHint)

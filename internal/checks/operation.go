@@ -116,6 +116,10 @@ func (p *Pass) operationBlocker(w *writtenTag, d *diag.Diagnostic, keys guard.Ke
 	if b := p.Unwritable(d.Rule, d.Position); b != nil {
 		return b
 	}
+	if a := model.TerragruntRead(w.Place.Module, w.Key); a != nil && w.Place.Module.ConfigOf(w.Place.Attr.File) != nil {
+		line, _ := a.File.Position(a.Start)
+		return diag.HeldBack.Blocks("%q may be read in %s:%d; change both by hand", w.Key, a.File.Path, line)
+	}
 	keys.Now, keys.Added = eval.Merge(), cmp.Or(keys.Added, eval.Merge())
 	change := guard.Change{Site: w.Site, Family: w.family, In: func(*eval.Instance) guard.Keys { return keys }}
 	for _, u := range w.uses {

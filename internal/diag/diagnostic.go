@@ -41,6 +41,7 @@ type Diagnostic struct {
 	Message  string
 	Affects  []string       // full addresses
 	Via      []*syntax.File // other files that bring it into view when a path names them
+	Refuses  bool           // it says why an edit is not made
 	Secret   bool           // its line holds a sensitive value
 
 	// These replace Position and Module in a diagnostic about another kind of input, such as a stack's description.
@@ -67,7 +68,9 @@ func AtPlace(p eval.Place) *Diagnostic {
 	address := "local." + p.Attr.Name
 	if d := p.Module.Owner(p.Attr); d != nil {
 		address = d.Address()
-	} else if inVariableFile := p.Attr.Parent == nil; inVariableFile {
+	} else if top := project.Top(p.Attr); p.Module.ConfigOf(p.Attr.File) != nil && (top == nil || top.Type != "locals") {
+		address = "inputs"
+	} else if inVariableFile := top == nil; inVariableFile {
 		address = "var." + p.Attr.Name
 	}
 	return &Diagnostic{Position: PositionAt(p), Module: p.Module, Address: address}
@@ -86,7 +89,7 @@ func (d *Diagnostic) Says(rule *Rule, format string, args ...any) *Diagnostic {
 
 // NotFixed turns the diagnostic into the warning that its fix cannot be made.
 func (d *Diagnostic) NotFixed(b *Blocker) *Diagnostic {
-	return d.Says(b.Rule, "%s; not fixed: %s", d.Message, b.Reason)
+	return d.Refusing(b, "%s; not fixed", d.Message)
 }
 
 // Affecting adds to Affects.
@@ -125,4 +128,18 @@ func ShellWord(s string) string {
 		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 	}
 	return s
+}
+
+// InHost returns the position in the file on disk, for one in code that stands in a heredoc.
+func (p Position) InHost() Position {
+	if p.File != nil && p.File.Host != nil {
+		p.File = p.File.Host
+	}
+	return p
+}
+
+// Refusing says what is not done, and why not.
+func (d *Diagnostic) Refusing(b *Blocker, format string, args ...any) *Diagnostic {
+	d.Refuses = true
+	return d.Says(b.Rule, "%s: %s", fmt.Sprintf(format, args...), b.Reason)
 }

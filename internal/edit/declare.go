@@ -76,7 +76,8 @@ func (p *Plan) variablesFile(s *reach.Source) *syntax.File {
 	}
 	for _, f := range m.Files {
 		name := m.NameOf(f)
-		if project.IsOverride(name) || !p.mayDeclareIn(f, s.Family) {
+		notOfTheCode := m.Unit != nil && (m.Generates(f) || path.Dir(f.Path) != m.Code().Path)
+		if project.IsOverride(name) || !p.mayDeclareIn(f, s.Family) || notOfTheCode {
 			continue
 		}
 		if name == "variables.tf" || name == "variables.tofu" {
@@ -100,7 +101,7 @@ func (p *Plan) mayDeclareIn(f *project.File, family catalog.Family) bool {
 // newFile returns the module's one new file: variables.tf, else variables_tags.tf, variables_tags2.tf and so on.
 func (p *Plan) newFile(m *project.Module) *syntax.File {
 	for f, owner := range p.newFiles {
-		if owner == m {
+		if owner.Code() == m.Code() {
 			return f
 		}
 	}
@@ -112,7 +113,7 @@ func (p *Plan) newFile(m *project.Module) *syntax.File {
 	for n := 2; taken(stem); n++ {
 		stem = fmt.Sprint("variables_tags", n)
 	}
-	f := &syntax.File{Path: path.Join(m.Path, stem+".tf")}
+	f := &syntax.File{Path: path.Join(m.Code().Path, stem+".tf")}
 	p.newFiles[f] = m
 	return f
 }

@@ -91,7 +91,7 @@ func (p *Plan) joined() []*Finding {
 		if fix.edits() {
 			f.fixes = 1
 		}
-		changed := argument{d.Module, fix.Attr}
+		changed := argumentOf(d.Module, fix.Attr)
 		if fix.Attr != nil && d.Rule != diag.MissingTags {
 			carriers[changed]++
 			f.byOthers = carriers[changed] > mostCarriers
@@ -123,6 +123,9 @@ func (f *Finding) join(other *Finding) {
 
 func (p *Plan) inView(f *Finding) bool {
 	named := func(file *syntax.File) bool { return p.code.File(file).Selected }
+	if f.File != nil && f.Module.Unit != nil && !f.Module.Selected {
+		return false // though it shares the file with a unit that is named
+	}
 	if f.File == nil || named(f.File) {
 		return true
 	}
@@ -140,7 +143,9 @@ func (p *Plan) outOfScope(f *Finding) []string {
 		if owners[0] == nil {
 			owners = p.code.File(e.File).Modules
 		}
-		if len(owners) > 0 && !slices.ContainsFunc(owners, func(m *project.Module) bool { return m.Selected }) {
+		if beyond := p.beyondNamedUnits(e.File); beyond != "" {
+			others = append(others, diag.ShellWord(beyond))
+		} else if len(owners) > 0 && !slices.ContainsFunc(owners, func(m *project.Module) bool { return m.Selected }) {
 			others = append(others, diag.ShellWord(owners[0].Path))
 		}
 	}

@@ -48,6 +48,14 @@ type argument struct {
 
 type blockAt struct{ dir, address string }
 
+// argumentOf takes an argument that units share for one, so that each gets the changes of all.
+func argumentOf(m *project.Module, a *syntax.Attr) argument {
+	if m != nil && m.Unit != nil {
+		m = nil
+	}
+	return argument{m, a}
+}
+
 // An owner is a local, resource, call or provider.
 type owner struct {
 	module *project.Module
@@ -271,13 +279,13 @@ func (p *Proposal) Overwrites(at diag.Position) bool {
 
 // Adjusts reports whether the plan edits an argument only so that it keeps its value while a map that it uses changes.
 func (p *Plan) Adjusts(m *project.Module, a *syntax.Attr) bool {
-	change := p.maps[argument{m, a}]
+	change := p.maps[argumentOf(m, a)]
 	return change != nil && (len(change.Filter) > 0 || change.Reads)
 }
 
 // MergedInto returns the source that the plan merges into an argument ahead of its own keys, or "".
 func (p *Plan) MergedInto(m *project.Module, a *syntax.Attr) string {
-	if change := p.maps[argument{m, a}]; change != nil {
+	if change := p.maps[argumentOf(m, a)]; change != nil {
 		return change.Merge
 	}
 	return ""

@@ -37,8 +37,8 @@ func (p *Plan) Unwritable(rule *diag.Rule, positions ...diag.Position) *diag.Blo
 			return diag.NotRewritten.Blocks("the edit belongs in %s, and %s; make it by hand", f.Path, f.Frozen())
 		case p.code.Exempt(at, rule):
 			return diag.NotRewritten.Blocks("the edit belongs in %s, where a tagfix:ignore comment forbids it; make it by hand", f.Path)
-		case p.withdrawn[subject{rule: rule, Position: at}] != nil:
-			return p.withdrawn[subject{rule: rule, Position: at}]
+		case p.withdrawn[subject{rule: rule, Position: at.InHost()}] != nil:
+			return p.withdrawn[subject{rule: rule, Position: at.InHost()}]
 		}
 	}
 	return nil
@@ -46,14 +46,14 @@ func (p *Plan) Unwritable(rule *diag.Rule, positions ...diag.Position) *diag.Blo
 
 // WithdrawnKey returns why a key must not be given a value in an argument, or nil.
 func (p *Plan) WithdrawnKey(a *syntax.Attr, key string) *diag.Blocker {
-	return p.withdrawn[subject{Position: diag.PositionOf(a), key: key}]
+	return p.withdrawn[subject{Position: diag.PositionOf(a).InHost(), key: key}]
 }
 
 // Withdraw rules out a proposal's edit, for this reason.
 func (p *Plan) Withdraw(proposal *Proposal, b *diag.Blocker) {
 	s := proposal.subject()
 	if proposal.setsValue() {
-		s = subject{Position: diag.PositionOf(proposal.fix.Attr), key: proposal.diagnostic.Key}
+		s = subject{Position: diag.PositionOf(proposal.fix.Attr).InHost(), key: proposal.diagnostic.Key}
 	}
 	p.withdraw(s, b)
 }
@@ -94,7 +94,7 @@ func (p *Plan) withdraw(s subject, b *diag.Blocker) {
 }
 
 func (p *Proposal) subject() subject {
-	return subject{rule: p.diagnostic.Rule, Position: p.diagnostic.Position}
+	return subject{rule: p.diagnostic.Rule, Position: p.diagnostic.InHost()}
 }
 
 // WithdrawDisagreements withdraws the edits to a linked file that not all of its modules make alike.
@@ -102,6 +102,7 @@ func (p *Plan) WithdrawDisagreements() {
 	if !slices.ContainsFunc(p.code.Modules, (*project.Module).SharesFiles) {
 		return
 	}
+	p.withdrawVetoed()
 	type wish struct {
 		subject
 		edit splice.Edit
@@ -120,7 +121,7 @@ func (p *Plan) WithdrawDisagreements() {
 		}
 	}
 	for w, modules := range wishedBy {
-		if f := p.code.File(w.edit.File); f != nil && len(ordered.Distinct(modules)) < len(f.Modules) {
+		if f := p.code.File(w.edit.File); f != nil && !p.ofUnits(f.File) && len(ordered.Distinct(modules)) < len(f.Modules) {
 			p.withdraw(w.subject, diag.NotRewritten.Blocks("%s is linked into several modules, which do not all need the same edit; "+
 				"give this one its own copy, or edit it by hand", w.File.Path))
 		}

@@ -11,7 +11,7 @@ import (
 type mapChanges map[argument]*splice.MapChange
 
 func (m mapChanges) include(p *Proposal) {
-	if key := (argument{p.diagnostic.Module, p.fix.Attr}); key.attr != nil {
+	if key := argumentOf(p.diagnostic.Module, p.fix.Attr); key.attr != nil {
 		m[key] = cmp.Or(m[key], &splice.MapChange{})
 		m[key].Include(p.fix.Change)
 	}
@@ -22,7 +22,7 @@ func (m mapChanges) pasted(p *Proposal) []splice.Edit {
 	if p.fix.Copied == nil {
 		return p.fix.Edits
 	}
-	change := cmp.Or(m[argument{p.diagnostic.Module, p.fix.Copied}], &splice.MapChange{})
+	change := cmp.Or(m[argumentOf(p.diagnostic.Module, p.fix.Copied)], &splice.MapChange{})
 	return p.fix.Paste(splice.Copy(p.fix.Copied, *change))
 }
 
@@ -65,7 +65,7 @@ func (p *Plan) ownEdits(proposal *Proposal) []splice.Edit {
 	if fix.Attr == nil {
 		return p.maps.pasted(proposal)
 	}
-	return slices.Concat(fix.Edits, splice.ChangeMap(fix.Attr, *p.maps[argument{proposal.diagnostic.Module, fix.Attr}]))
+	return slices.Concat(fix.Edits, splice.ChangeMap(fix.Attr, *p.maps[argumentOf(proposal.diagnostic.Module, fix.Attr)]))
 }
 
 // EditsOf words some of the plan's proposals as if there were no others.

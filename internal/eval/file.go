@@ -9,7 +9,7 @@ import (
 
 // path is known in a root module. In a library it only serves to find the library's own files.
 func (f *frame) path(name string) *Value {
-	rel, err := filepath.Rel(f.entry.module.Dir, f.Module.Dir)
+	rel, err := filepath.Rel(f.entry.module.Code().Dir, f.Module.Code().Dir)
 	switch {
 	case err != nil || !f.inPath && !f.entry.module.Root:
 	case name == "module":
@@ -30,8 +30,10 @@ func (f *frame) file(name string, arg hclsyntax.Expression) *Value {
 	if !known || len(path) > maxTagText || !f.spend(stepsPerFile+len(path)/4) {
 		return f.doubt().marked(given.ownMarks())
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(f.entry.module.Dir, path)
+	if c := f.config(); c != nil {
+		path = c.Beside(path)
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(f.entry.module.Code().Dir, path)
 	}
 	return f.read(path, name == "fileexists").marked(given.ownMarks())
 }

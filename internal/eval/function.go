@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 // arguments here, and hands the rest to the library.
 func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 	name := strings.TrimPrefix(e.Name, "core::")
+	if c := f.config(); c != nil && !supported(name) && !slices.Contains([]string{"try", "can", "file", "fileexists"}, name) {
+		return cmp.Or(f.terragruntCall(c, e), f.doubt())
+	}
 	switch {
 	case name == "try" && !e.ExpandFinal:
 		return f.try(e.Args)

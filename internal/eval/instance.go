@@ -40,6 +40,7 @@ type Instance struct {
 	children  map[*project.Call][]*Instance
 	values    map[*syntax.Attr]*Value
 	variables map[*project.Decl]*Value
+	inputs    *Value
 	outlines  map[*project.Decl]*Value // of resources and calls
 }
 

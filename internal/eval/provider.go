@@ -25,7 +25,7 @@ func (in *Instance) Provider(name string) (*project.Provider, *Instance) {
 func (in *Instance) Defaults(name string) *Value {
 	p, holder := in.Provider(name)
 	switch {
-	case p == nil && in.entry.module.Terragrunt == nil && !in.entry.module.Broken():
+	case p == nil && (in.entry.module.Unit == nil || !in.entry.module.Unit.Opaque) && !in.entry.module.Broken():
 		return &Value{Kind: Map}
 	case p == nil:
 		return &Value{Kind: Map, Open: true}

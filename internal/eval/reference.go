@@ -17,10 +17,15 @@ func (f *frame) reference(t hcl.Traversal) *Value {
 			return f.traverse(b.value, t[1:])
 		}
 	}
+	if c := f.config(); c != nil {
+		return f.inConfig(c, t)
+	}
 	ref, rest, ok := project.SplitRef(t)
 	switch {
 	case !ok:
 		return f.doubt()
+	case ref == project.HoleRef() && f.attr != nil:
+		return f.hole(t)
 	case ref.Root == "var" || ref.Root == "local":
 		return f.traverse(f.Named(ref), rest)
 	case ref.Root == "path":

@@ -34,7 +34,7 @@ func waysToRun(m *project.Module) []*project.VarFile {
 			ways = append(ways, f)
 		}
 	}
-	if settled := len(ways) == 1 && m.Root && m.Terragrunt == nil; settled || !m.Entry() || len(m.Variables) == 0 {
+	if settled := len(ways) == 1 && m.Root; settled || !m.Entry() || len(m.Variables) == 0 {
 		return nil
 	}
 	return ways

@@ -43,13 +43,18 @@ func (in *Instance) given(d *project.Decl) *Value {
 // entryValue follows Terraform's order. Where the value cannot be known, what it may be is kept as choices.
 func (in *Instance) entryValue(d *project.Decl) *Value {
 	name := d.Ref.Name
-	v := in.fallback(d)
+	v, inputs := in.fallback(d), in.Inputs()
+	input, isInput := inputs.Entry(name)
+	if isInput && input.Value.Kind != Null {
+		v = input.Value
+	}
 	if text, set := in.entry.tree.environment[name]; set {
 		v = in.environmentValue(d, text)
 	}
 	var possible []*Value
 	added, assumed := in.Assumed()
-	certain := assumed || (in.Module.Root && in.Module.Terragrunt == nil)
+	unsure := (isInput && input.Maybe) || (!isInput && inputs.Open) || (in.Module.Unit != nil && in.Module.Unit.VarsElsewhere)
+	certain := assumed || (in.Module.Root && !unsure)
 	for _, file := range in.Module.VarFiles {
 		switch a := file.Attr(name); {
 		case assumed && !file.Auto && !file.Named:

@@ -211,7 +211,7 @@ func (c *Code) RunInstances(m *project.Module) (all []*eval.Instance) {
 		all = append(all, run.Instances(m)...)
 	}
 	for _, in := range c.Tree.Instances(m) {
-		if len(runs) == 0 || runs[0].Top(in.Entry()) == nil || in.Entry().Terragrunt != nil {
+		if len(runs) == 0 || runs[0].Top(in.Entry()) == nil {
 			all = append(all, in)
 		}
 	}
@@ -235,7 +235,7 @@ func (c *Code) Evaluations(m *project.Module, a *syntax.Attr, e hclsyntax.Expres
 // Published reports whether a module instance lies in or below a module that code elsewhere may call, with any values and providers.
 func Published(in *eval.Instance) bool {
 	for ; in != nil; in = in.Parent {
-		if m := in.Module; m.Entry() && !m.Root && m.Terragrunt == nil {
+		if m := in.Module; m.Entry() && !m.Root {
 			return true
 		}
 	}

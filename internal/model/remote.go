@@ -7,10 +7,8 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/flow"
-	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/remote"
-	"github.com/tagfix/tagfix/internal/settings"
 )
 
 // remoteTarget describes a call of a module that is not at hand, or returns nil if it has nothing to tag.
@@ -24,7 +22,7 @@ func (c *Code) remoteTarget(call *project.Call) *Target {
 	if !known && cloud == "" {
 		cloud = c.guessCloud(call)
 	}
-	switch configured, isConfigured := c.configuredInput(call); {
+	switch configured, isConfigured := c.Settings.ConfiguredInput(call.Source); {
 	case call.Cyclic:
 		t.Uneditable = diag.UnknownModule.Blocks("the call leads back to its own module, which Terraform refuses")
 	case isConfigured:
@@ -55,15 +53,6 @@ func (c *Code) remoteTarget(call *project.Call) *Target {
 		t.DefaultsFrom, t.Kind.Defaults = call.Passes(provider.Type), true
 	}
 	return t
-}
-
-func (c *Code) configuredInput(call *project.Call) (settings.ModuleInput, bool) {
-	for _, m := range c.Settings.ModuleInputs {
-		if glob.Address([]string{m.Source}, call.Source) {
-			return m, true
-		}
-	}
-	return settings.ModuleInput{}, false
 }
 
 // caution returns why the built-in list advises against passing tags to a module, or nil.

@@ -45,6 +45,9 @@ func (c *Code) findMarkedText(f *syntax.File) {
 
 func (c *Code) findSecrets(v *project.Decl) {
 	values := v.Module.ValuesOf(v.Ref.Name)
+	if input, found := c.Tree.Instances(v.Module)[0].Inputs().Entry(v.Ref.Name); found {
+		values = append(values, input.Value.At.Attr)
+	}
 	for _, call := range v.Module.Callers {
 		values = append(values, call.Attr(v.Ref.Name))
 	}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -139,7 +138,10 @@ func (u Use) showsList() bool {
 
 // UndeclaredShape is NotTags for the values that would come into force if a variable were declared.
 func (c *Code) UndeclaredShape(m *project.Module, variable string) string {
-	return cmp.Or(c.givenShape(m, variable), terragruntShape(m, variable))
+	if input, found := c.Tree.Instances(m)[0].Inputs().Entry(variable); found && NotTags(input.Value) != "" {
+		return "given " + NotTags(input.Value) + " by Terragrunt"
+	}
+	return c.givenShape(m, variable)
 }
 
 // givenShape is NotTags for a variable's default and its entries in variable files.
@@ -147,20 +149,6 @@ func (c *Code) givenShape(m *project.Module, variable string) string {
 	for _, a := range m.ValuesOf(variable) {
 		if shape := NotTags(c.Sample(m, a)); shape != "" {
 			return shape
-		}
-	}
-	return ""
-}
-
-func terragruntShape(m *project.Module, variable string) string {
-	for _, inputs := range m.Terragrunt.Inputs() {
-		for input := range LiteralKeys(m, inputs) {
-			switch project.Bare(input.Value()).(type) {
-			case *hclsyntax.TupleConsExpr, *hclsyntax.TemplateExpr:
-				if input.Key == variable && input.At == "" {
-					return "given a list or a string in " + inputs.File.Path
-				}
-			}
 		}
 	}
 	return ""

@@ -65,6 +65,9 @@ func (c *Code) WrittenTags(m *project.Module, mayHold func(text []byte) bool, wa
 			inArgument(a)
 		}
 	}
+	if m.Unit != nil {
+		all = append(all, slices.DeleteFunc(c.inputTags(m), func(w WrittenTag) bool { return w.Key == "" || !wanted(w.Key) })...)
+	}
 	for _, t := range c.Targets(m) {
 		for _, w := range t.TagBlocks() {
 			if wanted(w.Key) {

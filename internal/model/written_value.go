@@ -23,6 +23,9 @@ type WrittenValue struct {
 
 // ValuesOf returns the literals that a tag's value may be, and whether it can be nothing else.
 func (c *Code) ValuesOf(w WrittenTag) (values []WrittenValue, all bool) {
+	if v, found := c.terragruntValue(w); found {
+		return []WrittenValue{v}, true
+	}
 	s := valueSearch{all: true}
 	s.in(w.Place.Module, w.ValueAttr, w.Value, "", nil)
 	return s.found, s.all
@@ -51,7 +54,7 @@ func (s *valueSearch) in(m *project.Module, a *syntax.Attr, e hclsyntax.Expressi
 	case isChoice:
 		s.in(m, a, choice.TrueResult, at, steps)
 		s.in(m, a, choice.FalseResult, at, steps)
-	case isNamed:
+	case isNamed && m.ConfigOf(a.File) == nil:
 		s.named(m, named.Ref, append(named.Path.Steps(), steps...))
 	case isObject && len(steps) > 0:
 		for _, item := range object.Items {
@@ -78,7 +81,7 @@ func (s *valueSearch) named(m *project.Module, ref syntax.Ref, steps []string) {
 				s.in(call.Module, a, a.Expr(), "", steps)
 			}
 		}
-		setElsewhere := len(m.Callers) == 0 && (m.Library() || m.Terragrunt.MaySet(ref.Name))
+		setElsewhere := len(m.Callers) == 0 && (m.Library() || m.Unit != nil)
 		s.all = s.all && !setElsewhere
 	}
 	s.all = s.all && len(s.found) > before
@@ -99,11 +102,18 @@ func (v WrittenValue) Within(w WrittenTag) bool {
 
 // OtherUse returns where a value is anything but that of a tag with one of some keys, or "".
 func (c *Code) OtherUse(v WrittenValue, keys ...string) string {
+	if v.Place.Module.ConfigOf(v.Place.Attr.File) != nil {
+		return c.otherUseOfInput(v, keys)
+	}
 	site, ok := SiteOf(v.Place.Module, v.Place.Attr)
 	if !ok {
 		return "in " + v.Place.Attr.Name
 	}
-	for u := range c.Uses(site, v.path) {
+	return c.otherUse(site, v.path, keys)
+}
+
+func (c *Code) otherUse(site flow.Site, path flow.Path, keys []string) string {
+	for u := range c.Uses(site, path) {
 		if harmless := u.Kind == InCondition || u.Kind == AsOutput || u.Kind == OverDefault || u.Kind == InPassing; !harmless && !u.isValueOf(keys) {
 			return u.Where()
 		}

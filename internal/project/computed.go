@@ -104,7 +104,6 @@ func (l *loader) dropUncertainSources() {
 		if len(m.computed) == 0 {
 			continue
 		}
-		l.findTerragrunt([]*Module{m})
 		callers := l.previewCallers(m)
 		mayBeSet := func(variable string) bool { return l.setFromOutside(m, variable) || passes(callers, m, variable) }
 		for argument, value := range m.computed {
@@ -143,9 +142,13 @@ func passes(callers []*Module, m *Module, variable string) bool {
 	})
 }
 
+func (u *Unit) mentions(variable string) bool {
+	return u != nil && (u.VarsElsewhere || slices.ContainsFunc(u.Configs, func(c *Config) bool { return bytes.Contains(c.src, []byte(variable)) }))
+}
+
 // setFromOutside reports whether the environment, Terragrunt or a variable file may set a variable of m.
 func (l *loader) setFromOutside(m *Module, variable string) bool {
-	if _, set := l.getenv("TF_VAR_" + variable); set || m.Terragrunt.MaySet(variable) {
+	if _, set := l.getenv("TF_VAR_" + variable); set || m.Unit.mentions(variable) {
 		return true
 	}
 	files := slices.Concat(l.named, l.strays)

@@ -21,7 +21,7 @@ func (g *Group) Edited(contents map[string][]byte) *Group {
 		modules: map[*Module]*Module{}, files: map[*File]*File{},
 	}
 	l := newLoader(g.loader.Request)
-	l.FS, l.subprojects = c.overlay, g.loader.subprojects
+	l.FS, l.subprojects, l.git.isTop = c.overlay, g.loader.subprojects, maps.Clone(g.loader.git.isTop)
 	for _, m := range g.Modules {
 		c.modules[m] = new(*m.unparsed)
 	}
@@ -29,22 +29,37 @@ func (g *Group) Edited(contents map[string][]byte) *Group {
 		c.copyFile(f)
 	}
 	l.named, l.strays = c.currentFiles(g.loader.named), c.currentFiles(g.loader.strays)
-	byPath := map[string]*Module{}
-	for _, m := range c.modules {
+	byPath := map[string][]*Module{}
+	for _, f := range c.files {
+		if f.host == nil && g.loader.Text == nil {
+			l.files[f.real] = f
+		}
+	}
+	for _, original := range g.Modules {
+		m := c.modules[original]
 		if c.redirect(m); !m.Installed {
-			byPath[m.Path] = m
+			byPath[m.Code().Path] = append(byPath[m.Code().Path], m)
 		}
 	}
 	for name, content := range c.pending {
-		if m := byPath[path.Dir(name)]; m != nil && path.Ext(name) == ".tf" && !m.Has(path.Base(name)) {
-			c.overlay.contents[filepath.Join(m.Dir, path.Base(name))] = content
-			f := l.file(filepath.Join(m.Dir, path.Base(name)))
-			f.Selected, f.Outside = m.whole && !f.Excluded, f.Outside && !m.whole
-			m.taken = append(slices.Clip(m.taken), path.Base(name))
-			m.addFile(f, path.Base(name))
+		for _, m := range byPath[path.Dir(name)] {
+			if real := filepath.Join(m.Code().Dir, path.Base(name)); path.Ext(name) == ".tf" && !m.Has(path.Base(name)) {
+				c.overlay.contents[real] = content
+				f := l.file(real)
+				f.Selected, f.Outside = m.whole && !f.Excluded, f.Outside && !m.whole
+				m.taken = append(slices.Clip(m.taken), path.Base(name))
+				m.addFile(f, path.Base(name))
+			}
 		}
 	}
-
+	for _, original := range g.Modules {
+		if m := c.modules[original]; m.Unit != nil {
+			m.Files = slices.DeleteFunc(m.Files, func(f *File) bool { return (f.host != nil || f.template) && f.release(m) })
+			maps.DeleteFunc(m.names, func(f *File, _ string) bool { return f.host != nil || f.template })
+			m.Unit = l.readUnit(filepath.Join(m.Dir, original.Unit.Config.name))
+			m.addGenerated()
+		}
+	}
 	for _, f := range l.named {
 		f.load()
 	}
@@ -87,11 +102,12 @@ func (c copier) copyFile(f *File) {
 		Selected: f.Selected, Excluded: f.Excluded, Outside: f.Outside,
 		fs: c.overlay, real: f.real, path: f.path, name: f.name,
 		uncommitted: f.uncommitted, generated: f.generated, editGenerated: f.editGenerated, forced: f.forced,
+		template: f.template, host: f.host,
 	}
 	for _, m := range f.Modules {
 		fresh.Modules = append(fresh.Modules, cmp.Or(c.modules[m], m))
 	}
-	if content, edited := c.contents[f.path]; edited {
+	if content, edited := c.contents[f.path]; edited && f.host == nil {
 		c.overlay.contents[f.real] = content
 		delete(c.pending, f.path)
 	} else {

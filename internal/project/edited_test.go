@@ -75,7 +75,7 @@ func describe(t *testing.T, g *project.Group) string {
 	call := func(c *project.Call) string { return member(c.Module) + ">" + member(c.Child) }
 	return fmt.Sprintln(g.Errors) + list(g.Modules, func(m *project.Module) string {
 		return fmt.Sprintln(
-			showModule(m), m.Path, m.Selected, m.Root, m.Terragrunt != nil, m.Locked("aws"), m.Errors, m.Has("variables.tf"),
+			showModule(m), m.Path, m.Selected, m.Root, m.Unit != nil, m.Locked("aws"), m.Errors, m.Has("variables.tf"),
 			"calls:", list(m.Calls, call), "callers:", list(m.Callers, call),
 			"variables:", list(m.Variables, func(d *project.Decl) string { return fmt.Sprint(member(d.Module), d.Ref, len(d.Blocks)) }),
 			"names:", list(m.Files, m.NameOf), list(m.VarFiles, showVarFile),

@@ -26,6 +26,7 @@ type File struct {
 
 	fs         FS
 	real, path string
+	dirName    string
 	name       string // decides its syntax
 	src        []byte
 	err        *syntax.Error
@@ -36,6 +37,14 @@ type File struct {
 	uncommitted, generated *ReadOnly
 	editGenerated          bool
 	forced                 bool // git tracks it, though it matches an ignore pattern
+	named                  bool // a path names it or a directory above it, and not only a unit that has it
+
+	// These describe code that Terragrunt generates.
+	template  bool         // it is a file that is copied
+	host      *File        // or else the Terragrunt file that it comes from
+	holes     map[int]Hole // by offset
+	synthetic bool         // it does not stand in the host as it is here
+	anchor    *syntax.Attr // and its findings stand at this argument
 }
 
 // Frozen returns why tagfix cannot rewrite the file, or "".
@@ -43,6 +52,8 @@ func (f *File) Frozen() string {
 	switch {
 	case f.ReadOnly() != nil:
 		return f.ReadOnly().Reason()
+	case f.synthetic:
+		return "Terragrunt works the code out, or fetches it"
 	case f.JSON:
 		return "tagfix does not rewrite JSON"
 	case f.Outside:
@@ -52,6 +63,15 @@ func (f *File) Frozen() string {
 	}
 	return ""
 }
+
+// Named reports whether a path names the file, or a directory that holds it.
+func (f *File) Named() bool { return f.named }
+
+// Virtual reports whether it is code that Terragrunt generates from another file, and none on disk.
+func (f *File) Virtual() bool { return f.host != nil }
+
+// DirName names its directory as [Module.Name] would.
+func (f *File) DirName() string { return f.dirName }
 
 // CRLF reports whether most of the file's lines end with "\r\n".
 func (f *File) CRLF() bool {

@@ -26,7 +26,7 @@ func (l *loader) discoverCalls() {
 			}
 			for _, source := range sources {
 				if dirs[i][source] == "" {
-					dirs[i][source] = l.resolve(filepath.Join(batch[i].Dir, strings.ReplaceAll(source, `\`, "/")))
+					dirs[i][source] = l.resolve(filepath.Join(batch[i].Code().Dir, strings.ReplaceAll(source, `\`, "/")))
 				}
 			}
 		})

@@ -56,7 +56,9 @@ func (g *Group) connect() {
 			orderVarFiles(m, l.named)
 		}
 		for _, f := range m.AllFiles() {
-			g.files[f.File] = f
+			if g.files[f.File] = f; f.host != nil {
+				f.mirrorHost()
+			}
 		}
 		// What does not parse fails the run only if it is the user's to put right, and in a syntax that tagfix reads.
 		if m.markLegacy(); m.Legacy == nil && m.ReadOnly == nil {
@@ -82,11 +84,16 @@ func (g *Group) Release() {
 	g.files = nil
 }
 
-// AllFiles returns its configuration files, then its variable files.
+// AllFiles returns its configuration files, then its variable files, then its unit's Terragrunt files.
 func (m *Module) AllFiles() []*File {
 	files := slices.Clone(m.Files)
 	for _, v := range m.VarFiles {
 		files = append(files, v.File)
+	}
+	if m.Unit != nil {
+		for _, c := range m.Unit.Configs {
+			files = append(files, c.File)
+		}
 	}
 	return files
 }

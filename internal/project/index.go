@@ -1,6 +1,7 @@
 package project
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -17,6 +18,9 @@ func (m *Module) index() {
 	m.decls = map[*syntax.Block]*Decl{}
 
 	m.declared = map[syntax.Ref]*Decl{}
+	if m.Unit != nil {
+		m.Root, m.Errors = true, slices.Clone(m.Unit.errors)
+	}
 	for _, f := range m.Files {
 		if f.err != nil {
 			m.Errors = append(m.Errors, f.err)

@@ -27,13 +27,13 @@ type Module struct {
 	Imports   []*syntax.Block
 	Callers   []*Call
 
-	Root       bool // it has a provider, backend or cloud block
-	Selected   bool // a path names it, or one of its files
-	Partial    bool // some chains of calls to it were not loaded, since they do not bear on the selected modules
-	Installed  bool // a remote module under .terraform
-	Terragrunt *Terragrunt
-	ReadOnly   *ReadOnly // its directory is ignored by git, or lies in another repository
-	Legacy     *ReadOnly // only Terraform 0.11 or earlier runs it
+	Root      bool      // it has a provider, backend or cloud block
+	Selected  bool      // a path names it, or one of its files
+	Partial   bool      // some chains of calls to it were not loaded, since they do not bear on the selected modules
+	Installed bool      // a remote module under .terraform
+	Unit      *Unit     // nil unless it is a Terragrunt unit
+	ReadOnly  *ReadOnly // its directory is ignored by git, or lies in another repository
+	Legacy    *ReadOnly // only Terraform 0.11 or earlier runs it
 
 	requirements       map[string]requirement
 	variables          map[string]*Decl
@@ -46,7 +46,9 @@ type Module struct {
 	taken              []string         // configuration file names in the directory
 	calledElsewhere    bool             // by a module that was not loaded, and is no example
 	calledBySubproject bool
-	whole              bool // selected as a directory
+	code               Directory // of a unit's code, if that is not its own
+	runBy              []*Module // the units whose code it is
+	whole              bool      // selected as a directory
 	lockError          *syntax.Error
 	locked             map[string]string
 	installations      []installation            // sorted by key
@@ -70,14 +72,13 @@ func (m *Module) Call(name string) *Call { return m.calls[name] }
 func (m *Module) Broken() bool { return len(m.Errors) > 0 || m.Legacy != nil }
 
 // Library reports whether the module is there to be called, even if nothing in the project calls it.
-// One that Terragrunt runs is not: it gets its provider and backend from there.
 func (m *Module) Library() bool {
-	return !m.Root && m.Terragrunt == nil && (m.calledBySubproject || slices.Contains(strings.Split(m.Name, "/"), "modules"))
+	return !m.Root && (m.calledBySubproject || slices.Contains(strings.Split(m.Name, "/"), "modules"))
 }
 
 // SharesFiles reports whether one of the module's files is also part of another module.
 func (m *Module) SharesFiles() bool {
-	return slices.ContainsFunc(m.Files, func(f *File) bool { return len(f.Modules) > 1 }) ||
+	return m.Unit != nil || slices.ContainsFunc(m.Files, func(f *File) bool { return len(f.Modules) > 1 }) ||
 		slices.ContainsFunc(m.VarFiles, func(v *VarFile) bool { return len(v.Modules) > 1 })
 }
 

@@ -26,8 +26,10 @@ type Request struct {
 	FS         FS       // nil means the disk
 	Together   bool     // all modules form one group, which exists even if there are none
 
-	EditGenerated   bool // generated files are like any others
-	CountTagMaps    bool // for [Group.TagMaps]
+	EditGenerated bool // generated files are like any others
+	CountTagMaps  bool // for [Group.TagMaps]
+	// RemoteInput returns the tags input of a remote module that a unit runs, or "". It may be nil.
+	RemoteInput     func(source, version string) string
 	SubprojectCalls bool // a module that a nested project calls is known for a library
 }
 
@@ -59,8 +61,10 @@ type loader struct {
 	walked      map[string]bool
 	unreadable  map[string]*syntax.Error
 	subprojects []string
-	dataDir     string // where init installs modules; absolute, or relative to a root module
-	hclFiles    []string
+	dataDir     string   // where init installs modules; absolute, or relative to a root module
+	unitFiles   []string // that are yet to be read
+	unread      []unreadFile
+	virtuals    map[virtualCode]*File
 	strays      []*File  // the variable files that lie under no module
 	named       []*File  // the variable files that the request names
 	chosen      []string // the directories that the paths name, or that hold the files which they name
@@ -72,7 +76,7 @@ func newLoader(r Request) *loader {
 	dataDir, _ := r.getenv("TF_DATA_DIR")
 	return &loader{
 		Request: r, dataDir: cmp.Or(dataDir, ".terraform"), files: map[string]*File{}, modules: map[string]*Module{},
-		walked: map[string]bool{}, unreadable: map[string]*syntax.Error{},
+		walked: map[string]bool{}, unreadable: map[string]*syntax.Error{}, virtuals: map[virtualCode]*File{},
 		git: repositories{isTop: map[string]bool{}, ignores: map[string]func() ignoreList{}},
 	}
 }
@@ -108,10 +112,8 @@ func Find(r Request) (*Project, error) {
 		l.countTagMaps()
 	}
 	groups := l.groups()
-	all := slices.Concat(groups...)
-	l.findTerragrunt(all)
 	if r.Together {
-		groups = [][]*Module{all}
+		groups = [][]*Module{slices.Concat(groups...)}
 	}
 	for _, modules := range groups {
 		slices.SortFunc(modules, byDir)
@@ -133,6 +135,7 @@ func (l *loader) find() error {
 	l.askGit(l.repositoryOf(l.Root)) // it answers while the walk goes on
 	l.walk(l.Root, nil)
 	l.git.sideBySide = l.onlyClones()
+	l.findUnits()
 	paths := l.Paths
 	if len(paths) == 0 {
 		paths = []string{"./..."}
@@ -144,6 +147,8 @@ func (l *loader) find() error {
 	}
 	l.forgetIgnored()
 	l.discoverCalls()
+	l.retireUnitCode()
+	l.noteUnread()
 	return nil
 }
 

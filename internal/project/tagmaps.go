@@ -25,7 +25,7 @@ func (l *loader) countTagMaps() {
 	l.tagMaps = map[string][]TagMaps{}
 	for family := range catalog.Families {
 		for _, m := range l.listed {
-			found := TagMaps{Dir: m.Dir, Uses: map[string]int{}}
+			found := TagMaps{Dir: m.Code().Dir, Uses: map[string]int{}}
 			for _, f := range m.Files {
 				if !f.Outside && !f.Excluded {
 					found.count(f.content(), family.String())

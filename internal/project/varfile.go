@@ -50,7 +50,7 @@ func (l *loader) readNamedVarFiles() ([]*File, error) {
 
 // adoptVarFiles gives a root module the variable files that lie under no module and set nothing but its variables.
 func adoptVarFiles(m *Module, strays []*File) {
-	if !m.Root || len(m.Callers) > 0 {
+	if !m.Root || len(m.Callers) > 0 || m.Unit != nil {
 		return
 	}
 	for _, f := range strays {

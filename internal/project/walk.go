@@ -43,8 +43,10 @@ func (l *loader) walk(dir string, owner *Module) {
 			l.addVarFile(owner, filepath.Join(dir, name))
 		case isVarFile(name) && owner == nil:
 			l.strays = append(l.strays, l.entry(dir, e))
-		case path.Ext(name) == ".hcl":
-			l.hclFiles = append(l.hclFiles, filepath.Join(dir, name))
+		case isUnitFile(name):
+			l.unitFiles = append(l.unitFiles, filepath.Join(dir, name))
+		case name == "terragrunt.stack.hcl":
+			l.unread = append(l.unread, unreadFile{l.entry(dir, e), "tagfix does not make the units of a stack"})
 		}
 	}
 }
@@ -63,7 +65,7 @@ func (l *loader) list(dir string, entries []fs.DirEntry) *Module {
 		return m
 	}
 	l.modules[dir] = nil
-	m := &Module{Dir: dir, Name: relative(l.Root, dir), Path: relative(l.Dir, dir), FS: l.FS, names: map[*File]string{}}
+	m := l.newModule(dir)
 	for _, e := range entries {
 		if e.IsDir() || !isConfiguration(e.Name()) {
 			continue
@@ -76,14 +78,22 @@ func (l *loader) list(dir string, entries []fs.DirEntry) *Module {
 	if len(m.Files) == 0 {
 		return nil
 	}
-	for _, e := range entries {
-		if isVarFile(e.Name()) && !e.IsDir() && !strings.HasPrefix(e.Name(), ".#") {
-			l.addVarFile(m, filepath.Join(dir, e.Name()))
-		}
-	}
+	l.addVarFiles(m, entries)
 	l.modules[dir] = m
 	l.listed = append(l.listed, m)
 	return m
+}
+
+func (l *loader) newModule(dir string) *Module {
+	return &Module{Dir: dir, Name: relative(l.Root, dir), Path: relative(l.Dir, dir), FS: l.FS, names: map[*File]string{}}
+}
+
+func (l *loader) addVarFiles(m *Module, entries []fs.DirEntry) {
+	for _, e := range entries {
+		if isVarFile(e.Name()) && !e.IsDir() && !strings.HasPrefix(e.Name(), ".#") {
+			l.addVarFile(m, filepath.Join(m.Dir, e.Name()))
+		}
+	}
 }
 
 func hasEntry(entries []fs.DirEntry, name string) bool {
@@ -118,7 +128,7 @@ func (l *loader) fileAt(name, real string) *File {
 	f := l.files[real]
 	if f == nil {
 		f = &File{fs: l.FS, real: real, path: relative(l.Dir, real), name: filepath.Base(name), editGenerated: l.EditGenerated}
-		f.Outside, f.Excluded = !l.owns(real), l.excluded(real)
+		f.Outside, f.Excluded, f.dirName = !l.owns(real), l.excluded(real), relative(l.Root, filepath.Dir(real))
 		l.files[real] = f
 	}
 	f.Excluded = f.Excluded || (name != real && l.excluded(name))
@@ -172,6 +182,7 @@ func (l *loader) choose(arg string) error {
 		return nil
 	}
 	l.walk(dir, nil)
+	l.findUnits()
 	below := func(name string) bool {
 		return within(dir, name) && !slices.ContainsFunc(strings.Split(relative(dir, name), "/"), func(part string) bool {
 			return (part != "." && strings.HasPrefix(part, ".")) || part == "node_modules"
@@ -197,26 +208,42 @@ func (l *loader) choose(arg string) error {
 
 func (l *loader) chooseModule(m *Module, named string) {
 	for _, f := range m.AllFiles() {
-		f.Outside = f.Outside && !within(named, f.real)
-		if !f.Excluded {
+		f.Outside, f.named = f.Outside && !within(named, f.real), f.named || within(named, f.real)
+		if !f.Excluded && f.host == nil && (m.Unit == nil || !m.Unit.Config.Excluded) {
 			f.Selected, m.Selected, m.whole = true, true, true
+		}
+	}
+	// To name a module's code, or a template, is to name the units that have it.
+	for _, unit := range m.units() {
+		if !unit.whole {
+			l.chooseModule(unit, named)
 		}
 	}
 }
 
 func (l *loader) chooseFile(arg, name string) error {
-	if _, ext := stem(name); ext == "" && !isVarFile(name) {
-		return fmt.Errorf("%s: not a Terraform file; tagfix reads .tf, .tofu and .tfvars files and their .json forms", arg)
+	isHCL := strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".hcl")
+	if _, ext := stem(name); ext == "" && !isVarFile(name) && !isHCL {
+		return fmt.Errorf("%s: not a Terraform file; tagfix reads .tf, .tofu, .tfvars and Terragrunt's .hcl files, and their .json forms", arg)
 	}
 	m, f := l.module(filepath.Dir(name)), l.file(name)
 	switch {
 	case f.Excluded:
 		return nil
+	case len(f.Modules) == 0 && isHCL: // a hook passes all of them
+		l.chosen = append(l.chosen, f.real)
+		return nil
 	case len(f.Modules) == 0:
 		l.project.Notices = append(l.project.Notices, arg+" is not part of any module, so it was left alone")
 		return nil
 	}
-	f.Selected, f.Outside = true, false
+	f.Selected, f.named, f.Outside = true, true, false
+	for _, unit := range f.Modules {
+		if unit.Unit != nil && !unit.Unit.Config.Excluded && (isHCL || f.template) {
+			l.chooseModule(unit, f.real) // it bears on all of the unit
+		}
+		unit.Selected = unit.Selected || (unit.Unit != nil && !unit.Unit.Config.Excluded)
+	}
 	if m == nil || !slices.Contains(f.Modules, m) {
 		m = f.Modules[0]
 	}

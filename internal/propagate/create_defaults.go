@@ -32,12 +32,16 @@ func (p *Planner) createDefaults(s *reach.Source, provider *project.Provider) {
 	cloud, choice := provider.Cloud(), s.ChoiceFor(provider.Cloud().Cloud)
 	// Defaults that give way to any tags would serve too few to be worth creating.
 	hasDefaults := slices.Contains(cloud.Defaults.Types, s.Module.ProviderType(provider.Name)) && !cloud.Defaults.GiveWay
+	own := s.Module.Provider(provider.Name) // another block, where a template writes one or the other
 	wanted := p.settings.CreateDefaultTags || choice.Provider != nil
-	if !wanted || !hasDefaults || cloud.Family != s.Family || s.Module.Provider(provider.Name) != provider {
+	if !wanted || !hasDefaults || cloud.Family != s.Family || own == nil {
 		return
 	}
-	served := p.code.Served(provider, p.code.Tree.Instances(s.Module))
+	served := p.code.Served(own, p.code.Tree.Instances(s.Module))
 	d, lacking := p.lackingDefaults(s, provider, served)
+	if own != provider && (own.Defaults() != nil || p.created[own] != nil) {
+		lacking = len(served)
+	}
 	// Once the defaults are there, --dedupe can take the same tags off the resources.
 	if len(served) == 0 || (lacking == 0 && !p.settings.CreateDefaultTags) {
 		return

@@ -76,7 +76,7 @@ func (p *Planner) inEveryRun(m *project.Module, a *syntax.Attr, e hclsyntax.Expr
 func (v valuePlanner) proposeFilters(key string) (proposals []*edit.Proposal) {
 	for _, f := range v.filters[key] {
 		m, a := f.use.Module, f.use.Attr
-		place := placement{m, a, "", key}
+		place := placement{m, a, nil, key}
 		if _, done := v.placed[place]; !done {
 			d := diag.AtAttr(m, a).OnKey(key).Says(v.valuesRule(), "%s is to get %q, which has to be filtered out here", v.name, key)
 			v.placed[place] = v.plan.Propose(d, edit.Fix{Attr: a, Change: f.change})

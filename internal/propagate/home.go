@@ -20,23 +20,28 @@ import (
 
 // A home is a place where a shared map is written, and so where a new key goes.
 type home struct {
-	in   *eval.Instance
-	attr *syntax.Attr
-	expr hclsyntax.Expression // the map, within the argument
-	path flow.Path            // to it, within the argument's value
+	in    *eval.Instance
+	attr  *syntax.Attr
+	expr  hclsyntax.Expression // the map, within the argument
+	path  flow.Path            // to it, within the argument's value
+	input *input               // nil unless it is in a Terragrunt file
 }
 
 func (h home) module() *project.Module { return h.in.Module }
 
 func (h home) value() *eval.Value {
-	if h.path == "" {
+	if h.input != nil {
+		return h.input.value
+	} else if h.path == "" {
 		return h.in.Scope().Eval(h.attr)
 	}
 	return h.in.Scope().EvalPart(h.attr, h.expr)
 }
 
 // ofVariable reports whether it is a default, or stands in a variable file. No function can be called there.
-func (h home) ofVariable() bool { return h.attr.Parent == nil || h.attr.Parent.Type == "variable" }
+func (h home) ofVariable() bool {
+	return h.input == nil && (h.attr.Parent == nil || h.attr.Parent.Type == "variable")
+}
 
 // literals returns the objects that it is, or merges.
 func (h home) literals() (objects []*hclsyntax.ObjectConsExpr) {
@@ -51,6 +56,9 @@ func (h home) literals() (objects []*hclsyntax.ObjectConsExpr) {
 // writes reports whether a key stands in one of its literals.
 // An expression that cannot be evaluated may still show there the key that an earlier run added.
 func (h home) writes(key string) bool {
+	if h.input != nil && len(h.input.under) > 0 {
+		return false
+	}
 	return slices.ContainsFunc(h.literals(), func(object *hclsyntax.ObjectConsExpr) bool {
 		return slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
 			name, _ := project.String(item.KeyExpr)
@@ -62,6 +70,7 @@ func (h home) writes(key string) bool {
 // A homeFinder follows a shared map to its homes.
 type homeFinder struct {
 	*Planner
+	source  *reach.Source
 	follows bool // it goes on to the maps that this one is made from
 	depth   int
 	// What is to be added may rule out the homes in other modules than this one, and those of variables.
@@ -75,7 +84,7 @@ const (
 )
 
 func (p *Planner) homeFinder(s *reach.Source) homeFinder {
-	f := homeFinder{Planner: p, follows: s.Follows}
+	f := homeFinder{Planner: p, source: s, follows: s.Follows}
 	for _, w := range p.wantedValues(s) {
 		if f.expression = f.expression || w.Expression; w.own {
 			f.only = s.Module
@@ -92,12 +101,12 @@ func (f homeFinder) of(in *eval.Instance, o flow.Origin) (homes []home, elsewher
 	case f.depth > maxHomeDepth:
 	case o.Ref.Root == "var" && !m.Entry() && in.Parent != nil:
 		if a := in.Call.Attr(o.Ref.Name); a != nil {
-			return f.within(home{in.Parent, a, a.Expr(), ""}, steps)
+			return f.within(wholeOf(in.Parent, a), steps)
 		}
 	case o.Ref.Root == "var":
 		return f.ofVariable(in, o)
 	case o.Ref.Root == "local" && m.Locals[o.Ref.Name] != nil:
-		return f.within(home{in, m.Locals[o.Ref.Name], m.Locals[o.Ref.Name].Expr(), ""}, steps)
+		return f.within(wholeOf(in, m.Locals[o.Ref.Name]), steps)
 	case o.Ref.Root == "local":
 		return nil, "this module does not declare it; add the key where it is generated"
 	case o.Ref.Root == "module" && call != nil && f.follows && len(steps) > 0:
@@ -114,8 +123,14 @@ func (f homeFinder) ofVariable(in *eval.Instance, o flow.Origin) (homes []home, 
 		return nil, "its type has fixed keys; add this one to the type"
 	}
 	values, elsewhere := f.valuesOf(m, o.Ref.Name)
+	if m.Unit != nil { // a variable file beats the inputs, which beat the default
+		values = slices.DeleteFunc(values, func(a *syntax.Attr) bool { return a.Parent != nil })
+		if len(values) == 0 && (elsewhere == "" || elsewhere == noValue) {
+			return f.ofInput(in, o)
+		}
+	}
 	for _, a := range values {
-		found, why := f.within(home{in, a, a.Expr(), ""}, o.Path.Steps())
+		found, why := f.within(wholeOf(in, a), o.Path.Steps())
 		homes, elsewhere = append(homes, found...), cmp.Or(elsewhere, why)
 	}
 	return homes, elsewhere
@@ -130,8 +145,6 @@ func (f homeFinder) valuesOf(m *project.Module, name string) (all []*syntax.Attr
 	inEnvironment := func(setting string) bool { return strings.HasPrefix(setting, "TF_VAR_"+name+"=") }
 	mistyped := func(v *project.VarFile) bool { return v.Unreadable() && !v.Opaque() }
 	switch unreadable := slices.IndexFunc(m.VarFiles, mistyped); {
-	case m.Terragrunt.MaySet(name):
-		return all, "Terragrunt may set it (" + m.Terragrunt.Path + "), which replaces the whole map; add the key to its inputs"
 	case slices.ContainsFunc(f.settings.Environ, inEnvironment):
 		return all, "TF_VAR_" + name + " sets it, which replaces the whole map; add the key there"
 	case unreadable >= 0:
@@ -150,13 +163,13 @@ func (f homeFinder) ofOutput(in *eval.Instance, call *project.Call, steps []stri
 	for _, a := range call.Base().Attrs {
 		if model.SoundsLike(catalog.Tags, a.Name) || model.SoundsLike(catalog.Labels, a.Name) {
 			if f.code.Flow.Becomes(call, a.Name, output) {
-				return f.within(home{in, a, a.Expr(), ""}, nil)
+				return f.within(wholeOf(in, a), nil)
 			}
 		}
 	}
 	if children := in.Children(call); len(children) == 1 && !call.Child.Installed && call.Child.Outputs[steps[0]] != nil {
 		if a := call.Child.Outputs[steps[0]].Attr("value"); a != nil {
-			return f.within(home{children[0], a, a.Expr(), ""}, steps[1:])
+			return f.within(wholeOf(children[0], a), steps[1:])
 		}
 	}
 	return nil, "another module builds it; add the key there, or to the input that it takes for more tags"
@@ -167,7 +180,13 @@ func (f homeFinder) within(h home, steps []string) (homes []home, elsewhere stri
 	// A local that others are merged over is the base of the map, and may be that of other maps too.
 	parts := project.MergedParts(h.expr)
 	base, found := flow.Named(parts[0])
-	found = found && (len(parts) == 1 || (base.Ref.Root == "local" && len(steps) == 0))
+	isBase := base.Ref.Root == "local" || (f.only != nil && f.only.Unit != nil) // a unit's own values belong in its inputs
+	found = found && (len(parts) == 1 || (isBase && len(steps) == 0))
+	if site, _ := model.SiteOf(h.module(), h.attr); base.Ref == project.HoleRef() && len(steps) == 0 && !f.expression {
+		if homes, elsewhere = f.ofLiterals(h.in, h.in.Scope().EvalPart(h.attr, parts[0]), changedMap{site: site, path: h.path}); elsewhere == "" {
+			return homes, ""
+		}
+	}
 	base.Path += flow.PathOf(steps...)
 	if found && f.follows {
 		if homes, elsewhere = f.of(h.in, base); elsewhere == "" && f.takeKeys(homes, base) {
@@ -181,7 +200,7 @@ func (f homeFinder) within(h home, steps []string) (homes []home, elsewhere stri
 	if object, ok := project.Bare(h.expr).(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range object.Items {
 			if key, constant := project.String(item.KeyExpr); constant && flow.Selects(steps[0], key) {
-				found, why := f.within(home{h.in, h.attr, item.ValueExpr, h.path + flow.PathOf(key)}, steps[1:])
+				found, why := f.within(home{in: h.in, attr: h.attr, expr: item.ValueExpr, path: h.path + flow.PathOf(key)}, steps[1:])
 				homes, elsewhere = append(homes, found...), cmp.Or(elsewhere, why)
 			}
 		}
@@ -197,7 +216,7 @@ func (f homeFinder) takeKeys(homes []home, o flow.Origin) bool {
 	return !slices.ContainsFunc(homes, func(h home) bool {
 		m := h.module()
 		replaceable := h.ofVariable() && (slices.ContainsFunc(m.VarFiles, (*project.VarFile).Opaque) || len(m.Callers) > 0 || !m.Root)
-		unfit := (f.only != nil && m != f.only) || (f.expression && h.ofVariable())
+		unfit := (f.only != nil && m != f.only) || (f.expression && (h.ofVariable() || h.input != nil))
 		return unfit || replaceable || f.unwritable(h) != nil || (o.Ref.Root == "var" && f.code.Flow.DropsKeys(m.Variable(o.Ref.Name), o.Path))
 	})
 }
@@ -220,6 +239,9 @@ func (p *Planner) unwritable(h home) *diag.Blocker {
 
 // addition returns the change that adds a pair to a home. It goes into a literal that is there, unless that might override a key.
 func (p *Planner) addition(h home, pair splice.Pair, follows bool) splice.MapChange {
+	if h.input != nil {
+		return h.inputAddition(pair)
+	}
 	for _, e := range project.MergedParts(h.expr) {
 		object, literal := project.Bare(e).(*hclsyntax.ObjectConsExpr)
 		if literal && (h.path != "" || (follows && len(object.Items) > 0)) {
@@ -232,3 +254,5 @@ func (p *Planner) addition(h home, pair splice.Pair, follows bool) splice.MapCha
 	}
 	return splice.MapChange{Add: []splice.Pair{pair}}
 }
+
+func wholeOf(in *eval.Instance, a *syntax.Attr) home { return home{in: in, attr: a, expr: a.Expr()} }

@@ -164,7 +164,7 @@ func (p *modulePlanner) credit(t *model.Target, origins []flow.Origin) {
 
 // withhold warns that a block is not given the source, and names what is left without it.
 func (p *modulePlanner) withhold(d *project.Decl, s *reach.Source, b *diag.Blocker, left []string) {
-	p.plan.Warn(diag.At(d).Says(b.Rule, "not given %s: %s", s.Name(), b.Reason).Affecting(left...))
+	p.plan.Warn(diag.At(d).Refusing(b, "not given %s", s.Name()).Affecting(left...))
 }
 
 // blameSource warns, at a source that must not be used, of what a block leaves without tags.

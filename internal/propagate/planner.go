@@ -90,7 +90,10 @@ func (p *Planner) valueAfter(s *reach.Source, in *eval.Instance) *eval.Value {
 func (p *Planner) entrySourceAfter(s *reach.Source, in *eval.Instance, now *eval.Value) *eval.Value {
 	var parts []*eval.Value
 	m := s.Module
-	if setFromOutside := !m.Root || m.Terragrunt != nil || len(m.ValuesOf(s.Input)) > 0; s.Missing && s.IsVariable() && setFromOutside {
+	if input, found := in.Inputs().Entry(s.Input); s.Missing && found {
+		now = input.Value
+	}
+	if setFromOutside := !m.Root || in.Inputs().Open || len(m.ValuesOf(s.Input)) > 0; s.Missing && s.IsVariable() && setFromOutside {
 		parts = append(parts, &eval.Value{})
 	}
 	if len(m.Callers) == 0 {

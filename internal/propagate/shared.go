@@ -64,7 +64,7 @@ func (p *Planner) namedMap(s *reach.Source, in *eval.Instance, outer settings.Re
 		shared.homes, shared.elsewhere = finder.of(in, inner)
 	}
 	switch undeclared := s.Missing && outer == s.Reference; {
-	case undeclared && (shared.elsewhere == noValue || !outer.IsVariable()):
+	case undeclared && s.Module.Unit == nil && (shared.elsewhere == noValue || !outer.IsVariable()):
 		shared.elsewhere = "" // its declaration will hold the values
 		if s.Wraps.Text != "" {
 			shared.whole = in.Lookup(s.Wraps.Text).Tags()
@@ -104,7 +104,13 @@ func (p *Planner) providerMaps(s *reach.Source, top *eval.Instance) (all []*shar
 			at:    func() *diag.Diagnostic { return diag.AtAttr(c.provider.Module, a) },
 			whole: c.holder.Defaults(c.provider.Name),
 		}
-		shared.homes, shared.elsewhere = p.homeFinder(s).within(home{c.holder, a, a.Expr(), ""}, nil)
+		shared.homes, shared.elsewhere = p.homeFinder(s).within(wholeOf(c.holder, a), nil)
+		for _, twin := range c.provider.Module.Providers { // a template may write one or the other
+			if twin != c.provider && twin.Name == c.provider.Name && twin.Defaults() != nil {
+				more, _ := p.homeFinder(s).within(wholeOf(c.holder, twin.Defaults()), nil)
+				shared.homes = append(shared.homes, more...)
+			}
+		}
 		inProvider := slices.ContainsFunc(shared.homes, func(h home) bool { return h.attr == a })
 		shared.serves = func(i model.Instance) bool {
 			return of(i) == c && (!inProvider || flow.Holds(p.reach.AtEntry(i.In, i.Origins(p.reach.Flow)), flow.Defaults()))
@@ -121,7 +127,7 @@ func (p *Planner) providerMaps(s *reach.Source, top *eval.Instance) (all []*shar
 func (p *Planner) judgeKeys(s *reach.Source, shared *sharedMap) {
 	shared.refused, shared.filters = map[string]*diag.Blocker{}, map[string][]filter{}
 	var accepted []wanted
-	for progress := !s.Missing || s.Follows; progress; { // nothing uses a variable that is not declared
+	for progress := !s.Missing || s.Follows || s.Module.Unit != nil; progress; { // nothing uses a variable that is not declared
 		progress = false
 		for _, pair := range p.wantedValues(s) {
 			if slices.Contains(accepted, pair) {
@@ -144,12 +150,8 @@ func (p *Planner) keyBlocker(s *reach.Source, shared *sharedMap, accepted []want
 		if b := p.plan.WithdrawnKey(h.attr, pair.Key); b != nil {
 			return b
 		}
-		if pair.own && h.module() != s.Module {
-			return diag.NotRewritten.Blocks("it is written in %s, which other modules may share; add the key to this module's tags by hand",
-				h.module().Path)
-		}
-		if pair.Expression && h.ofVariable() {
-			return diag.NotRewritten.Blocks("a variable can hold no expression; merge it in a local, and name that with --source")
+		if b := p.misplaced(s, h, pair); b != nil {
+			return b
 		}
 		now := eval.Merge(cmp.Or(shared.whole, h.value()), h.value())
 		if _, twin := guard.CaseTwins(mapOf([]wanted{pair}), now); twin != "" && !p.renamedTo(s, pair.Key, now) {
@@ -198,8 +200,13 @@ func (p *Planner) changesTo(s *reach.Source, shared *sharedMap) (all []changedMa
 	}
 	for _, h := range shared.homes {
 		site, _ := model.SiteOf(h.module(), h.attr)
-		if !slices.ContainsFunc(all, func(c changedMap) bool { return c.site == site && c.path == h.path }) {
-			all = append(all, changedMap{site, h.path, func(in *eval.Instance) *eval.Value { return home{in, h.attr, h.expr, h.path}.value() }})
+		changed := changedMap{site: site, path: h.path}
+		if h.input != nil {
+			changed = h.input.as
+		}
+		changed.now = func(in *eval.Instance) *eval.Value { return home{in, h.attr, h.expr, h.path, h.input}.value() }
+		if !slices.ContainsFunc(all, func(c changedMap) bool { return c.site == changed.site && c.path == changed.path }) {
+			all = append(all, changed)
 		}
 	}
 	return all

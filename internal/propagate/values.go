@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/edit"
 	"github.com/tagfix/tagfix/internal/eval"
-	"github.com/tagfix/tagfix/internal/flow"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
@@ -33,10 +34,6 @@ func (p *Planner) AddValues() {
 func (p *Planner) addValuesTo(s *reach.Source) {
 	m, pairs := s.Module, p.wantedValues(s)
 	if len(m.Callers) > 0 {
-		if m.Terragrunt != nil && len(pairs) > 0 {
-			p.plan.Warn(s.At().Says(diag.NotRewritten, "%s gets the new values only from its callers, not when Terragrunt runs it (%s); "+
-				"add them to its inputs", s.Text, m.Terragrunt.Path))
-		}
 		return
 	}
 	for _, v := range reach.Wanted(p.settings, m) {
@@ -65,7 +62,7 @@ func (p *Planner) addPairs(s *reach.Source, pairs []wanted) {
 			continue
 		}
 		for _, pair := range pairs {
-			if undeclared && shared.refused[pair.Key] == nil && (shared.whole == nil || !shared.whole.Has(pair.Key)) {
+			if undeclared && s.Module.Unit == nil && shared.refused[pair.Key] == nil && (shared.whole == nil || !shared.whole.Has(pair.Key)) {
 				values.Declared = append(values.Declared, pair.Pair)
 			}
 		}
@@ -108,7 +105,7 @@ type valuePlanner struct {
 type placement struct {
 	module *project.Module
 	attr   *syntax.Attr
-	path   flow.Path
+	expr   hclsyntax.Expression
 	key    string
 }
 
@@ -199,7 +196,7 @@ func (v valuePlanner) addTo(h home, pair wanted) {
 			v.unread[i.Target] = true
 		}
 	}
-	filters, place := v.proposeFilters(pair.Key), placement{h.module(), h.attr, h.path, pair.Key}
+	filters, place := v.proposeFilters(pair.Key), placement{h.module(), h.attr, h.expr, pair.Key}
 	if _, done := v.placed[place]; !done {
 		d := diag.AtAttr(h.module(), h.attr).Says(v.valuesRule(), "%s lacks the key %q", v.name, pair.Key).OnKey(pair.Key)
 		v.placed[place] = v.plan.Propose(d, edit.Fix{Attr: h.attr, Change: v.addition(h, pair.Pair, v.source.Follows), After: filters})
@@ -253,5 +250,5 @@ func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted,
 }
 
 func (v valuePlanner) notGiven(h home, key string, b *diag.Blocker) *diag.Diagnostic {
-	return diag.AtAttr(h.module(), h.attr).Says(b.Rule, "%s is not given %q: %s", v.name, key, b.Reason).OnKey(key)
+	return diag.AtAttr(h.module(), h.attr).Refusing(b, "%s is not given %q", v.name, key).OnKey(key)
 }

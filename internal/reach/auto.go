@@ -219,7 +219,7 @@ func (c chooser) usedElsewhere(s *Source) settings.Reference {
 	for _, other := range c.Group.TagMaps(s.Family.String()) {
 		for text, n := range other.Uses {
 			r, ok := settings.ParseReference(text)
-			if ok && other.Dir != s.Module.Dir && (generality(r, s.Family) >= model.Qualified || 2*n > other.Blocks) {
+			if ok && other.Dir != s.Module.Code().Dir && (generality(r, s.Family) >= model.Qualified || 2*n > other.Blocks) {
 				counts[text] += n
 			}
 		}

@@ -147,6 +147,9 @@ func (c chooser) word(s *Source) (word string) {
 
 func (c chooser) chooseForEntry(s *Source) {
 	found := c.follow(s)
+	if u := s.Module.Unit; !found && u != nil && u.Input != "" {
+		s.Reference, found = settings.Variable(u.Input), true
+	}
 	if !found {
 		s.Reference, found = c.computed(s)
 	}
@@ -193,11 +196,14 @@ func (c chooser) useVariable(s *Source) {
 // checkVariable makes a source that is a variable the module's input, if it can be one.
 func (c chooser) checkVariable(s *Source) {
 	s.Input = s.Ref.Name
+	opaque := s.Module.Unit != nil && s.Module.Unit.Opaque
 	switch v := s.Module.Variable(s.Input); {
+	case s.Missing && len(s.Module.Mentions(s.Ref)) > 0 && (opaque || model.UsesUndeclared(s.Module, s.Ref)):
+		s.Missing, s.Generated, s.Input = false, true, ""
 	case s.Missing:
-		if s.Module.Terragrunt.Declares(s.Input) {
-			s.Problem = diag.NotRewritten.Blocks("Terragrunt may generate the declaration of %s, and a second one would be an error; "+
-				"move it into the module", s.Text)
+		if s.Module.Unit != nil && model.UsesUndeclared(s.Module, s.Ref) {
+			s.Problem = diag.NotRewritten.Blocks("the module uses names that something generates, which may declare %s too, "+
+				"and a second declaration would be an error; declare it, or name another source", s.Text)
 		}
 		s.conflict(c.UndeclaredShape(s.Module, s.Input))
 	case c.VariableShape(v) != "":

@@ -136,3 +136,24 @@ func (s *Settings) Forbids(dir string, f catalog.Family, key, value string) stri
 	}
 	return ""
 }
+
+// RemoteInput returns the tags input of a remote module, if that is known, and otherwise "".
+func (s *Settings) RemoteInput(source, version string) string {
+	if configured, found := s.ConfiguredInput(source); found {
+		return configured.Input
+	}
+	if listed, known := s.Remote.Lookup(source, version); known && !listed.Unverified {
+		return listed.Input
+	}
+	return ""
+}
+
+// ConfiguredInput returns the first of ModuleInputs that fits a source.
+func (s *Settings) ConfiguredInput(source string) (ModuleInput, bool) {
+	for _, m := range s.ModuleInputs {
+		if glob.Address([]string{m.Source}, source) {
+			return m, true
+		}
+	}
+	return ModuleInput{}, false
+}

@@ -44,7 +44,7 @@ func (t text) between(at int, lines string) Edit {
 			edit.Layout = layout
 		}
 	}
-	return edit
+	return edit.inHost()
 }
 
 // aboveComments returns the start of the comment lines that stand directly above the line at an offset, and hold a word.

@@ -21,7 +21,8 @@ type Item struct {
 
 // An Insertion is a new pair for one of the literals in an argument.
 type Insertion struct {
-	Object *hclsyntax.ObjectConsExpr
+	Object *hclsyntax.ObjectConsExpr // nil for the top level of the argument's file
+	Under  string                    // the dotted names of new maps to put it in
 	Pair
 }
 
@@ -46,6 +47,7 @@ func (c *MapChange) Include(other MapChange) {
 	c.Add, c.Remove, c.Replace = append(c.Add, other.Add...), append(c.Remove, other.Remove...), append(c.Replace, other.Replace...)
 	c.Drop, c.Reads, c.WithBlock = append(c.Drop, other.Drop...), c.Reads || other.Reads, c.WithBlock || other.WithBlock
 	c.Insert, c.Filter = append(c.Insert, other.Insert...), append(c.Filter, other.Filter...)
+	c.Add, c.Insert = ordered.Distinct(c.Add), ordered.Distinct(c.Insert)
 }
 
 // ChangeMap edits an argument that holds a map.
@@ -74,7 +76,7 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
 		first = append(first, InlineObject(c.Add))
 	} else {
 		for _, pair := range c.Add {
-			c.Insert = append(slices.Clip(c.Insert), Insertion{object, pair})
+			c.Insert = append(slices.Clip(c.Insert), Insertion{Object: object, Pair: pair})
 		}
 	}
 	edits = append(edits, m.insertions(c.Insert)...)
@@ -99,11 +101,15 @@ type mapEdit struct {
 
 func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
 	var objects []*hclsyntax.ObjectConsExpr
-	pairs := map[*hclsyntax.ObjectConsExpr][]Pair{}
+	into, pairs := map[*hclsyntax.ObjectConsExpr][]Insertion{}, map[*hclsyntax.ObjectConsExpr][]Pair{}
 	for _, insertion := range all {
-		objects, pairs[insertion.Object] = append(objects, insertion.Object), append(pairs[insertion.Object], insertion.Pair)
+		objects, into[insertion.Object] = append(objects, insertion.Object), append(into[insertion.Object], insertion)
 	}
 	for _, object := range ordered.Distinct(objects) {
+		if pairs[object] = nested(into[object]); object == nil {
+			edits = append(edits, m.addTopLevel(into[object]))
+			continue
+		}
 		span := spanOf(object)
 		emptyWithinLine := len(object.Items) == 0 && !m.hasComment(span.Start, span.End) && m.hasCode(span.End)
 		switch {

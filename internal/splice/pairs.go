@@ -1,6 +1,7 @@
 package splice
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -94,4 +95,36 @@ func Object(pairs []Pair) string {
 		width = max(width, utf8.RuneCountInString(quoteKey(p.Key)))
 	}
 	return "{\n  " + strings.Join(items(pairs, false, width), "\n  ") + "\n}"
+}
+
+// nested returns the pairs of some insertions, each within the new maps that it is to be under.
+func nested(all []Insertion) (pairs []Pair) {
+	below := map[string][]Insertion{}
+	for _, insertion := range all {
+		first, rest, _ := strings.Cut(insertion.Under, ".")
+		if first == "" {
+			pairs = append(pairs, insertion.Pair)
+			continue
+		}
+		if below[first] == nil {
+			pairs = append(pairs, Pair{Key: first, Expression: true})
+		}
+		below[first] = append(below[first], Insertion{Under: rest, Pair: insertion.Pair})
+	}
+	for i, pair := range pairs {
+		if pair.Expression && pair.Value == "" {
+			pairs[i].Value = InlineObject(nested(below[pair.Key]))
+		}
+	}
+	return pairs
+}
+
+// addTopLevel adds one new argument at the end of the file, which all the insertions are under.
+func (t text) addTopLevel(all []Insertion) Edit {
+	var name string
+	inside := slices.Clone(all)
+	for i := range inside {
+		name, inside[i].Under, _ = strings.Cut(inside[i].Under, ".")
+	}
+	return t.between(t.lineEnd(len(bytes.TrimRight(t.Src, " \t\r\n"))), "\n"+t.indented("", name+" = "+Object(nested(inside))))
 }

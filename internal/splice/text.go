@@ -23,6 +23,14 @@ type text struct{ *syntax.File }
 func (t text) replace(start, end int, with string) Edit {
 	e := Edit{File: t.File, Span: syntax.Span{Start: start, End: end}, Text: with}
 	e.Layout, e.Nested = t.layout(start)
+	return e.inHost()
+}
+
+// inHost turns an edit of code that stands in a heredoc into one of the file around it.
+func (e Edit) inHost() Edit {
+	if e.File.Host != nil {
+		e.File, e.Text = e.File.Host, strings.NewReplacer("${", "$${", "%{", "%%{").Replace(e.Text)
+	}
 	return e
 }
 

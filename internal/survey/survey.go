@@ -79,7 +79,7 @@ func (s *Survey) FindDemonstrations(code *model.Code) {
 	for _, m := range code.Modules {
 		if dir := m.Demonstration(); dir != "" {
 			s.demonstrations = append(s.demonstrations, dir)
-		} else if !m.Installed && (m.Root || m.Terragrunt != nil) {
+		} else if !m.Installed && m.Root {
 			s.deploys = true
 		}
 	}

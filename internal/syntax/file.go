@@ -22,6 +22,8 @@ type File struct {
 	JSON bool
 	Body
 	Comments []Span // in order, each without its line end
+	// Host is the file in whose heredoc this code stands, at the same offsets, or nil.
+	Host *File
 
 	linesOnce sync.Once
 	lineTable lineTable

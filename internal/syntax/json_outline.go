@@ -1,6 +1,9 @@
 package syntax
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A jsonOutliner gives a JSON file the outline that it would have in native
 // syntax. Telling blocks from attributes takes a provider's schema, so it knows
@@ -21,12 +24,27 @@ func outlineJSON(file *File, onlyValues bool) *problem {
 		for key, value := range object.properties {
 			if onlyValues {
 				o.attr(&file.Body, nil, key, value, meansText)
+			} else if strings.HasSuffix(file.Path, ".hcl.json") {
+				o.terragrunt(key, value)
 			} else {
 				o.blocks(&file.Body, nil, key, value, topLevelLabels[key.text], []string{key.text})
 			}
 		}
 	}
 	return o.problem
+}
+
+// terragrunt adds one of the top-level items of a Terragrunt file.
+func (o *jsonOutliner) terragrunt(key, value *jsonValue) {
+	labels, isBlock := map[string]int{"terraform": 0, "locals": 0, "generate": 1, "include": 1}[key.text]
+	if !isBlock {
+		o.attr(&o.file.Body, nil, key, value, meansTemplate)
+		return
+	}
+	if hasNoName := key.text == "include" && value.kind == '{' && len(value.items) > 1 && !value.items[1].holdsObjects(); hasNoName {
+		labels = 0
+	}
+	o.blocks(&o.file.Body, nil, key, value, labels, []string{key.text})
 }
 
 // properties yields the keys and values of an object that stands for a body or

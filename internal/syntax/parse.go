@@ -12,7 +12,7 @@ func Parse(path string, src []byte) (*File, *Error) {
 	values := strings.HasSuffix(path, ".tfvars.json")
 	file := &File{
 		Path: path, Src: src,
-		JSON: values || strings.HasSuffix(path, ".tf.json") || strings.HasSuffix(path, ".tofu.json"),
+		JSON: values || strings.HasSuffix(path, ".tf.json") || strings.HasSuffix(path, ".tofu.json") || strings.HasSuffix(path, ".hcl.json"),
 	}
 	var failure *problem
 	if file.JSON {

@@ -16,7 +16,7 @@ type turn struct{ before, after eval.Scope }
 
 // checkArgument judges an affected argument in one module instance.
 func (c *comparison) checkArgument(p pair, a argument) {
-	if b := a.either().Parent; b == nil || b.Type == "variable" {
+	if b := a.either().Parent; b == nil || b.Type == "variable" || a.inTerragrunt(p) {
 		return // a variable's value, from its block or from a file, is judged where it is used
 	}
 	if b := a.either().Parent; a.before == nil && b.Type == "data" && len(b.Labels) > 0 && catalog.ReadsDefaults(b.Labels[0]) {
@@ -40,6 +40,10 @@ func (c *comparison) checkArgument(p pair, a argument) {
 			}
 		}
 	}
+}
+
+func (a argument) inTerragrunt(p pair) bool {
+	return p.before.Module.ConfigOf(a.either().File) != nil || p.after.Module.ConfigOf(a.either().File) != nil
 }
 
 func (c *comparison) roleOf(p pair, a argument) model.Role {

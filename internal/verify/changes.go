@@ -62,12 +62,13 @@ func findChanges(modules []*project.Module, after map[*project.Module]*project.M
 	}
 	edited := map[*project.Module][]argument{}
 	for _, m := range modules {
-		old := map[string]*syntax.File{}
+		// Generated code has the path of the file that it comes from, and a name of its own.
+		old := map[[2]string]*syntax.File{}
 		for _, f := range m.AllFiles() {
-			old[f.Path] = f.File
+			old[[2]string{f.Path, m.NameOf(f)}] = f.File
 		}
 		for _, f := range after[m].AllFiles() {
-			if was := old[f.Path]; was != f.File {
+			if was := old[[2]string{f.Path, after[m].NameOf(f)}]; was != f.File {
 				edited[m] = c.match(edited[m], &cmp.Or(was, &syntax.File{}).Body, &f.Body)
 			}
 		}
@@ -78,7 +79,11 @@ func findChanges(modules []*project.Module, after map[*project.Module]*project.M
 			if a.before == nil {
 				d = m.Declaration(after[m].Owner(a.after))
 			}
-			c.affect(m, a, d)
+			if m.ConfigOf(a.either().File) != nil || after[m].ConfigOf(a.either().File) != nil {
+				c.affectUnit(m, a)
+			} else {
+				c.affect(m, a, d)
+			}
 		}
 	}
 	return c
@@ -146,6 +151,15 @@ func (c *changes) affect(m *project.Module, a argument, d *project.Decl) {
 		c.affectReaders(d, func(_ *syntax.Attr, ref syntax.Ref) bool {
 			return ref.Root == "self" && (ref.Name == name || slices.Contains(mergedNames, ref.Name))
 		})
+	}
+}
+
+// affectUnit records an argument of a Terragrunt file, which may bear on any variable and on all that is generated.
+func (c *changes) affectUnit(m *project.Module, a argument) {
+	c.isAffected[a.either()], c.isAffected[cmp.Or(a.after, a.before)] = a, a
+	c.spread(namedValue{module: m, ref: project.HoleRef()})
+	for _, v := range m.Variables {
+		c.spread(namedValue{module: m, ref: v.Ref})
 	}
 }
 

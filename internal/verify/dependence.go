@@ -23,6 +23,9 @@ func (c *comparison) causes(in *eval.Instance, attrs ...*syntax.Attr) (blocks []
 			continue
 		}
 		seen[d], blocks = true, append(blocks, blockOf(d.in.Module, d.attr))
+		if d.in.Module.ConfigOf(d.attr.File) != nil {
+			continue // its names are not the module's
+		}
 		for _, ref := range c.refsOf(d.attr) {
 			queue = append(queue, definitions(d, ref)...)
 		}
@@ -47,6 +50,11 @@ func definitions(reader definition, ref syntax.Ref) (all []definition) {
 	addDefaults := func(r *project.Resource) {
 		if provider, holder := in.Provider(r.ProviderName()); provider != nil {
 			add(holder, provider.Defaults())
+		}
+	}
+	if (ref.Root == "var" || ref == project.HoleRef()) && m.Unit != nil {
+		for _, config := range m.Unit.Configs {
+			config.EachAttr(func(a *syntax.Attr) { add(in, a) })
 		}
 	}
 	switch r := m.Resource(ref); {
@@ -103,6 +111,9 @@ func (c *comparison) mayChange(d definition) bool {
 	return slices.ContainsFunc(c.refsOf(d.attr), func(ref syntax.Ref) bool {
 		if ref.Root == "var" || ref.Root == "local" {
 			return c.namedChanges(d.in, ref)
+		}
+		if ref == project.HoleRef() {
+			return slices.ContainsFunc(definitions(d, ref), c.mayChange)
 		}
 		return slices.ContainsFunc(definitions(d, ref), c.valueChanges)
 	})

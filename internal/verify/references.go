@@ -38,7 +38,7 @@ func resources(m *project.Module) (n int) {
 func (c *comparison) checkReferences(p pair) {
 	m := p.after.Module
 	for _, a := range c.affected[p.before.Module] {
-		if a.after == nil || a.after.Parent == nil || !a.edited() {
+		if a.after == nil || a.after.Parent == nil || !a.edited() || m.ConfigOf(a.after.File) != nil {
 			continue
 		}
 		for _, ref := range a.newRefs() {
@@ -55,8 +55,8 @@ func (c *comparison) checkReferences(p pair) {
 // generated reports whether a module already relies on a name that it does not declare, and takes its tags from there.
 func (c *comparison) generated(m *project.Module, ref syntax.Ref) bool {
 	for f := range catalog.Families {
-		chosen := func(choice reach.Choice) bool { return choice.Ref == ref }
-		if slices.ContainsFunc(c.plan.Before().Source(m, f).Choices, chosen) {
+		s := c.plan.Before().Source(m, f)
+		if (s.Generated && s.Ref == ref) || slices.ContainsFunc(s.Choices, func(choice reach.Choice) bool { return choice.Ref == ref }) {
 			return len(m.Mentions(ref)) > 0 && reach.Declaration(m, ref) == nil
 		}
 	}

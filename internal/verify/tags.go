@@ -195,18 +195,16 @@ func (c *comparison) tagCauses(i model.Instance) []block {
 }
 
 // superseded reports whether a module instance is one whose entry module's variables are left unknown,
-// though there are runs that know them. Terragrunt's way to run a module is not among those.
+// though there are runs that know them.
 func (c *comparison) superseded(p pair) bool {
 	_, assumed := p.after.Assumed()
 	entry, runs := p.after.Entry(), c.after.Tree.Runs()
-	return !assumed && entry.Terragrunt == nil && len(runs) > 0 && runs[0].Top(entry) != nil
+	return !assumed && len(runs) > 0 && runs[0].Top(entry) != nil
 }
 
 // counts reports whether a change to a target belongs in the impact.
 func (c *comparison) counts(p pair, t *model.Target) bool {
-	_, assumed := p.after.Assumed()
-	withoutTerragrunt := assumed && p.after.Entry().Terragrunt != nil
-	return !c.superseded(p) && !withoutTerragrunt && !p.before.Absent(t.Decl)
+	return !c.superseded(p) && !p.before.Absent(t.Decl)
 }
 
 // noteSource records where a target gets a source that holds no key yet, or keys that are not known.
