@@ -47,7 +47,7 @@ func ignoreInProviders(p *Pass) {
 		var add model.IgnoreTags
 		for _, k := range p.Settings.IgnoreKeys {
 			belongsHere := k.Prefix || (p.Settings.IgnoreInProvider && len(k.Types) == 0)
-			needs := func(i model.Instance) bool { return i.Target.Manages(k) && !p.providerCovers(i, k) }
+			needs := func(i model.Instance) bool { return i.Manages(k) && !p.providerCovers(i, k) }
 			switch {
 			case !belongsHere || catalog.Reserved(k.Key) || !slices.ContainsFunc(served[provider], needs):
 			case refuseSetKey(p, provider, served[provider], k), refuseReadKey(p, provider, k):

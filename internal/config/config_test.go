@@ -81,7 +81,7 @@ func TestMistakes(t *testing.T) {
 		`require = ["A"]`:                         `require is a block`,
 		`tags {}`:                                 `tags is not a block`,
 		`tags = ["A"]`:                            `1:8: tags must be a map`,
-		`tags = { A = a }`:                    `1:14: the value of "A" must be a string`,
+		`tags = { A = a }`:                        `1:14: the value of "A" must be a string`,
 		`tags = { A = null }`:                     `the value of "A" must be a string`,
 		`tags = { (a) = "1" }`:                    `a tag's key must be a name`,
 		`tags = { A = "1", "A" = "2" }`:           `1:19: "A" is set twice`,

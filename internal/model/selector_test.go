@@ -23,7 +23,7 @@ func TestSelectors(t *testing.T) {
 		`locals { p = jsonencode({ StringEquals = { "aws:ResourceTag/Team" = ["a", "b"] } }) }`:                                   "Team[a b]",
 		`locals { p = jsonencode({ StringEquals = { "aws:TagKeys" = ["Team"] } }) }`:                                              "Team[]",
 		"locals {\n p = <<EOT\n{ \"ec2:ResourceTag/Team\": \"${var.team}\" }\nEOT\n}":                                             "Team[]*",
-		"locals { p = file(\"${path.module}/p.json\") }\n-- p.json --\n{ \"aws:RequestTag/Team\": \"a\" }":                                       "Team[a]",
+		"locals { p = file(\"${path.module}/p.json\") }\n-- p.json --\n{ \"aws:RequestTag/Team\": \"a\" }":                        "Team[a]",
 		"resource \"aws_backup_selection\" \"a\" {\n selection_tag {\n key = \"Backup\"\n value = \"yes\"\n}\n}":                  "Backup[yes]",
 		"resource \"aws_dlm_lifecycle_policy\" \"a\" {\n policy_details { target_tags = { Snap = true } }\n}":                     "Snap[true]",
 		"resource \"aws_resourcegroups_group\" \"a\" {\n resource_query { query = jsonencode({ Key = \"Stage\" }) }\n}":           "Stage[]*",
