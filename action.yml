@@ -11,6 +11,9 @@ inputs:
   args:
     description: More flags, one on each line, such as --require=Owner or --write.
     default: ""
+  since:
+    description: Report only what has changed since the branch left this revision, such as origin/main. The checkout needs its history.
+    default: ""
   format:
     description: text, json, sarif, junit, github, markdown or html.
     default: github
@@ -45,10 +48,12 @@ runs:
       env:
         TAGFIX_PATHS: ${{ inputs.paths }}
         TAGFIX_ARGS: ${{ inputs.args }}
+        TAGFIX_SINCE: ${{ inputs.since }}
         TAGFIX_FORMAT: ${{ inputs.format }}
         TAGFIX_OUTPUT: ${{ inputs.output }}
       run: |
         args=(--check "--format=$TAGFIX_FORMAT")
+        if [[ -n $TAGFIX_SINCE ]]; then args+=("--since=$TAGFIX_SINCE"); fi
         while read -r line; do
           if [[ -n $line ]]; then args+=("$line"); fi
         done <<<"$TAGFIX_ARGS"$'\n--\n'"$TAGFIX_PATHS"

@@ -11,9 +11,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/baseline"
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/checks"
-	"github.com/tagfix/tagfix/internal/edit"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
@@ -30,13 +30,28 @@ func Run(o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcomes, errors := eachGroup(r, r.check)
-	result := &Result{Errors: errors, Notices: slices.Concat(r.settings.Notices, r.project.Notices), Subprojects: r.project.Subprojects}
+	if o.Staged || o.Since != "" {
+		return r.runOnChange(o.Staged, o.Since)
+	}
+	result, _, err := r.analyze(nil, r.known)
+	return result, err
+}
+
+// analyze works on one view of the files, and leaves out what is known, if that is not nil.
+// unsure are the directories of the modules that it would edit though some of their callers were not loaded.
+func (r *run) analyze(view project.FS, known *baseline.Baseline) (result *Result, unsure []string, err error) {
+	p, err := r.find(view)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.files.Clear()
+	outcomes, errors := eachGroup(r, p, func(before *reach.Reach) outcome { return r.check(before, known) })
+	result = &Result{Errors: errors, Notices: slices.Concat(r.settings.Notices, p.Notices), Subprojects: p.Subprojects}
 	var sources survey.Survey
 	causes := map[string]string{}
 	for _, out := range outcomes {
 		if out.hasLabels && r.settings.LabelClash != nil {
-			return nil, r.settings.LabelClash
+			return nil, nil, r.settings.LabelClash
 		}
 		maps.Copy(causes, out.causes)
 		result.Findings = append(result.Findings, out.Findings...)
@@ -45,24 +60,37 @@ func Run(o Options) (*Result, error) {
 		result.Choices = append(result.Choices, out.Choices...)
 		result.Files += out.Files
 		result.ReachedByAuto += out.ReachedByAuto
+		result.Unchecked += out.Unchecked
+		result.Known += out.Known
 		sources.Add(out.sources)
+		unsure = append(unsure, out.unsure...)
 	}
-	result.Keys, result.Impact = keyCoverage(r.settings, outcomes), totalImpact(r.settings, outcomes)
+	result.Keys, result.AllKeys = keyCoverage(r.settings, outcomes)
+	if result.Impact = totalImpact(r.settings, outcomes); known != nil {
+		result.Impact.Unplaced = slices.DeleteFunc(result.Impact.Unplaced, func(key string) bool {
+			return !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Key == key })
+		})
+	}
 	result.Convention = sources.UnusedSource(r.settings.Sources[catalog.Tags])
 	result.Notices = ordered.Distinct(append(result.Notices, projectNotices(outcomes)...))
 	slices.SortStableFunc(result.Choices, func(a, b Choice) int { return cmp.Compare(a.Module, b.Module) })
 	result.Findings = append(joinReadOnly(result.Findings, causes), r.keysInUse(outcomes)...)
 	slices.SortFunc(result.Modules, func(a, b ModuleCoverage) int { return cmp.Compare(a.Module, b.Module) })
-	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
+	sortFindings(result.Findings)
+	return result, unsure, nil
+}
+
+func sortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
-	return result, nil
 }
 
 // An outcome is one group's part of the result.
 type outcome struct {
 	Result
 	keys    map[string][checks.Presences]int
+	allKeys [checks.Presences]int
 	holding map[string][]int // by key, the selectors that hold its operation back
 	sources survey.Survey
 	placed  map[string]bool // the keys that were asked for, and that some resource has or gets
@@ -70,44 +98,46 @@ type outcome struct {
 	causes    map[string]string // of the findings on read-only files and directories, by their message
 	libraries []string          // the modules that get no values
 	staleDocs []string          // the READMEs that lack a new variable
+	unsure    []string          // see run.analyze
 	unread    int               // remote modules that get a new key unseen
 	hasLabels bool              // a named module has something to label
 }
 
-func (r *run) check(before *reach.Reach) (out outcome) {
+func (r *run) check(before *reach.Reach, known *baseline.Baseline) (out outcome) {
 	out.Files, out.Modules = coverage(before)
+	out.Unchecked = unchecked(before.Code)
 	auto := before.Auto()
 	out.sources, out.Choices = survey.CountSources(auto), choices(before)
 	_, byAuto := coverage(auto)
 	for _, m := range byAuto {
 		out.ReachedByAuto += m.Reached
 	}
-	done := checks.Run(before, r.toFix)
+	var done checks.Outcome
+	if known == nil {
+		done = checks.Run(before)
+	} else {
+		done = r.allFindings(before).Sift(known)
+	}
+	out.Known, out.allKeys, out.unsure = done.Known, done.AllKeys, done.PartlyLoaded(done.Findings)
 	out.Findings, out.Notices, out.keys = r.findings(done.Plan, done.Findings), done.Notices(), done.Keys
 	out.Impact = Impact{
 		Changes: tagChanges(done.Impact.Changes), Unknown: len(done.Impact.Unknown), EmptySources: slices.Sorted(maps.Keys(done.Impact.Empty)),
 	}
 	out.placed, out.holding = done.Impact.Placed(done.Plan), done.Holding
 	out.causes, out.libraries = readOnlyCauses(done.Findings), done.Planner.Libraries()
-	out.staleDocs, out.unread = staleDocs(done.Declaring(r.toFix(done.Plan, done.Findings))), done.Planner.UnreadModules()
+	out.staleDocs, out.unread = staleDocs(done.Declaring(done.Findings)), done.Planner.UnreadModules()
 	out.hasLabels = slices.ContainsFunc(before.Code.Modules, func(m *project.Module) bool {
 		return m.Selected && m.ReadOnly == nil && !m.Broken() && before.Code.TagsBelow(m, catalog.Labels)
 	})
 	return out
 }
 
-// toFix leaves out the findings that the caller knows already.
-func (r *run) toFix(plan *edit.Plan, findings []*edit.Finding) (fresh []*edit.Finding) {
-	if r.known == nil {
-		return findings
+// allFindings returns what a baseline is compared with. A saved one holds checked findings, but two revisions can do without the check.
+func (r *run) allFindings(before *reach.Reach) checks.Outcome {
+	if r.known != nil {
+		return checks.Run(before)
 	}
-	findings = slices.SortedStableFunc(slices.Values(findings), func(a, b *edit.Finding) int { return a.Offset - b.Offset })
-	for n, known := range r.known(r.findings(plan, findings)) {
-		if !known {
-			fresh = append(fresh, findings[n])
-		}
-	}
-	return fresh
+	return checks.Draft(before)
 }
 
 // coverage counts what the paths name, before any edit.
@@ -136,18 +166,32 @@ func coverage(before *reach.Reach) (files int, modules []ModuleCoverage) {
 	return len(named), modules
 }
 
-func keyCoverage(s *settings.Settings, outcomes []outcome) (keys []KeyCoverage) {
+func unchecked(code *model.Code) (n int) {
+	for _, r := range code.Unchecked {
+		if r.Module.Selected && code.File(r.Base().File).Selected && !r.Module.Broken() {
+			n++
+		}
+	}
+	return n
+}
+
+func keyCoverage(s *settings.Settings, outcomes []outcome) (keys []KeyCoverage, all KeyCoverage) {
+	add := func(total *KeyCoverage, counts [checks.Presences]int) {
+		total.Present += counts[checks.Present]
+		total.Missing += counts[checks.Absent]
+		total.Unknown += counts[checks.Uncertain]
+	}
 	for _, rule := range s.Require {
 		total := KeyCoverage{Key: rule.Key}
 		for _, out := range outcomes {
-			counts := out.keys[rule.Key]
-			total.Present += counts[checks.Present]
-			total.Missing += counts[checks.Absent]
-			total.Unknown += counts[checks.Uncertain]
+			add(&total, out.keys[rule.Key])
 		}
 		keys = append(keys, total)
 	}
-	return ordered.Distinct(keys)
+	for _, out := range outcomes {
+		add(&all, out.allKeys)
+	}
+	return ordered.Distinct(keys), all
 }
 
 // VerifyPlan reads the output of "show -json" for a plan. It returns how many

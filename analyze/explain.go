@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,13 +43,12 @@ type Tag struct {
 // Explain returns the tags, as the code stands, of each resource in the paths
 // that has an address: a full one, or one within its module.
 func Explain(o Options, address string) ([]Explanation, error) {
-	r, err := start(o)
+	found, errors, err := onEachGroup(o, func(before *reach.Reach) explained {
+		return explained{explain(before, address), resourceAddresses(before.Code)}
+	})
 	if err != nil {
 		return nil, err
 	}
-	found, errors := eachGroup(r, func(before *reach.Reach) explained {
-		return explained{explain(before, address), resourceAddresses(before.Code)}
-	})
 	var all explained
 	for _, one := range found {
 		all.explanations, all.addresses = append(all.explanations, one.explanations...), append(all.addresses, one.addresses...)
@@ -76,7 +76,7 @@ func resourceAddresses(code *model.Code) (all []string) {
 	for _, m := range code.Modules {
 		for _, r := range m.Resources {
 			if !r.Data {
-				all = append(append(all, r.Address()), code.AddressesOf(r.Decl)...)
+				all = append(append(all, r.Address()), addresses(code.AddressesOf(r.Decl))...)
 			}
 		}
 	}
@@ -99,7 +99,7 @@ func explain(before *reach.Reach, address string) []Explanation {
 			}
 			e.Choice = choiceFor(before.Source(i.In.Entry(), i.Family), i.Kind.Cloud)
 			e.Line, _ = b.File.Position(b.Start)
-			for _, entry := range set.Final.Entries {
+			for _, entry := range withLikelyKeys(before.Code, i, set) {
 				e.Tags = append(e.Tags, explainTag(entry))
 			}
 			if all = append(all, e); plain != address && strings.HasSuffix(e.Address, address) {
@@ -111,6 +111,26 @@ func explain(before *reach.Reach, address string) []Explanation {
 		return exact
 	}
 	return all
+}
+
+// withLikelyKeys returns a set's entries, and as maybes those that it has when variables are left to their defaults or to a variable file.
+func withLikelyKeys(code *model.Code, i model.Instance, set model.TagSet) []eval.Entry {
+	entries := slices.Clone(set.Final.Entries)
+	for _, in := range code.RunInstances(i.Module) {
+		if !set.Final.Open || in.Entry() != i.In.Entry() || in.KeyedAddress() != i.In.KeyedAddress() {
+			continue
+		}
+		for _, likely := range i.At(in).TagSets() {
+			for _, e := range likely.Final.Entries {
+				isListed := func(listed eval.Entry) bool { return listed.Key == e.Key }
+				if e.Maybe = true; likely.Index == set.Index && !slices.ContainsFunc(entries, isListed) {
+					entries = append(entries, e)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b eval.Entry) int { return cmp.Compare(a.Key, b.Key) })
+	return entries
 }
 
 func explainTag(e eval.Entry) Tag {

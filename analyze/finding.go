@@ -38,6 +38,7 @@ const (
 	UnknownModule        Rule = "unknown-module"
 	NotRewritten         Rule = "not-rewritten"
 	NotImported          Rule = "not-imported"
+	NotStaged            Rule = "not-staged"
 	Unknown              Rule = "unknown"
 )
 
@@ -73,14 +74,16 @@ const (
 type Finding struct {
 	Rule         Rule
 	Severity     Severity
-	File         string // slash-separated
-	Line, Column int    // from 1
-	SourceLine   string // the text of that line; empty where it may hold a sensitive value
-	Module       string // the module's directory, relative to the project's root
-	Address      string // within the module, such as "aws_vpc.main", "module.web" or "local.tags"
-	Key          string // the tag key, if the finding is about one
-	Message      string // the reason, then the way forward
-	Affects      []string
+	File         string   // slash-separated
+	Line, Column int      // from 1
+	SourceLine   string   // the text of that line; empty where it may hold a sensitive value
+	Module       string   // the module's directory, relative to the project's root
+	Address      string   // within the module, such as "aws_vpc.main", "module.web" or "local.tags"
+	Key          string   // the tag key, if the finding is about one
+	Message      string   // the reason, then the way forward
+	Affects      []string // full addresses, from the entry module
+	// Resources are Affects, each with its entry module.
+	Resources []Resource
 	// ModuleSource is the source of the module call that an unknown-module finding is about, less its version and any login.
 	ModuleSource string
 	// Fixable reports that the finding is gone once the edits of all findings are applied.
@@ -88,6 +91,12 @@ type Finding struct {
 	// Edits fix the finding, and leave valid code with or without those of
 	// other findings. Findings may share an edit.
 	Edits []Edit
+}
+
+// A Resource names a resource, or the call of a remote module, as one chain of calls sees it.
+type Resource struct {
+	Entry   string // the entry module's directory, relative to the project's root
+	Address string // from there
 }
 
 // An Edit replaces the bytes File.Content[Start:End] by Text, in which lines end with "\n".
@@ -142,7 +151,13 @@ type Result struct {
 	Files    int // configuration files looked at
 	Modules  []ModuleCoverage
 	Keys     []KeyCoverage
-	Impact   Impact
+	// AllKeys counts the resources that have all the keys required of them, that miss one, and of which neither is known.
+	AllKeys KeyCoverage
+	// Unchecked counts the resources of types that tagfix does not know.
+	Unchecked int
+	// Known counts the errors and warnings that were left out as not new.
+	Known  int
+	Impact Impact
 	// Notices are one-line remarks about the run as a whole.
 	Notices []string
 	// Convention is the project's own tag source, if it clearly has one that is not in use.

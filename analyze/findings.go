@@ -1,8 +1,8 @@
 package analyze
 
 import (
-	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/diag"
@@ -38,11 +38,8 @@ func placedFinding(code *model.Code, d *diag.Diagnostic) Finding {
 	if d.File == nil {
 		return f
 	}
-	file, offset := code.File(d.File).Shown(d.Offset)
-	f.File, f.Module = file.Path, d.Module.Code().Name
-	if dir := path.Dir(file.Path); d.Module.Unit != nil && dir != d.Module.Code().Path { // the same whichever unit reports it
-		f.Module = code.File(file).DirName()
-	}
+	file, offset, module := code.Locate(d)
+	f.File, f.Module = file.Path, module
 	if f.Line, f.Column = file.Position(offset); !d.Secret && !code.SecretLine(file, f.Line) && !code.SecretLine(d.File, f.Line) {
 		f.SourceLine = clip(file.Line(f.Line))
 	}
@@ -50,10 +47,22 @@ func placedFinding(code *model.Code, d *diag.Diagnostic) Finding {
 }
 
 func findingOf(d *diag.Diagnostic) Finding {
-	return Finding{
+	f := Finding{
 		Rule: Rule(d.Rule.Name), Severity: Severity(d.Severity), File: d.InputFile, Line: d.InputLine, Column: min(d.InputLine, 1),
-		Module: ".", Address: d.Address, Key: d.Key, Message: d.Message, Affects: d.Affects,
+		Module: ".", Address: d.Address, Key: d.Key, Message: d.Message, Affects: addresses(d.Affects),
 	}
+	for _, a := range d.Affects {
+		f.Resources = append(f.Resources, Resource(a))
+	}
+	return f
+}
+
+// addresses leaves the entry modules out, and with them the neighbours that differ in nothing else.
+func addresses(affected []diag.Affected) (all []string) {
+	for _, a := range affected {
+		all = append(all, a.Address)
+	}
+	return slices.Compact(all)
 }
 
 func clip(line string) string {

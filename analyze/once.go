@@ -30,6 +30,7 @@ func joinReadOnly(findings []Finding, causes map[string]string) (joined []Findin
 		cause := causes[f.Message]
 		if i, seen := first[cause]; seen && cause != "" {
 			joined[i].Affects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(joined[i].Affects, f.Affects))))
+			joined[i].Resources = append(joined[i].Resources, f.Resources...)
 			continue
 		}
 		first[cause], joined = len(joined), append(joined, f)

@@ -88,6 +88,9 @@ type Options struct {
 
 	// Require lists the keys that must be present.
 	Require []Requirement
+	// FailOnUnknown makes it an error if a required key cannot be known, or a resource's type is not.
+	FailOnUnknown bool
+
 	// VarFiles are variable files, as Terraform's -var-file takes them.
 	VarFiles []string
 	// Environ is the environment, as "NAME=value", from which TF_VAR_ and TF_AWS_DEFAULT_TAGS_ entries and TF_DATA_DIR are read.
@@ -98,10 +101,12 @@ type Options struct {
 
 	// Now is the time against which "until" dates are compared. Zero means the clock.
 	Now time.Time
-	// Known, if not nil, reports for each of some findings whether the caller will leave it unfixed, as it does those
-	// in a baseline. The other edits are then checked without those, and [Result.Impact] is theirs alone.
-	// Calls may overlap. Each has all the findings of the modules that it concerns.
-	Known func([]Finding) []bool
+	// Known, if not nil, is what to leave as it is: it is neither reported nor fixed.
+	Known *Baseline
+	// Staged reports only what git's index brings that HEAD does not have. Since does the same for the files on disk,
+	// against the commit at which HEAD left a revision. With either, Paths choose which changed files count.
+	Staged bool
+	Since  string
 	// Progress, if not nil, is told how many modules are done. Calls do not overlap.
 	Progress func(done, total int)
 }

@@ -2,25 +2,27 @@ package analyze
 
 import (
 	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/tagfix/tagfix/internal/baseline"
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/require"
 	"github.com/tagfix/tagfix/internal/settings"
-	"github.com/tagfix/tagfix/internal/survey"
 )
 
-// A run is the checked options and the project. Groups share it.
+// A run is the checked options. Groups share it.
 type run struct {
 	settings *settings.Settings
-	project  *project.Project
+	request  project.Request
 	progress func(done, total int)
-	known    func([]Finding) []bool
+	known    *baseline.Baseline // nil if there is none
 	// selectors finds them the first time that an operation is to be made.
 	selectors func() selectors
 	files     sync.Map // a path to its one *File
@@ -31,19 +33,60 @@ func start(o Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := project.Request{
-		Dir: o.Dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
+	dir, err := filepath.Abs(o.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("working directory: %w", err)
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // if it fails, so will each path
+		dir = resolved
+	}
+	r := &run{settings: s, progress: o.Progress, request: project.Request{
+		Dir: dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
 		Environ: o.Environ, EditGenerated: o.EditGenerated,
 		RemoteInput:     s.RemoteInput,
 		SubprojectCalls: len(o.Tags)+len(o.TagExpressions)+len(o.ByPath) > 0,
 		CountTagMaps:    slices.Contains(slices.Concat(o.Sources, o.LabelSources), settings.Auto),
 		Together:        len(s.Stacks.Resources) > 0, // what a stack lacks shows only in all modules at once
+	}}
+	if o.Known != nil {
+		r.known = o.Known.known
 	}
-	p, err := project.Find(request)
-	r := &run{settings: s, project: p, progress: o.Progress, known: o.Known}
-	r.selectors = sync.OnceValue(func() selectors { return r.findSelectors(request) })
+	r.selectors = sync.OnceValue(r.findSelectors)
 	s.Selectors = func() []settings.Selector { return r.selectors().all }
-	return r, err
+	return r, nil
+}
+
+// find lists the modules in a view of the files, or on disk if that is nil.
+func (r *run) find(view project.FS) (*project.Project, error) {
+	request := r.request
+	request.FS = view
+	return project.Find(request)
+}
+
+// onEachGroup is for the jobs that look at the disk once.
+func onEachGroup[T any](o Options, work func(*reach.Reach) T) ([]T, []FileError, error) {
+	r, err := start(o)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := r.find(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	results, errors := eachGroup(r, p, work)
+	return results, errors, nil
+}
+
+func (r *run) absolute(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(r.request.Dir, name)
+}
+
+// everything is the path that names all of the project.
+func (r *run) everything() []string {
+	return []string{filepath.ToSlash(r.absolute(r.request.Root)) + "/..."}
 }
 
 // settings checks the options, and reads the files that they name.
@@ -54,7 +97,7 @@ func (o Options) settings() (*settings.Settings, error) {
 		NoHoist: o.NoHoist, CreateDefaultTags: o.CreateDefaultTags, SourceWins: o.SourceWins, AllowReplace: o.AllowReplace,
 		Partition: o.Partition, ISOUntaggable: o.ISOUntaggable, ISOTaggable: o.ISOTaggable,
 		IgnoreAllTags: o.IgnoreAllTags, IgnoreInProvider: o.IgnoreInProvider, Narrow: o.Narrow,
-		Environ: o.Environ, Now: cmp.Or(o.Now, time.Now()),
+		FailOnUnknown: o.FailOnUnknown, Staged: o.Staged, Environ: o.Environ, Now: cmp.Or(o.Now, time.Now()),
 	}
 	for _, m := range o.ModuleInputs {
 		s.ModuleInputs = append(s.ModuleInputs, settings.ModuleInput(m))
@@ -105,8 +148,8 @@ func names(rules []Rule) (all []string) {
 
 // eachGroup works on all groups at once, the largest first so that no core is left
 // with it at the end. It also returns the files that could not be read.
-func eachGroup[T outcome | explained | survey.Survey | selectors](r *run, work func(*reach.Reach) T) ([]T, []FileError) {
-	groups := r.project.Groups
+func eachGroup[T any](r *run, p *project.Project, work func(*reach.Reach) T) ([]T, []FileError) {
+	groups := p.Groups
 	order, sizes, total := make([]int, len(groups)), make([]int, len(groups)), 0
 	for i, g := range groups {
 		order[i], sizes[i], total = i, g.Size(), total+len(g.Modules)
@@ -120,7 +163,7 @@ func eachGroup[T outcome | explained | survey.Survey | selectors](r *run, work f
 		g := groups[order[turn]]
 		modules := len(g.Modules)
 		g.Load()
-		results[order[turn]] = work(reach.New(model.New(r.settings, g, r.project.Root)))
+		results[order[turn]] = work(reach.New(model.New(r.settings, g, p.Root)))
 		g.Release()
 		if r.progress != nil {
 			progress.Lock()
@@ -129,12 +172,12 @@ func eachGroup[T outcome | explained | survey.Survey | selectors](r *run, work f
 			r.progress(done, total)
 		}
 	})
-	return results, r.fileErrors()
+	return results, fileErrors(p)
 }
 
-func (r *run) fileErrors() (errors []FileError) {
-	all := r.project.Errors
-	for _, g := range r.project.Groups {
+func fileErrors(p *project.Project) (errors []FileError) {
+	all := p.Errors
+	for _, g := range p.Groups {
 		all = append(all, g.Errors...)
 	}
 	for _, e := range all {

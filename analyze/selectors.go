@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -18,16 +17,17 @@ type selectors struct {
 }
 
 // findSelectors reads the project again, all of it: what selects a resource need not be in a module that is joined to it.
-func (r *run) findSelectors(request project.Request) (found selectors) {
+func (r *run) findSelectors() (found selectors) {
+	request := r.request
 	if request.Text == nil {
-		request.Paths, request.Exclude = []string{filepath.ToSlash(r.project.Root) + "/..."}, nil
+		request.Paths, request.Exclude, request.Changed = r.everything(), nil, nil
 	}
 	whole, err := project.Find(request)
 	if err != nil { // the same request has just been met
 		return found
 	}
-	table, everywhere := catalog.Selectors(), &run{settings: r.settings, project: whole}
-	inGroups, _ := eachGroup(everywhere, func(before *reach.Reach) (s selectors) {
+	table, everywhere := catalog.Selectors(), &run{settings: r.settings}
+	inGroups, _ := eachGroup(everywhere, whole, func(before *reach.Reach) (s selectors) {
 		for _, selection := range checks.Selectors(before.Code, table) {
 			s.all, s.warnings = append(s.all, selection.Selector), append(s.warnings, placedFinding(before.Code, selection.Warning))
 		}

@@ -25,16 +25,15 @@ type Conventions struct {
 // Survey finds the conventions of the paths in o, from which a configuration can be written.
 func Survey(o Options) (Conventions, error) {
 	o.Sources, o.LabelSources = []string{settings.Auto}, nil
-	r, err := start(o)
-	if err != nil {
-		return Conventions{}, err
-	}
-	surveys, errors := eachGroup(r, func(before *reach.Reach) survey.Survey {
+	surveys, errors, err := onEachGroup(o, func(before *reach.Reach) survey.Survey {
 		s := survey.CountSources(before)
 		s.CountKeys(before.Code)
 		s.FindDemonstrations(before.Code)
 		return s
 	})
+	if err != nil {
+		return Conventions{}, err
+	}
 	var all survey.Survey
 	for _, s := range surveys {
 		all.Add(s)

@@ -3,18 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/config"
-	"github.com/tagfix/tagfix/internal/report"
 	"github.com/tagfix/tagfix/internal/save"
-	"github.com/tagfix/tagfix/internal/textfile"
 	"github.com/tagfix/tagfix/rewrite"
 )
 
@@ -25,10 +20,11 @@ type outcome struct {
 	root      string
 	result    *analyze.Result
 	remaining []analyze.Finding
-	fixed     []analyze.Finding // by -w
-	changes   []rewrite.Change  // pending, or with -w written
-	unwritten int               // changes that -w did not make
-	baselined int
+	fixed     []analyze.Finding   // by -w
+	changes   []rewrite.Change    // pending, or with -w written
+	unwritten int                 // changes that -w did not make
+	baseline  string              // the name of its baseline file, if it has one
+	reasons   map[string][]string // for the changes of a run on what is new, by path
 	// Whether the run was left to the default source, and whether that is for want of any config.
 	defaultSource, unconfigured bool
 }
@@ -74,8 +70,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	baseline, err := c.baseline(s.Baseline)
-	if err != nil {
+	if s.Known, err = c.baseline(s.Baseline); err != nil {
 		return nil, err
 	}
 	if c.flags.Write && !c.flags.readsStdin() {
@@ -86,28 +81,30 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		}
 		defer unlock()
 	}
-	if baseline != nil {
-		s.Known = baseline.Match
-	}
 	c.progress.Set("reading modules", 0, 0)
 	result, err := analyzeUntil(ctx, s.Options)
 	if err != nil {
 		return nil, err
 	}
-	o := &outcome{root: p.root, result: result, remaining: dropKnown(result.Findings, baseline)}
-	o.baselined = len(result.Findings) - len(o.remaining)
+	o := &outcome{root: p.root, result: result, remaining: slices.Clone(result.Findings), baseline: s.Baseline}
+	if c.flags.WriteBaseline {
+		return o, nil
+	}
 	o.defaultSource, o.unconfigured = len(s.Sources) == 0 && !s.OperationsOnly, c.configFile(p) == ""
 
 	c.progress.Set("rewriting", 0, 0)
 	o.changes, err = rewrite.Apply(o.remaining)
 	if err != nil || len(o.changes) == 0 {
-		// Edits were refused, or belong to findings in the baseline, so -w would not deliver them.
+		// Edits were refused, or belong to findings that are not new, so -w would not deliver them.
 		changed := pathsOf(o.changes)
 		for i, f := range o.remaining {
 			o.remaining[i].Fixable = fixedBy(f, changed, false)
 		}
 	}
 	if c.flags.Write {
+		if c.flags.onChange() {
+			o.reasons = reasonsByFile(o.remaining)
+		}
 		err = errors.Join(err, c.write(ctx, o))
 	}
 	return o, err
@@ -128,34 +125,6 @@ func analyzeUntil(ctx context.Context, o analyze.Options) (*analyze.Result, erro
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// baseline reads each file once, since it may be a pipe that several projects need.
-func (c *command) baseline(name string) (*report.Baseline, error) {
-	if name == "" || c.baselines[name] != nil {
-		return c.baselines[name], nil
-	}
-	data, err := textfile.Read(name)
-	if err == nil {
-		c.baselines[name], err = report.ReadBaseline(filepath.ToSlash(name), data)
-	}
-	if errors.Is(err, os.ErrNotExist) {
-		err = fmt.Errorf(`%w; save one with "tagfix --format json" before naming it in a flag or in %s`, err, config.FileName)
-	}
-	return c.baselines[name], err
-}
-
-func dropKnown(findings []analyze.Finding, baseline *report.Baseline) []analyze.Finding {
-	if baseline == nil {
-		return findings
-	}
-	var fresh []analyze.Finding
-	for i, known := range baseline.Match(findings) {
-		if !known {
-			fresh = append(fresh, findings[i])
-		}
-	}
-	return fresh
 }
 
 // fixedBy reports whether f is gone once the changed files are written. Complete says that no change is missing.

@@ -29,12 +29,15 @@ func parseFlags(args []string) (*flags, error) {
 	if err := f.checkConflicts(); err != nil {
 		return nil, err
 	}
-	f.Check = f.Check || f.Format != "text"
+	f.Check = f.Check || f.Summary || f.Format != "text"
 	if !f.Write && !f.List && !f.Check && !f.Impact {
 		f.Diff = true
 	}
 	return f, nil
 }
+
+// onChange reports whether git says what is new.
+func (f *flags) onChange() bool { return f.Settings.Staged || f.Settings.Since != "" }
 
 func (f *flags) readsStdin() bool { return slices.Contains(f.Paths, "-") }
 
@@ -54,7 +57,7 @@ func (f *flags) reportOptions() report.Options {
 func (f *flags) checkConflicts() error {
 	// "--format text" only spells out the default.
 	given := slices.DeleteFunc(slices.Clone(f.Given), func(name string) bool { return name == "format" && f.Format == "text" })
-	const oneResult = "each wants standard output"
+	const oneResult, inTurn = "each wants standard output", "run them one after the other"
 	for _, c := range []struct {
 		flag   string
 		others []string
@@ -63,10 +66,14 @@ func (f *flags) checkConflicts() error {
 		{"diff", []string{"list", "check", "format"}, oneResult},
 		{"list", []string{"check", "format"}, oneResult},
 		{"impact", []string{"diff", "list", "check"}, oneResult},
+		{"summary", []string{"diff", "list", "impact"}, oneResult},
+		{"staged", []string{"since"}, "each says what to compare with"},
+		{"write-baseline", []string{"staged", "since"}, "a baseline holds all findings"},
+		{"write-baseline", []string{"write", "diff", "list", "check", "impact", "summary", "format", "explain", "verify-plan"}, inTurn},
 		{"verbose", []string{"quiet"}, "choose one"},
 		{"narrow", []string{"ignore-all-tags"}, "one undoes the other"},
-		{"explain", []string{"write", "diff", "list", "check", "impact", "baseline", "verify-plan"}, "run them one after the other"},
-		{"verify-plan", []string{"write", "diff", "list", "impact", "baseline"}, "run them one after the other"},
+		{"explain", []string{"write", "diff", "list", "check", "impact", "summary", "baseline", "staged", "since", "verify-plan"}, inTurn},
+		{"verify-plan", []string{"write", "diff", "list", "impact", "summary", "baseline", "staged", "since"}, inTurn},
 	} {
 		for _, other := range c.others {
 			if slices.Contains(given, c.flag) && slices.Contains(given, other) {
@@ -84,7 +91,7 @@ func (f *flags) checkConflicts() error {
 			return fmt.Errorf("--only and --disable both name %s", rule)
 		}
 	}
-	for _, job := range []string{"explain", "impact"} {
+	for _, job := range []string{"explain", "impact", "summary"} {
 		if slices.Contains(given, job) && f.Format != "text" && f.Format != "json" {
 			return fmt.Errorf("--%s prints text or json, not %s", job, f.Format)
 		}
@@ -101,7 +108,9 @@ func (f *flags) checkStdinConflicts() error {
 		return errors.New("- (standard input) cannot be combined with other paths")
 	case f.Init || f.VerifyPlan != "":
 		return errors.New("- (standard input) cannot be combined with --init or --verify-plan")
-	case f.Write && (f.Diff || f.List || f.Check || f.Impact || f.Format != "text"):
+	case f.onChange() || f.WriteBaseline:
+		return errors.New("- (standard input) cannot be combined with --staged, --since or --write-baseline")
+	case f.Write && (f.Diff || f.List || f.Check || f.Impact || f.Summary || f.Format != "text"):
 		return errors.New("-w prints the rewritten standard input, so it cannot also print a diff, names or a report")
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 
+	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/report"
 	"github.com/tagfix/tagfix/internal/usage"
 )
@@ -41,11 +42,11 @@ type command struct {
 	text           []byte // standard input, if the path is "-"
 	stdout, stderr *stream
 	progress       *report.Progress
-	baselines      map[string]*report.Baseline
+	baselines      map[string]*analyze.Baseline
 }
 
 func newCommand(f *flags, stdout, stderr io.Writer) *command {
-	return &command{flags: f, stdout: newStream(stdout, f), stderr: newStream(stderr, f), baselines: map[string]*report.Baseline{}}
+	return &command{flags: f, stdout: newStream(stdout, f), stderr: newStream(stderr, f), baselines: map[string]*analyze.Baseline{}}
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -97,6 +98,8 @@ func (c *command) dispatch(stdin io.Reader) (code int, err error) {
 		return c.explain()
 	case c.flags.VerifyPlan != "":
 		return c.verifyPlan()
+	case c.flags.WriteBaseline:
+		return c.writeBaselines(c.fix())
 	}
 	// Every file is written before anything is printed, so a closed pipe cannot stop the writing half way.
 	return c.print(c.fix())

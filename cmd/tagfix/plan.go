@@ -17,8 +17,7 @@ func (c *command) verifyPlan() (int, error) {
 		return exitTrouble, err
 	}
 	c.progress.Stop()
-	r := &report.Report{Version: currentVersion(), Findings: findings}
-	if err := report.Write(c.stdout, c.flags.Format, r, c.stdout.options); err != nil {
+	if err := report.Write(c.stdout, c.flags.Format, c.newReport(findings), c.stdout.options); err != nil {
 		return exitTrouble, err
 	}
 	problems := 0

@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/git"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/report"
@@ -55,6 +58,7 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 		_ = report.Write(c.stderr, "text", &report.Report{Findings: findings}, c.stderr.options)
 	}
 	c.printErrors(t.errors)
+	c.printReasons(t)
 	for _, notice := range t.notices {
 		c.remark(notice)
 	}
@@ -68,20 +72,22 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 func (c *command) printResult(t *totals) error {
 	switch {
 	case c.flags.Check:
-		r := &report.Report{
-			Version: currentVersion(), Findings: t.remaining,
-			Summary: t.summary, Modules: t.modules, Keys: t.keys, Otherwise: t.otherwise,
-		}
+		r := c.newReport(t.remaining)
+		r.Summary, r.Modules, r.Keys, r.AllKeys, r.Otherwise = t.summary, t.modules, t.keys, t.allKeys, t.otherwise
 		for _, e := range t.errors {
 			if e.File == "" {
 				e.File = "."
 			}
 			r.Errors = append(r.Errors, e)
 		}
-		if c.flags.Impact {
+		if c.flags.Summary {
+			return report.WriteCounts(c.stdout, c.flags.Format, r, c.stdout.options)
+		}
+		forPeople := c.flags.Format == "html" || c.flags.Format == "markdown"
+		if c.flags.Impact || forPeople {
 			r.Impact = &t.impact
 		}
-		if c.flags.Format == "html" || c.flags.Format == "markdown" {
+		if forPeople {
 			r.Changes = renderDiffs(t.changes)
 		}
 		return report.Write(c.stdout, c.flags.Format, r, c.stdout.options)
@@ -103,6 +109,21 @@ func (c *command) printResult(t *totals) error {
 		}
 	}
 	return nil
+}
+
+// newReport starts a report that knows where, and on what, it was made.
+func (c *command) newReport(findings []analyze.Finding) *report.Report {
+	r := &report.Report{Version: currentVersion(), Findings: findings, Project: filepath.Base(c.dir), Date: time.Now()}
+	r.Summary.Count(findings)
+	if repository := git.Find(c.dir); repository != nil {
+		dir, _ := filepath.Rel(repository.Top, c.dir) // one holds the other
+		r.Dir = filepath.ToSlash(dir)
+		r.Project = path.Join(filepath.Base(repository.Top), r.Dir)
+		if c.flags.Format == "html" {
+			r.Commit = repository.Commit("HEAD")
+		}
+	}
+	return r
 }
 
 func renderDiffs(changes []rewrite.Change) []report.Change {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,22 +17,24 @@ import (
 
 // totals is the outcomes of all projects as one.
 type totals struct {
-	remaining, fixed     []analyze.Finding
-	changes              []rewrite.Change // by path
-	errors               []analyze.FileError
-	notices              []string
-	summary              report.Summary
-	modules              []analyze.ModuleCoverage
-	keys                 []analyze.KeyCoverage
-	impact               analyze.Impact
-	unwritten, baselined int
-	choices              []analyze.Choice
-	hints                []string // about a smaller way
-	otherwise            report.Otherwise
+	remaining, fixed []analyze.Finding
+	changes          []rewrite.Change // by path
+	errors           []analyze.FileError
+	notices          []string
+	summary          report.Summary
+	modules          []analyze.ModuleCoverage
+	keys             []analyze.KeyCoverage
+	allKeys          analyze.KeyCoverage
+	reasons          map[string][]string
+	impact           analyze.Impact
+	unwritten, known int
+	choices          []analyze.Choice
+	hints            []string // about a smaller way
+	otherwise        report.Otherwise
 }
 
 func (c *command) total(outcomes []*outcome, err error) *totals {
-	t := &totals{}
+	t := &totals{reasons: map[string][]string{}}
 	for _, o := range outcomes {
 		t.remaining = append(t.remaining, o.remaining...)
 		t.fixed = append(t.fixed, o.fixed...)
@@ -39,7 +42,10 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 		t.errors = append(t.errors, o.result.Errors...)
 		t.notices = append(t.notices, o.result.Notices...)
 		t.unwritten += o.unwritten
-		t.baselined += o.baselined
+		t.known += o.result.Known
+		t.summary.Unchecked += o.result.Unchecked
+		addCoverage(&t.allKeys, o.result.AllKeys)
+		maps.Copy(t.reasons, o.reasons)
 		t.summary.Files += o.result.Files
 		place := func(module string) string { // among several projects, a module's name is not enough
 			if len(outcomes) > 1 {
@@ -66,6 +72,7 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 	t.errors = ordered.Distinct(append(t.errors, fileErrors(err)...))
 	t.notices = ordered.Distinct(t.notices)
 	t.summary.ChangedFiles = len(t.changes)
+	t.summary.Count(t.remaining)
 	sortFindings(t.remaining)
 	slices.SortStableFunc(t.changes, func(a, b rewrite.Change) int { return strings.Compare(a.File.Path, b.File.Path) })
 	return t
@@ -121,9 +128,13 @@ func (t *totals) addKey(k analyze.KeyCoverage) {
 		t.keys = append(t.keys, k)
 		return
 	}
-	t.keys[i].Present += k.Present
-	t.keys[i].Missing += k.Missing
-	t.keys[i].Unknown += k.Unknown
+	addCoverage(&t.keys[i], k)
+}
+
+func addCoverage(total *analyze.KeyCoverage, more analyze.KeyCoverage) {
+	total.Present += more.Present
+	total.Missing += more.Missing
+	total.Unknown += more.Unknown
 }
 
 func sortFindings(findings []analyze.Finding) {
@@ -140,78 +151,4 @@ func (t *totals) exitCode(f *flags) int {
 		return exitFindings
 	}
 	return exitClean
-}
-
-func (t *totals) summaryLine(f *flags) string {
-	var parts []string
-	switch changed := report.Plural(len(t.changes), "file"); {
-	case f.Write && (len(t.changes) > 0 || t.unwritten > 0):
-		parts = append(parts, "changed "+changed+t.created())
-	case len(t.changes) > 0:
-		parts = append(parts, changed+" would change (run again with -w to apply)")
-	case len(t.errors) > 0:
-		parts = append(parts, "nothing changed")
-	case t.summary.Files > 0:
-		parts = append(parts, "nothing to change in "+report.Plural(t.summary.Files, "file"))
-	default:
-		parts = append(parts, "no Terraform files to look at")
-	}
-	if t.unwritten > 0 {
-		parts = append(parts, report.Plural(t.unwritten, "file")+" not written")
-	}
-	if len(t.changes) > 0 && t.unwritten == 0 {
-		parts = append(parts, report.ImpactPhrases(t.impact, t.summary.Resources)...)
-	}
-	if keys := t.unplaced(); len(keys) > 0 {
-		parts = append(parts, fmt.Sprintf("adds %s to 0 of %s", strings.Join(keys, ", "), report.Plural(t.summary.Resources, "resource")))
-	}
-	// Coverage is counted before any edit, so it is out of date once files are written.
-	if t.summary.Resources > 0 && !f.operationsOnly() && (!f.Write || len(t.changes) == 0) {
-		resources := report.Plural(t.summary.Resources, "resource")
-		parts = append(parts, fmt.Sprintf("shared tags reach %d of %s", t.summary.Reached, resources))
-	}
-	if left := t.leftOver(f.Write); left != "" {
-		parts = append(parts, left+" to look at")
-	}
-	if t.baselined > 0 {
-		parts = append(parts, report.Plural(t.baselined, "finding")+" in the baseline")
-	}
-	if len(t.errors) > 0 {
-		parts = append(parts, "incomplete after "+report.Plural(len(t.errors), "failure"))
-	}
-	return strings.Join(parts, "; ")
-}
-
-// created points out new files, which "git commit -a" would leave behind.
-func (t *totals) created() string {
-	var names []string
-	for _, change := range t.changes {
-		if change.File.New {
-			names = append(names, change.File.Path)
-		}
-	}
-	switch {
-	case len(names) == 0:
-		return ""
-	case len(names) > 3:
-		return fmt.Sprintf(" (%d are new)", len(names))
-	}
-	return " (new: " + strings.Join(names, ", ") + ")"
-}
-
-// leftOver counts the errors and warnings that -w did not, or would not, fix.
-func (t *totals) leftOver(written bool) string {
-	counts := map[analyze.Severity]int{}
-	for _, f := range t.remaining {
-		if written || !f.Fixable {
-			counts[f.Severity]++
-		}
-	}
-	var parts []string
-	for _, severity := range []analyze.Severity{analyze.Error, analyze.Warning} {
-		if counts[severity] > 0 {
-			parts = append(parts, report.Plural(counts[severity], string(severity)))
-		}
-	}
-	return strings.Join(parts, " and ")
 }

@@ -257,7 +257,7 @@ func (d *deduping) arrivesWhole(part hclsyntax.Expression) bool {
 func (d *deduping) remove(at *diag.Diagnostic, change splice.MapChange) {
 	fix := d.removing(d.site.Module, d.site.Attr, change)
 	for _, i := range d.targets {
-		at.Affecting(i.FullAddress())
+		at.Affecting(i.Affected())
 		fix.After = ordered.Distinct(slices.Concat(fix.After, d.Values(i.Entry()).Proposals[at.Key], d.mergesOnTheWay(i)))
 	}
 	b := d.Unwritable(DuplicateKey, at.Position)

@@ -31,7 +31,7 @@ var ignoredTags = &Check{
 				if len(list.Blanket) == 0 {
 					way = "list what to ignore instead"
 				}
-				p.Warn(diag.At(i.Decl).Affecting(i.FullAddress()).
+				p.Warn(diag.At(i.Decl).Affecting(i.Affected()).
 					Says(IgnoredTags, "ignore_changes covers all its %s, so new ones reach it only when it is next created; %s", i.Family, way))
 			}
 			checkIgnoredKeys(p, i, list)
@@ -65,7 +65,7 @@ func checkIgnoredKeys(p *Pass, i model.Instance, list ignoreAfter) {
 					"give it a value, or use the provider's ignore_tags"
 			}
 			if problem != "" {
-				p.Warn(i.Cause(e.At).Says(IgnoredTags, problem, e.Key).OnKey(e.Key).Affecting(i.FullAddress()))
+				p.Warn(i.Cause(e.At).Says(IgnoredTags, problem, e.Key).OnKey(e.Key).Affecting(i.Affected()))
 			}
 		}
 	}

@@ -86,6 +86,6 @@ func certain(i model.Instance, tags *eval.Value) []eval.Entry {
 func (p *Pass) refuse(i model.Instance, e eval.Entry, d *diag.Diagnostic) {
 	if !i.In.Absent(i.Decl) {
 		d.Secret = e.Value.Sensitive
-		p.Report(d.OnKey(e.Key).Affecting(i.FullAddress()))
+		p.Report(d.OnKey(e.Key).Affecting(i.Affected()))
 	}
 }

@@ -58,7 +58,7 @@ func checkValue(p *Pass, q requirement, e eval.Entry) {
 func wrongValue(q requirement, e eval.Entry, v *eval.Value) *diag.Diagnostic {
 	text, _ := v.String()
 	problem, suggestion := q.rule.CheckValue(q.Kind, text)
-	d := q.Cause(v.At, e.At).OnKey(q.rule.Key).Affecting(q.FullAddress())
+	d := q.Cause(v.At, e.At).OnKey(q.rule.Key).Affecting(q.Affected())
 	switch d.Secret = v.Sensitive || e.Value.Sensitive; {
 	case d.Secret || text == "": // a suggestion would give a secret away too
 		return d.Says(diag.InvalidValue, "the value of %q %s", e.Key, problem)

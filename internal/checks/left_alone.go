@@ -44,7 +44,7 @@ func leftIn(p *Pass, m *project.Module) *diag.Diagnostic {
 	for _, t := range p.Code.Targets(m) {
 		for _, i := range t.Instances() {
 			if !t.Skipped && !p.Before().Reaches(i) {
-				d.Affecting(i.FullAddress())
+				d.Affecting(i.Affected())
 			}
 		}
 	}

@@ -192,6 +192,6 @@ func (l *listEdit) cannotIgnore() {
 		way = "set the tag to the value that policy gives it"
 	}
 	for _, i := range t.Instances() {
-		l.Warn(i.Cause().Says(diag.NotRewritten, "ignore_changes cannot cover %s here; %s", diag.QuoteAll(keys), way).Affecting(i.FullAddress()))
+		l.Warn(i.Cause().Says(diag.NotRewritten, "ignore_changes cannot cover %s here; %s", diag.QuoteAll(keys), way).Affecting(i.Affected()))
 	}
 }

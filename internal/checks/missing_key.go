@@ -25,6 +25,7 @@ var missingKey = &Check{
 	Requires: []*Check{missingTags, tagValues, renamedKey}, // their edits may bring the key
 	Run: func(p *Pass) {
 		p.Keys = map[string][Presences]int{}
+		ofAll := map[*model.Target]Presence{}
 		for n, rule := range p.Settings.Require {
 			worst := checkRequired(p, rule)
 			sameScope := func(earlier require.Rule) bool {
@@ -37,9 +38,13 @@ var missingKey = &Check{
 			for t, state := range worst {
 				if t.Counts() {
 					counts[state]++
+					ofAll[t] = max(ofAll[t], state)
 				}
 			}
 			p.Keys[rule.Key] = counts
+		}
+		for _, state := range ofAll {
+			p.AllKeys[state]++
 		}
 	},
 }
@@ -109,9 +114,8 @@ func checkRequired(p *Pass, rule require.Rule) map[*model.Target]Presence {
 			state = Uncertain
 		case state == Absent && q.Wants(diag.MissingKey):
 			unmet = append(unmet, q)
-		case state == Uncertain && q.Resource != nil && q.Wants(diag.Unknown):
-			p.Report(diag.At(q.Decl).OnKey(rule.Key).Affecting(q.FullAddress()).
-				Says(diag.Unknown, "whether it has the key %q cannot be known here; --verify-plan settles it", rule.KeyFor(q.Kind)))
+		case state == Uncertain && q.Wants(diag.Unknown):
+			reportUncertain(p, q)
 		}
 		worst[q.Target] = max(worst[q.Target], state)
 		for _, part := range q.set.Final.Parts {
@@ -124,6 +128,15 @@ func checkRequired(p *Pass, rule require.Rule) map[*model.Target]Presence {
 	return worst
 }
 
+// reportUncertain notes a key that may be there. Any remote module may add one, which is worth saying only where that fails the run.
+func reportUncertain(p *Pass, q requirement) {
+	fails := p.Settings.FailOnUnknown && q.Wants(diag.MissingKey)
+	if q.Resource != nil || fails {
+		p.Report(diag.At(q.Decl).OnKey(q.rule.Key).Affecting(q.Affected()).
+			Says(diag.Unknown, "whether it has the key %q cannot be known here; --verify-plan settles it", q.rule.KeyFor(q.Kind)).Failing(fails))
+	}
+}
+
 func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
 	key, tags := q.rule.KeyFor(q.Kind), q.set.Final
 	if renamed, _ := q.in(p.afterOperations(tags)); renamed == Present {
@@ -132,7 +145,7 @@ func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
 	after, _ := q.in(p.afterOperations(p.Planner.TagsAfter(q.Instance, q.set)))
 	if adding := p.Values(q.Entry()).Proposals[key]; after != Absent && adding != nil {
 		for _, proposal := range adding {
-			p.Credit(proposal, []string{q.FullAddress()}, q.Base().File)
+			p.Credit(proposal, []diag.Affected{q.Affected()}, q.Base().File)
 		}
 		return
 	}
@@ -151,7 +164,7 @@ func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
 	default:
 		d, advice = likelyHome(q, votes), "; add it here, or with --tag"
 	}
-	d.Says(diag.MissingKey, "the required key %q is missing%s", key, advice).OnKey(q.rule.Key).Affecting(q.FullAddress())
+	d.Says(diag.MissingKey, "the required key %q is missing%s", key, advice).OnKey(q.rule.Key).Affecting(q.Affected())
 	p.Propose(d, edit.Fix{ByOthers: after != Absent})
 }
 

@@ -102,7 +102,7 @@ func (p *Pass) wants(w *writtenTag, rule *diag.Rule) bool {
 func (w *writtenTag) at(place eval.Place) *diag.Diagnostic {
 	d := diag.AtPlace(place).OnKey(w.Key)
 	for _, i := range w.targets {
-		d.Affecting(i.FullAddress())
+		d.Affecting(i.Affected())
 	}
 	return d
 }

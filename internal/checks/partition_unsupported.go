@@ -22,7 +22,7 @@ var partitionUnsupported = &Check{
 				continue
 			}
 			if partition := i.ISOPartition(); partition != "" && !project.IsEmpty(i.Site.Attr.Expr()) {
-				p.Report(diag.At(i.Decl).Affecting(i.FullAddress()).Says(diag.PartitionUnsupported,
+				p.Report(diag.At(i.Decl).Affecting(i.Affected()).Says(diag.PartitionUnsupported,
 					"explicit tags on %s may fail in %s, and taint the resource; the provider's default_tags is the gentler way", i.Resource.Type, partition))
 			}
 		}

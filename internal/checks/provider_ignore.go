@@ -87,7 +87,7 @@ func refuseSetKey(p *Pass, provider *project.Provider, served []model.Instance, 
 		for _, set := range i.TagSets() {
 			keys := p.Planner.TagsAfter(i, set).Keys()
 			if n := slices.IndexFunc(keys, k.Covers); n >= 0 {
-				p.Warn(diag.At(provider.Decl).OnKey(k.Key).Affecting(i.FullAddress()).Says(diag.HeldBack,
+				p.Warn(diag.At(provider.Decl).OnKey(k.Key).Affecting(i.Affected()).Says(diag.HeldBack,
 					"%q is not added to ignore_tags: %s sets %q, and a key that is both set and ignored there never settles",
 					k.Key, i.FullAddress(), keys[n]))
 				return true
@@ -122,7 +122,7 @@ func extendIgnoreTags(p *Pass, provider *project.Provider, add model.IgnoreTags,
 	d := diag.At(provider.Decl).
 		Says(diag.MissingIgnore, "policy manages %s, but %s does not say so", diag.QuoteAll(slices.Concat(add.Keys, add.Prefixes)), name)
 	for _, i := range served {
-		d.Affecting(i.FullAddress()).Through(i.Base().File)
+		d.Affecting(i.Affected()).Through(i.Base().File)
 	}
 	holder, edits := provider.Base(), []splice.Edit(nil)
 	if blocks := provider.Nested(name); len(blocks) > 0 {

@@ -114,7 +114,7 @@ func (p reservedKeys) remove(k model.LiteralKey) {
 		return
 	}
 	for _, i := range uses.Targets {
-		d.Affecting(i.FullAddress()).Through(i.Base().File)
+		d.Affecting(i.Affected()).Through(i.Base().File)
 	}
 	b := p.Unwritable(diag.ReservedKey, d.Position)
 	if b == nil && uses.Other != "" {

@@ -128,7 +128,7 @@ func (s stackTag) arrives(d *diag.Diagnostic, fix *edit.Fix) bool {
 	}
 	for _, in := range instances {
 		i := s.target.At(in)
-		d.Affecting(i.FullAddress())
+		d.Affecting(i.Affected())
 		fix.After = ordered.Distinct(slices.Concat(fix.After, s.Values(i.Entry()).Proposals[s.key], s.mergesOnTheWay(i)))
 		fix.Sources = ordered.Distinct(append(fix.Sources, s.After().Source(in.Entry(), i.Family)))
 	}

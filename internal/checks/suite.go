@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/baseline"
 	"github.com/tagfix/tagfix/internal/cfn"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/edit"
@@ -45,6 +46,7 @@ func suite() []*Check {
 		partitionUnsupported,
 		knockOn,
 		notImported,
+		notStaged,
 		comments,
 		policiesInCode,
 	}
@@ -72,6 +74,7 @@ type Pass struct {
 // Results are what checks leave for those that require them, and for the driver.
 type Results struct {
 	Keys      map[string][Presences]int     // missingKey: resources by what is known of each required key
+	AllKeys   [Presences]int                // missingKey: and by the worst that is known of any
 	Holding   map[string][]int              // keyInUse: by key, the selectors that hold its operation back
 	written   []*writtenTag                 // findTags
 	writtenAt map[diag.Position]*writtenTag // findTags
@@ -108,20 +111,45 @@ type Outcome struct {
 	*Pass
 	Findings []*edit.Finding
 	Impact   verify.Impact
+	Known    int // how many findings a baseline has kept out
 }
 
 // Run runs the suite and checks the result, and does both again for as long as an edit has to be withdrawn.
-// toFix returns those of a plan's findings whose edits will be written.
-func Run(before *reach.Reach, toFix func(*edit.Plan, []*edit.Finding) []*edit.Finding) Outcome {
-	for plan := edit.NewPlan(before); ; plan = plan.Retry() {
+func Run(before *reach.Reach) Outcome { return settle(edit.NewPlan(before), nil) }
+
+// Draft runs the suite without checking the result, so its edits must not be written.
+func Draft(before *reach.Reach) Outcome { return draft(edit.NewPlan(before)) }
+
+// Sift returns what a baseline lacks of an outcome. Those findings are planned anew, so that no shared edit fixes the others.
+func (all Outcome) Sift(known *baseline.Baseline) Outcome {
+	sieve := known.Sieve(all.Code, all.Findings)
+	if sieve.Fresh == 0 {
+		return Outcome{Pass: all.Pass, Known: sieve.Known}
+	}
+	fresh := settle(all.Accepting(sieve.Lacking), sieve)
+	fresh.Known = sieve.Known
+	return fresh
+}
+
+func settle(plan *edit.Plan, sieve *baseline.Sieve) Outcome {
+	for {
+		done := draft(plan)
+		if sieve != nil {
+			done.Findings = sieve.New(done.Findings)
+		}
+		if done.Impact = verify.Check(done.Plan, done.Findings); !done.Stale() {
+			return done
+		}
+		plan = done.Retry()
+	}
+}
+
+func draft(plan *edit.Plan) Outcome {
+	for ; ; plan = plan.Retry() {
 		p := newPass(plan)
 		p.run(suite()...)
-		if plan.WithdrawDisagreements(); plan.Stale() {
-			continue
-		}
-		findings := plan.Findings()
-		if impact := verify.Check(plan, toFix(plan, findings)); !plan.Stale() {
-			return Outcome{p, findings, impact}
+		if plan.WithdrawDisagreements(); !plan.Stale() {
+			return Outcome{Pass: p, Findings: plan.Findings()}
 		}
 	}
 }

@@ -16,7 +16,7 @@ var tooManyTags = &Check{
 		for i, tags := range p.finalTags(TooManyTags) {
 			count, limit := len(certain(i, tags)), i.Kind.Limits.Count
 			if limit > 0 && count > limit && !i.In.Absent(i.Decl) {
-				p.Report(i.Cause().Affecting(i.FullAddress()).
+				p.Report(i.Cause().Affecting(i.Affected()).
 					Says(TooManyTags, "it has %d %s, its provider's defaults included, and the limit is %d; remove some", count, i.Family, limit))
 			}
 		}

@@ -48,7 +48,7 @@ func checkSingleTags(p *Pass, i model.Instance, other model.CoOwner) {
 		for _, e := range other.Tags(i.In).Entries {
 			// The provider does not see reserved keys, so it never removes one.
 			if !catalog.Reserved(e.Key) && !p.ignores(i, e.Key) && disagrees(own, e) {
-				p.Warn(diag.At(other.Decl).OnKey(e.Key).Affecting(i.FullAddress()).Says(TwoOwners,
+				p.Warn(diag.At(other.Decl).OnKey(e.Key).Affecting(i.Affected()).Says(TwoOwners,
 					"it sets %q on %s, which undoes that on every apply; set the key there instead, or have that resource ignore it", e.Key, i.Address()))
 			}
 		}
@@ -71,7 +71,7 @@ func compareOwners(p *Pass, first model.Instance, other *project.Decl) {
 		}
 	}
 	if len(keys) > 0 {
-		p.Warn(diag.At(other).Affecting(first.FullAddress(), second.FullAddress()).Says(TwoOwners,
+		p.Warn(diag.At(other).Affecting(first.Affected(), second.Affected()).Says(TwoOwners,
 			"it is the same object as %s, and they differ in %s, so each apply undoes the last; give both the same tags",
 			first.Address(), diag.QuoteAll(ordered.Distinct(keys))))
 	}

@@ -31,7 +31,7 @@ func VerifyPlan(s *settings.Settings, file string) (tagOnly int, found []*diag.D
 	add := func(rule *diag.Rule, p plancheck.Problem) {
 		// No choice of rules lets a destroyed resource pass.
 		if d := (&diag.Diagnostic{InputFile: file, Address: p.Address}); rule == UnexpectedChange || s.Enabled(rule) {
-			found = append(found, d.Says(rule, "%s", p.Message).Affecting(p.Address))
+			found = append(found, d.Says(rule, "%s", p.Message).Affecting(diag.Affected{Entry: ".", Address: p.Address}))
 		}
 	}
 	for _, p := range result.Problems {

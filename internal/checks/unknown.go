@@ -1,6 +1,10 @@
 package checks
 
-import "github.com/tagfix/tagfix/internal/diag"
+import (
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/edit"
+	"github.com/tagfix/tagfix/internal/project"
+)
 
 // unknowns passes on what kept something from being a target, such as a type that the catalog lacks.
 //
@@ -12,5 +16,19 @@ var unknowns = &Check{
 		for _, note := range p.Code.Notes {
 			p.Report(note)
 		}
+		first := map[moduleType]*edit.Proposal{}
+		for _, r := range p.Code.Unchecked {
+			if key := (moduleType{r.Module, r.Type}); first[key] != nil {
+				p.Credit(first[key], p.Code.AddressesOf(r.Decl), r.Base().File)
+			} else {
+				d := diag.At(r.Decl).Says(diag.Unknown, "tagfix does not know whether %s takes tags; pass the provider's schema with --schema", r.Type)
+				first[key] = p.Propose(d.Affecting(p.Code.AddressesOf(r.Decl)...).Failing(p.Settings.FailOnUnknown), edit.Fix{})
+			}
+		}
 	},
+}
+
+type moduleType struct {
+	module       *project.Module
+	resourceType string
 }

@@ -1,7 +1,9 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,7 +41,7 @@ type Diagnostic struct {
 	Severity Severity
 	Key      string
 	Message  string
-	Affects  []string       // full addresses
+	Affects  []Affected
 	Via      []*syntax.File // other files that bring it into view when a path names them
 	Refuses  bool           // it says why an edit is not made
 	Secret   bool           // its line holds a sensitive value
@@ -47,6 +49,19 @@ type Diagnostic struct {
 	// These replace Position and Module in a diagnostic about another kind of input, such as a stack's description.
 	InputFile string
 	InputLine int
+}
+
+// Affected names a resource or call in one module instance.
+type Affected struct {
+	Entry   string // the entry module's directory in the project
+	Address string // from there
+}
+
+// Sorted returns each of them once, by address.
+func Sorted(affected []Affected) []Affected {
+	return slices.Compact(slices.SortedFunc(slices.Values(affected), func(a, b Affected) int {
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Entry, b.Entry))
+	}))
 }
 
 // At starts a diagnostic on a block.
@@ -93,8 +108,16 @@ func (d *Diagnostic) NotFixed(b *Blocker) *Diagnostic {
 }
 
 // Affecting adds to Affects.
-func (d *Diagnostic) Affecting(addresses ...string) *Diagnostic {
-	d.Affects = append(d.Affects, addresses...)
+func (d *Diagnostic) Affecting(affected ...Affected) *Diagnostic {
+	d.Affects = append(d.Affects, affected...)
+	return d
+}
+
+// Failing makes it an error, if it is to fail the run.
+func (d *Diagnostic) Failing(fails bool) *Diagnostic {
+	if fails {
+		d.Severity = Error
+	}
 	return d
 }
 

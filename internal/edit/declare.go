@@ -33,7 +33,8 @@ func (p *Plan) declaration(s *reach.Source) splice.Edit {
 	description := [catalog.Families]string{"Tags", "Labels"}[s.Family] + " for every resource that takes them."
 	block := fmt.Sprintf("variable %q {\n  description = %q\n  type        = map(string)\n  default%s = %s\n}",
 		s.Input, description, alignment, value)
-	p.declarations[s.ModuleFamily] = splice.AddVariable(p.variablesFile(s), s.Input, block)
+	// pre-commit sets unstaged changes aside as a patch, and drops a hook's edits if that no longer applies.
+	p.declarations[s.ModuleFamily] = splice.AddVariable(p.VariablesFile(s), s.Input, block, p.code.Settings.Staged)
 	return p.declarations[s.ModuleFamily]
 }
 
@@ -58,13 +59,13 @@ func (p *Plan) localDeclaration(s *reach.Source) splice.Edit {
 	}
 	block := fmt.Sprintf("locals {\n  %s = %s\n}", s.Ref.Name, strings.ReplaceAll(value, "\n", "\n  "))
 	if len(users) == 0 {
-		return splice.AddVariable(p.variablesFile(s), s.Ref.Name, block)
+		return splice.AddVariable(p.VariablesFile(s), s.Ref.Name, block, false)
 	}
 	return splice.AddAbove(users[0], block)
 }
 
-// variablesFile chooses variables.tf, else the file with most variables, else a new one.
-func (p *Plan) variablesFile(s *reach.Source) *syntax.File {
+// VariablesFile chooses variables.tf, else the file with most variables, else a new one.
+func (p *Plan) VariablesFile(s *reach.Source) *syntax.File {
 	m := s.Module
 	if p.code.Settings.OneFile {
 		return m.Files[0].File

@@ -55,10 +55,15 @@ func (p *Plan) Findings() (shown []*Finding) {
 		if f.Cause != "" {
 			f.Message = readOnlyMessage(f.needs, f.Cause)
 		}
-		f.Affects = slices.Compact(slices.Sorted(slices.Values(f.Affects)))
+		f.Affects = diag.Sorted(f.Affects)
 		f.Fixable = len(f.Edits) > 0 || (f.byOthers && complete)
 	}
 	return shown
+}
+
+// Unfix takes a finding's edits away, and says why.
+func (f *Finding) Unfix(reason string) {
+	f.Edits, f.Fixable, f.Message = nil, false, f.Message+"; not fixed: "+reason
 }
 
 // Written returns the edits of some findings, and whether those are all that the plan has.
@@ -73,6 +78,30 @@ func (p *Plan) Written(findings []*Finding) (edits []splice.Edit, all bool) {
 		}
 	}
 	return edits, fixes == len(p.Fixes())
+}
+
+// PartlyLoaded returns the directories of the modules that some findings need edited, and of whose callers some were not loaded.
+func (p *Plan) PartlyLoaded(findings []*Finding) (dirs []string) {
+	for _, f := range findings {
+		modules := []*project.Module{f.awaits}
+		for _, e := range f.Edits {
+			modules = append(modules, p.owners(e.File)...)
+		}
+		for _, m := range modules {
+			if m != nil && m.Partial {
+				dirs = append(dirs, m.Dir)
+			}
+		}
+	}
+	return ordered.Distinct(dirs)
+}
+
+// owners returns the modules of a file, which need not exist yet.
+func (p *Plan) owners(f *syntax.File) []*project.Module {
+	if m := p.newFiles[f]; m != nil {
+		return []*project.Module{m}
+	}
+	return p.code.File(f).Modules
 }
 
 func (p *Plan) joined() []*Finding {
@@ -139,10 +168,7 @@ func (p *Plan) outOfScope(f *Finding) []string {
 		others = append(others, diag.ShellWord(f.awaits.Path))
 	}
 	for _, e := range f.Edits {
-		owners := []*project.Module{p.newFiles[e.File]}
-		if owners[0] == nil {
-			owners = p.code.File(e.File).Modules
-		}
+		owners := p.owners(e.File)
 		if beyond := p.beyondNamedUnits(e.File); beyond != "" {
 			others = append(others, diag.ShellWord(beyond))
 		} else if len(owners) > 0 && !slices.ContainsFunc(owners, func(m *project.Module) bool { return m.Selected }) {

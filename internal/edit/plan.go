@@ -22,6 +22,7 @@ type Plan struct {
 	before    *reach.Reach
 	after     reach.Draft
 	withdrawn map[subject]*diag.Blocker // outlasts the plan: see Retry
+	accepted  map[diag.Affected]bool    // so does this: see Accepting
 	stale     bool                      // it still holds something that was withdrawn
 
 	proposals []*Proposal
@@ -113,12 +114,31 @@ func NewPlan(before *reach.Reach) *Plan {
 // Retry returns an empty plan that remembers what was withdrawn from this one.
 func (p *Plan) Retry() *Plan {
 	return &Plan{
-		code: p.code, before: p.before, after: p.before.Draft(), withdrawn: p.withdrawn,
+		code: p.code, before: p.before, after: p.before.Draft(), withdrawn: p.withdrawn, accepted: p.accepted,
 		maps: mapChanges{}, fixes: map[blockAt][]*Proposal{}, merges: map[owner]*Proposal{}, used: map[model.ModuleFamily]bool{},
 		values: map[model.ModuleFamily]Values{}, tagged: map[*model.Target]bool{}, heldBack: map[*model.Target]bool{},
 		ignores: map[*project.Provider]model.IgnoreTags{}, altered: map[model.Instance]bool{},
 		declarations: map[model.ModuleFamily]splice.Edit{}, newFiles: map[*syntax.File]*project.Module{},
 	}
+}
+
+// Accepting returns an empty plan that is to leave some resources without the source, as a baseline does.
+func (p *Plan) Accepting(lacking map[diag.Affected]bool) *Plan {
+	plan := NewPlan(p.before)
+	plan.accepted = lacking
+	return plan
+}
+
+// Accepts reports whether an instance is one of those.
+func (p *Plan) Accepts(i model.Instance) bool { return len(p.accepted) > 0 && p.accepted[i.Affected()] }
+
+// AcceptsAll reports whether a target is to have no edit of its own, since each instance that lacks the source is accepted.
+func (p *Plan) AcceptsAll(t *model.Target) bool {
+	if len(p.accepted) == 0 {
+		return false
+	}
+	wanted := func(i model.Instance) bool { return !p.Accepts(i) && !p.before.Reaches(i) }
+	return slices.ContainsFunc(t.Instances(), p.Accepts) && !slices.ContainsFunc(t.Instances(), wanted)
 }
 
 // Before says what the sources reach as the code stands.
@@ -267,7 +287,7 @@ func (p *Plan) Amend(proposal *Proposal, with Fix) {
 }
 
 // Credit names more resources that a proposal puts right, and the files that bring it into view for them.
-func (p *Plan) Credit(proposal *Proposal, addresses []string, via ...*syntax.File) {
+func (p *Plan) Credit(proposal *Proposal, addresses []diag.Affected, via ...*syntax.File) {
 	proposal.diagnostic.Affecting(addresses...).Through(via...)
 }
 

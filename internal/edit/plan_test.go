@@ -77,10 +77,11 @@ func TestPropose(t *testing.T) {
 
 func TestOneCauseIsOneFinding(t *testing.T) {
 	p, targets := newPlan(t, vpc)
-	for _, address := range []string{"b", "a", "b"} {
-		p.Credit(p.Propose(saying(targets[0], "wrong").Affecting(address), setting(targets[0], "{}")), []string{"c"})
+	a, b, c := diag.Affected{Address: "a"}, diag.Affected{Address: "b"}, diag.Affected{Address: "c"}
+	for _, affected := range []diag.Affected{b, a, b} {
+		p.Credit(p.Propose(saying(targets[0], "wrong").Affecting(affected), setting(targets[0], "{}")), []diag.Affected{c})
 	}
-	if found := p.Findings(); len(found) != 1 || len(found[0].Edits) != 1 || !slices.Equal(found[0].Affects, []string{"a", "b", "c"}) {
+	if found := p.Findings(); len(found) != 1 || len(found[0].Edits) != 1 || !slices.Equal(found[0].Affects, []diag.Affected{a, b, c}) {
 		t.Errorf("got %+v, want one finding with one edit that affects a, b and c", found)
 	}
 }

@@ -5,6 +5,7 @@ package model
 
 import (
 	"iter"
+	"path"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -30,6 +31,8 @@ type Code struct {
 	Instances []Instance
 	// Notes say what could not be known of the targets.
 	Notes []*diag.Diagnostic
+	// Unchecked are the resources of types that the catalog lacks, less those that are to be left alone.
+	Unchecked []*project.Resource
 
 	hasEnvironmentDefaults bool
 
@@ -119,16 +122,27 @@ func (c *Code) TagsBelow(m *project.Module, f catalog.Family) bool {
 }
 
 // Addresses returns the full addresses of something whose address in m is local.
-func (c *Code) Addresses(m *project.Module, local string) []string {
-	var all []string
+func (c *Code) Addresses(m *project.Module, local string) []diag.Affected {
+	var all []diag.Affected
 	for _, in := range c.Tree.Instances(m) {
-		all = append(all, in.Address+local)
+		all = append(all, diag.Affected{Entry: in.Entry().Name, Address: in.Address + local})
 	}
 	return ordered.Distinct(all)
 }
 
 // AddressesOf returns a block's full addresses.
-func (c *Code) AddressesOf(d *project.Decl) []string { return c.Addresses(d.Module, d.Address()) }
+func (c *Code) AddressesOf(d *project.Decl) []diag.Affected {
+	return c.Addresses(d.Module, d.Address())
+}
+
+// Locate returns where users see a diagnostic on code: the file, the offset in it, and the module's directory in the project.
+func (c *Code) Locate(d *diag.Diagnostic) (file *syntax.File, offset int, module string) {
+	file, offset = c.File(d.File).Shown(d.Offset)
+	if d.Module.Unit != nil && path.Dir(file.Path) != d.Module.Code().Path { // the same whichever unit reports it
+		return file, offset, c.File(file).DirName()
+	}
+	return file, offset, d.Module.Code().Name
+}
 
 // Sample evaluates an argument in one instance of its module, for what is the same in all.
 func (c *Code) Sample(m *project.Module, a *syntax.Attr) *eval.Value {

@@ -14,15 +14,13 @@ import (
 )
 
 func (c *Code) findTargets(m *project.Module) {
-	noted := map[string]bool{}
 	for _, r := range m.Resources {
 		if r.Data {
 			continue
 		}
 		switch kind, known := c.kindOf(r); {
-		case !known && !noted[r.Type]:
-			noted[r.Type] = true
-			c.note(r.Decl, "tagfix does not know whether %s takes tags; pass the provider's schema with --schema", r.Type)
+		case !known && !c.Unwanted(r.Decl) && !c.exemptBlock(r.Decl, nil, diag.Unknown):
+			c.Unchecked = append(c.Unchecked, r)
 		case kind.Path != nil && (!kind.ByARMType || c.armTakesTags(r)):
 			t := c.add(c.resourceTarget(r, kind))
 			if c.optsOutOfDefaults(t) {

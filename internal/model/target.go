@@ -66,7 +66,7 @@ func (t *Target) Counts() bool {
 func (t *Target) Excluded() bool { return t.code.File(t.Base().File).Excluded }
 
 // Addresses returns its full addresses.
-func (t *Target) Addresses() []string { return t.code.AddressesOf(t.Decl) }
+func (t *Target) Addresses() []diag.Affected { return t.code.AddressesOf(t.Decl) }
 
 // sites returns the arguments through which it gets tags.
 func (t *Target) sites() []flow.Site {
@@ -142,6 +142,11 @@ func (t *Target) Instances() []Instance {
 
 // FullAddress is its address from the entry module.
 func (i Instance) FullAddress() string { return i.In.Address + i.Address() }
+
+// Affected names it for a diagnostic.
+func (i Instance) Affected() diag.Affected {
+	return diag.Affected{Entry: i.In.Entry().Name, Address: i.FullAddress()}
+}
 
 // Entry is its family in the module at the top of its chain of calls.
 func (i Instance) Entry() ModuleFamily { return ModuleFamily{i.In.Entry(), i.Family} }

@@ -95,7 +95,8 @@ func (l *loader) askGit(top string) func() ignoreList {
 		return l.git.ignores[top]
 	}
 	answer := make(chan ignoreList, 1)
-	if _, onDisk := l.FS.(disk); onDisk && top != "" {
+	_, isDisk := l.FS.(disk)
+	if _, isRevision := l.FS.(revision); (isDisk || isRevision) && top != "" {
 		go func() { answer <- listIgnored(top, l.Root) }()
 	} else {
 		answer <- ignoreList{}

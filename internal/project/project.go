@@ -26,6 +26,10 @@ type Request struct {
 	FS         FS       // nil means the disk
 	Together   bool     // all modules form one group, which exists even if there are none
 
+	// Changed, if it is not nil, narrows the paths to the modules that have one of these files, whose names are absolute.
+	// All modules that those bear on are then selected, and so are the modules in the directories Also.
+	Changed, Also []string
+
 	EditGenerated bool // generated files are like any others
 	CountTagMaps  bool // for [Group.TagMaps]
 	// RemoteInput returns the tags input of a remote module that a unit runs, or "". It may be nil.
@@ -111,7 +115,13 @@ func Find(r Request) (*Project, error) {
 	if r.CountTagMaps {
 		l.countTagMaps()
 	}
+	if r.Changed != nil {
+		l.narrowToChange()
+	}
 	groups := l.groups()
+	if r.Changed != nil {
+		l.selectWhole(groups)
+	}
 	if r.Together {
 		groups = [][]*Module{slices.Concat(groups...)}
 	}

@@ -33,7 +33,7 @@ func (p *modulePlanner) call(c *project.Call) {
 	}
 	site := p.reach.InputSite(c, s.Family)
 	p.copiedBlocks(p.reach.Flow.Origins(site))
-	var left []string
+	var left []diag.Affected
 	var first *model.Target
 	for _, w := range p.lift(c, below) {
 		if !s.Among(w.origins) || s.Problem != nil {
@@ -54,7 +54,7 @@ func (p *modulePlanner) call(c *project.Call) {
 	}
 }
 
-func (p *modulePlanner) pass(c *project.Call, site flow.Site, with standIn, left []string) {
+func (p *modulePlanner) pass(c *project.Call, site flow.Site, with standIn, left []diag.Affected) {
 	s, input := with.source, p.reach.Source(c.Child, p.source.Family)
 	value, b := "", cmp.Or(with.blocker, p.siteBlocker(c.Decl, site, c.Base(), s))
 	if b == nil {

@@ -111,7 +111,7 @@ func (p *Planner) defaultsBlocker(s *reach.Source, provider *project.Provider, s
 
 func (p *Planner) refusesDefaults(i model.Instance) *diag.Blocker {
 	switch hazard := i.Hazard(); {
-	case i.Skipped || i.Excluded() || p.code.BelowSkipped(i.In):
+	case i.Skipped || p.plan.Accepts(i) || i.Excluded() || p.code.BelowSkipped(i.In):
 		return diag.HeldBack.Blocks("it is to be left alone, and defaults would reach it; give it a provider configuration of its own")
 	case hasNullValue(i):
 		return diag.HeldBack.Blocks("it removes a key with a null, which does not work on defaults; filter the key out instead")

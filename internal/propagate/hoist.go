@@ -100,7 +100,7 @@ func (p *Planner) hoistIntoLocal(s *reach.Source, site flow.Site, users []user) 
 			continue
 		}
 		for i := range p.unreachedBelow(u.Call, s.Family) {
-			d.Affecting(i.FullAddress())
+			d.Affecting(i.Affected())
 		}
 	}
 	p.plan.Merge(d, p.mergeInto(site, s, s.Text), site, s, targets...)
@@ -154,7 +154,9 @@ func (h hoist) sameOnTarget(u model.Use) bool {
 		beats, traits = u.BeatsOutside, u.TraitsOutside // an edit at the call would be subject to the same merges below it
 	}
 	leftAlone := t.Skipped || t.Uneditable != nil || u.Module.Broken() || (u.Call == nil && t.Excluded())
-	blocked := func(in *eval.Instance) bool { return t.At(in).Hazard() != nil || h.code.BelowSkipped(in) }
+	blocked := func(in *eval.Instance) bool {
+		return h.plan.Accepts(t.At(in)) || t.At(in).Hazard() != nil || h.code.BelowSkipped(in)
+	}
 	wrongOrder := beats != "" && beats != s.Text
 	if h.settings.SourceWins {
 		wrongOrder = u.Traits&flow.Yields != 0

@@ -43,7 +43,7 @@ func (p *Planner) lackingDefaults(s *reach.Source, provider *project.Provider, s
 	for _, i := range served {
 		if !p.reach.Reaches(i) {
 			users[i.Target] = true
-			d.Affecting(i.FullAddress()).Through(i.Base().File)
+			d.Affecting(i.Affected()).Through(i.Base().File)
 		}
 	}
 	return d, len(users)
@@ -86,7 +86,7 @@ func (h hoist) sameThroughProvider(provider *project.Provider, holders []*eval.I
 		}
 	}
 	for _, i := range h.code.Served(provider, holders) {
-		leftAlone := i.Skipped || i.Excluded() || h.code.BelowSkipped(i.In) || i.Hazard() != nil
+		leftAlone := i.Skipped || h.plan.Accepts(i) || i.Excluded() || h.code.BelowSkipped(i.In) || i.Hazard() != nil
 		if wins || leftAlone || (!h.reach.Reaches(i) && !h.defaultsGiveSameTags(i)) {
 			return false
 		}

@@ -113,6 +113,9 @@ func (p *modulePlanner) target(t *model.Target) {
 		p.blameSource(t.Decl, t.Addresses())
 		return
 	case s.Problem != nil || !s.Among(origins) || p.readsDefaults(t):
+		if p.plan.AcceptsAll(t) {
+			return
+		}
 		if !p.give(t) {
 			p.plan.HoldBack(t)
 			return
@@ -163,12 +166,12 @@ func (p *modulePlanner) credit(t *model.Target, origins []flow.Origin) {
 }
 
 // withhold warns that a block is not given the source, and names what is left without it.
-func (p *modulePlanner) withhold(d *project.Decl, s *reach.Source, b *diag.Blocker, left []string) {
+func (p *modulePlanner) withhold(d *project.Decl, s *reach.Source, b *diag.Blocker, left []diag.Affected) {
 	p.plan.Warn(diag.At(d).Refusing(b, "not given %s", s.Name()).Affecting(left...))
 }
 
 // blameSource warns, at a source that must not be used, of what a block leaves without tags.
-func (p *modulePlanner) blameSource(d *project.Decl, left []string) {
+func (p *modulePlanner) blameSource(d *project.Decl, left []diag.Affected) {
 	problem := p.source.Problem
 	if b := p.plan.ReadOnly(p.code.File(d.Base().File).ReadOnly()); b != nil {
 		p.withhold(d, p.source, b, left)

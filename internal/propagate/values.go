@@ -207,9 +207,9 @@ func (v valuePlanner) addTo(h home, pair wanted) {
 	}
 }
 
-func addresses(instances []model.Instance) (all []string) {
+func addresses(instances []model.Instance) (all []diag.Affected) {
 	for _, i := range instances {
-		all = append(all, i.FullAddress())
+		all = append(all, i.Affected())
 	}
 	return all
 }

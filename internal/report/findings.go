@@ -97,14 +97,20 @@ func percent(part, whole int) int {
 	return 100 * part / whole
 }
 
-// A tally counts the findings of one rule or severity.
-type tally struct {
+// worstFirst orders findings by severity, and otherwise as they are.
+func worstFirst(findings []analyze.Finding) []analyze.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b analyze.Finding) int { return rank(a.Severity) - rank(b.Severity) })
+}
+
+// A Tally counts the findings of one severity.
+type Tally struct {
 	Name         string
 	All, Fixable int
 }
 
-func countSeverity(findings []analyze.Finding, severity analyze.Severity) tally {
-	t := tally{Name: string(severity)}
+// CountSeverity returns that.
+func CountSeverity(findings []analyze.Finding, severity analyze.Severity) Tally {
+	t := Tally{Name: string(severity)}
 	for _, f := range findings {
 		if f.Severity == severity {
 			t.All++

@@ -25,7 +25,9 @@ var (
 type page struct {
 	Report
 	Style, Script, ScriptHash, Withheld string
-	ByRule, BySeverity                  []tally
+	ByRule                              []ruleCount
+	BySeverity                          []Tally
+	Effects                             []effect
 }
 
 // html prints a page that is whole without its script, which only filters and pages the lists.
@@ -38,33 +40,29 @@ func (p printer) html(r *Report) error {
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]), Withheld: withheld, ByRule: countRules(r.Findings),
 	}
 	for _, severity := range severities {
-		data.BySeverity = append(data.BySeverity, countSeverity(r.Findings, severity))
+		data.BySeverity = append(data.BySeverity, CountSeverity(r.Findings, severity))
 	}
-	data.Findings = slices.SortedStableFunc(slices.Values(r.Findings), func(a, b analyze.Finding) int {
-		return rank(a.Severity) - rank(b.Severity)
-	})
+	data.Findings, data.Effects = worstFirst(r.Findings), effects(r)
 	data.Modules = slices.SortedStableFunc(slices.Values(r.Modules), func(a, b analyze.ModuleCoverage) int {
 		return (b.Resources - b.Reached) - (a.Resources - a.Reached)
 	})
 	funcs := template.FuncMap{
 		"text": htmlText, "source": htmlSource, "diff": htmlDiff, "reach": reachBar,
-		"plural": Plural, "percent": percent, "position": position, "affected": affectedList,
+		"plural": Plural, "percent": percent, "position": position, "rules": ruleOptions, "affected": affectedList,
 	}
 	return template.Must(template.New("page").Funcs(funcs).Parse(withLF(pageTemplate))).Execute(p.out, data)
 }
 
-// countRules lists a rule once, even if its findings differ in severity.
-func countRules(findings []analyze.Finding) []tally {
-	var rules []tally
-	order, groups := groupByRule(findings)
-	for _, g := range order {
-		if i := slices.IndexFunc(rules, func(t tally) bool { return t.Name == string(g.rule) }); i >= 0 {
-			rules[i].All += len(groups[g])
+// ruleOptions lists a rule once, even if its findings differ in severity.
+func ruleOptions(counts []ruleCount) (options []Tally) {
+	for _, c := range counts {
+		if i := slices.IndexFunc(options, func(t Tally) bool { return t.Name == string(c.Rule) }); i >= 0 {
+			options[i].All += c.Count
 		} else {
-			rules = append(rules, tally{Name: string(g.rule), All: len(groups[g])})
+			options = append(options, Tally{Name: string(c.Rule), All: c.Count})
 		}
 	}
-	return rules
+	return options
 }
 
 // reachBar lets the reach of the shared tags be drawn like the coverage of a key.

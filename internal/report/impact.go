@@ -19,11 +19,31 @@ type impactLine struct {
 	changes []analyze.TagChange
 }
 
+func (l impactLine) label() string {
+	return signOf(l.change.Action) + " " + Escape(l.change.Key) + l.values
+}
+
+// An effect is one line on what a report's fixes do to tags. Change is empty if the words say it all.
+type effect struct{ Change, Words string }
+
+func effects(r *Report) (all []effect) {
+	if r.Impact == nil || r.Summary.ChangedFiles == 0 {
+		return nil
+	}
+	for _, l := range impactLines(r.Impact.Changes, false) {
+		all = append(all, effect{l.label(), countChanges(l.changes)})
+	}
+	if phrases := ImpactPhrases(*r.Impact, r.Summary.Resources); len(all) == 0 || r.Impact.Unknown > 0 {
+		all = append(all, effect{Words: "It " + phrases[len(phrases)-1] + "."})
+	}
+	return all
+}
+
 // WriteImpact prints what --impact does: a line for each change to a key, and with Verbose the addresses below it.
 func WriteImpact(w io.Writer, impact analyze.Impact, o Options) error {
 	p := newPrinter(w, o)
 	lines := impactLines(impact.Changes, o.Verbose)
-	label := func(l impactLine) string { return signOf(l.change.Action) + " " + Escape(l.change.Key) + l.values }
+	label := impactLine.label
 	const widest = 60 // one long value must not push every count off the screen
 	labelWidth, countWidth := 0, 0
 	for _, l := range lines {

@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
 )
@@ -15,8 +14,29 @@ type jsonReport struct {
 	Version  int           `json:"version"`
 	Findings []jsonFinding `json:"findings"`
 	Errors   []jsonError   `json:"errors"`
-	Summary  Summary       `json:"summary"`
+	Summary  jsonSummary   `json:"summary"`
+	Keys     []jsonKey     `json:"keys"`
 	Impact   []jsonChange  `json:"impact,omitzero"`
+}
+
+type jsonSummary struct {
+	Summary
+	AllKeys *jsonKey `json:"all_keys,omitempty"`
+}
+
+type jsonKey struct {
+	Key     string `json:"key,omitempty"`
+	Present int    `json:"present"`
+	Missing int    `json:"missing"`
+	Unknown int    `json:"unknown"`
+}
+
+func jsonTotals(r *Report) (summary jsonSummary, keys []jsonKey) {
+	summary, keys = jsonSummary{Summary: r.Summary}, []jsonKey{}
+	for _, k := range r.Keys {
+		summary.AllKeys, keys = new(jsonKey(r.AllKeys)), append(keys, jsonKey(k))
+	}
+	return summary, keys
 }
 
 type jsonChange struct {
@@ -50,7 +70,8 @@ type jsonError struct {
 }
 
 func newJSONReport(r *Report) jsonReport {
-	doc := jsonReport{Version: jsonVersion, Findings: make([]jsonFinding, 0, len(r.Findings)), Errors: []jsonError{}, Summary: r.Summary}
+	doc := jsonReport{Version: jsonVersion, Findings: make([]jsonFinding, 0, len(r.Findings)), Errors: []jsonError{}}
+	doc.Summary, doc.Keys = jsonTotals(r)
 	for _, f := range r.Findings {
 		doc.Findings = append(doc.Findings, jsonFinding{
 			Rule: string(f.Rule), Severity: f.Severity, File: f.File, Line: f.Line, Column: f.Column,
@@ -90,6 +111,3 @@ func (p printer) json(doc any) error {
 	p.put(text[copied:])
 	return nil
 }
-
-// asStored is s as it comes back from JSON, which replaces each byte that is not UTF-8.
-func asStored(s string) string { return strings.Map(func(r rune) rune { return r }, s) }

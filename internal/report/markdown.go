@@ -26,6 +26,7 @@ type comment struct {
 func markdown(r *Report, o Options) string {
 	c := &comment{Options: o}
 	c.summary(r)
+	c.overview(r)
 	if len(r.Errors) > 0 {
 		fmt.Fprint(c, "\n### Files that could not be processed\n\n")
 		c.list(len(r.Errors), markdownLimit/10, func(i int) string {
@@ -39,6 +40,7 @@ func markdown(r *Report, o Options) string {
 			k := r.Keys[i]
 			return fmt.Sprintf("%s: %d present, %d missing, %d unknown", codeSpan(shorten(k.Key, markdownName)), k.Present, k.Missing, k.Unknown)
 		})
+		fmt.Fprintf(c, "- has all required keys: %d do, %d do not, %d unknown\n", r.AllKeys.Present, r.AllKeys.Missing, r.AllKeys.Unknown)
 	}
 
 	end := markdownLimit
@@ -48,7 +50,7 @@ func markdown(r *Report, o Options) string {
 	order, groups := groupByRule(r.Findings)
 	for n, g := range order {
 		count := Plural(len(groups[g]), string(g.severity))
-		fmt.Fprintf(c, "\n### %s: %s\n\n%s\n\n", prose(string(g.rule)), count, prose(g.rule.Summary()))
+		fmt.Fprintf(c, "\n### %s: %s\n\n", prose(string(g.rule)), count)
 		share := (end - c.Len()) / (len(order) - n)
 		c.list(len(groups[g]), share, func(i int) string { return markdownFinding(groups[g][i]) })
 	}
@@ -57,9 +59,12 @@ func markdown(r *Report, o Options) string {
 }
 
 func (c *comment) summary(r *Report) {
-	errors, warnings := countSeverity(r.Findings, analyze.Error).All+len(r.Errors), countSeverity(r.Findings, analyze.Warning).All
-	fmt.Fprintf(c, "## tagfix: %s, %s\n\n", Plural(errors, "error"), Plural(warnings, "warning"))
 	s := r.Summary
+	fmt.Fprintf(c, "## tagfix: %s, %s", Plural(s.Errors, "error"), Plural(s.Warnings, "warning"))
+	if len(r.Errors) > 0 {
+		fmt.Fprintf(c, ", incomplete after %s", Plural(len(r.Errors), "failure"))
+	}
+	fmt.Fprint(c, "\n\n")
 	fmt.Fprintf(c, "Checked %s.", Plural(s.Files, "file"))
 	if r.TaggedAnotherWay() {
 		fmt.Fprintf(c, " %d of %s (%d%%) have shared tags, most of them in another way than this run asks for; `--source auto` follows them.",
@@ -68,10 +73,33 @@ func (c *comment) summary(r *Report) {
 		fmt.Fprintf(c, " The shared tags reach %d of %s (%d%%).",
 			s.Reached, Plural(s.Resources, "resource"), percent(s.Reached, s.Resources))
 	}
+	if s.Unchecked > 0 {
+		fmt.Fprintf(c, " Not checked, for lack of a schema: %s.", Plural(s.Unchecked, "resource"))
+	}
 	if s.ChangedFiles > 0 {
 		fmt.Fprintf(c, " `tagfix -w` would change %s.", Plural(s.ChangedFiles, "file"))
 	}
 	fmt.Fprintln(c)
+}
+
+// overview says what the fixes do to tags, and what the findings are about.
+func (c *comment) overview(r *Report) {
+	if all := effects(r); len(all) > 0 {
+		fmt.Fprint(c, "\n### What `tagfix -w` would do to tags\n\n")
+		c.list(len(all), markdownLimit/20, func(i int) string {
+			if all[i].Change == "" {
+				return prose(all[i].Words)
+			}
+			return codeSpan(shorten(all[i].Change, markdownName)) + " on " + all[i].Words
+		})
+	}
+	if len(r.Findings) > 0 {
+		fmt.Fprint(c, "\n| Findings | Rule | Means | `-w` fixes |\n|---|---|---|---|\n")
+	}
+	for _, count := range countRules(r.Findings) {
+		fmt.Fprintf(c, "| %s | %s | %s | %d |\n",
+			Plural(count.Count, string(count.Severity)), prose(string(count.Rule)), prose(count.Rule.Summary()), count.Fixable)
+	}
 }
 
 // list prints those of n items that fit in budget, and counts the rest.

@@ -2,7 +2,13 @@
 // Text that comes from users' files stays text in every format.
 package report
 
-import "github.com/tagfix/tagfix/analyze"
+import (
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/tagfix/tagfix/analyze"
+)
 
 // A Report is everything that a run has to say.
 type Report struct {
@@ -12,10 +18,15 @@ type Report struct {
 	Summary  Summary
 	Modules  []analyze.ModuleCoverage
 	Keys     []analyze.KeyCoverage
-	Impact   *analyze.Impact // only json reads it, if it is not nil
+	AllKeys  analyze.KeyCoverage
+	Impact   *analyze.Impact // json, html and markdown read it, if it is not nil
 	Changes  []Change        // only html and markdown read them
 
 	Otherwise Otherwise
+
+	Dir             string // the working directory, from the top of its repository
+	Project, Commit string
+	Date            time.Time
 }
 
 // Otherwise describes the resources that lack the source of the run, but have shared tags that --source auto would follow.
@@ -36,6 +47,23 @@ type Summary struct {
 	Resources    int `json:"resources"`
 	Reached      int `json:"reached"`
 	ChangedFiles int `json:"changed_files"`
+	Unchecked    int `json:"unchecked"`
+	// These count findings, whether or not -w fixes them and -q hides them. A file that cannot be read is no finding.
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+}
+
+// Count sets Errors and Warnings.
+func (s *Summary) Count(findings []analyze.Finding) {
+	s.Errors, s.Warnings = CountSeverity(findings, analyze.Error).All, CountSeverity(findings, analyze.Warning).All
+}
+
+// fromTop returns a file's name from the top of the repository, which is how GitHub knows it.
+func (r Report) fromTop(file string) string {
+	if file == "" || filepath.IsAbs(file) {
+		return file
+	}
+	return path.Join(r.Dir, file)
 }
 
 // A Change is the unified diff of one file.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tagfix/tagfix/analyze"
 )
@@ -58,13 +59,15 @@ func sample() *Report {
 		Errors: []analyze.FileError{
 			{File: "broken/bad.tf", Line: 2, Column: 7, SourceLine: "  a = = 1", Message: "Invalid expression"},
 		},
-		Summary: Summary{Files: 9, Resources: 40, Reached: 37, ChangedFiles: 1},
+		Summary: Summary{Files: 9, Resources: 40, Reached: 37, ChangedFiles: 1, Errors: 2, Warnings: 1, Unchecked: 1},
 		Modules: []analyze.ModuleCoverage{
 			{Module: ".", Resources: 30, Reached: 29}, {Module: "dns", Resources: 4, Reached: 4},
 			{Module: "empty"}, {Module: "network", Resources: 6, Reached: 4},
 		},
 		Keys:    []analyze.KeyCoverage{{Key: "Stage", Present: 30, Missing: 6, Unknown: 4}},
+		AllKeys: analyze.KeyCoverage{Present: 30, Missing: 6, Unknown: 4},
 		Changes: []Change{{File: "network/main.tf", Diff: []byte(sampleDiff)}},
+		Project: "estate", Commit: "0123456789abcdef0123456789abcdef01234567", Date: time.Date(2026, 1, 2, 3, 4, 0, 0, time.UTC),
 	}
 }
 

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -55,8 +58,28 @@ type sarifResult struct {
 	RuleID    analyze.Rule `json:"ruleId"`
 	RuleIndex int          `json:"ruleIndex"`
 	sarifNotice
-	Fixes []sarifFix `json:"fixes,omitempty"`
+	Fingerprints sarifFingerprints `json:"partialFingerprints"`
+	Fixes        []sarifFix        `json:"fixes,omitempty"`
 }
+
+// sarifFingerprints has the one name that GitHub reads.
+type sarifFingerprints struct {
+	Primary string `json:"primaryLocationLineHash"`
+}
+
+// fingerprints counts the uses of each hash, to tell findings apart that have the same one.
+type fingerprints map[string]int
+
+// next returns a fingerprint that stays the same when lines move or a message is reworded.
+func (used fingerprints) next(f *analyze.Finding) sarifFingerprints {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", f.Rule, f.Module, f.Address, f.Key))
+	hash := hex.EncodeToString(sum[:8])
+	used[hash]++
+	return sarifFingerprints{fmt.Sprintf("%s:%d", hash, used[hash])}
+}
+
+// sarifLimit is the most results that GitHub takes in one run.
+const sarifLimit = 25000
 
 type sarifText struct {
 	Text string `json:"text"`
@@ -83,30 +106,34 @@ type sarifRegion struct {
 func newSARIF(r *Report, o Options) sarifLog {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	driver := sarifDriver{Name: "tagfix", Version: r.Version, Rules: []sarifRule{}}
-	lines := lineStarts{}
-	for _, f := range r.Findings {
+	lines, used := lineStarts{}, fingerprints{}
+	for _, f := range worstFirst(r.Findings)[:min(len(r.Findings), sarifLimit)] {
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
 		if index < 0 {
 			index = len(driver.Rules)
 			driver.Rules = append(driver.Rules, newSARIFRule(&f))
 		}
-		result := sarifResult{RuleID: f.Rule, RuleIndex: index}
+		result := sarifResult{RuleID: f.Rule, RuleIndex: index, Fingerprints: used.next(&f)}
 		message := paragraph(&f, o.Verbose)
 		hasFix := f.Fixable && len(f.Edits) > 0
 		if hasFix && slices.ContainsFunc(f.Edits, func(e analyze.Edit) bool { return e.File.Sensitive }) {
 			message += "\nThe fix is " + withheld + "." // The rest of it would not be valid alone.
 		} else if hasFix {
-			result.Fixes = []sarifFix{lines.sarifFix(f.Edits)}
+			result.Fixes = []sarifFix{lines.sarifFix(r, f.Edits)}
 		}
-		result.sarifNotice = sarifNotice{f.Severity, sarifMessage(message), sarifLocations(f.File, f.Line, f.Column)}
+		result.sarifNotice = sarifNotice{f.Severity, sarifMessage(message), sarifLocations(r.fromTop(f.File), f.Line, f.Column)}
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = driver
 
 	invocation := sarifInvocation{ExecutionSuccessful: len(r.Errors) == 0}
 	for _, e := range r.Errors {
-		notice := sarifNotice{analyze.Error, sarifMessage(Escape(e.Message)), sarifLocations(e.File, e.Line, e.Column)}
+		notice := sarifNotice{analyze.Error, sarifMessage(Escape(e.Message)), sarifLocations(r.fromTop(e.File), e.Line, e.Column)}
 		invocation.Notifications = append(invocation.Notifications, notice)
+	}
+	if more := len(r.Findings) - sarifLimit; more > 0 {
+		message := sarifMessage(Plural(more, "more finding") + " left out, since GitHub takes no more; --format json has all")
+		invocation.Notifications = append(invocation.Notifications, sarifNotice{Level: analyze.Warning, Message: message})
 	}
 	run.Invocations = []sarifInvocation{invocation}
 	return sarifLog{

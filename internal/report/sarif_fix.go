@@ -30,13 +30,13 @@ type sarifReplacement struct {
 // lineStarts remembers, by path, where the lines of each file start.
 type lineStarts map[string]*syntax.File
 
-func (l lineStarts) sarifFix(edits []analyze.Edit) sarifFix {
+func (l lineStarts) sarifFix(r *Report, edits []analyze.Edit) sarifFix {
 	result := sarifFix{Description: sarifText{"Make the edit of tagfix -w."}}
 	var file *analyze.File
 	for _, e := range joinTouching(edits) {
 		if e.File != file {
 			file = e.File
-			result.Changes = append(result.Changes, sarifChange{Artifact: newSARIFArtifact(file.Path)})
+			result.Changes = append(result.Changes, sarifChange{Artifact: newSARIFArtifact(r.fromTop(file.Path))})
 		}
 		if file.CRLF {
 			e.Text = strings.ReplaceAll(strings.ReplaceAll(e.Text, "\r\n", "\n"), "\n", "\r\n")

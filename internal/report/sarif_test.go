@@ -12,7 +12,7 @@ func TestSARIFFix(t *testing.T) {
 	in := func(start, end int, text string) analyze.Edit {
 		return analyze.Edit{File: file, Start: start, End: end, Text: text}
 	}
-	got := lineStarts{}.sarifFix([]analyze.Edit{
+	got := lineStarts{}.sarifFix(&Report{}, []analyze.Edit{
 		{File: &analyze.File{Path: "new.tf"}, Text: "n\n"},
 		in(22, 22, "\nc"), in(15, 15, ")"), in(7, 7, "f("), in(22, 22, "\nd"), in(7, 7, "f("), in(3, 4, "z"),
 	}).Changes

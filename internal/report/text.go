@@ -29,7 +29,7 @@ func (p printer) paint(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-// A rule with more than collapseAbove warnings shows only the first few.
+// A rule with more than collapseAbove findings shows only the first few.
 const (
 	collapseAbove = 5
 	collapseTo    = 3
@@ -48,7 +48,7 @@ func (p printer) text(r *Report) {
 			counts = append(counts, "an unknown module that has nothing to tag can be left out with --skip 'SOURCE*'")
 			continue
 		}
-		if p.Verbose || g.severity == analyze.Error || len(groups[g]) <= collapseAbove {
+		if p.Verbose || len(groups[g]) <= collapseAbove {
 			continue
 		}
 		files := map[string]bool{}

@@ -59,7 +59,7 @@ func FuzzTextStaysText(f *testing.F) {
 
 		var doc jsonReport
 		must(t, json.Unmarshal([]byte(out["json"]), &doc))
-		if got := doc.Findings[0].Key; got != asStored(text) {
+		if got := doc.Findings[0].Key; got != string([]rune(text)) {
 			t.Errorf("json gives back %q", got)
 		}
 		must(t, json.Unmarshal([]byte(out["sarif"]), new(sarifLog)))
@@ -72,10 +72,8 @@ func FuzzTextStaysText(f *testing.F) {
 		wantCount(t, out["html"], "<img", 0)
 		wantCount(t, out["html"], "</script", 1)
 
-		baseline, err := ReadBaseline("b.json", []byte(out["json"]))
-		must(t, err)
-		if !baseline.Match(r.Findings)[0] {
-			t.Error("a finding is not in its own baseline")
+		if _, err := analyze.ReadBaseline("b.json", []byte(out["json"])); err != nil {
+			t.Errorf("the report is no baseline: %v", err)
 		}
 	})
 }

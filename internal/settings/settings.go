@@ -46,9 +46,10 @@ type Settings struct {
 	IgnoreKeys                              []IgnoreKey
 	IgnoreAllTags, IgnoreInProvider, Narrow bool
 
-	Require []require.Rule
-	Environ []string
-	Now     time.Time
+	Require               []require.Rule
+	FailOnUnknown, Staged bool
+	Environ               []string
+	Now                   time.Time
 
 	Catalog catalog.Catalog
 	Remote  remote.Cache
@@ -67,6 +68,9 @@ type ModuleInput struct {
 
 // Enabled reports whether a rule is on.
 func (s *Settings) Enabled(rule *diag.Rule) bool {
+	if rule == diag.Unknown && s.FailOnUnknown {
+		return true
+	}
 	return (len(s.Only) == 0 || slices.Contains(s.Only, rule.Name)) && !slices.Contains(s.Disable, rule.Name)
 }
 

@@ -10,7 +10,9 @@ import (
 )
 
 // AddVariable declares a variable in f: in order if f's variables are sorted, else after the last of them.
-func AddVariable(f *syntax.File, name, lines string) Edit {
+// With keepEnd it stays clear of the file's last lines, so that a patch which adds to the end still applies.
+func AddVariable(f *syntax.File, name, lines string, keepEnd bool) Edit {
+	const patchContext = 3
 	t := text{f}
 	declaration := t.indented("", lines)
 	variables := slices.DeleteFunc(f.Nested("variable"), func(b *syntax.Block) bool { return len(b.Labels) != 1 })
@@ -18,6 +20,9 @@ func AddVariable(f *syntax.File, name, lines string) Edit {
 	before := len(variables)
 	if len(variables) > 3 && slices.IsSortedFunc(variables, byName) {
 		before, _ = slices.BinarySearchFunc(variables, &syntax.Block{Labels: []string{name}}, byName)
+	}
+	for keepEnd && before > 0 && bytes.Count(f.Src[variables[before-1].End:], []byte("\n")) <= patchContext {
+		before--
 	}
 	var at int
 	switch content := bytes.TrimRight(f.Src, " \t\r\n"); {

@@ -147,12 +147,14 @@ func TestTopLevel(t *testing.T) {
 	variables := func(names string) string {
 		return `variable "` + strings.Join(strings.Split(names, ""), "\" {}\n\nvariable \"") + "\" {}\n"
 	}
-	declare := func(b *syntax.Block) []Edit { return []Edit{AddVariable(b.File, "c", `variable "c" {}`)} }
+	declare := func(b *syntax.Block) []Edit { return []Edit{AddVariable(b.File, "c", `variable "c" {}`, false)} }
+	keepingEnd := func(b *syntax.Block) []Edit { return []Edit{AddVariable(b.File, "c", `variable "c" {}`, true)} }
 	comment := func(b *syntax.Block) []Edit { return []Edit{AddComment(b, "one\nline")} }
 	check(t, []example{
 		{"a variable in order", variables("abde"), declare, variables("abcde")},
 		{"first, above comments", "# d\n" + variables("defg"), declare, variables("c") + "\n# d\n" + variables("defg")},
 		{"last, if there is no order", variables("edba") + "\nb {}\n", declare, variables("edbac") + "\nb {}\n"},
+		{"away from the end", variables("edba"), keepingEnd, variables("edcba")},
 		{"the only one", "b {}\n", declare, "b {}\n\n" + variables("c")},
 		{"a comment", "# old\nb {}\n", comment, "# old\n# one line\nb {}\n"},
 		{"above an exemption", "# tflint-ignore: x\nb {}\n", comment, "# one line\n# tflint-ignore: x\nb {}\n"},

@@ -15,7 +15,7 @@ type Values struct {
 
 	// The rest steer the command itself.
 	Diff, Write, List, Check, Impact bool
-	Strict                           bool
+	Summary, Strict, WriteBaseline   bool
 	Format, Color, Config            string
 	Explain, VerifyPlan              string
 	Init, Help, Version              bool
@@ -84,6 +84,7 @@ func Groups(v *Values) []Group {
 			{Name: "list", Short: "l", on: &v.List, Help: "print the names of files that would change"},
 			{Name: "check", Short: "c", on: &v.Check, Help: "print findings instead of a diff"},
 			{Name: "impact", on: &v.Impact, Help: "print what the diff does to each resource's tags, instead of the diff"},
+			{Name: "summary", on: &v.Summary, Help: "print counts by rule, module and key, instead of findings"},
 			{Name: "format", Arg: "FORMAT", one: &v.Format, Choices: report.Formats(),
 				Help: "text, json, sarif, junit, github, markdown or html; all but text imply --check"},
 		}},
@@ -123,9 +124,14 @@ func Groups(v *Values) []Group {
 				Help: "do not run these rules"},
 			{Name: "skip", Arg: "GLOB", many: &o.Skip, Help: "resource types, addresses or module sources to leave alone"},
 			{Name: "exclude", Arg: "GLOB", many: &o.Exclude, Help: "paths to leave alone"},
-			{Name: "baseline", Arg: "FILE", one: &o.Baseline,
-				Help: "report and fix only findings that are not in FILE (saved --format json output)"},
 			{Name: "strict", on: &v.Strict, Help: "fail on warnings too"},
+			{Name: "fail-on-unknown", on: &o.FailOnUnknown, Help: "fail if a required key, or a resource's type, is not known"},
+		}},
+		{"Only what is new", []Flag{
+			{Name: "staged", on: &o.Staged, Help: "report and fix only what the staged changes bring"},
+			{Name: "since", Arg: "REF", one: &o.Since, Help: "the same for all changes since this branch left REF"},
+			{Name: "baseline", Arg: "FILE", one: &o.Baseline, Help: "report and fix only findings that are not in FILE"},
+			{Name: "write-baseline", on: &v.WriteBaseline, Help: "write today's findings to that file"},
 		}},
 		{"What the code does not show", []Flag{
 			{Name: "var-file", Arg: "FILE", many: &o.VarFiles, Help: "variable values, as in Terraform"},

@@ -1,0 +1,32 @@
+package analyze
+
+import (
+	"github.com/tagfix/tagfix/internal/baseline"
+	"github.com/tagfix/tagfix/internal/diag"
+)
+
+// A Baseline is findings that are known already. For [Options.Known].
+type Baseline struct{ known *baseline.Baseline }
+
+// ReadBaseline takes what [FormatBaseline] wrote, or a saved JSON report, as UTF-8. Errors start with name.
+func ReadBaseline(name string, data []byte) (*Baseline, error) {
+	known, err := baseline.Read(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return &Baseline{known}, nil
+}
+
+// FormatBaseline returns the baseline file for some findings.
+func FormatBaseline(findings []Finding) []byte { return baseline.Format(toMatch(findings)) }
+
+func toMatch(findings []Finding) (all []baseline.Finding) {
+	for _, f := range findings {
+		one := baseline.Finding{Rule: string(f.Rule), Module: f.Module, Address: f.Address, Key: f.Key, File: f.File, Message: f.Message}
+		for _, r := range f.Resources {
+			one.Affects = append(one.Affects, diag.Affected(r))
+		}
+		all = append(all, one)
+	}
+	return all
+}

@@ -1,0 +1,166 @@
+package analyze
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/tagfix/tagfix/internal/baseline"
+	"github.com/tagfix/tagfix/internal/git"
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/reach"
+)
+
+// A change is what git says of the commit that is being made, or of a branch.
+type change struct {
+	*run
+	repository *git.Repository
+	before     []git.Difference // each commit that it starts from, against the work tree
+	unstaged   git.Difference   // empty, unless the change is the index
+}
+
+// runOnChange reports what a change brings, and nothing that was there before it.
+func (r *run) runOnChange(staged bool, since string) (*Result, error) {
+	c, err := r.findChange(staged, since)
+	if err != nil {
+		return nil, err
+	}
+	defer c.repository.Close()
+	result, err := c.compare()
+	if err != nil || !c.dependsOnUnstaged(result) {
+		return result, err
+	}
+	return c.onDisk(result)
+}
+
+func (r *run) findChange(staged bool, since string) (*change, error) {
+	flag := "--since " + since
+	if staged {
+		flag = "--staged"
+	}
+	root, err := filepath.EvalSymlinks(r.absolute(r.request.Root))
+	c := &change{run: r, repository: git.Find(root)}
+	switch {
+	case err != nil:
+		return nil, err
+	case staged && since != "":
+		return nil, errors.New("--staged and --since cannot be combined: each says what to compare with")
+	case c.repository == nil:
+		return nil, fmt.Errorf("%s: this is not a git repository; run it in one, or use a baseline to leave old findings alone", flag)
+	case staged:
+		err = c.readIndex()
+	default:
+		err = c.readBranch(since)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	for _, d := range append([]git.Difference{c.unstaged}, c.before...) {
+		for _, name := range c.request.VarFiles {
+			if d.Older[c.absolute(name)] == "" { // a file that the options name is there in every revision
+				delete(d.Older, c.absolute(name))
+			}
+		}
+	}
+	return c, nil
+}
+
+func (c *change) readBranch(since string) error {
+	base, err := c.repository.MergeBase(since)
+	if err != nil {
+		return err
+	}
+	d, err := c.repository.OnDisk(base)
+	c.before, c.request.Changed = []git.Difference{d}, slices.AppendSeq([]string{}, maps.Keys(d.Older))
+	return err
+}
+
+func (c *change) readIndex() error {
+	var unstagedErr error
+	var asking sync.WaitGroup
+	asking.Go(func() { c.unstaged, unstagedErr = c.repository.OnDisk() })
+	parents, err := c.repository.Parents()
+	c.request.Changed = []string{}
+	for _, parent := range parents {
+		d, stagedErr := c.repository.Staged(parent)
+		c.before, c.request.Changed = append(c.before, d), slices.AppendSeq(c.request.Changed, maps.Keys(d.Older))
+		err = cmp.Or(err, stagedErr)
+	}
+	asking.Wait()
+	for _, d := range c.before {
+		for name, blob := range c.unstaged.Older {
+			if _, isStaged := d.Older[name]; !isStaged {
+				d.Older[name] = blob
+			}
+		}
+	}
+	return cmp.Or(err, unstagedErr)
+}
+
+// compare analyses the modules that the change bears on, before and after it.
+// An edit in a called module bears on that module's other callers too, so those are loaded when there is one.
+func (c *change) compare() (*Result, error) {
+	for {
+		known, err := c.findingsBefore()
+		if err != nil {
+			return nil, err
+		}
+		result, unsure, err := c.analyze(project.Revision(c.repository, c.unstaged), known)
+		unsure = slices.DeleteFunc(unsure, func(dir string) bool { return slices.Contains(c.request.Also, dir) })
+		if err != nil || len(unsure) == 0 {
+			return result, err
+		}
+		c.request.Also = append(c.request.Also, unsure...)
+	}
+}
+
+func (c *change) findingsBefore() (*baseline.Baseline, error) {
+	var all []baseline.Finding
+	if c.known != nil {
+		all = slices.Clone(c.known.Findings())
+	}
+	for _, d := range c.before {
+		request := c.request
+		// The paths may name what is new.
+		request.FS, request.Paths = project.Revision(c.repository, d), c.everything()
+		p, err := project.Find(request)
+		if err != nil {
+			return nil, err
+		}
+		found, _ := eachGroup(c.run, p, func(before *reach.Reach) []baseline.Finding {
+			return baseline.Of(before.Code, c.allFindings(before).Findings)
+		})
+		all = append(append(all, slices.Concat(found...)...), afterMoves(slices.Concat(found...), p.Root, d.Moved)...)
+	}
+	return baseline.New(all), nil
+}
+
+// afterMoves repeats findings under the new names of the directories whose files were moved.
+func afterMoves(findings []baseline.Finding, root string, files map[string]string) (moved []baseline.Finding) {
+	dirs := map[string]string{}
+	for from, to := range files {
+		if from, to = relative(root, filepath.Dir(from)), relative(root, filepath.Dir(to)); from != to {
+			dirs[from] = to
+		}
+	}
+	for _, f := range findings {
+		if len(dirs) == 0 {
+			break
+		}
+		f.Module, f.Affects = cmp.Or(dirs[f.Module], f.Module), slices.Clone(f.Affects)
+		for i, a := range f.Affects {
+			f.Affects[i].Entry = cmp.Or(dirs[a.Entry], a.Entry)
+		}
+		moved = append(moved, f)
+	}
+	return moved
+}
+
+func relative(base, name string) string {
+	rel, _ := filepath.Rel(base, name) // both are absolute
+	return filepath.ToSlash(rel)
+}

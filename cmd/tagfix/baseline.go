@@ -1,0 +1,77 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/config"
+	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/internal/save"
+	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/textfile"
+)
+
+// defaultBaseline is where --write-baseline writes, in a project that names no file.
+const defaultBaseline = ".tagfix-baseline.json"
+
+// baseline reads each file once, since it may be a pipe that several projects need.
+func (c *command) baseline(name string) (*analyze.Baseline, error) {
+	if name == "" || c.flags.WriteBaseline || c.baselines[name] != nil {
+		return c.baselines[name], nil
+	}
+	data, err := textfile.Read(name)
+	if err == nil {
+		c.baselines[name], err = analyze.ReadBaseline(filepath.ToSlash(name), data)
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		err = fmt.Errorf(`%w; write it with "tagfix --write-baseline"`, err)
+	}
+	return c.baselines[name], err
+}
+
+// writeBaselines saves each project's errors and warnings. It writes nothing after a failure, since findings would be missing.
+func (c *command) writeBaselines(outcomes []*outcome, failure error) (int, error) {
+	c.progress.Stop()
+	if errs := c.total(outcomes, failure).errors; len(errs) > 0 {
+		c.printErrors(errs)
+		return exitTrouble, errors.New("no baseline was written; put that right, or leave it out with --exclude")
+	}
+	byFile, unnamed := map[string][]analyze.Finding{}, map[string]bool{}
+	for _, o := range outcomes {
+		name := cmp.Or(o.baseline, c.relative(filepath.Join(o.root, defaultBaseline)))
+		isNote := func(f analyze.Finding) bool { return f.Severity == analyze.Note }
+		byFile[name], unnamed[name] = append(byFile[name], slices.DeleteFunc(o.remaining, isNote)...), o.baseline == ""
+	}
+	for _, name := range slices.Sorted(maps.Keys(byFile)) {
+		if err := replaceFile(name, analyze.FormatBaseline(byFile[name])); err != nil {
+			return exitTrouble, err
+		}
+		line := fmt.Sprintf("wrote %s to %s", report.Plural(len(byFile[name]), "finding"), filepath.ToSlash(name))
+		if unnamed[name] {
+			line += fmt.Sprintf("; to use it, put baseline = %q in %s", defaultBaseline, config.FileName)
+		}
+		c.remark(line)
+	}
+	return exitClean, nil
+}
+
+func replaceFile(name string, content []byte) error {
+	file := save.File{Path: name, New: content, Create: true}
+	if real, err := filepath.EvalSymlinks(name); err == nil {
+		file.Path, file.Create = real, false
+		if file.Old, err = syntax.ReadFile(real); err != nil {
+			return err
+		}
+	}
+	if _, failures := save.Write(context.Background(), []save.File{file}); len(failures) > 0 {
+		return analyze.FileError{File: filepath.ToSlash(name), Message: failures[0].Message}
+	}
+	return nil
+}

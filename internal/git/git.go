@@ -1,0 +1,139 @@
+// Package git asks the git program what a change consists of, and what its files held before.
+package git
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// A Repository is a work tree. It is safe for concurrent use, and must be closed.
+type Repository struct {
+	Top string // absolute
+
+	reading sync.Mutex
+	reader  *exec.Cmd // started when the first file is read
+	ask     io.WriteCloser
+	answers *bufio.Reader
+}
+
+// Find returns the repository that holds an absolute directory, or nil. In a submodule or worktree, .git is a file.
+func Find(dir string) *Repository {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return &Repository{Top: dir}
+		}
+		if dir == filepath.Dir(dir) {
+			return nil
+		}
+	}
+}
+
+// command keeps the environment, since a hook is told there which index is being committed.
+func (r *Repository) command(args ...string) *exec.Cmd {
+	// core.fsmonitor could name a program, and looking at a repository must not run one.
+	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...)
+	cmd.Dir = r.Top
+	return cmd
+}
+
+func (r *Repository) run(args ...string) (string, error) {
+	out, err := r.command(args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
+	}
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w; see that git status works here", args[0], err)
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// Commit returns the ID of the commit that a name stands for, or "".
+func (r *Repository) Commit(name string) string {
+	id, _ := r.run("rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	return id
+}
+
+// Parents returns the parents of the commit that is being made: two in a merge, and the empty tree for the first commit.
+func (r *Repository) Parents() ([]string, error) {
+	head := r.Commit("HEAD")
+	if head == "" {
+		empty, err := r.run("hash-object", "-t", "tree", "--stdin")
+		return []string{empty}, err
+	}
+	if merged := r.Commit("MERGE_HEAD"); merged != "" {
+		return []string{head, merged}, nil
+	}
+	return []string{head}, nil
+}
+
+// MergeBase returns the commit at which HEAD left a branch or other revision.
+func (r *Repository) MergeBase(name string) (string, error) {
+	commit := r.Commit(name)
+	if commit != "" {
+		if base, err := r.run("merge-base", commit, "HEAD"); err == nil {
+			return base, nil
+		}
+	}
+	switch shallow, err := r.run("rev-parse", "--is-shallow-repository"); {
+	case err != nil:
+		return "", err
+	case shallow == "true":
+		return "", errors.New("this is a shallow clone, which lacks that revision or the commit where HEAD left it; " +
+			`run "git fetch --unshallow" and fetch that branch, or set fetch-depth: 0 for actions/checkout`)
+	case commit == "":
+		return "", errors.New("git knows no such revision; fetch it, or name a remote's branch, as in origin/main")
+	}
+	return "", errors.New("it has no commit in common with HEAD; name the branch that this one started from")
+}
+
+// Read returns the content of a blob.
+func (r *Repository) Read(id string) (content []byte, err error) {
+	r.reading.Lock()
+	defer r.reading.Unlock()
+	if r.reader == nil {
+		if err := r.startReader(); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := fmt.Fprintln(r.ask, id); err != nil {
+		return nil, err
+	}
+	header, err := r.answers.ReadString('\n')
+	if err != nil {
+		return nil, err
+	}
+	var size int
+	if _, err := fmt.Sscanf(header, id+" blob %d", &size); err != nil {
+		return nil, fmt.Errorf("git answers %q", strings.TrimSpace(header))
+	}
+	content = make([]byte, size+len("\n"))
+	_, err = io.ReadFull(r.answers, content)
+	return content[:size], err
+}
+
+func (r *Repository) startReader() error {
+	reader := r.command("cat-file", "--batch")
+	ask, askErr := reader.StdinPipe()
+	answers, answerErr := reader.StdoutPipe()
+	if err := cmp.Or(askErr, answerErr, reader.Start()); err != nil {
+		return err
+	}
+	r.reader, r.ask, r.answers = reader, ask, bufio.NewReader(answers)
+	return nil
+}
+
+// Close ends the process that reads blobs.
+func (r *Repository) Close() {
+	if r.reader != nil {
+		_ = r.ask.Close()
+		_ = r.reader.Wait() // all that was asked for has been read
+	}
+}

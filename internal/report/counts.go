@@ -1,0 +1,126 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/tagfix/tagfix/analyze"
+)
+
+// A ruleCount counts the findings of one rule and severity.
+type ruleCount struct {
+	Rule     analyze.Rule     `json:"rule"`
+	Severity analyze.Severity `json:"severity"`
+	Count    int              `json:"count"`
+	Fixable  int              `json:"fixable"`
+}
+
+func countRules(findings []analyze.Finding) []ruleCount {
+	order, groups := groupByRule(findings)
+	counts := make([]ruleCount, len(order))
+	for i, g := range order {
+		counts[i] = ruleCount{Rule: g.rule, Severity: g.severity, Count: len(groups[g])}
+		for _, f := range groups[g] {
+			if f.Fixable {
+				counts[i].Fixable++
+			}
+		}
+	}
+	return counts
+}
+
+type moduleCount struct {
+	Module    string `json:"module"`
+	Errors    int    `json:"errors"`
+	Warnings  int    `json:"warnings"`
+	Resources int    `json:"resources"`
+	Reached   int    `json:"reached"`
+}
+
+// countModules returns the modules that have errors or warnings, those with most first.
+func countModules(r *Report) []moduleCount {
+	byModule := map[string][]analyze.Finding{}
+	for _, f := range r.Findings {
+		if f.Severity != analyze.Note {
+			byModule[f.Module] = append(byModule[f.Module], f)
+		}
+	}
+	counts := []moduleCount{}
+	for module, findings := range byModule {
+		count := moduleCount{
+			Module: module, Errors: CountSeverity(findings, analyze.Error).All, Warnings: CountSeverity(findings, analyze.Warning).All,
+		}
+		if i := slices.IndexFunc(r.Modules, func(m analyze.ModuleCoverage) bool { return m.Module == module }); i >= 0 {
+			count.Resources, count.Reached = r.Modules[i].Resources, r.Modules[i].Reached
+		}
+		counts = append(counts, count)
+	}
+	slices.SortFunc(counts, func(a, b moduleCount) int {
+		return cmp.Or(b.Errors-a.Errors, b.Warnings-a.Warnings, strings.Compare(a.Module, b.Module))
+	})
+	return counts
+}
+
+// WriteCounts prints what --summary does, as text or json.
+func WriteCounts(w io.Writer, format string, r *Report, o Options) error {
+	p := newPrinter(w, o)
+	rules, modules := countRules(slices.DeleteFunc(slices.Clone(r.Findings), o.hides)), countModules(r)
+	if format == "json" {
+		summary, keys := jsonTotals(r)
+		return cmp.Or(p.json(jsonCounts{jsonVersion, summary, rules, modules, keys}), p.out.Flush())
+	}
+	byRule := [][]string{{"Rule", "Severity", "Findings", "-w fixes"}}
+	for _, c := range rules {
+		byRule = append(byRule, append([]string{string(c.Rule), string(c.Severity)}, numbers(c.Count, c.Fixable)...))
+	}
+	byModule := [][]string{{"Module", "Errors", "Warnings", "Resources", "With shared tags"}}
+	for _, c := range modules {
+		byModule = append(byModule, append([]string{c.Module}, numbers(c.Errors, c.Warnings, c.Resources, c.Reached)...))
+	}
+	byKey := [][]string{{"Required key", "Present", "Missing", "Unknown"}}
+	for _, k := range r.Keys {
+		byKey = append(byKey, append([]string{k.Key}, numbers(k.Present, k.Missing, k.Unknown)...))
+	}
+	if k := r.AllKeys; len(r.Keys) > 1 {
+		byKey = append(byKey, append([]string{"(all required keys)"}, numbers(k.Present, k.Missing, k.Unknown)...))
+	}
+	return cmp.Or(p.tables(byRule, byModule, byKey), p.out.Flush())
+}
+
+type jsonCounts struct {
+	Version int           `json:"version"`
+	Summary jsonSummary   `json:"summary"`
+	Rules   []ruleCount   `json:"rules"`
+	Modules []moduleCount `json:"modules"`
+	Keys    []jsonKey     `json:"keys"`
+}
+
+func numbers(counts ...int) (cells []string) {
+	for _, n := range counts {
+		cells = append(cells, strconv.Itoa(n))
+	}
+	return cells
+}
+
+// tables prints those that have more than their headings.
+func (p printer) tables(tables ...[][]string) error {
+	var paragraphs []string
+	for _, rows := range tables {
+		if len(rows) == 1 {
+			continue
+		}
+		var text strings.Builder
+		for _, row := range rows {
+			text.WriteString(Escape(row[0]) + "\t" + strings.Join(row[1:], "\t") + "\n")
+		}
+		paragraphs = append(paragraphs, text.String())
+	}
+	columns := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	fmt.Fprint(columns, strings.Join(paragraphs, "\n"))
+	return columns.Flush()
+}
