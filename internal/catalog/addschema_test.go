@@ -39,10 +39,13 @@ func TestAddSchema(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
+	if got := described(lookup(t, c, "oci_newer", "")); got != "freeform_tags defined_tags" {
+		t.Errorf("oci_newer: got %q", got)
+	}
 	if !lookup(t, c, "aws_ssm_activation", "").Replaced || !lookup(t, c, "azapi_resource", "").ByARMType {
 		t.Error("the schema hid a built-in fact")
 	}
-	for name, want := range map[string]Cloud{"awscc_s3_bucket": AWS, "google_beta_thing": Google, "oci_core_vcn": ""} {
+	for name, want := range map[string]Cloud{"awscc_s3_bucket": AWS, "google_beta_thing": Google, "oci_core_vcn": OCI} {
 		if got := lookup(t, c, name, ""); got.Cloud != want || got.Limits != LimitsOf(want) {
 			t.Errorf("%s: got %+v, want the cloud and limits of %q", name, got, want)
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tagfix/tagfix/internal/catalog/schema"
+	"github.com/tagfix/tagfix/internal/glob"
 )
 
 // Form is the shape in which a type takes its tags.
@@ -28,7 +29,10 @@ type Type struct {
 	Defaults  bool // the provider's default_tags or default_labels reach it
 	ByARMType bool // whether it takes tags depends on its type argument: see AzapiTakesTags
 
+	NamespacedPath []string // where keys of the form Namespace.Key live, if not at Path: oci's defined_tags
+
 	Replaced          bool     // a tag change replaces it
+	MayBeReplaced     bool     // nothing shows that a tag change is made in place: check its tags, but do not edit them
 	ReplacedUnlessSet []string // a tag change replaces it when one of these arguments is unset
 	Volatile          []string // attributes that change or turn unknown on a tag change
 	ISOFallback       bool     // explicit tags may fail in the ISO partitions
@@ -50,9 +54,15 @@ type Follower struct {
 
 // Catalog answers for the built-in types and for those of added schemas.
 type Catalog struct {
-	added  map[string]schema.Resource
-	shared sync.Map // typeVersion to *sharedType
-	facts  sync.Map // a type's or follower's name to its []*Fact
+	added    map[string]schema.Resource
+	declared []declaration
+	shared   sync.Map // typeVersion to *sharedType
+	facts    sync.Map // a type's or follower's name to its []*Fact
+}
+
+type declaration struct {
+	globs     []string
+	attribute string
 }
 
 type typeVersion struct {
@@ -106,32 +116,67 @@ func (c *Catalog) AddSchema(name string, schemaJSON []byte) error {
 	return nil
 }
 
+// Declare says that the types that fit a glob take a plain map of tags at an attribute, which may be a path
+// such as "spec.tags". It overrides the built-in types, the schemas and earlier declarations as to where tags live.
+func (c *Catalog) Declare(typeGlob, attribute string) {
+	c.declared = append(c.declared, declaration{[]string{typeGlob}, attribute})
+	c.shared.Clear()
+}
+
+func (c *Catalog) declaredAttribute(resourceType string) (attribute string, found bool) {
+	for _, d := range slices.Backward(c.declared) {
+		if glob.Type(d.globs, resourceType) {
+			return d.attribute, true
+		}
+	}
+	return "", false
+}
+
 // Lookup describes a resource type under version v of its provider. A type that is not known has
-// only its Name and Cloud. Lookup is safe for concurrent use once the schemas are added.
+// only its Name and Cloud. Lookup is safe for concurrent use once the schemas are added and the types declared.
 func (c *Catalog) Lookup(resourceType string, v Version) (t Type, known bool) {
 	provider, _, _ := strings.Cut(resourceType, "_")
 	t = Type{Name: resourceType, Cloud: CloudOf(provider)}
+	known = t.setBuiltInTags(provider, v)
 
 	if resource, ok := c.added[resourceType]; ok {
-		t.Cloud = CloudOf(resource.Provider)
-		t.setTags(resource.Tags)
-	} else if !t.setBuiltInTags(provider, v) {
-		return t, false
+		t.Cloud, known = CloudOf(resource.Provider), true
+		t.moveTags(resource.Tags)
+	}
+	attribute, declared := c.declaredAttribute(resourceType)
+	if declared {
+		if t.Cloud.Provider().Family != Tags {
+			t.Cloud = "" // the family follows from the cloud
+		}
+		t.moveTags(schema.Tags{Path: attribute, Namespaced: t.NamespacedPath != nil})
 	}
 	if t.Path != nil {
+		t.ByARMType = t.Name == azapiResource && !declared
 		t.addFacts(v)
 	}
-	return t, true
+	return t, known || declared
 }
 
 func (t *Type) setTags(tags schema.Tags) {
-	if tags.Path != "" {
-		t.Path, t.Form, t.Defaults = strings.Split(tags.Path, "."), tags.Form, tags.Defaults
+	if tags.Path == "" {
+		return
+	}
+	t.Path, t.Form, t.Defaults = strings.Split(tags.Path, "."), tags.Form, tags.Defaults
+	t.Replaced, t.MayBeReplaced = tags.Replaced, tags.MayBeReplaced
+	if tags.Namespaced {
+		t.NamespacedPath = []string{schema.NamespacedAttribute}
 	}
 }
 
+// moveTags overrides where tags live. What a change to them does stays, since no schema or declaration shows it.
+func (t *Type) moveTags(tags schema.Tags) {
+	tags.Replaced, tags.MayBeReplaced = t.Replaced, t.MayBeReplaced
+	*t = Type{Name: t.Name, Cloud: t.Cloud}
+	t.setTags(tags)
+}
+
 func (t *Type) setBuiltInTags(provider string, v Version) (known bool) {
-	if row, ok := typesTable.Find(t.Name); ok {
+	if row, ok := historyRow(t.Name); ok {
 		t.setFromHistory(withLateTags(t.Name, parseHistory(row)), provider, v)
 		return true
 	}
@@ -139,7 +184,7 @@ func (t *Type) setBuiltInTags(provider string, v Version) (known bool) {
 		t.setTags(schema.Tags{Path: "tags", Defaults: true})
 		return true
 	}
-	// Types newer than the samples, or only in google-beta, must still be held back.
+	// Types newer than the samples must still be held back.
 	if _, ok := replacedTable.Find(t.Name); ok {
 		t.setTags(schema.Tags{Path: t.Cloud.Provider().Family.String(), Defaults: HasDefaults(provider, v)})
 		return true
@@ -150,10 +195,12 @@ func (t *Type) setBuiltInTags(provider string, v Version) (known bool) {
 
 // addFacts fills in what no schema shows.
 func (t *Type) addFacts(v Version) {
-	t.ByARMType = t.Name == azapiResource
 	t.Limits = limitsOfType(t.Cloud, t.Name)
 	t.Limits.inBytes = t.Cloud.Provider().CountsBytes && strings.HasPrefix(t.Name, t.Cloud.Provider().Type+"_")
-	t.Replaced, t.ReplacedUnlessSet = replacement(t.Name, v)
+	always, unlessSet := replacement(t.Name, v)
+	t.Replaced, t.ReplacedUnlessSet = t.Replaced || always, unlessSet
+	_, unsure := unsureTable.Find(t.Name)
+	t.MayBeReplaced = (t.MayBeReplaced || unsure) && !t.Replaced
 	_, t.ISOFallback = isoFallbackTable.Find(t.Name)
 	if row, ok := volatileTable.Find(t.Name); ok {
 		t.Volatile = strings.Fields(row)

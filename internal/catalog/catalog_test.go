@@ -79,7 +79,9 @@ func TestWhereTagsLive(t *testing.T) {
 }
 
 func TestUnknownTypes(t *testing.T) {
-	for name, cloud := range map[string]Cloud{"aws_new_thing": AWS, "awscc_s3_bucket": AWS, "oci_core_vcn": "", "": "", "#": ""} {
+	for name, cloud := range map[string]Cloud{
+		"aws_new_thing": AWS, "awscc_new_thing": AWS, "oci_new_thing": OCI, "hcloud_server": "", "": "", "#": "",
+	} {
 		got, known := New().Lookup(name, Version{})
 		if known || !reflect.DeepEqual(got, Type{Name: name, Cloud: cloud}) {
 			t.Errorf("%q: got %+v, known %v", name, got, known)

@@ -10,12 +10,18 @@ import (
 var (
 	//go:embed data/types.txt
 	typesTable table.Table
+	//go:embed data/source-types.txt
+	sourceTypesTable table.Table
+	//go:embed data/policy-types.txt
+	policyTypesTable table.Table
 	//go:embed data/tags-since.txt
 	tagsSinceTable table.Table
 	//go:embed data/azapi.txt
 	azapiTable table.Table
 	//go:embed data/replaced.txt
 	replacedTable table.Table
+	//go:embed data/unsure.txt
+	unsureTable table.Table
 	//go:embed data/volatile.txt
 	volatileTable table.Table
 	//go:embed data/iso-fallback.txt

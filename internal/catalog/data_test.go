@@ -16,7 +16,8 @@ import (
 func TestTablesAreSortedAndWellFormed(t *testing.T) {
 	const name, number = `[a-z][a-z0-9_]*`, `\d+\.\d+\.\d+`
 	const path = name + `(\.` + name + `)*`
-	const tags = `(-|` + path + `(\+defaults|\+blocks)?)`
+	const tags = `(-|` + path + `(\+blocks|\+list)?(\+defaults)?(\+namespaced)?(\+replaced|\+unsure)?)`
+	const history = tags + `|\.\.(` + number + `=` + tags + ` ` + number + `\.\.)+=` + tags
 	rows := map[string]string{
 		"azapi.txt":             `(tags|-)( \S+)*`,
 		"exceptions.txt":        `-|` + path,
@@ -26,10 +27,13 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 		"last-releases.txt":     number + `( ` + number + `)*`,
 		"limits.txt":            `((count=\d+|key-length=\d+|fold-case) ?)+`,
 		"partitions.txt":        `[a-z-]+-( iso)?`,
+		"policy-types.txt":      name + `( ` + name + `)*`,
 		"replaced.txt":          `(([<>]\d+\.\d+|` + name + `) ?)*`,
+		"source-types.txt":      history,
 		"tagless-providers.txt": ``,
 		"tags-since.txt":        number,
-		"types.txt":             tags + `|\.\.(` + number + `=` + tags + ` ` + number + `\.\.)+=` + tags,
+		"types.txt":             history,
+		"unsure.txt":            ``,
 		"volatile.txt":          name + `( ` + name + `)*`,
 	}
 	files, err := filepath.Glob("data/*.txt")
@@ -59,7 +63,7 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 }
 
 func TestFactsNameRealTypes(t *testing.T) {
-	for _, facts := range []table.Table{tagsSinceTable, volatileTable, isoFallbackTable, limitsTable, followersTable} {
+	for _, facts := range []table.Table{tagsSinceTable, unsureTable, volatileTable, isoFallbackTable, limitsTable, followersTable} {
 		for name := range facts.Rows() {
 			if lookup(t, New(), name, "").Path == nil {
 				t.Errorf("%s takes no tags", name)
@@ -75,7 +79,7 @@ func TestFactsNameRealTypes(t *testing.T) {
 
 func TestServiceFacts(t *testing.T) {
 	var names []string
-	for name := range typesTable.Rows() {
+	for name := range (typesTable + sourceTypesTable).Rows() {
 		names = append(names, name)
 	}
 	for name, row := range followersTable.Rows() {

@@ -14,7 +14,15 @@ type span struct {
 	tags        schema.Tags
 }
 
-// parseHistory reads a row of data/types.txt, oldest span first.
+// historyRow finds a type in the table made from schemas, or else in the one made from providers' source.
+func historyRow(resourceType string) (row string, found bool) {
+	if row, found = typesTable.Find(resourceType); found {
+		return row, true
+	}
+	return sourceTypesTable.Find(resourceType)
+}
+
+// parseHistory reads a historyRow, oldest span first.
 func parseHistory(row string) []span {
 	history := make([]span, 0, strings.Count(row, " ")+1)
 	for field := range strings.SplitSeq(row, " ") {
@@ -23,13 +31,7 @@ func parseHistory(row string) []span {
 			s.first, s.last, _ = strings.Cut(releases, "..")
 			field = tags
 		}
-		field, s.tags.Defaults = strings.CutSuffix(field, "+defaults")
-		if name, blocks := strings.CutSuffix(field, "+blocks"); blocks {
-			field, s.tags.Form = name, TagBlocks
-		}
-		if field != "-" {
-			s.tags.Path = field
-		}
+		s.tags = schema.ParseTags(field)
 		history = append(history, s)
 	}
 	return history
@@ -71,10 +73,11 @@ func agreement(older, newer schema.Tags) schema.Tags {
 		return schema.Tags{}
 	}
 	newer.Defaults = newer.Defaults && older.Defaults
+	newer.Replaced, newer.MayBeReplaced = newer.Replaced || older.Replaced, newer.MayBeReplaced || older.MayBeReplaced
 	return newer
 }
 
 func everTaggedAt(resourceType, path string) bool {
-	row, ok := typesTable.Find(resourceType)
+	row, ok := historyRow(resourceType)
 	return ok && slices.ContainsFunc(parseHistory(row), func(s span) bool { return s.tags.Path == path })
 }

@@ -9,9 +9,11 @@ import (
 type Cloud string
 
 const (
-	AWS    Cloud = "aws"
-	Azure  Cloud = "azure"
-	Google Cloud = "google"
+	AWS     Cloud = "aws"
+	Azure   Cloud = "azure"
+	Google  Cloud = "google"
+	OCI     Cloud = "oci"
+	Alibaba Cloud = "alibaba"
 )
 
 // A Provider describes all that differs by cloud. The zero value describes a provider that tagfix does not know.
@@ -51,6 +53,8 @@ type Defaults struct {
 	EnvironmentSince  Version
 }
 
+const wholeKeysOnly = " cannot ignore keys by prefix, since ignore_changes takes whole keys only; list each key, or use --ignore-all-tags"
+
 // Google is first, since the sources of its modules often name another cloud too.
 var providers = []Provider{
 	{
@@ -77,8 +81,20 @@ var providers = []Provider{
 		Limits:          Limits{Count: 50, KeyLength: 512, ValueLength: 256, FoldCase: true, forbidden: `<>%&\?/`, exemptPrefix: "hidden-"},
 		Defaults:        Defaults{Types: []string{azapiProvider}, Argument: "default_tags", GiveWay: true},
 		ModulesTakeNull: true, CountsBytes: true,
-		NoPrefixes: "azurerm cannot ignore keys by prefix, since ignore_changes takes whole keys only; " +
-			"list each key, or use --ignore-all-tags",
+		NoPrefixes: "azurerm" + wholeKeysOnly,
+	},
+	// The characters and prefixes that these two refuse are in data/services.txt. A ReservedPrefix would not do,
+	// since Reserved applies it on every cloud.
+	{
+		// It has no Words: "oci" is also the scheme of any cloud's modules in a container registry, and "oracle" a database.
+		Type: "oci", Cloud: OCI,
+		Limits:     Limits{Count: 10, KeyLength: 100, ValueLength: 256}, // of free-form tags
+		NoPrefixes: "oci" + wholeKeysOnly,
+	},
+	{
+		Type: "alicloud", Words: []string{"alicloud", "aliyun", "alibabacloud"}, Cloud: Alibaba,
+		Limits:     Limits{Count: 20, KeyLength: 128, ValueLength: 128},
+		NoPrefixes: "alicloud" + wholeKeysOnly,
 	},
 	{},
 }

@@ -12,6 +12,8 @@ func TestProviders(t *testing.T) {
 		{"awscc", "aws", Tags, true},
 		{"azapi", "azurerm", Tags, false},
 		{"google-beta", "google", Labels, false},
+		{"oci", "oci", Tags, false},
+		{"alicloud", "alicloud", Tags, false},
 		{"random", "", Tags, false},
 	} {
 		p := CloudOf(tt.provider).Provider()

@@ -41,6 +41,12 @@ func UpdatesInPlace(resourceType, argument string) bool {
 		}
 	}
 	t, _ := New().Lookup(resourceType, Version{})
-	_, everReplaced := replacedTable.Find(resourceType)
-	return slices.Equal(t.Path, []string{argument}) && !everReplaced
+	return slices.Equal(t.Path, []string{argument}) && !t.MayBeReplaced && !everReplaced(resourceType)
+}
+
+// everReplaced reports whether a tag change replaces a type, or may, in any release.
+func everReplaced(resourceType string) bool {
+	_, listed := replacedTable.Find(resourceType)
+	row, _ := sourceTypesTable.Find(resourceType)
+	return listed || slices.ContainsFunc(parseHistory(row), func(s span) bool { return s.tags.Replaced || s.tags.MayBeReplaced })
 }

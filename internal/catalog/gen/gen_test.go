@@ -56,7 +56,7 @@ func TestGenerate(t *testing.T) {
 		{"$type":"ResourceType","name":"A/list@2021","body":{"$ref":"#/4"}},
 		{"$type":"ResourceType","name":"A/kinds@2021","body":{"$ref":"#/5"}}]`})
 	out := t.TempDir()
-	if err := run(schemas, azapi, out); err != nil {
+	if err := run(schemas, azapi, "", out); err != nil {
 		t.Fatal(err)
 	}
 	for file, want := range map[string]string{

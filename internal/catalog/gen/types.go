@@ -112,25 +112,13 @@ func formatHistory(history []sighting) string {
 	first := ""
 	for i, s := range history[:len(history)-1] {
 		if next := history[i+1]; next.tags != s.tags {
-			spans = append(spans, fmt.Sprintf("%s..%s=%s", first, s.version, formatTags(s.tags)))
+			spans = append(spans, fmt.Sprintf("%s..%s=%s", first, s.version, s.tags))
 			first = next.version
 		}
 	}
-	newest := formatTags(history[len(history)-1].tags)
+	newest := history[len(history)-1].tags.String()
 	if first != "" {
 		newest = first + "..=" + newest
 	}
 	return strings.Join(append(spans, newest), " ")
-}
-
-func formatTags(tags schema.Tags) string {
-	switch {
-	case tags.Path == "":
-		return "-"
-	case tags.Form == schema.TagBlocks:
-		return tags.Path + "+blocks"
-	case tags.Defaults:
-		return tags.Path + "+defaults"
-	}
-	return tags.Path
 }

@@ -27,49 +27,96 @@ type Tags struct {
 	// Unconfirmed marks Google labels with no effective_labels beside them. They may be configuration,
 	// or cloud labels in a provider before 5.0; only another release's schema can tell.
 	Unconfirmed bool
+	Namespaced  bool // NamespacedAttribute stands beside them
+
+	// Only a provider's source shows these.
+	Replaced, MayBeReplaced bool
+}
+
+// String returns the form that the catalog's tables use: "-" for none, or the path with marks such as +defaults.
+func (t Tags) String() string {
+	text := cmp.Or(t.Path, "-") + [...]string{TagBlocks: "+blocks", KeyValueList: "+list"}[t.Form]
+	mark := func(set bool, name string) {
+		if set {
+			text += "+" + name
+		}
+	}
+	mark(t.Defaults, "defaults")
+	mark(t.Namespaced, "namespaced")
+	mark(t.Replaced, "replaced")
+	mark(t.MayBeReplaced, "unsure")
+	return text
+}
+
+// ParseTags undoes String.
+func ParseTags(text string) Tags {
+	path, _, _ := strings.Cut(text, "+")
+	has := func(mark string) bool { return strings.Contains(text[len(path):], mark) }
+	t := Tags{
+		Path: strings.TrimPrefix(path, "-"), Defaults: has("defaults"), Namespaced: has("namespaced"),
+		Replaced: has("replaced"), MayBeReplaced: has("unsure"),
+	}
+	if has("blocks") {
+		t.Form = TagBlocks
+	} else if has("list") {
+		t.Form = KeyValueList
+	}
+	return t
 }
 
 //go:embed exceptions.txt
 var exceptions table.Table
 
-// convention is how one provider names things.
-type convention struct {
-	attribute string
-	merged    string // the attribute that holds a resource's tags together with the defaults
-	confirm   bool   // attribute means tags only where merged stands beside it
-	keyValues bool   // lists of {key, value} are tags too
+// A Convention is how a provider names things.
+type Convention struct {
+	Attribute  string // nested block names, then the attribute, joined by dots
+	Merged     string // the attribute that holds a resource's tags together with the defaults
+	Namespaced string // the attribute for keys of the form Namespace.Key
+	Confirm    bool   // Attribute means tags only where Merged stands beside it
+	keyValues  bool   // lists of {key, value} are tags too
+	listed     bool   // Attribute is an exception
 }
 
+// NamespacedAttribute is where oci keeps keys of the form Namespace.Key.
+const NamespacedAttribute = "defined_tags"
+
 // conventions holds the providers that have more to say than "tags".
-var conventions = map[string]convention{
-	"aws":         {attribute: "tags", merged: "tags_all"},
-	"awscc":       {attribute: "tags", keyValues: true},
-	"google":      {attribute: "labels", merged: "effective_labels", confirm: true},
-	"google-beta": {attribute: "labels", merged: "effective_labels", confirm: true},
-	"oci":         {attribute: "freeform_tags"},
+var conventions = map[string]Convention{
+	"aws":         {Merged: "tags_all"},
+	"awscc":       {keyValues: true},
+	"google":      {Attribute: "labels", Merged: "effective_labels", Confirm: true},
+	"google-beta": {Attribute: "labels", Merged: "effective_labels", Confirm: true},
+	"oci":         {Attribute: "freeform_tags", Namespaced: NamespacedAttribute},
+}
+
+// ConventionOf says where to look for a type's tags.
+func ConventionOf(provider, resourceType string) Convention {
+	rules := conventions[provider]
+	path, listed := exceptions.Find(resourceType)
+	rules.Attribute = cmp.Or(path, rules.Attribute, "tags")
+	rules.listed, rules.Confirm = listed, rules.Confirm && !listed
+	return rules
 }
 
 func findTags(provider, resourceType string, body block) Tags {
-	rules := conventions[provider]
-	path, listed := exceptions.Find(resourceType)
-	if !listed {
-		path = cmp.Or(rules.attribute, "tags")
-	}
+	rules := ConventionOf(provider, resourceType)
+	path := rules.Attribute
 	steps := strings.Split(path, ".")
 	name := steps[len(steps)-1]
 	for _, step := range steps[:len(steps)-1] {
 		body = body.Blocks[step].Block
 	}
 
-	_, defaults := body.Attributes[rules.merged]
+	_, defaults := body.Attributes[rules.Merged]
 	attr := body.Attributes[name]
 	switch {
-	case listed && hasKeyAndValue(body.Blocks[name].Block.Attributes):
+	case rules.listed && hasKeyAndValue(body.Blocks[name].Block.Attributes):
 		return Tags{Path: path, Form: TagBlocks}
 	case !attr.Optional && !attr.Required, attr.Deprecated:
 		return Tags{}
 	case attr.isStringMap():
-		return Tags{Path: path, Defaults: defaults, Unconfirmed: rules.confirm && !listed && !defaults}
+		namespaced := body.Attributes[rules.Namespaced].Optional
+		return Tags{Path: path, Defaults: defaults, Namespaced: namespaced, Unconfirmed: rules.Confirm && !defaults}
 	case rules.keyValues && attr.isKeyValueList():
 		return Tags{Path: path, Form: KeyValueList}
 	}
