@@ -38,7 +38,7 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 	}
 	files, err := filepath.Glob("data/*.txt")
 	files = slices.DeleteFunc(files, func(file string) bool { // these have tests of their own
-		return slices.Contains([]string{"services.txt", "aws-characters.txt", "selectors.txt"}, filepath.Base(file))
+		return slices.Contains([]string{"services.txt", "aws-characters.txt", "selectors.txt", "imports.txt"}, filepath.Base(file))
 	})
 	if err != nil || len(files)+1 != len(rows) {
 		t.Fatalf("found %v (%v), want a file for each of %d formats", files, err, len(rows))

@@ -57,6 +57,9 @@ func (i Instance) Replacement() (b *diag.Blocker) {
 	switch watcher, disrupts := i.code.triggers[i.Decl], i.fact(catalog.Disrupts); {
 	case kind.Replaced:
 		b = diag.ForcesReplacement.Blocks("a change to the %s of %s replaces it; %s", i.Family, kind.Name, AllowAdvice(i.Resource))
+	case kind.MayBeReplaced:
+		b = diag.ForcesReplacement.Blocks("nothing shows that a change to the %s of %s is made in place, so it may replace it; %s",
+			i.Family, kind.Name, AllowAdvice(i.Resource))
 	case unset >= 0:
 		b = diag.ForcesReplacement.Blocks("a change to its tags replaces it while %s is not set; set that, or %s",
 			kind.ReplacedUnlessSet[unset], AllowAdvice(i.Resource))

@@ -16,15 +16,16 @@ func wantText(t *testing.T, got, want string) {
 	}
 }
 
-func TestOnlyWarningsCollapse(t *testing.T) {
+func TestRepeatedFindingsFold(t *testing.T) {
 	got := render(t, "text", monorepo(), Options{})
-	wantCount(t, got, "[missing-tags]", 1500)
+	wantCount(t, got, "[missing-tags]", 3)
+	wantCount(t, got, "... and 1497 more missing-tags errors in 1497 files", 1)
 	wantCount(t, got, "[forces-replacement]", 3)
 	wantCount(t, got, "... and 1497 more forces-replacement warnings in 1497 files; -v shows all\n", 1)
 	wantCount(t, got, "[unknown]", 0)
 
 	got = render(t, "text", monorepo(), Options{Verbose: true})
-	for _, part := range []string{"[forces-replacement]", "[unknown]", "aws_eip.e"} {
+	for _, part := range []string{"[missing-tags]", "[forces-replacement]", "[unknown]", "aws_eip.e"} {
 		wantCount(t, got, part, 1500)
 	}
 	wantCount(t, render(t, "text", monorepo(), Options{Quiet: true}), "warning", 0)

@@ -72,7 +72,7 @@ func TestAddIgnoreKey(t *testing.T) {
 		{"a/", "aws", "{a/ true [aws] []} covers a/b"},
 		{"*", "", `ignore key "*" is empty`},
 		{"a*", "azurerm", `ignore key "a*": azurerm cannot ignore keys by prefix`},
-		{"a", "oci", `ignore key "a": provider "oci" is not one of`},
+		{"a", "example", `ignore key "a": provider "example" is not one of`},
 	} {
 		var s Settings
 		got := fmt.Sprint(s.AddIgnoreKey(tt.key, strings.Fields(tt.providers), nil))
