@@ -93,6 +93,10 @@ func (s *Sieve) New(planned []*edit.Finding) (fresh []*edit.Finding) {
 		if others := otherBlocks(old, added); len(others) > 0 && len(f.Edits) > 0 {
 			f.Unfix(fmt.Sprintf("the edit would also change what is not new, such as %s; "+
 				"make it in a run without a baseline, --staged or --since, or exempt the new code", others[0].Address))
+			// No retry could pass such a commit. The new code has what its siblings have, and a gate with --since still fails.
+			if s.code.Settings.Staged && f.Rule == diag.MissingTags {
+				f.Rule, f.Severity = diag.HeldBack, diag.HeldBack.Severity
+			}
 		}
 		f.Affects, fresh = added, append(fresh, f)
 	}
