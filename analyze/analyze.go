@@ -193,18 +193,3 @@ func keyCoverage(s *settings.Settings, outcomes []outcome) (keys []KeyCoverage, 
 	}
 	return ordered.Distinct(keys), all
 }
-
-// VerifyPlan reads the output of "show -json" for a plan. It returns how many
-// resources change in their tags alone, and a finding for each other change and
-// for each requirement in o that the planned tags break. It reads no configuration.
-func VerifyPlan(o Options, file string) (tagOnly int, findings []Finding, err error) {
-	s, err := o.settings()
-	if err != nil {
-		return 0, nil, err
-	}
-	tagOnly, found, err := checks.VerifyPlan(s, file)
-	for _, d := range found {
-		findings = append(findings, findingOf(d))
-	}
-	return tagOnly, findings, err
-}

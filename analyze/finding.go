@@ -38,6 +38,8 @@ const (
 	UnknownModule        Rule = "unknown-module"
 	NotRewritten         Rule = "not-rewritten"
 	NotImported          Rule = "not-imported"
+	NotRetained          Rule = "not-retained"
+	DraftedConfig        Rule = "drafted-config"
 	NotStaged            Rule = "not-staged"
 	Unknown              Rule = "unknown"
 )

@@ -96,8 +96,10 @@ type Options struct {
 	// Environ is the environment, as "NAME=value", from which TF_VAR_ and TF_AWS_DEFAULT_TAGS_ entries and TF_DATA_DIR are read.
 	Environ []string
 
-	// CloudFormation lists files of AWS CLI output about the stack being left.
+	// CloudFormation lists the templates of the stack being left, and files of AWS CLI output about it.
 	CloudFormation []string
+	// Imports writes an import block for each of the stack's resources that lacks one.
+	Imports bool
 
 	// Now is the time against which "until" dates are compared. Zero means the clock.
 	Now time.Time

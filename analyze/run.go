@@ -97,7 +97,7 @@ func (o Options) settings() (*settings.Settings, error) {
 		NoHoist: o.NoHoist, CreateDefaultTags: o.CreateDefaultTags, SourceWins: o.SourceWins, AllowReplace: o.AllowReplace,
 		Partition: o.Partition, ISOUntaggable: o.ISOUntaggable, ISOTaggable: o.ISOTaggable,
 		IgnoreAllTags: o.IgnoreAllTags, IgnoreInProvider: o.IgnoreInProvider, Narrow: o.Narrow,
-		FailOnUnknown: o.FailOnUnknown, Staged: o.Staged, Environ: o.Environ, Now: cmp.Or(o.Now, time.Now()),
+		Imports: o.Imports, FailOnUnknown: o.FailOnUnknown, Staged: o.Staged, Environ: o.Environ, Now: cmp.Or(o.Now, time.Now()),
 	}
 	for _, m := range o.ModuleInputs {
 		s.ModuleInputs = append(s.ModuleInputs, settings.ModuleInput(m))

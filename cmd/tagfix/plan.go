@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/report"
@@ -12,24 +13,30 @@ func (c *command) verifyPlan() (int, error) {
 	if err != nil {
 		return exitTrouble, err
 	}
-	tagOnly, findings, err := analyze.VerifyPlan(o, c.flags.VerifyPlan)
+	plan, err := analyze.CheckPlan(o, c.flags.VerifyPlan)
 	if err != nil {
 		return exitTrouble, err
 	}
 	c.progress.Stop()
-	if err := report.Write(c.stdout, c.flags.Format, c.newReport(findings), c.stdout.options); err != nil {
+	if err := report.Write(c.stdout, c.flags.Format, c.newReport(plan.Findings), c.stdout.options); err != nil {
 		return exitTrouble, err
 	}
+	for _, h := range plan.Harmless {
+		c.remark(h.Address + " shows a harmless change, as imports do: " + h.Reason)
+	}
 	problems := 0
-	for _, f := range findings {
+	for _, f := range plan.Findings {
 		if c.stdout.options.Fails(f) {
 			problems++
 		}
 	}
-	changes := report.Plural(tagOnly, "tag-only change")
-	code, verdict := exitClean, "the plan changes nothing but tags: "+changes
+	changes := report.Plural(plan.TagOnly, "tag-only change")
+	code, verdict := exitClean, "the plan changes nothing but tags: "+changes+stackVerdict(plan.Stack)
 	if problems > 0 {
 		code, verdict = exitFindings, fmt.Sprintf("the plan has %s, and %s", report.Plural(problems, "problem"), changes)
+		if plan.Stack != nil {
+			verdict += "; do not delete the stack yet"
+		}
 	} else if c.flags.Format == "text" && !c.flags.Quiet {
 		// With no problem to print, the verdict is the result.
 		fmt.Fprintln(c.stdout, verdict)
@@ -40,4 +47,15 @@ func (c *command) verifyPlan() (int, error) {
 	}
 	c.remark(verdict)
 	return code, nil
+}
+
+func stackVerdict(stack *analyze.StackGate) string {
+	switch {
+	case stack == nil:
+		return ""
+	case len(stack.Undeployed) > 0:
+		return "; every resource is imported and retained, so once the plan is applied the stack can be deleted, provided that " +
+			report.Escape(strings.Join(stack.Undeployed, " and ")) + " is what is deployed (the output of get-template proves that)"
+	}
+	return "; every resource is imported and retained, so once the plan is applied the stack can be deleted"
 }

@@ -1,18 +1,25 @@
-// Package cfn reads what the AWS CLI prints about CloudFormation stacks.
+// Package cfn reads CloudFormation's templates and what the AWS CLI prints about its stacks,
+// and works out how their resources are imported.
 package cfn
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
-// Document is one file of JSON, already UTF-8.
+// Document is one file, already UTF-8.
 type Document struct {
 	Name string
-	JSON []byte
+	Text []byte
 }
 
 // Input is what a set of documents says.
 type Input struct {
-	Stacks    []Stack    // by name
-	Resources []Resource // in the order given
+	Stacks    []Stack     // by name
+	Resources []*Resource // in the order given, less the nested stacks whose own resources are among them
+	Templates []*Template
+	// WithoutTemplate names the files that list a stack's resources, and that no template fits.
+	WithoutTemplate []string
 }
 
 // Stack is a stack that was described, or that a resource names.
@@ -20,17 +27,43 @@ type Stack struct {
 	Name      string
 	Tags      map[string]string // without aws: keys
 	Described bool              // describe-stacks was given for it, so Tags is known
+	Listed    bool              // its resources were given
+	Nested    bool
+
+	arn                          string
+	parentARN                    string
+	parameters, outputs, exports map[string]string
 }
 
 // Resource is one resource of a stack.
 type Resource struct {
-	Stack      string // "" if the output does not say and there is not exactly one described stack
+	Stack      string // "" if nothing shows which
 	LogicalID  string
 	PhysicalID string
 	Type       string // such as "AWS::S3::Bucket"
 	File       string
 	Line       int // of its logical ID
+
+	listing *listing
 }
+
+// A listing is the resources of one stack.
+type listing struct {
+	stack     string
+	resources []*Resource
+	templates []*Template // more than one if nothing tells them apart
+	stacks    map[string]Stack
+}
+
+func (l *listing) resource(logicalID string) *Resource {
+	if n := slices.IndexFunc(l.resources, func(r *Resource) bool { return r.LogicalID == logicalID }); n >= 0 {
+		return l.resources[n]
+	}
+	return nil
+}
+
+// Given reports whether there were any documents.
+func (in Input) Given() bool { return len(in.Stacks)+len(in.Resources)+len(in.Templates) > 0 }
 
 // SharedTags returns the tags that all described stacks have, with equal values.
 func (in Input) SharedTags() map[string]string {

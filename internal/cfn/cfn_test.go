@@ -1,14 +1,13 @@
 package cfn
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/tagfix/tagfix/internal/catalog/table"
 )
 
 // The files in testdata are what the AWS CLI printed against moto.
@@ -34,6 +33,17 @@ func mustRead(t *testing.T, docs ...Document) Input {
 	return in
 }
 
+func describe(in Input) (lines []string) {
+	for _, r := range in.Resources {
+		lines = append(lines, fmt.Sprintf("%s %s %s %s %s:%d", r.Stack, r.LogicalID, r.PhysicalID, r.Type, r.File, r.Line))
+	}
+	return lines
+}
+
+func matches(r *Resource, terraformType, id string) bool {
+	return len(Pair([]*Resource{r}, []Candidate{{Type: terraformType, Name: "other", IDs: []string{id}}})[0].Candidates) > 0
+}
+
 func TestReadNamesTheStack(t *testing.T) {
 	for _, test := range []struct {
 		files []string
@@ -47,9 +57,9 @@ func TestReadNamesTheStack(t *testing.T) {
 		{[]string{"describe-stack-resources", "describe-stack-resources"}, "shop", 15},
 	} {
 		in := mustRead(t, load(t, test.files...)...)
-		want := Resource{test.stack, "Assets", "shop-assets", "AWS::S3::Bucket", test.files[0], test.line}
-		if len(in.Resources) != 5 || in.Resources[1] != want {
-			t.Errorf("%v: got %+v, want 5 with %+v", test.files, in.Resources, want)
+		want := fmt.Sprintf("%s Assets shop-assets AWS::S3::Bucket %s:%d", test.stack, test.files[0], test.line)
+		if got := describe(in); len(got) != 5 || got[1] != want {
+			t.Errorf("%v: got %q, want 5 with %q", test.files, got, want)
 		}
 	}
 }
@@ -72,35 +82,37 @@ func TestReadLeavesOut(t *testing.T) {
 			{"StackName": "a", "StackStatus": "DELETE_COMPLETE", "Tags": []},
 			{"StackName": "a", "Tags": [{"Key": "AWS:cloudformation:x", "Value": "1"}, {"Key": "K", "Value": ""}]}]}`)},
 		Document{"r", []byte(`{"StackResources": [
-			{"LogicalResourceId": "M", "PhysicalResourceId": "1", "ResourceType": "AWS::CDK::Metadata"},
+			{"LogicalResourceId": "", "PhysicalResourceId": "", "ResourceType": "", "ResourceStatus": "CREATE_COMPLETE"},
 			{"LogicalResourceId": "Gone", "PhysicalResourceId": "2", "ResourceType": "AWS::S3::Bucket", "ResourceStatus": "DELETE_COMPLETE"},
 			{"LogicalResourceId": "Failed", "ResourceType": "AWS::S3::Bucket", "ResourceStatus": "CREATE_FAILED"},
 			{"StackName": "b", "LogicalResourceId": "Kept", "PhysicalResourceId": "3", "ResourceType": "AWS::S3::Bucket", "ResourceStatus": "DELETE_SKIPPED"}]}`)})
-	want := Input{
-		Stacks:    []Stack{{"a", map[string]string{"K": ""}, true}, {Name: "b"}},
-		Resources: []Resource{{"b", "Kept", "3", "AWS::S3::Bucket", "r", 5}},
+	if want := []string{"b Kept 3 AWS::S3::Bucket r:5"}; !slices.Equal(describe(got), want) {
+		t.Errorf("got %q, want %q", describe(got), want)
 	}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, want %+v", got, want)
+	if len(got.Stacks) != 2 || !maps.Equal(got.Stacks[0].Tags, map[string]string{"K": ""}) || got.Stacks[1].Described {
+		t.Errorf("got %+v, want a with the tag K, and b", got.Stacks)
 	}
 }
 
 func TestReadRefuses(t *testing.T) {
 	for data, want := range map[string]string{
-		string(load(t, "paged")[0].JSON):        "only one page",
-		string(load(t, "list-stacks")[0].JSON):  "list-stacks",
-		"":                                      "is empty",
-		"null":                                  "does not describe",
-		"Stacks:\n- StackName: a\n":             "is YAML",
-		`{"Stacks": []}`:                        "lists nothing",
-		`{"Stacks": "a"}`:                       "where an array belongs",
-		`{"Resources": {}}`:                     "is a template",
-		`{"StackEvents": [], "NextToken": "x"}`: "describe-stack-events",
-		`{"terraform_version": "1.11.0"}`:       "Terraform plan",
-		`[{"Key": "a", "Value": "b"}]`:          "--query",
-		`{"StackName": "a"}`:                    "--query",
-		`{"Stacks": [{"StackName": "a"}]}`:      "--query",
-		"{\"StackResources\": [\n7]}":           "f:2: this resource lacks",
+		string(load(t, "paged")[0].Text):       "only one page",
+		string(load(t, "list-stacks")[0].Text): "list-stacks",
+		"":                                     "is empty",
+		"null":                                 "does not describe",
+		"Stacks:\n- StackName: a\n":            "is YAML",
+		`{"Stacks": []}`:                       "lists nothing",
+		`{"Stacks": "a"}`:                      "where an array belongs",
+		`{"Resources": {}}`:                    "declares no resource",
+		"Resources:\n  A: [\n":                 "cannot be read (yaml: line 2",
+		`{"TemplateBody": ""}`:                 "it is empty",
+		"Resources:" + strings.Repeat(" ", maxTemplateSize):                                        "larger than the limit",
+		`{"StackEvents": [], "NextToken": "x"}`:                                                    "describe-stack-events",
+		`{"terraform_version": "1.11.0"}`:                                                          "Terraform plan",
+		`[{"Key": "a", "Value": "b"}]`:                                                             "--query",
+		`{"StackName": "a"}`:                                                                       "--query",
+		`{"Stacks": [{"StackName": "a"}]}`:                                                         "--query",
+		"{\"StackResources\": [\n7]}":                                                              "f:2: this resource lacks",
 		`{"Stacks": [{"StackName": "a", "StackStatus": "DELETE_COMPLETE"}]}`:                       "deleted",
 		`{"Stacks": [{"StackName": "a", "Tags": [{}]}]}`:                                           "without a key",
 		`{"Stacks": [{"StackName": "a", "Tags": []}, {"StackName": "a", "Tags": [{"Key": "k"}]}]}`: "other tags",
@@ -153,7 +165,7 @@ func TestMatches(t *testing.T) {
 		no  RDS::DBCluster db aws_db_instance db
 		yes KinesisAnalyticsV9::Application arn:aws:k:r:1:application/a aws_kinesis_application arn:aws:k:r:1:application/a`) {
 		f := strings.Fields(line)
-		if got := (Resource{Type: "AWS::" + f[1], PhysicalID: f[2]}).Matches(f[3], f[4]); got != (f[0] == "yes") {
+		if got := matches(&Resource{Type: "AWS::" + f[1], PhysicalID: f[2]}, f[3], f[4]); got != (f[0] == "yes") {
 			t.Errorf("%v: got %v", f, got)
 		}
 	}
@@ -161,7 +173,7 @@ func TestMatches(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	for _, doc := range load(f, "describe-stacks", "describe-stack-resources", "list-stack-resources") {
-		f.Add(doc.JSON, "arn:aws:sqs:us-east-1:123456789012:orders")
+		f.Add(doc.Text, "arn:aws:sqs:us-east-1:123456789012:orders")
 	}
 	f.Fuzz(func(t *testing.T, data []byte, importID string) {
 		in, _ := Read([]Document{{"f", data}})
@@ -169,7 +181,7 @@ func FuzzRead(f *testing.F) {
 			if r.Line < 1 || r.Line > countLines(data)+1 {
 				t.Errorf("line %d is outside the file", r.Line)
 			}
-			if r.Matches("aws_sqs_queue", importID) && r.Matches("aws_sns_topic", importID) {
+			if matches(r, "aws_sqs_queue", importID) && matches(r, "aws_sns_topic", importID) {
 				t.Errorf("%+v matches two kinds", r)
 			}
 		}
@@ -177,11 +189,9 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestTablesAreSorted(t *testing.T) {
-	for _, rows := range []table.Table{irregularTypes, renamedServices} {
-		for key := range rows.Rows() {
-			if _, found := rows.Find(key); !found {
-				t.Errorf("%s is out of order", key)
-			}
+	for key := range renamedServices.Rows() {
+		if _, found := renamedServices.Find(key); !found {
+			t.Errorf("%s is out of order", key)
 		}
 	}
 }

@@ -10,27 +10,11 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog/table"
 )
 
-//go:embed types.txt
-var irregularTypes table.Table
-
 //go:embed services.txt
 var renamedServices table.Table
 
-// Matches reports whether an import of importID as terraformType names this
-// resource. The types must agree, since a bucket and its policy share one ID.
-func (r Resource) Matches(terraformType, importID string) bool {
-	if importID == "" || r.PhysicalID == "" {
-		return false
-	}
-	if sameKind(r.Type, terraformType) {
-		return r.hasID(importID)
-	}
-	// An ARN shows its service, so only the kind is left to compare.
-	_, kind := splitType(r.Type)
-	return importID == r.PhysicalID && isARN(importID) && kind != "" && strings.HasSuffix(squash(terraformType), kind)
-}
-
-func (r Resource) hasID(importID string) bool {
+// hasID reports whether an ID is the physical one, in any of the forms that the provider takes.
+func (r *Resource) hasID(importID string) bool {
 	// Log group ARNs come with and without this ending.
 	physical, imported := strings.TrimSuffix(r.PhysicalID, ":*"), strings.TrimSuffix(importID, ":*")
 	switch {
@@ -62,7 +46,7 @@ func isARN(id string) bool { return strings.HasPrefix(id, "arn:") && strings.Cou
 func namesIn(arn string) []string {
 	fields := strings.SplitN(arn, ":", 6)
 	service, resource := fields[2], fields[5]
-	name := resource[strings.IndexAny(resource, ":/")+1:]
+	name := nameInARN(arn)
 	switch service {
 	case "iam": // The path is not part of the name.
 		return []string{path.Base(name)}
@@ -121,8 +105,8 @@ var generatedChildIDs = []string{
 	"AWS::Cognito::UserPoolClient", "AWS::Lambda::Permission",
 }
 
-// sameKind reports whether a CloudFormation type and a Terraform type are the
-// same thing. Most pairs differ only in punctuation and in the service's name.
+// sameKind pairs the types that the catalog does not list.
+// Most pairs differ only in punctuation and in the service's name.
 func sameKind(cfnType, terraformType string) bool {
 	service, kind := splitType(cfnType)
 	if kind == "" {
@@ -134,9 +118,6 @@ func sameKind(cfnType, terraformType string) bool {
 	name, ok := strings.CutPrefix(terraformType, "aws_")
 	if !ok {
 		return false
-	}
-	if names, ok := irregularTypes.Find(strings.TrimPrefix(cfnType, "AWS::")); ok {
-		return slices.Contains(strings.Fields(names), name)
 	}
 	prefix, ok := strings.CutSuffix(squash(name), kind)
 	otherNames, _ := renamedServices.Find(service)

@@ -8,37 +8,48 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 )
 
-// Read takes the output of describe-stacks, describe-stack-resources and
-// list-stack-resources in any mix. It leaves out what was deleted, though not
-// what a deletion retained, and resources that exist only in CloudFormation.
+// Read takes templates and the output of get-template, describe-stacks, describe-stack-resources and
+// list-stack-resources in any mix. It leaves out what was deleted, though not what a deletion retained.
 func Read(docs []Document) (Input, error) {
-	r := reader{stacks: map[string]Stack{}, seen: map[[3]string]int{}}
+	r := reader{stacks: map[string]Stack{}, seen: map[[3]string]*Resource{}}
 	var errs []error
 	for _, doc := range docs {
-		switch out, err := decode(doc); {
-		case err != nil:
-			errs = append(errs, err)
-		case out.Stacks != nil:
-			errs = append(errs, r.addStacks(doc.Name, out.Stacks))
-		default:
-			errs = append(errs, r.addResources(doc, slices.Concat(out.StackResources, out.StackResourceSummaries)))
-		}
+		errs = append(errs, r.add(doc))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return Input{}, err
 	}
+	r.nameListings()
+	r.matchTemplates()
 	return r.input(), nil
 }
 
 type reader struct {
 	stacks    map[string]Stack
-	resources []Resource
-	seen      map[[3]string]int // places in resources, by type and IDs
+	listings  []*listing
+	templates []*Template
+	seen      map[[3]string]*Resource // by type and IDs
+	order     []string                // the stack that each document describes alone, or "" for each new listing
+}
+
+func (r *reader) add(doc Document) error {
+	if isTemplate(doc.Text) {
+		t, err := readTemplate(doc)
+		r.templates = append(r.templates, t)
+		return err
+	}
+	out, err := decode(doc)
+	switch {
+	case err != nil:
+		return err
+	case out.Stacks != nil:
+		return r.addStacks(doc.Name, out.Stacks)
+	}
+	return r.addResources(doc, slices.Concat(out.StackResources, out.StackResourceSummaries))
 }
 
 func (r *reader) addStacks(file string, stacks []stackOutput) error {
@@ -52,20 +63,18 @@ func (r *reader) addStacks(file string, stacks []stackOutput) error {
 			continue
 		}
 		live++
-		stack := Stack{Name: out.StackName, Tags: map[string]string{}, Described: true}
-		for _, tag := range out.Tags {
-			if tag.Key == "" {
-				return fmt.Errorf("%s: stack %q has a tag without a key; save the output of %s unchanged", file, stack.Name, describeStacks)
-			}
-			if !catalog.AWS.Provider().Reserves(tag.Key) {
-				stack.Tags[tag.Key] = tag.Value
-			}
+		stack := out.stack()
+		if _, blank := stack.Tags[""]; blank {
+			return fmt.Errorf("%s: stack %q has a tag without a key; save the output of %s unchanged", file, stack.Name, describeStacks)
 		}
 		if earlier, ok := r.stacks[stack.Name]; ok && !maps.Equal(earlier.Tags, stack.Tags) {
 			return fmt.Errorf("%s: stack %q was already given, with other tags; pass only the current output of %s",
 				file, stack.Name, describeStacks)
 		}
 		r.stacks[stack.Name] = stack
+		if len(stacks) == 1 {
+			r.order = append(r.order, stack.Name)
+		}
 	}
 	if live == 0 {
 		return fmt.Errorf("%s: holds only stacks that are deleted or not yet created; pass the output of %s from while the stack exists",
@@ -74,57 +83,97 @@ func (r *reader) addStacks(file string, stacks []stackOutput) error {
 	return nil
 }
 
+func (out stackOutput) stack() Stack {
+	s := Stack{
+		Name: out.StackName, Described: true, Nested: out.ParentID != "", arn: out.StackID, parentARN: out.ParentID,
+		Tags: map[string]string{}, parameters: map[string]string{}, outputs: map[string]string{}, exports: map[string]string{},
+	}
+	for _, tag := range out.Tags {
+		if !catalog.AWS.Provider().Reserves(tag.Key) {
+			s.Tags[tag.Key] = tag.Value
+		}
+	}
+	for _, p := range out.Parameters {
+		if hidden := p.ParameterValue == "****"; !hidden {
+			s.parameters[p.ParameterKey] = cmp.Or(p.ResolvedValue, p.ParameterValue)
+		}
+	}
+	for _, o := range out.Outputs {
+		if s.outputs[o.OutputKey] = o.OutputValue; o.ExportName != "" {
+			s.exports[o.ExportName] = o.OutputValue
+		}
+	}
+	return s
+}
+
+type resourceOutput struct{ StackName, LogicalResourceID, PhysicalResourceID, ResourceType, ResourceStatus string }
+
 func (r *reader) addResources(doc Document, items []json.RawMessage) error {
-	rest, line := doc.JSON, 1
+	rest, line := doc.Text, 1
+	byStack := map[string]*listing{}
 	for _, item := range items {
 		skipped := max(0, bytes.Index(rest, item))
 		line += countLines(rest[:skipped])
 		rest = rest[skipped:]
-
-		var out struct{ StackName, LogicalResourceID, PhysicalResourceID, ResourceType, ResourceStatus string }
-		if err := json.Unmarshal(item, &out); err != nil || out.LogicalResourceID == "" || out.ResourceType == "" {
+		var out resourceOutput
+		err := json.Unmarshal(item, &out)
+		idAt := bytes.Index(item, []byte(`"LogicalResourceId"`))
+		// Mocks of AWS list a blank entry for a resource that they did not create.
+		if blank := out == (resourceOutput{ResourceStatus: out.ResourceStatus}); err == nil && blank && idAt >= 0 {
+			continue
+		}
+		if err != nil || out.LogicalResourceID == "" || out.ResourceType == "" {
 			return fmt.Errorf("%s:%d: this resource lacks its logical ID or its type; save the output of %s without --query",
 				doc.Name, line, listResources)
 		}
-		if out.ResourceStatus == "DELETE_COMPLETE" || out.PhysicalResourceID == "" || isPseudo(out.ResourceType) {
+		if out.ResourceStatus == "DELETE_COMPLETE" || out.PhysicalResourceID == "" {
 			continue
 		}
 		// Both commands may have been given for one stack, and only one names it.
 		identity := [3]string{out.ResourceType, out.LogicalResourceID, out.PhysicalResourceID}
-		if i, ok := r.seen[identity]; ok {
-			r.resources[i].Stack = cmp.Or(r.resources[i].Stack, out.StackName)
+		if earlier := r.seen[identity]; earlier != nil {
+			earlier.listing.stack = cmp.Or(earlier.listing.stack, out.StackName)
 			continue
 		}
-		r.seen[identity] = len(r.resources)
-		r.resources = append(r.resources, Resource{
-			Stack: out.StackName, LogicalID: out.LogicalResourceID, PhysicalID: out.PhysicalResourceID, Type: out.ResourceType,
-			File: doc.Name, Line: line + countLines(item[:max(0, bytes.Index(item, []byte(`"LogicalResourceId"`)))]),
-		})
+		l := byStack[out.StackName]
+		if l == nil {
+			l = &listing{stack: out.StackName, stacks: r.stacks}
+			byStack[out.StackName], r.listings, r.order = l, append(r.listings, l), append(r.order, "")
+		}
+		r.seen[identity] = &Resource{
+			LogicalID: out.LogicalResourceID, PhysicalID: out.PhysicalResourceID, Type: out.ResourceType,
+			File: doc.Name, Line: line + countLines(item[:max(0, idAt)]), listing: l,
+		}
+		l.resources = append(l.resources, r.seen[identity])
 	}
 	return nil
 }
 
 func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
 
-func isPseudo(resourceType string) bool {
-	return resourceType == "AWS::CDK::Metadata" || strings.HasPrefix(resourceType, "AWS::CloudFormation::WaitCondition")
-}
-
 func (r *reader) input() Input {
-	var onlyStack string
-	if names := slices.Collect(maps.Keys(r.stacks)); len(names) == 1 {
-		onlyStack = names[0]
-	}
-	in := Input{Resources: r.resources}
-	for i, resource := range in.Resources {
-		if resource.Stack == "" {
-			in.Resources[i].Stack = onlyStack
-		} else if _, ok := r.stacks[resource.Stack]; !ok {
-			r.stacks[resource.Stack] = Stack{Name: resource.Stack}
+	in := Input{Templates: r.templates}
+	// Where no listing can be told from another, enough of them still covers every stack.
+	allListed := len(r.unnamed()) >= len(r.unlisted())
+	for _, l := range r.listings {
+		for _, resource := range l.resources {
+			resource.Stack = l.stack
+			if child := resource.nestedStack(); child == "" || (!allListed && !r.isListed(child)) {
+				in.Resources = append(in.Resources, resource)
+			}
+		}
+		if len(l.templates) == 0 {
+			in.WithoutTemplate = append(in.WithoutTemplate, l.resources[0].File)
+		}
+		if _, known := r.stacks[l.stack]; !known && l.stack != "" {
+			r.stacks[l.stack] = Stack{Name: l.stack, Nested: slices.Contains(r.children(), l.stack)}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.stacks)) {
-		in.Stacks = append(in.Stacks, r.stacks[name])
+		stack := r.stacks[name]
+		stack.Listed = allListed || r.isListed(name)
+		in.Stacks = append(in.Stacks, stack)
 	}
+	in.WithoutTemplate = slices.Compact(in.WithoutTemplate)
 	return in
 }

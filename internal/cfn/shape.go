@@ -27,16 +27,19 @@ type output struct {
 
 type stackOutput struct {
 	StackName, StackStatus string
+	StackID, ParentID      string
 	Tags                   []struct{ Key, Value string }
+	Parameters             []struct{ ParameterKey, ParameterValue, ResolvedValue string }
+	Outputs                []struct{ OutputKey, OutputValue, ExportName string }
 }
 
 func decode(doc Document) (output, error) {
 	var out output
-	if err := json.Unmarshal(doc.JSON, &out); err != nil {
-		if json.Valid(doc.JSON) && !bytes.HasPrefix(bytes.TrimSpace(doc.JSON), []byte("{")) {
+	if err := json.Unmarshal(doc.Text, &out); err != nil {
+		if json.Valid(doc.Text) && !bytes.HasPrefix(bytes.TrimSpace(doc.Text), []byte("{")) {
 			return out, fmt.Errorf("%s: is only a piece of the output; save %s without --query", doc.Name, eitherCommand)
 		}
-		return out, fmt.Errorf("%w (expected the output of %s)", textfile.ExplainJSON(doc.Name, doc.JSON, err), eitherCommand)
+		return out, fmt.Errorf("%w (expected the output of %s)", textfile.ExplainJSON(doc.Name, doc.Text, err), eitherCommand)
 	}
 	command, lists := listResources, 0
 	for _, present := range []bool{out.Stacks != nil, out.StackResources != nil, out.StackResourceSummaries != nil} {
@@ -49,7 +52,7 @@ func decode(doc Document) (output, error) {
 	}
 	switch {
 	case lists == 0:
-		return out, fmt.Errorf("%s: %s; pass the output of %s", doc.Name, otherKind(doc.JSON), eitherCommand)
+		return out, fmt.Errorf("%s: %s; pass a template, or the output of %s", doc.Name, otherKind(doc.Text), eitherCommand)
 	case lists > 1:
 		return out, fmt.Errorf("%s: mixes the output of several commands; save each in its own file", doc.Name)
 	case out.NextToken != "":
@@ -75,8 +78,6 @@ func otherKind(data []byte) string {
 		{"StackResourceDetail", "is the output of describe-stack-resource, which has one resource only"},
 		{"ChangeSetId", "is a change set"},
 		{"StackSet", "is a stack set"},
-		{"TemplateBody", "is the output of get-template"},
-		{"Resources", "is a template, which says nothing of a deployed stack"},
 		{"terraform_version", "is a Terraform plan or state"},
 		{"StackName", "is only a piece of the output, as --query leaves it"},
 		{"LogicalResourceId", "is only a piece of the output, as --query leaves it"},

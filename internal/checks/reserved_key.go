@@ -29,7 +29,7 @@ import (
 var reservedKey = &Check{
 	Name:     "reserved key",
 	Rules:    []*diag.Rule{diag.ReservedKey},
-	Requires: []*Check{missingTags, stackOrigins, stackTags},
+	Requires: []*Check{missingTags, stackOrigins, stackTags, listedTags},
 	Run: func(p *Pass) {
 		if !p.Settings.Enabled(diag.ReservedKey) {
 			return
@@ -42,7 +42,7 @@ var reservedKey = &Check{
 		}
 		for i, tags := range p.finalTags(diag.ReservedKey) {
 			for _, e := range tags.Entries {
-				if i.Cloud().Reserves(e.Key) && !r.judged[diag.PositionAt(e.At)] {
+				if i.Cloud().Reserves(e.Key) && !r.judged[diag.PositionAt(e.At)] && !p.dropped[e.At.Attr] {
 					p.refuse(i, e, i.Cause(e.At).Says(diag.ReservedKey, refusesKey+"; remove it by hand", e.Key))
 				}
 			}
@@ -82,6 +82,9 @@ func (p reservedKeys) inModule(m *project.Module) {
 				p.inArgument(m, a)
 			}
 		}
+	}
+	for _, r := range m.Resources {
+		p.inSingleTag(r)
 	}
 	for _, t := range p.Code.Targets(m) {
 		if t.Cloud().ReservedPrefix != "" && t.Wants(diag.ReservedKey) {
@@ -143,6 +146,24 @@ func (p reservedKeys) inTagBlocks(t *model.Target) {
 		d := diag.AtPlace(place).OnKey(key).Says(diag.ReservedKey, refusesKey, key).Affecting(t.Addresses()...)
 		fix := edit.Fix{Edits: splice.Remove(b.Parent, b.Span), First: p.originComments(t.Instances(), place)}
 		p.ProposeUnless(p.Unwritable(diag.ReservedKey, d.Position), d, fix)
+	}
+}
+
+// inSingleTag reports a resource such as an aws_ec2_tag. Deleting it would destroy the tag, which AWS refuses too.
+func (p reservedKeys) inSingleTag(r *project.Resource) {
+	setter, setsTags := p.Code.TagSetter(r)
+	if !setsTags || p.Code.Unwanted(r.Decl) {
+		return
+	}
+	for _, in := range p.Code.Tree.Instances(r.Module) {
+		for _, e := range setter.Tags(in).Entries {
+			// Transfer Family keeps a server's host name under such keys, and lets this type set them.
+			isSetting := r.Type == "aws_transfer_tag" && strings.HasPrefix(e.Key, "aws:transfer:")
+			if catalog.Reserved(e.Key) && !isSetting {
+				p.Warn(diag.At(r.Decl).OnKey(e.Key).Affecting(p.Code.AddressesOf(r.Decl)...).Says(diag.ReservedKey,
+					refusesKey+`; take that tag out of the code, and if it is in the state, out of that with "state rm"`, e.Key))
+			}
+		}
 	}
 }
 

@@ -29,24 +29,21 @@ func matchStackResources(p *Pass) {
 	if len(resources) == 0 {
 		return
 	}
-	p.origins, p.imported = map[*project.Decl][]origin{}, map[cfn.Resource]bool{}
+	p.origins, p.marked = map[*project.Decl][]origin{}, map[*cfn.Resource]*project.Decl{}
 	var matched []*project.Decl
-	match := func(d *project.Decl, is func(cfn.Resource) bool) {
+	match := func(d *project.Decl, r *cfn.Resource) {
+		p.origins[d], matched = append(p.origins[d], origin{r.Stack, r.LogicalID}), append(matched, d)
+	}
+	matchAny := func(d *project.Decl, origins []origin) {
 		for _, r := range resources {
-			if is(r) {
-				p.imported[r], p.origins[d], matched = true, append(p.origins[d], origin{r.Stack, r.LogicalID}), append(matched, d)
+			if slices.ContainsFunc(origins, func(o origin) bool { return o.names(r) }) {
+				p.marked[r] = d
+				match(d, r)
 			}
 		}
 	}
-	matchAny := func(d *project.Decl, origins []origin) {
-		for _, o := range origins {
-			match(d, o.names)
-		}
-	}
+	p.lacking = matchImports(p, match)
 	for _, m := range p.Code.Modules {
-		for _, i := range p.Code.Imports(m) {
-			match(i.Block, func(r cfn.Resource) bool { return r.Matches(i.Type, i.ID) })
-		}
 		for _, r := range m.Resources {
 			matchAny(r.Decl, commentedOrigins(r.Base()))
 		}
@@ -68,6 +65,36 @@ func matchStackResources(p *Pass) {
 	}
 }
 
+// matchImports calls match for each block that a stack's resource is imported into, and returns the imports that are lacking.
+func matchImports(p *Pass, match func(*project.Decl, *cfn.Resource)) (lacking []cfn.Import) {
+	var imports []model.Import
+	var candidates []cfn.Candidate
+	for _, m := range p.Code.Modules {
+		for _, i := range p.Code.Imports(m) {
+			imports, candidates = append(imports, i), append(candidates, cfn.Candidate{Type: i.To.Root, Name: i.To.Name, IDs: i.IDs, Values: i.Values})
+		}
+	}
+	used, open := map[int]bool{}, map[string]int{}
+	for _, pairing := range cfn.Pair(p.Settings.Stacks.Resources, candidates) {
+		for _, n := range pairing.Candidates {
+			if used[n] = true; imports[n].Block != nil {
+				match(imports[n].Block, pairing.Resource)
+			}
+		}
+		if len(pairing.Candidates) == 0 {
+			lacking = append(lacking, pairing.Import)
+			open[pairing.To]++
+		}
+	}
+	// Where an ID cannot be worked out, nothing speaks against the import blocks of that type that are left, if there are enough of them.
+	for n, i := range imports {
+		if hasOrigin := i.Block != nil && commentedOrigins(i.Block.Base()) != nil; !used[n] && !hasOrigin && len(i.IDs) > 0 {
+			open[i.To.Root]--
+		}
+	}
+	return slices.DeleteFunc(lacking, func(i cfn.Import) bool { return i.ID == "" && open[i.To] <= 0 })
+}
+
 // An origin is where in CloudFormation a resource came from. Either part may be unknown.
 type origin struct{ stack, logicalID string }
 
@@ -84,7 +111,7 @@ func (o origin) String() string {
 	return strings.Join(parts, ", ")
 }
 
-func (o origin) names(r cfn.Resource) bool {
+func (o origin) names(r *cfn.Resource) bool {
 	return o.logicalID == r.LogicalID && (o.stack == "" || r.Stack == "" || o.stack == r.Stack)
 }
 

@@ -15,7 +15,7 @@ const (
 func shop() cfn.Input {
 	return cfn.Input{
 		Stacks:    []cfn.Stack{{Name: "shop", Tags: map[string]string{"Stage": "prod"}, Described: true}},
-		Resources: []cfn.Resource{{Stack: "shop", LogicalID: "Jobs", PhysicalID: "jobs", Type: "AWS::SQS::Queue"}},
+		Resources: []*cfn.Resource{{Stack: "shop", LogicalID: "Jobs", PhysicalID: "jobs", Type: "AWS::SQS::Queue"}},
 	}
 }
 

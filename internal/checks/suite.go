@@ -34,6 +34,7 @@ func suite() []*Check {
 		keyInUse,
 		stackOrigins,
 		stackTags,
+		listedTags,
 		reservedKey,
 		providerIgnore,
 		missingIgnore,
@@ -45,7 +46,9 @@ func suite() []*Check {
 		tooManyTags,
 		partitionUnsupported,
 		knockOn,
+		draftedConfig,
 		notImported,
+		notRetained,
 		notStaged,
 		comments,
 		policiesInCode,
@@ -73,15 +76,16 @@ type Pass struct {
 
 // Results are what checks leave for those that require them, and for the driver.
 type Results struct {
-	Keys      map[string][Presences]int     // missingKey: resources by what is known of each required key
-	AllKeys   [Presences]int                // missingKey: and by the worst that is known of any
-	Holding   map[string][]int              // keyInUse: by key, the selectors that hold its operation back
-	written   []*writtenTag                 // findTags
-	writtenAt map[diag.Position]*writtenTag // findTags
-	origins   map[*project.Decl][]origin    // stackOrigins
-	imported  map[cfn.Resource]bool         // stackOrigins
-	dropped   map[*syntax.Attr]bool         // stackTags, duplicateKey: arguments that go whole
-	ignoring  map[*model.Target]ignoreAfter // missingIgnore
+	Keys      map[string][Presences]int       // missingKey: resources by what is known of each required key
+	AllKeys   [Presences]int                  // missingKey: and by the worst that is known of any
+	Holding   map[string][]int                // keyInUse: by key, the selectors that hold its operation back
+	written   []*writtenTag                   // findTags
+	writtenAt map[diag.Position]*writtenTag   // findTags
+	origins   map[*project.Decl][]origin      // stackOrigins
+	lacking   []cfn.Import                    // stackOrigins: those that no import block stands for
+	marked    map[*cfn.Resource]*project.Decl // stackOrigins: the blocks that a comment or a reserved key names as counterparts
+	dropped   map[*syntax.Attr]bool           // stackTags, listedTags, duplicateKey: arguments that go whole
+	ignoring  map[*model.Target]ignoreAfter   // missingIgnore
 }
 
 // Rules lists every rule: errors, then warnings, then notes.

@@ -13,12 +13,19 @@ import (
 
 var UnexpectedChange = diag.NewRule("unexpected-change", diag.Error, "The plan changes more than tags.")
 
-// VerifyPlan reads a saved plan instead of code, and so is not in the suite. It returns how many resources change
-// in their tags alone, and a diagnostic for each other change and for each requirement that the planned tags break.
-func VerifyPlan(s *settings.Settings, file string) (tagOnly int, found []*diag.Diagnostic, err error) {
+// A Verdict is what a saved plan shows.
+type Verdict struct {
+	TagOnly  int // resources that change in their tags alone
+	Found    []*diag.Diagnostic
+	Harmless []plancheck.Problem
+}
+
+// VerifyPlan reads a saved plan instead of code, and so is not in the suite. It finds each change that is more than tags,
+// each requirement that the planned tags break, and whatever keeps a stack from being deleted.
+func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 	data, err := s.Read(file)
 	if err != nil {
-		return 0, nil, err
+		return Verdict{}, err
 	}
 	// A plan does not say which directory it is for.
 	everywhere := slices.DeleteFunc(slices.Clone(s.Require), func(r require.Rule) bool { return r.Within != "" || len(r.Outside) > 0 })
@@ -26,8 +33,9 @@ func VerifyPlan(s *settings.Settings, file string) (tagOnly int, found []*diag.D
 		return glob.Type(s.Skip, resourceType) || glob.Address(s.Skip, address) || glob.Address(s.Skip, project.WithoutIndexes(address))
 	})
 	if err != nil {
-		return 0, nil, err
+		return Verdict{}, err
 	}
+	var found []*diag.Diagnostic
 	add := func(rule *diag.Rule, p plancheck.Problem) {
 		// No choice of rules lets a destroyed resource pass.
 		if d := (&diag.Diagnostic{InputFile: file, Address: p.Address}); rule == UnexpectedChange || s.Enabled(rule) {
@@ -40,5 +48,8 @@ func VerifyPlan(s *settings.Settings, file string) (tagOnly int, found []*diag.D
 	for _, p := range result.Unknown {
 		add(diag.Unknown, p)
 	}
-	return result.TagOnly, found, nil
+	if s.Stacks.Given() {
+		found = append(found, stackGate(s, file, result.Managed)...)
+	}
+	return Verdict{result.TagOnly, found, result.Harmless}, nil
 }

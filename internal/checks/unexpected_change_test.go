@@ -31,7 +31,8 @@ func TestVerifyPlan(t *testing.T) {
 		if err := os.WriteFile(file, []byte(plan), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		tagOnly, found, err := VerifyPlan(tt.s, file)
+		verdict, err := VerifyPlan(tt.s, file)
+		tagOnly, found := verdict.TagOnly, verdict.Found
 		var got lines
 		for _, d := range found {
 			got = append(got, d.Rule.Name+" "+d.Address+": "+d.Message)

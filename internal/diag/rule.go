@@ -31,6 +31,7 @@ var (
 	InvalidValue  = NewRule("invalid-value", Error, "A tag's value is not allowed.")
 	ReservedKey   = NewRule("reserved-key", Error, "A key that AWS reserves is set.")
 	StackTags     = NewRule("stack-tags", Error, "A literal repeats the CloudFormation stack's tags.")
+	DraftedConfig = NewRule("drafted-config", Error, "Drafted configuration holds arguments that the provider refuses.")
 	MissingIgnore = NewRule("missing-ignore", Error, "A key that policy manages is not ignored.")
 
 	RenamedKey    = NewRule("renamed-key", Error, "A key has a new name.")

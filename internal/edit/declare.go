@@ -91,7 +91,17 @@ func (p *Plan) VariablesFile(s *reach.Source) *syntax.File {
 	if best != nil {
 		return best.File
 	}
-	return p.newFile(m)
+	return p.newFile(m, "variables")
+}
+
+// ImportsFile returns a module's imports.tf, which need not exist yet.
+func (p *Plan) ImportsFile(m *project.Module) *syntax.File {
+	for _, f := range m.Files {
+		if name := m.NameOf(f); (name == "imports.tf" || name == "imports.tofu") && f.Frozen() == "" && f.ReadOnly() == nil {
+			return f.File
+		}
+	}
+	return p.newFile(m, "imports")
 }
 
 func (p *Plan) mayDeclareIn(f *project.File, family catalog.Family) bool {
@@ -99,20 +109,20 @@ func (p *Plan) mayDeclareIn(f *project.File, family catalog.Family) bool {
 	return f.Frozen() == "" && !p.code.Exempt(end, diag.MissingTags) && p.withdrawn[declarationIn(f.File, family)] == nil
 }
 
-// newFile returns the module's one new file: variables.tf, else variables_tags.tf, variables_tags2.tf and so on.
-func (p *Plan) newFile(m *project.Module) *syntax.File {
+// newFile returns the module's one new file for a purpose: variables.tf, else variables_tags.tf, variables_tags2.tf and so on.
+func (p *Plan) newFile(m *project.Module, purpose string) *syntax.File {
 	for f, owner := range p.newFiles {
-		if owner.Code() == m.Code() {
+		if owner.Code() == m.Code() && strings.HasPrefix(path.Base(f.Path), purpose) {
 			return f
 		}
 	}
 	taken := func(stem string) bool { return m.Has(stem+".tf") || m.Has(stem+".tofu") }
-	stem := "variables"
+	stem := purpose
 	if taken(stem) {
-		stem = "variables_tags"
+		stem = purpose + "_tags"
 	}
 	for n := 2; taken(stem); n++ {
-		stem = fmt.Sprint("variables_tags", n)
+		stem = fmt.Sprint(purpose, "_tags", n)
 	}
 	f := &syntax.File{Path: path.Join(m.Code().Path, stem+".tf")}
 	p.newFiles[f] = m

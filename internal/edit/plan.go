@@ -86,6 +86,9 @@ type Fix struct {
 	Copied *syntax.Attr
 	Paste  func(value string) []splice.Edit
 
+	// BeyondTags is a resource in which the edits are meant to change arguments that are not about tags.
+	BeyondTags *project.Decl
+
 	Sources  []*reach.Source // to be declared if they are missing
 	After    []*Proposal     // whose edits must be written first
 	Awaits   *project.Module // a module that must be fixed in the same run
@@ -301,6 +304,11 @@ func (p *Proposal) Overwrites(at diag.Position) bool {
 func (p *Plan) Adjusts(m *project.Module, a *syntax.Attr) bool {
 	change := p.maps[argumentOf(m, a)]
 	return change != nil && (len(change.Filter) > 0 || change.Reads)
+}
+
+// GoesBeyondTags reports whether the plan means to change other arguments of a block than its tags.
+func (p *Plan) GoesBeyondTags(d *project.Decl) bool {
+	return d != nil && slices.ContainsFunc(p.FixesOf(d.Module.Dir, d.Address()), func(fix *Proposal) bool { return fix.fix.BeyondTags == d })
 }
 
 // MergedInto returns the source that the plan merges into an argument ahead of its own keys, or "".

@@ -31,6 +31,16 @@ func (c *Code) findCoOwners(m *project.Module) {
 	}
 }
 
+// TagSetter returns a resource as a co-owner, if it is one tag of another object, as an aws_ec2_tag is.
+func (c *Code) TagSetter(r *project.Resource) (CoOwner, bool) {
+	for _, f := range c.Settings.Catalog.Facts(r.Type, "") {
+		if f.Effect == catalog.TagsOther && !r.Data {
+			return CoOwner{r, f}, true
+		}
+	}
+	return CoOwner{}, false
+}
+
 // linked returns the resource whose own ID an argument is. One of its other attributes names another object.
 func linked(m *project.Module, a *syntax.Attr) *project.Resource {
 	if a == nil {
@@ -90,4 +100,9 @@ func (i Instance) OthersTags() *eval.Value {
 		all = append(all, o.Tags(i.In))
 	}
 	return eval.Merge(all...)
+}
+
+func (c *Code) setsOthersTags(r *project.Resource) bool {
+	_, sets := c.TagSetter(r)
+	return sets
 }

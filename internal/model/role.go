@@ -54,11 +54,6 @@ func (c *Code) isTagBlock(d *project.Decl, blockType string) bool {
 	return d.Resource != nil && c.setsOthersTags(d.Resource) && slices.Contains([]string{"key", "value", "tag"}, blockType)
 }
 
-// setsOthersTags reports whether a resource is one tag of another object, as an aws_ec2_tag is.
-func (c *Code) setsOthersTags(r *project.Resource) bool {
-	return slices.ContainsFunc(c.Settings.Catalog.Facts(r.Type, ""), func(f *catalog.Fact) bool { return f.Effect == catalog.TagsOther })
-}
-
 // SoundsLike judges by its name whether an input of a remote module takes tags, rather than selects or checks by them.
 func SoundsLike(f catalog.Family, name string) bool {
 	says := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }

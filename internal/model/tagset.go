@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
@@ -81,7 +82,7 @@ func (t *Target) written(scope eval.Scope) *eval.Value {
 		return &eval.Value{}
 	case t.Kind.Form == catalog.TagBlocks:
 		return tagBlocks(scope, t.Nested(t.Argument()))
-	case t.Kind.Form == catalog.KeyValueList:
+	case t.Kind.Form == catalog.KeyValueList, len(t.ListedTags()) > 0:
 		return KeyValues(scope.Eval(t.Site.Attr))
 	}
 	return scope.Once(t.Site.Attr)
@@ -113,8 +114,8 @@ func tagBlocks(scope eval.Scope, blocks []*syntax.Block) *eval.Value {
 func KeyValues(list *eval.Value) *eval.Value {
 	var entries []eval.Entry
 	for _, item := range list.Items {
-		key, hasKey := item.Entry("key")
-		value, hasValue := item.Entry("value")
+		key, hasKey := entryInAnyCase(item, "key")
+		value, hasValue := entryInAnyCase(item, "value")
 		if !hasKey || !hasValue {
 			continue
 		}
@@ -127,6 +128,13 @@ func KeyValues(list *eval.Value) *eval.Value {
 	m := eval.MapOf(entries)
 	m.Open, m.Sensitive = !complete, list.Sensitive
 	return m
+}
+
+func entryInAnyCase(m *eval.Value, name string) (eval.Entry, bool) {
+	if n := slices.IndexFunc(m.Entries, func(e eval.Entry) bool { return strings.EqualFold(e.Key, name) }); n >= 0 {
+		return m.Entries[n], true
+	}
+	return eval.Entry{}, false
 }
 
 // ReservedKeyIn returns the reserved key that one of its static tag blocks sets in every instance, or "".

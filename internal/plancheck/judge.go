@@ -1,6 +1,7 @@
 package plancheck
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,10 +31,11 @@ func (r *resource) judge(c causes) (message string, tagOnly bool) {
 		return fmt.Sprintf("has the planned actions %q, which cannot be checked", actions), false
 	}
 	names, tagsChanged := r.changedAttributes()
+	names = r.excuse(names)
 	if len(names) == 0 {
 		return "", tagsChanged
 	}
-	message = "changes more than tags: " + r.listAttributes(names) + r.likelyCause(names, c)
+	message = "changes more than tags: " + r.listAttributes(names) + cmp.Or(r.likelyCause(names, c), r.importAdvice(names))
 	if !r.catalogued && r.kind.Path == nil && slices.ContainsFunc(names, looksLikeTags) {
 		message += "; if this type keeps its tags there, pass its provider's schema with --schema"
 	}

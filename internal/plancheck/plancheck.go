@@ -7,6 +7,7 @@ package plancheck
 
 import (
 	"fmt"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -31,6 +32,8 @@ type Problem struct {
 type Result struct {
 	TagOnly  int // resources whose change is tags only
 	Problems []Problem
+	Harmless []Problem // changes that only come of importing; they have no rule
+	Managed  []Managed
 	Unknown  []Problem // required keys or values that even the plan does not know
 }
 
@@ -55,6 +58,12 @@ func Check(name string, planJSON []byte, types *catalog.Catalog, rules []require
 			result.Problems = append(result.Problems, Problem{unexpectedChange, change.Address, message})
 		} else if tagOnly {
 			result.TagOnly++
+		}
+		if len(r.excused) > 0 {
+			result.Harmless = append(result.Harmless, Problem{Address: change.Address, Message: strings.Join(r.excused, ", ")})
+		}
+		if m, is := r.managed(); is {
+			result.Managed = append(result.Managed, m)
 		}
 		if skip == nil || !skip(change.Type, change.Address) {
 			r.checkRequired(rules, &result)

@@ -16,6 +16,7 @@ type resource struct {
 	catalogued    bool
 	before, after object // after holds unknown values, and is nil if the resource goes away
 	config        *configuration
+	excused       []string               // the attributes whose change is harmless, with the reasons
 	block         *tfjson.ConfigResource // nil if the plan does not show it
 }
 

@@ -186,7 +186,7 @@ func (p *Planner) siteBlocker(d *project.Decl, site flow.Site, holder *syntax.Bl
 	}
 	t := p.code.Target(d)
 	wantsMap := t == nil || t.Kind.Form == catalog.Map
-	if site.Attr != nil && wantsMap && !p.code.MayBeTags(d.Module, site.Attr) {
+	if site.Attr != nil && wantsMap && !p.code.MayBeTags(d.Module, site.Attr) && !p.becomesMap(t, site) {
 		return diag.HeldBack.Blocks("its %s is not a plain map, so nothing can be merged into it", site.Attr.Name)
 	}
 	return p.guard.CheckReaders(p.merging(site, s))
@@ -233,4 +233,11 @@ func (p *Planner) neverNull(s *reach.Source, mergedWith *syntax.Attr) string {
 		return "coalesce(" + s.Text + ", {})"
 	}
 	return s.Text
+}
+
+// becomesMap reports whether another rule turns the list of tags at a site into a map. t may be nil.
+func (p *Planner) becomesMap(t *model.Target, site flow.Site) bool {
+	isListed := t != nil && t.Site.Attr == site.Attr && len(t.ListedTags()) > 0
+	return isListed && t.Wants(diag.DraftedConfig) && p.code.Settings.Enabled(diag.DraftedConfig) &&
+		p.plan.Unwritable(diag.DraftedConfig, diag.PositionOf(site.Attr)) == nil
 }

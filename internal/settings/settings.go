@@ -54,6 +54,7 @@ type Settings struct {
 	Catalog catalog.Catalog
 	Remote  remote.Cache
 	Stacks  cfn.Input
+	Imports bool
 	Notices []string // about the options and their files
 	// LabelClash is the error of a run that has anything to label, if two of Tags would be one label with two values.
 	LabelClash error

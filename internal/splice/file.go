@@ -24,18 +24,27 @@ func AddVariable(f *syntax.File, name, lines string, keepEnd bool) Edit {
 	for keepEnd && before > 0 && bytes.Count(f.Src[variables[before-1].End:], []byte("\n")) <= patchContext {
 		before--
 	}
-	var at int
-	switch content := bytes.TrimRight(f.Src, " \t\r\n"); {
-	case before == 0 && len(variables) > 0:
-		at, declaration = t.aboveComments(variables[0].Start, ""), declaration[1:]+"\n\n"
-	case len(variables) > 0:
-		at, declaration = t.lineEnd(variables[before-1].End), "\n"+declaration
-	case len(bytes.TrimPrefix(content, []byte(bom))) == 0:
-		at, declaration = len(f.Src), declaration[1:]+"\n"
-	default:
-		at, declaration = t.lineEnd(len(content)), "\n"+declaration
+	switch {
+	case len(variables) == 0:
+		return AddAtEnd(f, lines)
+	case before == 0:
+		return t.topLevel(t.aboveComments(variables[0].Start, ""), declaration[1:]+"\n\n")
 	}
-	edit := t.between(at, declaration)
+	return t.topLevel(t.lineEnd(variables[before-1].End), "\n"+declaration)
+}
+
+// AddAtEnd puts a top-level block after all that is in f.
+func AddAtEnd(f *syntax.File, lines string) Edit {
+	t := text{f}
+	content, block := bytes.TrimRight(f.Src, " \t\r\n"), t.indented("", lines)
+	if len(bytes.TrimPrefix(content, []byte(bom))) == 0 {
+		return t.topLevel(len(f.Src), block[1:]+"\n")
+	}
+	return t.topLevel(t.lineEnd(len(content)), "\n"+block)
+}
+
+func (t text) topLevel(at int, lines string) Edit {
+	edit := t.between(at, lines)
 	edit.Paragraph = true
 	return edit
 }

@@ -2,6 +2,7 @@ package splice
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -68,4 +69,13 @@ func InList(a *syntax.Attr, element hclsyntax.Expression) (found bool) {
 		return nil
 	})
 	return found
+}
+
+// NewMap returns the change that puts a map in the place of an argument's value.
+func NewMap(a *syntax.Attr, pairs []Pair) MapChange {
+	t, value := text{a.File}, InlineObject(pairs)
+	if indent := t.indent(a.Start); !t.sameLine(a.Value.Start, a.Value.End) {
+		value = strings.TrimPrefix(t.indented(indent, Object(pairs)), "\n"+indent)
+	}
+	return NewExpression(a.Expr(), value)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/bench"
 	cataloggen "github.com/tagfix/tagfix/internal/catalog/gen"
+	draftgen "github.com/tagfix/tagfix/internal/drafted/gen"
 	remotegen "github.com/tagfix/tagfix/internal/remote/gen"
 	"github.com/tagfix/tagfix/packaging"
 )
@@ -22,11 +23,12 @@ func main() {
 	programs := map[string]func(args []string) error{
 		"bench":     bench.Run,
 		"catalog":   cataloggen.Run,
+		"drafts":    draftgen.Run,
 		"modules":   remotegen.Run,
 		"packaging": packaging.Run,
 	}
 	if len(os.Args) < 2 || programs[os.Args[1]] == nil {
-		fmt.Fprintln(os.Stderr, "usage: go run internal/tools/main.go bench|catalog|modules|packaging [ARGUMENT ...]")
+		fmt.Fprintln(os.Stderr, "usage: go run internal/tools/main.go bench|catalog|drafts|modules|packaging [ARGUMENT ...]")
 		os.Exit(2)
 	}
 	if err := programs[os.Args[1]](os.Args[2:]); err != nil {

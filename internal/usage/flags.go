@@ -138,7 +138,8 @@ func Groups(v *Values) []Group {
 			{Name: "partition", Arg: "NAME", one: &o.Partition, Help: "the AWS partition, where no region shows it"},
 			{Name: "schema", Arg: "FILE", many: &o.Schemas,
 				Help: `output of "providers schema -json", for other providers or versions`},
-			{Name: "cloudformation", Arg: "FILE", many: &o.CloudFormation, Help: "AWS CLI output about the stack being left"},
+			{Name: "cloudformation", Arg: "FILE", many: &o.CloudFormation, Help: "the stack being left: a template, or AWS CLI output"},
+			{Name: "imports", on: &o.Imports, Help: "write import blocks for the stack's resources"},
 		}},
 		{"Other jobs", []Flag{
 			{Name: "init", on: &v.Init, Help: "survey the project and write .tagfix.hcl"},

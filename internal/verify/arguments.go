@@ -19,10 +19,11 @@ func (c *comparison) checkArgument(p pair, a argument) {
 	if b := a.either().Parent; b == nil || b.Type == "variable" || a.inTerragrunt(p) {
 		return // a variable's value, from its block or from a file, is judged where it is used
 	}
-	if b := a.either().Parent; a.before == nil && b.Type == "data" && len(b.Labels) > 0 && catalog.ReadsDefaults(b.Labels[0]) {
-		return // the provider of a new reader of defaults
+	if b := a.either().Parent; a.before == nil && c.mayBeAdded(b) {
+		return
 	}
 	switch role := c.roleOf(p, a); {
+	case role == model.SetsOther && a.before != nil && a.edited() && c.plan.GoesBeyondTags(p.before.Module.Owner(a.before)):
 	case role == model.SetsOther && a.edited() && !c.plan.Adjusts(p.before.Module, a.before): // which must then keep its value
 		c.failArgument(p, a, "the edit would change %s, which is not about tags; this is a fault in tagfix: please report it")
 	case a.after == nil:

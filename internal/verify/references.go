@@ -11,13 +11,13 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// checkBlocks fails a module that loses a block, or gains one that is not a variable declared once, or a reader of provider defaults.
+// checkBlocks fails a module that loses a block, or gains one that is not a variable declared once, and may not be added.
 func (c *comparison) checkBlocks() {
 	for _, m := range c.before.Modules {
 		now := c.modules[m]
 		redeclares := func(v *project.Decl) bool { return now.Variable(v.Ref.Name) != v }
 		switch {
-		case resources(now) != resources(m) || len(now.Calls) != len(m.Calls) || len(now.Outputs) != len(m.Outputs):
+		case c.resources(now) != c.resources(m) || len(now.Calls) != len(m.Calls) || len(now.Outputs) != len(m.Outputs):
 			c.failModule(m, "the edit would add or remove a block; this is a fault in tagfix: please report it")
 		case len(now.Variables) > len(m.Variables) && slices.ContainsFunc(now.Variables, redeclares):
 			c.failModule(m, "a variable would be declared twice; remove one declaration")
@@ -25,9 +25,15 @@ func (c *comparison) checkBlocks() {
 	}
 }
 
-func resources(m *project.Module) (n int) {
+// mayBeAdded holds for a reader of provider defaults, and with --imports for an import block and the data source that finds its ID.
+func (c *comparison) mayBeAdded(b *syntax.Block) bool {
+	isData := b.Type == "data" && len(b.Labels) > 0
+	return (isData && catalog.ReadsDefaults(b.Labels[0])) || (c.before.Settings.Imports && (isData || b.Type == "import"))
+}
+
+func (c *comparison) resources(m *project.Module) (n int) {
 	for _, r := range m.Resources {
-		if !r.Data || !catalog.ReadsDefaults(r.Type) {
+		if !c.mayBeAdded(r.Base()) {
 			n++
 		}
 	}

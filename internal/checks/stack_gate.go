@@ -1,0 +1,40 @@
+package checks
+
+import (
+	"github.com/tagfix/tagfix/internal/cfn"
+	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/plancheck"
+	"github.com/tagfix/tagfix/internal/settings"
+)
+
+// stackGate returns what stands in the way of deleting the stacks once a plan is applied.
+// No choice of rules lets any of it pass, since deleting a stack cannot be undone.
+func stackGate(s *settings.Settings, plan string, managed []plancheck.Managed) (found []*diag.Diagnostic) {
+	stacks := s.Stacks
+	var candidates []cfn.Candidate
+	for _, m := range managed {
+		candidates = append(candidates, cfn.Candidate{Type: m.Type, Name: m.Name, IDs: m.IDs, Values: m.Values, Live: true})
+	}
+	for _, p := range cfn.Pair(stacks.Resources, candidates) {
+		if len(p.Candidates) == 0 && !skipsResource(s, p.Resource) {
+			found = append(found, lacksImport(p.Import, "is not imported by the plan, or in its state").Failing(!p.StackOnly))
+		}
+	}
+	missing := func(rule *diag.Rule, file, format string, args ...any) {
+		found = append(found, (&diag.Diagnostic{InputFile: file}).Says(rule, format, args...).Failing(true))
+	}
+	const listing = "also pass the output of: aws cloudformation list-stack-resources --stack-name "
+	for _, stack := range stacks.Stacks {
+		if !stack.Listed {
+			missing(NotImported, plan, "the resources of stack %s are not known; %s", stack.Name, listing+diag.ShellWord(stack.Name))
+		}
+	}
+	if len(stacks.Stacks)+len(stacks.Resources) == 0 {
+		missing(NotImported, plan, "a template does not say what was deployed; %sNAME", listing)
+	}
+	for _, file := range stacks.WithoutTemplate {
+		missing(NotRetained, file, "no template fits these resources, so nothing shows that they are retained; "+
+			"also pass the output of: aws cloudformation get-template --template-stage Processed --stack-name NAME")
+	}
+	return append(found, unretained(stacks)...)
+}
