@@ -23,6 +23,7 @@ func TestEveryTreeParsesAndNeedsEdits(t *testing.T) {
 	b := &bench{scratch: t.TempDir()}
 	for name, files := range map[string]tree{
 		"monorepo": monorepo(7), "wide": wideFile(8), "locals": localsDiamond(diamondDepth), "calls": callsDiamond(diamondDepth),
+		"chain": chain(3), "deep": deepCalls(3), "stack": sharedStack(3),
 	} {
 		dir, err := b.write(name, files)
 		if err != nil {

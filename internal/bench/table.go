@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ type row struct {
 	subject, against func() (sample, error)
 	limit, aim       float64
 	limitMiB         int64
+	byCPU            bool // the ratio is of CPU time, not of wall time
 	note             string
 }
 
@@ -66,9 +68,30 @@ func (b *bench) rows(repo *repository) []row {
 			limit:   12, aim: 10, note: fmt.Sprintf("against %d deep", diamondDepth/10),
 		}
 	}
+	tenfold := func(name string, shape func(int) tree, size int) row {
+		return row{
+			name:    fmt.Sprintf("%s of %d", name, size),
+			subject: generated(name, shape(size), "./..."), against: generated(name+"-tenth", shape(size/10), "./..."),
+			limit: 20, aim: 10, byCPU: true, note: fmt.Sprintf("CPU, against %d", size/10),
+		}
+	}
+	prepared := func(prepare func() (string, error), args ...string) func() (sample, error) {
+		return func() (sample, error) {
+			dir, err := prepare()
+			if err != nil {
+				return sample{}, err
+			}
+			return b.timeTagfix(dir, args...)
+		}
+	}
+	fixed := prepared(func() (string, error) { return b.afterFix(repo) }, "--check", "./...")
+	staged := prepared(func() (string, error) { return b.withStagedResource(repo, path.Dir(repo.worst)) }, "--staged")
 	return []row{
 		{name: "tofu fmt", subject: baseline, against: baseline, note: "the baseline"},
-		{name: "whole diff", subject: whole, against: baseline, limit: 0.25, aim: 0.07, limitMiB: 300},
+		{name: "whole diff", subject: whole, against: baseline, limit: 0.15, aim: 0.07, limitMiB: 250},
+		{name: "whole diff, --source auto", subject: inRepo("--source", "auto", "./..."), against: baseline, limit: 0.15, aim: 0.07, limitMiB: 250},
+		{name: "check after -w", subject: fixed, against: baseline, limit: 0.08, aim: 0.04},
+		{name: "staged, one new resource", subject: staged, against: baseline, limit: 0.04, aim: 0.01, note: path.Dir(repo.worst)},
 		{name: "check three required keys", subject: inRepo(required...), against: baseline, limit: 0.25, aim: 0.07},
 		{name: "one file, typical", subject: inRepo(repo.typical), against: baseline, limit: 0.04, aim: 0.01, note: repo.typical},
 		{name: "one file, most callers", subject: inRepo(repo.worst), against: baseline, limit: 0.04, aim: 0.01, note: repo.worst},
@@ -83,6 +106,9 @@ func (b *bench) rows(repo *repository) []row {
 		},
 		diamond("locals", localsDiamond),
 		diamond("calls", callsDiamond),
+		tenfold("chain", chain, 2000),
+		tenfold("call depth", deepCalls, 400),
+		{name: "300 roots of 300 modules", subject: generated("stack", sharedStack(300), "./..."), against: baseline, limitMiB: 250_000_000 >> 20},
 	}
 }
 
@@ -96,6 +122,9 @@ func (r row) print() error {
 		return err
 	}
 	ratio := s.wall.Seconds() / against.wall.Seconds()
+	if r.byCPU {
+		ratio = s.cpu.Seconds() / against.cpu.Seconds()
+	}
 	limit, aim, memory, notes := "", "", "", []string{r.note}
 	if r.limit > 0 {
 		limit, aim = fmt.Sprint(r.limit), fmt.Sprint(r.aim)

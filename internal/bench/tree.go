@@ -39,7 +39,7 @@ func wideFile(resources int) tree {
 			fmt.Fprintf(&text, "\nresource \"aws_sqs_queue\" \"q%d\" {\n  name = \"queue-%[1]d\"\n%s}\n", i, tags)
 		}
 		add("main.tf", awsProvider+"\nlocals {\n  tags = { owner = \"platform\" }\n}\n"+text.String())
-		add("variables.tf", "variable \"tags\" {\n  type    = map(string)\n  default = {}\n}\n")
+		add("variables.tf", tagsVariable)
 		return nil
 	}
 }
@@ -69,7 +69,7 @@ locals {
 func callsDiamond(depth int) tree {
 	return func(add func(name, content string)) error {
 		for i := range depth + 1 {
-			text := "variable \"tags\" {\n  type    = map(string)\n  default = {}\n}\n\nresource \"aws_sqs_queue\" \"q\" {}\n"
+			text := tagsVariable + "\n" + bareQueue
 			if i == 0 {
 				text += "\n" + awsProvider
 			}
@@ -80,6 +80,52 @@ func callsDiamond(depth int) tree {
 			}
 			add(fmt.Sprintf("level%d/main.tf", i), text)
 		}
+		return nil
+	}
+}
+
+const tagsVariable = "variable \"tags\" {\n  type    = map(string)\n  default = {}\n}\n"
+
+// chain is resources that each take the tags of the one before.
+func chain(resources int) tree {
+	return func(add func(name, content string)) error {
+		var text strings.Builder
+		for i := range resources {
+			fmt.Fprintf(&text, "\nresource \"aws_sqs_queue\" \"q%d\" {\n  tags = aws_sqs_queue.q%d.tags\n}\n", i+1, i)
+		}
+		add("main.tf", awsProvider+"\nresource \"aws_sqs_queue\" \"q0\" {\n  tags = { Name = \"queue\" }\n}\n"+text.String())
+		return nil
+	}
+}
+
+func call(name, source string) string {
+	return fmt.Sprintf("\nmodule %q {\n  source = %q\n}\n", name, source)
+}
+
+const bareQueue = "resource \"aws_sqs_queue\" \"q\" {}\n"
+
+// deepCalls is modules that each call the next.
+func deepCalls(depth int) tree {
+	return func(add func(name, content string)) error {
+		add("root/main.tf", awsProvider+call("next", "../level0"))
+		for i := range depth {
+			add(fmt.Sprintf("level%d/main.tf", i), bareQueue+call("next", fmt.Sprint("../level", i+1)))
+		}
+		add(fmt.Sprintf("level%d/main.tf", depth), bareQueue)
+		return nil
+	}
+}
+
+// sharedStack is n root modules that call one stack of n modules.
+func sharedStack(n int) tree {
+	return func(add func(name, content string)) error {
+		var stack strings.Builder
+		for i := range n {
+			add(fmt.Sprintf("root%d/main.tf", i), awsProvider+call("stack", "../stack"))
+			add(fmt.Sprintf("part%d/main.tf", i), bareQueue)
+			stack.WriteString(call(fmt.Sprint("part", i), fmt.Sprint("../part", i)))
+		}
+		add("stack/main.tf", stack.String())
 		return nil
 	}
 }
