@@ -8,7 +8,7 @@ import (
 )
 
 // paceCollector collects garbage less often than Go would while the heap is small,
-// since nearly all that a run allocates is short-lived, and at the usual pace once it is large.
+// since nearly all that a run allocates is short-lived, and more often once it is large.
 func paceCollector() {
 	const roomy = 220 << 20
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
@@ -17,7 +17,7 @@ func paceCollector() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(250)
-	debug.SetMemoryLimit(max(roomy, 2*int64(live[0].Value.Uint64())))
+	debug.SetMemoryLimit(max(roomy, int64(live[0].Value.Uint64())*3/2))
 	// This runs after the next collection.
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

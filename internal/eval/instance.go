@@ -22,6 +22,9 @@ type Tree struct {
 	spare       int
 	mayMark     bool // some value may be sensitive or ephemeral
 
+	// Values that would otherwise be made once for every resource.
+	pending, null, noTags *Value
+
 	modules []*project.Module
 	runs    []*Tree
 	assumed map[*project.Module]*project.VarFile // in a tree of Runs
@@ -37,9 +40,10 @@ type Instance struct {
 
 	entry     *entry
 	caller    Scope
-	children  map[*project.Call][]*Instance
-	values    map[*syntax.Attr]*Value
-	variables map[*project.Decl]*Value
+	children  memo[*project.Call, []*Instance]
+	values    memo[*syntax.Attr, *Value]
+	variables memo[*project.Decl, *Value]
+	turns     memo[*syntax.Attr, []Scope] // of each for_each
 	inputs    *Value
 	outlines  map[*project.Decl]*Value // of resources and calls
 }
@@ -74,6 +78,7 @@ func (t *Tree) empty() *Tree {
 	return &Tree{
 		root: t.root, modules: t.modules, environment: t.environment, types: t.types, mayMark: t.mayMark,
 		spare: sparePerTree, instances: map[*project.Module][]*Instance{},
+		pending: unknown(), null: &Value{Kind: Null}, noTags: &Value{Kind: Map},
 	}
 }
 
@@ -110,7 +115,6 @@ func (t *Tree) Instances(m *project.Module) []*Instance { return t.instances[m] 
 
 func (e *entry) add(in *Instance) *Instance {
 	in.entry = e
-	in.children, in.values, in.variables = map[*project.Call][]*Instance{}, map[*syntax.Attr]*Value{}, map[*project.Decl]*Value{}
 	e.tree.instances[in.Module] = append(e.tree.instances[in.Module], in)
 	return in
 }
@@ -128,10 +132,10 @@ func (in *Instance) KeyedAddress() string {
 
 // Children returns the instances that a call makes: one for each known element of its for_each, and at least one.
 func (in *Instance) Children(c *project.Call) []*Instance {
-	if children, done := in.children[c]; done || c.Child == nil {
+	if children, done := in.children.get(c); done || c.Child == nil {
 		return children
 	}
-	in.children[c] = nil // ends cycles through for_each
+	in.children.set(c, nil) // ends cycles through for_each
 	scopes := in.Scope().Repeat(c.Attr("for_each"), "each")
 	if len(scopes) == 0 {
 		scopes = []Scope{in.Scope()}
@@ -145,7 +149,7 @@ func (in *Instance) Children(c *project.Call) []*Instance {
 		}
 		children = append(children, in.entry.add(child))
 	}
-	in.children[c] = children
+	in.children.set(c, children)
 	return children
 }
 

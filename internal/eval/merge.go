@@ -73,19 +73,7 @@ func merge(maps []*Value, depth int) *Value {
 	merged := &Value{Kind: Map}
 	for _, m := range maps {
 		m = m.asMap()
-		merged.Entries = zip(merged.Entries, m.Entries, func(early, late *Entry) Entry {
-			switch {
-			case late == nil && m.Open:
-				return overridable(*early)
-			case late == nil:
-				return *early
-			case late.Maybe && early != nil:
-				return Entry{Key: late.Key, Value: join(early.Value, late.Value, depth), At: early.At, Maybe: early.Maybe}
-			case late.Maybe && merged.Open:
-				return overridable(*late)
-			}
-			return *late
-		})
+		merged.Entries = mergeEntries(merged, m, depth)
 		merged.Open, merged.rest = merged.Open || m.Open, cmp.Or(m.rest, merged.rest)
 		merged.mark(m.ownMarks())
 		merged.Parts = joinParts(merged.Parts, m.Parts)
@@ -93,9 +81,34 @@ func merge(maps []*Value, depth int) *Value {
 	return merged
 }
 
+func mergeEntries(first, second *Value, depth int) []Entry {
+	switch {
+	case len(first.Entries) == 0 && !first.Open:
+		return slices.Clip(second.Entries)
+	case len(second.Entries) == 0 && !second.Open:
+		return first.Entries
+	}
+	return zip(first.Entries, second.Entries, func(early, late *Entry) Entry {
+		switch {
+		case late == nil && second.Open:
+			return overridable(*early)
+		case late == nil:
+			return *early
+		case late.Maybe && early != nil:
+			return Entry{Key: late.Key, Value: join(early.Value, late.Value, depth), At: early.At, Maybe: early.Maybe}
+		case late.Maybe && first.Open:
+			return overridable(*late)
+		}
+		return *late
+	})
+}
+
 // overridable returns an entry whose value an unknown map may replace. The
 // value that it had stays on as one choice.
 func overridable(e Entry) Entry {
+	if v := e.Value; v.Kind == Unknown && v.Open && v.ownMarks() == 0 && v.span == nil && v.shape == 0 && !v.loose && !v.Fails {
+		return e // it is that already
+	}
 	choices, _ := e.Value.Possible()
 	was := e.Value
 	e.Value = &Value{Choices: choices, Open: true, At: was.At, MaybeNull: was.Nullable(), rest: was.rest}
@@ -120,6 +133,9 @@ func zip(a, b []Entry, combine func(a, b *Entry) Entry) []Entry {
 }
 
 func joinParts(a, b []Place) []Place {
+	if len(a) == 0 && len(b) <= maxParts {
+		return b
+	}
 	a = slices.Clip(a)
 	for _, p := range b {
 		if len(a) < maxParts && !slices.Contains(a, p) {

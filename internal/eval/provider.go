@@ -26,11 +26,11 @@ func (in *Instance) Defaults(name string) *Value {
 	p, holder := in.Provider(name)
 	switch {
 	case p == nil && (in.entry.module.Unit == nil || !in.entry.module.Unit.Opaque) && !in.entry.module.Broken():
-		return &Value{Kind: Map}
+		return in.entry.tree.noTags
 	case p == nil:
 		return &Value{Kind: Map, Open: true}
 	case p.Defaults() == nil:
-		return &Value{Kind: Map}
+		return in.entry.tree.noTags
 	case holder.Parent != nil && in.mergedBelow(holder):
 		return &Value{Kind: Map, Open: true}
 	case p.Defaults().Parent.Type == "content":

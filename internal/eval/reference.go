@@ -147,22 +147,22 @@ func (in *Instance) Named(ref syntax.Ref) *Value {
 	if d == nil {
 		return unknown()
 	}
-	if v := in.variables[d]; v != nil {
+	if v, done := in.variables.get(d); done {
 		return v
 	}
-	in.variables[d] = unknown() // ends cycles
+	in.variables.set(d, in.entry.tree.pending) // ends cycles
 	v := in.conform(d, in.given(d)).marked(in.declaredMarks(d))
-	in.variables[d] = v
+	in.variables.set(d, v)
 	return v
 }
 
 // shared evaluates an argument that does not depend on each or count, once.
 func (in *Instance) shared(a *syntax.Attr) *Value {
-	if v := in.values[a]; v != nil {
+	if v, done := in.values.get(a); done {
 		return v
 	}
-	in.values[a] = unknown() // ends cycles
+	in.values.set(a, in.entry.tree.pending) // ends cycles
 	v := in.Scope().Eval(a)
-	in.values[a] = v
+	in.values.set(a, v)
 	return v
 }

@@ -58,7 +58,7 @@ func (s Scope) frame(a *syntax.Attr) *frame {
 // Eval returns what is known of an argument's value. A missing argument is null.
 func (s Scope) Eval(a *syntax.Attr) *Value {
 	if a == nil {
-		return &Value{Kind: Null}
+		return s.entry.tree.null
 	}
 	if text, ok := a.Literal(); ok {
 		return textAt(text, Place{s.Module, a, a.Value.Start})
@@ -114,7 +114,19 @@ func (s Scope) Repeat(forEach *syntax.Attr, name string) []Scope {
 	if forEach == nil {
 		return []Scope{s}
 	}
-	collection := s.Eval(forEach)
+	if s.bindings != nil || s.Maybe || name != "each" {
+		return s.repeat(forEach, name)
+	}
+	scopes, done := s.turns.get(forEach)
+	if !done {
+		scopes = s.repeat(forEach, name)
+		s.turns.set(forEach, scopes)
+	}
+	return slices.Clone(scopes)
+}
+
+func (s Scope) repeat(forEach *syntax.Attr, name string) []Scope {
+	collection := s.Once(forEach)
 	limit := min(collection.count(), maxRepeats)
 	if limit > 1 && !s.entry.draw(limit*stepsPerTurn) {
 		limit = 0

@@ -17,10 +17,10 @@ func (in *Instance) fallback(d *project.Decl) *Value {
 
 // given returns a variable's value before conversion.
 func (in *Instance) given(d *project.Decl) *Value {
-	v := unknown()
+	var v *Value
 	switch {
-	case in.Merged || in.Parent != nil && in.Parent.Module.Broken():
-		return v
+	case in.Merged || (in.Parent != nil && in.Parent.Module.Broken()):
+		return unknown()
 	case in.Parent == nil:
 		v = in.entryValue(d)
 	case in.Call.Attr(d.Ref.Name) == nil:

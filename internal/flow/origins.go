@@ -200,9 +200,27 @@ func (g *Graph) resolve(p part) []Origin {
 	case name == "tags_all" && rest == "":
 		return slices.Concat(g.siteOrigins(ArgumentSite(r.Decl, "tags"), ""), g.Expand(m, Provider(r.ProviderName())))
 	case strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels"):
-		return append(self, g.siteOrigins(ArgumentSite(r.Decl, name), rest)...)
+		return append(self, g.shortened(m, g.siteOrigins(ArgumentSite(r.Decl, name), rest))...)
 	}
 	return nil
+}
+
+// shortened takes out of a long chain of resources that copy each other's tags those that no edit is planned for.
+// Otherwise each would list all that came before it.
+func (g *Graph) shortened(m *project.Module, origins []Origin) []Origin {
+	const long = 32
+	if len(origins) < long {
+		return origins
+	}
+	return slices.DeleteFunc(origins, func(o Origin) bool {
+		r := m.Resource(o.Ref)
+		if r == nil || r.Data {
+			return false
+		}
+		name, _ := attribute(r.Decl, o.Path)
+		_, planned := g.planned[ArgumentSite(r.Decl, name)]
+		return !planned && !g.sources[part{m, o.Ref, o.Path}]
+	})
 }
 
 // attribute returns the attribute or output that a path into a resource or call selects.

@@ -184,7 +184,7 @@ func (g *Graph) arrive(u Use) []Use {
 	case owner == nil || !direct:
 	case owner.Call != nil && !project.IsMetaArgument(a.Name):
 		return g.passed(owner.Call, a.Name, u)
-	case owner.Resource != nil && !owner.Resource.Data && u.At == "":
+	case setsResourceArgument(u) && m.Resource(u.Via.Ref) == nil: // from one resource to the next, readBack goes on by itself
 		return append([]Use{u}, g.readBack(owner.Resource, a.Name, u)...)
 	}
 	return []Use{u}
@@ -211,8 +211,39 @@ func (g *Graph) elementUses(u Use) []Use {
 	return uses
 }
 
-// readBack follows a resource's argument to the expressions that read it.
-func (g *Graph) readBack(r *project.Resource, name string, so Use) []Use {
+func setsResourceArgument(u Use) bool {
+	if !u.Whole() || u.Attr.Parent.Parent != nil {
+		return false
+	}
+	owner := u.Module.Owner(u.Attr)
+	return owner != nil && owner.Resource != nil && !owner.Resource.Data
+}
+
+// readBack follows a resource's argument to the expressions that read it, and on through the resources that copy it.
+// Those are gathered in one list: with a list for each, a chain of them would cost its square.
+func (g *Graph) readBack(r *project.Resource, name string, so Use) (uses []Use) {
+	var seen map[Use]bool
+	var follow func(r *project.Resource, name string, so Use)
+	follow = func(r *project.Resource, name string, so Use) {
+		for _, u := range then(so, g.readers(r, name)) {
+			if seen[u] {
+				continue
+			}
+			uses = append(uses, u)
+			if u.Module == r.Module && u.Via.Ref == r.Ref && setsResourceArgument(u) {
+				if seen == nil {
+					seen = map[Use]bool{}
+				}
+				seen[u] = true
+				follow(u.Module.Owner(u.Attr).Resource, u.Attr.Name, u)
+			}
+		}
+	}
+	follow(r, name, so)
+	return uses
+}
+
+func (g *Graph) readers(r *project.Resource, name string) []Use {
 	if name != "tags_all" && !strings.HasSuffix(name, "tags") && !strings.HasSuffix(name, "labels") {
 		return nil
 	}
@@ -220,7 +251,7 @@ func (g *Graph) readBack(r *project.Resource, name string, so Use) []Use {
 	if name == "tags" {
 		uses = slices.Concat(uses, g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+"tags_all")}))
 	}
-	return then(so, uses)
+	return uses
 }
 
 // passed follows a module argument into the module, and back out through its outputs.

@@ -44,6 +44,7 @@ type Code struct {
 
 	// Answers that are worked out once.
 	tagSets      map[Instance][]TagSet
+	lastMerged   TagSet
 	belowSkipped map[*eval.Instance]bool
 	shapes       map[shapeQuestion]string
 	clouds       map[*project.Module][]catalog.Cloud

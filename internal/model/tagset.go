@@ -31,10 +31,18 @@ func (i Instance) TagSets() []TagSet {
 	for _, scope := range scopes {
 		written := i.written(scope)
 		defaults := i.defaults(written)
-		sets = append(sets, TagSet{written, defaults, eval.Merge(defaults, written.Tags()), scope.Index()})
+		sets = append(sets, TagSet{written, defaults, i.code.finalTags(defaults, written), scope.Index()})
 	}
 	i.code.tagSets[i] = sets
 	return sets
+}
+
+// finalTags saves merging the same two maps again, as neighbouring resources mostly have.
+func (c *Code) finalTags(defaults, written *eval.Value) *eval.Value {
+	if last := &c.lastMerged; last.Defaults != defaults || last.Written != written {
+		*last = TagSet{Written: written, Defaults: defaults, Final: eval.Merge(defaults, written.Tags())}
+	}
+	return c.lastMerged.Final
 }
 
 // defaults returns those of its provider, as far as they reach it beside the tags that it has itself.

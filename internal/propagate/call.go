@@ -91,7 +91,7 @@ func (p *Planner) usedAsTags(site flow.Site) bool {
 func (p *modulePlanner) lift(c *project.Call, below []waiting) []waiting {
 	var lifted []waiting
 	for _, w := range below {
-		w.origins, w.address = p.reach.Flow.Lift(c, w.origins), c.Address()+"."+w.address
+		w.origins, w.address, w.depth = p.reach.Flow.Lift(c, w.origins), c.Address()+"."+w.address, w.depth+1
 		if !p.reach.Everywhere(c.Module, p.source.Family, w.origins) {
 			lifted = append(lifted, w)
 		}
@@ -107,8 +107,11 @@ type chain struct {
 
 // keepWaiting hands a target on to the callers. It may come by countless chains of calls, of which a few are kept.
 func (p *modulePlanner) keepWaiting(w waiting) {
-	const most = 8
+	const most, deepest = 8, 16
 	key := chain{w.target, reach.Fingerprint(w.origins)}
+	if w.depth > deepest {
+		key.target = nil // a few stand for all that need the same, or each call would name everything below it
+	}
 	if p.chains[key]++; p.chains[key] <= most {
 		p.waiting = append(p.waiting, w)
 	}

@@ -47,6 +47,7 @@ type waiting struct {
 	target  *model.Target
 	address string        // from that module
 	origins []flow.Origin // what flows into the target, in that module's terms
+	depth   int           // of the calls from there
 }
 
 // A modulePlanner decides one family's edits in one module.
@@ -122,7 +123,7 @@ func (p *modulePlanner) target(t *model.Target) {
 		}
 		origins = t.Origins(p.reach.Flow)
 	}
-	p.waiting = append(p.waiting, waiting{t, t.Address(), origins})
+	p.waiting = append(p.waiting, waiting{target: t, address: t.Address(), origins: origins})
 }
 
 // buildsSource reports whether a target is the call of a module whose output the shared tags are.

@@ -69,6 +69,9 @@ func (p *Planner) valueAfter(s *reach.Source, in *eval.Instance) *eval.Value {
 	if p.sourcesAfter[key] != nil {
 		return p.sourcesAfter[key]
 	}
+	if onlyPassedOn := s.Missing && s.Wraps.Text == "" && s.Input != ""; onlyPassedOn && in.Parent != nil {
+		return p.SourceAfter(in.Parent, s.Family)
+	}
 	now := eval.Merge()
 	if !s.Missing {
 		now = s.Value(in)

@@ -27,14 +27,18 @@ const moduleStart, moduleEnd = "start", "end"
 // It visits only what the new references lead to.
 type cycleFinder struct {
 	*comparison
-	order     map[node]int // when each was first visited, from 1
-	component map[node]int // the order of its component's first node, once that is complete
-	members   map[int][]node
-	stack     []node
+	visits  map[node]visit
+	members map[int32][]node // of the components that have more than one
+	stack   []node
+}
+
+type visit struct {
+	order     int32 // when it was first visited, from 1
+	component int32 // the order of its component's first node, once that is complete
 }
 
 func newCycleFinder(c *comparison) *cycleFinder {
-	return &cycleFinder{comparison: c, order: map[node]int{}, component: map[node]int{}, members: map[int][]node{}}
+	return &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
 }
 
 // check fails each edited argument with a new reference that leads back to it.
@@ -45,12 +49,13 @@ func (f *cycleFinder) check(p pair) {
 		}
 		for _, ref := range a.newRefs() {
 			for _, to := range targets(p.after, a.after, ref) {
-				if f.order[to] == 0 {
+				if f.visits[to].order == 0 {
 					f.visit(to)
 				}
-				inCycle := func(holder node) bool { return f.component[holder] == f.component[to] }
+				component := f.visits[to].component
+				inCycle := func(holder node) bool { return f.visits[holder].component == component }
 				if slices.ContainsFunc(holders(p.after, a.after), inCycle) {
-					f.failCycle(p, a.argument, ref, f.members[f.component[to]])
+					f.failCycle(p, a.argument, ref, append(slices.Clip(f.members[component]), to))
 				}
 			}
 		}
@@ -73,22 +78,22 @@ func (f *cycleFinder) failCycle(p pair, a argument, ref syntax.Ref, members []no
 }
 
 // visit returns the earliest node on the stack that n leads to.
-func (f *cycleFinder) visit(n node) (earliest int) {
-	f.order[n] = len(f.order) + 1
-	earliest = f.order[n]
-	height := len(f.stack)
-	f.stack = append(f.stack, n)
+func (f *cycleFinder) visit(n node) (earliest int32) {
+	order, height := int32(len(f.visits)+1), len(f.stack)
+	f.visits[n], f.stack, earliest = visit{order: order}, append(f.stack, n), order
 	for _, next := range f.dependencies(n) {
-		if f.order[next] == 0 {
+		if seen := f.visits[next]; seen.order == 0 {
 			earliest = min(earliest, f.visit(next))
-		} else if onStack := f.component[next] == 0; onStack {
-			earliest = min(earliest, f.order[next])
+		} else if onStack := seen.component == 0; onStack {
+			earliest = min(earliest, seen.order)
 		}
 	}
-	if earliest == f.order[n] {
-		f.members[earliest] = slices.Clone(f.stack[height:])
+	if earliest == order {
+		if len(f.stack) > height+1 {
+			f.members[order] = slices.Clone(f.stack[height:])
+		}
 		for _, member := range f.stack[height:] {
-			f.component[member] = earliest
+			f.visits[member] = visit{f.visits[member].order, order}
 		}
 		f.stack = f.stack[:height]
 	}
