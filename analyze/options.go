@@ -74,6 +74,8 @@ type Options struct {
 	ISOUntaggable, ISOTaggable []string
 	// Schemas are files that hold the output of "providers schema -json".
 	Schemas []string
+	// ResourceTags says where other resource types keep their tags. Later ones win.
+	ResourceTags []ResourceTags
 
 	// IgnoreKeys are the keys that policy manages.
 	IgnoreKeys []IgnoreKey
@@ -128,10 +130,16 @@ type ModuleInput struct {
 	Labels bool // the input takes Google labels
 }
 
+// ResourceTags names the argument in which some resource types take a map of tags.
+type ResourceTags struct {
+	Type      string // a glob of resource types
+	Attribute string // such as "labels", or "metadata.labels" for one in a nested block
+}
+
 // An IgnoreKey is a tag key that something outside Terraform sets.
 type IgnoreKey struct {
 	Key       string   // a trailing "*" or "/" makes it a prefix
-	Providers []string // "aws", "azurerm" or "google"; none means all
+	Providers []string // "alicloud", "aws", "azurerm", "google" or "oci"; none means all
 	Types     []string // globs of resource types; none means all
 }
 

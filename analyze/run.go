@@ -114,6 +114,9 @@ func (o Options) settings() (*settings.Settings, error) {
 			err = cmp.Or(err, s.AddValues(path.Glob, settings.Values{Tags: path.Tags, Expressions: path.TagExpressions}))
 		}
 	}
+	for _, r := range o.ResourceTags {
+		err = cmp.Or(err, s.Catalog.Declare(r.Type, r.Attribute))
+	}
 	for _, k := range o.IgnoreKeys {
 		err = cmp.Or(err, s.AddIgnoreKey(k.Key, k.Providers, k.Types))
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tagfix/tagfix/internal/catalog/schema"
 	"github.com/tagfix/tagfix/internal/glob"
 )
@@ -43,6 +45,19 @@ type Type struct {
 
 	Followers []Follower
 	Limits    Limits
+}
+
+// Namespaces reports whether a key belongs at NamespacedPath.
+func (t *Type) Namespaces(key string) bool {
+	return t.NamespacedPath != nil && strings.Contains(key, ".")
+}
+
+// PathOf returns where a key belongs.
+func (t *Type) PathOf(key string) []string {
+	if t.Namespaces(key) {
+		return t.NamespacedPath
+	}
+	return t.Path
 }
 
 // Follower is a place for the tags of something that a resource creates, which its own tags do not reach.
@@ -116,11 +131,19 @@ func (c *Catalog) AddSchema(name string, schemaJSON []byte) error {
 	return nil
 }
 
-// Declare says that the types that fit a glob take a plain map of tags at an attribute, which may be a path
-// such as "spec.tags". It overrides the built-in types, the schemas and earlier declarations as to where tags live.
-func (c *Catalog) Declare(typeGlob, attribute string) {
+// Declare says that the types that fit a glob take a plain map of tags at an attribute, which may be in a
+// block, as in "spec.tags". It overrides the built-in types, the schemas and earlier declarations as to where tags live.
+func (c *Catalog) Declare(typeGlob, attribute string) error {
+	isMalformed := func(name string) bool { return !hclsyntax.ValidIdentifier(name) }
+	switch steps := strings.Split(attribute, "."); {
+	case glob.Malformed([]string{typeGlob}) != "" || strings.ContainsAny(typeGlob, ". "):
+		return fmt.Errorf(`resource %q: that is not a resource type or a glob of them, such as "hcloud_*"`, typeGlob)
+	case len(steps) > 2 || slices.ContainsFunc(steps, isMalformed):
+		return fmt.Errorf(`resource %q: %q is not the name of an argument, such as "labels" or "metadata.labels"`, typeGlob, attribute)
+	}
 	c.declared = append(c.declared, declaration{[]string{typeGlob}, attribute})
 	c.shared.Clear()
+	return nil
 }
 
 func (c *Catalog) declaredAttribute(resourceType string) (attribute string, found bool) {

@@ -28,6 +28,8 @@ type Provider struct {
 
 	ReservedPrefix string // keys that start so, in any letter case, cannot be set
 	IgnoreBlock    string // the provider's block that ignores keys and prefixes
+	// IgnoreNamespaced is the provider's argument that lists ignored keys of the form Namespace.Key.
+	IgnoreNamespaced string
 	// NoPrefixes says why ignore_changes cannot stand in for a prefix, and what to do instead.
 	NoPrefixes string
 	// LeavesOthersFrom is the major version from which keys set by others cause no diff; 0 for none.
@@ -87,7 +89,7 @@ var providers = []Provider{
 	// since Reserved applies it on every cloud.
 	{
 		// It has no Words: "oci" is also the scheme of any cloud's modules in a container registry, and "oracle" a database.
-		Type: "oci", Cloud: OCI,
+		Type: "oci", Cloud: OCI, IgnoreNamespaced: "ignore_defined_tags",
 		Limits:     Limits{Count: 10, KeyLength: 100, ValueLength: 256}, // of free-form tags
 		NoPrefixes: "oci" + wholeKeysOnly,
 	},

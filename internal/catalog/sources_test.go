@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -82,12 +83,16 @@ func TestDeclare(t *testing.T) {
 	if _, known := c.Shared("hcloud_server", Version{}); known {
 		t.Fatal("hcloud_server is known before it is declared")
 	}
-	c.Declare("hcloud_*", "labels")
-	c.Declare("hcloud_volume", "spec.labels")
-	c.Declare("google_storage_bucket", "tags")
-	c.Declare("awscc_*", "tags")
-	c.Declare("aws_ssm_activation", "tags")
-	c.Declare("oci_core_vcn", "freeform_tags")
+	if err := errors.Join(
+		c.Declare("hcloud_*", "labels"),
+		c.Declare("hcloud_volume", "spec.labels"),
+		c.Declare("google_storage_bucket", "tags"),
+		c.Declare("awscc_*", "tags"),
+		c.Declare("aws_ssm_activation", "tags"),
+		c.Declare("oci_core_vcn", "freeform_tags"),
+	); err != nil {
+		t.Fatal(err)
+	}
 	for name, want := range map[string]string{
 		"hcloud_server":           "labels",
 		"hcloud_volume":           "spec.labels",

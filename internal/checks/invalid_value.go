@@ -24,7 +24,7 @@ var invalidValue = &Check{
 				state, e := q.in(p.afterOperations(q.set.Final))
 				if state != Present {
 					// The edits may bring the key, with a value that is written somewhere already.
-					state, e = q.in(p.afterOperations(p.Planner.TagsAfter(q.Instance, q.set)))
+					state, e = q.in(p.planned(q))
 				}
 				if state == Present && q.Wants(diag.InvalidValue) {
 					checkValue(p, q, e)

@@ -97,9 +97,10 @@ func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
 		l.narrow()
 		return
 	}
-	if l.list.CoversAll() || !t.Wants(diag.MissingIgnore) {
+	if !t.Wants(diag.MissingIgnore) {
 		return
 	}
+	l.keys, l.prefixes = slices.DeleteFunc(l.keys, l.list.Blankets), slices.DeleteFunc(l.prefixes, l.list.Blankets)
 	if !l.Settings.IgnoreAllTags {
 		l.refusePrefixes(refusals)
 	}
@@ -132,7 +133,15 @@ func (l *listEdit) ignoreAll() {
 	if !slices.ContainsFunc(l.target.Instances(), func(i model.Instance) bool { return !i.LeavesOthersKeys() }) {
 		return
 	}
-	l.change.Add = []string{edit.IgnoreEntry(l.target, "")}
+	if !l.list.CoversAll() {
+		l.change.Add = []string{edit.IgnoreEntry(l.target, "")}
+	}
+	if !l.list.CoversNamespaced() {
+		l.change.Add = append(l.change.Add, l.target.Kind.NamespacedPath...)
+	}
+	if len(l.change.Add) == 0 {
+		return
+	}
 	l.change.Remove = slices.AppendSeq(slices.AppendSeq(l.change.Remove, maps.Values(l.list.Keys)), maps.Values(l.list.Dotted))
 	l.list.Keys = nil
 	l.because(diag.MissingIgnore, "changes to its %s are not ignored", l.target.Family)

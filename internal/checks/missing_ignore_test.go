@@ -30,3 +30,25 @@ func TestMissingIgnore(t *testing.T) {
 		},
 	})
 }
+
+func TestNamespacedKeysAreIgnoredWhereTheyLive(t *testing.T) {
+	vcn := func(list string) string { return resource("oci_core_vcn", ignoring(list)) }
+	found := lines{"missing-ignore oci_core_vcn.a"}
+	keys := []settings.IgnoreKey{{Key: "Ops.By"}, {Key: "Own"}}
+	expect(t, missingIgnore, &options{IgnoreKeys: keys}, []example{
+		{in: vcn(`all`)},
+		{in: vcn(`[defined_tags, freeform_tags["Own"]]`)},
+		{in: vcn(`[defined_tags["Ops.By"], freeform_tags]`)},
+		{in: `provider "oci" { ignore_defined_tags = ["ops.by"] }` + "\n" + vcn(`[freeform_tags]`)},
+		{resource("oci_core_vcn"), found, vcn(`[defined_tags["Ops.By"], freeform_tags["Own"]]`)},
+		{vcn(`[freeform_tags]`), found, vcn(`[freeform_tags, defined_tags["Ops.By"]]`)},
+		{vcn(`[defined_tags]`), found, vcn(`[defined_tags, freeform_tags["Own"]]`)},
+	})
+	expect(t, missingIgnore, &options{IgnoreAllTags: true}, []example{
+		{in: vcn(`[defined_tags, freeform_tags]`)},
+		{vcn(`[freeform_tags, defined_tags["Ops.By"]]`), found, vcn(`[freeform_tags, defined_tags]`)},
+	})
+	expect(t, missingIgnore, &options{IgnoreKeys: keys[:1], Narrow: true}, []example{
+		{vcn(`[defined_tags]`), lines{"ignored-tags oci_core_vcn.a", "--narrow"}, vcn(`[defined_tags["Ops.By"]]`)},
+	})
+}

@@ -74,7 +74,11 @@ func (p *Pass) requirements(rule require.Rule) iter.Seq[requirement] {
 			if !applies || !rule.HoldsIn(i.In.Entry().Name) || i.Unwanted || i.ExemptFromTFLint(rule.TFLintRule) || i.Tagless() {
 				continue
 			}
-			for _, set := range i.TagSets() {
+			sets := i.TagSets()
+			if i.Kind.Namespaces(rule.Key) {
+				sets = i.NamespacedSets()
+			}
+			for _, set := range sets {
 				if !yield(requirement{i, set, rule}) {
 					return
 				}
@@ -100,6 +104,14 @@ func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
 		return Uncertain, e
 	}
 	return Absent, e
+}
+
+// planned returns its tags once the edits are made. None is made to namespaced keys.
+func (p *Pass) planned(q requirement) *eval.Value {
+	if q.Kind.Namespaces(q.rule.Key) {
+		return q.set.Final
+	}
+	return p.afterOperations(p.Planner.TagsAfter(q.Instance, q.set))
 }
 
 // checkRequired returns the worst that is known of a key on each target.
@@ -142,7 +154,7 @@ func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
 	if renamed, _ := q.in(p.afterOperations(tags)); renamed == Present {
 		return // the old key has its own finding
 	}
-	after, _ := q.in(p.afterOperations(p.Planner.TagsAfter(q.Instance, q.set)))
+	after, _ := q.in(p.planned(q))
 	if adding := p.Values(q.Entry()).Proposals[key]; after != Absent && adding != nil {
 		for _, proposal := range adding {
 			p.Credit(proposal, []diag.Affected{q.Affected()}, q.Base().File)
@@ -154,6 +166,8 @@ func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
 	}
 	d, advice := q.Cause(), ""
 	switch near := q.rule.NearMiss(q.Kind, tags.Keys()); {
+	case q.Kind.Namespaces(key):
+		advice = "; add it to " + strings.Join(q.Kind.PathOf(key), ".")
 	case near != "" && !tags.Sensitive:
 		e, _ := tags.Entry(near)
 		d, advice = q.Cause(e.At), fmt.Sprintf("; is %q meant to be it? Then use --rename-key %s", near, diag.ShellWord(near+"="+key))

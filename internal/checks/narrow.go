@@ -25,7 +25,7 @@ func (l *listEdit) narrow() {
 			l.change.Remove = append(l.change.Remove, n)
 		}
 	}
-	blanket := l.list.Blanket
+	blanket := l.blankets()
 	if len(entries) > 0 {
 		l.change.Replace[blanket[0]], blanket = entries, blanket[1:]
 	}
@@ -36,10 +36,18 @@ func (l *listEdit) narrow() {
 	l.because(IgnoredTags, "it ignores all changes to its %s, not just to the keys that policy manages", l.target.Family)
 }
 
+// blankets returns the entries to narrow. That of namespaced keys stays unless policy names some.
+func (l *listEdit) blankets() []int {
+	if slices.ContainsFunc(l.keys, l.target.Kind.Namespaces) {
+		return slices.Concat(l.list.Blanket, l.list.NamespacedBlanket)
+	}
+	return l.list.Blanket
+}
+
 // mayNarrow warns where narrowing was asked for and is not safe.
 func (l *listEdit) mayNarrow() bool {
 	t := l.target
-	if !l.Settings.Narrow || len(l.list.Blanket) == 0 || l.list.All || !t.Wants(IgnoredTags) {
+	if !l.Settings.Narrow || len(l.blankets()) == 0 || l.list.All || !t.Wants(IgnoredTags) {
 		return false
 	}
 	if !slices.ContainsFunc(l.Settings.IgnoreKeys, func(k settings.IgnoreKey) bool { return t.Manages(k) }) {

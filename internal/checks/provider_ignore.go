@@ -69,7 +69,7 @@ func (p *Pass) providerCovers(i model.Instance, k settings.IgnoreKey) bool {
 	if k.Prefix {
 		ignored.Keys, ignored.MoreKeys = nil, false
 	}
-	if i.LeavesOthersKeys() || ignored.Has(key) {
+	if i.LeavesOthersKeys() || ignored.Has(key) || i.ProviderIgnoresNamespaced(key) {
 		return true
 	}
 	if !ignored.MoreKeys && !ignored.MorePrefixes {

@@ -21,7 +21,8 @@ var unknowns = &Check{
 			if key := (moduleType{r.Module, r.Type}); first[key] != nil {
 				p.Credit(first[key], p.Code.AddressesOf(r.Decl), r.Base().File)
 			} else {
-				d := diag.At(r.Decl).Says(diag.Unknown, "tagfix does not know whether %s takes tags; pass the provider's schema with --schema", r.Type)
+				d := diag.At(r.Decl).Says(diag.Unknown, "tagfix does not know whether %s takes tags; "+
+					"pass the provider's schema with --schema, or name the argument in a resource block of .tagfix.hcl", r.Type)
 				first[key] = p.Propose(d.Affecting(p.Code.AddressesOf(r.Decl)...).Failing(p.Settings.FailOnUnknown), edit.Fix{})
 			}
 		}

@@ -80,6 +80,7 @@ func Load(path string) (Config, error) {
 		"path":       func(b *hclsyntax.Block) { c.ByPath = append(c.ByPath, d.pathBlock(b)) },
 		"ignore_key": func(b *hclsyntax.Block) { c.IgnoreKeys = append(c.IgnoreKeys, d.ignoreKey(b)) },
 		"module":     func(b *hclsyntax.Block) { c.ModuleInputs = append(c.ModuleInputs, d.module(b)...) },
+		"resource":   func(b *hclsyntax.Block) { c.ResourceTags = append(c.ResourceTags, d.resource(b)) },
 	})
 	c.NoHoist = !hoist
 	if c.Narrow && c.IgnoreAllTags {
@@ -125,6 +126,17 @@ func (d *decoder) module(b *hclsyntax.Block) []analyze.ModuleInput {
 		modules = append(modules, analyze.ModuleInput{Source: b.Labels[0], Input: labels, Labels: true})
 	}
 	return modules
+}
+
+func (d *decoder) resource(b *hclsyntax.Block) analyze.ResourceTags {
+	r := analyze.ResourceTags{Type: b.Labels[0]}
+	d.body(b.Body, attributes{"tags": into(&r.Attribute, d.text)}, nil)
+	if len(b.Body.Attributes)+len(b.Body.Blocks) == 0 {
+		d.fail(b.TypeRange, `name the argument that takes the tags, as in tags = "labels"`)
+	} else if err := catalog.New().Declare(r.Type, r.Attribute); err != nil && r.Attribute != "" {
+		d.fail(b.TypeRange, "%v", err)
+	}
+	return r
 }
 
 func (d *decoder) ignoreKeys(a *hclsyntax.Attribute) (keys []analyze.IgnoreKey) {

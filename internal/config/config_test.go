@@ -54,6 +54,8 @@ func TestEveryKey(t *testing.T) {
 		Policies: []string{filepath.Join("infra", "policy", "tags.json")},
 		VarFiles: []string{filepath.Join("infra", "prod.tfvars")},
 		Schemas:  []string{"schema.json"},
+
+		ResourceTags: []analyze.ResourceTags{{Type: "hcloud_*", Attribute: "labels"}},
 	}}
 	for name, text := range map[string]string{
 		"plain":            string(src),
@@ -95,6 +97,10 @@ func TestMistakes(t *testing.T) {
 		`ignore_key "A" { providers = "azure" }`:  `did you mean "azurerm"?`,
 		`module "a" {}`:                           `name the module's input`,
 		`module "a" { tags = "var.tags" }`:        `"var.tags" is not the name of an input`,
+		`resource "a" {}`:                         `name the argument`,
+		`resource "a_[" { tags = "b" }`:           `1:1: resource "a_[": that is not a resource type`,
+		`resource "a_b.c" { tags = "b" }`:         `that is not a resource type`,
+		`resource "a" { tags = "b = 1" }`:         `"b = 1" is not the name of an argument`,
 		"narrow = true\nignore_all_tags = true\n": `narrow undoes`,
 		"a = 1\nb = 2\n":                          "\n.tagfix.hcl:2:1: unknown key",
 		"# a\rhoist = false\r":                    "carriage return",

@@ -57,7 +57,7 @@ func OptionalInput(c *project.Call, name string) bool {
 
 // IgnoreEntry returns the ignore_changes entry for one of a target's keys, or for all if key is empty.
 func IgnoreEntry(t *model.Target, key string) string {
-	entry := strings.Join(t.Kind.Path, "[0].")
+	entry := strings.Join(t.Kind.PathOf(key), "[0].")
 	if key != "" {
 		entry += "[" + splice.Quote(key) + "]"
 	}

@@ -19,6 +19,7 @@ import (
 // An IgnoreList is what a resource's ignore_changes says of its tags. Entries are given by their index.
 type IgnoreList struct {
 	Attr     *syntax.Attr
+	kind     *catalog.Type
 	Tuple    *hclsyntax.TupleConsExpr // nil if there is no list
 	All      bool
 	Wider    bool           // it names the block that holds the tags
@@ -26,10 +27,23 @@ type IgnoreList struct {
 	Keys     map[string]int // tags["Key"]
 	Dotted   map[string]int // tags.Key, which ignores nothing
 	Reserved []int          // tags["aws:..."], which the provider never sees
+
+	NamespacedBlanket []int // defined_tags
 }
 
-// CoversAll reports whether every tag is ignored.
+// CoversAll reports whether every tag is ignored, namespaced ones aside.
 func (l IgnoreList) CoversAll() bool { return l.All || l.Wider || len(l.Blanket) > 0 }
+
+// CoversNamespaced reports whether every key of the form Namespace.Key is ignored, on a type that keeps those apart.
+func (l IgnoreList) CoversNamespaced() bool { return l.All || len(l.NamespacedBlanket) > 0 }
+
+// Blankets reports whether the whole map that holds a key is ignored.
+func (l IgnoreList) Blankets(key string) bool {
+	if l.kind.Namespaces(key) {
+		return l.CoversNamespaced()
+	}
+	return l.CoversAll()
+}
 
 // Lacking returns those of the keys that have no entry of their own.
 func (l IgnoreList) Lacking(keys []string) []string {
@@ -38,7 +52,7 @@ func (l IgnoreList) Lacking(keys []string) []string {
 
 // IgnoreList reads its ignore_changes.
 func (t *Target) IgnoreList() IgnoreList {
-	l := IgnoreList{Attr: t.Lifecycle("ignore_changes")}
+	l := IgnoreList{Attr: t.Lifecycle("ignore_changes"), kind: &t.Kind}
 	if l.Attr == nil {
 		return l
 	}
@@ -91,9 +105,11 @@ func (l *IgnoreList) read(t *Target, i int, e hclsyntax.Expression) {
 		l.Reserved = append(l.Reserved, i)
 	case slices.Equal(names, path):
 		l.Blanket = append(l.Blanket, i)
+	case slices.Equal(names, t.Kind.NamespacedPath):
+		l.NamespacedBlanket = append(l.NamespacedBlanket, i)
 	case len(names) < len(path) && slices.Equal(names, path[:len(names)]):
 		l.Wider = true
-	case !slices.Equal(names[:len(names)-1], path):
+	case !slices.Equal(names[:len(names)-1], t.Kind.PathOf(key)):
 	case indexed:
 		l.Keys[key] = i
 	default:
@@ -150,6 +166,18 @@ func (i Instance) IgnoredByProvider() (ignored IgnoreTags) {
 		ignored.MoreKeys, ignored.MorePrefixes = read("keys", &ignored.Keys), read("key_prefixes", &ignored.Prefixes)
 	}
 	return ignored
+}
+
+// ProviderIgnoresNamespaced reports whether its provider configuration lists a key of the form Namespace.Key as ignored.
+func (i Instance) ProviderIgnoresNamespaced(key string) bool {
+	if !i.Kind.Namespaces(key) {
+		return false
+	}
+	provider, holder := i.In.Provider(i.ProviderName())
+	return provider != nil && slices.ContainsFunc(holder.Scope().Eval(provider.Attr(i.Cloud().IgnoreNamespaced)).Items, func(v *eval.Value) bool {
+		listed, _ := v.String()
+		return strings.EqualFold(listed, key)
+	})
 }
 
 // Manages reports whether a policy key applies to the target.

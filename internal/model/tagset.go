@@ -24,11 +24,7 @@ func (i Instance) TagSets() []TagSet {
 	if done {
 		return sets
 	}
-	scopes := []eval.Scope{i.In.Scope()}
-	if i.usesEach() {
-		scopes = scopes[0].Repeat(i.Attr("for_each"), "each")
-	}
-	for _, scope := range scopes {
+	for _, scope := range i.turns(i.usesEach()) {
 		written := i.written(scope)
 		defaults := i.defaults(written)
 		sets = append(sets, TagSet{written, defaults, i.code.finalTags(defaults, written), scope.Index()})
@@ -43,6 +39,24 @@ func (c *Code) finalTags(defaults, written *eval.Value) *eval.Value {
 		*last = TagSet{Written: written, Defaults: defaults, Final: eval.Merge(defaults, written.Tags())}
 	}
 	return c.lastMerged.Final
+}
+
+// NamespacedSets is TagSets for the keys of the form Namespace.Key, on a type that keeps those apart.
+func (i Instance) NamespacedSets() (sets []TagSet) {
+	a := i.Attr(i.Kind.NamespacedPath[0])
+	for _, scope := range i.turns(readsEach(a)) {
+		written := scope.Once(a)
+		sets = append(sets, TagSet{written, eval.Merge(), eval.Merge(written.Tags()), scope.Index()})
+	}
+	return sets
+}
+
+// turns returns a scope for each turn of its for_each, or one for all if they do not differ.
+func (i Instance) turns(differ bool) []eval.Scope {
+	if differ {
+		return i.In.Scope().Repeat(i.Attr("for_each"), "each")
+	}
+	return []eval.Scope{i.In.Scope()}
 }
 
 // defaults returns those of its provider, as far as they reach it beside the tags that it has itself.
@@ -69,12 +83,12 @@ func (i Instance) defaults(written *eval.Value) *eval.Value {
 	return eval.Merge(eval.MapOf(entries), configured)
 }
 
+func readsEach(a *syntax.Attr) bool {
+	return a != nil && slices.ContainsFunc(a.Refs(), func(r syntax.Ref) bool { return r.Root == "each" })
+}
+
 func (t *Target) usesEach() (uses bool) {
-	check := func(a *syntax.Attr) {
-		if a != nil && slices.ContainsFunc(a.Refs(), func(r syntax.Ref) bool { return r.Root == "each" }) {
-			uses = true
-		}
-	}
+	check := func(a *syntax.Attr) { uses = uses || readsEach(a) }
 	check(t.Site.Attr)
 	if t.Kind.Form == catalog.TagBlocks {
 		for _, b := range t.Nested(t.Argument()) {

@@ -54,3 +54,7 @@ module "git::https://example.com/network.git*" {
 module "example/project/google" {
   labels = "project_labels"
 }
+
+resource "hcloud_*" {
+  tags = "labels"
+}
