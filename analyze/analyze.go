@@ -34,6 +34,9 @@ func Run(o Options) (*Result, error) {
 		return r.runOnChange(o.Staged, o.Since)
 	}
 	result, _, err := r.analyze(nil, r.known)
+	if err == nil {
+		r.addUncheckedPolicies(result) // no change to the code brings these, so a run on one leaves them out
+	}
 	return result, err
 }
 
@@ -182,6 +185,9 @@ func keyCoverage(s *settings.Settings, outcomes []outcome) (keys []KeyCoverage, 
 		total.Unknown += counts[checks.Uncertain]
 	}
 	for _, rule := range s.Require {
+		if rule.Optional {
+			continue
+		}
 		total := KeyCoverage{Key: rule.Key}
 		for _, out := range outcomes {
 			add(&total, out.keys[rule.Key])

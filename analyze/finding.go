@@ -41,6 +41,7 @@ const (
 	NotRetained          Rule = "not-retained"
 	DraftedConfig        Rule = "drafted-config"
 	NotStaged            Rule = "not-staged"
+	UncheckedPolicy      Rule = "unchecked-policy"
 	Unknown              Rule = "unknown"
 )
 

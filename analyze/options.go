@@ -85,8 +85,14 @@ type Options struct {
 	IgnoreInProvider bool
 	// Narrow replaces a blanket tags entry by the policy's keys.
 	Narrow bool
-	// Policies are Azure Policy JSON files to read managed and required keys from.
+	// Policies are the files, or directories of them, to read managed and required keys from:
+	// the JSON of Azure Policy, of AWS tag policies, and of the required-tags rule of AWS Config.
 	Policies []string
+	// PolicyScopes are the IDs of the Azure subscription or resource group that the code deploys to, and of the
+	// management groups above it. With none, every assignment counts.
+	PolicyScopes []string
+	// PolicyAudit has Azure policies that only audit require their keys too.
+	PolicyAudit bool
 
 	// Require lists the keys that must be present.
 	Require []Requirement
@@ -153,4 +159,6 @@ type Requirement struct {
 	// TFLintRule names the tflint rule that this came from, so that its
 	// tflint-ignore comments are honoured.
 	TFLintRule string
+	// Optional lets the key be absent. Where it is present, its spelling and value are checked.
+	Optional bool
 }

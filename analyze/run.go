@@ -97,6 +97,7 @@ func (o Options) settings() (*settings.Settings, error) {
 		NoHoist: o.NoHoist, CreateDefaultTags: o.CreateDefaultTags, SourceWins: o.SourceWins, AllowReplace: o.AllowReplace,
 		Partition: o.Partition, ISOUntaggable: o.ISOUntaggable, ISOTaggable: o.ISOTaggable,
 		IgnoreAllTags: o.IgnoreAllTags, IgnoreInProvider: o.IgnoreInProvider, Narrow: o.Narrow,
+		PolicyScopes: o.PolicyScopes, PolicyAudit: o.PolicyAudit,
 		Imports: o.Imports, FailOnUnknown: o.FailOnUnknown, Staged: o.Staged, Environ: o.Environ, Now: cmp.Or(o.Now, time.Now()),
 	}
 	for _, m := range o.ModuleInputs {
@@ -137,7 +138,9 @@ func operationRules(o Options) []Rule {
 
 func rulesOf(requirements []Requirement) (rules []require.Rule) {
 	for _, q := range requirements {
-		rules = append(rules, require.Rule{Key: q.Key, OneOf: q.OneOf, Pattern: q.Pattern, Types: q.Types, Except: q.Except, TFLintRule: q.TFLintRule})
+		rules = append(rules, require.Rule{
+			Key: q.Key, Optional: q.Optional, OneOf: q.OneOf, Pattern: q.Pattern, Types: q.Types, Except: q.Except, TFLintRule: q.TFLintRule,
+		})
 	}
 	return rules
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tagfix/tagfix/internal/policyfile"
 )
 
 const (
@@ -19,48 +21,54 @@ const (
 	listedStock  = `{"id": "` + builtInID + `x", "policyType": "BuiltIn", "parameters": ` + withDefault + `, "policyRule": ` + addsTagName + `}`
 )
 
-// summary prints keys as "+managed@types", "!required=values@types-exceptions" and "?" for each note.
+// summary prints "+managed" ("*" if it overwrites) and "!required=values" ("~" if optional), each with "@types" or "-exceptions".
+// Then it prints "?" for each dropped rule, and "i" for each note. The exceptions of Indexed mode are left out of a managed key's.
 func summary(keys Keys) string {
 	suffix := func(mark string, list []string) string {
+		list = slices.DeleteFunc(slices.Clone(list), func(t string) bool { return slices.Contains(typesBeyondPolicy, t) })
 		if len(list) == 0 {
 			return ""
 		}
 		return mark + strings.ReplaceAll(strings.Join(list, ","), "azurerm_", "")
 	}
 	var parts []string
-	for _, key := range keys.Managed {
-		parts = append(parts, "+"+key+suffix("@", keys.ManagedTypes[key]))
+	for _, m := range keys.Managed {
+		mark := map[bool]string{true: "+", false: "*"}[m.Fills]
+		parts = append(parts, mark+m.Key+suffix("@", m.Only)+strings.TrimSuffix(suffix("-", m.Except), indexed))
 	}
 	for _, r := range keys.Required {
-		except := slices.DeleteFunc(slices.Clone(r.Except), func(t string) bool { return slices.Contains(typesBeyondPolicy, t) })
-		parts = append(parts, "!"+r.Key+suffix("=", r.OneOf)+suffix("@", r.Types)+suffix("-", except))
+		mark := map[bool]string{true: "~", false: "!"}[r.Optional]
+		parts = append(parts, mark+r.Key+suffix("=", slices.Concat(r.OneOf, r.Patterns))+suffix("@", r.Only)+suffix("-", r.Except))
 	}
-	for range keys.Unresolved {
-		parts = append(parts, "?")
-	}
+	parts = slices.Concat(parts, slices.Repeat([]string{"?"}, len(keys.Dropped)), slices.Repeat([]string{"i"}, len(keys.Notes)))
 	return strings.Join(parts, " ")
 }
 
-// expect takes the summary, then after " # " text that a note must hold.
+const indexed = "-resource_group,subscription"
+
+// expect takes the summary, then after " # " text that a message must hold.
 func expect(t *testing.T, name string, keys Keys, want string) {
 	t.Helper()
 	want, note, _ := strings.Cut(want, " # ")
-	if got := summary(keys); got != want || !strings.Contains(strings.Join(keys.Unresolved, "\n"), note) {
-		t.Errorf("%s:\n got %q %q\nwant %q with %q", name, got, keys.Unresolved, want, note)
+	said := slices.Clone(keys.Notes)
+	for _, dropped := range keys.Dropped {
+		said = append(said, located(dropped.File, "%s", dropped.Message))
+	}
+	if got := summary(keys); got != want || !strings.Contains(strings.Join(said, "\n"), note) {
+		t.Errorf("%s:\n got %q %q\nwant %q with %q", name, got, said, want, note)
 	}
 }
 
-func read(t *testing.T, texts ...string) Keys {
+func read(t *testing.T, texts ...string) Keys { return readInto(t, Set{}, texts...) }
+
+func readInto(t *testing.T, set Set, texts ...string) Keys {
 	t.Helper()
-	var docs []Document
 	for i, text := range texts {
-		docs = append(docs, Document{fmt.Sprintf("f%d.json", i), []byte(text)})
+		if err := set.Add(policyfile.Document{Name: fmt.Sprintf("f%d.json", i), JSON: []byte(text)}); err != nil {
+			t.Fatal(err)
+		}
 	}
-	keys, err := Read(docs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return keys
+	return set.Keys()
 }
 
 func TestManagedKeys(t *testing.T) {
@@ -98,34 +106,35 @@ func TestRequiredKeys(t *testing.T) {
 		group  = `"Microsoft.Resources/subscriptions/resourceGroups"`
 	)
 	for condition, want := range map[string]string{
-		absent: "!K@*",
-		`{"not": {"field": "tags", "containsKey": "K"}}`:                                                                                               "!K@*",
-		`{"field": "tags", "notContainsKey": "K"}`:                                                                                                     "!K@*",
-		`{"field": "tags.K", "notIn": ["b", "a"]}`:                                                                                                     "!K=a,b@*",
-		`{"not": {"field": "tags.K", "equals": "a"}}`:                                                                                                  "!K=a@*",
-		`{"field": "tags.K", "notMatch": "##"}`:                                                                                                        "!K@* ? # only its presence",
-		`{"field": "tags.K", "notIn": "[parameters('none')]"}`:                                                                                         "!K@* ?",
-		`{"field": "tags.K", "exists": true}`:                                                                                                          "",
-		`{"field": "tags.K", "equals": "banned"}`:                                                                                                      "",
-		`{"anyOf": [` + absent + `, {"field": "tags.L", "exists": false}]}`:                                                                            "!K@* !L@*",
-		`{"allOf": [` + absent + `, {"field": "tags.L", "exists": false}]}`:                                                                            "? ?",
+		absent: "!K",
+		`{"not": {"field": "tags", "containsKey": "K"}}`:                                                                                               "!K",
+		`{"field": "tags", "notContainsKey": "K"}`:                                                                                                     "!K",
+		`{"field": "tags.K", "notIn": ["b", "a"]}`:                                                                                                     "!K=a,b",
+		`{"not": {"field": "tags.K", "equals": "a"}}`:                                                                                                  "!K=a",
+		`{"field": "tags.K", "notMatch": "##"}`:                                                                                                        `!K=^\d\d$`,
+		`{"field": "tags.K", "notIn": "[parameters('none')]"}`:                                                                                         "!K ?",
+		`{"field": "tags.K", "exists": true}`:                                                                                                          "? # refuses tag",
+		`{"field": "tags.K", "equals": "banned"}`:                                                                                                      "? # refuses tag",
+		`{"anyOf": [` + absent + `, {"field": "tags.L", "exists": false}]}`:                                                                            "!K !L",
+		`{"allOf": [` + absent + `, {"field": "tags.L", "exists": false}]}`:                                                                            `? # "K", "L"`,
 		`{"allOf": [` + absent + `, {"field": "location", "equals": "x"}]}`:                                                                            "? # conditions that are not checked",
-		`{"allOf": [{"field": "tags.K", "exists": true}, {"field": "tags.K", "notIn": ["a"]}]}`:                                                        "? # does not require it",
-		`{"allOf": [{"field": "tags.K", "notEquals": "a"}, {"field": "tags.K", "notEquals": "b"}]}`:                                                    "!K=a,b@*",
+		`{"allOf": [{"field": "tags.K", "exists": true}, {"field": "tags.K", "notIn": ["a"]}]}`:                                                        "~K=a",
+		`{"allOf": [{"field": "tags.K", "notEquals": "a"}, {"field": "tags.K", "notEquals": "b"}]}`:                                                    "!K=a,b",
 		`{"allOf": [` + absent + `, {"field": "type", "equals": ` + group + `}]}`:                                                                      "!K@resource_group",
-		`{"allOf": [` + absent + `, {"field": "type", "notEquals": ` + group + `}]}`:                                                                   "!K@*-resource_group",
+		`{"allOf": [` + absent + `, {"field": "type", "notEquals": ` + group + `}]}`:                                                                   "!K-resource_group",
 		`{"allOf": [` + absent + `, {"field": "type", "in": ["microsoft.keyvault/vaults", "A/b"]}]}`:                                                   `!K@key_vault ? # on "A/b"`,
-		`{"allOf": [` + absent + `, {"field": "type", "notEquals": "A/b"}]}`:                                                                           `? # except on "A/b"`,
-		`{"allOf": [` + absent + `, {"field": "type", "like": "Microsoft.Storage/*"}]}`:                                                                "!K@storage_account ?",
+		`{"allOf": [` + absent + `, {"field": "type", "notEquals": "A/b"}]}`:                                                                           `!K i # exempts "A/b"`,
+		`{"allOf": [` + absent + `, {"field": "type", "like": "Microsoft.Storage/*"}]}`:                                                                "!K@storage_account",
 		`{"value": "[empty(field('tags[K]'))]", "equals": true}`:                                                                                       "?",
-		`{"count": {"value": ["A", "B"], "name": "t", "where": {"field": "[concat('tags.', current('t'))]", "exists": false}}, "greater": 0}`:          "!A@* !B@*",
-		`{"not": {"count": {"value": ["A", "B"], "where": {"field": "tags", "containsKey": "[current()]"}}, "equals": "[length(createArray(1, 2))]"}}`: "!A@* !B@*",
+		`{"count": {"value": ["A", "B"], "name": "t", "where": {"field": "[concat('tags.', current('t'))]", "exists": false}}, "greater": 0}`:          "!A !B",
+		`{"not": {"count": {"value": ["A", "B"], "where": {"field": "tags", "containsKey": "[current()]"}}, "equals": "[length(createArray(1, 2))]"}}`: "!A !B",
 		`{"count": {"value": "[parameters('none')]", "where": {"field": "tags", "notContainsKey": "[current()]"}}, "greater": 0}`:                      `? # "none"`,
 	} {
 		expect(t, condition, read(t, `{"mode": "All", "policyRule": {"if": `+condition+`, "then": {"effect": "Deny"}}}`), want)
 	}
-	expect(t, "indexed", read(t, `{"mode": "Indexed", "policyRule": {"if": `+absent+`, "then": {"effect": "deny"}}}`), "!K@*-resource_group,subscription")
-	expect(t, "audit", read(t, `{"if": `+absent+`, "then": {"effect": "audit"}}`), "")
+	expect(t, "indexed", read(t, `{"mode": "Indexed", "policyRule": {"if": `+absent+`, "then": {"effect": "deny"}}}`), "!K-resource_group,subscription")
+	expect(t, "audit", read(t, `{"if": `+absent+`, "then": {"effect": "audit"}}`), "i # --policy-audit")
+	expect(t, "audit counts", readInto(t, Set{Audit: true}, `{"if": `+absent+`, "then": {"effect": "Audit"}}`), "!K"+indexed)
 }
 
 func TestAssignments(t *testing.T) {
@@ -140,9 +149,9 @@ func TestAssignments(t *testing.T) {
 	effects := `{"name": "stamp", "parameters": {"tagName": {"defaultValue": "Append"}}, "policyRule": {"if": {}, "then": {"effect": "[parameters('tagName')]", "details": [{"field": "tags.E"}]}}}`
 
 	for name, test := range map[string][]string{
-		"built-in by ID":       {"+K", assign(inheritID+"/versions/1.0.0", "")},
+		"built-in by ID":       {"*K", assign(inheritID+"/versions/1.0.0", "")},
 		"built-in for groups":  {"+K@resource_group", assign(builtInID+"726aca4c-86e9-4b04-b0c5-073027359532", "")},
-		"built-in deny":        {"!K@*-resource_group,subscription", assign(requireID, "")},
+		"built-in deny":        {"!K-resource_group,subscription", assign(requireID, "")},
 		"unrelated built-in":   {"", assign(builtInID+"0", "")},
 		"one resource group":   {"? # only part", assign(requireID, `, "scope": "/subscriptions/1/resourceGroups/g"`)},
 		"exclusions":           {"? # only part", assign(requireID, `, "notScopes": ["/subscriptions/2"]`)},
@@ -150,18 +159,19 @@ func TestAssignments(t *testing.T) {
 		"values beat defaults": {"+K", assign(strings.ToUpper(customID), ""), listing},
 		"null parameters":      {"+Default", `{"policyDefinitionId": "` + customID + `", "parameters": null}`, listing},
 		"not enforced":         {"", assign(customID, `, "enforcementMode": "DoNotEnforce"`), listedCustom},
-		"listing alone":        {"+Default ? # only where they are assigned", listing},
-		"listed, not assigned": {`+K ? # no assignment was given for "stamp"`, listing, assign(inheritID, "")},
-		"picked, not assigned": {"+Default +K", listedCustom, assign(inheritID, "")},
-		"same name elsewhere":  {"? ?", listing, assign(strings.Replace(customID, "/1/", "/2/", 1), "")},
-		"initiative":           {"+K +One", initiative, listing, assign(setID, "")},
-		"initiative alone":     {`+One ? # parameter "tagName"`, initiative, listedCustom},
+		"enrolled":             {"", assign(requireID, `, "enforcementMode": "Enroll"`)},
+		"listing alone":        {"+Default i # only where they are assigned", listing},
+		"listed, not assigned": {`*K i # no assignment was given for "stamp"`, listing, assign(inheritID, "")},
+		"picked, not assigned": {"+Default *K", listedCustom, assign(inheritID, "")},
+		"same name elsewhere":  {"? i", listing, assign(strings.Replace(customID, "/1/", "/2/", 1), "")},
+		"initiative":           {"+K *One", initiative, listing, assign(setID, "")},
+		"initiative alone":     {`*One ? # parameter "tagName"`, initiative, listedCustom},
 		"override": {"+K", initiative, listing, assign(setID, `, "overrides": [{"kind": "policyEffect", "value": "Disabled",
 			"selectors": [{"kind": "policyDefinitionReferenceId", "in": ["m1"]}]}]`)},
 		"effect by default": {"+E", effects},
 		"effect disabled":   {"", effects, `{"policyDefinitionId": "` + customID + `", "parameters": {"tagName": {"value": "Disabled"}}}`},
-		"REST page":         {"+K ? # one page", `{"nextLink": "x", "value": [{"properties": ` + strings.Trim(assign(inheritID, ""), "[]") + `}]}`},
-		"empty list":        {"? # list is empty", `[]`},
+		"REST page":         {"*K i # one page", `{"nextLink": "x", "value": [{"properties": ` + strings.Trim(assign(inheritID, ""), "[]") + `}]}`},
+		"empty list":        {"i # list is empty", `[]`},
 		"PowerShell": {"+K",
 			`[{"Name": "stamp", "ResourceId": "` + customID + `", "PolicyDefinitionId": "` + customID + `", "Properties": {"PolicyType": 1, "PolicyRule": ` + addsTagName + `}}]`,
 			`[{"Name": "a", "PolicyDefinitionId": "` + customID + `", "EnforcementMode": 0, "Parameter": {"TagName": {"Value": "K"}}}]`},
@@ -171,17 +181,19 @@ func TestAssignments(t *testing.T) {
 }
 
 func TestParameterFiles(t *testing.T) {
-	keys, err := Read([]Document{
-		{"a/policy.parameters.json", []byte(withDefault)},
-		{"a/policy.rules.json", []byte(addsTagName)},
-		{"b/policy.parameters.json", []byte(withDefault)},
-		{"c/set.definitions.json", []byte(`[{"policyDefinitionId": "` + inheritID + `", "parameters": {"tagName": {"value": "[parameters('p')]"}}}]`)},
-		{"c/set.parameters.json", []byte(`{"p": {"defaultValue": "P"}}`)},
-	})
-	if err != nil {
-		t.Fatal(err)
+	var set Set
+	for name, text := range map[string]string{
+		"a/policy.parameters.json": withDefault,
+		"a/policy.rules.json":      addsTagName,
+		"b/policy.parameters.json": withDefault,
+		"c/set.definitions.json":   `[{"policyDefinitionId": "` + inheritID + `", "parameters": {"tagName": {"value": "[parameters('p')]"}}}]`,
+		"c/set.parameters.json":    `{"p": {"defaultValue": "P"}}`,
+	} {
+		if err := set.Add(policyfile.Document{Name: name, JSON: []byte(text)}); err != nil {
+			t.Fatal(err)
+		}
 	}
-	expect(t, "files", keys, "+Default +P ? # policy.parameters.json: holds only parameters")
+	expect(t, "files", set.Keys(), "+Default *P i # policy.parameters.json: holds only parameters")
 }
 
 func TestSet(t *testing.T) {
@@ -193,13 +205,13 @@ func TestSet(t *testing.T) {
 		`null`:                         "?",
 	} {
 		var direct, nested Set
-		direct.Define("d", []byte(addsTagName), []byte(withDefault))
+		direct.Define("d", "", []byte(addsTagName), []byte(withDefault))
 		direct.Assign("a", "d", []byte(values))
 		expect(t, values, direct.Keys(), want)
 
 		nested.Assign("a", "i", []byte(values))
 		nested.DefineInitiative("i", []byte(withDefault), []Member{{"d", []byte(`{"tagName": {"value": "[parameters('tagName')]"}}`)}})
-		nested.Define("d", []byte(addsTagName), nil)
+		nested.Define("d", "", []byte(addsTagName), nil)
 		expect(t, "nested "+values, nested.Keys(), want)
 	}
 }
@@ -214,7 +226,7 @@ func TestReadRefuses(t *testing.T) {
 		`[{"policyDefinitionId": "x", "complianceState": "Compliant"}]`: "f: item 1 is not",
 		`{"Properties": {"PolicyRule": {"if": "@{field=type}"}}}`:       "-Depth 100",
 	} {
-		if _, err := Read([]Document{{"f", []byte(data)}}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := new(Set).Add(policyfile.Document{Name: "f", JSON: []byte(data)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50q: got %v, want %q", data, err, want)
 		}
 	}
@@ -226,15 +238,15 @@ func TestLimits(t *testing.T) {
 		counts = `{"count": {"value": [1, 2, 3], "where": ` + counts + `}, "greater": 0}`
 	}
 	keys := read(t, `{"if": `+counts+`, "then": {"effect": "deny"}}`)
-	if len(keys.Required) > 0 || !strings.Contains(strings.Join(keys.Unresolved, ""), "limit of") {
+	if len(keys.Required) > 0 || !strings.Contains(fmt.Sprint(keys.Dropped), "limit of") {
 		t.Errorf("nested counts: got %+v", keys)
 	}
 	deep := strings.Repeat("concat(", 1e5) + "'tags.K'" + strings.Repeat(")", 1e5)
 	expect(t, "deep calls", read(t, `{"if": {}, "then": {"effect": "append", "details": [{"field": "[`+deep+`]"}]}}`), "?")
 
-	keys = read(t, slices.Repeat([]string{addsTagName}, 30)...)
-	if len(keys.Unresolved) != maxUnresolved+1 || !strings.HasPrefix(keys.Unresolved[maxUnresolved], "20 more") {
-		t.Errorf("many notes: got %q", keys.Unresolved)
+	keys = read(t, slices.Repeat([]string{"[]"}, 30)...)
+	if len(keys.Notes) != maxNotes+1 || !strings.HasPrefix(keys.Notes[maxNotes], "20 more") {
+		t.Errorf("many notes: got %q", keys.Notes)
 	}
 }
 
@@ -242,8 +254,12 @@ func FuzzRead(f *testing.F) {
 	f.Add(listedCustom)
 	f.Add(`{"if": {"count": {"value": ["a"], "where": {"field": "[format('tags.{0}', current())]", "notIn": ["x"]}}, "greater": 0}, "then": {"effect": "deny"}}`)
 	f.Fuzz(func(t *testing.T, data string) {
-		keys, _ := Read([]Document{{"f", []byte(data)}})
-		if slices.Contains(keys.Managed, "") || slices.ContainsFunc(keys.Required, func(r Required) bool { return r.Key == "" || len(r.Types) == 0 }) {
+		set := Set{Place: Place{scopes: []string{"/subscriptions/1"}}}
+		_ = set.Add(policyfile.Document{Name: "f", JSON: []byte(data)}) // What it read before an error must hold too.
+		keys := set.Keys()
+		isEmpty := func(key string, types Types) bool { return key == "" || (types.Only != nil && len(types.Only) == 0) }
+		if slices.ContainsFunc(keys.Managed, func(m Managed) bool { return isEmpty(m.Key, m.Types) }) ||
+			slices.ContainsFunc(keys.Required, func(r Required) bool { return isEmpty(r.Key, r.Types) }) {
 			t.Errorf("got %+v", keys)
 		}
 	})

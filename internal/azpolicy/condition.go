@@ -32,6 +32,12 @@ type resource struct {
 	key       string
 	hasTag    bool
 	tagValue  string
+	// parentTagged says that its resource group and subscription have each tag that the rule reads from them.
+	parentTagged bool
+}
+
+func tagged(azureType, key, tagValue string) resource {
+	return resource{azureType: azureType, key: key, hasTag: true, tagValue: tagValue}
 }
 
 type test func(resource) truth
@@ -44,8 +50,10 @@ type condition struct {
 	holds           test
 	types           []string
 	keys            []string
-	values          map[string][]string // by lower-case key
-	uncheckedValues map[string]bool     // keys whose values it tests by a pattern or an unknown value
+	values          map[string][]string // by lower-case key; patterns among them start with [matching]
+	uncheckedValues map[string]bool     // keys whose values it tests in a way that is not understood
+	typePattern     bool                // it tests the type by more than whole names
+	readsGroup      bool                // it tests a tag of the resource group
 	unreadable      bool                // it tests tags in a way that is not understood
 }
 
@@ -53,6 +61,11 @@ func compile(s *scope, node value) *condition {
 	c := &condition{scope: s, values: map[string][]string{}, uncheckedValues: map[string]bool{}}
 	c.holds = c.compile(node, 0)
 	return c
+}
+
+// someValues returns a value of a key for each case that the condition tells apart.
+func (c *condition) someValues(key string) []string {
+	return append([]string{other}, c.values[strings.ToLower(key)]...)
 }
 
 func (c *condition) compile(node value, depth int) test {
@@ -153,7 +166,7 @@ func (c *condition) compileComparison(node value, operator string, operand value
 		if !ok {
 			readsTags := containsFold(written.String(), "field(") && containsFold(written.String(), "'tags")
 			c.unreadable = c.unreadable || readsTags
-			return undecided
+			return c.compileParentTag(written.String(), operator, operand)
 		}
 		result := compare(subject, operator, operand)
 		return func(resource) truth { return result }
@@ -170,6 +183,7 @@ func (c *condition) compileComparison(node value, operator string, operand value
 		c.unreadable = true
 	case field.is("type"):
 		c.types = c.remember(c.types, named(operator, operand)...)
+		c.typePattern = c.typePattern || compare(other, operator, operand) == maybe
 		cost := len(operand.items()) / 16
 		return func(r resource) truth {
 			if !c.scope.spend(cost) {
@@ -181,20 +195,41 @@ func (c *condition) compileComparison(node value, operator string, operand value
 	return undecided
 }
 
+// compileParentTag decides the usual tests that a parent has a tag to inherit, and no other.
+func (c *condition) compileParentTag(expression, operator string, operand value) test {
+	ofGroup := containsFold(expression, "[resourcegroup().tags")
+	asksPresence := operator == "exists" || (operator == "equals" && operand.known() && operand.is(""))
+	if !asksPresence || (!ofGroup && !containsFold(expression, "[subscription().tags")) {
+		return undecided
+	}
+	c.readsGroup = c.readsGroup || ofGroup
+	return func(r resource) truth {
+		if !r.parentTagged {
+			return maybe
+		}
+		return compare(other, operator, operand)
+	}
+}
+
 func (c *condition) compileTag(key, operator string, operand value) test {
 	if key == "" { // An optional parameter that was left empty.
 		return undecided
 	}
 	c.keys = c.remember(c.keys, key)
-	c.values[strings.ToLower(key)] = c.remember(c.values[strings.ToLower(key)], named(operator, operand)...)
-	if compare(other, operator, operand) == maybe {
+	values, pattern := named(operator, operand), patternOf(operator, operand)
+	if pattern != nil {
+		values = []string{matching + pattern.String()}
+	} else if compare(other, operator, operand) == maybe {
 		c.uncheckedValues[strings.ToLower(key)] = true
 	}
+	c.values[strings.ToLower(key)] = c.remember(c.values[strings.ToLower(key)], values...)
 	cost := len(operand.items()) / 16
 	return func(r resource) truth {
 		switch {
 		case !c.scope.spend(cost), !strings.EqualFold(r.key, key):
 			return maybe
+		case r.hasTag && pattern != nil:
+			return matches(pattern, r.tagValue)
 		case r.hasTag:
 			return compare(r.tagValue, operator, operand)
 		case operator == "exists" && operand.known():
@@ -238,6 +273,10 @@ func compare(subject, operator string, operand value) truth {
 		}
 		if operand.isList() && !slices.ContainsFunc(items, func(item value) bool { return !item.known() }) {
 			return never
+		}
+	case "contains":
+		if subject != other {
+			return truthOf(containsFold(subject, strings.ToLower(operand.String())))
 		}
 	case "like":
 		prefix, suffix, wild := strings.Cut(strings.ToLower(operand.String()), "*")

@@ -4,109 +4,169 @@ package azpolicy
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/policyfile"
 )
 
 // Keys is what a set of policies does to tags. All lists are sorted and free of repeats.
 type Keys struct {
-	// Managed holds the keys that a modify or an append effect sets.
-	Managed []string
-	// ManagedTypes lists the Terraform types of each managed key that is set
-	// on only some, such as resource groups. Other keys have no entry.
-	ManagedTypes map[string][]string
-	Required     []Required
-	// Unresolved holds one sentence for each thing that could not be worked
-	// out: the file, the policy, the cause and what to pass.
-	Unresolved []string
+	Managed  []Managed
+	Required []Required
+	Dropped  []policyfile.Dropped
+	Notes    []string // about what was passed, where no rule is known to be lost
 }
 
-// Required is a key without which a deny effect refuses a resource.
-// Azure compares both the key and its values in any letter case.
+// Managed is a key that a modify or an append effect sets.
+type Managed struct {
+	Key string
+	Types
+	Fills bool // it leaves alone a value that is there
+
+	certain   bool // no resource that lacks the key escapes it,
+	fromGroup bool // provided that its resource group has the key
+}
+
+// Required is a key without which a deny effect refuses a resource, or whose values it limits.
+// Azure compares both the key and OneOf in any letter case.
 type Required struct {
-	Key   string
-	OneOf []string // any value will do if empty
-	// The key is required of the Terraform types that match a glob in Types,
-	// which is never empty, and none in Except.
-	Types  []string
-	Except []string
+	Key string
+	Types
+	Optional bool // only its value is judged
+	// A value must be one of these, or match one of these regular expressions. Any will do if both are empty.
+	OneOf, Patterns []string
+
+	binding bool // its assignment is known to hold for the code
 }
 
-// maxUnresolved keeps a tenant's worth of policies from burying the result.
-const maxUnresolved = 10
+// maxNotes keeps a tenant's worth of policies from burying the result.
+const maxNotes = 10
 
 type findings struct {
-	managed    map[string][]string // nil for all types
-	required   []Required
-	unresolved []string
-	undefined  map[string][]string // by file, what refers to a policy that was not given
+	Keys
+	undefined map[string][]string // by file, what refers to a policy that was not given
+	audited   []string            // the keys that only audit effects ask for
 }
 
 func newFindings(notes ...string) *findings {
-	return &findings{managed: map[string][]string{}, unresolved: slices.Clone(notes), undefined: map[string][]string{}}
+	return &findings{Keys: Keys{Notes: slices.Clone(notes)}, undefined: map[string][]string{}}
 }
+
+func (f *findings) aboutTags() bool { return len(f.Managed)+len(f.Required)+len(f.Dropped) > 0 }
 
 func (f *findings) lackDefinition(file, title string) {
 	f.undefined[file] = append(f.undefined[file], title)
 }
 
-func (f *findings) note(sentence string) { f.unresolved = append(f.unresolved, sentence) }
+func (f *findings) note(sentence string) { f.Notes = append(f.Notes, sentence) }
 
-func (f *findings) manage(key string, types []string) {
-	if earlier, seen := f.managed[key]; types == nil || (seen && earlier == nil) {
-		f.managed[key] = nil
-	} else {
-		f.managed[key] = sortedSet(slices.Concat(earlier, types))
-	}
+func (f *findings) drop(file, format string, args ...any) {
+	f.Dropped = append(f.Dropped, policyfile.Dropped{File: file, Message: fmt.Sprintf(format, args...)})
 }
 
-// require unites the values of equal requirements: they come from assignments
-// at different scopes, and which one holds for the code is not known.
+// require unites the values of equal requirements from assignments at different scopes, unless each is known to hold.
 func (f *findings) require(r Required) {
-	i := slices.IndexFunc(f.required, func(have Required) bool {
-		return strings.EqualFold(have.Key, r.Key) && slices.Equal(have.Types, r.Types) && slices.Equal(have.Except, r.Except)
+	i := slices.IndexFunc(f.Required, func(have Required) bool {
+		alike := strings.EqualFold(have.Key, r.Key) && have.Optional == r.Optional && have.compare(r.Types) == 0
+		return alike && !have.binding && !r.binding
 	})
 	if i < 0 {
-		i, f.required = len(f.required), append(f.required, r)
+		i, f.Required = len(f.Required), append(f.Required, r)
 	}
-	f.required[i].Key = min(f.required[i].Key, r.Key)
-	f.required[i].OneOf = sortedSet(slices.Concat(f.required[i].OneOf, r.OneOf))
+	have := &f.Required[i]
+	have.Key = min(have.Key, r.Key)
+	have.OneOf, have.Patterns = sortedSet(slices.Concat(have.OneOf, r.OneOf)), sortedSet(slices.Concat(have.Patterns, r.Patterns))
 }
 
 func (f *findings) keys() Keys {
 	for file, titles := range f.undefined {
-		f.note(located(file, "the definitions behind %s were not given; pass them too (%s)", someOf(titles), listDefinitions))
+		f.drop(file, "the definitions behind %s were not given; pass them too (%s)", policyfile.SomeOf(titles), listDefinitions)
 	}
-	keys := Keys{Managed: slices.Sorted(maps.Keys(f.managed)), Required: f.required, Unresolved: sortedSet(f.unresolved)}
-	maps.DeleteFunc(f.managed, func(_ string, types []string) bool { return types == nil })
-	if len(f.managed) > 0 {
-		keys.ManagedTypes = f.managed
+	if len(f.audited) > 0 {
+		f.note(fmt.Sprintf("policies only audit %s; add --policy-audit to require that too", policyfile.SomeOf(f.audited)))
 	}
-	slices.SortFunc(keys.Required, func(a, b Required) int {
-		return cmp.Or(cmp.Compare(a.Key, b.Key), slices.Compare(a.Types, b.Types), slices.Compare(a.Except, b.Except))
+	f.Managed = sortedBy(f.Managed, compareManaged)
+	required := f.stillRequired()
+	keys := Keys{Managed: f.notRequired(required), Required: sortedBy(required, compareRequired), Notes: sortedSet(f.Notes)}
+	keys.Dropped = slices.SortedFunc(slices.Values(ordered.Distinct(f.Dropped)), func(a, b policyfile.Dropped) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Message, b.Message))
 	})
-	if extra := len(keys.Unresolved) - maxUnresolved; extra > 1 {
-		keys.Unresolved = append(keys.Unresolved[:maxUnresolved],
-			fmt.Sprintf("%d more things in the policies could not be resolved; pass fewer policies to see them", extra))
+	if extra := len(keys.Notes) - maxNotes; extra > 1 {
+		keys.Notes = append(keys.Notes[:maxNotes], fmt.Sprintf("%d more remarks on the policies; pass fewer policies to see them", extra))
 	}
 	return keys
 }
 
-func sortedSet(list []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(list)))
+// stillRequired leaves out the types on which policy is sure to set the key: Azure applies modify and append before deny.
+func (f *findings) stillRequired() (required []Required) {
+	for _, r := range f.Required {
+		presence, values := r, r
+		values.Optional = true
+		needsKey, limitsValues := !r.Optional, len(r.OneOf)+len(r.Patterns) > 0
+		for _, m := range f.Managed {
+			if !strings.EqualFold(m.Key, r.Key) {
+				continue
+			}
+			// Where the group's value replaces the code's, asking the code for one would be no use.
+			mayFillNothing := m.Fills && m.fromGroup && !f.groupsHave(r.Key)
+			if !m.certain || mayFillNothing {
+				continue
+			}
+			needsKey = needsKey && presence.remove(m.Types)
+			limitsValues = limitsValues && (m.Fills || values.remove(m.Types))
+		}
+		if needsKey {
+			required = append(required, presence)
+		}
+		if limitsValues && (!needsKey || presence.compare(values.Types) != 0) {
+			required = append(required, values)
+		}
+	}
+	return required
 }
 
-// someOf quotes the first few names and counts the rest.
-func someOf(names []string) string {
-	const shown = 3
-	names = sortedSet(names)
-	var quoted []string
-	for _, name := range names[:min(shown, len(names))] {
-		quoted = append(quoted, fmt.Sprintf("%q", name))
+// groupsHave reports whether policy sees to it that each resource group has a key.
+func (f *findings) groupsHave(key string) bool {
+	const group = "azurerm_resource_group"
+	requires := func(r Required) bool { return strings.EqualFold(r.Key, key) && !r.Optional && r.has(group) }
+	sets := func(m Managed) bool {
+		return strings.EqualFold(m.Key, key) && m.certain && !m.fromGroup && m.has(group)
 	}
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
-	}
-	return strings.Join(quoted, ", ")
+	return slices.ContainsFunc(f.Required, requires) || slices.ContainsFunc(f.Managed, sets)
 }
+
+// notRequired leaves out the types on which the code must set a key, so that there is nothing to fill in.
+func (f *findings) notRequired(required []Required) (managed []Managed) {
+	for _, m := range f.Managed {
+		remains := true
+		for _, r := range required {
+			if m.Fills && !r.Optional && strings.EqualFold(m.Key, r.Key) {
+				remains = remains && m.remove(r.Types)
+			}
+		}
+		if remains {
+			managed = append(managed, Managed{Key: m.Key, Types: m.Types, Fills: m.Fills})
+		}
+	}
+	return sortedBy(managed, compareManaged)
+}
+
+func compareManaged(a, b Managed) int {
+	return cmp.Or(cmp.Compare(a.Key, b.Key), a.compare(b.Types),
+		compareSwitches(a.Fills, b.Fills), compareSwitches(a.certain, b.certain), compareSwitches(a.fromGroup, b.fromGroup))
+}
+
+func compareRequired(a, b Required) int {
+	return cmp.Or(cmp.Compare(a.Key, b.Key), compareSwitches(a.Optional, b.Optional), a.compare(b.Types),
+		slices.Compare(a.OneOf, b.OneOf), slices.Compare(a.Patterns, b.Patterns))
+}
+
+func compareSwitches(a, b bool) int { return cmp.Compare(truthOf(a), truthOf(b)) }
+
+func sortedBy[T any](list []T, compare func(a, b T) int) []T {
+	return slices.CompactFunc(slices.SortedFunc(slices.Values(list), compare), func(a, b T) bool { return compare(a, b) == 0 })
+}
+
+func sortedSet(list []string) []string { return sortedBy(list, cmp.Compare) }

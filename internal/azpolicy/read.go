@@ -5,46 +5,36 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/policyfile"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
 
-// Document is one file of JSON, already UTF-8.
-type Document struct {
-	Name string
-	JSON []byte
+// Add reads a document. It holds one definition, initiative or assignment, or a list of them, as a repository, the Azure CLI,
+// PowerShell or the REST API has it. A bare NAME.rules.json or NAME.definitions.json takes its parameters from
+// NAME.parameters.json, if that is added too. The error starts with the file's name, and is [policyfile.ErrOther] for other JSON.
+func (s *Set) Add(doc policyfile.Document) error {
+	root, err := decode(doc.JSON)
+	if err != nil && doc.Found && containsFold(string(doc.JSON), "deploymenttemplate.json") { // those may have comments
+		return s.refuseTemplate(doc)
+	} else if err != nil {
+		return textfile.ExplainJSON(doc.Name, doc.JSON, err)
+	}
+	if stem, role := splitRole(doc.Name); role == "parameters" && isParameters(root) {
+		s.parameterFiles = append(s.parameterFiles, parameterFile{stem, root, doc.Found})
+	} else if err := s.addDocument(doc, root); err != nil {
+		return fmt.Errorf("%s: %w", doc.Name, err)
+	}
+	return nil
 }
 
-// Read resolves all documents against each other, as [Set.Keys] does. Each
-// holds one definition, initiative or assignment, or a list of them, as a
-// repository, the Azure CLI, PowerShell or the REST API has it. A bare
-// NAME.rules.json or NAME.definitions.json takes its parameters from
-// NAME.parameters.json, if that is given too.
-func Read(docs []Document) (Keys, error) {
-	var set Set
-	var errs []error
-	parameterFiles := map[string]value{}
-	for _, doc := range docs {
-		root, err := decode(doc.JSON)
-		if err != nil {
-			errs = append(errs, textfile.ExplainJSON(doc.Name, doc.JSON, err))
-		} else if stem, role := splitRole(doc.Name); role == "parameters" && isParameters(root) {
-			parameterFiles[stem] = root
-		} else if err := set.addDocument(doc.Name, root); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", doc.Name, err))
-		}
-	}
-	if len(errs) > 0 {
-		return Keys{}, errors.Join(errs...)
-	}
-	for stem, parameters := range parameterFiles {
-		if !set.attach(stem, parameters) && len(parameters.keys()) > 0 {
-			set.notes = append(set.notes, stem+"parameters.json: holds only parameters; pass the file with their rule too")
-		}
-	}
-	return set.Keys(), nil
+type parameterFile struct {
+	stem       string
+	parameters value
+	found      bool
 }
 
 // splitRole splits "dir/policy.rules.json" into "dir/policy." and "rules".
@@ -60,25 +50,38 @@ func isParameters(root value) bool {
 	})
 }
 
-func (s *Set) attach(stem string, parameters value) (attached bool) {
+// attachParameters gives each bare rule those of the file beside it.
+func (s *Set) attachParameters(found *findings) {
+	byStem := map[string][]*policy{}
 	for _, p := range s.policies {
-		if have, _ := splitRole(p.file); have == stem && !p.parameters.known() {
-			p.parameters, attached = parameters, true
+		stem, _ := splitRole(p.file)
+		byStem[stem] = append(byStem[stem], p)
+	}
+	for _, f := range s.parameterFiles {
+		for _, p := range byStem[f.stem] {
+			if !p.parameters.known() {
+				p.parameters = f.parameters
+			}
+		}
+		if len(byStem[f.stem]) == 0 && len(f.parameters.keys()) > 0 && !f.found {
+			found.note(f.stem + "parameters.json: holds only parameters; pass the file with their rule too")
 		}
 	}
-	return attached
 }
 
-func (s *Set) addDocument(file string, root value) error {
+func (s *Set) addDocument(doc policyfile.Document, root value) error {
+	file := doc.Name
 	list := root
 	if root.isObject() {
 		list = root.get("value", "data")
 	}
 	if !list.isList() {
-		return s.add(file, root, false)
+		return s.add(doc, root, false)
 	}
 	items := list.items()
-	if len(items) == 0 {
+	if len(items) == 0 && doc.Found {
+		return policyfile.ErrOther
+	} else if len(items) == 0 {
 		s.notes = append(s.notes, located(file, "the list is empty; %s also shows inherited assignments", listAssignments))
 		return nil
 	}
@@ -86,11 +89,14 @@ func (s *Set) addDocument(file string, root value) error {
 		s.notes = append(s.notes, located(file, "is one page of a longer list; pass the other pages too, or save it with the az command"))
 	}
 	if !slices.ContainsFunc(items, func(item value) bool { return !isMember(item) }) {
-		s.policies = append(s.policies, &policy{file: file, title: filepath.Base(file), initiative: true, members: members(list)})
+		s.policies = append(s.policies, &policy{file: file, title: filepath.Base(file), initiative: true, members: members(list), listed: doc.Found})
 		return nil
 	}
 	for i, item := range items {
-		if err := s.add(file, item, true); err != nil {
+		switch err := s.add(doc, item, true); {
+		case errors.Is(err, policyfile.ErrOther) && i > 0: // so the file is not just other JSON
+			return fmt.Errorf("item %d is not an Azure Policy definition, initiative or assignment, unlike those before it; remove it", i+1)
+		case err != nil:
 			return fmt.Errorf("item %d %w", i+1, err)
 		}
 	}
@@ -103,8 +109,8 @@ func isMember(item value) bool {
 }
 
 // add tells the kinds apart by shape. PowerShell names lists in the singular.
-func (s *Set) add(file string, item value, listed bool) error {
-	body := item
+func (s *Set) add(doc policyfile.Document, item value, listed bool) error {
+	file, body := doc.Name, item
 	if properties := item.get("properties"); properties.known() {
 		body = properties
 	}
@@ -115,7 +121,7 @@ func (s *Set) add(file string, item value, listed bool) error {
 		mode:       body.get("mode").String(),
 		parameters: body.get("parameters", "parameter"),
 		rule:       body.get("policyRule"),
-		listed:     listed,
+		listed:     listed || doc.Found,
 	}
 	p.title = cmp.Or(body.get("displayName").String(), p.name, filepath.Base(file))
 	p.builtIn = isBuiltInID(p.id) || body.get("policyType").is("BuiltIn") || body.get("policyType").is("Static")
@@ -123,13 +129,13 @@ func (s *Set) add(file string, item value, listed bool) error {
 		p.name = cmp.Or(p.name, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 	}
 	if body.get("if").known() && body.get("then").known() {
-		p.rule = body
+		p.rule, p.bare = body, true
 	}
 	definitions := body.get("policyDefinitions", "policyDefinition")
 
 	switch {
 	case isFlattened(body.data):
-		return errors.New("was cut off by PowerShell; save it with `ConvertTo-Json -Depth 100`")
+		return errors.New("was cut off by PowerShell; save it with `Select-Object * | ConvertTo-Json -Depth 100`")
 	case p.rule.known():
 		if text, ok := p.rule.data.(string); ok {
 			p.rule, _ = decode([]byte(text))
@@ -141,11 +147,25 @@ func (s *Set) add(file string, item value, listed bool) error {
 	case body.get("policyDefinitionId").known() && !body.get("complianceState").known():
 		s.assignments = append(s.assignments, readAssignment(p, body))
 	case item.get("resources").known() && item.get("$schema").known():
-		return fmt.Errorf("is a deployment template; pass the policies themselves, or the output of %s", listAssignments)
+		return s.refuseTemplate(doc)
 	default:
-		return fmt.Errorf("is not an Azure Policy definition, initiative or assignment; "+
-			"pass such a file, or the whole output of %s or `az policy definition list`", listAssignments)
+		return policyfile.ErrOther
 	}
+	return nil
+}
+
+var tagWord = regexp.MustCompile(`\btag|Tag`)
+
+// refuseTemplate stops the run only for a file that was picked. A repository has many, and few of them deploy a policy about tags.
+func (s *Set) refuseTemplate(doc policyfile.Document) error {
+	const refusal = "is a deployment template; pass the policies themselves, or the output of " + listAssignments
+	switch {
+	case !doc.Found:
+		return errors.New(refusal)
+	case !containsFold(string(doc.JSON), `"microsoft.authorization/policy`) || !tagWord.Match(doc.JSON):
+		return policyfile.ErrOther
+	}
+	s.dropped = append(s.dropped, policyfile.Dropped{File: doc.Name, Message: "this may deploy a policy about tags, but it " + refusal})
 	return nil
 }
 
@@ -182,13 +202,21 @@ func members(list value) []reference {
 
 func readAssignment(common *policy, body value) assignment {
 	enforcement := body.get("enforcementMode")
-	return assignment{
+	a := assignment{
 		reference: reference{id: body.get("policyDefinitionId").String(), values: common.parameters},
 		file:      common.file,
 		title:     common.title,
 		overrides: body.get("overrides", "override").items(),
-		dormant:   enforcement.is("DoNotEnforce") || enforcement.is("1"), // PowerShell may print the enum's number.
-		partial: containsFold(body.get("scope").String()+common.id, "/resourcegroups/") ||
-			len(body.get("notScopes", "notScope").items())+len(body.get("resourceSelectors", "resourceSelector").items()) > 0,
+		scope:     scopeOf(common.id),
+		// PowerShell may print the enum's number.
+		dormant:   enforcement.is("DoNotEnforce") || enforcement.is("1") || enforcement.is("Enroll"),
+		selective: len(body.get("resourceSelectors", "resourceSelector").items()) > 0,
 	}
+	if scope := body.get("scope").String(); strings.HasPrefix(scope, "/") {
+		a.scope = normal(scope)
+	}
+	for _, excluded := range body.get("notScopes", "notScope").items() {
+		a.notScopes = append(a.notScopes, normal(excluded.String()))
+	}
+	return a
 }

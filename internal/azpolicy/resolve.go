@@ -1,8 +1,12 @@
 package azpolicy
 
 import (
+	"fmt"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/policyfile"
 )
 
 const (
@@ -12,7 +16,7 @@ const (
 
 // Keys resolves the assignments. A policy that is assigned, or is part of an
 // initiative, counts only with the values that it gets there. Any other counts
-// with its defaults, unless it merely came along in a listing: a built-in one
+// with its defaults, unless it merely came along in a listing or a directory: a built-in one
 // then never counts, and a custom one only if no assignments were given at all.
 func (s *Set) Keys() Keys {
 	r := resolver{byID: map[string][]*policy{}, byName: map[string][]*policy{}, used: map[*policy]bool{}}
@@ -24,10 +28,15 @@ func (s *Set) Keys() Keys {
 			r.byName[strings.ToLower(p.name)] = append(r.byName[strings.ToLower(p.name)], p)
 		}
 	}
-	found := newFindings(s.notes...)
+	found, placer := newFindings(s.notes...), newPlacer(s.Place, s.assignments)
+	found.Dropped = slices.Clone(s.dropped)
+	s.attachParameters(found)
+	if remark := placer.remark(); remark != "" {
+		found.note(remark)
+	}
 	for _, a := range s.assignments {
-		u := use{label: located(a.file, "assignment %q", a.title), assigned: true, partial: a.partial, found: found}
-		if a.dormant { // It still keeps its policies from counting with their defaults.
+		u := use{file: a.file, label: fmt.Sprintf("assignment %q", a.title), assigned: true, audit: s.Audit, placement: placer.place(a), found: found}
+		if a.dormant || u.placement == elsewhere { // It still keeps its policies from counting with their defaults.
 			u.found = newFindings()
 		}
 		policies, ok := r.find(a.id)
@@ -55,14 +64,14 @@ func (r *resolver) applyUnassigned(s *Set, found *findings) {
 			if p.initiative != initiatives || r.used[p] {
 				continue
 			}
-			u := use{label: located(p.file, "policy %q", p.title), policy: p, found: found}
+			u := use{file: p.file, label: fmt.Sprintf("policy %q", p.title), policy: p, audit: s.Audit, placement: presumably, found: found}
 			switch {
 			case p.listed && p.builtIn:
 				listingOfBuiltIns = p.file
 			case p.listed && len(s.assignments) > 0:
 				u.found = newFindings()
 				r.apply(u, assignment{})
-				if len(u.found.managed)+len(u.found.required)+len(u.found.unresolved) > 0 {
+				if u.found.aboutTags() {
 					idle[p.file] = append(idle[p.file], p.title)
 				}
 			default:
@@ -72,7 +81,7 @@ func (r *resolver) applyUnassigned(s *Set, found *findings) {
 	}
 	for file, titles := range idle {
 		found.note(located(file, "no assignment was given for %s, so their tags are left out; %s also shows inherited ones",
-			someOf(titles), listAssignments))
+			policyfile.SomeOf(titles), listAssignments))
 	}
 	if listingOfBuiltIns != "" && len(s.assignments) == 0 {
 		found.note(located(listingOfBuiltIns, "built-in policies count only where they are assigned; pass the output of %s too",
@@ -100,7 +109,7 @@ func (r *resolver) apply(u use, a assignment) {
 		}
 	}
 	if !u.scope.spend(0) {
-		u.note("takes more than the limit of %d steps to evaluate; name its keys with --ignore-key or --require", maxSteps)
+		u.drop("takes more than the limit of %d steps to evaluate; name its keys with --ignore-key or --require", maxSteps)
 	}
 }
 
@@ -154,7 +163,9 @@ func (a assignment) effectFor(memberID string, u *use) value {
 		if selected && !regional {
 			return override.get("value")
 		}
-		u.partial = u.partial || selected
+		if selected {
+			u.placement = min(u.placement, partly)
+		}
 	}
 	return value{}
 }

@@ -3,6 +3,8 @@ package azpolicy
 import (
 	"bytes"
 	"fmt"
+
+	"github.com/tagfix/tagfix/internal/policyfile"
 )
 
 // Set holds definitions, initiatives and assignments that refer to each other.
@@ -11,9 +13,14 @@ import (
 // An id is a real Azure ID or any other string. In the JSON that the methods
 // take, null is an unknown value, while empty text is an argument left out.
 type Set struct {
-	policies    []*policy
-	assignments []assignment
-	notes       []string
+	Place Place
+	Audit bool // audit effects count as denials
+
+	policies       []*policy
+	assignments    []assignment
+	notes          []string
+	dropped        []policyfile.Dropped
+	parameterFiles []parameterFile
 }
 
 // Member is a definition's place in an initiative.
@@ -31,7 +38,8 @@ type policy struct {
 	members               []reference
 	initiative            bool
 	builtIn               bool
-	listed                bool // one of a listing, not a file that was picked
+	bare                  bool // only its rule was given, and so not its mode
+	listed                bool // one of a listing or a directory, not a file that was picked
 }
 
 // reference names a policy and passes values to it.
@@ -46,14 +54,16 @@ type assignment struct {
 	reference
 	file, title string
 	overrides   []value
+	scope       string // in lowercase; empty if it is not known
+	notScopes   []string
 	dormant     bool // not enforced
-	partial     bool // limited to a resource group, or by exclusions or selectors
+	selective   bool // limited by resource selectors
 }
 
 // Define adds a policy definition from its rule and its parameter declarations.
-// Its mode is taken to be Indexed, unless the rule names resource groups or subscriptions.
-func (s *Set) Define(id string, rule, parameters []byte) {
-	p := &policy{id: id, title: id}
+// An empty mode is taken to be Indexed, unless the rule names resource groups or subscriptions.
+func (s *Set) Define(id, mode string, rule, parameters []byte) {
+	p := &policy{id: id, title: id, mode: mode}
 	p.rule, _ = decode(rule) // Text that is not JSON is reported as an unknown rule.
 	p.parameters, _ = decode(parameters)
 	s.policies = append(s.policies, p)

@@ -1,11 +1,13 @@
 package azpolicy
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog/table"
+	"github.com/tagfix/tagfix/internal/glob"
 )
 
 const (
@@ -14,7 +16,35 @@ const (
 )
 
 //go:embed types.txt
-var typeTable table.Table // not sorted, so it is read by rows
+var typeTable table.Table
+
+// Types is a set of azurerm types, given by one of two lists of globs.
+type Types struct {
+	Only   []string // nil for all
+	Except []string
+}
+
+func (t Types) has(name string) bool {
+	return (t.Only == nil || glob.Type(t.Only, name)) && !glob.Type(t.Except, name)
+}
+
+func (t Types) compare(other Types) int {
+	return cmp.Or(slices.Compare(t.Only, other.Only), slices.Compare(t.Except, other.Except))
+}
+
+// remove takes another set out, and reports whether any type is left.
+func (t *Types) remove(other Types) bool {
+	switch {
+	case t.Only != nil:
+		t.Only = slices.DeleteFunc(slices.Clone(t.Only), other.has)
+	case other.Only != nil:
+		t.Except = sortedSet(slices.Concat(t.Except, other.Only))
+		return true
+	default:
+		*t = Types{Only: slices.DeleteFunc(slices.Clone(other.Except), func(name string) bool { return !t.has(name) })}
+	}
+	return len(t.Only) > 0
+}
 
 // selection splits Azure's resource types in two.
 type selection struct {
@@ -23,9 +53,14 @@ type selection struct {
 }
 
 func (u *use) selectTypes(c *condition, chosen func(azureType string) bool) selection {
-	candidates := slices.Clone(c.types)
-	for azureType := range typeTable.Rows() {
-		candidates = c.remember(candidates, azureType)
+	candidates := c.remember(slices.Clone(c.types), subscriptionType, resourceGroupType)
+	if c.typePattern {
+		named := slices.Clone(candidates)
+		for azureType := range typeTable.Rows() {
+			if !slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, azureType) }) {
+				candidates = append(candidates, azureType)
+			}
+		}
 	}
 	var s selection
 	for _, azureType := range append(candidates, other) {
@@ -49,14 +84,21 @@ func (u *use) evaluates(c *condition, azureType string) bool {
 	return strings.EqualFold(u.policy.mode, "all") || (u.policy.mode == "" && slices.Contains(c.types, azureType))
 }
 
-func terraformTypes(azureTypes []string) (types, unmapped []string) {
-	rows := map[string][]string{}
-	for azureType, mapped := range typeTable.Rows() {
-		rows[strings.ToLower(azureType)] = strings.Fields(mapped)
+// terraform returns the selection in Terraform's types, if any is in it, and the names in the deciding list that have none.
+func (s selection) terraform() (t Types, some bool, unmapped []string) {
+	if !s.others {
+		t.Only, unmapped = terraformTypes(s.in)
+		return t, len(t.Only) > 0, unmapped
 	}
+	t.Except, unmapped = terraformTypes(s.out)
+	t.Except = sortedSet(append(t.Except, typesBeyondPolicy...))
+	return t, true, unmapped
+}
+
+func terraformTypes(azureTypes []string) (types, unmapped []string) {
 	for _, azureType := range azureTypes {
-		mapped, ok := rows[strings.ToLower(azureType)]
-		if types = append(types, mapped...); !ok {
+		row, found := typeTable.Find(strings.ToLower(azureType))
+		if types = append(types, strings.Fields(row)...); !found && azureType != other {
 			unmapped = append(unmapped, azureType)
 		}
 	}
@@ -74,4 +116,9 @@ var typesBeyondPolicy = []string{
 	"azurerm_key_vault_managed_hardware_security_module_key",
 	"azurerm_key_vault_managed_storage_account*",
 	"azurerm_key_vault_secret",
+	"azurerm_kubernetes_cluster_node_pool",
+	"azurerm_log_analytics_query_pack_query",
+	"azurerm_log_analytics_saved_search",
+	"azurerm_machine_learning_datastore_*",
+	"azurerm_palo_alto_local_rulestack_rule",
 }

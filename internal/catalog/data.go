@@ -14,6 +14,8 @@ var (
 	sourceTypesTable table.Table
 	//go:embed data/policy-types.txt
 	policyTypesTable table.Table
+	//go:embed data/config-types.txt
+	configTypesTable table.Table
 	//go:embed data/tags-since.txt
 	tagsSinceTable table.Table
 	//go:embed data/azapi.txt

@@ -20,6 +20,7 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 	const history = tags + `|\.\.(` + number + `=` + tags + ` ` + number + `\.\.)+=` + tags
 	rows := map[string]string{
 		"azapi.txt":             `(tags|-)( \S+)*`,
+		"config-types.txt":      name + `( ` + name + `)*`,
 		"exceptions.txt":        `-|` + path,
 		"followers.txt":         name + ` ` + path + `( \S+)?`,
 		"in-place.txt":          `!?` + name + `( !?` + name + `)*`,

@@ -112,13 +112,13 @@ func TestDeclare(t *testing.T) {
 
 func TestTypesOfPolicyName(t *testing.T) {
 	for name, want := range map[string]string{
-		"logs:log-group":                    "aws_cloudwatch_log_group",
-		"EC2:Instance":                      "aws_instance",
+		"logs:log-group":                    "aws_cloudwatch_log_group awscc_logs_log_group",
+		"EC2:Instance":                      "aws_instance awscc_ec2_instance",
 		"states:stateMachine":               "aws_sfn_state_machine",
-		"elasticloadbalancing:loadbalancer": "aws_alb aws_lb",
+		"elasticloadbalancing:loadbalancer": "aws_alb aws_lb awscc_elasticloadbalancing_load_balancer",
 		"elasticloadbalancing:targetgroup":  "aws_alb_target_group aws_lb_target_group",
-		"s3:ALL_SUPPORTED":                  "aws_s3_access_point aws_s3_bucket",
-		"ecr:*":                             "aws_ecr_repository",
+		"s3:ALL_SUPPORTED":                  "aws_s3_access_point aws_s3_bucket awscc_s3_access_point awscc_s3_bucket",
+		"ecr:*":                             "aws_ecr_repository awscc_ecr_repository",
 		"ec2:nothing":                       "",
 		"ec2":                               "",
 		":*":                                "",
@@ -127,7 +127,7 @@ func TestTypesOfPolicyName(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
-	for _, row := range policyTypesTable.Rows() {
+	for _, row := range (policyTypesTable + configTypesTable).Rows() {
 		for name := range strings.FieldsSeq(row) {
 			lookup(t, New(), name, "")
 		}

@@ -49,7 +49,7 @@ func checkIgnoredKeys(p *Pass, i model.Instance, list ignoreAfter) {
 		for _, e := range p.Planner.TagsAfter(i, set).Entries {
 			value, known := e.Value.String()
 			_, listed := list.Keys[e.Key]
-			isPolicyKey := func(k settings.IgnoreKey) bool { return i.Manages(k) && i.Family.Key(k.Key) == e.Key }
+			isPolicyKey := func(k settings.IgnoreKey) bool { return i.Manages(k) && !k.UnlessSet && i.Family.Key(k.Key) == e.Key }
 			// Setting a key once from a value such as timestamp(), and ignoring it after, is done on purpose.
 			onPurpose := !known && !slices.ContainsFunc(p.Settings.IgnoreKeys, isPolicyKey)
 			ignored := slices.Contains(list.added, e.Key) || (listed && !onPurpose)

@@ -12,6 +12,8 @@ import (
 	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/require"
+	"github.com/tagfix/tagfix/internal/settings"
 	"github.com/tagfix/tagfix/internal/splice"
 )
 
@@ -26,7 +28,7 @@ import (
 var missingIgnore = &Check{
 	Name:     "missing ignore",
 	Rules:    []*diag.Rule{diag.MissingIgnore},
-	Requires: []*Check{providerIgnore}, // what a provider ignores needs no entry
+	Requires: []*Check{providerIgnore, renamedKey, forbiddenKey}, // what a provider ignores needs no entry, nor may what the code sets
 	Run: func(p *Pass) {
 		p.ignoring = map[*model.Target]ignoreAfter{}
 		oneLine := edit.OneLineLifecycles(p.Code.Modules)
@@ -72,7 +74,7 @@ func (l *listEdit) findUncovered() {
 	t := l.target
 	for _, k := range l.Settings.IgnoreKeys {
 		key := t.Family.Key(k.Key)
-		uncovered := func(i model.Instance) bool { return !l.providerCovers(i, k) }
+		uncovered := func(i model.Instance) bool { return !l.providerCovers(i, k) && !l.setByCode(i, k) }
 		switch {
 		case key == "" || !t.Manages(k) || t.Cloud().Reserves(key) || !slices.ContainsFunc(t.Instances(), uncovered):
 		case k.Prefix:
@@ -81,6 +83,19 @@ func (l *listEdit) findUncovered() {
 			l.keys = ordered.Distinct(append(l.keys, key))
 		}
 	}
+}
+
+// setByCode reports whether policy is sure to leave a key alone, since it only fills in what the code does not set.
+func (l *listEdit) setByCode(i model.Instance, k settings.IgnoreKey) bool {
+	return k.UnlessSet && !slices.ContainsFunc(i.TagSets(), func(set model.TagSet) bool {
+		q := requirement{i, set, require.Rule{Key: k.Key}}
+		state, e := q.in(l.planned(q))
+		if state != Present {
+			return true
+		}
+		value, known := e.Value.String()
+		return known && value == "" // many policies take that for missing
+	})
 }
 
 func (l *listEdit) because(rule *diag.Rule, format string, args ...any) {

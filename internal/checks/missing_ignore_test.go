@@ -31,6 +31,19 @@ func TestMissingIgnore(t *testing.T) {
 	})
 }
 
+func TestAKeyThatPolicyOnlyFillsIn(t *testing.T) {
+	account := func(body ...string) string { return resource("azurerm_storage_account", body...) }
+	found, ignored := lines{"missing-ignore azurerm_storage_account.a"}, ignoring(`[tags["By"]]`)
+	key := settings.IgnoreKey{Key: "By", UnlessSet: true, Except: lines{"azurerm_resource_group"}}
+	expect(t, missingIgnore, &options{IgnoreKeys: []settings.IgnoreKey{key}}, []example{
+		{in: account(`tags = { by = data.a.b.id }`)},
+		{in: resource("azurerm_resource_group")},
+		{account(), found, account(ignored)},
+		{account(`tags = { By = "" }`), found, account(`tags = { By = "" }`, ignored)},
+		{account(`tags = data.a.b.tags`), found, account(`tags = data.a.b.tags`, ignored)},
+	})
+}
+
 func TestNamespacedKeysAreIgnoredWhereTheyLive(t *testing.T) {
 	vcn := func(list string) string { return resource("oci_core_vcn", ignoring(list)) }
 	found := lines{"missing-ignore oci_core_vcn.a"}

@@ -24,24 +24,27 @@ var missingKey = &Check{
 	Rules:    []*diag.Rule{diag.MissingKey},
 	Requires: []*Check{missingTags, tagValues, renamedKey}, // their edits may bring the key
 	Run: func(p *Pass) {
+		// Several rules may ask for one key, and a resource counts once.
+		ofKey := map[string]map[*model.Target]Presence{}
+		for _, rule := range p.Settings.Require {
+			if ofKey[rule.Key] == nil {
+				ofKey[rule.Key] = map[*model.Target]Presence{}
+			}
+			if !rule.Optional {
+				checkRequired(p, rule, ofKey[rule.Key])
+			}
+		}
 		p.Keys = map[string][Presences]int{}
 		ofAll := map[*model.Target]Presence{}
-		for n, rule := range p.Settings.Require {
-			worst := checkRequired(p, rule)
-			sameScope := func(earlier require.Rule) bool {
-				return earlier.Key == rule.Key && slices.Equal(earlier.Types, rule.Types) && earlier.Within == rule.Within
-			}
-			if slices.ContainsFunc(p.Settings.Require[:n], sameScope) {
-				continue // its resources are counted already
-			}
-			counts := p.Keys[rule.Key]
+		for key, worst := range ofKey {
+			var counts [Presences]int
 			for t, state := range worst {
 				if t.Counts() {
 					counts[state]++
 					ofAll[t] = max(ofAll[t], state)
 				}
 			}
-			p.Keys[rule.Key] = counts
+			p.Keys[key] = counts
 		}
 		for _, state := range ofAll {
 			p.AllKeys[state]++
@@ -66,12 +69,18 @@ type requirement struct {
 	rule require.Rule
 }
 
-// requirements yields each set of tags that must have a key.
+// heldTo reports whether a rule judges a target.
+func heldTo(i model.Instance, rule require.Rule) bool {
+	asResource := i.IsResource() && rule.Covers(i.Resource.Type)
+	asCall := i.Call != nil && len(rule.Types) == 0 && rule.IsFor(i.Kind.Cloud)
+	return (asResource || asCall) && rule.HoldsIn(i.In.Entry().Name) && !i.Unwanted && !i.ExemptFromTFLint(rule.TFLintRule) && !i.Tagless()
+}
+
+// requirements yields each set of tags that a rule judges.
 func (p *Pass) requirements(rule require.Rule) iter.Seq[requirement] {
 	return func(yield func(requirement) bool) {
 		for _, i := range p.Code.Instances {
-			applies := (i.IsResource() && rule.AppliesTo(i.Resource.Type)) || (i.Call != nil && len(rule.Types) == 0)
-			if !applies || !rule.HoldsIn(i.In.Entry().Name) || i.Unwanted || i.ExemptFromTFLint(rule.TFLintRule) || i.Tagless() {
+			if !heldTo(i, rule) {
 				continue
 			}
 			sets := i.TagSets()
@@ -114,10 +123,9 @@ func (p *Pass) planned(q requirement) *eval.Value {
 	return p.afterOperations(p.Planner.TagsAfter(q.Instance, q.set))
 }
 
-// checkRequired returns the worst that is known of a key on each target.
-func checkRequired(p *Pass, rule require.Rule) map[*model.Target]Presence {
+// checkRequired also records the worst that is known of a key on each target.
+func checkRequired(p *Pass, rule require.Rule, worst map[*model.Target]Presence) {
 	var unmet []requirement
-	worst := map[*model.Target]Presence{}
 	votes := map[eval.Place]int{} // for each map that goes into tags: does the key belong there?
 	for q := range p.requirements(rule) {
 		state, _ := q.in(q.set.Final)
@@ -137,7 +145,6 @@ func checkRequired(p *Pass, rule require.Rule) map[*model.Target]Presence {
 	for _, q := range unmet {
 		reportMissing(p, q, votes)
 	}
-	return worst
 }
 
 // reportUncertain notes a key that may be there. Any remote module may add one, which is worth saying only where that fails the run.
@@ -151,7 +158,7 @@ func reportUncertain(p *Pass, q requirement) {
 
 func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
 	key, tags := q.rule.KeyFor(q.Kind), q.set.Final
-	if renamed, _ := q.in(p.afterOperations(tags)); renamed == Present {
+	if renamed, _ := q.in(p.afterOperations(tags)); renamed == Present || p.reportsSpelling(q) {
 		return // the old key has its own finding
 	}
 	after, _ := q.in(p.planned(q))

@@ -42,6 +42,7 @@ func suite() []*Check {
 		twoOwners,
 		invalidValue,
 		missingKey,
+		misspeltKey,
 		invalidKey,
 		tooManyTags,
 		partitionUnsupported,
@@ -97,7 +98,8 @@ func Rules() []*diag.Rule {
 	rank := func(r *diag.Rule) int {
 		return slices.Index([]diag.Severity{diag.Error, diag.Warning, diag.Note}, r.Severity)
 	}
-	return slices.SortedStableFunc(slices.Values(append(rules, UnexpectedChange)), func(a, b *diag.Rule) int { return rank(a) - rank(b) })
+	rules = append(rules, UnexpectedChange, UncheckedPolicy)
+	return slices.SortedStableFunc(slices.Values(rules), func(a, b *diag.Rule) int { return rank(a) - rank(b) })
 }
 
 // Find returns the rule of a name, or nil.

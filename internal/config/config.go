@@ -72,6 +72,8 @@ func Load(path string) (Config, error) {
 		"exclude":             into(&c.Exclude, d.list),
 		"edit_generated":      into(&c.EditGenerated, d.flag),
 		"policies":            into(&c.Policies, d.files),
+		"policy_scope":        into(&c.PolicyScopes, d.list),
+		"policy_audit":        into(&c.PolicyAudit, d.flag),
 		"var_files":           into(&c.VarFiles, d.files),
 		"schemas":             into(&c.Schemas, d.files),
 		"baseline":            into(&c.Baseline, d.file),
@@ -95,10 +97,11 @@ func Load(path string) (Config, error) {
 func (d *decoder) requirement(b *hclsyntax.Block) analyze.Requirement {
 	r := analyze.Requirement{Key: b.Labels[0]}
 	d.body(b.Body, attributes{
-		"one_of":  into(&r.OneOf, d.allowedValues),
-		"pattern": into(&r.Pattern, d.pattern),
-		"types":   into(&r.Types, d.list),
-		"except":  into(&r.Except, d.list),
+		"one_of":   into(&r.OneOf, d.allowedValues),
+		"pattern":  into(&r.Pattern, d.pattern),
+		"types":    into(&r.Types, d.list),
+		"optional": into(&r.Optional, d.flag),
+		"except":   into(&r.Except, d.list),
 	}, nil)
 	return r
 }

@@ -48,13 +48,14 @@ func TestEveryKey(t *testing.T) {
 		Require: []analyze.Requirement{{Key: "Owner"}, {
 			Key: "Stage", OneOf: []string{"prod", "test"}, Pattern: regexp.MustCompile("^[a-z]+$"),
 			Types: []string{"aws_*"}, Except: []string{"aws_iam_role"},
-		}},
+		}, {Key: "Note", Optional: true}},
 		Only: []analyze.Rule{"missing-tags", "missing-key"}, Disable: []analyze.Rule{"unknown"},
 		Skip: []string{"aws_iam_*"}, Exclude: []string{"examples/**"},
 		Policies: []string{filepath.Join("infra", "policy", "tags.json")},
 		VarFiles: []string{filepath.Join("infra", "prod.tfvars")},
 		Schemas:  []string{"schema.json"},
 
+		PolicyScopes: []string{"/subscriptions/1"}, PolicyAudit: true,
 		ResourceTags: []analyze.ResourceTags{{Type: "hcloud_*", Attribute: "labels"}},
 	}}
 	for name, text := range map[string]string{
@@ -76,7 +77,7 @@ func TestMistakes(t *testing.T) {
 		"\ufeffvar-files = []":                    `1:1: unknown key "var-files"; did you mean "var_files"?`,
 		`requires "A" {}`:                         `1:1: unknown block "requires"; did you mean "require"?`,
 		"require \"A\" {\n  oneof = []\n}":        `2:3: unknown key "oneof"; did you mean "one_of"?`,
-		`require "A" { values = [] }`:             `the choices are except, one_of, pattern, types`,
+		`require "A" { values = [] }`:             `the choices are except, one_of, optional, pattern, types`,
 		`require "A" { one_of = [] }`:             `1:24: one_of allows no value`,
 		`require "A" { pattern = "(" }`:           `1:25: pattern is not a regular expression`,
 		`require {}`:                              `require takes one name`,

@@ -38,6 +38,13 @@ func Address(globs []string, name string) bool {
 	})
 }
 
+// Value reports whether a tag's value fits a pattern in which only * is special.
+func Value(pattern, value string) bool {
+	plain := strings.NewReplacer("/", "\x00", "[", `\[`, "?", `\?`, `\`, `\\`)
+	ok, _ := path.Match(plain.Replace(pattern), strings.ReplaceAll(value, "/", "\x00"))
+	return ok
+}
+
 // Dir reports whether a glob fits a directory of the project or one above it, and returns what its wildcards match.
 // ** crosses slashes; * and ? do not. The empty glob fits all.
 func Dir(glob, dir string) (match []string, fits bool) {

@@ -184,16 +184,17 @@ func (i Instance) ProviderIgnoresNamespaced(key string) bool {
 func (t *Target) Manages(k settings.IgnoreKey) bool {
 	anyCloud := len(k.Clouds) == 0 || (t.Call != nil && t.Kind.Cloud == "")
 	forType := len(k.Types) == 0 || (t.Resource != nil && glob.Type(k.Types, t.Resource.Type))
-	return forType && (anyCloud || slices.Contains(k.Clouds, t.Kind.Cloud))
+	passedOver := t.Resource != nil && glob.Type(k.Except, t.Resource.Type)
+	return forType && !passedOver && (anyCloud || slices.Contains(k.Clouds, t.Kind.Cloud))
 }
 
-// IsToIgnore reports whether the settings have missing-ignore cover a key in the resource's ignore_changes.
+// IsToIgnore reports whether the settings have missing-ignore cover a key that is set, in the resource's ignore_changes.
 func (i Instance) IsToIgnore(key string) bool {
 	s := i.code.Settings
 	hasList := i.IsResource() && i.Kind.Form == catalog.Map && !i.Module.Installed
 	if !hasList || !s.Enabled(diag.MissingIgnore) || !i.Wants(diag.MissingIgnore) || i.LeavesOthersKeys() {
 		return false
 	}
-	named := func(k settings.IgnoreKey) bool { return k.Key == key && !k.Prefix && i.Manages(k) }
+	named := func(k settings.IgnoreKey) bool { return k.Key == key && !k.Prefix && !k.UnlessSet && i.Manages(k) }
 	return s.IgnoreAllTags || (!s.IgnoreInProvider && slices.ContainsFunc(s.IgnoreKeys, named))
 }

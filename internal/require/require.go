@@ -14,15 +14,19 @@ import (
 	"github.com/tagfix/tagfix/internal/spell"
 )
 
-// Rule is one required key.
+// Rule is one required key, or one that must be right if it is present.
 type Rule struct {
 	Key        string
+	Optional   bool           // the key may be absent
 	OneOf      []string       // the allowed values; empty allows any
 	Pattern    *regexp.Regexp // matched as written, so not anchored; nil allows any
 	Types      []string       // path.Match globs of resource types; empty means all
 	Except     []string       // globs of types that are exempt
+	Cloud      catalog.Cloud  // the only one that it is for; empty means all
 	TFLintRule string         // the tflint rule that asks for it, whose tflint-ignore comments then count
 	FoldValues bool           // OneOf is compared in any letter case, as Azure Policy does
+	Wildcards  bool           // a * in OneOf stands for any text, as in an AWS tag policy
+	MayBeBlank bool           // a blank value is as good as any other
 	Within     string         // a glob of directories; empty means all
 	Outside    []string       // globs of the directories where a later rule takes its place
 }
@@ -37,8 +41,23 @@ func (r Rule) HoldsIn(dir string) bool {
 }
 
 // AppliesTo reports whether resources of a type must have the key.
-func (r Rule) AppliesTo(resourceType string) bool {
-	return (len(r.Types) == 0 || glob.Type(r.Types, resourceType)) && !glob.Type(r.Except, resourceType)
+func (r Rule) AppliesTo(resourceType string) bool { return !r.Optional && r.Covers(resourceType) }
+
+// Covers reports whether the rule judges the key on resources of a type that have it.
+func (r Rule) Covers(resourceType string) bool {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	named := len(r.Types) == 0 || glob.Type(r.Types, resourceType)
+	return named && !glob.Type(r.Except, resourceType) && r.IsFor(catalog.CloudOf(provider))
+}
+
+// IsFor reports whether the rule holds on a cloud.
+func (r Rule) IsFor(cloud catalog.Cloud) bool { return r.Cloud == "" || r.Cloud == cloud }
+
+// Misspelt reports whether a key is the rule's in another letter case, on a cloud where that can matter.
+// Labels have a legal form of their own instead.
+func (r Rule) Misspelt(t catalog.Type, key string) bool {
+	cloud := t.Cloud.Provider()
+	return key != r.Key && strings.EqualFold(key, r.Key) && !cloud.Limits.FoldCase && cloud.Family == catalog.Tags
 }
 
 // KeyFor returns the key as a type must spell it: its legal form for Google labels, if it has one.
@@ -73,13 +92,17 @@ func (r Rule) NearMiss(t catalog.Type, keys []string) string {
 // CheckValue returns what is wrong with a value, or "". The problem is a phrase that never holds the
 // value, which may be secret. The suggestion is the allowed value that was probably meant, if any.
 func (r Rule) CheckValue(t catalog.Type, value string) (problem, suggestion string) {
-	if strings.TrimSpace(value) == "" {
+	if strings.TrimSpace(value) == "" && !r.MayBeBlank {
 		return "is blank", ""
 	}
 	allowed := r.valuesFor(t)
-	same := func(other string) bool { return other == value || r.FoldValues && strings.EqualFold(other, value) }
-	if len(allowed) > 0 && !slices.ContainsFunc(allowed, same) {
-		meant := cmp.Or(spell.NearMiss(value, allowed), spell.Abbreviated(value, allowed))
+	isPattern := func(one string) bool { return r.Wildcards && strings.Contains(one, "*") }
+	fits := func(one string) bool {
+		return one == value || (r.FoldValues && strings.EqualFold(one, value)) || (isPattern(one) && glob.Value(one, value))
+	}
+	if len(allowed) > 0 && !slices.ContainsFunc(allowed, fits) {
+		whole := slices.DeleteFunc(slices.Clone(allowed), isPattern)
+		meant := cmp.Or(spell.NearMiss(value, whole), spell.Abbreviated(value, whole))
 		return "is not one of " + strings.Join(allowed, ", "), meant
 	}
 	if r.Pattern != nil && !r.matchesPattern(t, value) {

@@ -12,15 +12,19 @@ import (
 
 // Read returns the text of a file that an option names. Errors name it as the user did.
 func (s *Settings) Read(name string) ([]byte, error) {
-	if filepath.IsAbs(name) {
-		return textfile.Read(name)
-	}
-	full := filepath.Join(s.Dir, name)
+	full := s.path(name)
 	data, err := textfile.Read(full)
 	if err != nil {
 		return nil, errors.New(strings.Replace(err.Error(), full, name, 1))
 	}
 	return data, nil
+}
+
+func (s *Settings) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.Dir, name)
 }
 
 // ReadSchemas adds the types in provider schemas to the catalog.

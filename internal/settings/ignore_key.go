@@ -13,6 +13,9 @@ type IgnoreKey struct {
 	Prefix bool            // it stands for all keys that start so
 	Clouds []catalog.Cloud // none means all
 	Types  []string        // globs; none means all
+	Except []string        // globs of the types that policy passes over
+	// UnlessSet says that policy only fills the key in, so that it is not to be ignored where the code sets it.
+	UnlessSet bool
 }
 
 // Covers reports whether k names a key.

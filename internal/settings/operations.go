@@ -172,7 +172,7 @@ func (o Operations) asLabels() Operations {
 func (s *Settings) checkOperations() error {
 	o := s.Operations[catalog.Tags]
 	for _, rule := range s.Require {
-		if err := o.keeps(rule.Key, "required"); err != nil {
+		if err := o.keeps(rule.Key, "required"); err != nil && !rule.Optional {
 			return err
 		}
 	}

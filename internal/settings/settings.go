@@ -13,6 +13,7 @@ import (
 	"github.com/tagfix/tagfix/internal/cfn"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/policyfile"
 	"github.com/tagfix/tagfix/internal/remote"
 	"github.com/tagfix/tagfix/internal/require"
 )
@@ -45,6 +46,10 @@ type Settings struct {
 
 	IgnoreKeys                              []IgnoreKey
 	IgnoreAllTags, IgnoreInProvider, Narrow bool
+
+	PolicyScopes []string
+	PolicyAudit  bool
+	DroppedRules []policyfile.Dropped // what the policies ask, and is not checked
 
 	Require               []require.Rule
 	FailOnUnknown, Staged bool
@@ -135,6 +140,9 @@ func (s *Settings) Forbids(dir string, f catalog.Family, key, value string) stri
 	kind := catalog.Type{Cloud: f.Provider().Cloud}
 	for _, rule := range s.Require {
 		holds := rule.HoldsIn(dir) && (dir != "" || (rule.Within == "" && len(rule.Outside) == 0))
+		if kind.Cloud != "" && !rule.IsFor(kind.Cloud) {
+			continue
+		}
 		if problem, _ := rule.CheckValue(kind, value); holds && problem != "" && rule.KeyFor(kind) == key {
 			return problem
 		}

@@ -67,9 +67,9 @@ func TestSetSources(t *testing.T) {
 
 func TestAddIgnoreKey(t *testing.T) {
 	for _, tt := range []struct{ key, providers, want string }{
-		{"a", "azapi google", "{a false [azure google] []} does not cover a/b"},
-		{"a*", "", "{a true [] []} covers a/b"},
-		{"a/", "aws", "{a/ true [aws] []} covers a/b"},
+		{"a", "azapi google", "{a false [azure google] [] [] false} does not cover a/b"},
+		{"a*", "", "{a true [] [] [] false} covers a/b"},
+		{"a/", "aws", "{a/ true [aws] [] [] false} covers a/b"},
 		{"*", "", `ignore key "*" is empty`},
 		{"a*", "azurerm", `ignore key "a*": azurerm cannot ignore keys by prefix`},
 		{"a", "example", `ignore key "a": provider "example" is not one of`},

@@ -108,8 +108,8 @@ func firstInstances(code *model.Code) iter.Seq[model.Instance] {
 func (s *Survey) CountKeys(code *model.Code) {
 	for _, m := range code.Modules {
 		if m.Selected {
-			keys, _ := code.Policies(m)
-			s.ignored = append(s.ignored, keys.Managed...)
+			keys, _ := code.AzurePolicies(m)
+			s.ignored = append(s.ignored, code.KeysToIgnore(keys)...)
 		}
 	}
 	for i := range firstInstances(code) {

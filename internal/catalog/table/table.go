@@ -41,6 +41,21 @@ func (t Table) Rows() iter.Seq2[string, string] {
 	}
 }
 
+// WithPrefix yields the rows whose keys start so.
+func (t Table) WithPrefix(prefix string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		start := 0
+		if !strings.HasPrefix(string(t), prefix) {
+			start = strings.Index(string(t), "\n"+prefix) + 1
+		}
+		for key, fields := range t[start:].Rows() {
+			if !strings.HasPrefix(key, prefix) || !yield(key, fields) {
+				return
+			}
+		}
+	}
+}
+
 // split also drops the carriage return that a checkout on Windows may add.
 func split(line string) (key, fields string) {
 	key, fields, _ = strings.Cut(strings.TrimRight(line, "\r\n"), " ")

@@ -17,6 +17,11 @@ func TestFindAndRows(t *testing.T) {
 		if got := maps.Collect(table.Rows()); !maps.Equal(got, want) {
 			t.Errorf("%s: rows are %v, want %v", name, got, want)
 		}
+		for prefix, count := range map[string]int{"a": 3, "a_": 1, "z": 1, "b": 0} {
+			if got := maps.Collect(table.WithPrefix(prefix)); len(got) != count {
+				t.Errorf("%s: WithPrefix(%q) = %v, want %d rows", name, prefix, got, count)
+			}
+		}
 		for key, fields := range want {
 			if got, found := table.Find(key); !found || got != fields {
 				t.Errorf("%s: Find(%q) = %q, %v, want %q", name, key, got, found, fields)

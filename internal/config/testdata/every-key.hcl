@@ -58,3 +58,10 @@ module "example/project/google" {
 resource "hcloud_*" {
   tags = "labels"
 }
+
+policy_scope = "/subscriptions/1"
+policy_audit = true
+
+require "Note" {
+  optional = true
+}

@@ -1,16 +1,19 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/azpolicy"
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// Policies reads the Azure policies that a module defines or assigns. first is nil if there are none.
-func (c *Code) Policies(m *project.Module) (keys azpolicy.Keys, first *project.Resource) {
+// AzurePolicies reads the Azure policies that a module defines or assigns. first is nil if there are none.
+func (c *Code) AzurePolicies(m *project.Module) (keys azpolicy.Keys, first *project.Resource) {
 	var set azpolicy.Set
 	for _, r := range m.Resources {
 		if r.Data || !strings.HasPrefix(r.Type, "azurerm_") || !strings.Contains(r.Type, "_policy_") {
@@ -27,11 +30,28 @@ func (c *Code) Policies(m *project.Module) (keys azpolicy.Keys, first *project.R
 	return set.Keys(), first
 }
 
+// KeysToIgnore returns those that policies set, less any that they only fill in and that the code sets somewhere.
+func (c *Code) KeysToIgnore(keys azpolicy.Keys) (names []string) {
+	for _, m := range keys.Managed {
+		hasKey := func(set TagSet) bool {
+			return slices.ContainsFunc(set.Final.Keys(), func(key string) bool { return strings.EqualFold(key, m.Key) })
+		}
+		sets := func(i Instance) bool {
+			return i.Kind.Cloud == catalog.Azure && slices.ContainsFunc(i.TagSets(), hasKey)
+		}
+		if !m.Fills || !slices.ContainsFunc(c.Instances, sets) {
+			names = append(names, m.Key)
+		}
+	}
+	return ordered.Distinct(names)
+}
+
 func addPolicy(set *azpolicy.Set, r *project.Resource, scope eval.Scope) (added bool) {
 	parameters := scope.JSON(r.Attr("parameters"))
 	switch {
 	case r.Type == "azurerm_policy_definition":
-		set.Define(r.Address(), scope.JSON(r.Attr("policy_rule")), parameters)
+		mode, _ := scope.Eval(r.Attr("mode")).String()
+		set.Define(r.Address(), mode, scope.JSON(r.Attr("policy_rule")), parameters)
 	case strings.HasSuffix(r.Type, "policy_set_definition"):
 		var members []azpolicy.Member
 		for _, b := range r.Nested("policy_definition_reference") {
