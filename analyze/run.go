@@ -139,7 +139,8 @@ func operationRules(o Options) []Rule {
 func rulesOf(requirements []Requirement) (rules []require.Rule) {
 	for _, q := range requirements {
 		rules = append(rules, require.Rule{
-			Key: q.Key, Optional: q.Optional, OneOf: q.OneOf, Pattern: q.Pattern, Types: q.Types, Except: q.Except, TFLintRule: q.TFLintRule,
+			Key: q.Key, Optional: q.Optional, OneOf: q.OneOf, Pattern: q.Pattern,
+			Types: q.Types, Except: q.Except, TFLintRule: q.TFLintRule,
 		})
 	}
 	return rules

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,10 @@ func (c *command) settings(p project) (s config.Config, err error) {
 	}
 	if s, err = c.flags.layOver(s); err != nil {
 		return s, err
+	}
+	// A config may hold these for the runs that pass --policy.
+	if given := c.flags.Settings; len(s.Policies) == 0 && (given.PolicyAudit || len(given.PolicyScopes) > 0) {
+		return s, errors.New("--policy-scope and --policy-audit choose among Azure policies, and none are named; add --policy")
 	}
 	// On the command line these start from the working directory, but in the config from the root.
 	if globs := c.flags.Settings.Exclude; globs != nil {

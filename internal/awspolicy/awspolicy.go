@@ -16,9 +16,9 @@ import (
 
 // Limits, far above what AWS accepts: it takes a tag policy of 10,000 characters.
 const (
-	maxBytes = 16 << 20
-	maxKeys  = 1000 // in all policies together
-	maxItems = 5000 // in one list
+	maxBytes = 1 << 20 // of one policy or rule
+	maxKeys  = 1000    // in all policies together
+	maxItems = 5000    // in one list
 )
 
 // Keys is what a set of policies asks of tags.
@@ -114,7 +114,8 @@ func (s *Set) unwrap(doc policyfile.Document, e envelope, depth int) error {
 		return nil // an account need not have any rule
 	}
 	err := s.add(doc, inner, depth+1)
-	if isOrganizations := e.PolicyType != nil || e.PolicySummary != nil; isOrganizations && errors.Is(err, policyfile.ErrOther) && !doc.Found {
+	isOrganizations := e.PolicyType != nil || e.PolicySummary != nil
+	if isOrganizations && errors.Is(err, policyfile.ErrOther) && !doc.Found {
 		return errors.New("is a policy of AWS Organizations, but holds no tag policy; ask for one with --policy-type TAG_POLICY")
 	}
 	return err

@@ -69,7 +69,8 @@ func TestTagPolicies(t *testing.T) {
 	expect(t, "~stage !stage@aws_sqs_queue,awscc_sqs_queue", stage(`"report_required_tag_for": {"@@assign": ["sqs:ALL_SUPPORTED"]}`))
 	expect(t, `~stage !stage@aws_sns_topic,awscc_sns_topic ? f0: the tag policy requires "stage" on "a:b"...`,
 		stage(`"report_required_tag_for": ["a:b", "sns:topic"]`))
-	expect(t, `~stage ? f0: tag "stage" has the field "tag_values", which is not checked; did you mean "tag_value"?`, stage(`"tag_values": []`))
+	expect(t, `~stage ? f0: tag "stage" has the field "tag_values", which is not checked; did you mean "tag_value"?`,
+		stage(`"tag_values": []`))
 }
 
 func TestInheritance(t *testing.T) {
@@ -88,7 +89,8 @@ func TestConfigRules(t *testing.T) {
 		`{"ConfigRules": [` + otherRule + `, {` + rule + `}]}`,
 		`{` + source + `, "InputParameters": ` + parameters + `}`,
 		`{"OrganizationConfigRules": [{"OrganizationCustomRuleMetadata": {}},
-			{"OrganizationManagedRuleMetadata": {"RuleIdentifier": "REQUIRED_TAGS", "InputParameters": ` + strconv.Quote(parameters) + `}}]}`,
+			{"OrganizationManagedRuleMetadata": {"RuleIdentifier": "REQUIRED_TAGS",
+			"InputParameters": ` + strconv.Quote(parameters) + `}}]}`,
 	} {
 		expect(t, "!A=x,y !B", text)
 	}
@@ -114,13 +116,14 @@ func TestRefusals(t *testing.T) {
 		statements: "--require 'Cost Centre'",
 		`{"Policy": {"Content": ` + strconv.Quote(statements) + `}}`:                  "is a service control policy",
 		`{"EffectivePolicy": {"PolicyType": "BACKUP_POLICY", "PolicyContent": "{}"}}`: "holds no tag policy",
-		`{"tags": {"a": {}, "b": "c"}}`:                                               `tag "b": write it as`,
+		`{"tags": {"a": {"tag_key": "A"}, "b": "c"}}`:                                 `tag "b": write it as`,
 		stage(`"tag_key": "Other"`):                                                   `tag_key is "Other"`,
 		stage(`"tag_value": {"@assign": []}`):                                         "tag_value takes only the operators",
+		stage(`"tag_key": {"@@assign": null}`):                                        "must be a string",
 		stage(`"tag_value": [{}]`):                                                    "must be a string",
 		stage(`"tag_value": [` + strings.Repeat("1,", maxItems) + `1]`):               "limit of 5000",
 		`{"tags": {` + strings.Join(keys, ",") + `}}`:                                 "limit of 1000 keys",
-		stage(strings.Repeat(" ", maxBytes)):                                          "limit of 16 MiB",
+		stage(strings.Repeat(" ", maxBytes)):                                          "limit of 1 MiB",
 		`{"ConfigRules": [{` + source + `}]}`:                                         "item 1: the Config rule",
 		`{"tag1Key": "A", "tag1Values": "x"}`:                                         `no parameter "tag1Values"`,
 	} {
@@ -128,7 +131,10 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%.80q: got %v, want %q", text, err, want)
 		}
 	}
-	for _, text := range []string{"", "{", "null", "[]", `"a"`, `{"tags": {"a": "b"}}`, `{"name": "a", "tags": {}}`, `{"if": {}, "then": {}}`} {
+	for _, text := range []string{
+		"", "{", "null", "[]", `"a"`, `{"tags": {"a": "b"}}`, `{"name": "a", "tags": {}}`, `{"if": {}, "then": {}}`,
+		`{"tags": {"type": "Object", "metadata": {}}}`, `{"tags": {"value": {"a": "b"}}}`,
+	} {
 		if _, err := read(text); !errors.Is(err, policyfile.ErrOther) {
 			t.Errorf("%q: got %v, want it left to other readers", text, err)
 		}
@@ -136,7 +142,9 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzAdd(f *testing.F) {
-	for _, seed := range []string{written, strconv.Quote(effective), `{"ConfigRules": [{` + rule + `}]}`, stage(`"tag_key": {"@@remove": "a"}`)} {
+	for _, seed := range []string{
+		written, strconv.Quote(effective), `{"ConfigRules": [{` + rule + `}]}`, stage(`"tag_key": {"@@remove": "a"}`),
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

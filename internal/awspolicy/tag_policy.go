@@ -1,10 +1,12 @@
 package awspolicy
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,15 +39,23 @@ type setting struct {
 	barred []string // the operators that later policies may not use
 }
 
-// isTagPolicy tells a policy's "tags" from those of a resource, whose values are text.
+var policyField = regexp.MustCompile(`"(tag_\w+|enforced_for|report_required_tag_for|@@\w+)"\s*:`)
+
+// isTagPolicy tells a policy's "tags" from those of a resource, and from an Azure parameter of that name.
+// One with no field at all must be the whole document.
 func isTagPolicy(tags json.RawMessage, document []byte) bool {
-	var entries, all object
-	if json.Unmarshal(tags, &entries) != nil || entries == nil {
+	if !bytes.HasPrefix(tags, []byte("{")) {
 		return false
 	}
-	isObject := func(raw json.RawMessage) bool { return raw[0] == '{' }
-	standsAlone := json.Unmarshal(document, &all) == nil && len(all) == 1
-	return slices.ContainsFunc(slices.Collect(maps.Values(entries)), isObject) || (standsAlone && len(entries) == 0)
+	if policyField.Match(tags) {
+		return true
+	}
+	var whole map[string]map[string]object
+	if json.Unmarshal(document, &whole) != nil {
+		return false
+	}
+	hasFields := func(fields object) bool { return len(fields) > 0 }
+	return len(whole) == 1 && !slices.ContainsFunc(slices.Collect(maps.Values(whole["tags"])), hasFields)
 }
 
 func (s *Set) addTagPolicy(doc policyfile.Document, data []byte) error {
@@ -78,13 +88,17 @@ func (s *Set) addTag(file, name string, fields object) error {
 	}
 	t := s.tags[i]
 	// enforced_for says where AWS refuses a wrong tag. It is as wrong elsewhere, and no more required there.
-	settings := map[string]*setting{"tag_key": &t.key, "tag_value": &t.values, "report_required_tag_for": &t.requiredFor, "enforced_for": {}}
+	settings := map[string]*setting{
+		"tag_key": &t.key, "tag_value": &t.values, "report_required_tag_for": &t.requiredFor, "enforced_for": {},
+	}
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		set := settings[field]
+		if field == childControl {
+			continue
+		}
 		if set == nil {
-			if field != childControl {
-				s.found.drop(file, "tag %q has the field %q, which is not checked; %s", name, field, spell.Hint(field, slices.Sorted(maps.Keys(settings))))
-			}
+			hint := spell.Hint(field, slices.Sorted(maps.Keys(settings)))
+			s.found.drop(file, "tag %q has the field %q, which is not checked; %s", name, field, hint)
 			continue
 		}
 		before := *set
@@ -164,7 +178,7 @@ var errTooManyItems = fmt.Errorf("has more than the limit of %d items; check tha
 // texts reads a string or a list of them. Numbers and switches count as they are written.
 func texts(raw json.RawMessage) (all []string, err error) {
 	var items []json.RawMessage
-	if json.Unmarshal(raw, &items) != nil {
+	if json.Unmarshal(raw, &items) != nil || items == nil {
 		items = []json.RawMessage{raw}
 	}
 	if len(items) > maxItems {

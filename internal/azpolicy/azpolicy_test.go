@@ -105,34 +105,37 @@ func TestRequiredKeys(t *testing.T) {
 		absent = `{"field": "tags.K", "exists": false}`
 		group  = `"Microsoft.Resources/subscriptions/resourceGroups"`
 	)
-	for condition, want := range map[string]string{
-		absent: "!K",
-		`{"not": {"field": "tags", "containsKey": "K"}}`:                                                                                               "!K",
-		`{"field": "tags", "notContainsKey": "K"}`:                                                                                                     "!K",
-		`{"field": "tags.K", "notIn": ["b", "a"]}`:                                                                                                     "!K=a,b",
-		`{"not": {"field": "tags.K", "equals": "a"}}`:                                                                                                  "!K=a",
-		`{"field": "tags.K", "notMatch": "##"}`:                                                                                                        `!K=^\d\d$`,
-		`{"field": "tags.K", "notIn": "[parameters('none')]"}`:                                                                                         "!K ?",
-		`{"field": "tags.K", "exists": true}`:                                                                                                          "? # refuses tag",
-		`{"field": "tags.K", "equals": "banned"}`:                                                                                                      "? # refuses tag",
-		`{"anyOf": [` + absent + `, {"field": "tags.L", "exists": false}]}`:                                                                            "!K !L",
-		`{"allOf": [` + absent + `, {"field": "tags.L", "exists": false}]}`:                                                                            `? # "K", "L"`,
-		`{"allOf": [` + absent + `, {"field": "location", "equals": "x"}]}`:                                                                            "? # conditions that are not checked",
-		`{"allOf": [{"field": "tags.K", "exists": true}, {"field": "tags.K", "notIn": ["a"]}]}`:                                                        "~K=a",
-		`{"allOf": [{"field": "tags.K", "notEquals": "a"}, {"field": "tags.K", "notEquals": "b"}]}`:                                                    "!K=a,b",
-		`{"allOf": [` + absent + `, {"field": "type", "equals": ` + group + `}]}`:                                                                      "!K@resource_group",
-		`{"allOf": [` + absent + `, {"field": "type", "notEquals": ` + group + `}]}`:                                                                   "!K-resource_group",
-		`{"allOf": [` + absent + `, {"field": "type", "in": ["microsoft.keyvault/vaults", "A/b"]}]}`:                                                   `!K@key_vault ? # on "A/b"`,
-		`{"allOf": [` + absent + `, {"field": "type", "notEquals": "A/b"}]}`:                                                                           `!K i # exempts "A/b"`,
-		`{"allOf": [` + absent + `, {"field": "type", "like": "Microsoft.Storage/*"}]}`:                                                                "!K@storage_account",
-		`{"value": "[empty(field('tags[K]'))]", "equals": true}`:                                                                                       "?",
-		`{"count": {"value": ["A", "B"], "name": "t", "where": {"field": "[concat('tags.', current('t'))]", "exists": false}}, "greater": 0}`:          "!A !B",
-		`{"not": {"count": {"value": ["A", "B"], "where": {"field": "tags", "containsKey": "[current()]"}}, "equals": "[length(createArray(1, 2))]"}}`: "!A !B",
-		`{"count": {"value": "[parameters('none')]", "where": {"field": "tags", "notContainsKey": "[current()]"}}, "greater": 0}`:                      `? # "none"`,
+	for _, test := range []struct{ condition, want string }{
+		{absent, "!K"},
+		{`{"not": {"field": "tags", "containsKey": "K"}}`, "!K"},
+		{`{"field": "tags", "notContainsKey": "K"}`, "!K"},
+		{`{"field": "tags.K", "notIn": ["b", "a"]}`, "!K=a,b"},
+		{`{"not": {"field": "tags.K", "equals": "a"}}`, "!K=a"},
+		{`{"field": "tags.K", "notMatch": "##"}`, `!K=^\d\d$`},
+		{`{"field": "tags.K", "notIn": "[parameters('none')]"}`, "!K ?"},
+		{`{"field": "tags.K", "exists": true}`, "? # refuses tag"},
+		{`{"field": "tags.K", "equals": "banned"}`, "? # refuses tag"},
+		{`{"anyOf": [` + absent + `, {"field": "tags.L", "exists": false}]}`, "!K !L"},
+		{`{"allOf": [` + absent + `, {"field": "tags.L", "exists": false}]}`, `? # "K", "L"`},
+		{`{"allOf": [` + absent + `, {"field": "location", "equals": "x"}]}`, "? # conditions that are not checked"},
+		{`{"allOf": [{"field": "tags.K", "exists": true}, {"field": "tags.K", "notIn": ["a"]}]}`, "~K=a"},
+		{`{"allOf": [{"field": "tags.K", "notEquals": "a"}, {"field": "tags.K", "notEquals": "b"}]}`, "!K=a,b"},
+		{`{"allOf": [` + absent + `, {"field": "type", "equals": ` + group + `}]}`, "!K@resource_group"},
+		{`{"allOf": [` + absent + `, {"field": "type", "notEquals": ` + group + `}]}`, "!K-resource_group"},
+		{`{"allOf": [` + absent + `, {"field": "type", "in": ["microsoft.keyvault/vaults", "A/b"]}]}`, `!K@key_vault ? # on "A/b"`},
+		{`{"allOf": [` + absent + `, {"field": "type", "notEquals": "A/b"}]}`, `!K i # exempts "A/b"`},
+		{`{"allOf": [` + absent + `, {"field": "type", "like": "Microsoft.Storage/*"}]}`, "!K@storage_account"},
+		{`{"value": "[empty(field('tags[K]'))]", "equals": true}`, "?"},
+		{`{"count": {"value": ["A", "B"], "name": "t",
+			"where": {"field": "[concat('tags.', current('t'))]", "exists": false}}, "greater": 0}`, "!A !B"},
+		{`{"not": {"count": {"value": ["A", "B"],
+			"where": {"field": "tags", "containsKey": "[current()]"}}, "equals": "[length(createArray(1, 2))]"}}`, "!A !B"},
+		{`{"count": {"value": "[parameters('none')]",
+			"where": {"field": "tags", "notContainsKey": "[current()]"}}, "greater": 0}`, `? # "none"`},
 	} {
-		expect(t, condition, read(t, `{"mode": "All", "policyRule": {"if": `+condition+`, "then": {"effect": "Deny"}}}`), want)
+		expect(t, test.condition, read(t, definition("All", test.condition, `{"effect": "Deny"}`)), test.want)
 	}
-	expect(t, "indexed", read(t, `{"mode": "Indexed", "policyRule": {"if": `+absent+`, "then": {"effect": "deny"}}}`), "!K-resource_group,subscription")
+	expect(t, "indexed", read(t, denying(absent)), "!K"+indexed)
 	expect(t, "audit", read(t, `{"if": `+absent+`, "then": {"effect": "audit"}}`), "i # --policy-audit")
 	expect(t, "audit counts", readInto(t, Set{Audit: true}, `{"if": `+absent+`, "then": {"effect": "Audit"}}`), "!K"+indexed)
 }
@@ -170,8 +173,9 @@ func TestAssignments(t *testing.T) {
 			"selectors": [{"kind": "policyDefinitionReferenceId", "in": ["m1"]}]}]`)},
 		"effect by default": {"+E", effects},
 		"effect disabled":   {"", effects, `{"policyDefinitionId": "` + customID + `", "parameters": {"tagName": {"value": "Disabled"}}}`},
-		"REST page":         {"*K i # one page", `{"nextLink": "x", "value": [{"properties": ` + strings.Trim(assign(inheritID, ""), "[]") + `}]}`},
-		"empty list":        {"i # list is empty", `[]`},
+		"REST page": {"*K i # one page", `{"nextLink": "x", "value": [{"properties": ` +
+			strings.Trim(assign(inheritID, ""), "[]") + `}]}`},
+		"empty list": {"i # list is empty", `[]`},
 		"PowerShell": {"+K",
 			`[{"Name": "stamp", "ResourceId": "` + customID + `", "PolicyDefinitionId": "` + customID + `", "Properties": {"PolicyType": 1, "PolicyRule": ` + addsTagName + `}}]`,
 			`[{"Name": "a", "PolicyDefinitionId": "` + customID + `", "EnforcementMode": 0, "Parameter": {"TagName": {"Value": "K"}}}]`},
@@ -186,8 +190,9 @@ func TestParameterFiles(t *testing.T) {
 		"a/policy.parameters.json": withDefault,
 		"a/policy.rules.json":      addsTagName,
 		"b/policy.parameters.json": withDefault,
-		"c/set.definitions.json":   `[{"policyDefinitionId": "` + inheritID + `", "parameters": {"tagName": {"value": "[parameters('p')]"}}}]`,
-		"c/set.parameters.json":    `{"p": {"defaultValue": "P"}}`,
+		"c/set.definitions.json": `[{"policyDefinitionId": "` + inheritID + `",
+			"parameters": {"tagName": {"value": "[parameters('p')]"}}}]`,
+		"c/set.parameters.json": `{"p": {"defaultValue": "P"}}`,
 	} {
 		if err := set.Add(policyfile.Document{Name: name, JSON: []byte(text)}); err != nil {
 			t.Fatal(err)

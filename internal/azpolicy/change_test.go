@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	lacksK     = `{"field": "tags.K", "exists": false}`
-	groupHasK  = `{"value": "[resourceGroup().tags.K]", "notEquals": ""}`
-	isGroupNow = `{"field": "type", "equals": "Microsoft.Resources/subscriptions/resourceGroups"}`
+	lacksK    = `{"field": "tags.K", "exists": false}`
+	groupHasK = `{"value": "[resourceGroup().tags.K]", "notEquals": ""}`
+	onGroup   = `{"field": "type", "equals": "Microsoft.Resources/subscriptions/resourceGroups"}`
 )
 
 func allOf(conditions ...string) string { return `{"allOf": [` + strings.Join(conditions, ",") + `]}` }
@@ -37,7 +37,7 @@ func TestFillingInOrOverwriting(t *testing.T) {
 		setting("addOrReplace", anyOf(lacksK, `{"field": "tags.K", "equals": "w"}`)):   "*K",
 		setting("addOrReplace", anyOf(lacksK, `{"field": "tags.L", "exists": false}`)): "*K",
 		setting("addOrReplace", `{"field": "tags.K", "notEquals": "v"}`):               "*K",
-		setting("add", allOf(lacksK, isGroupNow)):                                      "",
+		setting("add", allOf(lacksK, onGroup)):                                         "",
 		setting("add", `{"field": "type", "notEquals": "Microsoft.Compute/disks"}`):    "+K-managed_disk,resource_group,subscription",
 		setting("add", `{"field": "type", "equals": "A/b"}`):                           `? # on "A/b"`,
 	} {
@@ -47,16 +47,17 @@ func TestFillingInOrOverwriting(t *testing.T) {
 
 func TestSettingAndRequiringOneKey(t *testing.T) {
 	const isDisk = `{"field": "type", "equals": "Microsoft.Compute/disks"}`
-	inherits, onGroups := setting("add", allOf(lacksK, groupHasK)), definition("All", allOf(lacksK, isGroupNow), `{"effect": "deny"}`)
+	const allButDisks = "+K@managed_disk !K-managed_disk,resource_group,subscription"
+	inherits, onGroups := setting("add", allOf(lacksK, groupHasK)), definition("All", allOf(lacksK, onGroup), `{"effect": "deny"}`)
 	for name, test := range map[string][]string{
 		"always filled in":        {"+K", setting("add", lacksK), denying(lacksK)},
 		"its values still count":  {"+K ~K=a" + indexed, setting("add", lacksK), denying(`{"field": "tags.K", "notIn": ["a"]}`)},
 		"always overwritten":      {"*K", setting("addOrReplace", groupHasK), denying(`{"field": "tags.K", "notIn": ["a"]}`)},
 		"sometimes filled in":     {"!K" + indexed, setting("add", allOf(lacksK, `{"field": "name", "like": "a*"}`)), denying(lacksK)},
-		"filled in on one type":   {"+K@managed_disk !K-managed_disk,resource_group,subscription", setting("add", isDisk), denying(lacksK)},
+		"filled in on one type":   {allButDisks, setting("add", isDisk), denying(lacksK)},
 		"the group may lack it":   {"!K" + indexed, inherits, denying(lacksK)},
 		"the group must have it":  {"+K !K@resource_group", inherits, denying(lacksK), onGroups},
-		"one type is not held to": {"+K@managed_disk !K-managed_disk,resource_group,subscription", inherits, denying(allOf(lacksK, `{"not": `+isDisk+`}`))},
+		"one type is not held to": {allButDisks, inherits, denying(allOf(lacksK, `{"not": `+isDisk+`}`))},
 	} {
 		expect(t, name, read(t, test[1:]...), test[0])
 	}

@@ -55,7 +55,8 @@ func (u *use) require(c *condition, r Required, on selection) {
 	if r.Types, r.binding = types, u.placement == surely; on.others {
 		u.noteExemptions(unmapped)
 	} else if len(unmapped) > 0 {
-		u.drop("requires tag %q on %s, for which no Terraform type is known; add a require block with the types", r.Key, policyfile.SomeOf(unmapped))
+		u.drop("requires tag %q on %s, for which no Terraform type is known; add a require block with the types",
+			r.Key, policyfile.SomeOf(unmapped))
 	}
 	if !some {
 		return
@@ -78,7 +79,8 @@ func (u *use) require(c *condition, r Required, on selection) {
 			return
 		}
 	case c.uncheckedValues[strings.ToLower(r.Key)]:
-		u.drop("limits the values of tag %q in a way that cannot be worked out, so only its presence is checked; list them with --require", r.Key)
+		u.drop("limits the values of tag %q in a way that cannot be worked out, so only its presence is checked; "+
+			"list them with --require", r.Key)
 	}
 	u.found.require(r)
 }

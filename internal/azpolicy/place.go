@@ -143,7 +143,8 @@ func (p placer) remark() string {
 	}
 	switch {
 	case len(p.scopes)+len(p.groups) == 0 && len(p.subscriptions) > 1:
-		return fmt.Sprintf("the assignments are for %d subscriptions, and all count; name this code's with --policy-scope", len(p.subscriptions))
+		return fmt.Sprintf("the assignments are for %d subscriptions, and all count; name this code's with --policy-scope",
+			len(p.subscriptions))
 	case len(p.scopes) > 0 && len(p.groups) == 0 && len(unnamed) > 1:
 		return fmt.Sprintf("the management groups %s all count; to choose, add a --policy-scope for each one above this code",
 			policyfile.SomeOf(unnamed))

@@ -89,7 +89,9 @@ func (s *Set) addDocument(doc policyfile.Document, root value) error {
 		s.notes = append(s.notes, located(file, "is one page of a longer list; pass the other pages too, or save it with the az command"))
 	}
 	if !slices.ContainsFunc(items, func(item value) bool { return !isMember(item) }) {
-		s.policies = append(s.policies, &policy{file: file, title: filepath.Base(file), initiative: true, members: members(list), listed: doc.Found})
+		s.policies = append(s.policies, &policy{
+			file: file, title: filepath.Base(file), initiative: true, members: members(list), listed: doc.Found,
+		})
 		return nil
 	}
 	for i, item := range items {

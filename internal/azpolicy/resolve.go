@@ -35,7 +35,8 @@ func (s *Set) Keys() Keys {
 		found.note(remark)
 	}
 	for _, a := range s.assignments {
-		u := use{file: a.file, label: fmt.Sprintf("assignment %q", a.title), assigned: true, audit: s.Audit, placement: placer.place(a), found: found}
+		u := use{file: a.file, label: fmt.Sprintf("assignment %q", a.title), assigned: true, audit: s.Audit, found: found}
+		u.placement = placer.place(a)
 		if a.dormant || u.placement == elsewhere { // It still keeps its policies from counting with their defaults.
 			u.found = newFindings()
 		}

@@ -12,8 +12,8 @@ func TypesOfPolicyName(name string) []string {
 	service, resource, _ := strings.Cut(name, ":")
 	wholeService := resource == "all_supported" || resource == "*"
 	var types []string
-	for listed, row := range policyTypesTable.Rows() {
-		if listed == name || (wholeService && strings.HasPrefix(listed, service+":")) {
+	for listed, row := range policyTypesTable.WithPrefix(service + ":") {
+		if listed == name || wholeService {
 			types = slices.Concat(types, strings.Fields(row), awsccNamed(listed))
 		}
 	}
@@ -26,7 +26,8 @@ func TypesOfConfigName(name string) []string {
 	name = strings.TrimPrefix(strings.ToLower(name), "aws::")
 	row, _ := configTypesTable.Find(name)
 	types := strings.Fields(row)
-	for listed, mapped := range policyTypesTable.Rows() {
+	service, _, _ := strings.Cut(name, ":")
+	for listed, mapped := range policyTypesTable.WithPrefix(service + ":") {
 		if row == "" && sameWords(listed, name) {
 			types = strings.Fields(mapped)
 		}

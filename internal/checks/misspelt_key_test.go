@@ -12,7 +12,7 @@ func TestMisspeltKey(t *testing.T) {
 		{in: queue()},
 		{in: queue(`tags = { Stage = "a", Stages = "b" }`)},
 		{in: resource("azurerm_storage_account", wrong)},
-		{in: queue(wrong), want: lines{`invalid-key aws_sqs_queue.a: the key "stage" must be spelled "Stage"; use --rename-key stage=Stage`}},
+		{in: queue(wrong), want: lines{`invalid-key aws_sqs_queue.a: the key "stage" must be spelled "Stage"; use --rename-key`}},
 		{in: queue(`tags = { Stage = "a", STAGE = "a" }`), want: lines{`invalid-key aws_sqs_queue.a: the key "STAGE"`}},
 		{in: provider("default_tags { "+wrong+" }") + queue(), want: lines{`invalid-key provider.aws: the key "stage"`}},
 	})

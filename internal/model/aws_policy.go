@@ -26,9 +26,8 @@ func (c *Code) AWSPolicy(r *project.Resource) (keys awspolicy.Keys) {
 		for _, scope := range in.Scope().Repeat(r.Attr("for_each"), "each") {
 			var set awspolicy.Set
 			if err := read(&set, r, scope); err != nil {
-				keys.Dropped = append(keys.Dropped, policyfile.Dropped{
-					Message: "which tags this policy asks for cannot be worked out here; save it with the AWS CLI, and pass it with --policy",
-				})
+				const message = "which tags this policy asks for cannot be worked out here; save it as JSON, and pass that with --policy"
+				keys.Dropped = append(keys.Dropped, policyfile.Dropped{Message: message})
 				continue
 			}
 			more := set.Keys()

@@ -174,7 +174,10 @@ func (i Instance) ProviderIgnoresNamespaced(key string) bool {
 		return false
 	}
 	provider, holder := i.In.Provider(i.ProviderName())
-	return provider != nil && slices.ContainsFunc(holder.Scope().Eval(provider.Attr(i.Cloud().IgnoreNamespaced)).Items, func(v *eval.Value) bool {
+	if provider == nil {
+		return false
+	}
+	return slices.ContainsFunc(holder.Scope().Eval(provider.Attr(i.Cloud().IgnoreNamespaced)).Items, func(v *eval.Value) bool {
 		listed, _ := v.String()
 		return strings.EqualFold(listed, key)
 	})

@@ -18,8 +18,8 @@ type Document struct {
 }
 
 // ErrOther is a reader's answer to a document that has none of its shapes.
-var ErrOther = errors.New("is not an Azure Policy definition, initiative or assignment, an AWS tag policy, or a required-tags Config rule; " +
-	"pass such a file, or the whole output of `az policy assignment list --disable-scope-strict-match`, " +
+var ErrOther = errors.New("is not an Azure Policy definition, initiative or assignment, an AWS tag policy, " +
+	"or a required-tags Config rule; pass such a file, or the whole output of `az policy assignment list --disable-scope-strict-match`, " +
 	"`aws organizations describe-effective-policy --policy-type TAG_POLICY` or `aws configservice describe-config-rules`")
 
 // Dropped is a rule about tags, or part of one, that cannot be checked.

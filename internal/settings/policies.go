@@ -19,13 +19,8 @@ import (
 // ReadPolicies adds the keys that the policies in some files and directories manage or require.
 func (s *Settings) ReadPolicies(names []string) error {
 	place, err := azpolicy.NewPlace(s.PolicyScopes)
-	switch {
-	case err != nil:
+	if err != nil || len(names) == 0 {
 		return err
-	case len(names) == 0 && (s.PolicyAudit || len(s.PolicyScopes) > 0):
-		return errors.New("--policy-scope and --policy-audit choose among Azure policies, and none are named; add --policy")
-	case len(names) == 0:
-		return nil
 	}
 	p := policies{azure: azpolicy.Set{Place: place, Audit: s.PolicyAudit}}
 	var errs []error
@@ -84,7 +79,7 @@ func (s *Settings) readPolicy(p *policies, name string) error {
 		}
 	}
 	if len(errs) == 0 {
-		return fmt.Errorf("%s: holds no .json file with an Azure policy, an AWS tag policy or a Config rule; name a directory that does", name)
+		return fmt.Errorf("%s: holds no .json file with an Azure policy, an AWS tag policy or a Config rule; name one that does", name)
 	}
 	return errors.Join(errs...)
 }

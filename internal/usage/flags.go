@@ -112,7 +112,8 @@ func Groups(v *Values) []Group {
 		}},
 		{"Keys that policy manages", []Flag{
 			{Name: "ignore-key", Arg: "K", read: listOf(&o.IgnoreKeys, ignoreKey), Help: "a key to add to ignore_changes"},
-			{Name: "policy", Arg: "FILE", many: &o.Policies, Help: "a file or directory of Azure policies, AWS tag policies or Config rules"},
+			{Name: "policy", Arg: "FILE", many: &o.Policies,
+				Help: "a file or directory of Azure Policy, AWS tag policies or Config rules"},
 			{Name: "policy-scope", Arg: "ID", many: &o.PolicyScopes, Help: "the Azure scope that this code deploys to"},
 			{Name: "policy-audit", on: &o.PolicyAudit, Help: "Azure policies that only audit require keys too"},
 			{Name: "ignore-all-tags", on: &o.IgnoreAllTags, Help: "write ignore_changes = [tags] instead"},
