@@ -48,6 +48,7 @@ func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 	for _, p := range result.Unknown {
 		add(diag.Unknown, p)
 	}
+	found = append(found, UncheckedPolicies(s)...)
 	if s.Stacks.Given() {
 		found = append(found, stackGate(s, file, result.Managed)...)
 	}

@@ -18,12 +18,13 @@ import (
 const (
 	unexpectedChange = "unexpected-change"
 	missingKey       = "missing-key"
+	invalidKey       = "invalid-key"
 	invalidValue     = "invalid-value"
 )
 
 // Problem is one finding about one resource instance.
 type Problem struct {
-	Rule    string // "unexpected-change", "missing-key" or "invalid-value"
+	Rule    string // "unexpected-change", "missing-key", "invalid-key" or "invalid-value"
 	Address string
 	Message string // does not repeat the address
 }

@@ -197,3 +197,25 @@ func FuzzWithoutKeys(f *testing.F) {
 		}
 	})
 }
+
+func TestOptionalAndNamespacedKeys(t *testing.T) {
+	optional := require.Rule{Key: "Stage", Optional: true, OneOf: []string{"prod"}}
+	for _, test := range []struct {
+		rule                      require.Rule
+		resourceType, after, want string
+	}{
+		{optional, "aws_sqs_queue", `"tags": {}`, ""},
+		{optional, "aws_sqs_queue", `"tags": {"Stage": "prod"}`, ""},
+		{optional, "aws_sqs_queue", `"tags": {"Stage": "dev"}`, "invalid-value"},
+		{optional, "aws_sqs_queue", `"tags": {"stage": "prod"}`, "invalid-key"},
+		{require.Rule{Key: "Finance.Budget"}, "oci_core_vcn", `"freeform_tags": {}, "defined_tags": {"Finance.Budget": "1"}`, ""},
+		{require.Rule{Key: "Finance.Budget"}, "oci_core_vcn", `"freeform_tags": {}, "defined_tags": {}`, "missing-key"},
+	} {
+		plan := fmt.Sprintf(`{"format_version": "1.2", "resource_changes": [{"address": "a", "mode": "managed", "type": %q,
+			"change": {"actions": ["no-op"], "before": {%s}, "after": {%[2]s}}}]}`, test.resourceType, test.after)
+		_, problems, _ := strings.Cut(check(t, plan, []require.Rule{test.rule}, nil), "\n")
+		if got, _, _ := strings.Cut(problems, " "); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.after, problems, test.want)
+		}
+	}
+}

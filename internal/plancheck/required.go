@@ -13,17 +13,25 @@ func (r *resource) checkRequired(rules []require.Rule, result *Result) {
 	if len(rules) == 0 || !r.takesTags() {
 		return
 	}
-	tags, complete := r.plannedTags()
-	keys := slices.Sorted(maps.Keys(tags))
+	planned, allKnown := r.plannedTags()
 	for _, rule := range rules {
-		if !rule.AppliesTo(r.Type) {
+		if !rule.Covers(r.Type) {
 			continue
 		}
+		tags, complete := planned, allKnown
+		if r.kind.Namespaces(rule.Key) {
+			tags = object{}
+			complete = addTags(tags, descend(r.after, r.kind.PathOf(rule.Key)))
+		}
+		keys := slices.Sorted(maps.Keys(tags))
 		report := func(list *[]Problem, name, format string, args ...any) {
 			*list = append(*list, Problem{name, r.Address, fmt.Sprintf(format, args...)})
 		}
 		key, found := rule.Find(r.kind, keys)
 		switch {
+		case !found && rule.Optional && slices.ContainsFunc(keys, func(key string) bool { return rule.Misspelt(r.kind, key) }):
+			report(&result.Problems, invalidKey, "has the key %q in another letter case", rule.Key)
+		case !found && rule.Optional:
 		case !found && !complete:
 			report(&result.Unknown, missingKey, "whether it has required key %q is not known until apply", rule.KeyFor(r.kind))
 		case !found:
