@@ -28,7 +28,7 @@ type Planner struct {
 
 	// Answers that are worked out once.
 	sourcesAfter map[sourceInstance]*eval.Value
-	tagsAfter    map[*eval.Value]*eval.Value // by the tags before
+	tagsAfter    map[tagsBefore]*eval.Value
 	nulls        map[*reach.Source]nulls
 	shared       map[model.ModuleFamily][]*sharedMap
 	wanted       map[model.ModuleFamily][]wanted
@@ -51,7 +51,7 @@ func New(plan *edit.Plan) *Planner {
 	code := plan.Before().Code
 	return &Planner{
 		code: code, settings: code.Settings, plan: plan, reach: plan.After(), guard: guard.New(plan),
-		sourcesAfter: map[sourceInstance]*eval.Value{}, tagsAfter: map[*eval.Value]*eval.Value{}, nulls: map[*reach.Source]nulls{},
+		sourcesAfter: map[sourceInstance]*eval.Value{}, tagsAfter: map[tagsBefore]*eval.Value{}, nulls: map[*reach.Source]nulls{},
 		shared: map[model.ModuleFamily][]*sharedMap{}, blockedCalls: map[flow.Site]bool{}, standIns: map[standInFor]standIn{},
 		wanted: map[model.ModuleFamily][]wanted{}, created: map[*project.Provider]*reach.Source{},
 		given: map[model.Instance][]wanted{}, placed: map[placement]*edit.Proposal{}, unread: map[*model.Target]bool{},
@@ -135,14 +135,22 @@ func (p *Planner) TagsAfter(i model.Instance, set model.TagSet) *eval.Value {
 	if follows := p.reach.Source(i.In.Entry(), i.Family).Follows; follows && p.plan.Before().Reaches(i) {
 		return eval.Merge(mapOf(p.given[i]), set.Final) // its shared map need not be the source
 	}
-	if p.tagsAfter[set.Final] == nil {
+	key := tagsBefore{i.In, i.Family, set.Final}
+	if p.tagsAfter[key] == nil {
 		merged := []*eval.Value{p.SourceAfter(i.In, i.Family), set.Written}
 		if p.settings.SourceWins {
 			slices.Reverse(merged)
 		}
-		p.tagsAfter[set.Final] = eval.Merge(set.Defaults, eval.Merge(merged...).Tags())
+		p.tagsAfter[key] = eval.Merge(set.Defaults, eval.Merge(merged...).Tags())
 	}
-	return p.tagsAfter[set.Final]
+	return p.tagsAfter[key]
+}
+
+// tagsBefore is all that TagsAfter depends on. Resources in different instances may share their final tags.
+type tagsBefore struct {
+	in     *eval.Instance
+	family catalog.Family
+	final  *eval.Value
 }
 
 // merging describes the merge of a source into a site of its module.
