@@ -16,7 +16,7 @@ func paceCollector() {
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(250)
+	debug.SetGCPercent(1000)
 	debug.SetMemoryLimit(max(roomy, int64(live[0].Value.Uint64())*3/2))
 	// This runs after the next collection.
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})
