@@ -59,13 +59,16 @@ type reservedKeys struct {
 
 // mayHoldReserved reports whether text has a string that starts with the prefix. ARNs have it in the middle.
 func mayHoldReserved(text []byte) bool {
-	for found := true; found; {
-		_, text, found = bytes.Cut(text, []byte(`"`))
-		if catalog.Reserved(string(text[:min(len(text), len("aws:"))])) {
+	const quoted = len(`"aws`)
+	for at := 0; ; at++ {
+		colon := bytes.IndexByte(text[at:], ':')
+		if at += colon; colon < 0 {
+			return false
+		}
+		if at >= quoted && text[at-quoted] == '"' && catalog.Reserved(string(text[at-quoted+1:at+1])) {
 			return true
 		}
 	}
-	return false
 }
 
 func (p reservedKeys) inModule(m *project.Module) {

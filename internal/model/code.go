@@ -45,6 +45,8 @@ type Code struct {
 	// Answers that are worked out once.
 	tagSets      map[Instance][]TagSet
 	lastMerged   TagSet
+	lastKind     kindAnswer
+	rejected     map[factText]bool
 	belowSkipped map[*eval.Instance]bool
 	shapes       map[shapeQuestion]string
 	clouds       map[*project.Module][]catalog.Cloud
@@ -68,7 +70,7 @@ func New(s *settings.Settings, group *project.Group, root string) *Code {
 		targets: map[*project.Module][]*Target{}, targetOf: map[*project.Decl]*Target{}, triggers: map[*project.Decl]*project.Resource{},
 		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*project.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*project.Call]subtree{},
-		impure: map[eval.Place]bool{},
+		impure: map[eval.Place]bool{}, rejected: map[factText]bool{},
 	}
 	c.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
 		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0

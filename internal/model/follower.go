@@ -101,9 +101,10 @@ func tagSpecifications(owner *Target, f catalog.Follower) []*Target {
 func volumes(owner *Target, f catalog.Follower) []*Target {
 	devices := slices.Concat(owner.Nested("root_block_device"), owner.Nested("ebs_block_device"))
 	tagged := slices.ContainsFunc(devices, func(b *syntax.Block) bool { return project.Content(b).Attr("tags") != nil })
-	attached := slices.ContainsFunc(owner.Module.Mentions(owner.Ref), func(a *syntax.Attr) bool {
-		d := owner.Module.Owner(a)
-		return d != nil && d.Resource != nil && d.Resource.Type == "aws_volume_attachment"
+	attached := slices.ContainsFunc(owner.Module.Resources, func(r *project.Resource) bool {
+		return r.Type == "aws_volume_attachment" && slices.ContainsFunc(owner.Module.Mentions(owner.Ref), func(a *syntax.Attr) bool {
+			return owner.Module.Owner(a) == r.Decl
+		})
 	})
 	var places []*Target
 	if owner.Attr(f.Path[0]) == nil && (tagged || attached) {

@@ -60,12 +60,25 @@ func (c *Code) note(d *project.Decl, format string, args ...any) {
 
 // KindIn describes a resource's type at the provider version of one module instance.
 func (c *Code) KindIn(r *project.Resource, in *eval.Instance) (kind *catalog.Type, known bool) {
+	if last := c.lastKind; last.resource == r && last.entry == in.Entry() {
+		return last.kind, last.known
+	}
 	providerType := r.Module.ProviderType(r.ProviderName())
 	version, err := in.Version(providerType)
 	if err != nil {
 		c.note(r.Decl, "the version of provider %s is not known (%v), so the newest is assumed", providerType, err)
 	}
-	return c.Settings.Catalog.Shared(r.Type, version)
+	kind, known = c.Settings.Catalog.Shared(r.Type, version)
+	c.lastKind = kindAnswer{r, in.Entry(), kind, known}
+	return kind, known
+}
+
+// A kindAnswer is kept since the same question tends to come several times in a row.
+type kindAnswer struct {
+	resource *project.Resource
+	entry    *project.Module
+	kind     *catalog.Type
+	known    bool
 }
 
 // kindOf describes a resource's type by what holds in all of its instances.

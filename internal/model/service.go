@@ -54,7 +54,7 @@ func (i Instance) rejection(byCloud, text string, effects ...catalog.Effect) (r 
 		return Rejection{byCloud, true}
 	}
 	for _, f := range i.facts {
-		if slices.Contains(effects, f.Effect) && !r.Certain && f.Rejects(text) && i.meets(f) {
+		if slices.Contains(effects, f.Effect) && !r.Certain && i.code.rejects(f, text) && i.meets(f) {
 			r = Rejection{f.Says, f.Certain}
 		}
 	}
@@ -132,4 +132,19 @@ func callsImpure(key eval.Place) bool {
 	}
 	_ = hclsyntax.VisitAll(k.Value(), visit)
 	return impure
+}
+
+type factText struct {
+	fact *catalog.Fact
+	text string
+}
+
+// rejects matches each text once. The same tags are on most resources.
+func (c *Code) rejects(f *catalog.Fact, text string) bool {
+	rejected, known := c.rejected[factText{f, text}]
+	if !known {
+		rejected = f.Rejects(text)
+		c.rejected[factText{f, text}] = rejected
+	}
+	return rejected
 }

@@ -23,7 +23,16 @@ type Reach struct {
 
 	// Answers, until a merge outdates them.
 	instances map[model.Instance]bool
+	origins   map[*model.Target][]flow.Origin
+	above     map[*eval.Instance]lastAnswer
 	callers   map[question]bool
+}
+
+// A lastAnswer says whether the callers of an instance put the source into some origins. Its next target mostly has the same ones.
+type lastAnswer struct {
+	family  catalog.Family
+	origins []flow.Origin
+	reached bool
 }
 
 type question struct {
@@ -51,7 +60,8 @@ func (r *Reach) Auto() *Reach {
 func newReach(c chooser, g *flow.Graph) *Reach {
 	return &Reach{
 		Code: c.Code, Flow: g, chooser: c, adopted: map[model.ModuleFamily]*Source{},
-		instances: map[model.Instance]bool{}, callers: map[question]bool{},
+		instances: map[model.Instance]bool{}, origins: map[*model.Target][]flow.Origin{}, above: map[*eval.Instance]lastAnswer{},
+		callers: map[question]bool{},
 	}
 }
 
@@ -66,8 +76,8 @@ func (d Draft) Merge(site flow.Site, s *Source) {
 	if outdated := d.Flow.Merge(site, s.Origin); outdated {
 		d.callers = map[question]bool{}
 	}
-	if len(d.instances) > 0 {
-		d.instances = map[model.Instance]bool{}
+	if len(d.instances)+len(d.above) > 0 {
+		d.instances, d.origins, d.above = map[model.Instance]bool{}, map[*model.Target][]flow.Origin{}, map[*eval.Instance]lastAnswer{}
 	}
 }
 
@@ -79,6 +89,7 @@ func (d Draft) AdoptWrapper(s *Source) *Source {
 		wrapped := *s
 		wrapped.Reference, wrapped.Missing = s.Wrapper, s.Missing && s.wrapped(d.Flow)
 		d.adopted[s.ModuleFamily] = &wrapped
+		clear(d.above)
 	}
 	return d.Source(s.Module, s.Family)
 }
@@ -137,7 +148,12 @@ func Fingerprint(origins []flow.Origin) string {
 func (r *Reach) Reaches(i model.Instance) bool {
 	reached, known := r.instances[i]
 	if !known {
-		reached = r.through(i, i.Origins(r.Flow))
+		origins, known := r.origins[i.Target]
+		if !known {
+			origins = i.Origins(r.Flow)
+			r.origins[i.Target] = origins
+		}
+		reached = r.through(i, origins)
 		r.instances[i] = reached
 	}
 	return reached
@@ -149,15 +165,22 @@ func (r *Reach) ReachesByDefault(i model.Instance) bool {
 }
 
 func (r *Reach) through(i model.Instance, origins []flow.Origin) bool {
-	for in := i.In; ; in = in.Parent {
-		// An entry module has a parent where an example calls it.
-		if in.Module.Entry() {
-			if s := r.Source(in.Module, i.Family); in.Parent == nil || s.Input == "" {
-				return s.usableAmong(origins)
-			}
+	return r.holdsSource(i.In, i.Family, origins)
+}
+
+func (r *Reach) holdsSource(in *eval.Instance, f catalog.Family, origins []flow.Origin) bool {
+	// An entry module has a parent where an example calls it.
+	if in.Module.Entry() {
+		if s := r.Source(in.Module, f); in.Parent == nil || s.Input == "" {
+			return s.usableAmong(origins)
 		}
-		origins = r.Flow.Lift(in.Call, origins)
 	}
+	if last, asked := r.above[in]; asked && last.family == f && slices.Equal(last.origins, origins) {
+		return last.reached
+	}
+	reached := r.holdsSource(in.Parent, f, r.Flow.Lift(in.Call, origins))
+	r.above[in] = lastAnswer{f, origins, reached}
+	return reached
 }
 
 // AtEntry restates origins in a module instance in terms of its entry module.

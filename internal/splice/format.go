@@ -21,9 +21,26 @@ func format(lines []byte, nested bool) []byte {
 	return hclwrite.Format(slices.Concat([]byte(header), lines))[len(header):]
 }
 
-// keepsLayout recognises the commonest edit, a last argument whose value is a plain
-// reference, where it disturbs no alignment. Formatting costs more than all else in Apply.
-func (p patch) keepsLayout(src []byte) bool {
+// keepsLayout recognises the two commonest edits, where they disturb no alignment. Formatting costs more than all else in Apply.
+func (p patch) keepsLayout(src []byte) bool { return p.addsPlainArgument(src) || p.wrapsInMerge(src) }
+
+// wrapsInMerge holds for "merge(x, " and ")" around a name or an object, with no comment nearby that would have to move.
+func (p patch) wrapsInMerge(src []byte) bool {
+	if len(p.edits) != 2 || bytes.ContainsAny(src[p.Start:p.End], "#/<") {
+		return false
+	}
+	opener, closer := p.edits[0], p.edits[1]
+	source, isMerge := strings.CutPrefix(strings.TrimSuffix(opener.Text, ", "), "merge(")
+	if !isMerge || strings.ContainsAny(source, " \n") || closer.Text != ")" || opener.Start != opener.End || closer.Start != closer.End {
+		return false
+	}
+	value := src[opener.Start:closer.Start]
+	isObject := bytes.HasPrefix(value, []byte("{\n")) && bytes.Count(value, []byte("}")) == 1 && bytes.HasSuffix(value, []byte(" }"))
+	return isObject || !bytes.ContainsAny(value, " \n-!")
+}
+
+// addsPlainArgument holds for a last argument whose value is a plain reference.
+func (p patch) addsPlainArgument(src []byte) bool {
 	e := p.edits[0]
 	line := strings.TrimLeft(e.Text, "\n")
 	equals := strings.Index(line, " = ")

@@ -102,6 +102,13 @@ func (c *changes) match(edited []argument, before, after *syntax.Body) []argumen
 			edited = append(edited, argument{after: a})
 		}
 	}
+	sameHeader := func(a, b *syntax.Block) bool { return a.Type == b.Type && slices.Equal(a.Labels, b.Labels) }
+	if slices.EqualFunc(before.Blocks, after.Blocks, sameHeader) {
+		for n, b := range before.Blocks {
+			edited = c.match(edited, &b.Body, &after.Blocks[n].Body)
+		}
+		return edited
+	}
 	name := func(b *syntax.Block) string { return b.Type + " " + strings.Join(b.Labels, " ") }
 	unmatched := map[string][]*syntax.Block{}
 	for _, b := range after.Blocks {
