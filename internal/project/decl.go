@@ -155,8 +155,9 @@ func IsMetaArgument(name string) bool {
 }
 
 // Steps returns the names and literal string keys that lead a reference: a.b["c"] gives a, b, c.
-func Steps(t hcl.Traversal) []string {
-	var steps []string
+func Steps(t hcl.Traversal) []string { return appendSteps(nil, t) }
+
+func appendSteps(steps []string, t hcl.Traversal) []string {
 	for _, step := range t {
 		name, ok := StepName(step)
 		if !ok {
@@ -169,7 +170,7 @@ func Steps(t hcl.Traversal) []string {
 
 // SplitRef divides a reference into what it names and the steps that follow.
 func SplitRef(t hcl.Traversal) (ref syntax.Ref, rest hcl.Traversal, ok bool) {
-	steps := Steps(t[:min(len(t), 3)])
+	steps := appendSteps(make([]string, 0, 3), t[:min(len(t), 3)])
 	switch {
 	case len(steps) == 3 && (steps[0] == "data" || steps[0] == "ephemeral"):
 		return syntax.Ref{Root: steps[0] + "." + steps[1], Name: steps[2]}, t[3:], true

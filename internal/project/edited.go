@@ -113,6 +113,7 @@ func (c copier) copyFile(f *File) {
 	} else {
 		fresh.parsed.Do(func() {
 			fresh.File, fresh.Directives, fresh.src, fresh.err, fresh.opaque = f.File, f.Directives, f.src, f.err, f.opaque
+			fresh.mentions = f.mentions
 		})
 	}
 	c.files[f] = fresh

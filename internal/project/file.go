@@ -33,6 +33,7 @@ type File struct {
 	opaque     bool // it is encrypted, or a link to nothing; in a variable file that is no mistake
 	read       sync.Once
 	parsed     sync.Once
+	mentions   func() []mention
 
 	uncommitted, generated *ReadOnly
 	editGenerated          bool
@@ -113,7 +114,8 @@ func (f *File) load() {
 			f.File = &syntax.File{Src: f.src}
 		}
 		f.Path = f.path
-		f.Directives = readDirectives(f.File)
+		parsed := f.File
+		f.Directives, f.mentions = readDirectives(parsed), sync.OnceValue(func() []mention { return findMentions(parsed) })
 		if !f.editGenerated && !f.Outside && isGenerated(f.File) {
 			f.generated = generatedFile(f.path)
 		}

@@ -121,19 +121,36 @@ func (m *Module) Mentions(ref syntax.Ref) []*syntax.Attr {
 	if m.mentions == nil {
 		m.mentions = map[syntax.Ref][]*syntax.Attr{}
 		for _, f := range m.Files {
-			for _, b := range f.Blocks {
-				if b.Type != "moved" && b.Type != "removed" {
-					EachAttr(b, m.indexMentions)
-				}
+			for _, mention := range f.mentions() {
+				m.indexMention(mention.attr, mention.refs)
 			}
 		}
 	}
 	return m.mentions[ref]
 }
 
-func (m *Module) indexMentions(a *syntax.Attr) {
-	refs := a.Refs()
-	if isAddress := a.Name == "to" && a.Parent.Type == "import"; len(refs) == 0 || isAddress || m.overridden(a) {
+type mention struct {
+	attr *syntax.Attr
+	refs []syntax.Ref
+}
+
+// findMentions is done once for a file, which the copy of its group shares unless it is edited.
+func findMentions(f *syntax.File) (found []mention) {
+	for _, b := range f.Blocks {
+		if b.Type == "moved" || b.Type == "removed" {
+			continue
+		}
+		EachAttr(b, func(a *syntax.Attr) {
+			if refs, isAddress := a.Refs(), a.Name == "to" && a.Parent.Type == "import"; len(refs) > 0 && !isAddress {
+				found = append(found, mention{a, refs})
+			}
+		})
+	}
+	return found
+}
+
+func (m *Module) indexMention(a *syntax.Attr, refs []syntax.Ref) {
+	if m.overridden(a) {
 		return
 	}
 	for _, ref := range refs {

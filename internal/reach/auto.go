@@ -88,7 +88,7 @@ func (u *cloudUsers) add(block *project.Decl, origins []flow.Origin, provider *p
 func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 	var clouds []*cloudUsers
 	top := c.Tree.Instances(s.Module)[0]
-	for i := range c.TargetsIn(eval.Below([]*eval.Instance{top})) {
+	for i := range c.TargetsIn(chainsBelow(top)) {
 		if i.Family != s.Family || i.Follower != "" {
 			continue
 		}
@@ -251,4 +251,17 @@ func (c chooser) siblingsMap(s *Source, all []taggable) settings.Reference {
 		}
 	}
 	return settings.Reference{}
+}
+
+// chainsBelow is eval.Below with one instance for all the turns of a call's for_each, since tags flow alike in each.
+func chainsBelow(top *eval.Instance) []*eval.Instance {
+	all, seen := []*eval.Instance{top}, map[*eval.Instance]bool{}
+	for n := 0; n < len(all); n++ {
+		for _, call := range all[n].Module.Calls {
+			if children := all[n].Children(call); len(children) > 0 && !seen[children[0]] {
+				seen[children[0]], all = true, append(all, children[0])
+			}
+		}
+	}
+	return all
 }

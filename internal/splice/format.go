@@ -2,6 +2,7 @@ package splice
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,22 +22,42 @@ func format(lines []byte, nested bool) []byte {
 	return hclwrite.Format(slices.Concat([]byte(header), lines))[len(header):]
 }
 
-// keepsLayout recognises the two commonest edits, where they disturb no alignment. Formatting costs more than all else in Apply.
-func (p patch) keepsLayout(src []byte) bool { return p.addsPlainArgument(src) || p.wrapsInMerge(src) }
+// keepsLayout recognises the commonest edits, where they disturb no alignment. Formatting costs more than all else in Apply.
+func (p patch) keepsLayout(src []byte) bool {
+	return p.addsPlainArgument(src) || (p.onlyInsertsAwayFromComments(src) && (p.wrapsInMerge(src) || p.startsMerge(src)))
+}
 
-// wrapsInMerge holds for "merge(x, " and ")" around a name or an object, with no comment nearby that would have to move.
+func (p patch) onlyInsertsAwayFromComments(src []byte) bool {
+	return !slices.ContainsFunc(p.edits, func(e Edit) bool {
+		return e.Start != e.End || bytes.ContainsAny(src[lineStart(src, e.Start):nextLine(src, e.Start)], "#/<")
+	})
+}
+
+var (
+	mergeOpener   = regexp.MustCompile(`^merge\([\w.]+, $`)
+	firstArgument = regexp.MustCompile(`^([\w.]+, |\n +[\w.]+,)$`)
+)
+
+// wrapsInMerge holds for "merge(x, " and ")" around a value on one line, or around an object whose braces end their lines.
 func (p patch) wrapsInMerge(src []byte) bool {
-	if len(p.edits) != 2 || bytes.ContainsAny(src[p.Start:p.End], "#/<") {
+	if len(p.edits) != 2 || !mergeOpener.MatchString(p.edits[0].Text) || p.edits[1].Text != ")" {
 		return false
 	}
-	opener, closer := p.edits[0], p.edits[1]
-	source, isMerge := strings.CutPrefix(strings.TrimSuffix(opener.Text, ", "), "merge(")
-	if !isMerge || strings.ContainsAny(source, " \n") || closer.Text != ")" || opener.Start != opener.End || closer.Start != closer.End {
+	value := src[p.edits[0].Start:p.edits[1].Start]
+	lastLine := value[bytes.LastIndexByte(value, '\n')+1:]
+	isObject := bytes.HasPrefix(value, []byte("{\n")) && string(bytes.TrimSpace(lastLine)) == "}"
+	return isObject || len(lastLine) == len(value)
+}
+
+// startsMerge holds for a name that becomes the first argument of a merge, beside the others or on a line like theirs.
+func (p patch) startsMerge(src []byte) bool {
+	e := p.edits[0]
+	endsLine := bytes.HasPrefix(src[e.Start:], []byte("\n"))
+	if len(p.edits) != 1 || !firstArgument.MatchString(e.Text) || !bytes.HasSuffix(src[:e.Start], []byte(" = merge(")) {
 		return false
 	}
-	value := src[opener.Start:closer.Start]
-	isObject := bytes.HasPrefix(value, []byte("{\n")) && bytes.Count(value, []byte("}")) == 1 && bytes.HasSuffix(value, []byte(" }"))
-	return isObject || !bytes.ContainsAny(value, " \n-!")
+	indent := len(e.Text) - len(strings.TrimLeft(e.Text, "\n "))
+	return endsLine == (indent > 0) && bytes.HasPrefix(src[e.Start:], []byte(e.Text[:indent]))
 }
 
 // addsPlainArgument holds for a last argument whose value is a plain reference.
