@@ -33,16 +33,20 @@ func Run(o Options) (*Result, error) {
 	if o.Staged || o.Since != "" {
 		return r.runOnChange(o.Staged, o.Since)
 	}
-	result, _, err := r.analyze(nil, r.known)
+	var known func() *baseline.Baseline
+	if r.known != nil {
+		known = func() *baseline.Baseline { return r.known }
+	}
+	result, _, err := r.analyze(nil, known)
 	if err == nil {
 		r.addUncheckedPolicies(result) // no change to the code brings these, so a run on one leaves them out
 	}
 	return result, err
 }
 
-// analyze works on one view of the files, and leaves out what is known, if that is not nil.
+// analyze works on one view of the files, and leaves out what is known, if that is not nil. It asks for that as late as it can.
 // unsure are the directories of the modules that it would edit though some of their callers were not loaded.
-func (r *run) analyze(view project.FS, known *baseline.Baseline) (result *Result, unsure []string, err error) {
+func (r *run) analyze(view project.FS, known func() *baseline.Baseline) (result *Result, unsure []string, err error) {
 	p, err := r.find(view)
 	if err != nil {
 		return nil, nil, err
@@ -106,7 +110,7 @@ type outcome struct {
 	hasLabels bool              // a named module has something to label
 }
 
-func (r *run) check(before *reach.Reach, known *baseline.Baseline) (out outcome) {
+func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) (out outcome) {
 	out.Files, out.Modules = coverage(before)
 	out.Unchecked = unchecked(before.Code)
 	auto := before.Auto()
@@ -119,7 +123,7 @@ func (r *run) check(before *reach.Reach, known *baseline.Baseline) (out outcome)
 	if known == nil {
 		done = checks.Run(before)
 	} else {
-		done = r.allFindings(before).Sift(known)
+		done = r.allFindings(before).Sift(known())
 	}
 	out.Known, out.allKeys, out.unsure = done.Known, done.AllKeys, done.PartlyLoaded(done.Findings)
 	out.Findings, out.Notices, out.keys = r.findings(done.Plan, done.Findings), done.Notices(), done.Keys

@@ -105,11 +105,16 @@ func (c *change) readIndex() error {
 // An edit in a called module bears on that module's other callers too, so those are loaded when there is one.
 func (c *change) compare() (*Result, error) {
 	for {
-		known, err := c.findingsBefore()
-		if err != nil {
-			return nil, err
-		}
+		var beforeErr error
+		known := sync.OnceValue(func() *baseline.Baseline {
+			var found []baseline.Finding
+			found, beforeErr = c.findingsBefore()
+			return baseline.New(found)
+		})
+		go known()
 		result, unsure, err := c.analyze(project.Revision(c.repository, c.unstaged), known)
+		known()
+		err = cmp.Or(beforeErr, err)
 		unsure = slices.DeleteFunc(unsure, func(dir string) bool { return slices.Contains(c.request.Also, dir) })
 		if err != nil || len(unsure) == 0 {
 			return result, err
@@ -118,8 +123,7 @@ func (c *change) compare() (*Result, error) {
 	}
 }
 
-func (c *change) findingsBefore() (*baseline.Baseline, error) {
-	var all []baseline.Finding
+func (c *change) findingsBefore() (all []baseline.Finding, err error) {
 	if c.known != nil {
 		all = slices.Clone(c.known.Findings())
 	}
@@ -131,12 +135,12 @@ func (c *change) findingsBefore() (*baseline.Baseline, error) {
 		if err != nil {
 			return nil, err
 		}
-		found, _ := eachGroup(c.run, p, func(before *reach.Reach) []baseline.Finding {
+		found, _ := eachGroup(&run{settings: c.settings}, p, func(before *reach.Reach) []baseline.Finding {
 			return baseline.Of(before.Code, c.allFindings(before).Findings)
 		})
 		all = append(append(all, slices.Concat(found...)...), afterMoves(slices.Concat(found...), p.Root, d.Moved)...)
 	}
-	return baseline.New(all), nil
+	return all, nil
 }
 
 // afterMoves repeats findings under the new names of the directories whose files were moved.

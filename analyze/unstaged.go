@@ -39,7 +39,8 @@ func (c *change) dependsOnUnstaged(staged *Result) bool {
 // onDisk plans the findings on the index again, for the files as they are on disk, since those are the ones that get written.
 // What the disk has put right already, the commit still lacks.
 func (c *change) onDisk(staged *Result) (*Result, error) {
-	result, _, err := c.analyze(nil, baseline.AllBut(toMatch(staged.Findings)))
+	others := baseline.AllBut(toMatch(staged.Findings))
+	result, _, err := c.analyze(nil, func() *baseline.Baseline { return others })
 	if err != nil {
 		return nil, err
 	}
