@@ -78,12 +78,17 @@ func Groups(v *Values) []Group {
 	o, rules := &v.Settings, config.RuleNames()
 	inConfig := o.Options // a flag puts a new map in the place of each of these
 	return []Group{
+		{"Most used", []Flag{
+			{Name: "init", on: &v.Init, Help: "survey the project and write .tagfix.hcl"},
+			{Name: "tag", Arg: "K=V", Help: "add this tag to the shared tags",
+				read: pairs("tag", "KEY=VALUE, such as Owner=platform", &o.Tags, forgetValue(inConfig))},
+			{Name: "impact", on: &v.Impact, Help: "print the effect on tags instead of a diff"},
+			{Name: "write", Short: "w", on: &v.Write, Help: "rewrite files in place"},
+			{Name: "check", Short: "c", on: &v.Check, Help: "print findings instead of a diff"},
+		}},
 		{"Output", []Flag{
 			{Name: "diff", Short: "d", on: &v.Diff, Help: "print a unified diff (the default)"},
-			{Name: "write", Short: "w", on: &v.Write, Help: "rewrite files in place"},
 			{Name: "list", Short: "l", on: &v.List, Help: "print the names of files that would change"},
-			{Name: "check", Short: "c", on: &v.Check, Help: "print findings instead of a diff"},
-			{Name: "impact", on: &v.Impact, Help: "print what the diff does to each resource's tags, instead of the diff"},
 			{Name: "summary", on: &v.Summary, Help: "print counts by rule, module and key, instead of findings"},
 			{Name: "format", Arg: "FORMAT", one: &v.Format, Choices: report.Formats(),
 				Help: "text, json, sarif, junit, github, markdown or html; all but text imply --check"},
@@ -92,9 +97,7 @@ func Groups(v *Values) []Group {
 			{Name: "source", Arg: "REF", many: &o.Sources,
 				Help: "where shared tags come from: auto, default_tags, or a reference (default var.tags)"},
 			{Name: "label-source", Arg: "REF", many: &o.LabelSources, Help: "the same for Google labels (default var.labels)"},
-			{Name: "tag", Arg: "K=V", Help: "a value to put into the source",
-				read: pairs("tag", "KEY=VALUE, such as Owner=platform", &o.Tags, forgetValue(inConfig))},
-			{Name: "tag-expr", Arg: "K=EXPR", Help: "the same with an expression, such as var.env",
+			{Name: "tag-expr", Arg: "K=EXPR", Help: "like --tag, with an expression such as var.env",
 				read: pairs("tag-expr", "KEY=EXPRESSION, such as Stage=var.env", &o.TagExpressions, forgetValue(inConfig))},
 			{Name: "no-hoist", on: &o.NoHoist, Help: "edit each resource even where one shared edit would do"},
 			{Name: "allow-replace", on: &o.AllowReplace, Help: "also make edits that replace or disrupt a resource"},
@@ -110,7 +113,7 @@ func Groups(v *Values) []Group {
 			{Name: "remove-key", Arg: "GLOB", many: &o.RemoveKeys, Help: "remove keys"},
 			{Name: "dedupe", on: &o.Dedupe, Help: "remove tags that would arrive anyway"},
 		}},
-		{"Keys that policy manages", []Flag{
+		{"Policies", []Flag{
 			{Name: "ignore-key", Arg: "K", read: listOf(&o.IgnoreKeys, ignoreKey), Help: "a key to add to ignore_changes"},
 			{Name: "policy", Arg: "FILE", many: &o.Policies,
 				Help: "a file or directory of Azure Policy, AWS tag policies or Config rules"},
@@ -141,11 +144,12 @@ func Groups(v *Values) []Group {
 			{Name: "partition", Arg: "NAME", one: &o.Partition, Help: "the AWS partition, where no region shows it"},
 			{Name: "schema", Arg: "FILE", many: &o.Schemas,
 				Help: `output of "providers schema -json", for other providers or versions`},
+		}},
+		{"Leaving CloudFormation", []Flag{
 			{Name: "cloudformation", Arg: "FILE", many: &o.CloudFormation, Help: "the stack being left: a template, or AWS CLI output"},
 			{Name: "imports", on: &o.Imports, Help: "write import blocks for the stack's resources"},
 		}},
 		{"Other jobs", []Flag{
-			{Name: "init", on: &v.Init, Help: "survey the project and write .tagfix.hcl"},
 			{Name: "explain", Arg: "ADDRESS", one: &v.Explain,
 				Help: "show how tags reach one resource, and what it ends up with"},
 			{Name: "verify-plan", Arg: "FILE", one: &v.VerifyPlan,

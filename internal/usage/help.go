@@ -13,20 +13,22 @@ const (
 	Synopsis    = "[flags] [path ...]"
 	Description = "A path is a file, a directory (that module), dir/... (everything below) or - (standard input). " +
 		"No path means ./... and nothing is written without -w. " +
-		"Flags marked + may be repeated. Flags beat .tagfix.hcl, which is found by walking up from each path."
+		"Flags marked + may be repeated. Flags beat the nearest .tagfix.hcl."
 )
 
 // An Entry is a command or an exit code, and what it means.
 type Entry struct{ Term, Meaning string }
 
-// Examples returns typical commands.
+// Examples returns typical commands, in the order of a first roll-out.
 func Examples() []Entry {
 	return []Entry{
-		{"tagfix", "show the diff"},
-		{"tagfix -w --tag Owner=platform", "apply it, and set a tag everywhere"},
-		{"tagfix -w --ignore-key Creator", "leave a key to the policy that sets it"},
-		{"tagfix -c --require Stage=prod,test", "check a key and its values"},
-		{"tagfix --explain aws_vpc.main", "see where a resource's tags come from"},
+		{"tagfix --init", "follow the tags that you already have"},
+		{"tagfix --impact --tag Owner=web", "see which resources would get which tags"},
+		{"tagfix --tag Owner=web", "see the diff"},
+		{"tagfix -w --tag Owner=web", "make the edits"},
+		{"tagfix --verify-plan plan.json", "check that a plan changes only tags"},
+		{"tagfix -c --require Owner", "list the resources that lack a key"},
+		{"tagfix -w --staged", "tag only what this commit brings"},
 	}
 }
 
@@ -41,12 +43,12 @@ func ExitCodes() []Entry {
 
 // WriteHelp prints the text of --help.
 func WriteHelp(w io.Writer) {
-	fmt.Fprintf(w, "tagfix: %s\n\nUsage: tagfix %s\n\n", Purpose, Synopsis)
-	writeEntry(w, "", Description, 0)
-	fmt.Fprint(w, "\nExamples:\n")
+	fmt.Fprintf(w, "tagfix: %s\n\nUsage: tagfix %s\n\nExamples:\n", Purpose, Synopsis)
 	for _, e := range Examples() {
-		writeEntry(w, "  "+e.Term, e.Meaning, 39)
+		writeEntry(w, "  "+e.Term, e.Meaning, 36)
 	}
+	fmt.Fprintln(w)
+	writeEntry(w, "", Description, 0)
 	plain := func(text string) string { return text }
 	for _, g := range Groups(&Values{}) {
 		fmt.Fprintf(w, "\n%s:\n", g.Title)
@@ -67,5 +69,9 @@ func WriteHelp(w io.Writer) {
 // writeEntry prints term, then text wrapped between column and the width of a terminal.
 func writeEntry(w io.Writer, term, text string, column int) {
 	const width = 80
+	if term != "" && len(term) >= column {
+		fmt.Fprintln(w, term)
+		term = ""
+	}
 	fmt.Fprintf(w, "%-*s%s\n", column, term, report.Wrap(text, width, column, column))
 }
