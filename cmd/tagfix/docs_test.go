@@ -122,7 +122,7 @@ func TestDocsLinks(t *testing.T) {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
 			heading := "# " + strings.ReplaceAll(link[2], "-", " ") + "\n"
-			text := strings.ReplaceAll(strings.ToLower(readPage(t, target)), "-", " ")
+			text := strings.NewReplacer("-", " ", ".", "").Replace(strings.ToLower(readPage(t, target)))
 			if link[2] != "" && !strings.Contains(text, heading) {
 				t.Errorf("%s links to %s#%s, which has no such heading", filepath.Base(page), link[1], link[2])
 			}
