@@ -83,7 +83,8 @@ func totalImpact(s *settings.Settings, outcomes []outcome) (total Impact) {
 		maps.Copy(placed, out.placed)
 	}
 	order := func(a, b TagChange) int {
-		return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Key, b.Key), cmp.Compare(a.Action, b.Action))
+		return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.Address, b.Address),
+			cmp.Compare(a.Key, b.Key), cmp.Compare(a.Action, b.Action))
 	}
 	slices.SortFunc(all, order)
 	for n, c := range all {

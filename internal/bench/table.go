@@ -89,7 +89,10 @@ func (b *bench) rows(repo *repository) []row {
 	return []row{
 		{name: "tofu fmt", subject: baseline, against: baseline, note: "the baseline"},
 		{name: "whole diff", subject: whole, against: baseline, limit: 0.15, aim: 0.07, limitMiB: 250},
-		{name: "whole diff, --source auto", subject: inRepo("--source", "auto", "./..."), against: baseline, limit: 0.15, aim: 0.07, limitMiB: 250},
+		{
+			name: "whole diff, --source auto", subject: inRepo("--source", "auto", "./..."), against: baseline,
+			limit: 0.15, aim: 0.07, limitMiB: 250,
+		},
 		{name: "check after -w", subject: fixed, against: baseline, limit: 0.08, aim: 0.04},
 		{name: "staged, one new resource", subject: staged, against: baseline, limit: 0.04, aim: 0.01, note: path.Dir(repo.worst)},
 		{name: "check three required keys", subject: inRepo(required...), against: baseline, limit: 0.25, aim: 0.07},
@@ -108,7 +111,10 @@ func (b *bench) rows(repo *repository) []row {
 		diamond("calls", callsDiamond),
 		tenfold("chain", chain, 2000),
 		tenfold("call depth", deepCalls, 400),
-		{name: "300 roots of 300 modules", subject: generated("stack", sharedStack(300), "./..."), against: baseline, limitMiB: 250_000_000 >> 20},
+		{
+			name: "300 roots of 300 modules", subject: generated("stack", sharedStack(300), "./..."), against: baseline,
+			limitMiB: 250_000_000 >> 20,
+		},
 	}
 }
 

@@ -97,7 +97,8 @@ func plainItems(n *yaml.Node) []*yaml.Node {
 }
 
 func (m *idMaker) byRule(rule catalog.ImportRule) Import {
-	i := Import{Resource: m.Resource, types: rule.Types, Impossible: rule.IDs[0] == catalog.NoImport, StackOnly: rule.IDs[0] == catalog.StackOnly}
+	i := Import{Resource: m.Resource, types: rule.Types}
+	i.Impossible, i.StackOnly = rule.IDs[0] == catalog.NoImport, rule.IDs[0] == catalog.StackOnly
 	if len(rule.Types) > 0 {
 		i.To = rule.Types[0]
 	}

@@ -150,7 +150,8 @@ func (d *deduping) run() {
 			d.inLiteral(object)
 		case d.arrivesWhole(part):
 			place := eval.Place{Module: d.site.Module, Attr: d.site.Attr, Offset: part.Range().Start.Byte}
-			d.remove(diag.AtPlace(place).Says(DuplicateKey, "all the tags of this map arrive anyway"), splice.MapChange{Drop: []hclsyntax.Expression{part}})
+			d.remove(diag.AtPlace(place).Says(DuplicateKey, "all the tags of this map arrive anyway"),
+				splice.MapChange{Drop: []hclsyntax.Expression{part}})
 			continue
 		}
 		d.kept++
@@ -213,7 +214,8 @@ func sameValue(a, b eval.Entry) bool {
 	}
 	named, isNamed := flow.Named(x.Value())
 	other, _ := flow.Named(y.Value())
-	constant := slices.Contains([]string{"var", "local", "terraform"}, named.Ref.Root) && !strings.Contains(string(named.Path), string(flow.AnyElement()))
+	constant := slices.Contains([]string{"var", "local", "terraform"}, named.Ref.Root) &&
+		!strings.Contains(string(named.Path), string(flow.AnyElement()))
 	return isNamed && constant && named == other && !b.Value.Open
 }
 

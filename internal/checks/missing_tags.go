@@ -15,7 +15,8 @@ import (
 var missingTags = &Check{
 	Name: "missing tags",
 	Rules: []*diag.Rule{
-		diag.MissingTags, diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate, diag.SourceConflict, diag.UnknownModule, diag.NotRewritten,
+		diag.MissingTags, diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate,
+		diag.SourceConflict, diag.UnknownModule, diag.NotRewritten,
 	},
 	Run: func(p *Pass) {
 		// With the rule off, --only can still ask for the warnings that its edits would lead to.

@@ -23,7 +23,8 @@ var partitionUnsupported = &Check{
 			}
 			if partition := i.ISOPartition(); partition != "" && !project.IsEmpty(i.Site.Attr.Expr()) {
 				p.Report(diag.At(i.Decl).Affecting(i.Affected()).Says(diag.PartitionUnsupported,
-					"explicit tags on %s may fail in %s, and taint the resource; the provider's default_tags is the gentler way", i.Resource.Type, partition))
+					"explicit tags on %s may fail in %s, and taint the resource; the provider's default_tags is the gentler way",
+					i.Resource.Type, partition))
 			}
 		}
 	},

@@ -71,7 +71,8 @@ func matchImports(p *Pass, match func(*project.Decl, *cfn.Resource)) (lacking []
 	var candidates []cfn.Candidate
 	for _, m := range p.Code.Modules {
 		for _, i := range p.Code.Imports(m) {
-			imports, candidates = append(imports, i), append(candidates, cfn.Candidate{Type: i.To.Root, Name: i.To.Name, IDs: i.IDs, Values: i.Values})
+			imports = append(imports, i)
+			candidates = append(candidates, cfn.Candidate{Type: i.To.Root, Name: i.To.Name, IDs: i.IDs, Values: i.Values})
 		}
 	}
 	used, open := map[int]bool{}, map[string]int{}

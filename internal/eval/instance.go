@@ -156,7 +156,8 @@ func (in *Instance) Children(c *project.Call) []*Instance {
 // admits reports whether a call's latest instance is to be evaluated apart. Its first always is.
 func (e *entry) admits(c *project.Call, address string) bool {
 	n := e.counts[c]
-	return n == 1 || n <= MaxInstances && strings.Count(address, ".") <= 2*MaxInstanceDepth && e.draw(stepsPerTurn*(len(c.Child.Resources)+len(c.Child.Calls)))
+	withinLimits := n <= MaxInstances && strings.Count(address, ".") <= 2*MaxInstanceDepth
+	return n == 1 || (withinLimits && e.draw(stepsPerTurn*(len(c.Child.Resources)+len(c.Child.Calls))))
 }
 
 // merge keeps instances apart only if their providers differ, since providers decide what is safe.

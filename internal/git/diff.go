@@ -41,7 +41,8 @@ func (r *Repository) absolute(name string) string { return filepath.Join(r.Top, 
 
 func (r *Repository) diff(args ...string) (Difference, error) {
 	d := Difference{Older: map[string]string{}, Moved: map[string]string{}}
-	out, err := r.run(slices.Concat([]string{"diff", "--raw", "-z", "--no-abbrev", "--find-renames", "--ignore-submodules"}, args, []string{"--"})...)
+	command := []string{"diff", "--raw", "-z", "--no-abbrev", "--find-renames", "--ignore-submodules"}
+	out, err := r.run(slices.Concat(command, args, []string{"--"})...)
 	// Each record is ":OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS", a name, and for a rename a second name.
 	for fields := strings.Split(out, "\x00"); len(fields) >= 2; fields = fields[2:] {
 		header, name := strings.Fields(fields[0]), r.absolute(fields[1])

@@ -38,7 +38,8 @@ func (w walk) otherUse(u model.Use) *diag.Blocker {
 }
 
 func (w walk) alsoUsed(u model.Use) *diag.Blocker {
-	return diag.HeldBack.Blocks("the same map is also used %s, which new keys may change; keep that use apart from the %s", u.Where(), w.Family)
+	return diag.HeldBack.Blocks("the same map is also used %s, which new keys may change; keep that use apart from the %s",
+		u.Where(), w.Family)
 }
 
 // lostDefault holds a change back if a module further down now falls back on its default.

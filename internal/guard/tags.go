@@ -97,7 +97,8 @@ func (g Guard) newKey(i model.Instance, set model.TagSet, e eval.Entry, keys Key
 	case set.Written.Has(e.Key), by.rekeyed:
 		return nil // its own key is sure to win, or the key that arrives is another
 	case isDefault && (!by.byDefault || by.overDefaults) && displaces(fallback):
-		return diag.HeldBack.Blocks("the shared value of %q would replace the one in the provider's defaults; make them agree, or remove one", e.Key)
+		return diag.HeldBack.Blocks("the shared value of %q would replace the one in the provider's defaults; "+
+			"make them agree, or remove one", e.Key)
 	case i.Call != nil && e.Key == "Name" && !by.byDefault:
 		return diag.HeldBack.Blocks(`the shared "Name" may replace the names that the module gives its resources; take it out of the shared tags`)
 	}

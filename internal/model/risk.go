@@ -12,7 +12,8 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// A Risk is a resource that a value unknown until apply may replace, or a provider that it leaves unable to plan, and the way that the value gets there.
+// A Risk is a resource that a value unknown until apply may replace, or a provider that it leaves unable to plan,
+// and the way that the value gets there.
 type Risk struct {
 	Chain    []string
 	Block    *project.Decl

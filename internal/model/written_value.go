@@ -114,7 +114,8 @@ func (c *Code) OtherUse(v WrittenValue, keys ...string) string {
 
 func (c *Code) otherUse(site flow.Site, path flow.Path, keys []string) string {
 	for u := range c.Uses(site, path) {
-		if harmless := u.Kind == InCondition || u.Kind == AsOutput || u.Kind == OverDefault || u.Kind == InPassing; !harmless && !u.isValueOf(keys) {
+		harmless := u.Kind == InCondition || u.Kind == AsOutput || u.Kind == OverDefault || u.Kind == InPassing
+		if !harmless && !u.isValueOf(keys) {
 			return u.Where()
 		}
 	}

@@ -143,7 +143,8 @@ func passes(callers []*Module, m *Module, variable string) bool {
 }
 
 func (u *Unit) mentions(variable string) bool {
-	return u != nil && (u.VarsElsewhere || slices.ContainsFunc(u.Configs, func(c *Config) bool { return bytes.Contains(c.src, []byte(variable)) }))
+	names := func(c *Config) bool { return bytes.Contains(c.src, []byte(variable)) }
+	return u != nil && (u.VarsElsewhere || slices.ContainsFunc(u.Configs, names))
 }
 
 // setFromOutside reports whether the environment, Terragrunt or a variable file may set a variable of m.

@@ -77,7 +77,8 @@ func covered(f *syntax.File, i int) syntax.Span {
 }
 
 func itemAt(body *syntax.Body, at int) (syntax.Span, bool) {
-	if i := sort.Search(len(body.Attrs), func(i int) bool { return body.Attrs[i].End > at }); i < len(body.Attrs) && body.Attrs[i].Start == at {
+	endsAfter := func(i int) bool { return body.Attrs[i].End > at }
+	if i := sort.Search(len(body.Attrs), endsAfter); i < len(body.Attrs) && body.Attrs[i].Start == at {
 		return body.Attrs[i].Span, true
 	}
 	i := sort.Search(len(body.Blocks), func(i int) bool { return body.Blocks[i].End > at })

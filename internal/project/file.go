@@ -102,7 +102,8 @@ func (f *File) load() {
 			f.File, f.err = syntax.Parse(f.name, f.src)
 		}
 		if f.err == nil && len(f.Blocks) > MaxBlocks {
-			f.err = &syntax.Error{Message: fmt.Sprintf("the file has more than the limit of %d blocks; split it, or leave it out with --exclude", MaxBlocks)}
+			f.err = &syntax.Error{Message: fmt.Sprintf(
+				"the file has more than the limit of %d blocks; split it, or leave it out with --exclude", MaxBlocks)}
 		}
 		if isVarFile(f.name) && isEncrypted(f.src, f.err == nil) {
 			f.err, f.opaque = &syntax.Error{Message: "it is encrypted"}, true

@@ -83,9 +83,13 @@ func (u *Unit) read(name, dir string, includer *Config) *Config {
 	if f.load(); f.err != nil {
 		u.errors = append(u.errors, f.err)
 	}
-	c := &Config{File: f, Locals: map[string]*syntax.Attr{}, unit: u, dir: dir, included: includer != nil, values: map[*syntax.Attr]cty.Value{}}
+	c := &Config{
+		File: f, Locals: map[string]*syntax.Attr{},
+		unit: u, dir: dir, included: includer != nil, values: map[*syntax.Attr]cty.Value{},
+	}
 	if u.Configs = append(u.Configs, c); len(u.Configs) > MaxConfigs {
-		u.fail(u.Configs[0], 0, fmt.Sprintf("the unit includes or reads more than the limit of %d files; leave it out with --exclude", MaxConfigs))
+		u.fail(u.Configs[0], 0,
+			fmt.Sprintf("the unit includes or reads more than the limit of %d files; leave it out with --exclude", MaxConfigs))
 		return c
 	}
 	for _, b := range f.Nested("locals") {

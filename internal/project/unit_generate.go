@@ -257,7 +257,8 @@ type virtualCode struct {
 // mirrorHost has a generated file treated as the one that it comes from.
 func (f *File) mirrorHost() {
 	h := f.host
-	f.Selected, f.named, f.Excluded, f.Outside, f.uncommitted, f.generated = h.Selected, h.named, h.Excluded, h.Outside, h.uncommitted, h.generated
+	f.Selected, f.named, f.Excluded, f.Outside = h.Selected, h.named, h.Excluded, h.Outside
+	f.uncommitted, f.generated = h.uncommitted, h.generated
 }
 
 // Shown returns the file and offset at which users find what is at an offset of f.

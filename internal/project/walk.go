@@ -178,7 +178,8 @@ func (l *loader) choose(arg string) error {
 			l.chooseModule(m, dir)
 			return nil
 		}
-		l.project.Notices = append(l.project.Notices, fmt.Sprintf("%s holds no Terraform files; for the directories below it, write %s/...", arg, strings.TrimSuffix(arg, "/")))
+		l.project.Notices = append(l.project.Notices,
+			fmt.Sprintf("%s holds no Terraform files; for the directories below it, write %s/...", arg, strings.TrimSuffix(arg, "/")))
 		return nil
 	}
 	l.walk(dir, nil)

@@ -42,7 +42,8 @@ func (p *Planner) addValuesTo(s *reach.Source) {
 		}
 		if name := reach.Undeclared(m, v); name != "" {
 			p.plan.Warn(s.At().OnKey(v.Key).
-				Says(diag.NotRewritten, "%q is not added, since this module has no %s; declare that, or give the key a value in a path block", v.Key, name))
+				Says(diag.NotRewritten, "%q is not added, since this module has no %s; declare that, or give the key a value in a path block",
+					v.Key, name))
 		}
 	}
 	asTags := p.plan.Values(model.ModuleFamily{Module: m, Family: catalog.Tags})
@@ -227,7 +228,8 @@ func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted,
 		return false // outdated-value sees to it
 	}
 	writtenHere := literal && e.Value.At.Attr == a
-	forbidden := v.settings.Enabled(diag.InvalidValue) && !pair.Expression && v.settings.Forbids(s.Module.Name, s.Family, pair.Key, value) != ""
+	forbidden := v.settings.Enabled(diag.InvalidValue) && !pair.Expression &&
+		v.settings.Forbids(s.Module.Name, s.Family, pair.Key, value) != ""
 	if writtenHere && forbidden && v.refused[pair.Key] == nil && v.plan.Unwritable(diag.InvalidValue, diag.PositionOf(a)) == nil {
 		d := diag.AtAttr(e.At.Module, a).OnKey(pair.Key).Affecting(addresses(v.reached)...).
 			Says(diag.InvalidValue, "the value of %q in %s is not allowed, and --tag gives one that is", pair.Key, v.name)

@@ -236,7 +236,8 @@ func (c chooser) usedElsewhere(s *Source) settings.Reference {
 // onlyUsedOtherwise reports whether a map has uses and none is as tags, as with the labels of Kubernetes objects.
 func (c chooser) onlyUsedOtherwise(m *project.Module, r settings.Reference) bool {
 	uses := slices.Collect(c.Uses(flow.NamedSite(m, r.Ref), r.Path))
-	return slices.ContainsFunc(uses, func(u model.Use) bool { return u.Kind == model.Otherwise }) && !slices.ContainsFunc(uses, model.Use.SetsTags)
+	usedOtherwise := slices.ContainsFunc(uses, func(u model.Use) bool { return u.Kind == model.Otherwise })
+	return usedOtherwise && !slices.ContainsFunc(uses, model.Use.SetsTags)
 }
 
 // siblingsMap returns the value that most of a called module's targets take their tags from, unless that is its input.

@@ -37,7 +37,8 @@ func Undeclared(m *project.Module, v settings.Value) string {
 //	}
 func (c chooser) makeRoomForExpressions(s *Source) {
 	isDefaults := func(choice Choice) bool { return choice.Provider != nil && choice.Reference == s.Reference }
-	if s.Ref.Root != "var" || s.Problem != nil || len(s.Module.Callers) > 0 || s.Module.Unit != nil || slices.ContainsFunc(s.Choices, isDefaults) {
+	setByOthers := len(s.Module.Callers) > 0 || s.Module.Unit != nil
+	if s.Ref.Root != "var" || s.Problem != nil || setByOthers || slices.ContainsFunc(s.Choices, isDefaults) {
 		return
 	}
 	needsRoom := func(v settings.Value) bool {

@@ -140,7 +140,8 @@ func (c chooser) refuseForeignInput(s *Source) {
 	}
 	for u := range c.Uses(flow.NamedSite(s.Module, s.Ref), "") {
 		if u.Kind == model.Otherwise {
-			s.Problem = diag.HeldBack.Blocks("%s is not used as %s here, but %s; give the module another input for them", s.Text, s.Family, u.Where())
+			s.Problem = diag.HeldBack.Blocks("%s is not used as %s here, but %s; give the module another input for them",
+				s.Text, s.Family, u.Where())
 			return
 		}
 	}

@@ -40,9 +40,6 @@ func (r Rule) HoldsIn(dir string) bool {
 	return fits(r.Within) && !slices.ContainsFunc(r.Outside, fits)
 }
 
-// AppliesTo reports whether resources of a type must have the key.
-func (r Rule) AppliesTo(resourceType string) bool { return !r.Optional && r.Covers(resourceType) }
-
 // Covers reports whether the rule judges the key on resources of a type that have it.
 func (r Rule) Covers(resourceType string) bool {
 	provider, _, _ := strings.Cut(resourceType, "_")

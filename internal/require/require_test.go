@@ -20,9 +20,9 @@ func typeOf(name string) catalog.Type {
 	return t
 }
 
-func TestAppliesTo(t *testing.T) {
+func TestCovers(t *testing.T) {
 	for globs, want := range map[string]bool{"": true, "aws_*": true, "google_* aws_vpc": true, "aws_vpc_*": false, "aws": false, "[": false} {
-		if got := (Rule{Types: strings.Fields(globs)}).AppliesTo(aws); got != want {
+		if got := (Rule{Types: strings.Fields(globs)}).Covers(aws); got != want {
 			t.Errorf("%q: got %v, want %v", globs, got, want)
 		}
 	}

@@ -104,7 +104,8 @@ func needs(f File, other string) error {
 	if relative, err := filepath.Rel(filepath.Dir(f.Path), other); err == nil {
 		other = relative
 	}
-	return refusal(fmt.Sprintf("its edit is valid only with that of %s, which was not written; fix that and run again", filepath.ToSlash(other)))
+	return refusal(fmt.Sprintf("its edit is valid only with that of %s, which was not written; fix that and run again",
+		filepath.ToSlash(other)))
 }
 
 func finish(f File, d *draft, written map[string]bool) error {

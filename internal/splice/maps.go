@@ -52,7 +52,10 @@ func (c *MapChange) Include(other MapChange) {
 
 // ChangeMap edits an argument that holds a map.
 func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
-	m := mapEdit{text: text{a.File}, MapChange: c, attr: a, removed: map[*hclsyntax.ObjectConsExpr][]int{}, taken: map[hclsyntax.Expression]bool{}}
+	m := mapEdit{
+		text: text{a.File}, MapChange: c, attr: a,
+		removed: map[*hclsyntax.ObjectConsExpr][]int{}, taken: map[hclsyntax.Expression]bool{},
+	}
 	var objects []*hclsyntax.ObjectConsExpr
 	for _, item := range ordered.Distinct(slices.Clone(c.Remove)) {
 		if m.removed[item.Object] == nil {
@@ -262,7 +265,8 @@ func (m mapEdit) standsAlone(part hclsyntax.Expression, call syntax.Span) bool {
 	span := spanOf(part)
 	_, isObject := part.(*hclsyntax.ObjectConsExpr)
 	_, isCall := part.(*hclsyntax.FunctionCallExpr)
-	return !m.hasComment(call.Start, span.Start) && !m.hasComment(span.End, call.End) && (m.sameLine(span.Start, span.End) || isObject || isCall)
+	commented := m.hasComment(call.Start, span.Start) || m.hasComment(span.End, call.End)
+	return !commented && (m.sameLine(span.Start, span.End) || isObject || isCall)
 }
 
 // leadingObject returns the literal whose keys lose to all others in e, if there is one.

@@ -197,7 +197,8 @@ func (b *builder) named() hclsyntax.Expression {
 	case name == "null":
 		return &hclsyntax.LiteralValueExpr{Val: cty.NullVal(cty.DynamicPseudoType), SrcRange: at}
 	}
-	return &hclsyntax.ScopeTraversalExpr{Traversal: append(make(hcl.Traversal, 0, 3), hcl.TraverseRoot{Name: name, SrcRange: at}), SrcRange: at}
+	traversal := append(make(hcl.Traversal, 0, 3), hcl.TraverseRoot{Name: name, SrcRange: at})
+	return &hclsyntax.ScopeTraversalExpr{Traversal: traversal, SrcRange: at}
 }
 
 // withSteps adds the attribute names and indexes after a term. It returns nil at a splat, or an index such as ".0".

@@ -163,7 +163,8 @@ func (f *cycleFinder) dependencies(n node) []node {
 	case "module":
 		e.remoteCall(in, m.Call(n.ref.Name))
 	case moduleStart:
-		for _, a := range []*syntax.Attr{in.Call.Attr("for_each"), in.Call.Attr("count"), in.Call.Attr("depends_on"), in.Call.Lifecycle("enabled")} {
+		call := in.Call
+		for _, a := range []*syntax.Attr{call.Attr("for_each"), call.Attr("count"), call.Attr("depends_on"), call.Lifecycle("enabled")} {
 			e.attr(in.Parent, a)
 		}
 		if in.Parent.Parent != nil {

@@ -10,7 +10,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
-// A probe is a resource that has its subject, and all that it must have, at the zero value. An unknown would keep its block from being validated.
+// A probe is a resource that has its subject, and all that it must have, at the zero value.
+// An unknown would keep its block from being validated.
 // A crowded probe also has every argument near the subject that is not yet known to conflict with it.
 type probe struct {
 	*survey
