@@ -150,7 +150,10 @@ func (r *run) allFindings(before *reach.Reach) checks.Outcome {
 // coverage counts what the paths name, before any edit.
 func coverage(before *reach.Reach) (files int, modules []ModuleCoverage) {
 	named := map[*project.File]bool{}
-	unreached := func(i model.Instance) bool { return !before.Reaches(i) }
+	unreached := func(i model.Instance) bool {
+		inExcludedExample := i.In.Parent != nil && i.In.Entry().Demonstration() != "" && i.In.Entry().Files[0].Excluded
+		return !inExcludedExample && !before.Reaches(i)
+	}
 	for _, m := range before.Code.Modules {
 		for _, f := range m.AllFiles() {
 			if isValues := m.NameOf(f) == "" && m.ConfigOf(f.File) == nil; f.Selected && !isValues && !f.Virtual() {

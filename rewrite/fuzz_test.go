@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,10 +18,13 @@ import (
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/diff"
 	"github.com/tagfix/tagfix/internal/golden"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/rewrite"
 )
 
 const fileName = "main.tf"
+
+var blockHeader = regexp.MustCompile(`(?m)^(resource|module) [^{]*`)
 
 // FuzzRewrite changes the layout of its input as well, since changed bytes are seldom valid HCL.
 func FuzzRewrite(f *testing.F) {
@@ -31,6 +35,9 @@ func FuzzRewrite(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src string, choices uint16, layout uint64) {
 		if len(src) > 1<<13 {
 			t.Skip("HCL's own parser is slow on some large inputs")
+		}
+		if headers := blockHeader.FindAllString(src, -1); len(ordered.Distinct(slices.Clone(headers))) < len(headers) {
+			t.Skip("Terraform refuses a block that is declared twice")
 		}
 		if layout != 0 {
 			src = relayout(src, rand.New(rand.NewPCG(layout, 0)))

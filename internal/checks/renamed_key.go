@@ -61,7 +61,7 @@ type readAt struct {
 func (r *renaming) rename(w *writtenTag) attempt {
 	to := w.operations.Renamed(w.Key)
 	a := attempt{
-		diagnostic: w.at(w.Place).Says(diag.RenamedKey, "the key %q is now %q", w.Key, to),
+		diagnostic: w.at(w.Place).Says(diag.RenamedKey, "the key %q is to become %q", w.Key, to),
 		fix:        edit.Fix{Attr: w.Place.Attr, Change: splice.RenameKey(w.Place.Attr.File, w.KeyExpr, to)},
 	}
 	value := &eval.Value{}
@@ -114,7 +114,7 @@ func (r *renaming) follow(w *writtenTag, u model.Use) bool {
 		if at := (readAt{u.Module, u.Attr, read.Key}); !r.followed[at] {
 			r.followed[at] = true
 			d := diag.AtPlace(eval.Place{Module: u.Module, Attr: u.Attr, Offset: read.Key.Start}).OnKey(w.Key).
-				Says(diag.RenamedKey, "the key %q, which is read here, is now %q", w.Key, to)
+				Says(diag.RenamedKey, "the key %q, which is read here, is to become %q", w.Key, to)
 			fix := edit.Fix{Attr: u.Attr, Change: splice.RenameRead(u.Attr.File, read.Key, read.Step, to)}
 			r.reads = append(r.reads, attempt{d, fix, cmp.Or(r.Unwritable(d.Rule, d.Position), r.readBlocker(u, read))})
 		}

@@ -93,11 +93,15 @@ func (s Survey) Demonstrations() []string {
 	return slices.Compact(slices.Sorted(slices.Values(s.demonstrations)))
 }
 
-// firstInstances yields each resource of the named paths once.
+// firstInstances yields each resource of the named paths once. It passes over what an example makes of an entry module.
 func firstInstances(code *model.Code) iter.Seq[model.Instance] {
 	return func(yield func(model.Instance) bool) {
-		for n, i := range code.Instances {
-			if first := n == 0 || code.Instances[n-1].Target != i.Target; first && i.Counts() && !yield(i) {
+		var last *model.Target
+		for _, i := range code.Instances {
+			if byExample := i.In.Parent != nil && i.Module.Entry(); byExample || i.Target == last {
+				continue
+			}
+			if last = i.Target; i.Counts() && !yield(i) {
 				return
 			}
 		}
@@ -113,7 +117,7 @@ func (s *Survey) CountKeys(code *model.Code) {
 		}
 	}
 	for i := range firstInstances(code) {
-		if len(i.TagSets()) == 0 {
+		if len(i.TagSets()) == 0 || i.Module.Demonstration() != "" {
 			continue
 		}
 		tags, list := i.TagSets()[0].Final, i.IgnoreList()
