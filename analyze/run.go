@@ -46,7 +46,7 @@ func start(o Options) (*run, error) {
 		RemoteInput:     s.RemoteInput,
 		SubprojectCalls: len(o.Tags)+len(o.TagExpressions)+len(o.ByPath) > 0,
 		CountTagMaps:    slices.Contains(slices.Concat(o.Sources, o.LabelSources), settings.Auto),
-		Together:        len(s.Stacks.Resources) > 0, // what a stack lacks shows only in all modules at once
+		Together:        s.Stacks.Given(), // what a stack lacks shows only in all modules at once
 	}}
 	if o.Known != nil {
 		r.known = o.Known.known

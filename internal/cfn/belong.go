@@ -75,7 +75,7 @@ func (r *reader) nameListings() {
 	for _, l := range r.listings {
 		left := slices.DeleteFunc(r.unlisted(), l.nests)
 		if open := r.unnamed(); len(left) == 1 && len(open) == 1 && open[0] == l {
-			l.stack = left[0]
+			l.stack, l.guessed = left[0], true
 		}
 	}
 }
@@ -128,6 +128,16 @@ func (r *reader) matchTemplates() {
 			t.listings = append(t.listings, l)
 		}
 	}
+	// Twins go by the order of the files. Each stays judged for Retain, in case that order is wrong.
+	for _, l := range r.listings {
+		if len(l.templates) == 0 {
+			continue
+		}
+		if twins := l.templates[0].listings; len(twins) == len(l.templates) {
+			own := slices.Index(twins, l)
+			l.templates[0], l.templates[own] = l.templates[own], l.templates[0]
+		}
+	}
 }
 
 // A fit says how well a template and a listing agree.
@@ -142,7 +152,7 @@ func (f fit) beats(other fit) bool {
 
 func (t *Template) fit(l *listing) (f fit) {
 	for _, r := range l.resources {
-		if d := t.declared[r.LogicalID]; d != nil && (d.cfnType == r.Type || t.transformed) {
+		if t.declarationOf(r) != nil {
 			f.shared++
 		}
 	}

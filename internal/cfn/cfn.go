@@ -18,8 +18,7 @@ type Input struct {
 	Stacks    []Stack     // by name
 	Resources []*Resource // in the order given, less the nested stacks whose own resources are among them
 	Templates []*Template
-	// WithoutTemplate names the files that list a stack's resources, and that no template fits.
-	WithoutTemplate []string
+	Doubts    []Doubt
 }
 
 // Stack is a stack that was described, or that a resource names.
@@ -50,6 +49,7 @@ type Resource struct {
 // A listing is the resources of one stack.
 type listing struct {
 	stack     string
+	guessed   bool // stack is only the one that was left over
 	resources []*Resource
 	templates []*Template // more than one if nothing tells them apart
 	stacks    map[string]Stack

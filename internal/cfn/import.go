@@ -26,6 +26,8 @@ type Import struct {
 
 	types []string // To, and the others that can stand for it
 	parts []string // the values that ID is made of
+	// oneOfSeveral says that the resource has other imports, so that its physical ID does not name this one.
+	oneOfSeveral bool
 }
 
 // A Lookup is a data source that finds an ID.
@@ -37,7 +39,11 @@ func (r *Resource) Imports() (imports []Import) {
 	if d := r.declaration(); d != nil {
 		m.template, m.properties = r.listing.templates[0], field(d.node, "Properties")
 	}
-	rules := m.applicable(catalog.ImportRules(r.Type))
+	rules := catalog.ImportRules(r.Type)
+	if i, open := m.undecided(rules); open {
+		return []Import{i}
+	}
+	rules = m.applicable(rules)
 	for _, rule := range rules {
 		for m.element = range m.elements(rule) {
 			imports = append(imports, m.byRule(rule))
@@ -46,6 +52,9 @@ func (r *Resource) Imports() (imports []Import) {
 	if len(rules) == 0 {
 		return []Import{{Resource: r, Advice: "tagfix does not know this type. Find its counterpart in the provider's documentation, " +
 			"and write an import block."}}
+	}
+	for n := range imports {
+		imports[n].oneOfSeveral = len(imports) > 1
 	}
 	return imports
 }
@@ -56,6 +65,20 @@ type idMaker struct {
 	evaluator
 	properties *yaml.Node
 	element    int // what * stands for
+}
+
+// undecided returns an import that is left to a person, if the rule to apply depends on an Fn::If.
+func (m *idMaker) undecided(rules []catalog.ImportRule) (i Import, open bool) {
+	i.Resource = m.Resource
+	for _, rule := range rules {
+		i.types = append(i.types, rule.Types...)
+		property, _, _ := strings.Cut(rule.Condition, "=")
+		if n := field(m.properties, property); !isNoValue(n) && m.mayBeNoValue(n) {
+			open = true
+			i.Advice = fmt.Sprintf("How it is imported depends on whether a condition sets %s. Write its import block by hand.", property)
+		}
+	}
+	return i, open
 }
 
 func (m *idMaker) applicable(rules []catalog.ImportRule) []catalog.ImportRule {
@@ -69,7 +92,8 @@ func (m *idMaker) applicable(rules []catalog.ImportRule) []catalog.ImportRule {
 func (m *idMaker) holds(condition string) bool {
 	name, pattern, compares := strings.Cut(condition, "=")
 	if !compares {
-		return condition != "" && field(m.properties, name) != nil
+		n := field(m.properties, name)
+		return condition != "" && n != nil && !isNoValue(n)
 	}
 	matches, _ := path.Match(pattern, m.placeholder(name))
 	return matches

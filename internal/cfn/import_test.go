@@ -2,7 +2,6 @@ package cfn
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -87,11 +86,16 @@ func TestImports(t *testing.T) {
 		{"Lambda::Permission sid", "{FunctionName: !GetAtt Function.Arn}", "aws_lambda_permission fn/sid"},
 		{"RDS::DBInstance db", "{DBClusterIdentifier: c}", "aws_rds_cluster_instance db"},
 		{"RDS::DBInstance db", "{Engine: mysql}", "aws_db_instance db"},
+		{"RDS::DBInstance db", "{DBClusterIdentifier: !Ref AWS::NoValue}", "aws_db_instance db"},
+		{"RDS::DBInstance db", "{DBClusterIdentifier: !If [C, c, !Ref AWS::NoValue]}", " How it is imported depends on"},
+		{"EC2::SecurityGroupIngress sgr-1", "", "aws_vpc_security_group_ingress_rule sgr-1"},
+		{"EC2::SecurityGroupIngress Old", "{GroupId: sg-1}", "aws_vpc_security_group_ingress_rule This prints its ID"},
 		{"New::Thing x", "", " tagfix does not know this type"},
 	} {
 		docs := []Document{described("s"), listed("A "+test.resource, "Function Lambda::Function fn")}
 		if test.properties != "" {
-			docs = append(docs, template("Resources:\n  A: {Type: T, Properties: "+test.properties+"}"))
+			cfnType := "AWS::" + strings.Fields(test.resource)[0]
+			docs = append(docs, template("Resources:\n  A:\n    Type: "+cfnType+"\n    Properties: "+test.properties))
 		}
 		if got := strings.Join(importsOf(mustRead(t, docs...).Resources[0]), ", "); !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s: got %q, want %q", test.resource, got, test.want)
@@ -116,22 +120,13 @@ func TestName(t *testing.T) {
 	}
 }
 
-func TestPairWithAPlan(t *testing.T) {
-	in := mustRead(t, listed("Eip EC2::EIP 203.0.113.7", "Route EC2::Route rtb-1|0.0.0.0/0"))
-	for _, test := range []struct {
-		Candidate
-		want bool
-	}{
-		{Candidate{Type: "aws_eip", IDs: []string{"eipalloc-1"}, Values: []string{"203.0.113.7"}}, true},
-		{Candidate{Type: "aws_eip", Name: "eip", IDs: []string{"eipalloc-1"}, Values: []string{"203.0.113.8"}}, false},
-		{Candidate{Type: "aws_route", IDs: []string{"r-1"}, Values: []string{"rtb-1", "0.0.0.0/0"}}, true},
-		{Candidate{Type: "aws_route", Name: "route", IDs: []string{"r-1"}, Values: []string{"rtb-2", "0.0.0.0/0"}}, false},
-	} {
-		test.Live = true
-		found := func(p Pairing) bool { return len(p.Candidates) > 0 }
-		if got := slices.ContainsFunc(Pair(in.Resources, []Candidate{test.Candidate}), found); got != test.want {
-			t.Errorf("%+v: got %v", test.Candidate, got)
-		}
+func TestTwinTemplatesGoByOrder(t *testing.T) {
+	policyOf := func(bucket string) Document {
+		return template("Resources: {P: {Type: 'AWS::S3::BucketPolicy', Properties: {Bucket: " + bucket + "}}}")
+	}
+	in := mustRead(t, listed("P S3::BucketPolicy 1"), policyOf("a"), listed("P S3::BucketPolicy 2"), policyOf("b"))
+	if got := in.Resources[0].Imports()[0].ID + in.Resources[1].Imports()[0].ID; got != "ab" {
+		t.Errorf("got the buckets %q, want a and then b", got)
 	}
 }
 
@@ -171,11 +166,15 @@ func TestUnretained(t *testing.T) {
 	a, b := listed("A EC2::VPC vpc-1"), listed("A EC2::VPC vpc-2", "B EC2::VPC vpc-3")
 	for _, test := range []struct {
 		docs []Document
-		want string // logical IDs and lines, then how many listings have no template
+		want string // logical IDs and lines, then the number of doubts
 	}{
 		{[]Document{declares("A Retain", "B RetainExceptOnCreate")}, "[] 0"},
 		{[]Document{declares("A Delete", "B Snapshot", "C !Ref Retain")}, "[A:2 B:3 C:4] 0"},
-		{[]Document{declares("A Retain", "LeftOut Delete"), a}, "[] 0"},
+		{[]Document{declares("A Retain", "LeftOut Delete, Condition: C"), a}, "[] 0"},
+		{[]Document{declares("A Retain", "Newer Delete"), a}, "[Newer:3] 0"},
+		{[]Document{template("Resources: {A: {Type: Other, DeletionPolicy: Retain}}"), a}, "[A:1] 0"},
+		{[]Document{template("Resources:\n  A: {Type: T, DeletionPolicy: Retain}\n  Fn::ForEach::B: [N, [a], {}]")}, "[Fn::ForEach::B:3] 0"},
+		{[]Document{template("Resources: {Child: {Type: 'AWS::CloudFormation::Stack'}}")}, "[] 0"},
 		{[]Document{declares("A Retain"), b}, "[B:1] 0"},
 		{[]Document{declares("A Retain"), a, b}, "[] 1"},
 		{[]Document{declares("A Retain"), declares("A Delete"), a}, "[A:2] 0"},
@@ -190,7 +189,7 @@ func TestUnretained(t *testing.T) {
 		for _, r := range in.Unretained() {
 			got = append(got, fmt.Sprint(r.LogicalID, ":", r.Line))
 		}
-		if got := fmt.Sprint(got, len(in.WithoutTemplate)); got != test.want {
+		if got := fmt.Sprint(got, len(in.Doubts)); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.docs, got, test.want)
 		}
 	}
@@ -198,7 +197,7 @@ func TestUnretained(t *testing.T) {
 
 func FuzzTemplate(f *testing.F) {
 	for _, properties := range []string{"{Roles: [!Ref B], PolicyName: !Sub '${B.Id}'}", "{Roles: &a [!Join ['', *a]], PolicyName: p}"} {
-		f.Add("Resources: {A: {Type: T, Properties: " + properties + "}}")
+		f.Add("Resources: {A: {Type: 'AWS::IAM::Policy', Properties: " + properties + "}}")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		in, _ := Read([]Document{described("s"), listed("A IAM::Policy x", "B IAM::Role b"), template(text)})

@@ -65,6 +65,20 @@ func (e *evaluator) value(n *yaml.Node) string {
 	return ""
 }
 
+// isNoValue reports whether a property is written out, but as not set.
+func isNoValue(n *yaml.Node) bool {
+	function, argument := call(n)
+	return function == "Ref" && text(argument) == "AWS::NoValue"
+}
+
+func (e *evaluator) mayBeNoValue(n *yaml.Node) bool {
+	if e.steps++; e.steps > maxSteps {
+		return true
+	}
+	function, argument := call(n)
+	return isNoValue(n) || (function == "If" && slices.ContainsFunc(items(argument), e.mayBeNoValue))
+}
+
 // ref does not take a parameter's default, which the stack may have overridden.
 func (e *evaluator) ref(name string) string {
 	if r := e.resource(name); r != nil {

@@ -1,6 +1,7 @@
 package cfn
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,48 +22,97 @@ type Pairing struct {
 	Candidates []int
 }
 
-// Pair looks for each import of some resources among the candidates.
+// Pair looks for each import of some resources among the candidates: by ID, and then by what else they have in common.
 func Pair(resources []*Resource, candidates []Candidate) (pairings []Pairing) {
+	taken := map[int]bool{}
 	for _, r := range resources {
-		imports := r.Imports()
-		for _, i := range imports {
+		for _, i := range r.Imports() {
 			p := Pairing{Import: i}
 			for n, c := range candidates {
-				if i.is(c, len(imports) == 1) {
-					p.Candidates = append(p.Candidates, n)
+				if i.hasIDOf(c) && !i.isElsewhere(c) {
+					p.Candidates, taken[n] = append(p.Candidates, n), true
 				}
 			}
 			pairings = append(pairings, p)
 		}
 	}
+	// A resemblance proves one import only. The most exacting choose first: an outbound rule also resembles its inbound twin.
+	var open []*Pairing
+	for n := range pairings {
+		if len(pairings[n].Candidates) == 0 {
+			open = append(open, &pairings[n])
+		}
+	}
+	slices.SortStableFunc(open, func(a, b *Pairing) int { return cmp.Compare(len(b.parts), len(a.parts)) })
+	for _, p := range open {
+		for n, c := range candidates {
+			if !taken[n] && p.resembles(c) && !p.isElsewhere(c) {
+				p.Candidates, taken[n] = []int{n}, true
+				break
+			}
+		}
+	}
 	return pairings
 }
 
-// is requires that the types agree, since a bucket and its policy share one ID.
-// alone says that the resource has no other import, so that its physical ID names this one.
-func (i Import) is(c Candidate, alone bool) bool {
-	if !slices.Contains(i.types, c.Type) && !sameKind(i.Type, c.Type) {
+// fitsType matters since a bucket and its policy share one ID.
+func (i Import) fitsType(c Candidate) bool {
+	return slices.Contains(i.types, c.Type) || sameKind(i.Type, c.Type)
+}
+
+// regionSuffix may end any ID that is given to the aws provider.
+var regionSuffix = regexp.MustCompile(`@[a-z]+(-[a-z]+)+-\d$`)
+
+func (i Import) hasIDOf(c Candidate) bool {
+	if !i.fitsType(c) {
 		// An ARN shows its service, so only the kind is left to compare.
 		_, kind := splitType(i.Type)
 		return isARN(i.PhysicalID) && slices.Contains(c.IDs, i.PhysicalID) && kind != "" && strings.HasSuffix(squash(c.Type), kind)
 	}
-	names := func(id string) bool { return id != "" && (id == i.ID || (alone && i.hasID(id))) }
+	return slices.ContainsFunc(c.IDs, func(id string) bool {
+		id = regionSuffix.ReplaceAllString(id, "")
+		return id != "" && (id == i.ID || (!i.oneOfSeveral && i.hasID(id)))
+	})
+}
+
+func (i Import) resembles(c Candidate) bool {
 	lacks := func(part string) bool { return !slices.Contains(c.Values, part) }
 	switch {
-	case slices.ContainsFunc(c.IDs, names), len(i.parts) > 1 && !slices.ContainsFunc(i.parts, lacks):
-		return true
-	case i.Lookup != nil && !lacks(i.Lookup.Value):
-		return true
-	case i.Lookup != nil && c.Live:
+	case !i.fitsType(c):
 		return false
+	case len(i.parts) > 1 && !slices.ContainsFunc(i.parts, lacks), i.Lookup != nil && !lacks(i.Lookup.Value):
+		return true
+	case c.Live: // Its name is whatever its author chose, which proves nothing.
+		return i.ID == "" && !i.oneOfSeveral && !lacks(i.PhysicalID)
 	}
 	nothingToCompare := i.ID == "" || len(c.IDs) == 0
 	return nothingToCompare && i.NamesMatch(c.Name)
 }
 
+// isElsewhere reports whether a candidate is a namesake in another region or account than the stack's.
+func (i Import) isElsewhere(c Candidate) bool {
+	if i.listing == nil || (isARN(i.PhysicalID) && slices.Contains(c.IDs, i.PhysicalID)) {
+		return false
+	}
+	differs := func(theirs, pseudoParameter string) bool {
+		ours := i.listing.pseudoParameter(pseudoParameter)
+		return ours != "" && theirs != "" && ours != theirs
+	}
+	return c.Live && slices.ContainsFunc(c.IDs, func(id string) bool {
+		fields := strings.Split(id, ":")
+		return isARN(id) && (differs(fields[3], "Region") || differs(fields[4], "AccountId"))
+	})
+}
+
 // NamesMatch reports whether a Terraform name is the logical ID, in any style.
 func (r *Resource) NamesMatch(name string) bool {
 	return strings.EqualFold(squash(name), squash(r.Name()))
+}
+
+// IsCalled reports whether the ID is a name, or an ARN or a URL that ends in it.
+func (i Import) IsCalled(name string) bool {
+	isPath := isARN(i.ID) || strings.HasPrefix(i.ID, "https://")
+	return name != "" && (i.ID == name || (isPath && i.ID[strings.LastIndexAny(i.ID, ":/")+1:] == name))
 }
 
 // Name returns the logical ID in Terraform's style: NATGateway0 gives nat_gateway0.

@@ -15,7 +15,7 @@ import (
 // Read takes templates and the output of get-template, describe-stacks, describe-stack-resources and
 // list-stack-resources in any mix. It leaves out what was deleted, though not what a deletion retained.
 func Read(docs []Document) (Input, error) {
-	r := reader{stacks: map[string]Stack{}, seen: map[[3]string]*Resource{}}
+	r := reader{stacks: map[string]Stack{}}
 	var errs []error
 	for _, doc := range docs {
 		errs = append(errs, r.add(doc))
@@ -32,8 +32,8 @@ type reader struct {
 	stacks    map[string]Stack
 	listings  []*listing
 	templates []*Template
-	seen      map[[3]string]*Resource // by type and IDs
-	order     []string                // the stack that each document describes alone, or "" for each new listing
+	doubts    []Doubt
+	order     []string // the stack that each document describes alone, or "" for each new listing
 }
 
 func (r *reader) add(doc Document) error {
@@ -71,6 +71,7 @@ func (r *reader) addStacks(file string, stacks []stackOutput) error {
 			return fmt.Errorf("%s: stack %q was already given, with other tags; pass only the current output of %s",
 				file, stack.Name, describeStacks)
 		}
+		r.doubtStack(file, out)
 		r.stacks[stack.Name] = stack
 		if len(stacks) == 1 {
 			r.order = append(r.order, stack.Name)
@@ -110,7 +111,7 @@ type resourceOutput struct{ StackName, LogicalResourceID, PhysicalResourceID, Re
 
 func (r *reader) addResources(doc Document, items []json.RawMessage) error {
 	rest, line := doc.Text, 1
-	byStack := map[string]*listing{}
+	var listings []*listing
 	for _, item := range items {
 		skipped := max(0, bytes.Index(rest, item))
 		line += countLines(rest[:skipped])
@@ -126,33 +127,53 @@ func (r *reader) addResources(doc Document, items []json.RawMessage) error {
 			return fmt.Errorf("%s:%d: this resource lacks its logical ID or its type; save the output of %s without --query",
 				doc.Name, line, listResources)
 		}
+		if unsettled(out.ResourceStatus) {
+			r.doubt(doc.Name, "%s is %s; save the files again when its stack is at rest", out.LogicalResourceID, out.ResourceStatus)
+		}
 		if out.ResourceStatus == "DELETE_COMPLETE" || out.PhysicalResourceID == "" {
 			continue
 		}
-		// Both commands may have been given for one stack, and only one names it.
-		identity := [3]string{out.ResourceType, out.LogicalResourceID, out.PhysicalResourceID}
-		if earlier := r.seen[identity]; earlier != nil {
-			earlier.listing.stack = cmp.Or(earlier.listing.stack, out.StackName)
-			continue
+		n := slices.IndexFunc(listings, func(l *listing) bool { return l.stack == out.StackName })
+		if n < 0 {
+			n, listings = len(listings), append(listings, &listing{stack: out.StackName, stacks: r.stacks})
 		}
-		l := byStack[out.StackName]
-		if l == nil {
-			l = &listing{stack: out.StackName, stacks: r.stacks}
-			byStack[out.StackName], r.listings, r.order = l, append(r.listings, l), append(r.order, "")
-		}
-		r.seen[identity] = &Resource{
+		listings[n].resources = append(listings[n].resources, &Resource{
 			LogicalID: out.LogicalResourceID, PhysicalID: out.PhysicalResourceID, Type: out.ResourceType,
-			File: doc.Name, Line: line + countLines(item[:max(0, idAt)]), listing: l,
-		}
-		l.resources = append(l.resources, r.seen[identity])
+			File: doc.Name, Line: line + countLines(item[:max(0, idAt)]), listing: listings[n],
+		})
+	}
+	for _, l := range listings {
+		r.addListing(l)
 	}
 	return nil
+}
+
+// addListing passes over a repeat: both commands may have been given for one stack, and only one names it.
+// A single resource in common shows nothing, since many a stage is called "prod".
+func (r *reader) addListing(l *listing) {
+	for _, earlier := range r.listings {
+		otherStack := l.stack != "" && earlier.stack != "" && l.stack != earlier.stack
+		if !otherStack && slices.Equal(l.identities(), earlier.identities()) {
+			earlier.stack = cmp.Or(earlier.stack, l.stack)
+			return
+		}
+	}
+	r.listings, r.order = append(r.listings, l), append(r.order, "")
+}
+
+func (l *listing) identities() (all []string) {
+	for _, r := range l.resources {
+		all = append(all, r.LogicalID+" "+r.Type+" "+r.PhysicalID)
+	}
+	slices.Sort(all)
+	return all
 }
 
 func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
 
 func (r *reader) input() Input {
 	in := Input{Templates: r.templates}
+	r.doubtTemplates()
 	// Where no listing can be told from another, enough of them still covers every stack.
 	allListed := len(r.unnamed()) >= len(r.unlisted())
 	for _, l := range r.listings {
@@ -160,10 +181,9 @@ func (r *reader) input() Input {
 			resource.Stack = l.stack
 			if child := resource.nestedStack(); child == "" || (!allListed && !r.isListed(child)) {
 				in.Resources = append(in.Resources, resource)
+			} else {
+				r.doubtChild(resource)
 			}
-		}
-		if len(l.templates) == 0 {
-			in.WithoutTemplate = append(in.WithoutTemplate, l.resources[0].File)
 		}
 		if _, known := r.stacks[l.stack]; !known && l.stack != "" {
 			r.stacks[l.stack] = Stack{Name: l.stack, Nested: slices.Contains(r.children(), l.stack)}
@@ -174,6 +194,6 @@ func (r *reader) input() Input {
 		stack.Listed = allListed || r.isListed(name)
 		in.Stacks = append(in.Stacks, stack)
 	}
-	in.WithoutTemplate = slices.Compact(in.WithoutTemplate)
+	in.Doubts = slices.Compact(r.doubts)
 	return in
 }

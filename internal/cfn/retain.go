@@ -23,6 +23,12 @@ func (in Input) Unretained() (found []Unretained) {
 				found = append(found, Unretained{logicalID, t.File, d.line, reason})
 			}
 		}
+		for _, key := range t.unexpanded {
+			if len(t.listings) == 0 {
+				reason := "nothing shows that the resources which this stands for are retained; pass the output of " + getTemplate
+				found = append(found, Unretained{key.Value, t.File, key.Line, reason})
+			}
+		}
 	}
 	for _, r := range in.Resources {
 		if r.hasTemplate() && r.declaration() == nil && !stackOnly(r.Type) {
@@ -34,10 +40,19 @@ func (in Input) Unretained() (found []Unretained) {
 	return found
 }
 
-// atRisk is false for a resource that a condition left out, and for a nested stack whose own resources are judged.
+// atRisk is false for a resource that a condition left out, and for a nested stack, unless it is known that its own resources are not judged.
 func (in Input) atRisk(t *Template, logicalID string) bool {
-	exists := func(l *listing) bool { return slices.Contains(in.Resources, l.resource(logicalID)) }
-	return !stackOnly(t.declared[logicalID].cfnType) && (len(t.listings) == 0 || slices.ContainsFunc(t.listings, exists))
+	d := t.declared[logicalID]
+	mayExist := func(l *listing) bool {
+		if r := l.resource(logicalID); r != nil {
+			return slices.Contains(in.Resources, r)
+		}
+		return field(d.node, "Condition") == nil // the listing may be older than the template
+	}
+	if len(t.listings) == 0 {
+		return !stackOnly(d.cfnType) && d.cfnType != nestedStackType
+	}
+	return !stackOnly(d.cfnType) && slices.ContainsFunc(t.listings, mayExist)
 }
 
 // deletion says what deleting the stack does to a resource, or returns "" if it keeps it.
@@ -61,7 +76,7 @@ func (r *Resource) declaration() *declaration {
 	if !r.hasTemplate() {
 		return nil
 	}
-	return r.listing.templates[0].declared[r.LogicalID]
+	return r.listing.templates[0].declarationOf(r)
 }
 
 func stackOnly(cfnType string) bool {

@@ -24,6 +24,7 @@ type Template struct {
 	root        *yaml.Node
 	declared    map[string]*declaration // by logical ID
 	order       []string
+	unexpanded  []*yaml.Node // the keys of loops and includes, which only the processed template spells out
 	transformed bool
 	listings    []*listing
 }
@@ -32,6 +33,14 @@ type declaration struct {
 	cfnType string
 	line    int // 0 if the template is a string within the file
 	node    *yaml.Node
+}
+
+// declarationOf returns nil for a namesake of another type, unless a transform may have changed the type.
+func (t *Template) declarationOf(r *Resource) *declaration {
+	if d := t.declared[r.LogicalID]; d != nil && (d.cfnType == r.Type || t.transformed) {
+		return d
+	}
+	return nil
 }
 
 // isTemplate tells a template, which may be broken, from the other documents. Those are JSON, and YAML ones are named as such.
@@ -67,11 +76,12 @@ func readTemplate(doc Document) (*Template, error) {
 	t.transformed = field(t.root, "Transform") != nil
 	for key, node := range entries(field(t.root, "Resources")) {
 		d := &declaration{cfnType: text(field(node, "Type")), node: node}
-		if d.cfnType == "" {
-			continue // a loop or an include, which only the processed template spells out
+		if inString {
+			key.Line = 0
 		}
-		if !inString {
-			d.line = key.Line
+		if d.line = key.Line; d.cfnType == "" {
+			t.unexpanded = append(t.unexpanded, key)
+			continue
 		}
 		t.declared[key.Value], t.order = d, append(t.order, key.Value)
 	}

@@ -34,7 +34,7 @@ var notImported = &Check{
 			}
 			marked, canWrite := p.marked[i.Resource], i.ID != "" || i.Lookup != nil
 			switch {
-			case p.Settings.Imports && canWrite && (marked == nil || w.canImportInto(marked, i.To)):
+			case p.Settings.Imports && canWrite:
 				w.write(i, marked)
 			case marked == nil:
 				p.Report(lacksImport(i, "has no Terraform counterpart yet"))

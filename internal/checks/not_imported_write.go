@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/cfn"
 	"github.com/tagfix/tagfix/internal/diag"
@@ -18,10 +19,14 @@ type importWriter struct {
 	module  *project.Module
 	blocker *diag.Blocker
 	taken   map[syntax.Ref]bool // the addresses that something is imported into
+	written map[importedObject]bool
 }
 
+// Several resources of a stack may be one importedObject, as two policies of a queue are.
+type importedObject struct{ resourceType, id string }
+
 func newImportWriter(p *Pass) *importWriter {
-	w := &importWriter{Pass: p, taken: map[syntax.Ref]bool{}}
+	w := &importWriter{Pass: p, taken: map[syntax.Ref]bool{}, written: map[importedObject]bool{}}
 	entries := slices.DeleteFunc(slices.Clone(p.Code.Modules), func(m *project.Module) bool { return !m.Selected || !m.Entry() })
 	switch {
 	case p.Settings.OneFile:
@@ -43,22 +48,28 @@ func newImportWriter(p *Pass) *importWriter {
 	return w
 }
 
-// canImportInto holds for a resource of the root module that has one instance, and no import yet.
-func (w *importWriter) canImportInto(d *project.Decl, resourceType string) bool {
-	single := d.Attr("count") == nil && d.Attr("for_each") == nil
-	return d.Module == w.module && d.Ref.Root == resourceType && single && !w.taken[d.Ref]
-}
-
 // write imports into the resource that is marked as the counterpart, which may be nil.
 func (w *importWriter) write(i cfn.Import, marked *project.Decl) {
+	object := importedObject{i.To, i.ID}
+	if i.ID != "" && w.written[object] {
+		return
+	}
 	d := &diag.Diagnostic{InputFile: i.File, InputLine: i.Line, Address: i.LogicalID, Module: w.module}
 	d.Says(NotImported, "%s %q has no import block", i.Type, i.PhysicalID)
 	if w.blocker != nil {
 		w.Report(d.NotFixed(w.blocker))
 		return
 	}
-	to := w.address(i, marked)
-	w.taken[to] = true
+	counterpart := w.counterpart(i, marked)
+	if b := w.obstacle(i, counterpart); b != nil {
+		w.Report(d.NotFixed(b))
+		return
+	}
+	to := w.unused(syntax.Ref{Root: i.To, Name: i.Name()})
+	if counterpart != nil {
+		to = counterpart.Ref
+	}
+	w.taken[to], w.written[object] = true, true
 	lookup, id := "", splice.Quote(i.ID)
 	if l := i.Lookup; l != nil {
 		data := w.unused(syntax.Ref{Root: "data." + l.Type, Name: to.Name})
@@ -69,25 +80,66 @@ func (w *importWriter) write(i cfn.Import, marked *project.Decl) {
 	block := fmt.Sprintf("%simport {\n  to = %s.%s\n  id = %s\n}", lookup, to.Root, to.Name, id)
 	d.Message += fmt.Sprintf("; it becomes %s.%s", to.Root, to.Name)
 	edits := []splice.Edit{splice.AddAtEnd(w.ImportsFile(w.module), block)}
-	if named := w.module.Resource(to); named != nil && marked == nil && w.Settings.Enabled(diag.StackTags) && !w.Code.Unwanted(named.Decl) {
-		w.origins[named.Decl] = []origin{{i.Stack, i.LogicalID}}
-		edits = append(edits, w.originComment(named.Decl)...)
+	if counterpart != nil && marked == nil && w.Settings.Enabled(diag.StackTags) && !w.Code.Unwanted(counterpart) {
+		w.origins[counterpart] = []origin{{i.Stack, i.LogicalID}}
+		edits = append(edits, w.originComment(counterpart)...)
 	}
 	w.Propose(d, edit.Fix{Edits: edits})
 }
 
-// address prefers a resource that is already written. Converters name theirs after the logical ID.
-func (w *importWriter) address(i cfn.Import, marked *project.Decl) syntax.Ref {
-	if marked != nil {
-		return marked.Ref
+// counterpart returns the block that is already written for an import, or nil. Converters name theirs after the logical ID.
+func (w *importWriter) counterpart(i cfn.Import, marked *project.Decl) (named *project.Decl) {
+	if marked != nil && (marked.Call != nil || (marked.Ref.Root == i.To && !w.taken[marked.Ref])) {
+		return marked
 	}
+	var deployedAs []*project.Decl
 	for _, r := range w.module.Resources {
 		hasOtherOrigin := commentedOrigins(r.Base()) != nil || w.origins[r.Decl] != nil
-		if i.NamesMatch(r.Ref.Name) && w.canImportInto(r.Decl, i.To) && !hasOtherOrigin {
-			return r.Ref
+		names := func(i cfn.Import) bool { return i.To == r.Ref.Root && i.IsCalled(deployedName(r)) }
+		switch {
+		case r.Ref.Root != i.To || w.taken[r.Ref] || hasOtherOrigin:
+		case names(i):
+			deployedAs = append(deployedAs, r.Decl)
+		case i.NamesMatch(r.Ref.Name) && !slices.ContainsFunc(w.lacking, names):
+			named = r.Decl
 		}
 	}
-	return w.unused(syntax.Ref{Root: i.To, Name: i.Name()})
+	if len(deployedAs) == 1 {
+		return deployedAs[0]
+	}
+	return named
+}
+
+// deployedName returns what a resource's code calls it in the cloud, or "".
+func deployedName(r *project.Resource) string {
+	kind := r.Type[strings.LastIndexByte(r.Type, '_')+1:]
+	for _, argument := range []string{"name", kind + "_name", kind, "identifier", kind + "_identifier"} {
+		if a := r.Attr(argument); a != nil {
+			return project.Literal(a)
+		}
+	}
+	return ""
+}
+
+// obstacle keeps one object from getting two blocks, which would then fight over it.
+func (w *importWriter) obstacle(i cfn.Import, counterpart *project.Decl) *diag.Blocker {
+	byHand := "write its import block by hand"
+	if i.ID != "" {
+		byHand += ", with id = " + splice.Quote(i.ID)
+	}
+	unread, hasUnread := w.unread[i.To]
+	switch {
+	case counterpart == nil && hasUnread:
+		return NotImported.Blocks("the import into %s.%s may be of it, but its ID is not known; make that a literal, or %s",
+			unread.Root, unread.Name, byHand)
+	case counterpart == nil:
+		return nil
+	case counterpart.Call != nil || counterpart.Module != w.module:
+		return NotImported.Blocks("its counterpart is in a called module; %s", byHand)
+	case counterpart.Attr("count") != nil || counterpart.Attr("for_each") != nil:
+		return NotImported.Blocks("%s.%s has count or for_each; %s", i.To, counterpart.Ref.Name, byHand)
+	}
+	return nil
 }
 
 func (w *importWriter) unused(wanted syntax.Ref) syntax.Ref {

@@ -17,7 +17,7 @@ func stackGate(s *settings.Settings, plan string, managed []plancheck.Managed) (
 	}
 	for _, p := range cfn.Pair(stacks.Resources, candidates) {
 		if len(p.Candidates) == 0 && !skipsResource(s, p.Resource) {
-			found = append(found, lacksImport(p.Import, "is not imported by the plan, or in its state").Failing(!p.StackOnly))
+			found = append(found, notInPlan(p.Import))
 		}
 	}
 	missing := func(rule *diag.Rule, file, format string, args ...any) {
@@ -32,9 +32,17 @@ func stackGate(s *settings.Settings, plan string, managed []plancheck.Managed) (
 	if len(stacks.Stacks)+len(stacks.Resources) == 0 {
 		missing(NotImported, plan, "a template does not say what was deployed; %sNAME", listing)
 	}
-	for _, file := range stacks.WithoutTemplate {
-		missing(NotRetained, file, "no template fits these resources, so nothing shows that they are retained; "+
-			"also pass the output of: aws cloudformation get-template --template-stage Processed --stack-name NAME")
+	for _, doubt := range stacks.Doubts {
+		missing(NotRetained, doubt.File, "%s", doubt.Reason)
 	}
 	return append(found, unretained(stacks)...)
+}
+
+func notInPlan(i cfn.Import) *diag.Diagnostic {
+	if unknownID := i.ID == "" && i.Lookup == nil && !i.Impossible && !i.StackOnly; !unknownID {
+		return lacksImport(i, "is not imported by the plan, or in its state").Failing(!i.StackOnly)
+	}
+	d := lacksImport(i, "cannot be found in the plan without its ID")
+	d.Message += " If you have seen that the plan imports it, pass --skip " + diag.ShellWord(i.LogicalID)
+	return d.Failing(true)
 }

@@ -88,8 +88,13 @@ func matchImports(p *Pass, match func(*project.Decl, *cfn.Resource)) (lacking []
 		}
 	}
 	// Where an ID cannot be worked out, nothing speaks against the import blocks of that type that are left, if there are enough of them.
+	p.unread = map[string]syntax.Ref{}
 	for n, i := range imports {
-		if hasOrigin := i.Block != nil && commentedOrigins(i.Block.Base()) != nil; !used[n] && !hasOrigin && len(i.IDs) > 0 {
+		switch hasOrigin := i.Block != nil && commentedOrigins(i.Block.Base()) != nil; {
+		case used[n]:
+		case len(i.IDs) == 0:
+			p.unread[i.To.Root] = i.To
+		case !hasOrigin:
 			open[i.To.Root]--
 		}
 	}

@@ -85,6 +85,7 @@ type Results struct {
 	origins   map[*project.Decl][]origin      // stackOrigins
 	lacking   []cfn.Import                    // stackOrigins: those that no import block stands for
 	marked    map[*cfn.Resource]*project.Decl // stackOrigins: the blocks that a comment or a reserved key names as counterparts
+	unread    map[string]syntax.Ref           // stackOrigins: by type, where an import block of unknown ID leads
 	dropped   map[*syntax.Attr]bool           // stackTags, listedTags, duplicateKey: arguments that go whole
 	ignoring  map[*model.Target]ignoreAfter   // missingIgnore
 }

@@ -58,16 +58,20 @@ func (r *resource) harmless(name string) string {
 		return ""
 	}
 	before, after := r.before[name], r.after[name]
-	configured := r.block == nil || r.block.Expressions[name] != nil
 	switch {
 	case sameJSON(before, after):
 		return "the same JSON, laid out differently"
 	case before == nil && !isUnknown(after) && catalog.OnlyInState(name, after == false):
 		return "only Terraform has it, so an import cannot read it"
-	case isUnknown(after) && !configured && (isEmpty(before) || !mayBeDynamicBlock(before)):
+	case isUnknown(after) && !r.configures(name) && (isEmpty(before) || !mayBeDynamicBlock(before)):
 		return "the provider works it out"
 	}
 	return ""
+}
+
+// configures is true where the plan does not show the code.
+func (r *resource) configures(name string) bool {
+	return r.block == nil || r.block.Expressions[name] != nil
 }
 
 func sameJSON(a, b any) bool {
@@ -89,6 +93,8 @@ func (r *resource) importAdvice(names []string) string {
 	switch {
 	case r.Change.Importing == nil:
 		return ""
+	case len(unreadable) > 0 && !slices.ContainsFunc(unreadable, r.configures):
+		return "; the import found no value for " + strings.Join(unreadable, ", ") + ", and the provider has a default: list it in ignore_changes"
 	case len(unreadable) > 0:
 		return "; the import found no value for " + strings.Join(unreadable, ", ") + ": remove it, or list it in ignore_changes"
 	}
