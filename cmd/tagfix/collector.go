@@ -14,10 +14,12 @@ func paceCollector() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/unused:bytes"}}
+	metrics.Read(samples)
+	// The limit also counts the gaps that a shrinking heap leaves. Without room for them the collector never rests.
+	live, gaps := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
 	debug.SetGCPercent(1000)
-	debug.SetMemoryLimit(max(roomy, int64(live[0].Value.Uint64())*3/2))
+	debug.SetMemoryLimit(max(roomy, live*3/2+gaps))
 	// This runs after the next collection.
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})
 }
