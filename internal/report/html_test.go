@@ -52,7 +52,7 @@ func TestPageLooksRight(t *testing.T) {
 		b.screenshot(c.scheme)
 		b.want("getComputedStyle(document.body).backgroundColor", c.background)
 		b.want("document.documentElement.scrollWidth <= innerWidth", "true")
-		b.want("[...document.querySelectorAll('#keys i')].map(e => Math.round(100 * e.offsetWidth / e.parentNode.offsetWidth / 5) * 5)", "75,15,10")
+		b.want("[...document.querySelectorAll('#keys i')].map(e => Math.round(100 * e.offsetWidth / e.parentNode.offsetWidth / 5) * 5)", "75,15,10,75,15,10")
 	}
 	b.want("performance.getEntriesByType('resource').length", "0")
 
