@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/project"
 )
@@ -77,7 +76,7 @@ func (f *frame) unify(values ...*Value) (loose bool) {
 			kinds = -1
 		case v.isString():
 			texts++
-		case v.Kind == Scalar && v.scalar.Type() == cty.Bool:
+		case v.Kind == Scalar && v.scalar == aBool:
 			bools++
 		case v.Kind == Scalar:
 			numbers++
@@ -176,7 +175,7 @@ func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
 		sample := m.Entries[0].Value
 		other = other.loosen(f.unify(sample, other))
 		if other.isString() && sample.Kind == Scalar && !sample.isString() {
-			if converted := f.convertScalar(other, sample.scalar.Type()); converted.Kind == Scalar {
+			if converted := f.convertScalar(other, sample.scalar.ctyType()); converted.Kind == Scalar {
 				other = join(other, converted, 0)
 			}
 		}

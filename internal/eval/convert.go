@@ -31,7 +31,7 @@ func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
 			return cty.NilVal, false
 		}
 		_, whole := v.whole()
-		return v.scalar, whole || v.scalar.Type() != cty.Number || x.spend(stepsPerFraction)
+		return v.toCty(), whole || v.scalar != aNumber || x.spend(stepsPerFraction)
 	case Map:
 		attrs := make(map[string]cty.Value, len(v.Entries))
 		for _, e := range v.Entries {
@@ -85,7 +85,7 @@ func (f *frame) fromCty(v cty.Value, at Place) *Value {
 	case t == cty.Number:
 		converted = f.number(v)
 	case t == cty.String && len(v.AsString()) <= maxString:
-		converted = &Value{Kind: Scalar, scalar: v, text: v.AsString()}
+		converted = &Value{Kind: Scalar, text: v.AsString()}
 	case !v.CanIterateElements() || !f.spend(v.LengthInt()):
 		return f.doubt()
 	case t.IsMapType() || t.IsObjectType():

@@ -43,7 +43,7 @@ func sameScalars(a, b *Value) (same, known bool) {
 	if a.text != b.text {
 		return false, a.text != "-0" && b.text != "-0"
 	}
-	return a.scalar.Type() == b.scalar.Type(), !a.loose && !b.loose
+	return a.scalar == b.scalar, !a.loose && !b.loose
 }
 
 // sameElements compares two collections of one kind and size.

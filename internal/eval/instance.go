@@ -18,7 +18,7 @@ type Tree struct {
 	root        string
 	environment map[string]string
 	instances   map[*project.Module][]*Instance
-	types       map[*project.Decl]constraint
+	types       map[*project.Decl]*constraint
 	spare       int
 	mayMark     bool // some value may be sensitive or ephemeral
 
@@ -56,12 +56,13 @@ type entry struct {
 	merged                  map[string]*Instance
 	versions                map[string]catalog.Version
 	depth, allowance, spare int
+	refusals                int // of steps. What was worked out meanwhile is less than could be known, and is not kept for others.
 }
 
 // NewTree expands the calls of a group's entry modules. root bounds the files
 // that expressions may read, and environ holds the TF_VAR_ values.
 func NewTree(group []*project.Module, root string, environ []string) *Tree {
-	t := (&Tree{root: root, modules: group, environment: map[string]string{}, types: map[*project.Decl]constraint{}}).empty()
+	t := (&Tree{root: root, modules: group, environment: map[string]string{}, types: map[*project.Decl]*constraint{}}).empty()
 	t.mayMark = slices.ContainsFunc(group, mayMark)
 	for _, setting := range environ {
 		if setting, ok := strings.CutPrefix(setting, "TF_VAR_"); ok {

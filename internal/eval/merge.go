@@ -161,11 +161,11 @@ func join(a, b *Value, depth int) *Value {
 	joined.mark(ownMarks(a, b))
 	switch {
 	case a.Kind == Scalar && b.Kind == Scalar && a.text == b.text:
-		joined.Kind, joined.scalar, joined.text = Scalar, a.scalar, a.text
-		if a.scalar.Type() != b.scalar.Type() {
+		joined.Kind, joined.scalar, joined.number, joined.text = Scalar, a.scalar, a.number, a.text
+		if a.scalar != b.scalar {
 			joined.loose = true
 			if a.isString() {
-				joined.scalar = b.scalar
+				joined.scalar, joined.number = b.scalar, b.number
 			}
 		}
 	case a.Kind == List && b.Kind == List:

@@ -11,20 +11,41 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
+// scalar is the type of a Scalar.
+type scalar uint8
+
+const (
+	aString scalar = iota
+	aNumber
+	aBool
+)
+
+func (s scalar) ctyType() cty.Type { return [...]cty.Type{cty.String, cty.Number, cty.Bool}[s] }
+
+// toCty returns a Scalar as the library takes it. Few ever go there, so none is kept in that form.
+func (v *Value) toCty() cty.Value {
+	switch v.scalar {
+	case aString:
+		return cty.StringVal(v.text)
+	case aBool:
+		return cty.BoolVal(v.text == "true")
+	}
+	return *v.number
+}
+
 // Text returns a known string.
 func Text(s string) *Value { return textAt(s, Place{}) }
 
 func textAt(s string, at Place) *Value {
-	v := cty.StringVal(s)
-	return &Value{Kind: Scalar, scalar: v, text: v.AsString(), At: at}
+	return &Value{Kind: Scalar, text: cty.NormalizeString(s), At: at}
 }
 
 func boolean(b bool) *Value {
-	return &Value{Kind: Scalar, scalar: cty.BoolVal(b), text: strconv.FormatBool(b)}
+	return &Value{Kind: Scalar, scalar: aBool, text: strconv.FormatBool(b)}
 }
 
 func integer(n int64) *Value {
-	return &Value{Kind: Scalar, scalar: cty.NumberIntVal(n), text: strconv.FormatInt(n, 10)}
+	return &Value{Kind: Scalar, scalar: aNumber, number: new(cty.NumberIntVal(n)), text: strconv.FormatInt(n, 10)}
 }
 
 // String returns a known scalar as the string that a tag would hold.
@@ -37,14 +58,14 @@ func (v *Value) String() (string, bool) {
 
 // Bool returns a known condition.
 func (v *Value) Bool() (value, known bool) {
-	if v.Kind != Scalar || v.MaybeNull || v.scalar.Type() == cty.Number {
+	if v.Kind != Scalar || v.MaybeNull || v.scalar == aNumber {
 		return false, false
 	}
 	value = v.text == "true" || v.text == "1"
 	return value, value || v.text == "false" || v.text == "0"
 }
 
-func (v *Value) isString() bool { return v.Kind == Scalar && v.scalar.Type() == cty.String }
+func (v *Value) isString() bool { return v.Kind == Scalar && v.scalar == aString }
 
 // whole returns a known whole number.
 func (v *Value) whole() (int64, bool) {
@@ -63,12 +84,12 @@ func (v *Value) key() (string, bool) {
 func (f *frame) number(v cty.Value) *Value {
 	number := v.AsBigFloat()
 	if n, accuracy := number.Int64(); accuracy == big.Exact && number.IsInt() && (n != 0 || !number.Signbit()) {
-		return &Value{Kind: Scalar, scalar: v, text: strconv.FormatInt(n, 10)} // v has the precision that a division goes by
+		return &Value{Kind: Scalar, scalar: aNumber, number: &v, text: strconv.FormatInt(n, 10)}
 	}
 	if exponent := number.MantExp(nil); number.IsInf() || exponent <= -1024 || exponent >= 1024 || !f.spend(stepsPerFraction) {
 		return f.doubt()
 	}
-	return &Value{Kind: Scalar, scalar: v, text: number.Text('f', -1)}
+	return &Value{Kind: Scalar, scalar: aNumber, number: &v, text: number.Text('f', -1)}
 }
 
 // hugeNumber reports whether text, if read as a number, would be costly to parse or print.
@@ -86,7 +107,7 @@ func hugeNumber(text string) bool {
 
 // convertScalar converts a scalar, or the choices of an unknown one, to a primitive type.
 func (f *frame) convertScalar(v *Value, t cty.Type) *Value {
-	if v.Kind == Scalar && v.scalar.Type() == t && !v.loose {
+	if v.Kind == Scalar && v.scalar.ctyType() == t && !v.loose {
 		return v
 	}
 	converted := f.primitive(v, t)
@@ -104,19 +125,23 @@ func (f *frame) convertScalar(v *Value, t cty.Type) *Value {
 func (f *frame) primitive(v *Value, t cty.Type) *Value {
 	switch {
 	case v.Kind != Scalar:
-	case v.scalar.Type() == t:
-		return &Value{Kind: Scalar, scalar: v.scalar, text: v.text}
+	case v.scalar.ctyType() == t:
+		return &Value{Kind: Scalar, scalar: v.scalar, number: v.number, text: v.text}
 	case t == cty.String:
 		return Text(v.text)
 	case !hugeNumber(v.text):
-		if converted, err := convert.Convert(v.scalar, t); err == nil {
+		if converted, err := convert.Convert(v.toCty(), t); err == nil {
 			return f.fromCty(converted, Place{})
 		}
 	}
 	return f.doubt()
 }
 
-func converts(v cty.Value, t cty.Type) bool {
-	_, err := convert.Convert(v, t)
-	return err == nil
+// isStringUnfitFor reports whether v is a string that is sure not to convert to a primitive type.
+func (v *Value) isStringUnfitFor(t cty.Type) bool {
+	if !v.isString() || t == cty.String || hugeNumber(v.text) {
+		return false
+	}
+	_, err := convert.Convert(v.toCty(), t)
+	return err != nil
 }

@@ -211,7 +211,7 @@ func (f *frame) nullify(v *Value, depth int) *Value {
 	if depth == 0 || !f.spend(1+v.count()) || v.Kind == Unknown || v.Kind == failed || v.Sensitive {
 		return &Value{Kind: Null}
 	}
-	known := &Value{Kind: v.Kind, scalar: v.scalar, text: v.text}
+	known := &Value{Kind: v.Kind, scalar: v.scalar, number: v.number, text: v.text}
 	for _, e := range v.Entries {
 		known.Entries = append(known.Entries, Entry{Key: e.Key, Value: f.nullify(e.Value, depth-1)})
 	}

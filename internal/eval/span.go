@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // A span bounds a number, so that length(m) > 0 can be known where length(m) is not.
@@ -33,7 +32,7 @@ func (v *Value) bounds() (span, bool) {
 		return *v.span, true
 	}
 	n, whole := v.whole()
-	return span{n, n}, whole && v.scalar.Type() == cty.Number
+	return span{n, n}, whole && v.scalar == aNumber
 }
 
 // apart reports whether two numbers are sure to differ.

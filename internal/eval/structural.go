@@ -78,7 +78,7 @@ func conversion(impl func(*frame, *Value) *Value) structural {
 }
 
 func (f *frame) toScalar(v *Value, t cty.Type) *Value {
-	if text, known := v.String(); known && v.isString() && !hugeNumber(text) && !converts(v.scalar, t) {
+	if !v.MaybeNull && v.isStringUnfitFor(t) {
 		return failure()
 	}
 	return f.convertScalar(v, t)

@@ -38,10 +38,10 @@ type Value struct {
 	At      Place
 	Parts   []Place // of a map: the literals that were merged to make it
 
-	scalar cty.Value
-	text   string // the scalar as a string
-	rest   *Value // an outline of the elements that are not listed; nil if they have no marks
-	span   *span  // of an unknown length
+	text   string     // the scalar as a string
+	number *cty.Value // of a number, which has the precision that a division goes by
+	rest   *Value     // an outline of the elements that are not listed; nil if they have no marks
+	span   *span      // of an unknown length
 
 	Kind Kind
 	// Open says that there may be more entries, items or choices.
@@ -52,6 +52,7 @@ type Value struct {
 	Sensitive bool
 	marks     marks
 	shape     shape
+	scalar    scalar
 	set       bool
 	// loose says that Terraform may have turned the numbers and bools in the value
 	// into strings, to give it one type with another.

@@ -1,9 +1,6 @@
 package eval
 
 import (
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -97,31 +94,16 @@ func (in *Instance) environmentValue(d *project.Decl, text string) *Value {
 	return unknown()
 }
 
-// A constraint is a variable's type, with the defaults of its optional attributes.
-type constraint struct {
-	t        cty.Type
-	defaults *typeexpr.Defaults
-}
-
-func (in *Instance) constraintOf(d *project.Decl) constraint {
-	c, done := in.entry.tree.types[d]
-	if !done {
-		c.t, c.defaults = VariableType(d)
-		in.entry.tree.types[d] = c
-	}
-	return c
-}
-
 // Misfits reports whether Terraform is sure to refuse a value for the type of a variable, which may be of any module.
 func (in *Instance) Misfits(v *Value, variable *project.Decl) bool {
-	t := in.constraintOf(variable).t
-	return t != cty.NilType && misfits(v, t, new(maxCompared))
+	t := in.constraintOf(variable)
+	return t != nil && misfits(v, t, new(maxCompared))
 }
 
 func (in *Instance) conform(d *project.Decl, v *Value) *Value {
-	c := in.constraintOf(d)
-	if c.t == cty.NilType {
+	t := in.constraintOf(d)
+	if t == nil {
 		return unknown()
 	}
-	return in.Scope().frame(d.Attr("type")).conform(v, c.t, c.defaults)
+	return in.Scope().frame(d.Attr("type")).conform(v, t)
 }
