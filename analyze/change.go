@@ -19,6 +19,7 @@ import (
 type change struct {
 	*run
 	repository *git.Repository
+	history    *project.History
 	before     []git.Difference // each commit that it starts from, against the work tree
 	unstaged   git.Difference   // empty, unless the change is the index
 }
@@ -59,6 +60,7 @@ func (r *run) findChange(staged bool, since string) (*change, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
+	c.history = project.NewHistory(c.repository)
 	for _, d := range append([]git.Difference{c.unstaged}, c.before...) {
 		for _, name := range c.request.VarFiles {
 			if d.Older[c.absolute(name)] == "" { // a file that the options name is there in every revision
@@ -112,7 +114,7 @@ func (c *change) compare() (*Result, error) {
 			return baseline.New(found)
 		})
 		go known()
-		result, unsure, err := c.analyze(project.Revision(c.repository, c.unstaged), known)
+		result, unsure, err := c.analyze(c.history.Revision(c.unstaged), known)
 		known()
 		err = cmp.Or(beforeErr, err)
 		unsure = slices.DeleteFunc(unsure, func(dir string) bool { return slices.Contains(c.request.Also, dir) })
@@ -130,7 +132,7 @@ func (c *change) findingsBefore() (all []baseline.Finding, err error) {
 	for _, d := range c.before {
 		request := c.request
 		// The paths may name what is new.
-		request.FS, request.Paths = project.Revision(c.repository, d), c.everything()
+		request.FS, request.Paths = c.history.Revision(d), c.everything()
 		p, err := project.Find(request)
 		if err != nil {
 			return nil, err

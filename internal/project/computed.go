@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-
-	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 // OpenTofu evaluates a call's source and version before all else:
@@ -28,7 +26,7 @@ func (c *Call) constant(name string) string {
 
 // computeSources fills in m.computed, and returns the local sources in it.
 func (m *Module) computeSources() (local []string) {
-	if !slices.ContainsFunc(m.Files, mayComputeSource) {
+	if !slices.ContainsFunc(m.Files, func(f *File) bool { return f.findCalls().computed }) {
 		return nil
 	}
 	indexed := m.preview()
@@ -50,41 +48,6 @@ func (m *Module) computeSources() (local []string) {
 		}
 	}
 	return local
-}
-
-// mayComputeSource saves parsing the many files in which every source and version is a plain string.
-func mayComputeSource(f *File) bool {
-	src := f.content()
-	if !bytes.Contains(src, []byte("module ")) && !bytes.Contains(src, []byte(`"module"`)) {
-		return false
-	}
-	if !computesArgument(src, "source") && !computesArgument(src, "version") {
-		return false
-	}
-	f.load()
-	return slices.ContainsFunc(f.Nested("module"), func(b *syntax.Block) bool {
-		notLiteral := func(a *syntax.Attr) bool { return a != nil && Literal(a) == "" }
-		return notLiteral(b.Attr("source")) || notLiteral(b.Attr("version"))
-	})
-}
-
-// computesArgument reports whether name is followed, anywhere in src, by a value that is not a plain string.
-func computesArgument(src []byte, name string) bool {
-	for {
-		_, rest, found := bytes.Cut(src, []byte(name))
-		if !found {
-			return false
-		}
-		src = rest
-		rest = bytes.TrimLeft(rest, " \t\"")
-		if len(rest) == 0 || (rest[0] != '=' && rest[0] != ':') {
-			continue
-		}
-		quoted, isString := bytes.CutPrefix(bytes.TrimLeft(rest[1:], " \t"), []byte(`"`))
-		if text, _, _ := bytes.Cut(quoted, []byte(`"`)); !isString || bytes.Contains(text, []byte("${")) {
-			return true
-		}
-	}
 }
 
 // preview returns an indexed copy of a module whose group is yet to be loaded.

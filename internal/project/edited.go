@@ -21,7 +21,7 @@ func (g *Group) Edited(contents map[string][]byte) *Group {
 		modules: map[*Module]*Module{}, files: map[*File]*File{},
 	}
 	l := newLoader(g.loader.Request)
-	l.FS, l.subprojects, l.git.isTop = c.overlay, g.loader.subprojects, maps.Clone(g.loader.git.isTop)
+	l.FS, l.subprojects = c.overlay, g.loader.subprojects
 	for _, m := range g.Modules {
 		c.modules[m] = new(*m.unparsed)
 	}
@@ -100,7 +100,7 @@ type copier struct {
 func (c copier) copyFile(f *File) {
 	fresh := &File{
 		Selected: f.Selected, Excluded: f.Excluded, Outside: f.Outside,
-		fs: c.overlay, real: f.real, path: f.path, name: f.name,
+		text: f.text, real: f.real, path: f.path, name: f.name,
 		uncommitted: f.uncommitted, generated: f.generated, editGenerated: f.editGenerated, forced: f.forced,
 		template: f.template, host: f.host,
 	}
@@ -110,11 +110,9 @@ func (c copier) copyFile(f *File) {
 	if content, edited := c.contents[f.path]; edited && f.host == nil {
 		c.overlay.contents[f.real] = content
 		delete(c.pending, f.path)
+		fresh.withContent(content)
 	} else {
-		fresh.parsed.Do(func() {
-			fresh.File, fresh.Directives, fresh.src, fresh.err, fresh.opaque = f.File, f.Directives, f.src, f.err, f.opaque
-			fresh.mentions = f.mentions
-		})
+		fresh.loaded.Do(func() { fresh.File, fresh.Directives = f.File, f.Directives })
 	}
 	c.files[f] = fresh
 }

@@ -2,18 +2,12 @@ package project
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
-	"io/fs"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/tagfix/tagfix/internal/syntax"
 )
-
-// MaxBlocks is the most top-level blocks in one file.
-const MaxBlocks = 30_000
 
 // A File is one file on disk, however many links lead to it.
 type File struct {
@@ -24,16 +18,11 @@ type File struct {
 	Outside    bool // it lies outside the project, and no path names it outright
 	Directives []Directive
 
-	fs         FS
+	*text
 	real, path string
 	dirName    string
 	name       string // decides its syntax
-	src        []byte
-	err        *syntax.Error
-	opaque     bool // it is encrypted, or a link to nothing; in a variable file that is no mistake
-	read       sync.Once
-	parsed     sync.Once
-	mentions   func() []mention
+	loaded     sync.Once
 
 	uncommitted, generated *ReadOnly
 	editGenerated          bool
@@ -79,58 +68,14 @@ func (f *File) CRLF() bool {
 	return 2*bytes.Count(f.Src, []byte("\r\n")) > bytes.Count(f.Src, []byte("\n"))
 }
 
-func (f *File) content() []byte {
-	f.read.Do(func() {
-		if f.src != nil {
-			return
-		}
-		var err error
-		if f.src, err = f.fs.ReadFile(f.real); err != nil {
-			f.err = readError(f.path, err)
-			if target, linkErr := f.fs.ReadLink(f.real); linkErr == nil {
-				f.opaque = true
-				f.err.Message = "it is a link to " + target + ", which does not exist or leads back to it; put the link right, or remove it"
-			}
-		}
-	})
-	return f.src
-}
-
+// load parses the file, the first time.
 func (f *File) load() {
-	f.parsed.Do(func() {
-		if f.content(); f.err == nil {
-			f.File, f.err = syntax.Parse(f.name, f.src)
-		}
-		if f.err == nil && len(f.Blocks) > MaxBlocks {
-			f.err = &syntax.Error{Message: fmt.Sprintf(
-				"the file has more than the limit of %d blocks; split it, or leave it out with --exclude", MaxBlocks)}
-		}
-		if isVarFile(f.name) && isEncrypted(f.src, f.err == nil) {
-			f.err, f.opaque = &syntax.Error{Message: "it is encrypted"}, true
-		}
-		if f.err != nil {
-			if f.err.Path = f.path; isVarFile(f.name) {
-				f.err.SourceLine = "" // it may hold a secret, and there is no telling from a file that does not parse
-			}
-			f.File = &syntax.File{Src: f.src}
-		}
-		f.Path = f.path
-		parsed := f.File
-		f.Directives, f.mentions = readDirectives(parsed), sync.OnceValue(func() []mention { return findMentions(parsed) })
-		if !f.editGenerated && !f.Outside && isGenerated(f.File) {
+	f.loaded.Do(func() {
+		f.parse()
+		if f.File, f.Directives = f.outline, f.directives; !f.editGenerated && !f.Outside && isGenerated(f.File) {
 			f.generated = generatedFile(f.path)
 		}
 	})
-}
-
-func readError(path string, err error) *syntax.Error {
-	if known, ok := errors.AsType[*syntax.Error](err); ok {
-		return &syntax.Error{Path: path, Message: known.Message}
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return &syntax.Error{Path: path, Message: "cannot read it: " + err.Error() + "; fix that, or leave it out with --exclude"}
 }
 
 // isConfiguration reports whether Terraform reads a file of this name as part of a module.
@@ -174,7 +119,9 @@ func within(dir, name string) bool {
 }
 
 func relative(base, name string) string {
-	if rel, err := filepath.Rel(base, name); err == nil {
+	if below, isBelow := strings.CutPrefix(name, base+string(filepath.Separator)); isBelow { // as nearly all are, and Rel is slow
+		name = below
+	} else if rel, err := filepath.Rel(base, name); err == nil {
 		name = rel
 	}
 	return filepath.ToSlash(name)

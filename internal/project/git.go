@@ -11,7 +11,7 @@ import (
 
 // repositories is what a run has found out about git.
 type repositories struct {
-	isTop      map[string]bool              // whether a directory holds a .git
+	tops       map[string]string            // the answers of repositoryOf
 	ignores    map[string]func() ignoreList // by the top of a repository
 	sideBySide bool                         // the project is no repository, and no more than a directory of clones
 }
@@ -25,19 +25,21 @@ type ignoreList struct {
 
 // repositoryOf returns the top of the nearest repository that holds dir, or "". In a submodule or worktree, .git is a file.
 func (l *loader) repositoryOf(dir string) string {
-	for ; ; dir = filepath.Dir(dir) {
-		isTop, known := l.git.isTop[dir]
-		if !known {
-			_, err := l.FS.Stat(filepath.Join(dir, ".git"))
-			isTop = err == nil
-			l.git.isTop[dir] = isTop
-		}
-		if isTop {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
+	if _, known := l.git.tops[dir]; !known {
+		_, err := l.FS.Stat(filepath.Join(dir, ".git"))
+		l.noteRepository(dir, err == nil)
+	}
+	return l.git.tops[dir]
+}
+
+func (l *loader) noteRepository(dir string, isTop bool) {
+	switch parent := filepath.Dir(dir); {
+	case isTop:
+		l.git.tops[dir] = dir
+	case parent == dir:
+		l.git.tops[dir] = ""
+	default:
+		l.git.tops[dir] = l.repositoryOf(parent)
 	}
 }
 
@@ -96,9 +98,12 @@ func (l *loader) askGit(top string) func() ignoreList {
 	}
 	answer := make(chan ignoreList, 1)
 	_, isDisk := l.FS.(disk)
-	if _, isRevision := l.FS.(revision); (isDisk || isRevision) && top != "" {
+	switch r, isRevision := l.FS.(revision); {
+	case top != "" && isDisk:
 		go func() { answer <- listIgnored(top, l.Root) }()
-	} else {
+	case top != "" && isRevision:
+		go func() { answer <- r.listIgnored(top, l.Root) }()
+	default:
 		answer <- ignoreList{}
 	}
 	l.git.ignores[top] = sync.OnceValue(func() ignoreList { return <-answer })

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -22,7 +21,7 @@ func (l *loader) discoverCalls() {
 			dirs[i] = map[string]string{}
 			sources := batch[i].computeSources()
 			for _, f := range batch[i].Files {
-				sources = append(sources, localSources(f)...)
+				sources = append(sources, f.findCalls().local...)
 			}
 			for _, source := range sources {
 				if dirs[i][source] == "" {
@@ -34,40 +33,6 @@ func (l *loader) discoverCalls() {
 			m.reachable = map[string]*Module{}
 			for _, source := range slices.Sorted(maps.Keys(dirs[i])) {
 				m.reachable[source] = l.module(dirs[i][source])
-			}
-		}
-	}
-}
-
-func localSources(f *File) []string {
-	if src := f.content(); !bytes.Contains(src, []byte(`".`)) || !bytes.Contains(src, []byte("module")) {
-		return nil
-	}
-	if f.load(); f.err != nil {
-		return guessSources(f.src) // so that what a broken file calls is not taken for an entry module
-	}
-	var sources []string
-	for _, b := range f.Nested("module") {
-		if source := Literal(b.Attr("source")); isLocal(source) {
-			sources = append(sources, source)
-		}
-	}
-	return sources
-}
-
-// guessSources returns the relative paths that follow `source =` anywhere in src, comments included.
-func guessSources(src []byte) []string {
-	var sources []string
-	for at := 0; ; {
-		i := bytes.Index(src[at:], []byte(`".`))
-		if i < 0 {
-			return sources
-		}
-		at += i + 1
-		if bytes.HasSuffix(bytes.TrimRight(src[max(0, at-200):at-1], " \t\r\n=:\"("), []byte("source")) {
-			source, _, _ := bytes.Cut(src[at:min(len(src), at+4096)], []byte(`"`))
-			if isLocal(string(source)) {
-				sources = append(sources, string(source))
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func (g *Group) Release() {
 	for _, f := range g.files {
 		// Variable files from outside its modules may serve other groups too.
 		if len(f.Modules) > 0 && !slices.Contains(g.loader.named, f) && !slices.Contains(g.loader.strays, f) {
-			f.File, f.src, f.mentions = nil, nil, nil
+			f.File, f.text = nil, nil
 		}
 	}
 	for _, m := range g.Modules {

@@ -134,7 +134,6 @@ type mention struct {
 	refs []syntax.Ref
 }
 
-// findMentions is done once for a file, which the copy of its group shares unless it is edited.
 func findMentions(f *syntax.File) (found []mention) {
 	for _, b := range f.Blocks {
 		if b.Type == "moved" || b.Type == "removed" {

@@ -81,7 +81,7 @@ func newLoader(r Request) *loader {
 	return &loader{
 		Request: r, dataDir: cmp.Or(dataDir, ".terraform"), files: map[string]*File{}, modules: map[string]*Module{},
 		walked: map[string]bool{}, unreadable: map[string]*syntax.Error{}, virtuals: map[virtualCode]*File{},
-		git: repositories{isTop: map[string]bool{}, ignores: map[string]func() ignoreList{}},
+		git: repositories{tops: map[string]string{}, ignores: map[string]func() ignoreList{}},
 	}
 }
 
@@ -163,7 +163,7 @@ func (l *loader) find() error {
 }
 
 func (l *loader) addText(name string) {
-	f := &File{real: name, path: name, name: name, src: l.Text, Selected: true, editGenerated: l.EditGenerated}
+	f := (&File{real: name, path: name, name: name, Selected: true, editGenerated: l.EditGenerated}).withContent(l.Text)
 	m := &Module{Dir: l.Dir, Name: ".", Path: ".", FS: l.FS, Files: []*File{f}, Selected: true, names: map[*File]string{f: name}}
 	f.Modules = []*Module{m}
 	l.files[name], l.listed = f, []*Module{m}

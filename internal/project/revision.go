@@ -5,24 +5,63 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+	"weak"
 
 	"github.com/tagfix/tagfix/internal/git"
 )
 
+// A History makes the revisions of one repository. They read the files that are as on disk only once between them.
+type History struct {
+	repository *git.Repository
+
+	mutex   sync.Mutex
+	texts   map[textID]weak.Pointer[text] // weak, so that a group which is done lets go of its own
+	ignores map[[2]string]func() ignoreList
+}
+
+// NewHistory returns the history of a repository.
+func NewHistory(repository *git.Repository) *History {
+	return &History{repository: repository, texts: map[textID]weak.Pointer[text]{}, ignores: map[[2]string]func() ignoreList{}}
+}
+
+func (h *History) sharedText(id textID) *text {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	t := h.texts[id].Value()
+	if t == nil {
+		t = &text{fs: disk{}, id: id}
+		h.texts[id] = weak.Make(t)
+	}
+	return t
+}
+
+// listIgnored asks git only once, since it goes by the disk for every revision.
+func (h *History) listIgnored(top, root string) ignoreList {
+	h.mutex.Lock()
+	key := [2]string{top, root}
+	if h.ignores[key] == nil {
+		h.ignores[key] = sync.OnceValue(func() ignoreList { return listIgnored(top, root) })
+	}
+	list := h.ignores[key]
+	h.mutex.Unlock()
+	return list()
+}
+
 // A revision is the disk as git has it in a commit, or in the index. Files that git ignores are as they are on disk.
 type revision struct {
 	disk
-	repository *git.Repository
-	blobs      map[string]string          // of the files that differ; "" for those that it lacks
-	entries    map[string]map[string]bool // by directory: the differing files in it and the directories that lead to some, which are true
+	*History
+	blobs   map[string]string          // of the files that differ; "" for those that it lacks
+	entries map[string]map[string]bool // by directory: the differing files in it and the directories that lead to some, which are true
 }
 
 // Revision returns the older state of a difference from the work tree.
-func Revision(repository *git.Repository, d git.Difference) FS {
-	r := revision{repository: repository, blobs: d.Older, entries: map[string]map[string]bool{}}
+func (h *History) Revision(d git.Difference) FS {
+	r := revision{History: h, blobs: d.Older, entries: map[string]map[string]bool{}}
 	for name, blob := range d.Older {
-		for isDir := false; blob != "" && name != repository.Top; name, isDir = filepath.Dir(name), true {
+		for isDir := false; blob != "" && name != h.repository.Top; name, isDir = filepath.Dir(name), true {
 			if r.entries[filepath.Dir(name)] == nil {
 				r.entries[filepath.Dir(name)] = map[string]bool{}
 			}
@@ -32,10 +71,12 @@ func Revision(repository *git.Repository, d git.Difference) FS {
 	return r
 }
 
-func (r revision) lacks(name string) bool {
-	blob, differs := r.blobs[name]
-	return differs && blob == ""
+func (r revision) differs(name string) bool {
+	_, differs := r.blobs[name]
+	return differs
 }
+
+func (r revision) lacks(name string) bool { return r.differs(name) && r.blobs[name] == "" }
 
 func (r revision) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := r.disk.ReadDir(dir)

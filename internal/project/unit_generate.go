@@ -240,9 +240,8 @@ func (l *loader) synthetic(host *File, at *syntax.Attr, code string) *File {
 func (l *loader) virtual(host *File, at *syntax.Attr, code []byte) *File {
 	key := virtualCode{host, at, string(code)}
 	if l.virtuals[key] == nil {
-		f := &File{fs: l.FS, real: host.real, path: host.path, name: "generated.tf", src: append([]byte{}, code...), host: host, anchor: at}
-		f.editGenerated = true
-		f.load()
+		f := &File{real: host.real, path: host.path, name: "generated.tf", host: host, anchor: at, editGenerated: true}
+		f.withContent(bytes.Clone(code)).load()
 		l.virtuals[key] = f
 	}
 	return l.virtuals[key]

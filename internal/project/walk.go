@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -24,7 +23,7 @@ func (l *loader) walk(dir string, owner *Module) {
 		l.unreadable[dir] = readError(relative(l.Dir, dir), err)
 		return
 	}
-	l.git.isTop[dir] = hasEntry(entries, ".git")
+	l.noteRepository(dir, hasEntry(entries, ".git"))
 	if dir != l.Root && l.Subproject != "" && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == l.Subproject }) {
 		l.subprojects = append(l.subprojects, dir)
 		return
@@ -106,11 +105,18 @@ func (m *Module) addFile(f *File, name string) {
 	if secondLink := m.names[f] != ""; secondLink {
 		return
 	}
-	at, _ := slices.BinarySearchFunc(m.Files, name, func(f *File, name string) int {
-		rank := func(name string) string { return strconv.FormatBool(IsOverride(name)) + name } // false sorts before true
-		return cmp.Compare(rank(m.names[f]), rank(name))
-	})
+	at := len(m.Files) // most come in order
+	for at > 0 && readBefore(name, m.names[m.Files[at-1]]) {
+		at--
+	}
 	m.names[f], m.Files, f.Modules = name, slices.Insert(m.Files, at, f), append(f.Modules, m)
+}
+
+func readBefore(a, b string) bool {
+	if IsOverride(a) != IsOverride(b) {
+		return IsOverride(b)
+	}
+	return a <= b
 }
 
 func (l *loader) entry(dir string, e fs.DirEntry) *File {
@@ -127,7 +133,7 @@ func (l *loader) file(name string) *File { return l.fileAt(name, l.resolve(name)
 func (l *loader) fileAt(name, real string) *File {
 	f := l.files[real]
 	if f == nil {
-		f = &File{fs: l.FS, real: real, path: relative(l.Dir, real), name: filepath.Base(name), editGenerated: l.EditGenerated}
+		f = (&File{real: real, path: relative(l.Dir, real), name: filepath.Base(name), editGenerated: l.EditGenerated}).withText(l.FS)
 		f.Outside, f.Excluded, f.dirName = !l.owns(real), l.excluded(real), relative(l.Root, filepath.Dir(real))
 		l.files[real] = f
 	}
