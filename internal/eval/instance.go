@@ -28,6 +28,10 @@ type Tree struct {
 	modules []*project.Module
 	runs    []*Tree
 	assumed map[*project.Module]*project.VarFile // in a tree of Runs
+
+	// In a tree that Edited makes.
+	original  *Tree
+	untouched Untouched
 }
 
 // An Instance is a module as one chain of calls sees it.
@@ -39,6 +43,7 @@ type Instance struct {
 	Merged  bool          // it stands for many chains, of which Parent is one
 
 	entry     *entry
+	original  *Instance // see Tree.Edited
 	caller    Scope
 	children  memo[*project.Call, []*Instance]
 	values    memo[*syntax.Attr, *Value]
@@ -62,8 +67,7 @@ type entry struct {
 // NewTree expands the calls of a group's entry modules. root bounds the files
 // that expressions may read, and environ holds the TF_VAR_ values.
 func NewTree(group []*project.Module, root string, environ []string) *Tree {
-	t := (&Tree{root: root, modules: group, environment: map[string]string{}, types: map[*project.Decl]*constraint{}}).empty()
-	t.mayMark = slices.ContainsFunc(group, mayMark)
+	t := (&Tree{root: root, environment: map[string]string{}}).of(group)
 	for _, setting := range environ {
 		if setting, ok := strings.CutPrefix(setting, "TF_VAR_"); ok {
 			name, value, _ := strings.Cut(setting, "=")
@@ -72,6 +76,13 @@ func NewTree(group []*project.Module, root string, environ []string) *Tree {
 	}
 	t.expand((*project.Module).Entry)
 	return t
+}
+
+// of returns a tree of other modules in the same surroundings, which has no instances yet.
+func (t *Tree) of(group []*project.Module) *Tree {
+	other := t.empty()
+	other.modules, other.types, other.mayMark = group, map[*project.Decl]*constraint{}, slices.ContainsFunc(group, mayMark)
+	return other
 }
 
 // empty returns a tree of the same modules that has no instances yet.
@@ -91,7 +102,7 @@ func (t *Tree) expand(isEntry func(*project.Module) bool) {
 				counts: map[*project.Call]int{}, merged: map[string]*Instance{}, versions: map[string]catalog.Version{},
 			}
 			t.spare += sparePerEntry
-			e.add(&Instance{Module: m})
+			e.add(&Instance{Module: m, original: t.originalTop(m)})
 		}
 		// Callers come first, so all of m's instances exist by now.
 		for _, in := range t.instances[m] {
@@ -148,6 +159,7 @@ func (in *Instance) Children(c *project.Call) []*Instance {
 			children = append(children, in.entry.merge(child))
 			break
 		}
+		child.original = in.originalChild(c, len(children), scope)
 		children = append(children, in.entry.add(child))
 	}
 	in.children.set(c, children)

@@ -150,6 +150,9 @@ func (in *Instance) Named(ref syntax.Ref) *Value {
 	if v, done := in.variables.get(d); done {
 		return v
 	}
+	if v, untouched := in.untouchedVariable(d); untouched {
+		return v
+	}
 	in.variables.set(d, in.entry.tree.pending) // ends cycles
 	v := in.conform(d, in.given(d)).marked(in.declaredMarks(d))
 	in.variables.set(d, v)
@@ -159,6 +162,9 @@ func (in *Instance) Named(ref syntax.Ref) *Value {
 // shared evaluates an argument that does not depend on each or count, once.
 func (in *Instance) shared(a *syntax.Attr) *Value {
 	if v, done := in.values.get(a); done {
+		return v
+	}
+	if v, untouched := in.untouchedArgument(a); untouched {
 		return v
 	}
 	in.values.set(a, in.entry.tree.pending) // ends cycles

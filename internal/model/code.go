@@ -36,7 +36,6 @@ type Code struct {
 
 	hasEnvironmentDefaults bool
 
-	root     string
 	byDir    map[string]*project.Module
 	targets  map[*project.Module][]*Target
 	targetOf map[*project.Decl]*Target
@@ -64,9 +63,13 @@ type ModuleFamily struct {
 
 // New finds the targets of a loaded group.
 func New(s *settings.Settings, group *project.Group, root string) *Code {
+	return newCode(s, group, eval.NewTree(group.Modules, root, s.Environ))
+}
+
+func newCode(s *settings.Settings, group *project.Group, tree *eval.Tree) *Code {
 	c := &Code{
-		Settings: s, Group: group, Modules: group.Modules, Flow: flow.New(), Tree: eval.NewTree(group.Modules, root, s.Environ),
-		root: root, byDir: map[string]*project.Module{},
+		Settings: s, Group: group, Modules: group.Modules, Flow: flow.New(), Tree: tree,
+		byDir:   map[string]*project.Module{},
 		targets: map[*project.Module][]*Target{}, targetOf: map[*project.Decl]*Target{}, triggers: map[*project.Decl]*project.Resource{},
 		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*project.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*project.Call]subtree{},
@@ -90,7 +93,9 @@ func New(s *settings.Settings, group *project.Group, root string) *Code {
 }
 
 // Reload returns the facts about an edited copy of the group.
-func (c *Code) Reload(edited *project.Group) *Code { return New(c.Settings, edited, c.root) }
+func (c *Code) Reload(edited *project.Group, untouched eval.Untouched) *Code {
+	return newCode(c.Settings, edited, c.Tree.Edited(edited.Modules, untouched))
+}
 
 // Module returns the module in a directory.
 func (c *Code) Module(dir string) *project.Module { return c.byDir[dir] }

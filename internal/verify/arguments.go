@@ -81,7 +81,7 @@ func (c *comparison) checkValue(p pair, a argument, t turn, mustStay bool) {
 	switch {
 	case a.before != nil && (before.Fails || (refused != "" && refused == refusal(p.before, a.before, before))):
 		// This is no way to run the module.
-	case after.Fails && p.usedUndeclared():
+	case after.Fails && usedUndeclared(p.before.Module, p.after.Module):
 		// Nor could the module be run before.
 	case refused != "":
 		c.failArgument(p, a, "%s %s", refused)
@@ -90,11 +90,10 @@ func (c *comparison) checkValue(p pair, a argument, t turn, mustStay bool) {
 	}
 }
 
-// usedUndeclared reports whether the module referred to a variable that only the edits declare.
-func (p pair) usedUndeclared() bool {
-	m := p.before.Module
-	return slices.ContainsFunc(p.after.Module.Variables, func(v *project.Decl) bool {
-		return m.Variable(v.Ref.Name) == nil && len(m.Mentions(v.Ref)) > 0
+// usedUndeclared reports whether a module referred to a variable that only the edits declare.
+func usedUndeclared(before, after *project.Module) bool {
+	return slices.ContainsFunc(after.Variables, func(v *project.Decl) bool {
+		return before.Variable(v.Ref.Name) == nil && len(before.Mentions(v.Ref)) > 0
 	})
 }
 

@@ -56,7 +56,8 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 	if len(c.failures) > 0 {
 		return c
 	}
-	c.after, c.changes = c.before.Reload(group), findChanges(c.before.Modules, c.modules)
+	c.changes = findChanges(c.before.Modules, c.modules)
+	c.after = c.before.Reload(group, c.untouched())
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	cycles := newCycleFinder(c)

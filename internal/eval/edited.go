@@ -1,0 +1,59 @@
+package eval
+
+import (
+	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/syntax"
+)
+
+// Untouched says what some edits leave as it was. It is asked about the edited group, and answers in terms of the original.
+type Untouched interface {
+	Module(*project.Module) *project.Module
+	// Argument returns nil if the value may differ in any instance, and so does Variable.
+	Argument(*project.Module, *syntax.Attr) *syntax.Attr
+	Variable(*project.Decl) *project.Decl
+}
+
+// Edited returns the tree of an edited copy of the group. It takes over the untouched values that t has worked out,
+// so their places are in the original.
+func (t *Tree) Edited(group []*project.Module, untouched Untouched) *Tree {
+	edited := t.of(group)
+	if edited.mayMark == t.mayMark {
+		edited.original, edited.untouched = t, untouched
+	}
+	edited.expand((*project.Module).Entry)
+	return edited
+}
+
+// originalTop returns what an entry module's instance was before the edits, or nil.
+func (t *Tree) originalTop(m *project.Module) *Instance {
+	if t.original == nil {
+		return nil
+	}
+	return t.original.Top(t.untouched.Module(m))
+}
+
+// originalChild returns what the nth instance of a call was before the edits, or nil.
+func (in *Instance) originalChild(c *project.Call, n int, turn Scope) *Instance {
+	if in.original == nil {
+		return nil
+	}
+	children, _ := in.original.children.get(in.original.Module.Call(c.Ref.Name))
+	if n >= len(children) || children[n].Merged || children[n].caller.Index() != turn.Index() {
+		return nil
+	}
+	return children[n]
+}
+
+func (in *Instance) untouchedArgument(a *syntax.Attr) (*Value, bool) {
+	if in.original == nil {
+		return nil, false
+	}
+	return in.original.values.get(in.entry.tree.untouched.Argument(in.Module, a))
+}
+
+func (in *Instance) untouchedVariable(d *project.Decl) (*Value, bool) {
+	if in.original == nil {
+		return nil, false
+	}
+	return in.original.variables.get(in.entry.tree.untouched.Variable(d))
+}
