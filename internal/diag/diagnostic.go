@@ -59,9 +59,11 @@ type Affected struct {
 
 // Sorted returns each of them once, by address.
 func Sorted(affected []Affected) []Affected {
-	return slices.Compact(slices.SortedFunc(slices.Values(affected), func(a, b Affected) int {
+	affected = slices.Clone(affected)
+	slices.SortFunc(affected, func(a, b Affected) int {
 		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Entry, b.Entry))
-	}))
+	})
+	return slices.Compact(affected)
 }
 
 // At starts a diagnostic on a block.

@@ -18,6 +18,8 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 		return v
 	case v.Kind == Unknown:
 		return v.with(func(c *Value) { c.Kind, c.Open, c.Choices = Map, true, nil })
+	case t.IsMapType() && t.element.Type == cty.String && v.isMapOfStrings():
+		return v // as tags mostly are, from one module to the next
 	case t.IsMapType() && v.Kind == Map:
 		return v.with(func(c *Value) {
 			c.Entries, c.loose = slices.Clone(v.Entries), t.HasDynamicTypes() && f.unify(v)
@@ -44,6 +46,12 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 		return list
 	}
 	return f.keeping(unknown(), v).marked(v.ownMarks())
+}
+
+// isMapOfStrings reports whether v has been converted to that type already.
+func (v *Value) isMapOfStrings() bool {
+	converts := func(e Entry) bool { return !e.Value.isString() || e.Value.loose }
+	return v.Kind == Map && v.shape == ofStrings && !v.loose && !slices.ContainsFunc(v.Entries, converts)
 }
 
 func (f *frame) conformObject(v *Value, t *constraint) *Value {

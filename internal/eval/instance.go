@@ -19,6 +19,7 @@ type Tree struct {
 	environment map[string]string
 	instances   map[*project.Module][]*Instance
 	types       map[*project.Decl]*constraint
+	constants   map[constant]*Value
 	spare       int
 	mayMark     bool // some value may be sensitive or ephemeral
 
@@ -81,14 +82,15 @@ func NewTree(group []*project.Module, root string, environ []string) *Tree {
 // of returns a tree of other modules in the same surroundings, which has no instances yet.
 func (t *Tree) of(group []*project.Module) *Tree {
 	other := t.empty()
-	other.modules, other.types, other.mayMark = group, map[*project.Decl]*constraint{}, slices.ContainsFunc(group, mayMark)
+	other.modules, other.mayMark = group, slices.ContainsFunc(group, mayMark)
+	other.types, other.constants = map[*project.Decl]*constraint{}, map[constant]*Value{}
 	return other
 }
 
 // empty returns a tree of the same modules that has no instances yet.
 func (t *Tree) empty() *Tree {
 	return &Tree{
-		root: t.root, modules: t.modules, environment: t.environment, types: t.types, mayMark: t.mayMark,
+		root: t.root, modules: t.modules, environment: t.environment, types: t.types, constants: t.constants, mayMark: t.mayMark,
 		spare: sparePerTree, instances: map[*project.Module][]*Instance{},
 		pending: unknown(), null: &Value{Kind: Null}, noTags: &Value{Kind: Map},
 	}

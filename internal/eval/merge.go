@@ -118,7 +118,7 @@ func overridable(e Entry) Entry {
 
 // zip walks two sorted lists of entries together. One of combine's arguments may be nil.
 func zip(a, b []Entry, combine func(a, b *Entry) Entry) []Entry {
-	zipped := make([]Entry, 0, max(len(a), len(b)))
+	zipped := make([]Entry, 0, countKeys(a, b))
 	for len(a) > 0 || len(b) > 0 {
 		switch {
 		case len(b) == 0 || len(a) > 0 && a[0].Key < b[0].Key:
@@ -130,6 +130,20 @@ func zip(a, b []Entry, combine func(a, b *Entry) Entry) []Entry {
 		}
 	}
 	return zipped
+}
+
+// countKeys counts the keys that are in either of two sorted lists.
+func countKeys(a, b []Entry) (n int) {
+	for ; len(a) > 0 && len(b) > 0; n++ {
+		order := cmp.Compare(a[0].Key, b[0].Key)
+		if order <= 0 {
+			a = a[1:]
+		}
+		if order >= 0 {
+			b = b[1:]
+		}
+	}
+	return n + len(a) + len(b)
 }
 
 func joinParts(a, b []Place) []Place {

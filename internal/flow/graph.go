@@ -55,6 +55,7 @@ type Graph struct {
 	planned   map[Site]Origin
 	consulted map[Site]bool
 	origins   map[part][]Origin
+	inputs    map[input][]Origin
 	uses      map[part][]Use
 
 	sources map[part]bool // of the planned merges
@@ -78,7 +79,7 @@ func New() *Graph {
 func (g *Graph) Draft() *Graph {
 	return &Graph{
 		links: g.links, types: g.types, planned: map[Site]Origin{}, sources: map[part]bool{},
-		consulted: map[Site]bool{}, origins: map[part][]Origin{}, uses: map[part][]Use{},
+		consulted: map[Site]bool{}, origins: map[part][]Origin{}, inputs: map[input][]Origin{}, uses: map[part][]Use{},
 	}
 }
 
@@ -87,7 +88,7 @@ func (g *Graph) Merge(site Site, source Origin) (outdated bool) {
 	g.planned[site], g.sources[part{site.Module, source.Ref, source.Path}] = source, true
 	clear(g.uses)
 	if outdated = g.consulted[site]; outdated {
-		g.origins, g.consulted = map[part][]Origin{}, map[Site]bool{}
+		g.origins, g.inputs, g.consulted = map[part][]Origin{}, map[input][]Origin{}, map[Site]bool{}
 	}
 	return outdated
 }

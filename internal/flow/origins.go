@@ -66,14 +66,31 @@ func (g *Graph) Lift(c *project.Call, origins []Origin) []Origin {
 		case o.Ref == Defaults().Ref:
 			lifted = append(lifted, o)
 		case o.Ref.Root == "var" && !g.DropsKeys(c.Child.Variable(o.Ref.Name), o.Path):
-			site := ArgumentSite(c.Decl, o.Ref.Name)
-			g.consulted[site] = true
-			lifted = append(lifted, qualify(g.siteOrigins(site, o.Path), o.Traits)...)
+			lifted = append(lifted, qualify(g.inputOrigins(input{c, o.Ref.Name, o.Path}), o.Traits)...)
 		case o.Ref.Root == "provider" && (c.Child == nil || c.Child.Provider(o.Ref.Name) == nil):
 			lifted = append(lifted, g.Expand(c.Module, Provider(c.Passes(o.Ref.Name)))...)
 		}
 	}
 	return ordered.Distinct(lifted)
+}
+
+// An input is a piece of what a call passes.
+type input struct {
+	call *project.Call
+	name string
+	path Path
+}
+
+func (g *Graph) inputOrigins(i input) []Origin {
+	origins, done := g.inputs[i]
+	if !done {
+		site, outermost := ArgumentSite(i.call.Decl, i.name), g.depth == 0
+		g.consulted[site] = true
+		if origins = g.siteOrigins(site, i.path); outermost { // further in, a cycle may have cut the answer short
+			g.inputs[i] = origins
+		}
+	}
+	return origins
 }
 
 // DropsKeys reports whether a variable's type has an object at path, which silently drops the keys that it does not name.

@@ -53,6 +53,9 @@ func (g *Graph) Uses(site Site, path Path) []Use {
 	case m.Resource(site.Owner) != nil:
 		uses = g.readBack(m.Resource(site.Owner), site.Name, Use{})
 	}
+	if !slices.ContainsFunc(uses, func(u Use) bool { return isOutput(u, m) }) {
+		return ordered.Distinct(slices.Clone(uses))
+	}
 	return g.returned(m, uses, map[Use]bool{})
 }
 

@@ -131,7 +131,7 @@ func (c *Code) TagsBelow(m *project.Module, f catalog.Family) bool {
 
 // Addresses returns the full addresses of something whose address in m is local.
 func (c *Code) Addresses(m *project.Module, local string) []diag.Affected {
-	var all []diag.Affected
+	all := make([]diag.Affected, 0, len(c.Tree.Instances(m)))
 	for _, in := range c.Tree.Instances(m) {
 		all = append(all, diag.Affected{Entry: in.Entry().Name, Address: in.Address + local})
 	}
