@@ -51,6 +51,7 @@ func findingOf(d *diag.Diagnostic) Finding {
 		Rule: Rule(d.Rule.Name), Severity: Severity(d.Severity), File: d.InputFile, Line: d.InputLine, Column: min(d.InputLine, 1),
 		Module: ".", Address: d.Address, Key: d.Key, Message: d.Message, Affects: addresses(d.Affects),
 	}
+	f.Resources = slices.Grow(f.Resources, len(d.Affects))
 	for _, a := range d.Affects {
 		f.Resources = append(f.Resources, Resource(a))
 	}
@@ -60,9 +61,11 @@ func findingOf(d *diag.Diagnostic) Finding {
 // addresses leaves the entry modules out, and with them the neighbours that differ in nothing else.
 func addresses(affected []diag.Affected) (all []string) {
 	for _, a := range affected {
-		all = append(all, a.Address)
+		if len(all) == 0 || all[len(all)-1] != a.Address {
+			all = append(all, a.Address)
+		}
 	}
-	return slices.Compact(all)
+	return all
 }
 
 func clip(line string) string {

@@ -3,6 +3,7 @@ package eval
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/project"
 )
@@ -12,7 +13,7 @@ func (f *frame) traverse(v *Value, steps hcl.Traversal) *Value {
 		if index, ok := step.(hcl.TraverseIndex); ok {
 			v = f.index(v, f.fromCty(index.Key, Place{}))
 		} else if name, ok := project.StepName(step); ok && v.Kind != List && f.spend(1) {
-			v = f.index(v, Text(name))
+			v = f.index(v, &Value{Kind: Scalar, text: cty.NormalizeString(name)}) // unlike Text, this stays on the stack
 		} else {
 			return f.doubt().marked(v.ownMarks())
 		}

@@ -7,6 +7,7 @@
 package flow
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -73,6 +74,13 @@ type part struct {
 // New returns the graph of the code as it stands.
 func New() *Graph {
 	return (&Graph{links: map[*syntax.Attr][]link{}, types: map[*project.Decl]cty.Type{}}).Draft()
+}
+
+// Edited returns the graph of an edited copy of the code. It starts with what g knows of single expressions.
+func (g *Graph) Edited() *Graph {
+	edited := New()
+	edited.links = maps.Clone(g.links)
+	return edited
 }
 
 // Draft returns a graph of the same code, in which merges can be planned without disturbing g.

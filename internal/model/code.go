@@ -63,12 +63,12 @@ type ModuleFamily struct {
 
 // New finds the targets of a loaded group.
 func New(s *settings.Settings, group *project.Group, root string) *Code {
-	return newCode(s, group, eval.NewTree(group.Modules, root, s.Environ))
+	return newCode(s, group, eval.NewTree(group.Modules, root, s.Environ), flow.New())
 }
 
-func newCode(s *settings.Settings, group *project.Group, tree *eval.Tree) *Code {
+func newCode(s *settings.Settings, group *project.Group, tree *eval.Tree, graph *flow.Graph) *Code {
 	c := &Code{
-		Settings: s, Group: group, Modules: group.Modules, Flow: flow.New(), Tree: tree,
+		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: tree,
 		byDir:   map[string]*project.Module{},
 		targets: map[*project.Module][]*Target{}, targetOf: map[*project.Decl]*Target{}, triggers: map[*project.Decl]*project.Resource{},
 		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
@@ -94,7 +94,7 @@ func newCode(s *settings.Settings, group *project.Group, tree *eval.Tree) *Code 
 
 // Reload returns the facts about an edited copy of the group.
 func (c *Code) Reload(edited *project.Group, untouched eval.Untouched) *Code {
-	return newCode(c.Settings, edited, c.Tree.Edited(edited.Modules, untouched))
+	return newCode(c.Settings, edited, c.Tree.Edited(edited.Modules, untouched), c.Flow.Edited())
 }
 
 // Module returns the module in a directory.

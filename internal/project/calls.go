@@ -2,7 +2,6 @@ package project
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/tagfix/tagfix/internal/syntax"
 )
@@ -20,7 +19,7 @@ func (t *text) findCalls() calls {
 		if !bytes.Contains(src, []byte("module")) {
 			return
 		}
-		if !hasRelativePath(src) && !computesArgument(src, "source") && !computesArgument(src, "version") {
+		if !maySet(src, "source", mayNameDirectory) && !maySet(src, "version", notPlainString) {
 			return
 		}
 		if t.parse(); t.err != nil {
@@ -37,33 +36,31 @@ func (t *text) findCalls() calls {
 	return t.calls
 }
 
-// hasRelativePath reports whether a string starts with the directory "." or "..".
-func hasRelativePath(src []byte) bool {
-	for {
-		_, rest, found := bytes.Cut(src, []byte(`".`))
-		if src = bytes.TrimPrefix(rest, []byte(".")); !found || len(src) == 0 {
-			return false
-		}
-		if slices.Contains([]byte(`/\"$`), src[0]) {
-			return true
-		}
-	}
+// mayNameDirectory reports whether a value starts as a relative path does, or is not a plain string.
+func mayNameDirectory(value []byte) bool {
+	return bytes.HasPrefix(value, []byte(`".`)) || notPlainString(value)
 }
 
-// computesArgument reports whether name is followed, anywhere in src, by a value that is not a plain string.
-func computesArgument(src []byte, name string) bool {
+func notPlainString(value []byte) bool {
+	quoted, isString := bytes.CutPrefix(value, []byte(`"`))
+	text, _, _ := bytes.Cut(quoted, []byte(`"`))
+	return !isString || bytes.Contains(text, []byte("${"))
+}
+
+// maySet reports whether, anywhere in src, an argument of this name is followed by text that passes a test.
+func maySet(src []byte, name string, test func(value []byte) bool) bool {
+	const blank = " \t\r\n"
 	for {
-		_, rest, found := bytes.Cut(src, []byte(name))
+		before, rest, found := bytes.Cut(src, []byte(name))
 		if !found {
 			return false
 		}
-		src = rest
-		rest = bytes.TrimLeft(rest, " \t\"")
-		if len(rest) == 0 || (rest[0] != '=' && rest[0] != ':') {
-			continue
-		}
-		quoted, isString := bytes.CutPrefix(bytes.TrimLeft(rest[1:], " \t"), []byte(`"`))
-		if text, _, _ := bytes.Cut(quoted, []byte(`"`)); !isString || bytes.Contains(text, []byte("${")) {
+		src, rest = rest, bytes.TrimLeft(rest, blank+`"`)
+		switch endsLongerName := bytes.HasSuffix(before, []byte("_")); {
+		case endsLongerName || len(rest) == 0:
+		case bytes.HasPrefix(rest, []byte("/*")):
+			return true
+		case (rest[0] == '=' || rest[0] == ':') && test(bytes.TrimLeft(rest[1:], blank)):
 			return true
 		}
 	}

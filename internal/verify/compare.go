@@ -22,8 +22,10 @@ type comparison struct {
 	modules       map[*project.Module]*project.Module // after, by before
 	*changes
 
-	roles          map[moduleArgument]model.Role
-	refs           map[*syntax.Attr][]syntax.Ref
+	roles map[moduleArgument]model.Role
+	refs  map[*syntax.Attr][]syntax.Ref
+
+	// Below the entry module that is being compared.
 	instanceBefore map[*eval.Instance]*eval.Instance
 	changed        map[question]bool
 
@@ -43,7 +45,7 @@ type pair struct{ before, after *eval.Instance }
 func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 	c := &comparison{
 		plan: plan, before: plan.Before().Code, modules: map[*project.Module]*project.Module{}, roles: map[moduleArgument]model.Role{},
-		refs: map[*syntax.Attr][]syntax.Ref{}, instanceBefore: map[*eval.Instance]*eval.Instance{}, changed: map[question]bool{},
+		refs: map[*syntax.Attr][]syntax.Ref{},
 		seen: map[failureID]bool{}, impact: Impact{Unknown: map[*model.Target]bool{}, Empty: map[string]bool{}},
 	}
 	group := c.before.Group.Edited(contents(edits))
@@ -60,16 +62,20 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 	c.after = c.before.Reload(group, c.untouched())
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
-	cycles := newCycleFinder(c)
-	for _, p := range c.pairs(c.before.Tree, c.after.Tree) {
-		c.checkReferences(p)
-		cycles.check(p)
-		c.checkValues(p)
-		c.checkNeverCreated(p)
+	for _, m := range c.before.Modules {
+		cycles := newCycleFinder(c)
+		for _, p := range c.pairs(m, c.before.Tree, c.after.Tree) {
+			c.checkReferences(p)
+			cycles.check(p)
+			c.checkValues(p)
+			c.checkNeverCreated(p)
+		}
 	}
 	for n, run := range c.after.Tree.Runs() {
-		for _, p := range c.pairs(c.runBefore(n), run) {
-			c.checkValues(p)
+		for _, m := range c.before.Modules {
+			for _, p := range c.pairs(m, c.runBefore(n), run) {
+				c.checkValues(p)
+			}
 		}
 	}
 	return c
@@ -99,16 +105,15 @@ func (c *comparison) runBefore(n int) *eval.Tree {
 	return c.before.Tree
 }
 
-// pairs matches the instances of two trees, callers first, less those that are never created.
-func (c *comparison) pairs(before, after *eval.Tree) []pair {
-	var all []pair
-	for _, m := range c.before.Modules {
-		now, was := after.Top(c.modules[m]), cmp.Or(before.Top(m), c.before.Tree.Top(m))
-		if now != nil && was != nil {
-			all = append(all, pair{was, now})
-		}
+// pairs matches the instances below an entry module in two trees, callers first, less those that are never created.
+// It forgets the instances of the entry module before, since no value leads from one to another.
+func (c *comparison) pairs(entry *project.Module, before, after *eval.Tree) []pair {
+	top := pair{cmp.Or(before.Top(entry), c.before.Tree.Top(entry)), after.Top(c.modules[entry])}
+	if top.before == nil || top.after == nil {
+		return nil
 	}
-	seen := map[*eval.Instance]bool{}
+	c.instanceBefore, c.changed = map[*eval.Instance]*eval.Instance{}, map[question]bool{}
+	all, seen := []pair{top}, map[*eval.Instance]bool{}
 	for n := 0; n < len(all); n++ {
 		p := all[n]
 		c.instanceBefore[p.after] = p.before
