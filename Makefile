@@ -36,7 +36,7 @@ fuzz:
 	done
 
 bench:
-	go run internal/tools/main.go bench $(DIR)
+	go run internal/tools/main.go bench $(BENCHFLAGS) $(DIR)
 
 snapshot:
 	goreleaser release --snapshot --clean

@@ -25,6 +25,7 @@ import (
 // A bench is one run of this program.
 type bench struct {
 	dir, tofu          string
+	stagedIn           []string // modules, beside the one with the most callers
 	only               *regexp.Regexp
 	runs, environments int
 	scratch, tagfix    string
@@ -41,6 +42,10 @@ func Run(args []string) error {
 	flags.Func("only", "measure only the rows that match this `regexp`", func(text string) (err error) {
 		b.only, err = regexp.Compile(text)
 		return err
+	})
+	flags.Func("staged", "also time --staged with a new resource in this `module` of DIR", func(module string) error {
+		b.stagedIn = append(b.stagedIn, module)
+		return nil
 	})
 	_ = flags.Parse(args) // it exits on an error
 	if flags.NArg() > 1 || b.runs < 1 || b.environments < 1 {

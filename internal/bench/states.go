@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // afterFix returns a copy of the repository that tagfix has rewritten.
@@ -17,8 +18,8 @@ func (b *bench) afterFix(repo *repository) (string, error) {
 }
 
 // withStagedResource returns a copy of the repository in git, with one new resource staged in a module.
-func (b *bench) withStagedResource(repo *repository, module string) (string, error) {
-	dir, err := b.write("staged", repo.copies(1))
+func (b *bench) withStagedResource(repo *repository, row, module string) (string, error) {
+	dir, err := b.write(strings.ReplaceAll(row+" "+module, "/", " "), repo.copies(1))
 	git := func(args ...string) {
 		if err == nil {
 			_, err = fastest(1, 0, dir, "git", args...)

@@ -85,8 +85,11 @@ func (b *bench) rows(repo *repository) []row {
 		}
 	}
 	fixed := prepared(func() (string, error) { return b.afterFix(repo) }, "--check", "./...")
-	staged := prepared(func() (string, error) { return b.withStagedResource(repo, path.Dir(repo.worst)) }, "--staged")
-	return []row{
+	staged := func(name, module string) row {
+		subject := prepared(func() (string, error) { return b.withStagedResource(repo, name, module) }, "--staged")
+		return row{name: name, subject: subject, against: baseline, limit: 0.04, aim: 0.01, note: module}
+	}
+	rows := []row{
 		{name: "tofu fmt", subject: baseline, against: baseline, note: "the baseline"},
 		{name: "whole diff", subject: whole, against: baseline, limit: 0.15, aim: 0.07, limitMiB: 250},
 		{
@@ -94,7 +97,8 @@ func (b *bench) rows(repo *repository) []row {
 			limit: 0.15, aim: 0.07, limitMiB: 250,
 		},
 		{name: "check after -w", subject: fixed, against: baseline, limit: 0.08, aim: 0.04},
-		{name: "staged, one new resource", subject: staged, against: baseline, limit: 0.04, aim: 0.01, note: path.Dir(repo.worst)},
+		staged("staged, typical", path.Dir(repo.typical)),
+		staged("staged, most callers", path.Dir(repo.worst)),
 		{name: "check three required keys", subject: inRepo(required...), against: baseline, limit: 0.25, aim: 0.07},
 		{name: "one file, typical", subject: inRepo(repo.typical), against: baseline, limit: 0.04, aim: 0.01, note: repo.typical},
 		{name: "one file, most callers", subject: inRepo(repo.worst), against: baseline, limit: 0.04, aim: 0.01, note: repo.worst},
@@ -116,6 +120,10 @@ func (b *bench) rows(repo *repository) []row {
 			limitMiB: 250_000_000 >> 20,
 		},
 	}
+	for _, module := range b.stagedIn {
+		rows = append(rows, staged("staged, as named", module))
+	}
+	return rows
 }
 
 func (r row) print() error {

@@ -44,7 +44,7 @@ func mayNameDirectory(value []byte) bool {
 func notPlainString(value []byte) bool {
 	quoted, isString := bytes.CutPrefix(value, []byte(`"`))
 	text, _, _ := bytes.Cut(quoted, []byte(`"`))
-	return !isString || bytes.Contains(text, []byte("${"))
+	return !isString || bytes.ContainsAny(text, `$\`)
 }
 
 // maySet reports whether, anywhere in src, an argument of this name is followed by text that passes a test.

@@ -8,6 +8,7 @@ import (
 )
 
 // untouched tells the evaluator which values it need not work out again after the edits.
+// It does not follow a change in how many instances a block has, since that fails the check in itself.
 type untouched struct {
 	*comparison
 	original map[*syntax.Attr]*syntax.Attr // in edited files: before, by after

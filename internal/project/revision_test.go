@@ -1,0 +1,19 @@
+package project
+
+import (
+	"testing"
+
+	"github.com/tagfix/tagfix/internal/git"
+)
+
+func TestRevisionsShareOnlyWhatIsAsOnDisk(t *testing.T) {
+	history := NewHistory(&git.Repository{Top: "/top"})
+	index := history.Revision(git.Difference{})
+	head := history.Revision(git.Difference{Older: map[string]string{"/top/changed.tf": "blob", "/top/new.tf": ""}})
+	for real, wantShared := range map[string]bool{"/top/same.tf": true, "/top/changed.tf": false, "/top/new.tf": false} {
+		inIndex, inHead := (&File{real: real}).withText(index), (&File{real: real}).withText(head)
+		if shared := inIndex.text == inHead.text; shared != wantShared {
+			t.Errorf("%s: shared is %t", real, shared)
+		}
+	}
+}
