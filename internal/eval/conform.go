@@ -28,7 +28,7 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 				c.Entries[i].Value = f.conform(e.Value, t.element)
 			}
 		})
-	case t.converted[v] != nil:
+	case t.IsObjectType() && t.converted[v] != nil:
 		return t.converted[v]
 	case t.IsObjectType() && v.Kind == Map && f.spend(len(t.attributes)):
 		return f.conformObject(v, t)
@@ -55,7 +55,7 @@ func (v *Value) isMapOfStrings() bool {
 }
 
 func (f *frame) conformObject(v *Value, t *constraint) *Value {
-	entries, refusals := make([]Entry, 0, len(t.attributes)), f.entry.refusals
+	entries, cutShort := make([]Entry, 0, len(t.attributes)), f.entry.cutShort
 	for i := range t.attributes {
 		a := &t.attributes[i]
 		name, absent := a.name, f.absent(a)
@@ -77,7 +77,7 @@ func (f *frame) conformObject(v *Value, t *constraint) *Value {
 		c.Entries, c.Open, c.MaybeNull, c.loose = entries, false, v.vague(), v.loose && t.HasDynamicTypes()
 		c.rest, c.shape = nil, literal
 	})
-	if f.entry.refusals == refusals {
+	if f.entry.cutShort == cutShort {
 		t.converted[v] = object
 	}
 	return object
@@ -88,11 +88,11 @@ func (f *frame) absent(a *attribute) *Value {
 	if a.absent != nil {
 		return a.absent
 	}
-	v, refusals := f.entry.tree.null, f.entry.refusals
+	v, cutShort := f.entry.tree.null, f.entry.cutShort
 	if a.fallback.Type() != cty.NilType {
 		v = f.fromCty(a.fallback, f.place(f.attr.Value.Start))
 	}
-	if f.entry.refusals == refusals {
+	if f.entry.cutShort == cutShort {
 		a.absent = v
 	}
 	return v

@@ -27,9 +27,9 @@ func (f *frame) evalOrRecall(e hclsyntax.Expression) *Value {
 	if v := constants[key]; v != nil {
 		return v
 	}
-	computed, doubts, refusals := f.computed, f.doubts, f.entry.refusals
+	computed, doubts, cutShort := f.computed, f.doubts, f.entry.cutShort
 	v := f.evalNode(e)
-	if f.computed == computed && f.doubts == doubts && f.entry.refusals == refusals {
+	if f.computed == computed && f.doubts == doubts && f.entry.cutShort == cutShort {
 		constants[key] = v
 	}
 	return v

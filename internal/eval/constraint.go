@@ -28,7 +28,7 @@ type attribute struct {
 	*constraint
 	name     string
 	fallback cty.Value // cty.NilVal if it has no default
-	absent   *Value    // that as a value, or null, once it has been needed
+	absent   *Value    // what it is when it is not set: its default, or null. It is nil until it is needed.
 }
 
 // constraintOf returns a variable's type, or nil if it is not valid.

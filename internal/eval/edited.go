@@ -16,7 +16,7 @@ type Untouched interface {
 // Edited returns the tree of an edited copy of the group. It takes over the untouched values that t has worked out,
 // so their places are in the original.
 func (t *Tree) Edited(group []*project.Module, untouched Untouched) *Tree {
-	edited := t.of(group)
+	edited := t.ofOther(group)
 	if edited.mayMark == t.mayMark {
 		edited.original, edited.untouched = t, untouched
 	}
@@ -44,16 +44,23 @@ func (in *Instance) originalChild(c *project.Call, n int, turn Scope) *Instance 
 	return children[n]
 }
 
+// untouchedArgument returns the value from before the edits, if it was worked out then and still holds.
 func (in *Instance) untouchedArgument(a *syntax.Attr) (*Value, bool) {
-	if in.original == nil {
+	if !in.mayReuse() {
 		return nil, false
 	}
-	return in.original.values.get(in.entry.tree.untouched.Argument(in.Module, a))
+	before := in.entry.tree.untouched.Argument(in.Module, a)
+	v, done := in.original.values.get(before)
+	return v, done && before != nil
 }
 
 func (in *Instance) untouchedVariable(d *project.Decl) (*Value, bool) {
-	if in.original == nil {
+	if !in.mayReuse() {
 		return nil, false
 	}
-	return in.original.variables.get(in.entry.tree.untouched.Variable(d))
+	before := in.entry.tree.untouched.Variable(d)
+	v, done := in.original.variables.get(before)
+	return v, done && before != nil
 }
+
+func (in *Instance) mayReuse() bool { return in.original != nil && !in.original.entry.readsCode }

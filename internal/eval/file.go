@@ -2,6 +2,7 @@ package eval
 
 import (
 	"path/filepath"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -57,5 +58,6 @@ func (f *frame) read(path string, onlyExists bool) *Value {
 	if err != nil || !utf8.Valid(content) {
 		return f.doubt()
 	}
+	f.entry.readsCode = f.entry.readsCode || slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, filepath.Ext(path))
 	return Text(string(content))
 }

@@ -62,13 +62,15 @@ type entry struct {
 	merged                  map[string]*Instance
 	versions                map[string]catalog.Version
 	depth, allowance, spare int
-	refusals                int // of steps. What was worked out meanwhile is less than could be known, and is not kept for others.
+
+	cutShort  int  // how often steps were refused. What was worked out meanwhile is less than could be known, so it is not shared.
+	readsCode bool // some expression has read a file that an edit may change
 }
 
 // NewTree expands the calls of a group's entry modules. root bounds the files
 // that expressions may read, and environ holds the TF_VAR_ values.
 func NewTree(group []*project.Module, root string, environ []string) *Tree {
-	t := (&Tree{root: root, environment: map[string]string{}}).of(group)
+	t := (&Tree{root: root, environment: map[string]string{}}).ofOther(group)
 	for _, setting := range environ {
 		if setting, ok := strings.CutPrefix(setting, "TF_VAR_"); ok {
 			name, value, _ := strings.Cut(setting, "=")
@@ -79,8 +81,8 @@ func NewTree(group []*project.Module, root string, environ []string) *Tree {
 	return t
 }
 
-// of returns a tree of other modules in the same surroundings, which has no instances yet.
-func (t *Tree) of(group []*project.Module) *Tree {
+// ofOther returns a tree of other modules in the same surroundings, which has no instances yet.
+func (t *Tree) ofOther(group []*project.Module) *Tree {
 	other := t.empty()
 	other.modules, other.mayMark = group, slices.ContainsFunc(group, mayMark)
 	other.types, other.constants = map[*project.Decl]*constraint{}, map[constant]*Value{}

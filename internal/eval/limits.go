@@ -53,7 +53,7 @@ func (f *frame) spend(steps int) bool {
 	e := f.entry
 	switch {
 	case e.depth > MaxDepth:
-		e.refusals++
+		e.cutShort++
 		return false
 	case steps <= e.allowance:
 		e.allowance -= steps
@@ -70,7 +70,7 @@ func (f *frame) affordable() int {
 // draw takes from the spare steps alone. It pays for work that earns new allowances.
 func (e *entry) draw(steps int) bool {
 	if steps > min(e.spare, e.tree.spare) {
-		e.refusals++
+		e.cutShort++
 		return false
 	}
 	e.spare, e.tree.spare = e.spare-steps, e.tree.spare-steps

@@ -89,7 +89,7 @@ func (in *Instance) ScopesOf(a *syntax.Attr) []Scope {
 			around = append(around, b.Attr("for_each"))
 		}
 	}
-	reads := func(root string) bool { return bytes.Contains(a.Text(), []byte(root+".")) }
+	reads := func(root string) bool { return bytes.Contains(a.Text(), []byte(root)) }
 	if forEach := in.Module.Iterated(a, "each"); forEach != nil && (reads("each") || len(around) > 0) {
 		scopes = scopes[0].Repeat(forEach, "each")
 	}

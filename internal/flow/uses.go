@@ -54,7 +54,7 @@ func (g *Graph) Uses(site Site, path Path) []Use {
 		uses = g.readBack(m.Resource(site.Owner), site.Name, Use{})
 	}
 	if !slices.ContainsFunc(uses, func(u Use) bool { return isOutput(u, m) }) {
-		return ordered.Distinct(slices.Clone(uses))
+		return ordered.Distinct(slices.Clone(uses)) // Distinct works in place, and the graph may remember uses
 	}
 	return g.returned(m, uses, map[Use]bool{})
 }

@@ -19,11 +19,12 @@ func (t *text) findCalls() calls {
 		if !bytes.Contains(src, []byte("module")) {
 			return
 		}
-		if !maySet(src, "source", mayNameDirectory) && !maySet(src, "version", notPlainString) {
+		guessed := guessSources(src)
+		if len(guessed) == 0 && !mayCompute(src, "source") && !mayCompute(src, "version") {
 			return
 		}
 		if t.parse(); t.err != nil {
-			t.calls.local = guessSources(src) // so that what a broken file calls is not taken for an entry module
+			t.calls.local = guessed // so that what a broken file calls is not taken for an entry module
 		}
 		notLiteral := func(a *syntax.Attr) bool { return a != nil && Literal(a) == "" }
 		for _, b := range t.outline.Nested("module") {
@@ -36,19 +37,8 @@ func (t *text) findCalls() calls {
 	return t.calls
 }
 
-// mayNameDirectory reports whether a value starts as a relative path does, or is not a plain string.
-func mayNameDirectory(value []byte) bool {
-	return bytes.HasPrefix(value, []byte(`".`)) || notPlainString(value)
-}
-
-func notPlainString(value []byte) bool {
-	quoted, isString := bytes.CutPrefix(value, []byte(`"`))
-	text, _, _ := bytes.Cut(quoted, []byte(`"`))
-	return !isString || bytes.ContainsAny(text, `$\`)
-}
-
-// maySet reports whether, anywhere in src, an argument of this name is followed by text that passes a test.
-func maySet(src []byte, name string, test func(value []byte) bool) bool {
+// mayCompute reports whether, anywhere in src, an argument of this name may be more than a plain string.
+func mayCompute(src []byte, name string) bool {
 	const blank = " \t\r\n"
 	for {
 		before, rest, found := bytes.Cut(src, []byte(name))
@@ -60,10 +50,16 @@ func maySet(src []byte, name string, test func(value []byte) bool) bool {
 		case endsLongerName || len(rest) == 0:
 		case bytes.HasPrefix(rest, []byte("/*")):
 			return true
-		case (rest[0] == '=' || rest[0] == ':') && test(bytes.TrimLeft(rest[1:], blank)):
+		case (rest[0] == '=' || rest[0] == ':') && !startsWithPlainString(bytes.TrimLeft(rest[1:], blank)):
 			return true
 		}
 	}
+}
+
+func startsWithPlainString(value []byte) bool {
+	quoted, isString := bytes.CutPrefix(value, []byte(`"`))
+	text, _, _ := bytes.Cut(quoted, []byte(`"`))
+	return isString && !bytes.ContainsAny(text, `$\`)
 }
 
 // guessSources returns the relative paths that follow `source =` anywhere in src, comments included.
@@ -75,7 +71,7 @@ func guessSources(src []byte) []string {
 			return sources
 		}
 		at += i + 1
-		if bytes.HasSuffix(bytes.TrimRight(src[max(0, at-200):at-1], " \t\r\n=:\"("), []byte("source")) {
+		if bytes.HasSuffix(bytes.TrimRight(src[:at-1], " \t\r\n=:\"("), []byte("source")) {
 			source, _, _ := bytes.Cut(src[at:min(len(src), at+4096)], []byte(`"`))
 			if isLocal(string(source)) {
 				sources = append(sources, string(source))

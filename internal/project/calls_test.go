@@ -6,7 +6,7 @@ import (
 )
 
 func callsIn(name, src string) calls {
-	return (&File{path: name, name: name}).withContent([]byte(src)).findCalls()
+	return (&File{path: name, name: name}).setContent([]byte(src)).findCalls()
 }
 
 func TestCallsAreFoundHoweverTheyAreWritten(t *testing.T) {
@@ -25,6 +25,7 @@ func TestCallsAreFoundHoweverTheyAreWritten(t *testing.T) {
 		{"main.tf", call("data_source = var.a\n source = \"../m\""), local},
 		{"main.tf.json", "{\"module\": {\"m\": {\"source\"\n:\n\"../m\"}}}", local},
 		{"main.tf", call(`source = "../m"`) + "{", local},
+		{"main.tf", call(`source "../m"`), local},
 		{"main.tf", call(`source = local.m`), computed},
 		{"main.tf", call(`source = "${var.base}/m"`), computed},
 		{"main.tf", call("source = \"a/b/c\"\n version = var.v"), computed},

@@ -110,7 +110,7 @@ func (c copier) copyFile(f *File) {
 	if content, edited := c.contents[f.path]; edited && f.host == nil {
 		c.overlay.contents[f.real] = content
 		delete(c.pending, f.path)
-		fresh.withContent(content)
+		fresh.setContent(content)
 	} else {
 		fresh.loaded.Do(func() { fresh.File, fresh.Directives = f.File, f.Directives })
 	}

@@ -163,7 +163,7 @@ func (l *loader) find() error {
 }
 
 func (l *loader) addText(name string) {
-	f := (&File{real: name, path: name, name: name, Selected: true, editGenerated: l.EditGenerated}).withContent(l.Text)
+	f := (&File{real: name, path: name, name: name, Selected: true, editGenerated: l.EditGenerated}).setContent(l.Text)
 	m := &Module{Dir: l.Dir, Name: ".", Path: ".", FS: l.FS, Files: []*File{f}, Selected: true, names: map[*File]string{f: name}}
 	f.Modules = []*Module{m}
 	l.files[name], l.listed = f, []*Module{m}

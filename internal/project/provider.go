@@ -185,7 +185,7 @@ func (m *Module) Locked(providerType string) string { return m.locked[providerTy
 
 func (m *Module) readLockFile() {
 	const name = ".terraform.lock.hcl"
-	f := (&File{real: filepath.Join(m.Dir, name), path: path.Join(m.Path, name), name: name}).withText(m.FS)
+	f := (&File{real: filepath.Join(m.Dir, name), path: path.Join(m.Path, name), name: name}).setText(m.FS)
 	if _, err := m.FS.Stat(f.real); err != nil {
 		return
 	}

@@ -42,5 +42,6 @@ func leadingName(text []byte) string {
 // MayRead reports whether an argument may read one attribute or output of a resource or call.
 func MayRead(a *syntax.Attr, ref syntax.Ref, name string) bool {
 	names, whole := AttributesRead(a, ref)
-	return whole || slices.Contains(names, name)
+	inBrackets := bytes.Contains(a.Text(), []byte(`["`+name+`"]`)) // which looks like an instance's key
+	return whole || slices.Contains(names, name) || inBrackets
 }

@@ -11,7 +11,7 @@ func TestRevisionsShareOnlyWhatIsAsOnDisk(t *testing.T) {
 	index := history.Revision(git.Difference{})
 	head := history.Revision(git.Difference{Older: map[string]string{"/top/changed.tf": "blob", "/top/new.tf": ""}})
 	for real, wantShared := range map[string]bool{"/top/same.tf": true, "/top/changed.tf": false, "/top/new.tf": false} {
-		inIndex, inHead := (&File{real: real}).withText(index), (&File{real: real}).withText(head)
+		inIndex, inHead := (&File{real: real}).setText(index), (&File{real: real}).setText(head)
 		if shared := inIndex.text == inHead.text; shared != wantShared {
 			t.Errorf("%s: shared is %t", real, shared)
 		}

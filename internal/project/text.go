@@ -32,8 +32,8 @@ type text struct {
 // A textID has the names of a [File].
 type textID struct{ real, path, name string }
 
-// withText gives a file the text that a view has for it.
-func (f *File) withText(view FS) *File {
+// setText gives a file the text that a view has for it.
+func (f *File) setText(view FS) *File {
 	id := textID{f.real, f.path, f.name}
 	if r, isRevision := view.(revision); isRevision && !r.differs(f.real) {
 		f.text = r.sharedText(id)
@@ -43,8 +43,8 @@ func (f *File) withText(view FS) *File {
 	return f
 }
 
-// withContent gives a file a text that is not read from anywhere.
-func (f *File) withContent(src []byte) *File {
+// setContent gives a file a text that is not read from anywhere.
+func (f *File) setContent(src []byte) *File {
 	f.text = &text{id: textID{f.real, f.path, f.name}}
 	f.read.Do(func() { f.src = src })
 	return f

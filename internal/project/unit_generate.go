@@ -241,7 +241,7 @@ func (l *loader) virtual(host *File, at *syntax.Attr, code []byte) *File {
 	key := virtualCode{host, at, string(code)}
 	if l.virtuals[key] == nil {
 		f := &File{real: host.real, path: host.path, name: "generated.tf", host: host, anchor: at, editGenerated: true}
-		f.withContent(bytes.Clone(code)).load()
+		f.setContent(bytes.Clone(code)).load()
 		l.virtuals[key] = f
 	}
 	return l.virtuals[key]

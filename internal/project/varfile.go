@@ -40,6 +40,9 @@ func (l *loader) readNamedVarFiles() ([]*File, error) {
 		} else if !isVarFile(f.name) {
 			f.name = "named.tfvars"
 		}
+		if f.File == nil {
+			f.setText(l.FS) // again, to be parsed by that name
+		}
 		if f.load(); f.err != nil && !f.opaque {
 			return nil, fmt.Errorf("variable file: %w", f.err)
 		}

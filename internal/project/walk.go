@@ -133,7 +133,7 @@ func (l *loader) file(name string) *File { return l.fileAt(name, l.resolve(name)
 func (l *loader) fileAt(name, real string) *File {
 	f := l.files[real]
 	if f == nil {
-		f = (&File{real: real, path: relative(l.Dir, real), name: filepath.Base(name), editGenerated: l.EditGenerated}).withText(l.FS)
+		f = (&File{real: real, path: relative(l.Dir, real), name: filepath.Base(name), editGenerated: l.EditGenerated}).setText(l.FS)
 		f.Outside, f.Excluded, f.dirName = !l.owns(real), l.excluded(real), relative(l.Root, filepath.Dir(real))
 		l.files[real] = f
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/syntax"
@@ -193,7 +195,8 @@ func (c *changes) spread(v namedValue) {
 	}
 	c.spreadFrom[v] = true
 	for _, a := range v.module.Mentions(v.ref) {
-		if a.Name != "depends_on" && (v.part == "" || project.MayRead(a, v.ref, v.part)) {
+		onlyOrders := a.Name == "depends_on" && v.module.Locals[a.Name] != a
+		if !onlyOrders && (v.part == "" || project.MayRead(a, v.ref, v.part)) {
 			c.affectUnedited(v.module, a)
 		}
 	}
@@ -222,9 +225,18 @@ func (c *changes) spreadDefaults() {
 func (c *changes) affectReaders(d *project.Decl, reads func(*syntax.Attr, syntax.Ref) bool) {
 	for _, b := range d.Blocks {
 		project.EachAttr(b, func(a *syntax.Attr) {
-			if slices.ContainsFunc(a.Refs(), func(ref syntax.Ref) bool { return reads(a, ref) }) {
+			if slices.ContainsFunc(references(a), func(ref syntax.Ref) bool { return reads(a, ref) }) {
 				c.affectUnedited(d.Module, a)
 			}
 		})
 	}
+}
+
+// references returns what an argument refers to. To use each as a whole is to read each.value.
+func references(a *syntax.Attr) []syntax.Ref {
+	isWholeEach := func(t hcl.Traversal) bool { return len(t) == 1 && t.RootName() == "each" }
+	if bytes.Contains(a.Text(), []byte("each")) && slices.ContainsFunc(a.Expr().Variables(), isWholeEach) {
+		return append(a.Refs(), syntax.Ref{Root: "each", Name: "value"})
+	}
+	return a.Refs()
 }

@@ -64,7 +64,7 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
 		cycles := newCycleFinder(c)
-		for _, p := range c.pairs(m, c.before.Tree, c.after.Tree) {
+		for _, p := range c.enter(m, c.before.Tree, c.after.Tree) {
 			c.checkReferences(p)
 			cycles.check(p)
 			c.checkValues(p)
@@ -73,7 +73,7 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 	}
 	for n, run := range c.after.Tree.Runs() {
 		for _, m := range c.before.Modules {
-			for _, p := range c.pairs(m, c.runBefore(n), run) {
+			for _, p := range c.enter(m, c.runBefore(n), run) {
 				c.checkValues(p)
 			}
 		}
@@ -105,13 +105,13 @@ func (c *comparison) runBefore(n int) *eval.Tree {
 	return c.before.Tree
 }
 
-// pairs matches the instances below an entry module in two trees, callers first, less those that are never created.
-// It forgets the instances of the entry module before, since no value leads from one to another.
-func (c *comparison) pairs(entry *project.Module, before, after *eval.Tree) []pair {
+// enter turns to an entry module. It returns its instances in two trees, callers first, less those that are never created.
+func (c *comparison) enter(entry *project.Module, before, after *eval.Tree) []pair {
 	top := pair{cmp.Or(before.Top(entry), c.before.Tree.Top(entry)), after.Top(c.modules[entry])}
 	if top.before == nil || top.after == nil {
 		return nil
 	}
+	// No value leads from one entry module to another, so what was noted of the last one can go.
 	c.instanceBefore, c.changed = map[*eval.Instance]*eval.Instance{}, map[question]bool{}
 	all, seen := []pair{top}, map[*eval.Instance]bool{}
 	for n := 0; n < len(all); n++ {

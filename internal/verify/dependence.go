@@ -91,11 +91,11 @@ func definitions(reader definition, ref syntax.Ref) (all []definition) {
 	return all
 }
 
-// refsOf returns what an argument refers to.
+// refsOf remembers the references of an argument.
 func (c *comparison) refsOf(a *syntax.Attr) []syntax.Ref {
 	refs, done := c.refs[a]
 	if !done {
-		refs = ordered.Distinct(a.Refs())
+		refs = ordered.Distinct(references(a))
 		c.refs[a] = refs
 	}
 	return refs

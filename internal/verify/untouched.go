@@ -7,12 +7,14 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// untouched tells the evaluator which values it need not work out again after the edits.
-// It does not follow a change in how many instances a block has, since that fails the check in itself.
+// untouched tells the evaluator which values it need not work out again after the edits: those that [changes] leaves out.
+// So that must miss no reader of an edit. Only a change in the number of a block's instances is not followed, since it fails in itself.
 type untouched struct {
 	*comparison
 	original map[*syntax.Attr]*syntax.Attr // in edited files: before, by after
-	nothing  bool                          // a name has come to mean something, and changes does not follow that
+
+	// reuseNothing is set if the edits declare a variable that the code referred to already, which changes does not follow.
+	reuseNothing bool
 }
 
 func (c *comparison) untouched() untouched {
@@ -20,7 +22,7 @@ func (c *comparison) untouched() untouched {
 	for before, after := range c.counterpart {
 		u.original[after] = before
 	}
-	u.nothing = slices.ContainsFunc(c.before.Modules, func(m *project.Module) bool { return usedUndeclared(m, c.modules[m]) })
+	u.reuseNothing = slices.ContainsFunc(c.before.Modules, func(m *project.Module) bool { return usedUndeclared(m, c.modules[m]) })
 	return u
 }
 
@@ -28,7 +30,7 @@ func (u untouched) Module(m *project.Module) *project.Module { return u.before.M
 
 func (u untouched) Argument(m *project.Module, a *syntax.Attr) *syntax.Attr {
 	// References within Terragrunt's files are not followed.
-	if _, affected := u.isAffected[a]; affected || u.nothing || m.ConfigOf(a.File) != nil {
+	if _, affected := u.isAffected[a]; affected || u.reuseNothing || m.ConfigOf(a.File) != nil {
 		return nil
 	}
 	if before, inEditedFile := u.original[a]; inEditedFile {
@@ -39,7 +41,7 @@ func (u untouched) Argument(m *project.Module, a *syntax.Attr) *syntax.Attr {
 
 func (u untouched) Variable(d *project.Decl) *project.Decl {
 	m := u.Module(d.Module)
-	if u.nothing || u.spreadFrom[namedValue{module: m, ref: d.Ref}] {
+	if u.reuseNothing || u.spreadFrom[namedValue{module: m, ref: d.Ref}] {
 		return nil
 	}
 	return m.Declaration(d)

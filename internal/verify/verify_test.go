@@ -116,6 +116,19 @@ func TestWrongEditsAreWithdrawn(t *testing.T) {
 			toM + "local.shared" + input + `resource "aws_vpc" "v" { name = lookup(var.tags, "Team", "none") }`,
 			"name of aws_vpc.v (m/main.tf:2) would change too",
 		},
+		"3 through a local named depends_on": {
+			toM + "local.shared" + input + "locals { depends_on = length(var.tags) }\n" + `resource "aws_vpc" "v" { name = local.depends_on }`,
+			"name of aws_vpc.v",
+		},
+		"3 through all of each": {
+			toM + "local.shared" + input + "resource \"aws_vpc\" \"v\" {\n for_each = { a = var.tags }\n name = length(lookup(each, \"value\"))\n}",
+			"name of aws_vpc.v",
+		},
+		"3 through an output in brackets": {
+			toM + "local.shared\n" + `resource "aws_vpc" "v" { name = module.m["o"].size }` + input +
+				`output "o" { value = { size = length(var.tags) } }`,
+			"name of aws_vpc.v",
+		},
 		"3 a count stops being known": {toM + "data.a.b.c" + input + `resource "aws_vpc" "v" { count = length(var.tags) }`, "count of aws_vpc.v"},
 		"3 a for_each gains a turn":   {toM + "local.shared" + input + `resource "aws_vpc" "v" { for_each = var.tags }`, "for_each of aws_vpc.v"},
 
