@@ -31,7 +31,8 @@ const (
 var version string
 
 func main() {
-	paceCollector()
+	preferHugePages()
+	paceCollector(roomyHeap)
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -136,13 +136,12 @@ func (g *Graph) siteOrigins(site Site, path Path) []Origin {
 		origins = append(origins, g.Expand(site.Module, source)...)
 	}
 	if site.Attr != nil {
-		origins = append(origins, g.attrOrigins(site.Module, site.Attr, path)...)
+		origins = g.appendOrigins(origins, site.Module, site.Attr, path)
 	}
 	return ordered.Distinct(origins)
 }
 
-func (g *Graph) attrOrigins(m *project.Module, a *syntax.Attr, path Path) []Origin {
-	var origins []Origin
+func (g *Graph) appendOrigins(origins []Origin, m *project.Module, a *syntax.Attr, path Path) []Origin {
 	for _, l := range g.linksOf(a) {
 		l, ok := l.in(m), true
 		for rest := path; ok && rest != ""; {
@@ -157,7 +156,7 @@ func (g *Graph) attrOrigins(m *project.Module, a *syntax.Attr, path Path) []Orig
 		if forEach := m.Iterated(a, l.Ref.Root); forEach == nil {
 			found = g.partOrigins(part{m, l.Ref, l.From})
 		} else if l.Ref.Name == "value" {
-			found = g.attrOrigins(m, forEach, PathOf(anyStep)+l.From)
+			found = g.appendOrigins(nil, m, forEach, PathOf(anyStep)+l.From)
 		}
 		origins = append(origins, qualify(found, l.Traits)...)
 	}
