@@ -61,11 +61,9 @@ func findingOf(d *diag.Diagnostic) Finding {
 // addresses leaves the entry modules out, and with them the neighbours that differ in nothing else.
 func addresses(affected []diag.Affected) (all []string) {
 	for _, a := range affected {
-		if len(all) == 0 || all[len(all)-1] != a.Address {
-			all = append(all, a.Address)
-		}
+		all = append(all, a.Address)
 	}
-	return all
+	return slices.Compact(all)
 }
 
 func clip(line string) string {

@@ -25,7 +25,7 @@ import (
 // A bench is one run of this program.
 type bench struct {
 	dir, tofu          string
-	stagedIn           []string // modules, beside the one with the most callers
+	stagedIn           []string // further modules to time --staged in
 	only               *regexp.Regexp
 	runs, environments int
 	scratch, tagfix    string

@@ -28,7 +28,7 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 				c.Entries[i].Value = f.conform(e.Value, t.element)
 			}
 		})
-	case t.IsObjectType() && t.converted[v] != nil:
+	case t.converted[v] != nil: // only an object type remembers any
 		return t.converted[v]
 	case t.IsObjectType() && v.Kind == Map && f.spend(len(t.attributes)):
 		return f.conformObject(v, t)

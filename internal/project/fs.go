@@ -28,7 +28,7 @@ func (disk) EvalSymlinks(name string) (string, error)   { return filepath.EvalSy
 
 // resolve returns name with its links resolved, or as it is if that fails.
 func (l *loader) resolve(name string) string {
-	if l.walked[name] { // as most that calls name are, and the walk follows no link
+	if l.walked[name] { // the walk follows no link, and most calls name a directory that it has seen
 		return name
 	}
 	if resolved, err := l.FS.EvalSymlinks(name); err == nil {
