@@ -262,7 +262,7 @@ func (d *deduping) remove(at *diag.Diagnostic, change splice.MapChange) {
 		at.Affecting(i.Affected())
 		fix.After = ordered.Distinct(slices.Concat(fix.After, d.Values(i.Entry()).Proposals[at.Key], d.mergesOnTheWay(i)))
 	}
-	b := d.Unwritable(DuplicateKey, at.Position)
+	b := d.Refusal(at)
 	if d.ProposeUnless(b, at, fix); b == nil && d.byDefault {
 		for _, i := range d.targets {
 			d.Alter(i)

@@ -113,7 +113,7 @@ func (p *Pass) operationBlocker(w *writtenTag, d *diag.Diagnostic, keys guard.Ke
 	if slices.ContainsFunc(d.Module.VarFiles, borrowed) {
 		return diag.NotRewritten.Blocks("this file lies outside the module, and may serve others; name it with --var-file")
 	}
-	if b := p.Unwritable(d.Rule, d.Position); b != nil {
+	if b := p.Refusal(d); b != nil {
 		return b
 	}
 	if a := model.TerragruntRead(w.Place.Module, w.Key); a != nil && w.Place.Module.ConfigOf(w.Place.Attr.File) != nil {

@@ -116,7 +116,7 @@ func (r *renaming) follow(w *writtenTag, u model.Use) bool {
 			d := diag.AtPlace(eval.Place{Module: u.Module, Attr: u.Attr, Offset: read.Key.Start}).OnKey(w.Key).
 				Says(diag.RenamedKey, "the key %q, which is read here, is to become %q", w.Key, to)
 			fix := edit.Fix{Attr: u.Attr, Change: splice.RenameRead(u.Attr.File, read.Key, read.Step, to)}
-			r.reads = append(r.reads, attempt{d, fix, cmp.Or(r.Unwritable(d.Rule, d.Position), r.readBlocker(u, read))})
+			r.reads = append(r.reads, attempt{d, fix, cmp.Or(r.Refusal(d), r.readBlocker(u, read))})
 		}
 	}
 	return len(reads) > 0

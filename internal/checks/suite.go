@@ -144,7 +144,9 @@ func settle(plan *edit.Plan, sieve *baseline.Sieve) Outcome {
 		if sieve != nil {
 			done.Findings = sieve.New(done.Findings)
 		}
-		if done.Impact = verify.Check(done.Plan, done.Findings); !done.Stale() {
+		impact, passed := verify.Check(done.Plan, done.Findings)
+		if passed {
+			done.Impact = impact
 			return done
 		}
 		plan = done.Retry()

@@ -85,7 +85,7 @@ func (p *Plan) PartlyLoaded(findings []*Finding) (dirs []string) {
 	for _, f := range findings {
 		modules := []*project.Module{f.awaits}
 		for _, e := range f.Edits {
-			modules = append(modules, p.owners(e.File)...)
+			modules = append(modules, p.Owners(e.File)...)
 		}
 		for _, m := range modules {
 			if m != nil && m.Partial {
@@ -96,8 +96,8 @@ func (p *Plan) PartlyLoaded(findings []*Finding) (dirs []string) {
 	return ordered.Distinct(dirs)
 }
 
-// owners returns the modules of a file, which need not exist yet.
-func (p *Plan) owners(f *syntax.File) []*project.Module {
+// Owners returns the modules of a file, which need not exist yet.
+func (p *Plan) Owners(f *syntax.File) []*project.Module {
 	if m := p.newFiles[f]; m != nil {
 		return []*project.Module{m}
 	}
@@ -106,9 +106,9 @@ func (p *Plan) owners(f *syntax.File) []*project.Module {
 
 func (p *Plan) joined() []*Finding {
 	type cause struct {
-		subject
-		address, key, message string
-		inputLine             int
+		id
+		address, message string
+		inputLine        int
 	}
 	// All findings on one map carry all its edits, which for very many would be quadratic.
 	const mostCarriers = 50
@@ -131,7 +131,7 @@ func (p *Plan) joined() []*Finding {
 		if !f.byOthers {
 			f.Edits = p.edits(proposal)
 		}
-		c := cause{proposal.subject(), d.Address, d.Key, d.Message, d.InputLine}
+		c := cause{proposal.id, d.Address, d.Message, d.InputLine}
 		if first[c] == nil {
 			first[c], findings = f, append(findings, f)
 		} else {
@@ -168,7 +168,7 @@ func (p *Plan) outOfScope(f *Finding) []string {
 		others = append(others, diag.ShellWord(f.awaits.Path))
 	}
 	for _, e := range f.Edits {
-		owners := p.owners(e.File)
+		owners := p.Owners(e.File)
 		if beyond := p.beyondNamedUnits(e.File); beyond != "" {
 			others = append(others, diag.ShellWord(beyond))
 		} else if len(owners) > 0 && !slices.ContainsFunc(owners, func(m *project.Module) bool { return m.Selected }) {

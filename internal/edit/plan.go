@@ -21,9 +21,9 @@ type Plan struct {
 	code      *model.Code
 	before    *reach.Reach
 	after     reach.Draft
-	withdrawn map[subject]*diag.Blocker // outlasts the plan: see Retry
-	accepted  map[diag.Affected]bool    // so does this: see Accepting
-	stale     bool                      // it still holds something that was withdrawn
+	withdrawn map[id]*diag.Blocker   // outlasts the plan: see Retry
+	accepted  map[diag.Affected]bool // so does this: see Accepting
+	stale     bool                   // it still holds something that was withdrawn
 
 	proposals []*Proposal
 	notices   []string
@@ -65,6 +65,7 @@ type owner struct {
 
 // A Proposal is a diagnostic in the plan, with its fix if it has one.
 type Proposal struct {
+	id         id
 	diagnostic *diag.Diagnostic
 	fix        Fix
 	number     int         // in the order proposed
@@ -111,7 +112,7 @@ func (v Values) Changes() bool { return len(v.Declared)+len(v.Proposals) > 0 }
 
 // NewPlan returns an empty plan for the code as it stands.
 func NewPlan(before *reach.Reach) *Plan {
-	return (&Plan{code: before.Code, before: before, withdrawn: map[subject]*diag.Blocker{}}).Retry()
+	return (&Plan{code: before.Code, before: before, withdrawn: map[id]*diag.Blocker{}}).Retry()
 }
 
 // Retry returns an empty plan that remembers what was withdrawn from this one.
@@ -169,14 +170,15 @@ func (p *Plan) Warn(d *diag.Diagnostic) {
 }
 
 // Propose adds a diagnostic with its fix. It returns nil if the rule is off, or a comment exempts the place.
+// A fix that is withdrawn, or that lies where tagfix does not write, becomes a warning, and the result is nil too.
 func (p *Plan) Propose(d *diag.Diagnostic, fix Fix) *Proposal {
 	inCode := d.File != nil
 	if !p.code.Settings.Enabled(d.Rule) || (inCode && (d.Module.Broken() || p.code.Exempt(d.Position, d.Rule))) {
 		return nil
 	}
-	proposal := &Proposal{diagnostic: d, fix: fix, number: len(p.proposals)}
+	proposal := &Proposal{id: idOf(d), diagnostic: d, fix: fix, number: len(p.proposals)}
 	if fix.edits() {
-		if b := cmp.Or(p.withdrawn[proposal.subject()], p.writesReadOnly(fix)); b != nil { // its check did not ask
+		if b := cmp.Or(p.Refusal(d), p.writesReadOnly(fix)); b != nil {
 			p.Warn(d.NotFixed(b))
 			return nil
 		}

@@ -28,7 +28,7 @@ func (p *Plan) ReadOnly(r *project.ReadOnly) *diag.Blocker {
 func (p *Plan) LeaveAlone(d *diag.Diagnostic, r *project.ReadOnly) {
 	d.Says(diag.NotRewritten, "left alone: %s", p.ReadOnly(r).Reason)
 	if p.code.Settings.Enabled(d.Rule) && !p.code.File(d.File).Excluded && !p.code.Exempt(d.Position, d.Rule) {
-		p.proposals = append(p.proposals, &Proposal{diagnostic: d, number: len(p.proposals)})
+		p.proposals = append(p.proposals, &Proposal{id: idOf(d), diagnostic: d, number: len(p.proposals)})
 	}
 }
 

@@ -25,7 +25,7 @@ func (p *Plan) withdrawVetoed() {
 		address, key string
 	}
 	causeOf := func(d *diag.Diagnostic) cause { return cause{d.Position.InHost().File, d.Address, d.Key} }
-	vetoes, worded := map[cause]*diag.Diagnostic{}, map[subject]string{}
+	vetoes, worded := map[cause]*diag.Diagnostic{}, map[id]string{}
 	holds := []*diag.Rule{diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate, diag.PartitionUnsupported}
 	for _, proposal := range p.proposals {
 		if d := proposal.diagnostic; slices.Contains(holds, d.Rule) && !proposal.fix.edits() && d.Refuses {
@@ -43,7 +43,7 @@ func (p *Plan) withdrawVetoed() {
 		}
 		owners := p.code.File(d.File).Modules
 		broken := slices.IndexFunc(owners, (*project.Module).Broken)
-		earlier, wordedBefore := worded[proposal.subject()]
+		earlier, wordedBefore := worded[proposal.id.wholePlace()]
 		switch veto := vetoes[causeOf(d)]; {
 		case broken >= 0:
 			p.Withdraw(proposal, diag.NotRewritten.Blocks("%s uses this file too, and cannot be read; put that right", owners[broken].Path))
@@ -53,7 +53,7 @@ func (p *Plan) withdrawVetoed() {
 		case wordedBefore && earlier != wording && d.Key == "":
 			p.Withdraw(proposal, diag.NotRewritten.Blocks("the units that use this file do not need the same edit; make it by hand"))
 		}
-		worded[proposal.subject()] = wording
+		worded[proposal.id.wholePlace()] = wording
 	}
 }
 

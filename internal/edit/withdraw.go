@@ -13,50 +13,55 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// A subject is one rule's edit at one place, the value of one key in one argument,
-// or the declaration of one family's variable in one file.
-type subject struct {
+// An id names a proposal. It is the same in each plan of a run, which is how a withdrawn edit stays out of the next plan.
+type id struct {
 	rule *diag.Rule
-	diag.Position
-	key    string
-	family catalog.Family
+	at   diag.Position
+	key  string
 }
 
-func declarationIn(f *syntax.File, family catalog.Family) subject {
-	return subject{Position: diag.Position{File: f}, family: family}
+func idOf(d *diag.Diagnostic) id { return id{d.Rule, d.InHost(), d.Key} }
+
+// wholePlace is the id that stands for all of the rule's edits at that position, whatever their key.
+func (i id) wholePlace() id { return id{rule: i.rule, at: i.at} }
+
+// declarationIn is the id of the edit that declares a family's variable in a file. No proposal has it.
+func declarationIn(f *syntax.File, family catalog.Family) id {
+	return id{at: diag.Position{File: f}, key: family.String()}
 }
 
 // Unwritable returns why a rule must not edit at one of the positions, or nil.
-// Every check asks this of its diagnostic's position, which is how a withdrawn edit stays out of the next plan.
 func (p *Plan) Unwritable(rule *diag.Rule, positions ...diag.Position) *diag.Blocker {
 	for _, at := range positions {
-		switch f := p.code.File(at.File); {
+		f := p.code.File(at.File)
+		withdrawn := p.withdrawn[id{rule: rule, at: at.InHost()}]
+		switch {
 		case f.ReadOnly() != nil:
 			return p.ReadOnly(f.ReadOnly())
 		case f.Frozen() != "":
 			return diag.NotRewritten.Blocks("the edit belongs in %s, and %s; make it by hand", f.Path, f.Frozen())
 		case p.code.Exempt(at, rule):
 			return diag.NotRewritten.Blocks("the edit belongs in %s, where a tagfix:ignore comment forbids it; make it by hand", f.Path)
-		case p.withdrawn[subject{rule: rule, Position: at.InHost()}] != nil:
-			return p.withdrawn[subject{rule: rule, Position: at.InHost()}]
+		case withdrawn != nil:
+			return withdrawn
 		}
 	}
 	return nil
 }
 
-// WithdrawnKey returns why a key must not be given a value in an argument, or nil.
-func (p *Plan) WithdrawnKey(a *syntax.Attr, key string) *diag.Blocker {
-	return p.withdrawn[subject{Position: diag.PositionOf(a).InHost(), key: key}]
+// Refusal returns why [Plan.Propose] would refuse a fix for a diagnostic, or nil. A rule asks if other edits are to rest on that fix.
+func (p *Plan) Refusal(d *diag.Diagnostic) *diag.Blocker {
+	if d.File == nil {
+		return p.Withdrawn(d)
+	}
+	return cmp.Or(p.Unwritable(d.Rule, d.Position), p.Withdrawn(d))
 }
 
+// Withdrawn returns why the fix for a diagnostic was withdrawn from an earlier plan, or nil.
+func (p *Plan) Withdrawn(d *diag.Diagnostic) *diag.Blocker { return p.withdrawn[idOf(d)] }
+
 // Withdraw rules out a proposal's edit, for this reason.
-func (p *Plan) Withdraw(proposal *Proposal, b *diag.Blocker) {
-	s := proposal.subject()
-	if proposal.setsValue() {
-		s = subject{Position: diag.PositionOf(proposal.fix.Attr).InHost(), key: proposal.diagnostic.Key}
-	}
-	p.withdraw(s, b)
-}
+func (p *Plan) Withdraw(proposal *Proposal, b *diag.Blocker) { p.withdraw(proposal.id, b) }
 
 // setsValue reports whether it puts one of the wanted values into a source.
 func (p *Proposal) setsValue() bool {
@@ -87,14 +92,10 @@ func ByValue(a, b *Proposal) int {
 // Stale reports whether something was withdrawn from the plan. Other edits may rest on it, so plan again with Retry.
 func (p *Plan) Stale() bool { return p.stale }
 
-func (p *Plan) withdraw(s subject, b *diag.Blocker) {
+func (p *Plan) withdraw(s id, b *diag.Blocker) {
 	if p.withdrawn[s] == nil {
 		p.withdrawn[s], p.stale = b, true
 	}
-}
-
-func (p *Proposal) subject() subject {
-	return subject{rule: p.diagnostic.Rule, Position: p.diagnostic.InHost()}
 }
 
 // WithdrawDisagreements withdraws the edits to a linked file that not all of its modules make alike.
@@ -104,13 +105,13 @@ func (p *Plan) WithdrawDisagreements() {
 	}
 	p.withdrawVetoed()
 	type wish struct {
-		subject
+		id
 		edit splice.Edit
 	}
 	wishedBy := map[wish][]*project.Module{}
 	for _, proposal := range p.proposals {
 		for _, e := range slices.Concat(proposal.fix.First, p.ownEdits(proposal)) {
-			w := wish{proposal.subject(), e}
+			w := wish{proposal.id.wholePlace(), e}
 			wishedBy[w] = append(wishedBy[w], proposal.diagnostic.Module)
 		}
 		for _, s := range proposal.fix.Sources {
@@ -122,8 +123,8 @@ func (p *Plan) WithdrawDisagreements() {
 	}
 	for w, modules := range wishedBy {
 		if f := p.code.File(w.edit.File); f != nil && !p.ofUnits(f.File) && len(ordered.Distinct(modules)) < len(f.Modules) {
-			p.withdraw(w.subject, diag.NotRewritten.Blocks("%s is linked into several modules, which do not all need the same edit; "+
-				"give this one its own copy, or edit it by hand", w.File.Path))
+			p.withdraw(w.id, diag.NotRewritten.Blocks("%s is linked into several modules, which do not all need the same edit; "+
+				"give this one its own copy, or edit it by hand", w.at.File.Path))
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package eval
 
-import (
-	"github.com/zclconf/go-cty/cty"
-)
+import "github.com/zclconf/go-cty/cty"
 
 // An export is the conversion of one call's arguments for a library function.
 type export struct {

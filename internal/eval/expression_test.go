@@ -1,8 +1,6 @@
 package eval
 
-import (
-	"testing"
-)
+import "testing"
 
 func expressions() [][2]string {
 	return [][2]string{

@@ -1,8 +1,6 @@
 package eval
 
-import (
-	"slices"
-)
+import "slices"
 
 // Limits on evaluation, in steps of about one expression node. Past them a value is unknown.
 const (

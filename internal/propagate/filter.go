@@ -35,7 +35,7 @@ func (p *Planner) filterAt(u model.Use, key string, reason *diag.Blocker) (f fil
 	if u.Attr == nil || servesMany || u.Module.Partial || u.Module.Installed {
 		return f, false
 	}
-	if p.plan.Unwritable(p.valuesRule(), diag.PositionOf(u.Attr)) != nil {
+	if p.plan.Refusal(p.onKey(u.Module, u.Attr, key)) != nil {
 		return f, false
 	}
 	f = filter{use: u, reason: reason}

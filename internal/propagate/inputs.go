@@ -63,7 +63,7 @@ func (f homeFinder) ofLiterals(in *eval.Instance, value *eval.Value, as changedM
 func (f homeFinder) firstFit(candidates []home) home {
 	for _, h := range candidates {
 		refuses := func(w wanted) bool {
-			return f.plan.WithdrawnKey(h.attr, w.Key) != nil || f.misplaced(f.source, h, w) != nil
+			return f.plan.Withdrawn(f.onKey(h.module(), h.attr, w.Key)) != nil || f.misplaced(f.source, h, w) != nil
 		}
 		if f.unwritable(h) == nil && !slices.ContainsFunc(f.wantedValues(f.source), refuses) {
 			return h

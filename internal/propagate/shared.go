@@ -147,7 +147,7 @@ func (p *Planner) keyBlocker(s *reach.Source, shared *sharedMap, accepted []want
 		return nil // nothing is added
 	}
 	for _, h := range shared.homes {
-		if b := p.plan.WithdrawnKey(h.attr, pair.Key); b != nil {
+		if b := p.plan.Withdrawn(p.onKey(h.module(), h.attr, pair.Key)); b != nil {
 			return b
 		}
 		if b := p.misplaced(s, h, pair); b != nil {

@@ -234,8 +234,11 @@ func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted,
 		d := diag.AtAttr(e.At.Module, a).OnKey(pair.Key).Affecting(addresses(v.reached)...).
 			Says(diag.InvalidValue, "the value of %q in %s is not allowed, and --tag gives one that is", pair.Key, v.name)
 		fix := edit.Fix{Attr: a, Change: splice.NewValue(key.Value(), pair.Value)}
-		v.Proposals[pair.Key] = append(v.Proposals[pair.Key], v.plan.Propose(d, fix))
-		return true
+		proposal := v.plan.Propose(d, fix)
+		if proposal != nil {
+			v.Proposals[pair.Key] = append(v.Proposals[pair.Key], proposal)
+		}
+		return proposal != nil
 	}
 	d := v.at()
 	if e.At.Attr != nil {

@@ -7,9 +7,11 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/diag"
 	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/project"
 	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/settings"
 	"github.com/tagfix/tagfix/internal/splice"
+	"github.com/tagfix/tagfix/internal/syntax"
 )
 
 // valuesRule is the rule under which values are added: the first of these that is on.
@@ -77,4 +79,9 @@ func mapOf(tags []wanted) *eval.Value {
 		entries = append(entries, eval.Entry{Key: tag.Key, Value: tag.value})
 	}
 	return eval.MapOf(entries)
+}
+
+// onKey starts the diagnostic on an argument that is edited for the sake of a wanted key.
+func (p *Planner) onKey(m *project.Module, a *syntax.Attr, key string) *diag.Diagnostic {
+	return diag.AtAttr(m, a).OnKey(key).Says(p.valuesRule(), "")
 }

@@ -48,7 +48,7 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 		refs: map[*syntax.Attr][]syntax.Ref{},
 		seen: map[failureID]bool{}, impact: Impact{Unknown: map[*model.Target]bool{}, Empty: map[string]bool{}},
 	}
-	group := c.before.Group.Edited(contents(edits))
+	group := c.before.Group.Edited(c.contents(edits))
 	for _, m := range group.Modules {
 		old := c.before.Module(m.Dir)
 		if c.modules[old] = m; m.Broken() && !old.Broken() {
@@ -81,8 +81,8 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 	return c
 }
 
-// contents makes the edits. It does not format them, and leaves edits that clash to the writer, which refuses their file.
-func contents(edits []splice.Edit) map[string][]byte {
+// contents makes the edits, without formatting them. Edits that clash are a failure.
+func (c *comparison) contents(edits []splice.Edit) map[string][]byte {
 	byFile := map[*syntax.File][]splice.Edit{}
 	for _, e := range edits {
 		e.Layout = syntax.Span{}
@@ -90,9 +90,12 @@ func contents(edits []splice.Edit) map[string][]byte {
 	}
 	edited := map[string][]byte{}
 	for f, edits := range byFile {
-		if content, _, err := splice.Apply(f.Src, false, edits); err == nil {
-			edited[f.Path] = content
+		content, _, err := splice.Apply(f.Src, false, edits)
+		if err != nil {
+			c.failModule(c.plan.Owners(f)[0], "%s cannot be edited, since %v; this is a fault in tagfix: please report it", f.Path, err)
+			continue
 		}
+		edited[f.Path] = content
 	}
 	return edited
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -67,6 +68,40 @@ func (c *comparison) checkTags(p pair, t *model.Target) {
 	if len(keys) > 0 {
 		c.checkHiddenTags(p, now, t, keys)
 	}
+	if b := objection(was, now); b != nil && !model.NeverCreated(t.Decl, p.before) {
+		c.fail(p, address(was, ""), b.About(address(was, "")), func() []block { return c.tagCauses(now) })
+	}
+}
+
+// objection returns why the cloud would refuse the tags that a target ends up with, or replace it for them, or nil.
+func objection(was, now model.Instance) *diag.Blocker {
+	before := was.TagSets()
+	if len(before) == 0 {
+		return nil
+	}
+	for turn, set := range now.TagSets() {
+		old := before[min(turn, len(before)-1)]
+		var b *diag.Blocker
+		switch {
+		case set.Written.Fails:
+			continue // the argument is judged for that
+		case gainsKeys(old.Written, set.Written):
+			b = was.Hazard()
+		case gainsKeys(old.Final, set.Final):
+			b = was.Replacement()
+		}
+		if b = cmp.Or(b, now.Objection(model.Change{Before: old, After: set})); b != nil {
+			return b
+		}
+	}
+	return nil
+}
+
+// gainsKeys reports whether a map gets a key that it did not have, or keys that are not known.
+func gainsKeys(before, after *eval.Value) bool {
+	before, after = before.Tags(), after.Tags()
+	isNew := func(e eval.Entry) bool { return valueOf(before, e.Key) == nil }
+	return (after.Open && !before.Open) || slices.ContainsFunc(after.Entries, isNew)
 }
 
 // tagChanges returns what happens to each key of a target. It names the turns of a for_each only where they differ.

@@ -16,29 +16,39 @@ import (
 	"github.com/tagfix/tagfix/internal/syntax"
 )
 
-// Check withdraws from a plan the edits that fail. If none does, it returns what the edits of the findings do to tags.
-// Where those are only a part of the plan, the part is checked too, since it will stand without the rest.
-func Check(plan *edit.Plan, findings []*edit.Finding) Impact {
+// Check reports whether the edits of some findings pass, and if so, what they do to tags.
+// If they do not, it withdraws at least one edit from the plan, so that planning again comes to an end.
+func Check(plan *edit.Plan, findings []*edit.Finding) (impact Impact, passed bool) {
 	written, all := plan.Written(findings)
 	if len(written) == 0 {
-		return Impact{}
+		return Impact{}, true
 	}
+
+	// The whole plan is judged first, so that a run on some files withdraws what a run on all of them would.
+	whole := written
 	if !all {
-		if blame(plan, compare(plan, plan.EditsOf(plan.Fixes())).failures); plan.Stale() {
-			return Impact{}
-		}
+		whole = plan.EditsOf(plan.Fixes())
 	}
-	c := compare(plan, written)
-	if all {
+	c := compare(plan, whole)
+	if len(c.failures) > 0 {
 		blame(plan, c.failures)
-		return c.impact
+	} else if !all {
+		// The part that is written will stand without the rest, so it has to pass by itself too.
+		c = compare(plan, written)
 	}
-	for _, f := range c.failures {
-		for _, p := range suspects(plan, f) {
-			plan.Withdraw(p, f.blocker)
+	if len(c.failures) == 0 {
+		return c.impact, true
+	}
+
+	// Where no single edit is to blame, all that may have a part in a failure go.
+	if !plan.Stale() {
+		for _, f := range c.failures {
+			for _, p := range suspects(plan, f) {
+				plan.Withdraw(p, f.blocker)
+			}
 		}
 	}
-	return c.impact
+	return Impact{}, false
 }
 
 // A failure is something that the edits would break.

@@ -222,7 +222,8 @@ func TestRightEditsStand(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			plan, _, _ := wrongly(t, archive)
 			var got []string
-			for _, c := range Check(plan, plan.Findings()).Changes {
+			impact, _ := Check(plan, plan.Findings())
+			for _, c := range impact.Changes {
 				got = append(got, c.Address+" "+c.Key)
 			}
 			if want := []string{"aws_sns_topic.fine Team", "module.m.aws_vpc.v Team"}; plan.Stale() || !slices.Equal(got, want) {
@@ -245,7 +246,8 @@ func TestImpact(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			plan, _, _ := wrongly(t, tt.archive)
 			var got []string
-			for _, c := range Check(plan, plan.Findings()).Changes[1:] {
+			impact, _ := Check(plan, plan.Findings())
+			for _, c := range impact.Changes[1:] {
 				got = append(got, c.Address)
 			}
 			if strings.Join(got, " ") != tt.want {
