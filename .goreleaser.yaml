@@ -3,7 +3,7 @@ project_name: tagfix
 
 before:
   hooks:
-    - go run internal/tools/main.go packaging .tools/share
+    - go run tools/main.go packaging .tools/share
 
 builds:
   - main: ./cmd/tagfix

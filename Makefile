@@ -2,7 +2,7 @@
 #   eval "$(.ci/tools)"
 
 FUZZTIME ?= 10m
-ACCEPTANCE := ./internal/acceptance ./internal/diff ./internal/property ./internal/report
+ACCEPTANCE := ./internal/tests/acceptance ./internal/cli/diff ./internal/tests/property ./internal/cli/report
 
 .PHONY: test lint acceptance race fuzz bench snapshot
 
@@ -36,7 +36,7 @@ fuzz:
 	done
 
 bench:
-	go run internal/tools/main.go bench $(BENCHFLAGS) $(DIR)
+	go run tools/main.go bench $(BENCHFLAGS) $(DIR)
 
 snapshot:
 	goreleaser release --snapshot --clean

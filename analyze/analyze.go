@@ -11,15 +11,15 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tagfix/tagfix/internal/baseline"
 	"github.com/tagfix/tagfix/internal/catalog"
-	"github.com/tagfix/tagfix/internal/checks"
-	"github.com/tagfix/tagfix/internal/model"
+	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/project"
-	"github.com/tagfix/tagfix/internal/reach"
-	"github.com/tagfix/tagfix/internal/settings"
-	"github.com/tagfix/tagfix/internal/survey"
+	"github.com/tagfix/tagfix/internal/rules"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/survey"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // Run analyses the project and reports on the paths in o. The error is for
@@ -46,7 +46,7 @@ func Run(o Options) (*Result, error) {
 
 // analyze works on one view of the files, and leaves out what is known, if that is not nil. It asks for that as late as it can.
 // unsure are the directories of the modules that it would edit though some of their callers were not loaded.
-func (r *run) analyze(view project.FS, known func() *baseline.Baseline) (result *Result, unsure []string, err error) {
+func (r *run) analyze(view module.FS, known func() *baseline.Baseline) (result *Result, unsure []string, err error) {
 	p, err := r.find(view)
 	if err != nil {
 		return nil, nil, err
@@ -96,8 +96,8 @@ func sortFindings(findings []Finding) {
 // An outcome is one group's part of the result.
 type outcome struct {
 	Result
-	keys    map[string][checks.Presences]int
-	allKeys [checks.Presences]int
+	keys    map[string][rules.Presences]int
+	allKeys [rules.Presences]int
 	holding map[string][]int // by key, the selectors that hold its operation back
 	sources survey.Survey
 	placed  map[string]bool // the keys that were asked for, and that some resource has or gets
@@ -119,9 +119,9 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) (out o
 	for _, m := range byAuto {
 		out.ReachedByAuto += m.Reached
 	}
-	var done checks.Outcome
+	var done rules.Outcome
 	if known == nil {
-		done = checks.Run(before)
+		done = rules.Run(before)
 	} else {
 		done = r.allFindings(before).Sift(known())
 	}
@@ -133,24 +133,24 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) (out o
 	out.placed, out.holding = done.Impact.Placed(done.Plan), done.Holding
 	out.causes, out.libraries = readOnlyCauses(done.Findings), done.Planner.Libraries()
 	out.staleDocs, out.unread = staleDocs(done.Declaring(done.Findings)), done.Planner.UnreadModules()
-	out.hasLabels = slices.ContainsFunc(before.Code.Modules, func(m *project.Module) bool {
+	out.hasLabels = slices.ContainsFunc(before.Code.Modules, func(m *module.Module) bool {
 		return m.Selected && m.ReadOnly == nil && !m.Broken() && before.Code.TagsBelow(m, catalog.Labels)
 	})
 	return out
 }
 
 // allFindings returns what a baseline is compared with. A saved one holds checked findings, but two revisions can do without the check.
-func (r *run) allFindings(before *reach.Reach) checks.Outcome {
+func (r *run) allFindings(before *reach.Reach) rules.Outcome {
 	if r.known != nil {
-		return checks.Run(before)
+		return rules.Run(before)
 	}
-	return checks.Draft(before)
+	return rules.Draft(before)
 }
 
 // coverage counts what the paths name, before any edit.
 func coverage(before *reach.Reach) (files int, modules []ModuleCoverage) {
-	named := map[*project.File]bool{}
-	unreached := func(i model.Instance) bool {
+	named := map[*module.File]bool{}
+	unreached := func(i table.Instance) bool {
 		inExcludedExample := i.In.Parent != nil && i.In.Entry().Demonstration() != "" && i.In.Entry().Files[0].Excluded
 		return !inExcludedExample && !before.Reaches(i)
 	}
@@ -176,7 +176,7 @@ func coverage(before *reach.Reach) (files int, modules []ModuleCoverage) {
 	return len(named), modules
 }
 
-func unchecked(code *model.Code) (n int) {
+func unchecked(code *table.Code) (n int) {
 	for _, r := range code.Unchecked {
 		if r.Module.Selected && code.File(r.Base().File).Selected && !r.Module.Broken() {
 			n++
@@ -186,10 +186,10 @@ func unchecked(code *model.Code) (n int) {
 }
 
 func keyCoverage(s *settings.Settings, outcomes []outcome) (keys []KeyCoverage, all KeyCoverage) {
-	add := func(total *KeyCoverage, counts [checks.Presences]int) {
-		total.Present += counts[checks.Present]
-		total.Missing += counts[checks.Absent]
-		total.Unknown += counts[checks.Uncertain]
+	add := func(total *KeyCoverage, counts [rules.Presences]int) {
+		total.Present += counts[rules.Present]
+		total.Missing += counts[rules.Absent]
+		total.Unknown += counts[rules.Uncertain]
 	}
 	for _, rule := range s.Require {
 		if rule.Optional {

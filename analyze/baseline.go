@@ -1,8 +1,8 @@
 package analyze
 
 import (
-	"github.com/tagfix/tagfix/internal/baseline"
-	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/fix/baseline"
+	"github.com/tagfix/tagfix/internal/tags/diag"
 )
 
 // A Baseline is findings that are known already. For [Options.Known].

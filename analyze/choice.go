@@ -3,8 +3,8 @@ package analyze
 import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/reach"
-	"github.com/tagfix/tagfix/internal/settings"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 )
 
 // A Choice is the source that "auto" or "default_tags" chose for an entry module, or for one of its clouds.

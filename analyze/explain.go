@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/internal/eval"
-	"github.com/tagfix/tagfix/internal/model"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/project"
-	"github.com/tagfix/tagfix/internal/reach"
 	"github.com/tagfix/tagfix/internal/spell"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // An Explanation shows how tags reach one resource, as one chain of calls sees it.
@@ -58,7 +58,7 @@ func Explain(o Options, address string) ([]Explanation, error) {
 		return all.explanations, nil
 	case len(errors) > 0:
 		return nil, fmt.Errorf("%s was not found, and a file could not be read: %w", address, errors[0])
-	case slices.Contains(all.addresses, project.WithoutIndexes(address)):
+	case slices.Contains(all.addresses, syntax.WithoutIndexes(address)):
 		return nil, fmt.Errorf("%s has no tags to explain: its type takes none or is not known, it is skipped, or its for_each is empty", address)
 	}
 	if near := spell.Nearest(address, all.addresses); near != "" {
@@ -72,7 +72,7 @@ type explained struct {
 	addresses    []string // all that could have been asked for
 }
 
-func resourceAddresses(code *model.Code) (all []string) {
+func resourceAddresses(code *table.Code) (all []string) {
 	for _, m := range code.Modules {
 		for _, r := range m.Resources {
 			if !r.Data {
@@ -85,7 +85,7 @@ func resourceAddresses(code *model.Code) (all []string) {
 
 func explain(before *reach.Reach, address string) []Explanation {
 	var all, exact []Explanation
-	plain := project.WithoutIndexes(address)
+	plain := syntax.WithoutIndexes(address)
 	for _, i := range before.Code.Instances {
 		named, inPaths := plain == i.FullAddress() || plain == i.Address(), i.Module.Selected || i.In.Entry().Selected
 		if !named || !inPaths || i.Follower != "" {
@@ -114,7 +114,7 @@ func explain(before *reach.Reach, address string) []Explanation {
 }
 
 // withLikelyKeys returns a set's entries, and as maybes those that it has when variables are left to their defaults or to a variable file.
-func withLikelyKeys(code *model.Code, i model.Instance, set model.TagSet) []eval.Entry {
+func withLikelyKeys(code *table.Code, i table.Instance, set table.TagSet) []eval.Entry {
 	entries := slices.Clone(set.Final.Entries)
 	for _, in := range code.RunInstances(i.Module) {
 		if !set.Final.Open || in.Entry() != i.In.Entry() || in.KeyedAddress() != i.In.KeyedAddress() {

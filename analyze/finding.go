@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/tagfix/tagfix/internal/checks"
-	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/rules"
+	"github.com/tagfix/tagfix/internal/tags/diag"
 )
 
 // A Rule names a kind of finding.
@@ -46,11 +46,12 @@ const (
 )
 
 // Rules lists every rule.
-func Rules() (rules []Rule) {
-	for _, rule := range checks.Rules() {
-		rules = append(rules, Rule(rule.Name))
+func Rules() []Rule {
+	var all []Rule
+	for _, rule := range rules.Rules() {
+		all = append(all, Rule(rule.Name))
 	}
-	return rules
+	return all
 }
 
 // Severity is the usual severity of the rule's findings.
@@ -60,7 +61,7 @@ func (r Rule) Severity() Severity { return Severity(r.definition().Severity) }
 func (r Rule) Summary() string { return r.definition().Summary }
 
 func (r Rule) definition() *diag.Rule {
-	return cmp.Or(checks.Find(string(r)), diag.NewRule(string(r), diag.Warning, string(r)))
+	return cmp.Or(rules.Find(string(r)), diag.NewRule(string(r), diag.Warning, string(r)))
 }
 
 // Severity says how much a finding matters.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/internal/diag"
-	"github.com/tagfix/tagfix/internal/edit"
-	"github.com/tagfix/tagfix/internal/model"
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // findings gives a plan's findings their public form, which outlasts the parsed files.
@@ -33,7 +33,7 @@ func (r *run) findings(plan *edit.Plan, all []*edit.Finding) (findings []Finding
 
 var loginAndQuery = regexp.MustCompile(`(https?://)[^/@]*@|\?.*`)
 
-func placedFinding(code *model.Code, d *diag.Diagnostic) Finding {
+func placedFinding(code *table.Code, d *diag.Diagnostic) Finding {
 	f := findingOf(d)
 	if d.File == nil {
 		return f

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tagfix/tagfix/internal/eval"
+	"github.com/tagfix/tagfix/internal/fix/verify"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/settings"
-	"github.com/tagfix/tagfix/internal/verify"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
 // Impact is what the edits of a result's findings do to the final tags of resources.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/internal/edit"
-	"github.com/tagfix/tagfix/internal/project"
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // readOnlyCauses returns the causes of the findings on read-only files and directories, by their message.
@@ -68,7 +68,7 @@ func someOf(names []string) string {
 }
 
 // staleDocs returns the READMEs of some modules in which terraform-docs lists the variables.
-func staleDocs(modules []*project.Module) (readmes []string) {
+func staleDocs(modules []*module.Module) (readmes []string) {
 	const name = "README.md"
 	for _, m := range modules {
 		text, _ := m.FS.ReadFile(filepath.Join(m.Code().Dir, name)) // one that cannot be read is no concern of ours

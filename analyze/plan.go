@@ -1,6 +1,6 @@
 package analyze
 
-import "github.com/tagfix/tagfix/internal/checks"
+import "github.com/tagfix/tagfix/internal/rules"
 
 // A PlanResult is what a saved plan shows.
 type PlanResult struct {
@@ -26,7 +26,7 @@ func CheckPlan(o Options, file string) (PlanResult, error) {
 	if err != nil {
 		return PlanResult{}, err
 	}
-	verdict, err := checks.VerifyPlan(s, file)
+	verdict, err := rules.VerifyPlan(s, file)
 	result := PlanResult{TagOnly: verdict.TagOnly}
 	for _, d := range verdict.Found {
 		result.Findings = append(result.Findings, findingOf(d))

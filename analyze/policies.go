@@ -1,11 +1,11 @@
 package analyze
 
-import "github.com/tagfix/tagfix/internal/checks"
+import "github.com/tagfix/tagfix/internal/rules"
 
 // addUncheckedPolicies adds the findings on the policy files, less those that the baseline has.
 func (r *run) addUncheckedPolicies(result *Result) {
 	var findings []Finding
-	for _, d := range checks.UncheckedPolicies(r.settings) {
+	for _, d := range rules.UncheckedPolicies(r.settings) {
 		findings = append(findings, findingOf(d))
 	}
 	known := make([]bool, len(findings))

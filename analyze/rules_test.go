@@ -6,17 +6,18 @@ import (
 	"go/token"
 	"go/types"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // eachNode visits the syntax of the files that a glob names, other than tests.
 func eachNode(t *testing.T, glob string, visit func(file string, n ast.Node)) {
 	t.Helper()
-	files, _ := filepath.Glob(glob)
+	files, _ := doublestar.FilepathGlob(glob)
 	if len(files) == 0 {
 		t.Fatalf("there is no %s", glob)
 	}
@@ -53,7 +54,7 @@ func TestEachRuleHasOneConstant(t *testing.T) {
 
 func TestEachRuleIsDefinedOnce(t *testing.T) {
 	var defined []string
-	eachNode(t, "../internal/*/*.go", func(_ string, n ast.Node) {
+	eachNode(t, "../internal/**/*.go", func(_ string, n ast.Node) {
 		if call, ok := n.(*ast.CallExpr); ok && slices.Contains([]string{"NewRule", "diag.NewRule"}, unquoted(call.Fun)) {
 			defined = append(defined, unquoted(call.Args[0]))
 		}

@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
-	"github.com/tagfix/tagfix/internal/checks"
-	"github.com/tagfix/tagfix/internal/project"
-	"github.com/tagfix/tagfix/internal/reach"
-	"github.com/tagfix/tagfix/internal/settings"
+	"github.com/tagfix/tagfix/internal/rules"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // selectors are the places in the whole project that pick something by its tags.
@@ -22,13 +22,13 @@ func (r *run) findSelectors() (found selectors) {
 	if request.Text == nil {
 		request.Paths, request.Exclude, request.Changed = r.everything(), nil, nil
 	}
-	whole, err := project.Find(request)
+	whole, err := module.Find(request)
 	if err != nil { // the same request has just been met
 		return found
 	}
 	table, everywhere := catalog.Selectors(), &run{settings: r.settings}
 	inGroups, _ := eachGroup(everywhere, whole, func(before *reach.Reach) (s selectors) {
-		for _, selection := range checks.Selectors(before.Code, table) {
+		for _, selection := range rules.Selectors(before.Code, table) {
 			s.all, s.warnings = append(s.all, selection.Selector), append(s.warnings, placedFinding(before.Code, selection.Warning))
 		}
 		return s

@@ -2,9 +2,9 @@ package analyze
 
 import (
 	"github.com/tagfix/tagfix/internal/catalog"
-	"github.com/tagfix/tagfix/internal/reach"
-	"github.com/tagfix/tagfix/internal/settings"
-	"github.com/tagfix/tagfix/internal/survey"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/survey"
 )
 
 // Conventions are the habits that a project already has.

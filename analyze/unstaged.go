@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/internal/baseline"
-	"github.com/tagfix/tagfix/internal/checks"
-	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/rules"
+	"github.com/tagfix/tagfix/internal/shell"
 )
 
 // filesOf returns where a finding stands, and then the files that it edits.
@@ -56,7 +56,7 @@ func (c *change) onDisk(staged *Result) (*Result, error) {
 		switch {
 		case f.Severity != Error:
 			continue
-		case f.Fixable && len(lacking) > 0 && c.settings.Enabled(checks.NotStaged):
+		case f.Fixable && len(lacking) > 0 && c.settings.Enabled(rules.NotStaged):
 			f.Rule, f.Message = NotStaged, f.Message+", and the fix depends on changes that are not staged; run git add "+shellWords(lacking)
 		case remaining[i]:
 			continue
@@ -74,7 +74,7 @@ func (c *change) onDisk(staged *Result) (*Result, error) {
 func shellWords(names []string) string {
 	var words []string
 	for _, name := range names {
-		words = append(words, diag.ShellWord(name))
+		words = append(words, shell.Word(name))
 	}
 	return strings.Join(words, " ")
 }

@@ -16,9 +16,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/diff"
-	"github.com/tagfix/tagfix/internal/golden"
+	"github.com/tagfix/tagfix/internal/cli/diff"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tests/golden"
 	"github.com/tagfix/tagfix/rewrite"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // relayout writes valid HCL in some other way. It tries changes blindly, and keeps those that parse.

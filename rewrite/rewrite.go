@@ -18,8 +18,8 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/parallel"
-	"github.com/tagfix/tagfix/internal/splice"
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // A Change is one file with its edits applied.

@@ -11,10 +11,10 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/config"
-	"github.com/tagfix/tagfix/internal/report"
-	"github.com/tagfix/tagfix/internal/save"
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/cli/config"
+	"github.com/tagfix/tagfix/internal/cli/report"
+	"github.com/tagfix/tagfix/internal/cli/save"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tagfix/tagfix/internal/config"
-	"github.com/tagfix/tagfix/internal/usage"
+	"github.com/tagfix/tagfix/internal/cli/config"
+	"github.com/tagfix/tagfix/internal/cli/usage"
 )
 
 func manual(t *testing.T) (root string, pages []string) {
@@ -104,7 +104,7 @@ func TestDocsNameEverything(t *testing.T) {
 		expect("rules.md", "rule", rule)
 	}
 	// The config package's tests keep this file in step with the keys that it reads.
-	everyKey := filepath.Join(root, "internal", "config", "testdata", "every-key.hcl")
+	everyKey := filepath.Join(root, "internal", "cli", "config", "testdata", "every-key.hcl")
 	if _, err := config.Load(everyKey); err != nil {
 		t.Fatal(err)
 	}

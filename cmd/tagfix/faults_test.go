@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tagfix/tagfix/internal/golden"
+	"github.com/tagfix/tagfix/internal/tests/golden"
 )
 
 // eachChange runs a test for each file that each case changes, in a fresh copy of the case's tree.

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/save"
+	"github.com/tagfix/tagfix/internal/cli/save"
 	"github.com/tagfix/tagfix/rewrite"
 )
 

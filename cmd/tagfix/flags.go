@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tagfix/tagfix/internal/config"
-	"github.com/tagfix/tagfix/internal/report"
-	"github.com/tagfix/tagfix/internal/usage"
+	"github.com/tagfix/tagfix/internal/cli/config"
+	"github.com/tagfix/tagfix/internal/cli/report"
+	"github.com/tagfix/tagfix/internal/cli/usage"
 )
 
 // flags is a command line that has been checked. Its Settings are those of the

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/tagfix/tagfix/internal/golden"
+	"github.com/tagfix/tagfix/internal/tests/golden"
 )
 
 var update = flag.Bool("update", false, "rewrite the expectations in testdata/golden")

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/config"
-	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/internal/cli/config"
+	"github.com/tagfix/tagfix/internal/cli/report"
 )
 
 // initProject writes the config at the project's root: anywhere lower, it would cut modules off from their callers.

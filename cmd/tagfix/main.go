@@ -17,8 +17,8 @@ import (
 	"runtime/debug"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/report"
-	"github.com/tagfix/tagfix/internal/usage"
+	"github.com/tagfix/tagfix/internal/cli/report"
+	"github.com/tagfix/tagfix/internal/cli/usage"
 )
 
 const (

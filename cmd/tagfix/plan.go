@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/internal/cli/report"
 )
 
 func (c *command) verifyPlan() (int, error) {

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/git"
+	"github.com/tagfix/tagfix/internal/cli/report"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
-	"github.com/tagfix/tagfix/internal/report"
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/terraform/git"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 	"github.com/tagfix/tagfix/rewrite"
 )
 

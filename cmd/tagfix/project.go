@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/config"
+	"github.com/tagfix/tagfix/internal/cli/config"
 )
 
 // A project is the paths that share a root, and so a config and one analysis.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/diag"
+	"github.com/tagfix/tagfix/internal/cli/report"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/report"
+	"github.com/tagfix/tagfix/internal/shell"
 )
 
 // reasonsByFile says why each file is edited. In a hook the user has seen no diff, and some of the files are not theirs.
@@ -36,7 +36,7 @@ func (c *command) printReasons(t *totals) {
 				line += fmt.Sprintf(" (and %d more)", len(reasons)-1)
 			}
 			c.remark(line)
-			names = append(names, diag.ShellWord(change.File.Path))
+			names = append(names, shell.Word(change.File.Path))
 		}
 	}
 	if c.flags.Settings.Staged && len(names) > 0 && !c.flags.Quiet {

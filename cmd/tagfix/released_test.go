@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tagfix/tagfix/internal/usage"
+	"github.com/tagfix/tagfix/internal/cli/usage"
 )
 
 // testdata/released holds what the first release offered, and what it wrote. Programs and stored files rely on all of it,

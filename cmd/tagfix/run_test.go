@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 	"github.com/tagfix/tagfix/rewrite"
 )
 

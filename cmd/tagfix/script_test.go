@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tagfix/tagfix/internal/scripttest"
+	"github.com/tagfix/tagfix/internal/tests/scripttest"
 )
 
 func TestMain(m *testing.M) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/config"
-	"github.com/tagfix/tagfix/internal/usage"
+	"github.com/tagfix/tagfix/internal/cli/config"
+	"github.com/tagfix/tagfix/internal/cli/usage"
 )
 
 // configFile returns the name of the project's config, or "" if it has none.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/config"
+	"github.com/tagfix/tagfix/internal/cli/config"
 )
 
 func TestFlagsAreLaidOverTheConfig(t *testing.T) {

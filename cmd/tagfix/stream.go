@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/tagfix/tagfix/internal/report"
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/cli/report"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // A stream is standard output or standard error. It keeps its first write error for Flush.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/cli/report"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/report"
 	"github.com/tagfix/tagfix/rewrite"
 )
 

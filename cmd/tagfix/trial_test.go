@@ -14,7 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tagfix/tagfix/internal/golden"
+	"github.com/tagfix/tagfix/internal/tests/golden"
 )
 
 // A trial is a tree, and what an undisturbed -w makes of it.

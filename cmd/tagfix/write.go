@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/tagfix/tagfix/analyze"
-	"github.com/tagfix/tagfix/internal/diff"
-	"github.com/tagfix/tagfix/internal/save"
-	"github.com/tagfix/tagfix/internal/syntax"
+	"github.com/tagfix/tagfix/internal/cli/diff"
+	"github.com/tagfix/tagfix/internal/cli/save"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 	"github.com/tagfix/tagfix/rewrite"
 )
 

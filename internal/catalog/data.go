@@ -3,43 +3,43 @@ package catalog
 import (
 	_ "embed"
 
-	"github.com/tagfix/tagfix/internal/catalog/table"
+	"github.com/tagfix/tagfix/internal/catalog/datafile"
 )
 
 // Each file's header gives its format and where its facts come from.
 var (
 	//go:embed data/types.txt
-	typesTable table.Table
+	typesTable datafile.Table
 	//go:embed data/source-types.txt
-	sourceTypesTable table.Table
+	sourceTypesTable datafile.Table
 	//go:embed data/policy-types.txt
-	policyTypesTable table.Table
+	policyTypesTable datafile.Table
 	//go:embed data/config-types.txt
-	configTypesTable table.Table
+	configTypesTable datafile.Table
 	//go:embed data/tags-since.txt
-	tagsSinceTable table.Table
+	tagsSinceTable datafile.Table
 	//go:embed data/azapi.txt
-	azapiTable table.Table
+	azapiTable datafile.Table
 	//go:embed data/replaced.txt
-	replacedTable table.Table
+	replacedTable datafile.Table
 	//go:embed data/unsure.txt
-	unsureTable table.Table
+	unsureTable datafile.Table
 	//go:embed data/volatile.txt
-	volatileTable table.Table
+	volatileTable datafile.Table
 	//go:embed data/iso-fallback.txt
-	isoFallbackTable table.Table
+	isoFallbackTable datafile.Table
 	//go:embed data/limits.txt
-	limitsTable table.Table
+	limitsTable datafile.Table
 	//go:embed data/followers.txt
-	followersTable table.Table
+	followersTable datafile.Table
 	//go:embed data/tagless-providers.txt
-	taglessProvidersTable table.Table
+	taglessProvidersTable datafile.Table
 	//go:embed data/last-releases.txt
-	lastReleasesTable table.Table
+	lastReleasesTable datafile.Table
 	//go:embed data/partitions.txt
-	partitionsTable table.Table
+	partitionsTable datafile.Table
 	//go:embed data/in-place.txt
-	inPlaceTable table.Table
+	inPlaceTable datafile.Table
 	//go:embed data/selectors.txt
 	selectorsText string
 	//go:embed data/services.txt

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tagfix/tagfix/internal/catalog/table"
+	"github.com/tagfix/tagfix/internal/catalog/datafile"
 	"github.com/tagfix/tagfix/internal/glob"
 )
 
@@ -51,8 +51,8 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 		}
 		format := regexp.MustCompile(`^(` + rows[filepath.Base(file)] + `)$`)
 		previous := ""
-		for key, fields := range table.Table(text).Rows() {
-			if _, found := table.Table(text).Find(key); key <= previous || !found {
+		for key, fields := range datafile.Table(text).Rows() {
+			if _, found := datafile.Table(text).Find(key); key <= previous || !found {
 				t.Errorf("%s: %q is out of order", file, key)
 			}
 			if !format.MatchString(fields) {
@@ -64,7 +64,7 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 }
 
 func TestFactsNameRealTypes(t *testing.T) {
-	for _, facts := range []table.Table{tagsSinceTable, unsureTable, volatileTable, isoFallbackTable, limitsTable, followersTable} {
+	for _, facts := range []datafile.Table{tagsSinceTable, unsureTable, volatileTable, isoFallbackTable, limitsTable, followersTable} {
 		for name := range facts.Rows() {
 			if lookup(t, New(), name, "").Path == nil {
 				t.Errorf("%s takes no tags", name)
@@ -109,12 +109,12 @@ func TestServiceFacts(t *testing.T) {
 }
 
 func TestTypesComeFromTheListedSamples(t *testing.T) {
-	samples, err := os.ReadFile("gen/samples.txt")
+	samples, err := os.ReadFile("../../tools/cataloggen/samples.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
 	versions := map[string]string{}
-	for provider, version := range table.Table(samples).Rows() {
+	for provider, version := range datafile.Table(samples).Rows() {
 		versions[provider] += " " + version
 	}
 	for _, provider := range []string{"aws", "azurerm", "google"} {

@@ -18,13 +18,13 @@
 //
 // Add releases to gen/samples.txt. Then, from the repository's root, with tofu and micromamba on PATH:
 //
-//	internal/catalog/gen/schemas.sh /tmp/schemas
-//	go run internal/tools/main.go catalog --schemas /tmp/schemas
+//	tools/cataloggen/schemas.sh /tmp/schemas
+//	go run tools/main.go catalog --schemas /tmp/schemas
 //
 // For azapi_resource:
 //
 //	git clone --depth 1 https://github.com/Azure/terraform-provider-azapi /tmp/azapi
-//	go run internal/tools/main.go catalog --azapi /tmp/azapi
+//	go run tools/main.go catalog --azapi /tmp/azapi
 //
 // For the providers that are read from source, after the schemas (the clones need their history and tags):
 //
@@ -32,7 +32,7 @@
 //	git clone --bare https://github.com/hashicorp/terraform-provider-awscc /tmp/sources/awscc
 //	git clone --bare https://github.com/hashicorp/terraform-provider-google-beta /tmp/sources/google-beta
 //	git clone --bare https://github.com/oracle/terraform-provider-oci /tmp/sources/oci
-//	go run internal/tools/main.go catalog --sources /tmp/sources
+//	go run tools/main.go catalog --sources /tmp/sources
 //
 // A schema does not show that a tag change replaces a type: check new types in the provider's source
 // and add them to data/replaced.txt. When a major version closes, add it to data/last-releases.txt.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/internal/catalog/table"
+	"github.com/tagfix/tagfix/internal/catalog/datafile"
 	"github.com/tagfix/tagfix/internal/glob"
 )
 
 //go:embed data/imports.txt
-var importsTable table.Table
+var importsTable datafile.Table
 
 // An ImportRule says how a CloudFormation resource is imported. data/imports.txt explains the patterns.
 type ImportRule struct {

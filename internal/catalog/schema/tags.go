@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/internal/catalog/table"
+	"github.com/tagfix/tagfix/internal/catalog/datafile"
 )
 
 // Form is the shape in which a type takes its tags.
@@ -65,7 +65,7 @@ func ParseTags(text string) Tags {
 }
 
 //go:embed exceptions.txt
-var exceptions table.Table
+var exceptions datafile.Table
 
 // A Convention is how a provider names things.
 type Convention struct {

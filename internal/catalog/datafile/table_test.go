@@ -1,0 +1,36 @@
+package datafile
+
+import (
+	"maps"
+	"strings"
+	"testing"
+)
+
+func TestFindAndRows(t *testing.T) {
+	const text = "# about\n#\n* any\na 1\na_b\nab 2 3\nz last\n"
+	want := map[string]string{"*": "any", "a": "1", "a_b": "", "ab": "2 3", "z": "last"}
+	for name, table := range map[string]Table{
+		"plain":            text,
+		"CRLF":             Table(strings.ReplaceAll(text, "\n", "\r\n")),
+		"no final newline": Table(strings.TrimSpace(text)),
+	} {
+		if got := maps.Collect(table.Rows()); !maps.Equal(got, want) {
+			t.Errorf("%s: rows are %v, want %v", name, got, want)
+		}
+		for prefix, count := range map[string]int{"a": 3, "a_": 1, "z": 1, "b": 0} {
+			if got := maps.Collect(table.WithPrefix(prefix)); len(got) != count {
+				t.Errorf("%s: WithPrefix(%q) = %v, want %d rows", name, prefix, got, count)
+			}
+		}
+		for key, fields := range want {
+			if got, found := table.Find(key); !found || got != fields {
+				t.Errorf("%s: Find(%q) = %q, %v, want %q", name, key, got, found, fields)
+			}
+		}
+		for _, key := range []string{"", "#", "!", "a ", "a 1", "a_", "b", "zz", "a\n"} {
+			if got, found := table.Find(key); found {
+				t.Errorf("%s: Find(%q) = %q, want nothing", name, key, got)
+			}
+		}
+	}
+}

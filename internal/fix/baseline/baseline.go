@@ -1,0 +1,144 @@
+// Package baseline tells the findings that are known already from those that are new.
+// What is known is a resource's debt under one rule, wherever the finding on it stands.
+package baseline
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/tags/diag"
+)
+
+// A Finding holds what matching needs of one.
+type Finding struct {
+	Rule, Module, Address, Key string
+	File, Message              string // they only break ties
+	// Affects has no entry modules if it comes from a report, which does not give them.
+	Affects []diag.Affected
+}
+
+// A Baseline is the findings of an earlier run.
+type Baseline struct {
+	findings []Finding
+	debts    map[debt]bool
+	modules  map[debt][]string // for debts with no entry module: where their findings stood
+	inverted bool
+}
+
+// A debt is what one rule has against one resource.
+type debt struct {
+	rule, key string
+	diag.Affected
+}
+
+// New returns the baseline of some findings.
+func New(findings []Finding) *Baseline {
+	b := &Baseline{findings: findings, debts: map[debt]bool{}, modules: map[debt][]string{}}
+	for _, f := range findings {
+		for _, a := range f.Affects {
+			if d := f.debt(a); a.Entry == "" {
+				b.modules[d] = append(b.modules[d], f.module())
+			} else {
+				b.debts[d] = true
+			}
+		}
+	}
+	return b
+}
+
+// AllBut returns a baseline to which only these findings are new.
+func AllBut(findings []Finding) *Baseline {
+	b := New(findings)
+	b.inverted = true
+	return b
+}
+
+// Findings returns what it was made from.
+func (b *Baseline) Findings() []Finding { return b.findings }
+
+func (f Finding) debt(a diag.Affected) debt {
+	return debt{f.Rule, asStored(f.Key), diag.Affected{Entry: asStored(a.Entry), Address: asStored(a.Address)}}
+}
+
+func (f Finding) module() string { return path.Clean(cmp.Or(f.Module, path.Dir(f.File))) }
+
+// holds reports whether the baseline has a finding's debt on one resource.
+func (b *Baseline) holds(f Finding, a diag.Affected) bool {
+	modules := b.modules[f.debt(diag.Affected{Address: a.Address})]
+	// A shared edit takes a finding up to the entry module, and one that can no longer be shared takes it down again.
+	return b.debts[f.debt(a)] || slices.Contains(modules, asStored(f.Module)) || slices.Contains(modules, asStored(a.Entry))
+}
+
+// A verdict says what is new about a finding.
+type verdict struct {
+	known bool
+	fresh []diag.Affected
+}
+
+func (b *Baseline) judge(findings []Finding) []verdict {
+	verdicts := make([]verdict, len(findings))
+	for i, whole := range b.matchWhole(findings) {
+		f, v := findings[i], &verdicts[i]
+		for _, a := range f.Affects {
+			if held := whole || b.holds(f, a); held == b.inverted {
+				v.fresh = append(v.fresh, a)
+			}
+		}
+		if v.known = len(v.fresh) == 0; len(f.Affects) == 0 {
+			v.known = whole != b.inverted
+		}
+	}
+	return verdicts
+}
+
+// matchWhole pairs findings with entries by rule, module, address and key, where one of the two names no resources.
+// Each entry matches one finding at most.
+func (b *Baseline) matchWhole(findings []Finding) []bool {
+	type identity struct{ rule, module, address, key, file, message string }
+	matched, used := make([]bool, len(findings)), make([]bool, len(b.findings))
+	pass := func(exact, byDirectory bool) {
+		identify := func(f Finding) identity {
+			if byDirectory {
+				f.Module = ""
+			}
+			id := identity{rule: f.Rule, module: asStored(f.module()), address: asStored(f.Address), key: asStored(f.Key)}
+			if exact {
+				id.file, id.message = asStored(f.File), asStored(f.Message)
+			}
+			return id
+		}
+		waiting := map[identity][]int{}
+		for i, f := range findings {
+			waiting[identify(f)] = append(waiting[identify(f)], i)
+		}
+		for n, entry := range b.findings {
+			if used[n] || (byDirectory && entry.Module != "") {
+				continue
+			}
+			for _, i := range waiting[identify(entry)] {
+				byResource := len(entry.Affects) > 0 && len(findings[i].Affects) > 0 && entry.Module != ""
+				if !matched[i] && !byResource {
+					matched[i], used[n] = true, true
+					break
+				}
+			}
+		}
+	}
+	pass(true, false) // Of two findings that differ only in their message, the new one is left.
+	pass(false, false)
+	pass(false, true) // Files are named from the working directory, but modules from the project's root.
+	return matched
+}
+
+// asStored is s as it comes back from JSON, which replaces each byte that is not UTF-8.
+func asStored(s string) string { return strings.Map(func(r rune) rune { return r }, s) }
+
+// Has reports, for each finding, whether nothing about it is new.
+func (b *Baseline) Has(findings []Finding) (known []bool) {
+	for _, v := range b.judge(findings) {
+		known = append(known, v.known)
+	}
+	return known
+}

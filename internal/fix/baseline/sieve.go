@@ -1,0 +1,117 @@
+package baseline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
+)
+
+// A Sieve is a baseline held against the findings of a plan that knows nothing of it.
+// It then picks out what is new in a second plan, which leaves the old debts alone.
+type Sieve struct {
+	// Known counts the findings that hold nothing new, and Fresh the others.
+	Known, Fresh int
+	// Lacking are the resources that are known to lack the source.
+	Lacking map[diag.Affected]bool
+
+	baseline *Baseline
+	code     *table.Code
+	fresh    map[debt]bool
+	touched  map[diag.Affected]bool // they have some new debt
+}
+
+// Of returns what matching needs of a plan's findings.
+func Of(code *table.Code, planned []*edit.Finding) []Finding {
+	findings := make([]Finding, len(planned))
+	for i, f := range planned {
+		findings[i] = Finding{
+			Rule: f.Rule.Name, Module: ".", Address: f.Address, Key: f.Key, File: f.InputFile, Message: f.Message, Affects: f.Affects,
+		}
+		if f.File != nil {
+			file, _, module := code.Locate(&f.Diagnostic)
+			findings[i].File, findings[i].Module = file.Path, module
+		}
+	}
+	return findings
+}
+
+// Sieve compares the baseline with all the findings of a group.
+func (b *Baseline) Sieve(code *table.Code, planned []*edit.Finding) *Sieve {
+	s := &Sieve{Lacking: map[diag.Affected]bool{}, baseline: b, code: code, fresh: map[debt]bool{}, touched: map[diag.Affected]bool{}}
+	findings := Of(code, planned)
+	for i, v := range b.judge(findings) {
+		if !v.known {
+			s.Fresh++
+		} else if planned[i].Severity != diag.Note {
+			s.Known++
+		}
+		for _, a := range v.fresh {
+			s.fresh[findings[i].debt(a)], s.touched[a] = true, true
+		}
+	}
+	for _, f := range findings {
+		for _, a := range f.Affects {
+			if f.Rule == diag.MissingTags.Name && !s.fresh[f.debt(a)] {
+				s.Lacking[a] = true
+			}
+		}
+	}
+	return s
+}
+
+// New returns the findings that hold something new, and has them name only that.
+func (s *Sieve) New(planned []*edit.Finding) (fresh []*edit.Finding) {
+	findings := Of(s.code, planned)
+	for i, v := range s.baseline.judge(findings) {
+		f := planned[i]
+		if len(f.Affects) == 0 {
+			if !v.known {
+				fresh = append(fresh, f)
+			}
+			continue
+		}
+		byBaseline := map[diag.Affected]bool{}
+		for _, a := range v.fresh {
+			byBaseline[a] = true
+		}
+		var old, added []diag.Affected
+		for _, a := range f.Affects {
+			// A resource that had nothing new gets no finding merely because its old ones are not fixed.
+			if s.fresh[findings[i].debt(a)] || (byBaseline[a] && s.touched[a]) {
+				added = append(added, a)
+			} else {
+				old = append(old, a)
+			}
+		}
+		if len(added) == 0 {
+			continue
+		}
+		if others := otherBlocks(old, added); len(others) > 0 && len(f.Edits) > 0 {
+			f.Unfix(fmt.Sprintf("the edit would also change what is not new, such as %s; "+
+				"make it in a run without a baseline, --staged or --since, or exempt the new code", others[0].Address))
+			// No retry could pass such a commit. The new code has what its siblings have, and a gate with --since still fails.
+			if s.code.Settings.Staged && f.Rule == diag.MissingTags {
+				f.Rule, f.Severity = diag.HeldBack, diag.HeldBack.Severity
+			}
+		}
+		f.Affects, fresh = added, append(fresh, f)
+	}
+	return fresh
+}
+
+// otherBlocks returns the old resources that are not merely other instances of the new ones' blocks, which no edit can tell apart.
+func otherBlocks(old, added []diag.Affected) []diag.Affected {
+	block := func(a diag.Affected) string {
+		parts := strings.Split(a.Address, ".")
+		return strings.Join(parts[max(0, len(parts)-2):], ".")
+	}
+	blocks := map[string]bool{}
+	for _, a := range added {
+		blocks[block(a)] = true
+	}
+	return slices.DeleteFunc(old, func(a diag.Affected) bool { return blocks[block(a)] })
+}

@@ -1,0 +1,183 @@
+package propagate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// createDefaults gives defaults to a provider configuration that has none: the same as its sibling has,
+// where those are the shared tags, or else the source, if create_default_tags asks for that.
+//
+//	provider "aws" {           provider "aws" {
+//	  alias = "far"      =>      alias = "far"
+//	}
+//	                             default_tags {
+//	                               tags = { Owner = "ops" }
+//	                             }
+//	                           }
+func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
+	cloud, choice := provider.Cloud(), s.ChoiceFor(provider.Cloud().Cloud)
+	// Defaults that give way to any tags would serve too few to be worth creating.
+	hasDefaults := slices.Contains(cloud.Defaults.Types, s.Module.ProviderType(provider.Name)) && !cloud.Defaults.GiveWay
+	own := s.Module.Provider(provider.Name) // another block, where a template writes one or the other
+	wanted := p.settings.CreateDefaultTags || choice.Provider != nil
+	if !wanted || !hasDefaults || cloud.Family != s.Family || own == nil {
+		return
+	}
+	served := p.code.Served(own, p.code.Tree.Instances(s.Module))
+	d, lacking := p.lackingDefaults(s, provider, served)
+	if own != provider && (own.Defaults() != nil || p.created[own] != nil) {
+		lacking = len(served)
+	}
+	// Once the defaults are there, --dedupe can take the same tags off the resources.
+	if len(served) == 0 || (lacking == 0 && !p.settings.CreateDefaultTags) {
+		return
+	}
+	var fix edit.Fix
+	switch {
+	case choice.Provider != nil:
+		s = p.defaultsOf(s, choice.Provider.Name, "")
+		d.Says(diag.MissingTags, "it lacks the default %s that %s has", s.Family, choice.Provider.Address())
+		fix.Copied, fix.Paste = choice.Provider.Defaults(), func(value string) []splice.Edit { return addDefaults(provider, value) }
+	case choice.Text != "":
+		s = p.named(s, choice.Reference)
+		fallthrough
+	default:
+		fix.Edits = addDefaults(provider, s.Text)
+	}
+	switch b := cmp.Or(uncopyable(fix.Copied), p.defaultsBlocker(s, provider, served)); {
+	case b == nil:
+		p.created[provider] = s
+		p.plan.Merge(d, fix, flow.DefaultsSite(provider), s)
+	case p.settings.CreateDefaultTags: // otherwise each resource is judged by itself, and says why if it gets no tags
+		p.plan.Warn(diag.At(provider.Decl).Says(b.Rule, "not given default %s: %s", s.Family, b.Reason))
+	}
+}
+
+func addDefaults(provider *module.Provider, value string) []splice.Edit {
+	defaults := provider.Cloud().Defaults
+	if defaults.Block == "" {
+		return splice.AddArgument(provider.Base(), defaults.Argument, value)
+	}
+	lines := fmt.Sprintf("%s {\n  %s = %s\n}", defaults.Block, defaults.Argument, strings.ReplaceAll(value, "\n", "\n  "))
+	return splice.AddBlock(provider.Base(), lines)
+}
+
+func uncopyable(a *syntax.Attr) *diag.Blocker {
+	perInstance := func(ref syntax.Ref) bool { return ref.Root == "each" }
+	if a != nil && (!splice.Copyable(a) || a.Parent.Type == "content" || slices.ContainsFunc(a.Refs(), perInstance)) {
+		return diag.NotRewritten.Blocks("the defaults of the other configuration cannot be copied as they stand; move them to a local")
+	}
+	return nil
+}
+
+// defaultsBlocker returns why a provider configuration must not get a source for its defaults, or nil.
+// A module that cannot be seen is no reason, since defaults are the only way to tag it.
+func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, served []table.Instance) *diag.Blocker {
+	defaults, holders := provider.Cloud().Defaults, p.code.Tree.Instances(s.Module)
+	switch b := p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())); {
+	case b != nil:
+		return b
+	case len(provider.Nested(defaults.Block)) > 0:
+		return diag.NotRewritten.Blocks("its %s block sets no %s; write them there, or remove it", defaults.Block, defaults.Argument)
+	case s.DefaultsOf == "" && !p.takesAnyDefaults(provider): // a sibling's defaults show that the version will do
+		return diag.HeldBack.Blocks("the version in force has none, or cannot handle a key that is also on a resource; upgrade the provider")
+	}
+	for _, in := range eval.Below(holders) {
+		if in.Module.Broken() {
+			return diag.HeldBack.Blocks("%s cannot be read, so there is no telling what they would do there; put that right", in.Module.Path)
+		}
+	}
+	for _, i := range served {
+		if b := p.refusesDefaults(i); b != nil {
+			return b.About(i.FullAddress())
+		}
+	}
+	return p.guard.CheckDefaults(p.merging(flow.DefaultsSite(provider), s), provider)
+}
+
+func (p *Planner) refusesDefaults(i table.Instance) *diag.Blocker {
+	switch hazard := i.Hazard(); {
+	case i.Skipped || p.plan.Accepts(i) || i.Excluded() || p.code.BelowSkipped(i.In):
+		return diag.HeldBack.Blocks("it is to be left alone, and defaults would reach it; give it a provider configuration of its own")
+	case hasNullValue(i):
+		return diag.HeldBack.Blocks("it removes a key with a null, which does not work on defaults; filter the key out instead")
+	case hazard != nil && hazard.Rule != diag.PartitionUnsupported: // there, defaults are the remedy
+		return hazard
+	}
+	return nil
+}
+
+// CreateDefaults plans what create_default_tags asks for, and no other edit.
+func (p *Planner) CreateDefaults() {
+	for _, m := range p.code.Modules {
+		p.warnOfNoProvider(m)
+		for _, provider := range m.Providers {
+			editable := p.settings.CreateDefaultTags && !m.Broken() && m.ReadOnly == nil && provider.Defaults() == nil
+			// A source that is yet to be declared holds nothing that could move there.
+			if s := p.reach.Source(m, provider.Cloud().Family); editable && s.Problem == nil && !s.Missing {
+				p.createDefaults(s, provider)
+			} else if editable && len(p.code.Served(provider, p.code.Tree.Instances(m))) > 0 {
+				p.plan.Warn(diag.At(provider.Decl).
+					Says(diag.HeldBack, "not given default %s: the module has no usable %s; name its map with --source, or use auto", s.Family, s.Text))
+			}
+		}
+	}
+}
+
+// DefaultsName returns the reference that a provider's defaults will consist of, or the zero Reference.
+func (p *Planner) DefaultsName(provider *module.Provider) settings.Reference {
+	s := p.created[provider]
+	switch {
+	case s != nil && s.DefaultsOf != "":
+		return p.DefaultsName(s.Module.Provider(s.DefaultsOf))
+	case s != nil:
+		return s.Reference
+	case p.plan.MergedInto(provider.Module, provider.Defaults()) != "":
+		return settings.Reference{}
+	}
+	return reach.NameOfDefaults(provider)
+}
+
+// DefaultsAfter returns the defaults of a target's provider once the edits are written.
+func (p *Planner) DefaultsAfter(i table.Instance) *eval.Value {
+	provider, holder := i.In.Provider(i.DefaultsFrom)
+	switch {
+	case provider == nil:
+		return i.In.Defaults(i.DefaultsFrom)
+	case p.created[provider] != nil:
+		return p.valueAfter(p.created[provider], holder)
+	case p.plan.MergedInto(provider.Module, provider.Defaults()) != "":
+		return eval.Merge(p.SourceAfter(holder, i.Family), i.In.Defaults(i.DefaultsFrom))
+	case p.plan.Before().ReachesByDefault(i):
+		return eval.Merge(mapOf(p.given[i]), i.In.Defaults(i.DefaultsFrom))
+	}
+	return i.In.Defaults(i.DefaultsFrom)
+}
+
+// warnOfNoProvider says why create_default_tags does nothing for a module that is run, but configures no provider.
+func (p *Planner) warnOfNoProvider(m *module.Module) {
+	if !p.settings.CreateDefaultTags || len(m.Callers) > 0 || m.Library() || m.Broken() {
+		return
+	}
+	for i := range p.code.TargetsIn(eval.Below(p.code.Tree.Instances(m))) {
+		if provider, _ := i.In.Provider(i.DefaultsFrom); provider == nil && i.DefaultsFrom != "" && !i.Cloud().Defaults.GiveWay {
+			at := &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m, Address: "provider." + i.Cloud().Type}
+			p.plan.Warn(at.Says(diag.NotRewritten, "not given default %s: the module has no block for this provider; add one", i.Family))
+			return
+		}
+	}
+}

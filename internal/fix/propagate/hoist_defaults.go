@@ -1,0 +1,152 @@
+package propagate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// hoistIntoDefaults merges the source into a provider's defaults.
+//
+//	default_tags {                     default_tags {
+//	  tags = { App = "shop" }    =>      tags = merge(var.tags, { App = "shop" })
+//	}                                  }
+func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *module.Provider) {
+	site, cloud := flow.DefaultsSite(provider), provider.Cloud()
+	isOwn := s.Module.Provider(provider.Name) == provider
+	if cloud.Family != s.Family || !isOwn || s.Follows || s.Among(p.reach.Flow.Origins(site)) || !p.mayEditDefaults(provider) {
+		return
+	}
+	holders := p.code.Tree.Instances(s.Module)
+	served := p.code.Served(provider, holders)
+	d, users := p.lackingDefaults(s, provider, served)
+	// One user is enough where it can have no edit of its own.
+	if users == 0 || (users == 1 && !cloud.Defaults.GiveWay) || slices.ContainsFunc(served, hasNullValue) {
+		return
+	}
+	if p.newHoist(s).sameThroughProvider(provider, holders, false) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil {
+		p.plan.Merge(d, p.mergeInto(site, s, s.Text), site, s)
+	}
+}
+
+// lackingDefaults words the finding on a provider, and counts the targets that it serves which lack the source.
+func (p *Planner) lackingDefaults(s *reach.Source, provider *module.Provider, served []table.Instance) (*diag.Diagnostic, int) {
+	d := diag.At(provider.Decl).Says(diag.MissingTags, "%s does not reach the provider's default %s", s.Text, s.Family)
+	users := map[*table.Target]bool{}
+	for _, i := range served {
+		if !p.reach.Reaches(i) {
+			users[i.Target] = true
+			d.Affecting(i.Affected()).Through(i.Base().File)
+		}
+	}
+	return d, len(users)
+}
+
+// takesAnyDefaults reports whether a provider's version in force has defaults, and lets a resource repeat one of their keys.
+func (p *Planner) takesAnyDefaults(provider *module.Provider) bool {
+	providerType := provider.Module.ProviderType(provider.Name)
+	return !slices.ContainsFunc(p.code.Tree.Instances(provider.Module), func(in *eval.Instance) bool {
+		version, _ := in.Version(providerType)
+		return !catalog.HasDefaults(providerType, version) || version.Below(provider.Cloud().Defaults.RepeatableFrom, 0)
+	})
+}
+
+func (p *Planner) mayEditDefaults(provider *module.Provider) bool {
+	if !p.takesAnyDefaults(provider) || p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())) != nil {
+		return false
+	}
+	a := provider.Defaults()
+	// A null among the defaults would hide the source's key.
+	hasNulls := p.code.AnyValue(provider.Module, a, func(v *eval.Value) bool { return v.Nullable() || v.HoldsNull() })
+	dynamic := a.Parent.Type == "content"
+	return !hasNulls && !dynamic && !p.settings.SourceWins && p.plan.Unwritable(diag.MissingTags, diag.PositionOf(a)) == nil
+}
+
+// hasNullValue reports whether a resource removes a key with a null, which works in a merge but not on the defaults.
+func hasNullValue(i table.Instance) bool {
+	return slices.ContainsFunc(i.TagSets(), func(set table.TagSet) bool { return set.Written.HoldsNull() })
+}
+
+// sameThroughProvider is sameAsOwnEdits for all that a provider serves. wins says that the source would win over other defaults.
+func (h hoist) sameThroughProvider(provider *module.Provider, holders []*eval.Instance, wins bool) bool {
+	if h.seen[provider] {
+		return true
+	}
+	h.seen[provider] = true
+	for _, in := range eval.Below(holders) {
+		if in.Module.Broken() || h.servesUnknown(in, provider) {
+			return false
+		}
+	}
+	for _, i := range h.code.Served(provider, holders) {
+		leftAlone := i.Skipped || h.plan.Accepts(i) || i.Excluded() || h.code.BelowSkipped(i.In) || i.Hazard() != nil
+		if wins || leftAlone || (!h.reach.Reaches(i) && !h.defaultsGiveSameTags(i)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(table.DefaultsReaders(provider, holders), func(site flow.Site) bool { return !h.sameAsOwnEdits(site) })
+}
+
+// defaultsGiveSameTags reports whether the defaults would give a target what an edit of its own would. That edit, and those
+// at the calls above it, must not be held back, nor bring it keys that a caller adds to the source on the way.
+func (h hoist) defaultsGiveSameTags(i table.Instance) bool {
+	own := h.reach.Source(i.Module, i.Family)
+	if own.Problem != nil || (!own.Among(i.Origins(h.reach.Flow)) && h.targetBlocker(i.Target, own) != nil) {
+		return false
+	}
+	holder := i.In
+	for ; holder.Module != h.source.Module && holder.Parent != nil; holder = holder.Parent {
+		if h.callIsBlocked(holder.Call, i.Family) {
+			return false
+		}
+	}
+	shared := h.SourceAfter(holder, i.Family)
+	for _, set := range i.TagSets() {
+		for _, passed := range h.SourceAfter(i.In, i.Family).Entries {
+			_, isOwn := set.Written.Entry(passed.Key)
+			byDefault, found := set.Defaults.Entry(passed.Key)
+			if !found {
+				byDefault, found = shared.Entry(passed.Key)
+			}
+			if same := found && byDefault.Value.Same(passed.Value); !isOwn && !same {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p *Planner) callIsBlocked(c *module.Call, f catalog.Family) bool {
+	site, s := p.reach.InputSite(c, f), p.reach.Source(c.Module, f)
+	blocked, known := p.blockedCalls[site]
+	if !known {
+		blocked = s.Problem != nil || (!s.Among(p.reach.Flow.Origins(site)) && p.siteBlocker(c.Decl, site, c.Base(), s) != nil)
+		p.blockedCalls[site] = blocked
+	}
+	return blocked
+}
+
+// servesUnknown reports whether a provider serves, in one module instance, a resource or module whose risk cannot be judged.
+func (p *Planner) servesUnknown(in *eval.Instance, provider *module.Provider) bool {
+	for _, r := range in.Module.Resources {
+		if r.Data || p.code.Target(r.Decl) != nil {
+			continue
+		}
+		if _, known := p.code.KindIn(r, in); !known && table.UsesProvider(in, r.ProviderName(), provider) {
+			return true
+		}
+	}
+	unaliased, _, _ := strings.Cut(provider.Name, ".")
+	return slices.ContainsFunc(in.Module.Calls, func(c *module.Call) bool {
+		t := p.code.Target(c.Decl)
+		served := func(name string) bool { return table.UsesProvider(in, c.Passes(name), provider) }
+		return t != nil && (t.Uneditable != nil || t.Skipped) && slices.ContainsFunc(append(c.PassedProviders(), unaliased), served)
+	})
+}

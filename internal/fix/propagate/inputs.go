@@ -1,0 +1,154 @@
+package propagate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// ofInput returns the home of a unit's variable among its Terragrunt files. Its module's code may serve other environments.
+//
+//	inputs = {                        inputs = {
+//	  tags = { Owner = "ops" }   =>     tags = { Owner = "ops", Team = "web" }
+//	}                                 }
+func (f homeFinder) ofInput(in *eval.Instance, o flow.Origin) (homes []home, elsewhere string) {
+	m, variable := in.Module, changedMap{site: flow.NamedSite(in.Module, o.Ref), path: o.Path}
+	input, found := in.Inputs().Entry(o.Ref.Name)
+	value := input.Value
+	for _, step := range o.Path.Steps() {
+		if found {
+			input, found = value.Entry(step)
+			value = input.Value
+		}
+	}
+	switch {
+	case m.Unit.VarsElsewhere:
+		return nil, "Terragrunt passes variables in a way that tagfix cannot read; add the key there"
+	case found && value.Kind != eval.Null:
+		return f.ofLiterals(in, value, variable)
+	case found || o.Path != "" || in.Inputs().Open:
+		return nil, "tagfix cannot tell what Terragrunt's inputs give it; add the key there"
+	}
+	return f.ofNewInput(in, o.Ref.Name, variable)
+}
+
+// ofLiterals chooses, of the literals that a value is made from, the one that serves most units.
+func (f homeFinder) ofLiterals(in *eval.Instance, value *eval.Value, as changedMap) ([]home, string) {
+	var candidates []home
+	for n, literal := range table.InputLiterals(in.Module, value) {
+		if n == 0 || !value.Open { // a later one might override a key that is not known
+			candidates = append(candidates, home{in: in, attr: literal.Attr, expr: literal.Object, input: &input{as: as, value: value}})
+		}
+	}
+	if len(candidates) == 0 {
+		return nil, "Terragrunt works it out, so there is no literal to add to; add the key by hand"
+	}
+	served := func(h home) int { return len(f.code.File(h.attr.File).Modules) }
+	slices.SortStableFunc(candidates, func(a, b home) int { return served(b) - served(a) })
+	return []home{f.firstFit(candidates)}, ""
+}
+
+// firstFit returns the first of some homes that can take all the wanted keys, or else the first, which says why not.
+func (f homeFinder) firstFit(candidates []home) home {
+	for _, h := range candidates {
+		refuses := func(w wanted) bool {
+			return f.plan.Withdrawn(f.onKey(h.module(), h.attr, w.Key)) != nil || f.misplaced(f.source, h, w) != nil
+		}
+		if f.unwritable(h) == nil && !slices.ContainsFunc(f.wantedValues(f.source), refuses) {
+			return h
+		}
+	}
+	return candidates[0]
+}
+
+// ofNewInput sets a variable that no input sets yet: in a file that the unit includes if that suits all who include it, else in its own.
+func (f homeFinder) ofNewInput(in *eval.Instance, name string, as changedMap) ([]home, string) {
+	m, fallback := in.Module, eval.Merge()
+	if v := m.Variable(name); v != nil {
+		fallback = in.Scope().Eval(v.Attr("default")).Tags()
+	}
+	repeated, known := pairsOf(fallback) // an input takes the place of the default
+	if len(fallback.Entries) > 0 && !known {
+		return nil, "an input would drop its default, which tagfix cannot repeat; set it by hand"
+	}
+	var candidates []home
+	for _, c := range m.Unit.Config.Merged() {
+		if c != m.Unit.Config && (len(repeated) > 0 || !f.allTake(c, name)) {
+			continue
+		}
+		h := home{in: in, input: &input{as: as, value: fallback, under: []string{name}, repeated: repeated}}
+		if h.attr = c.Attr("inputs"); h.attr != nil {
+			if h.expr = h.attr.Expr(); len(h.literals()) == 0 {
+				continue
+			}
+			h.expr = h.literals()[len(h.literals())-1]
+		} else {
+			c.EachAttr(func(a *syntax.Attr) { h.attr = cmp.Or(h.attr, a) })
+			h.input.under = []string{"inputs", name}
+		}
+		if h.attr != nil {
+			candidates = append(candidates, h)
+		}
+	}
+	if len(candidates) == 0 {
+		return nil, "its Terragrunt file has no plain inputs to add to; set it by hand"
+	}
+	return []home{f.firstFit(candidates)}, ""
+}
+
+// allTake reports whether each unit that has a file either takes an input for its shared tags, or is known to drop it.
+func (f homeFinder) allTake(c *module.Config, name string) bool {
+	return !slices.ContainsFunc(c.Modules, func(m *module.Module) bool {
+		if m.Unit.Source != "" && m.Unit.Input == "" {
+			return true
+		}
+		s := f.reach.Source(m, f.source.Family)
+		return m.Variable(name) != nil && (s.Problem != nil || s.Input != name)
+	})
+}
+
+// An input is a home in a Terragrunt file.
+type input struct {
+	as    changedMap  // what it is to the unit's code
+	value *eval.Value // of the whole map
+	// under leads to the map from the home's expression, or else from the top of the file, if it is yet to be written.
+	under    []string
+	repeated []splice.Pair
+}
+
+func (h home) inputAddition(pair splice.Pair) (change splice.MapChange) {
+	object, _ := h.expr.(*hclsyntax.ObjectConsExpr)
+	for _, p := range append(slices.Clip(h.input.repeated), pair) {
+		change.Insert = append(change.Insert, splice.Insertion{Object: object, Under: strings.Join(h.input.under, "."), Pair: p})
+	}
+	return change
+}
+
+// misplaced returns why a value must not be written in a home, for what else the home serves or cannot hold, or nil.
+func (p *Planner) misplaced(s *reach.Source, h home, pair wanted) *diag.Blocker {
+	wantsAnother := func(m *module.Module) bool {
+		theirs := p.wantedValues(p.reach.Source(m, s.Family))
+		return m.Unit != nil && !m.Broken() && !slices.ContainsFunc(theirs, func(w wanted) bool { return w.Pair == pair.Pair })
+	}
+	switch file := p.code.File(h.attr.File); {
+	case pair.own && h.module() != s.Module:
+		return diag.NotRewritten.Blocks("it is written in %s, which other modules may share; add the key to this module's tags by hand",
+			h.module().Path)
+	case pair.Expression && (h.input != nil || h.ofVariable()):
+		return diag.NotRewritten.Blocks("a variable can hold no expression; merge it in a local, and name that with --source")
+	case s.Module.Unit != nil && slices.ContainsFunc(file.Modules, wantsAnother):
+		return diag.NotRewritten.Blocks("%s also serves units that are not to get this value; add it to the unit's own inputs by hand", file.Path)
+	}
+	return nil
+}

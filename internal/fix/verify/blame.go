@@ -1,0 +1,120 @@
+package verify
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/fix/edit"
+)
+
+// mostGuilty bounds the work. Once so many of a failure's suspects are withdrawn for one reason, the rest go untried.
+// It does not count the innocent, which a second run no longer has, so that run stops at the same suspect.
+const mostGuilty = 24
+
+// An inquiry is the search for the causes of one failure.
+type inquiry struct {
+	failure
+	waiting []*edit.Proposal // the suspects that are not judged yet, the most valuable first
+	batch   int              // how many of them to try at once
+	guilty  int
+}
+
+func (q *inquiry) nextBatch() []*edit.Proposal { return q.waiting[:min(q.batch, len(q.waiting))] }
+
+// verdicts holds the inquiry in which each suspect was found guilty.
+type verdicts map[*edit.Proposal]*inquiry
+
+// blame withdraws as few proposals as it can, so that none of the failures is left.
+//
+// All suspects are set aside, and let in again, the most valuable first. One that brings a failure back is withdrawn.
+// They come in batches that grow while nothing fails, and suspects of different failures share a comparison.
+func blame(plan *edit.Plan, failures []failure) {
+	var open []*inquiry
+	out := map[*edit.Proposal]bool{}
+	for _, f := range failures {
+		q := &inquiry{failure: f, waiting: slices.SortedFunc(slices.Values(suspects(plan, f)), edit.ByValue), batch: 1}
+		for _, p := range q.waiting {
+			out[p] = true
+		}
+		open = append(open, q)
+	}
+	if !slices.ContainsFunc(open, func(q *inquiry) bool { return len(q.waiting) > 1 }) {
+		for _, q := range open {
+			q.withdrawRest(plan) // a lone suspect needs no trial
+		}
+		return
+	}
+	for len(open) > 0 {
+		tried := nextToTry(open)
+		included := slices.DeleteFunc(plan.Fixes(), func(p *edit.Proposal) bool { return out[p] && !tried[p] })
+		cleared, guilty := judge(open, tried, compare(plan, plan.EditsOf(included)))
+		for p := range cleared {
+			out[p] = false
+		}
+		for p, q := range guilty {
+			plan.Withdraw(p, q.blocker)
+		}
+		for _, q := range open {
+			if q.advance(cleared, guilty); q.guilty >= mostGuilty {
+				q.withdrawRest(plan)
+			}
+		}
+		open = slices.DeleteFunc(open, func(q *inquiry) bool { return len(q.waiting) == 0 })
+	}
+}
+
+// nextToTry returns the suspects that are in the next batch of every inquiry that holds them.
+func nextToTry(open []*inquiry) map[*edit.Proposal]bool {
+	next := map[*edit.Proposal]bool{}
+	for _, q := range open {
+		for _, p := range q.nextBatch() {
+			next[p] = true
+		}
+	}
+	for _, q := range open {
+		for _, later := range q.waiting[len(q.nextBatch()):] {
+			delete(next, later)
+		}
+	}
+	return next
+}
+
+// judge reads the result of a trial. Where several suspects bring a failure back together, they wait for a smaller batch.
+func judge(open []*inquiry, tried map[*edit.Proposal]bool, trial *comparison) (cleared map[*edit.Proposal]bool, guilty verdicts) {
+	cleared, guilty = maps.Clone(tried), verdicts{}
+	for _, q := range open {
+		if !trial.failed(q.id) {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(q.waiting), func(p *edit.Proposal) bool { return !tried[p] })
+		for _, p := range own {
+			delete(cleared, p)
+		}
+		if len(own) == 1 && guilty[own[0]] == nil {
+			guilty[own[0]] = q
+		}
+		q.batch = max(1, len(own)/2)
+	}
+	return cleared, guilty
+}
+
+// advance drops the suspects that have been judged.
+func (q *inquiry) advance(cleared map[*edit.Proposal]bool, guilty verdicts) {
+	if !slices.ContainsFunc(q.nextBatch(), func(p *edit.Proposal) bool { return !cleared[p] }) {
+		q.batch *= 2
+	}
+	q.waiting = slices.DeleteFunc(q.waiting, func(p *edit.Proposal) bool {
+		by := guilty[p]
+		if by != nil && by.blocker.Reason == q.blocker.Reason {
+			q.guilty++
+		}
+		return cleared[p] || by != nil
+	})
+}
+
+func (q *inquiry) withdrawRest(plan *edit.Plan) {
+	for _, p := range q.waiting {
+		plan.Withdraw(p, q.blocker)
+	}
+	q.waiting = nil
+}

@@ -1,0 +1,272 @@
+package rules
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+var DuplicateKey = diag.NewRule("duplicate-key", diag.Error, "A tag would arrive anyway.")
+
+// duplicateKey removes the entries and merge arguments that change no tag, and a literal tags_all.
+// With --dedupe, where local.tags is the provider's defaults:
+//
+//	tags = merge(local.tags, { Name = "a" })    =>    tags = { Name = "a" }
+//
+// Something goes only if the same value is sure to arrive in its place, by every chain of calls.
+var duplicateKey = &Check{
+	Name:     "duplicate key",
+	Rules:    []*diag.Rule{DuplicateKey},
+	Requires: []*Check{tagValues, outdatedValue, forbiddenKey}, // it compares the tags that those leave
+	Run: func(p *Pass) {
+		if !p.Settings.Dedupe || !p.Settings.Enabled(DuplicateKey) {
+			return
+		}
+		for t := range p.targets {
+			if t.IsResource() && t.Wants(DuplicateKey) && t.Kind.Cloud == catalog.AWS {
+				dropTagsAll(p, t, DuplicateKey)
+			}
+		}
+		for _, m := range p.Code.Modules {
+			for _, site := range tagSites(p, m) {
+				if d, isTags := newDeduping(p, site); isTags {
+					d.run()
+				}
+			}
+		}
+	},
+}
+
+// tagSites returns the written arguments and merging locals of a module that may hold tags.
+func tagSites(p *Pass, m *module.Module) (sites []flow.Site) {
+	if m.Broken() || m.Installed {
+		return nil
+	}
+	for _, t := range p.Code.Targets(m) {
+		if t.Kind.Form == catalog.Map && t.Follower == "" {
+			sites = append(sites, t.Site)
+		}
+	}
+	for _, c := range m.Calls {
+		for f := range catalog.Families {
+			if c.Child != nil && !p.Code.SkippedCall(c) && p.Code.TagsBelow(c.Child, f) {
+				sites = append(sites, p.After().InputSite(c, f))
+			}
+		}
+	}
+	for _, provider := range m.Providers {
+		sites = append(sites, flow.DefaultsSite(provider))
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Locals)) {
+		if bytes.HasPrefix(m.Locals[name].Text(), []byte("merge(")) {
+			sites = append(sites, flow.LocalSite(m, name))
+		}
+	}
+	return slices.DeleteFunc(ordered.Distinct(sites), func(site flow.Site) bool { return site.Attr == nil })
+}
+
+// A deduping goes through the parts of one argument, from the one that loses to all others.
+type deduping struct {
+	*Pass
+	site    flow.Site
+	targets []table.Instance
+	// byDefault says that the value is only tags, of targets that would get a key from their provider's defaults instead.
+	byDefault bool
+	views     []*view
+	kept      int
+}
+
+// A view is the argument in one scope, with the maps that lie under the part in hand, the lowest first.
+type view struct {
+	scope eval.Scope
+	under []*eval.Value
+	// planned is what the other edits bring. It may come through the part in hand, so only a literal can give way to it.
+	planned *eval.Value
+}
+
+func newDeduping(p *Pass, site flow.Site) (d *deduping, isTags bool) {
+	d = &deduping{Pass: p, site: site, byDefault: site.Owner.Root != "local" && site.Owner.Root != "provider"}
+	for u := range p.Code.Uses(site, "") {
+		isTags, d.targets = isTags || u.SetsTags(), append(d.targets, u.Targets()...)
+		plainly := u.Kind == table.AsTags && u.Beats == "" && u.Traits&flow.Mapped == 0
+		d.byDefault = d.byDefault && (plainly || u.Kind == table.InPassing || u.Kind == table.InCondition)
+	}
+	if slices.ContainsFunc(d.targets, func(i table.Instance) bool { return !i.Wants(DuplicateKey) }) {
+		return nil, false
+	}
+	d.byDefault = d.byDefault && !slices.ContainsFunc(d.targets, d.needsOwnTags)
+	for _, in := range p.Code.Tree.Instances(site.Module) {
+		below := slices.DeleteFunc(slices.Clone(d.targets), func(i table.Instance) bool { return i.In.Above(site.Module) != in })
+		for _, scope := range in.ScopesOf(site.Attr) {
+			if len(below) == 0 || !d.byDefault {
+				d.views = append(d.views, &view{scope: scope, planned: d.plannedFor(below)})
+				continue
+			}
+			for _, i := range below {
+				defaults := p.afterOperations(p.Planner.DefaultsAfter(i))
+				d.views = append(d.views, &view{scope, []*eval.Value{defaults}, d.plannedFor([]table.Instance{i})})
+			}
+		}
+	}
+	return d, isTags && len(d.views) > 0
+}
+
+// needsOwnTags reports whether a key must not move from a target's own tags to the defaults.
+// The plan shows that as a change, which is enough to replace some types.
+func (d *deduping) needsOwnTags(i table.Instance) bool {
+	unseen := i.Call != nil && i.Remote.Input == ""
+	return i.DefaultsFrom == "" || i.Cloud().Defaults.GiveWay || unseen || i.Replacement() != nil ||
+		i.In.Above(d.site.Module) == nil || table.Published(i.In)
+}
+
+// plannedFor returns what other edits bring to a resource whose own tags the argument is.
+func (d *deduping) plannedFor(targets []table.Instance) *eval.Value {
+	if len(targets) != 1 || targets[0].Site != d.site || table.Published(targets[0].In) {
+		return eval.Merge()
+	}
+	if !d.Gains(targets[0]) || !d.Planner.WillReach(targets[0]) {
+		return eval.Merge()
+	}
+	return d.afterOperations(d.Planner.SourceAfter(targets[0].In, targets[0].Family))
+}
+
+func (d *deduping) run() {
+	for _, part := range syntax.MergedParts(d.site.Attr.Expr()) {
+		object, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr)
+		switch {
+		case isLiteral:
+			d.inLiteral(object)
+		case d.arrivesWhole(part):
+			place := eval.Place{Module: d.site.Module, Attr: d.site.Attr, Offset: part.Range().Start.Byte}
+			d.remove(diag.AtPlace(place).Says(DuplicateKey, "all the tags of this map arrive anyway"),
+				splice.MapChange{Drop: []hclsyntax.Expression{part}})
+			continue
+		}
+		d.kept++
+		for _, v := range d.views {
+			tags := d.afterOperations(v.scope.EvalPart(d.site.Attr, part))
+			if !isLiteral && table.Published(v.scope.Instance) && d.mayComeFromCaller(part) {
+				tags = &eval.Value{}
+			}
+			v.under = append(v.under, tags)
+		}
+	}
+}
+
+func (d *deduping) mayComeFromCaller(part hclsyntax.Expression) bool {
+	o, named := flow.Named(part)
+	return !named || holdsVariable(d.Code.Flow.Expand(d.site.Module, o))
+}
+
+func holdsVariable(origins []flow.Origin) bool {
+	return slices.ContainsFunc(origins, func(o flow.Origin) bool { return o.Ref.Root == "var" })
+}
+
+func (d *deduping) inLiteral(object *hclsyntax.ObjectConsExpr) {
+	for k := range table.LiteralKeys(d.site.Module, d.site.Attr) {
+		key, w := k.Key, d.writtenAt[diag.PositionAt(k.Place)]
+		if k.Object != object || key == "" || (w != nil && w.removed) {
+			continue
+		} else if w != nil {
+			key = w.newKey()
+		}
+		differs := func(v *view) bool {
+			e, found := d.afterOperations(v.scope.EvalPart(d.site.Attr, object)).Entry(key)
+			return !found || !arrives(e, append([]*eval.Value{v.planned}, v.under...))
+		}
+		if !slices.ContainsFunc(d.views, differs) {
+			at := diag.AtPlace(k.Place).OnKey(key).Says(DuplicateKey, "%q arrives anyway, with the same value", key)
+			d.remove(at, splice.MapChange{Remove: []splice.Item{k.Item()}})
+		}
+	}
+}
+
+// arrives reports whether the uppermost of some maps that may have an entry's key is sure to give it the same value.
+func arrives(e eval.Entry, layers []*eval.Value) bool {
+	for _, m := range slices.Backward(layers) {
+		if other, found := m.Entry(e.Key); found {
+			return !other.Maybe && !m.MaybeNull && !other.Value.Nullable() && !e.Value.Nullable() && sameValue(e, other)
+		} else if m.Tags().Open {
+			return false
+		}
+	}
+	return false
+}
+
+// sameValue also takes two values that are not known for the same, if they are written alike in one module.
+func sameValue(a, b eval.Entry) bool {
+	x, xLiteral := table.LiteralKeyAt(a.At)
+	y, yLiteral := table.LiteralKeyAt(b.At)
+	if _, known := a.Value.String(); known || !xLiteral || !yLiteral || a.At.Module != b.At.Module {
+		return known && a.Value.Same(b.Value)
+	}
+	named, isNamed := flow.Named(x.Value())
+	other, _ := flow.Named(y.Value())
+	constant := slices.Contains([]string{"var", "local", "terraform"}, named.Ref.Root) &&
+		!strings.Contains(string(named.Path), string(flow.AnyElement()))
+	return isNamed && constant && named == other && !b.Value.Open
+}
+
+// arrivesWhole judges a part that is no literal.
+func (d *deduping) arrivesWhole(part hclsyntax.Expression) bool {
+	o, named := flow.Named(part)
+	if !named {
+		return false
+	}
+	m, graph := d.site.Module, d.After().Flow
+	inDefaults := func(test func(table.Instance, *module.Provider) bool) bool {
+		return d.byDefault && !slices.ContainsFunc(d.targets, func(i table.Instance) bool {
+			provider, _ := i.In.Provider(i.DefaultsFrom)
+			return provider == nil || provider.Module != m || !test(i, provider)
+		})
+	}
+	isThem := func(_ table.Instance, provider *module.Provider) bool {
+		return d.Planner.DefaultsName(provider).Origin == o
+	}
+	if d.kept == 0 && d.MergedInto(m, d.site.Attr) == "" && inDefaults(isThem) {
+		return true
+	}
+	// A variable may be given other keys than those that are known here, and the source would only be merged in again.
+	origins := graph.Expand(m, o)
+	comesBack := !d.Settings.OperationsOnly && slices.ContainsFunc(d.targets, func(i table.Instance) bool {
+		return d.After().Source(m, i.Family).Among(origins) && !d.After().ReachesByDefault(i)
+	})
+	amongThem := func(_ table.Instance, provider *module.Provider) bool {
+		return flow.Holds(graph.Expand(m, flow.Provider(provider.Name)), o)
+	}
+	if comesBack || (holdsVariable(origins) && !inDefaults(amongThem)) {
+		return false
+	}
+	return !slices.ContainsFunc(d.views, func(v *view) bool {
+		tags := d.afterOperations(v.scope.EvalPart(d.site.Attr, part))
+		stays := func(e eval.Entry) bool { return !arrives(e, v.under) }
+		return tags.Kind != eval.Map || tags.Open || len(tags.Entries) == 0 || slices.ContainsFunc(tags.Entries, stays)
+	})
+}
+
+func (d *deduping) remove(at *diag.Diagnostic, change splice.MapChange) {
+	fix := d.removing(d.site.Module, d.site.Attr, change)
+	for _, i := range d.targets {
+		at.Affecting(i.Affected())
+		fix.After = ordered.Distinct(slices.Concat(fix.After, d.Values(i.Entry()).Proposals[at.Key], d.mergesOnTheWay(i)))
+	}
+	b := d.Refusal(at)
+	if d.ProposeUnless(b, at, fix); b == nil && d.byDefault {
+		for _, i := range d.targets {
+			d.Alter(i)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+)
+
+// keyInUse is the home of the rule that marks what selects by a key which is to change. With --rename-key Backup=backup:
+//
+//	selection_tag {
+//	  key = "Backup"
+//	}
+//
+// Such a place may be in any group, so the driver finds them all with Selectors, and reports those that held something back.
+var keyInUse = &Check{Name: "key in use", Rules: []*diag.Rule{diag.KeyInUse}, Run: func(*Pass) {}}
+
+// A Selection is a selector with the warning that it gets if it holds an operation back.
+type Selection struct {
+	settings.Selector
+	Warning *diag.Diagnostic
+}
+
+// Selectors returns those of a group that no comment has released.
+func Selectors(code *table.Code, table []catalog.Selector) (all []Selection) {
+	for _, m := range code.Modules {
+		if m.Installed || m.Broken() {
+			continue
+		}
+		for _, s := range code.Selectors(m, table) {
+			d, does := diag.AtPlace(s.Place).OnKey(s.Key), "selects by"
+			if s.Ignores {
+				does = "ignores changes to"
+			}
+			d.Says(diag.KeyInUse, "it %s the tag %q, which is to change; see to it, then add # tagfix:ignore key-in-use, "+
+				"or use --disable key-in-use", does, s.Key)
+			if !code.Exempt(d.Position, diag.KeyInUse) {
+				all = append(all, Selection{s.Selector, d})
+			}
+		}
+	}
+	return all
+}
+
+// inUse holds back the operation on a tag that something in the project selects by. whole says that its key goes.
+func (p *Pass) inUse(w *writtenTag, whole bool) *diag.Blocker {
+	if p.Settings.Selectors == nil || !p.Settings.Enabled(diag.KeyInUse) {
+		return nil
+	}
+	var minding []int
+	for n, s := range p.Settings.Selectors() {
+		if w.operations.Minds(s, w.newKey(), whole) {
+			minding = append(minding, n)
+		}
+	}
+	if len(minding) == 0 {
+		return nil
+	}
+	if p.Holding == nil {
+		p.Holding = map[string][]int{}
+	}
+	p.Holding[w.Key] = minding
+	return diag.HeldBack.Blocks("something selects by it; see the key-in-use warnings")
+}

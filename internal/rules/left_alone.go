@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// leftAlone reports the modules that no other check looks at, and that do not fail the run either:
+// those of Terraform 0.11, and those that do not parse and are not the project's to put right.
+//
+//	terraform {
+//	  required_version = "~> 0.11.0"
+//	}
+var leftAlone = &Check{Name: "left alone", Requires: []*Check{missingTags}, Run: checkLeftAlone}
+
+func checkLeftAlone(p *Pass) {
+	for _, m := range p.Code.Modules {
+		if why := cmp.Or(m.ReadOnly, m.Legacy); why != nil && m.Broken() {
+			p.LeaveAlone(leftIn(p, m), why)
+		} else if m.Selected {
+			warnOfLegacyCaller(p, m)
+		}
+	}
+}
+
+// leftIn starts a diagnostic on a module, with what the source does not reach there.
+func leftIn(p *Pass, m *module.Module) *diag.Diagnostic {
+	d := &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m}
+	for _, f := range m.Files {
+		d.Through(f.File)
+		for _, b := range f.Nested("terraform") {
+			if a := b.Attr("required_version"); a != nil {
+				d.Position = diag.PositionOf(a)
+			}
+		}
+	}
+	for _, c := range m.Callers {
+		d.Through(c.Base().File)
+	}
+	for _, t := range p.Code.Targets(m) {
+		for _, i := range t.Instances() {
+			if !t.Skipped && !p.Before().Reaches(i) {
+				d.Affecting(i.Affected())
+			}
+		}
+	}
+	return d
+}
+
+// warnOfLegacyCaller remarks on a module that is edited for its other callers.
+func warnOfLegacyCaller(p *Pass, m *module.Module) {
+	i := slices.IndexFunc(m.Callers, func(c *module.Call) bool { return c.Module.Legacy != nil })
+	edited := func(t *table.Target) bool { return len(p.FixesOf(m.Dir, t.Address())) > 0 }
+	if i >= 0 && slices.ContainsFunc(p.Code.Targets(m), edited) {
+		p.Notice("%s is also called from %s, and Terraform 0.11 cannot read its edits; upgrade that caller, or use --exclude",
+			m.Path, m.Callers[i].Base().File.Path)
+	}
+}

@@ -1,0 +1,221 @@
+package rules
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/formats/require"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+)
+
+// missingIgnore keeps each resource's ignore_changes in step with the keys that policy manages.
+// With --ignore-key Creator:
+//
+//	lifecycle {                         lifecycle {
+//	  ignore_changes = [zones]    =>      ignore_changes = [zones, tags["Creator"]]
+//	}                                   }
+//
+// One edit serves all that is wrong with a list, so this also narrows it, and drops entries for reserved keys.
+var missingIgnore = &Check{
+	Name:     "missing ignore",
+	Rules:    []*diag.Rule{diag.MissingIgnore},
+	Requires: []*Check{providerIgnore, renamedKey, forbiddenKey}, // what a provider ignores needs no entry, nor may what the code sets
+	Run: func(p *Pass) {
+		p.ignoring = map[*table.Target]ignoreAfter{}
+		oneLine := edit.OneLineLifecycles(p.Code.Modules)
+		refusals := map[moduleCloud]*edit.Proposal{}
+		for t := range p.targets {
+			if t.Follower != "" || t.Unwanted || len(t.Instances()) == 0 {
+				continue
+			}
+			l := listEdit{Pass: p, target: t, list: t.IgnoreList(), change: splice.ListChange{Replace: map[int][]string{}}}
+			l.findUncovered()
+			if t.Call != nil || t.Module.Installed || t.Kind.Form != catalog.Map {
+				l.cannotIgnore()
+			} else {
+				l.plan(refusals)
+				l.propose(oneLine(t.Module))
+			}
+			if t.Resource != nil && !t.Module.Installed {
+				p.ignoring[t] = ignoreAfter{l.list, l.adding}
+			}
+		}
+	},
+}
+
+// ignoreAfter is what a resource's ignore_changes will say: what stays of the list, and the keys that are added.
+type ignoreAfter struct {
+	table.IgnoreList
+	added []string
+}
+
+// A listEdit works out the one edit to a target's ignore_changes.
+type listEdit struct {
+	*Pass
+	target         *table.Target
+	list           table.IgnoreList
+	keys, prefixes []string // that policy manages, and its provider does not ignore
+
+	adding  []string
+	change  splice.ListChange
+	reasons []*diag.Diagnostic
+}
+
+func (l *listEdit) findUncovered() {
+	t := l.target
+	for _, k := range l.Settings.IgnoreKeys {
+		key := t.Family.Key(k.Key)
+		uncovered := func(i table.Instance) bool { return !l.providerCovers(i, k) && !l.setByCode(i, k) }
+		switch {
+		case key == "" || !t.Manages(k) || t.Cloud().Reserves(key) || !slices.ContainsFunc(t.Instances(), uncovered):
+		case k.Prefix:
+			l.prefixes = ordered.Distinct(append(l.prefixes, key))
+		default:
+			l.keys = ordered.Distinct(append(l.keys, key))
+		}
+	}
+}
+
+// setByCode reports whether policy is sure to leave a key alone, since it only fills in what the code does not set.
+func (l *listEdit) setByCode(i table.Instance, k settings.IgnoreKey) bool {
+	return k.UnlessSet && !slices.ContainsFunc(i.TagSets(), func(set table.TagSet) bool {
+		q := requirement{i, set, require.Rule{Key: k.Key}}
+		state, e := q.in(l.planned(q))
+		if state != Present {
+			return true
+		}
+		value, known := e.Value.String()
+		return known && value == "" // many policies take that for missing
+	})
+}
+
+func (l *listEdit) because(rule *diag.Rule, format string, args ...any) {
+	l.reasons = append(l.reasons, diag.AtBlockOf(l.target.Decl, l.list.Attr).Says(rule, format, args...))
+}
+
+func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
+	t := l.target
+	if len(l.list.Reserved) > 0 && t.Wants(diag.ReservedKey) {
+		l.change.Remove = slices.Clone(l.list.Reserved)
+		l.because(diag.ReservedKey, "it ignores changes to aws: keys, which the provider never sees")
+	}
+	if l.mayNarrow() {
+		l.narrow()
+		return
+	}
+	if !t.Wants(diag.MissingIgnore) {
+		return
+	}
+	l.keys, l.prefixes = slices.DeleteFunc(l.keys, l.list.Blankets), slices.DeleteFunc(l.prefixes, l.list.Blankets)
+	if !l.Settings.IgnoreAllTags {
+		l.refusePrefixes(refusals)
+	}
+	switch tagless := func(in *eval.Instance) bool { return t.At(in).Tagless() }; {
+	case slices.ContainsFunc(l.Code.Tree.Instances(t.Module), tagless):
+	case l.Settings.IgnoreAllTags:
+		l.ignoreAll()
+	default:
+		l.ignoreKeys()
+	}
+}
+
+func (l *listEdit) ignoreKeys() {
+	if l.adding = l.list.Lacking(l.keys); len(l.adding) == 0 {
+		return
+	}
+	remark := ""
+	for _, key := range l.adding {
+		entry := edit.IgnoreEntry(l.target, key)
+		if n, dotted := l.list.Dotted[key]; dotted {
+			l.change.Replace[n], remark = []string{entry}, " (an entry with a dot before the key ignores nothing)"
+		} else {
+			l.change.Add = append(l.change.Add, entry)
+		}
+	}
+	l.because(diag.MissingIgnore, "plans undo what policy does to %s, for lack of an ignore_changes entry%s", diag.QuoteAll(l.adding), remark)
+}
+
+func (l *listEdit) ignoreAll() {
+	if !slices.ContainsFunc(l.target.Instances(), func(i table.Instance) bool { return !i.LeavesOthersKeys() }) {
+		return
+	}
+	if !l.list.CoversAll() {
+		l.change.Add = []string{edit.IgnoreEntry(l.target, "")}
+	}
+	if !l.list.CoversNamespaced() {
+		l.change.Add = append(l.change.Add, l.target.Kind.NamespacedPath...)
+	}
+	if len(l.change.Add) == 0 {
+		return
+	}
+	l.change.Remove = slices.AppendSeq(slices.AppendSeq(l.change.Remove, maps.Values(l.list.Keys)), maps.Values(l.list.Dotted))
+	l.list.Keys = nil
+	l.because(diag.MissingIgnore, "changes to its %s are not ignored", l.target.Family)
+}
+
+// propose gives each reason the edit that serves them all.
+func (l *listEdit) propose(oneLine bool) {
+	t, a := l.target, l.list.Attr
+	for _, d := range l.reasons {
+		b := l.Unwritable(d.Rule, d.Position)
+		switch {
+		case a != nil && l.list.Tuple == nil:
+			b = diag.NotRewritten.Blocks("its ignore_changes is not a list; put that right")
+		case t.Uneditable != nil && t.Uneditable.Rule == diag.NotRewritten:
+			b = t.Uneditable
+		case b == nil && a != nil:
+			b = l.Unwritable(d.Rule, diag.PositionOf(a))
+		}
+		var fix edit.Fix
+		if b == nil {
+			fix.Edits = edit.ChangeIgnoreList(t, l.list, l.change, oneLine)
+		}
+		l.ProposeUnless(b, d.Affecting(t.Addresses()...), fix)
+	}
+}
+
+type moduleCloud struct {
+	module *module.Module
+	cloud  catalog.Cloud
+}
+
+// refusePrefixes says, once for each module, that a prefix has no entry in ignore_changes.
+func (l *listEdit) refusePrefixes(refusals map[moduleCloud]*edit.Proposal) {
+	t, key := l.target, moduleCloud{l.target.Module, l.target.Kind.Cloud}
+	switch {
+	case len(l.prefixes) == 0 || t.Excluded():
+	case refusals[key] != nil:
+		l.Credit(refusals[key], t.Addresses())
+	default:
+		reason := cmp.Or(t.Cloud().NoPrefixes, "ignore_changes takes whole keys only; list each key")
+		d := diag.At(t.Decl).Says(diag.NotRewritten, "keys that start with %s are not ignored: %s", diag.QuoteAll(l.prefixes), reason)
+		refusals[key] = l.Propose(d.Affecting(t.Addresses()...), edit.Fix{})
+	}
+}
+
+// cannotIgnore says what does work for a target on which ignore_changes cannot name a key.
+func (l *listEdit) cannotIgnore() {
+	t, keys := l.target, slices.Concat(l.keys, l.prefixes)
+	ignoredAlready := l.list.CoversAll() || (t.Module.Installed && len(l.list.Lacking(keys)) == 0)
+	if len(keys) == 0 || ignoredAlready || !t.Wants(diag.MissingIgnore) {
+		return
+	}
+	way := "the module must ignore it itself, or be passed the tag with the value that policy gives it"
+	if t.ProviderCanIgnore() {
+		way = "the provider's ignore_tags can: set ignore_in_provider in .tagfix.hcl, or add it by hand"
+	} else if t.Resource != nil && !t.Module.Installed {
+		way = "set the tag to the value that policy gives it"
+	}
+	for _, i := range t.Instances() {
+		l.Warn(i.Cause().Says(diag.NotRewritten, "ignore_changes cannot cover %s here; %s", diag.QuoteAll(keys), way).Affecting(i.Affected()))
+	}
+}

@@ -1,0 +1,12 @@
+package rules
+
+import "testing"
+
+func TestPartitionUnsupported(t *testing.T) {
+	iso, tagged := provider(`region = "us-iso-east-1"`), queue(`tags = { A = "a" }`)
+	expect(t, partitionUnsupported, &options{}, []example{
+		{in: provider(`region = "eu-west-1"`) + tagged},
+		{in: iso + queue(`tags = {}`)},
+		{in: iso + tagged, want: lines{"partition-unsupported aws_sqs_queue.a: explicit tags on aws_sqs_queue may fail in aws-iso"}},
+	})
+}

@@ -1,0 +1,164 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// providerIgnore has aws providers ignore the prefixes that policy manages, and with
+// ignore_in_provider the whole keys too. It reports under missing-ignore.
+//
+//	provider "aws" {}    =>    provider "aws" {
+//	                             ignore_tags {
+//	                               key_prefixes = ["kubernetes.io/"]
+//	                             }
+//	                           }
+var providerIgnore = &Check{
+	Name:     "provider ignore",
+	Requires: []*Check{missingTags, tagValues}, // a key that they bring must not be ignored
+	Run:      ignoreInProviders,
+}
+
+func ignoreInProviders(p *Pass) {
+	if len(p.Settings.IgnoreKeys) == 0 || !p.Settings.Enabled(diag.MissingIgnore) || p.Settings.IgnoreAllTags {
+		return
+	}
+	var providers []*module.Provider
+	served := map[*module.Provider][]table.Instance{}
+	for _, i := range p.Code.Instances {
+		if provider, _ := i.IgnoringProvider(); provider != nil {
+			providers, served[provider] = append(providers, provider), append(served[provider], i)
+		}
+	}
+	for _, provider := range ordered.Distinct(providers) {
+		var add table.IgnoreTags
+		for _, k := range p.Settings.IgnoreKeys {
+			belongsHere := k.Prefix || (p.Settings.IgnoreInProvider && len(k.Types) == 0)
+			needs := func(i table.Instance) bool { return i.Manages(k) && !p.providerCovers(i, k) }
+			switch {
+			case !belongsHere || catalog.Reserved(k.Key) || !slices.ContainsFunc(served[provider], needs):
+			case refuseSetKey(p, provider, served[provider], k), refuseReadKey(p, provider, k):
+			case k.Prefix:
+				add.Prefixes = ordered.Distinct(append(add.Prefixes, k.Key))
+			default:
+				add.Keys = ordered.Distinct(append(add.Keys, k.Key))
+			}
+		}
+		if len(add.Keys)+len(add.Prefixes) > 0 {
+			extendIgnoreTags(p, provider, add, served[provider])
+		}
+	}
+}
+
+// providerCovers reports whether a key needs no ignore_changes entry, or may need none for all that is known.
+func (p *Pass) providerCovers(i table.Instance, k settings.IgnoreKey) bool {
+	ignored, key := p.IgnoredByProvider(i), i.Family.Key(k.Key)
+	if k.Prefix {
+		ignored.Keys, ignored.MoreKeys = nil, false
+	}
+	if i.LeavesOthersKeys() || ignored.Has(key) || i.ProviderIgnoresNamespaced(key) {
+		return true
+	}
+	if !ignored.MoreKeys && !ignored.MorePrefixes {
+		return false
+	}
+	provider, _ := i.IgnoringProvider()
+	p.Report(diag.At(provider.Decl).OnKey(key).
+		Says(diag.Unknown, "whether its ignore_tags covers %q cannot be known, so nothing is added for it", key))
+	return true
+}
+
+// refuseSetKey warns, and reports true, if a resource sets a key that its provider was to ignore.
+func refuseSetKey(p *Pass, provider *module.Provider, served []table.Instance, k settings.IgnoreKey) bool {
+	for _, i := range served {
+		for _, set := range i.TagSets() {
+			keys := p.Planner.TagsAfter(i, set).Keys()
+			if n := slices.IndexFunc(keys, k.Covers); n >= 0 {
+				p.Warn(diag.At(provider.Decl).OnKey(k.Key).Affecting(i.Affected()).Says(diag.HeldBack,
+					"%q is not added to ignore_tags: %s sets %q, and a key that is both set and ignored there never settles",
+					k.Key, i.FullAddress(), keys[n]))
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// refuseReadKey does the same if the code may read the key from a data source, from which the provider would hide it.
+func refuseReadKey(p *Pass, provider *module.Provider, k settings.IgnoreKey) bool {
+	for _, in := range eval.Below(p.Code.Tree.Instances(provider.Module)) {
+		for _, r := range in.Module.Resources {
+			if !r.Data || !table.UsesProvider(in, r.ProviderName(), provider) {
+				continue
+			}
+			for u := range p.Code.Uses(flow.Site{Module: r.Module, Owner: r.Ref, Name: "tags"}, "") {
+				if u.Kind == table.InPassing || u.Kind == table.AsOutput || (u.Key != "" && !k.Covers(u.Key)) {
+					continue
+				}
+				p.Warn(diag.At(provider.Decl).OnKey(k.Key).Says(diag.HeldBack, "%q is not added to ignore_tags, which would also hide it "+
+					"from %s, whose tags are read %s; get that value another way", k.Key, r.Address(), u.Where()))
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func extendIgnoreTags(p *Pass, provider *module.Provider, add table.IgnoreTags, served []table.Instance) {
+	name := served[0].Cloud().IgnoreBlock
+	d := diag.At(provider.Decl).
+		Says(diag.MissingIgnore, "policy manages %s, but %s does not say so", diag.QuoteAll(slices.Concat(add.Keys, add.Prefixes)), name)
+	for _, i := range served {
+		d.Affecting(i.Affected()).Through(i.Base().File)
+	}
+	holder, edits := provider.Base(), []splice.Edit(nil)
+	if blocks := provider.Nested(name); len(blocks) > 0 {
+		holder = blocks[0]
+		edits = append(extendList(holder, "keys", add.Keys), extendList(holder, "key_prefixes", add.Prefixes)...)
+	} else {
+		edits = splice.AddBlock(holder, name+" {\n  "+ignoreArguments(add)+"\n}")
+	}
+	// Where it cannot be edited, each resource is told instead.
+	if p.Unwritable(diag.MissingIgnore, d.Position, diag.StartOf(holder)) == nil && !provider.Module.Broken() {
+		p.Ignore(d, edit.Fix{Edits: edits}, provider, add)
+	}
+}
+
+func ignoreArguments(add table.IgnoreTags) string {
+	switch {
+	case len(add.Prefixes) == 0:
+		return "keys = " + splice.List(add.Keys)
+	case len(add.Keys) == 0:
+		return "key_prefixes = " + splice.List(add.Prefixes)
+	}
+	return "keys         = " + splice.List(add.Keys) + "\n  key_prefixes = " + splice.List(add.Prefixes)
+}
+
+func extendList(b *syntax.Block, name string, items []string) []splice.Edit {
+	a := b.Attr(name)
+	switch {
+	case len(items) == 0:
+		return nil
+	case a == nil:
+		return splice.AddArgument(b, name, splice.List(items))
+	case syntax.IsNull(a.Expr()):
+		return splice.SetValue(a, splice.List(items))
+	}
+	if tuple, ok := a.Expr().(*hclsyntax.TupleConsExpr); ok {
+		return splice.ChangeList(a.File, tuple, splice.ListChange{Add: splice.QuoteEach(items)})
+	}
+	return splice.Surround(a, "compact(flatten([", ", "+splice.List(items)+"]))") // unlike concat, flatten takes a set too
+}

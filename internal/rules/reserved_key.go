@@ -1,0 +1,189 @@
+package rules
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// reservedKey removes the aws: keys that are set as tags, and leaves those that are read.
+// What they said of the resource's origin stays in a comment.
+//
+//	                                                  # From CloudFormation: logical ID Jobs
+//	resource "aws_sqs_queue" "jobs" {                 resource "aws_sqs_queue" "jobs" {
+//	  tags = {                                          tags = {
+//	    Role                            = "a"    =>       Role = "a"
+//	    "aws:cloudformation:logical-id" = "Jobs"        }
+//	  }                                               }
+//	}
+var reservedKey = &Check{
+	Name:     "reserved key",
+	Rules:    []*diag.Rule{diag.ReservedKey},
+	Requires: []*Check{missingTags, stackOrigins, stackTags, listedTags},
+	Run: func(p *Pass) {
+		if !p.Settings.Enabled(diag.ReservedKey) {
+			return
+		}
+		r := reservedKeys{p, map[diag.Position]bool{}}
+		for _, m := range p.Code.Modules {
+			if !m.Broken() && !m.Installed {
+				r.inModule(m)
+			}
+		}
+		for i, tags := range p.finalTags(diag.ReservedKey) {
+			for _, e := range tags.Entries {
+				if i.Cloud().Reserves(e.Key) && !r.judged[diag.PositionAt(e.At)] && !p.dropped[e.At.Attr] {
+					p.refuse(i, e, i.Cause(e.At).Says(diag.ReservedKey, refusesKey+"; remove it by hand", e.Key))
+				}
+			}
+		}
+	},
+}
+
+const refusesKey = "AWS reserves the key %q, and refuses to set it"
+
+type reservedKeys struct {
+	*Pass
+	judged map[diag.Position]bool // the keys that need no further finding
+}
+
+// mayHoldReserved reports whether text has a string that starts with the prefix. ARNs have it in the middle.
+func mayHoldReserved(text []byte) bool {
+	const quoted = len(`"aws`)
+	for at := 0; ; at++ {
+		colon := bytes.IndexByte(text[at:], ':')
+		if at += colon; colon < 0 {
+			return false
+		}
+		if at >= quoted && text[at-quoted] == '"' && catalog.Reserved(string(text[at-quoted+1:at+1])) {
+			return true
+		}
+	}
+}
+
+func (p reservedKeys) inModule(m *module.Module) {
+	for _, f := range m.Files {
+		if mayHoldReserved(f.Src) {
+			for _, b := range f.Blocks {
+				syntax.EachAttr(b, func(a *syntax.Attr) { p.inArgument(m, a) })
+			}
+		}
+	}
+	for _, f := range m.VarFiles {
+		for _, a := range f.Attrs {
+			if !f.Borrowed {
+				p.inArgument(m, a)
+			}
+		}
+	}
+	for _, r := range m.Resources {
+		p.inSingleTag(r)
+	}
+	for _, t := range p.Code.Targets(m) {
+		if t.Cloud().ReservedPrefix != "" && t.Wants(diag.ReservedKey) {
+			p.inTagBlocks(t)
+			p.copiedFromData(t)
+		}
+	}
+}
+
+func (p reservedKeys) inArgument(m *module.Module, a *syntax.Attr) {
+	// Policy documents are full of such keys, and are not worth parsing.
+	if isDocument := bytes.HasPrefix(a.Text(), []byte("jsonencode(")); isDocument || !mayHoldReserved(a.Text()) || p.dropped[a] {
+		return
+	}
+	for k := range table.LiteralKeys(m, a) {
+		if catalog.Reserved(k.Key) {
+			p.remove(k)
+		}
+	}
+}
+
+func (p reservedKeys) remove(k table.LiteralKey) {
+	uses := p.Code.UsesOfKey(p.After().Flow, k, catalog.AWS)
+	sourceIsUsed := func(m *module.Module) bool { return p.Uses(table.ModuleFamily{Module: m, Family: catalog.Tags}) }
+	if !uses.IsTag && !slices.ContainsFunc(uses.PlannedIn, sourceIsUsed) {
+		return
+	}
+	d := diag.AtPlace(k.Place).OnKey(k.Key).Says(diag.ReservedKey, refusesKey, k.Key)
+	if p.judged[d.Position] = true; !uses.AllWant(diag.ReservedKey) {
+		return
+	}
+	for _, i := range uses.Targets {
+		d.Affecting(i.Affected()).Through(i.Base().File)
+	}
+	b := p.Unwritable(diag.ReservedKey, d.Position)
+	if b == nil && uses.Other != "" {
+		p.Warn(d.Says(diag.ReservedKey, refusesKey+"; the same map is also used %s, so split it by hand", k.Key, uses.Other))
+		return
+	}
+	fix := edit.Remove(k)
+	fix.First = p.originComments(uses.Targets, k.Place)
+	p.ProposeUnless(b, d, fix)
+}
+
+// inTagBlocks removes the static tag blocks that set a reserved key.
+func (p reservedKeys) inTagBlocks(t *table.Target) {
+	if t.Kind.Form != catalog.TagBlocks {
+		return
+	}
+	for _, b := range t.Nested(t.Argument()) {
+		a, key := b.Attr("key"), t.ReservedKeyIn(b)
+		if key == "" {
+			continue
+		}
+		for _, i := range t.Instances() {
+			p.judged[diag.PositionAt(i.In.Scope().Eval(a).At)] = true
+		}
+		place := eval.Place{Module: t.Module, Attr: a, Offset: a.Value.Start}
+		d := diag.AtPlace(place).OnKey(key).Says(diag.ReservedKey, refusesKey, key).Affecting(t.Addresses()...)
+		fix := edit.Fix{Edits: splice.Remove(b.Parent, b.Span), First: p.originComments(t.Instances(), place)}
+		p.ProposeUnless(p.Unwritable(diag.ReservedKey, d.Position), d, fix)
+	}
+}
+
+// inSingleTag reports a resource such as an aws_ec2_tag. Deleting it would destroy the tag, which AWS refuses too.
+func (p reservedKeys) inSingleTag(r *module.Resource) {
+	setter, setsTags := p.Code.TagSetter(r)
+	if !setsTags || p.Code.Unwanted(r.Decl) {
+		return
+	}
+	for _, in := range p.Code.Tree.Instances(r.Module) {
+		for _, e := range setter.Tags(in).Entries {
+			// Transfer Family keeps a server's host name under such keys, and lets this type set them.
+			isSetting := r.Type == "aws_transfer_tag" && strings.HasPrefix(e.Key, "aws:transfer:")
+			if catalog.Reserved(e.Key) && !isSetting {
+				p.Warn(diag.At(r.Decl).OnKey(e.Key).Affecting(p.Code.AddressesOf(r.Decl)...).Says(diag.ReservedKey,
+					refusesKey+`; take that tag out of the code, and if it is in the state, out of that with "state rm"`, e.Key))
+			}
+		}
+	}
+}
+
+// copiedFromData warns of tags that are copied whole from something that CloudFormation may have made.
+// Whether they hold such keys cannot be known, so it is no error.
+func (p reservedKeys) copiedFromData(t *table.Target) {
+	if t.Site.Attr == nil {
+		return
+	}
+	for _, o := range p.After().Flow.Origins(t.Site) {
+		data := t.Module.Resource(o.Ref)
+		fromCloud := data != nil && data.Data && strings.HasPrefix(data.Type, t.Cloud().Type+"_")
+		if fromCloud && o.Path.Last() == "tags" && o.Traits&flow.Filtered == 0 {
+			d := diag.AtAttr(t.Module, t.Site.Attr).Says(diag.ReservedKey, "its tags are copied whole from %s, and may bring aws: keys; "+
+				`filter them: { for k, v in %[1]s.tags : k => v if !startswith(lower(k), "aws:") }`, data.Address())
+			d.Severity = diag.Warning
+			p.Warn(d.Affecting(t.Addresses()...))
+		}
+	}
+}

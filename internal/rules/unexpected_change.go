@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/formats/plancheck"
+	"github.com/tagfix/tagfix/internal/formats/require"
+	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+var UnexpectedChange = diag.NewRule("unexpected-change", diag.Error, "The plan changes more than tags.")
+
+// A Verdict is what a saved plan shows.
+type Verdict struct {
+	TagOnly  int // resources that change in their tags alone
+	Found    []*diag.Diagnostic
+	Harmless []plancheck.Problem
+}
+
+// VerifyPlan reads a saved plan instead of code, and so is not in the suite. It finds each change that is more than tags,
+// each requirement that the planned tags break, and whatever keeps a stack from being deleted.
+func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
+	data, err := s.Read(file)
+	if err != nil {
+		return Verdict{}, err
+	}
+	// A plan does not say which directory it is for.
+	everywhere := slices.DeleteFunc(slices.Clone(s.Require), func(r require.Rule) bool { return r.Within != "" || len(r.Outside) > 0 })
+	result, err := plancheck.Check(file, data, &s.Catalog, everywhere, func(resourceType, address string) bool {
+		return glob.Type(s.Skip, resourceType) || glob.Address(s.Skip, address) || glob.Address(s.Skip, syntax.WithoutIndexes(address))
+	})
+	if err != nil {
+		return Verdict{}, err
+	}
+	var found []*diag.Diagnostic
+	add := func(rule *diag.Rule, p plancheck.Problem) {
+		// No choice of rules lets a destroyed resource pass.
+		if d := (&diag.Diagnostic{InputFile: file, Address: p.Address}); rule == UnexpectedChange || s.Enabled(rule) {
+			found = append(found, d.Says(rule, "%s", p.Message).Affecting(diag.Affected{Entry: ".", Address: p.Address}))
+		}
+	}
+	for _, p := range result.Problems {
+		add(Find(p.Rule), p)
+	}
+	for _, p := range result.Unknown {
+		add(diag.Unknown, p)
+	}
+	found = append(found, UncheckedPolicies(s)...)
+	if s.Stacks.Given() {
+		found = append(found, stackGate(s, file, result.Managed)...)
+	}
+	return Verdict{result.TagOnly, found, result.Harmless}, nil
+}

@@ -1,0 +1,269 @@
+package reach
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Choice is where an entry module already keeps the shared tags of one cloud.
+type Choice struct {
+	Cloud catalog.Cloud
+	// Reference is what a target that lacks them is given. Its Text is empty for defaults that have no name.
+	settings.Reference
+	// Shared are the maps of which a target needs one. Unless they are defaults, there is one that keys are added to, and it comes first.
+	Shared   []flow.Origin
+	Provider *module.Provider // whose defaults they are, if they are
+	Why      string
+}
+
+// ChoiceFor returns the choice for a cloud, or the zero Choice.
+func (s *Source) ChoiceFor(cloud catalog.Cloud) Choice {
+	for _, choice := range s.Choices {
+		if choice.Cloud == cloud || cloud == "" {
+			return choice
+		}
+	}
+	return Choice{}
+}
+
+// follow makes an entry module's choices, and reports whether they give it a source for all its clouds.
+func (c chooser) follow(s *Source) (found bool) {
+	word := c.word(s)
+	if word == "" {
+		return false
+	}
+	clouds := c.usersByCloud(s)
+	for _, users := range clouds {
+		if choice, found := c.choose(s, users, word); found {
+			s.Choices = append(s.Choices, choice)
+		}
+	}
+	named := slices.IndexFunc(s.Choices, func(choice Choice) bool { return choice.Text != "" })
+	switch {
+	case named >= 0:
+		s.Reference = s.Choices[named].Reference
+		s.Generated = !declares(s.Module, s.Reference)
+	case len(s.Choices) > 0 && len(s.Choices) == len(clouds):
+		s.Reference, s.DefaultsOf = settings.Reference{Origin: flow.Defaults(), Text: settings.Defaults}, s.Choices[0].Provider.Name
+	default:
+		return false
+	}
+	return true
+}
+
+// cloudUsers are an entry module's blocks that are, or lead to, targets of one cloud, with what flows into those in its own terms.
+// A call counts once, so that edits in the module that it calls do not change the choice.
+type cloudUsers struct {
+	cloud  catalog.Cloud
+	all    []taggable
+	index  map[*module.Decl]int
+	served map[*module.Provider][]*module.Decl // by aliased provider configuration
+}
+
+func (u *cloudUsers) add(block *module.Decl, origins []flow.Origin, provider *module.Provider) {
+	n, listed := u.index[block]
+	if !listed {
+		n, u.all = len(u.all), append(u.all, taggable{Decl: block})
+		u.index[block] = n
+	}
+	u.all[n].origins = ordered.Distinct(append(u.all[n].origins, origins...))
+	if provider != nil && !slices.Contains(u.served[provider], block) {
+		u.served[provider] = append(u.served[provider], block)
+	}
+}
+
+func (c chooser) usersByCloud(s *Source) []*cloudUsers {
+	var clouds []*cloudUsers
+	top := c.Tree.Instances(s.Module)[0]
+	for i := range c.TargetsIn(chainsBelow(top)) {
+		if i.Family != s.Family || i.Follower != "" {
+			continue
+		}
+		n := slices.IndexFunc(clouds, func(u *cloudUsers) bool { return u.cloud == i.Kind.Cloud || u.cloud == "" || i.Kind.Cloud == "" })
+		if n < 0 {
+			n = len(clouds)
+			clouds = append(clouds, &cloudUsers{index: map[*module.Decl]int{}, served: map[*module.Provider][]*module.Decl{}})
+		}
+		block, origins := i.Decl, evidence(i.Target, i.Origins(c.Flow))
+		for in := i.In; in != top && in.Parent != nil; in = in.Parent {
+			block, origins = in.Call.Decl, c.Flow.Lift(in.Call, origins)
+		}
+		provider, _ := i.In.Provider(i.DefaultsFrom)
+		if provider != nil && !strings.Contains(provider.Name, ".") {
+			provider = nil // only aliased ones are compared
+		}
+		clouds[n].cloud = cmp.Or(clouds[n].cloud, i.Kind.Cloud)
+		clouds[n].add(block, origins, provider)
+	}
+	slices.SortStableFunc(clouds, func(a, b *cloudUsers) int { return len(b.all) - len(a.all) })
+	return clouds
+}
+
+// choose takes the provider's defaults, else the map that the module's tags have, else one that the project's do.
+func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choice, ok bool) {
+	found := c.tally(s, users.all)
+	var widest *candidate
+	if word == settings.Auto {
+		widest = found.widest()
+	}
+	// Defaults on one aliased configuration say less than a map on most resources.
+	if provider := c.withDefaults(s.Module, users); provider != nil {
+		if !strings.Contains(provider.Name, ".") || widest == nil || len(users.served[provider]) >= len(widest.users) {
+			return c.defaultsChoice(users.cloud, provider), true
+		}
+	}
+	choice.Cloud = users.cloud
+	switch label, hasLabel := cloudPosseLabel(s.Module); {
+	case word != settings.Auto:
+	case hasLabel:
+		choice.Reference, choice.Shared, choice.Why = label, []flow.Origin{label.Origin}, "it is the module's Cloud Posse label"
+		if input := settings.Variable("tags"); flow.Holds(c.Flow.Expand(s.Module, label.Origin), input.Origin) {
+			choice.Shared = append(choice.Shared, input.Origin)
+		}
+	case widest != nil:
+		choice.Reference, choice.Shared = found.outermostOver(widest).Reference, []flow.Origin{widest.Origin}
+		choice.Why = fmt.Sprintf("it is in the tags of %d of %d blocks", len(found.outermostOver(widest).users), len(users.all))
+	default:
+		choice.Reference, choice.Why = c.usedElsewhere(s), "the rest of the project uses that name"
+		choice.Shared = []flow.Origin{choice.Origin}
+	}
+	return choice, choice.Text != ""
+}
+
+// withDefaults returns the configuration whose defaults others should have: the unaliased one, else the one that serves most.
+func (c chooser) withDefaults(m *module.Module, users *cloudUsers) (best *module.Provider) {
+	for _, provider := range m.Providers {
+		providerType := m.ProviderType(provider.Name)
+		version, _ := c.Tree.Instances(m)[0].Version(providerType)
+		honoured := catalog.CloudOf(providerType) == users.cloud && catalog.HasDefaults(providerType, version)
+		switch {
+		case !honoured || provider.Defaults() == nil || users.cloud.Provider().Defaults.GiveWay:
+		case provider.Name == users.cloud.Provider().Type:
+			return provider
+		case best == nil || len(users.served[provider]) > len(users.served[best]):
+			best = provider
+		}
+	}
+	return best
+}
+
+func (c chooser) defaultsChoice(cloud catalog.Cloud, provider *module.Provider) Choice {
+	choice := Choice{Cloud: cloud, Provider: provider, Reference: NameOfDefaults(provider), Why: provider.Address() + " has defaults"}
+	for _, sibling := range provider.Module.Providers {
+		if sibling.Defaults() != nil && sibling.Cloud().Cloud == cloud {
+			choice.Shared = append(choice.Shared, namesOf(sibling)...)
+		}
+	}
+	return choice
+}
+
+// namesOf returns the map that a provider's defaults start from, the one that this starts from, and so on.
+func namesOf(provider *module.Provider) (names []flow.Origin) {
+	for a := provider.Defaults(); a != nil && len(names) < maxChain; {
+		base, found := firstNamed(a.Expr())
+		if !found {
+			break
+		}
+		if names, a = append(names, base), nil; base.Ref.Root == "local" && base.Path == "" {
+			a = provider.Module.Locals[base.Ref.Name]
+		}
+	}
+	return names
+}
+
+// maxChain is how many names of one map are followed. It ends cycles.
+const maxChain = 16
+
+// firstNamed returns the map that an expression is another name for, or the first that it merges.
+func firstNamed(e hclsyntax.Expression) (o flow.Origin, found bool) {
+	for _, part := range syntax.MergedParts(e) {
+		if o, found = flow.Named(part); found {
+			break
+		}
+	}
+	return o, found
+}
+
+// NameOfDefaults returns the reference that a provider's defaults consist of, or the zero Reference.
+func NameOfDefaults(provider *module.Provider) (r settings.Reference) {
+	if a := provider.Defaults(); a != nil && a.Parent.Type != "content" {
+		r, _ = spelledIn(a, a.Expr())
+	}
+	return r
+}
+
+// cloudPosseLabel returns the tags of the label that Cloud Posse's context.tf declares.
+func cloudPosseLabel(m *module.Module) (settings.Reference, bool) {
+	r, _ := settings.ParseReference("module.this.tags")
+	call := m.Call(r.Ref.Name)
+	return r, call != nil && flow.TagModule(call) && call.Attr("context") != nil
+}
+
+// usedElsewhere returns the map of the module whose name other modules give most often as tags, or the zero Reference.
+// A name that says nothing of being for all counts only where most blocks have it.
+func (c chooser) usedElsewhere(s *Source) settings.Reference {
+	counts := map[string]int{}
+	for _, other := range c.Group.TagMaps(s.Family.String()) {
+		for text, n := range other.Uses {
+			r, ok := settings.ParseReference(text)
+			if ok && other.Dir != s.Module.Code().Dir && (generality(r, s.Family) >= table.Qualified || 2*n > other.Blocks) {
+				counts[text] += n
+			}
+		}
+	}
+	commonest := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
+	for _, text := range slices.SortedFunc(maps.Keys(counts), commonest) {
+		if r, _ := settings.ParseReference(text); declares(s.Module, r) && c.holdsTags(s.Module, r) && !c.onlyUsedOtherwise(s.Module, r) {
+			return r
+		}
+	}
+	return settings.Reference{}
+}
+
+// onlyUsedOtherwise reports whether a map has uses and none is as tags, as with the labels of Kubernetes objects.
+func (c chooser) onlyUsedOtherwise(m *module.Module, r settings.Reference) bool {
+	uses := slices.Collect(c.Uses(flow.NamedSite(m, r.Ref), r.Path))
+	usedOtherwise := slices.ContainsFunc(uses, func(u table.Use) bool { return u.Kind == table.Otherwise })
+	return usedOtherwise && !slices.ContainsFunc(uses, table.Use.SetsTags)
+}
+
+// siblingsMap returns the value that most of a called module's targets take their tags from, unless that is its input.
+func (c chooser) siblingsMap(s *Source, all []taggable) settings.Reference {
+	if label, found := cloudPosseLabel(s.Module); found {
+		return label
+	}
+	found := c.tally(s, all)
+	if widest := found.widest(); widest != nil {
+		if r := found.outermostOver(widest).Reference; !r.IsVariable() && declares(s.Module, r) {
+			return r
+		}
+	}
+	return settings.Reference{}
+}
+
+// chainsBelow is eval.Below with one instance for all the turns of a call's for_each, since tags flow alike in each.
+func chainsBelow(top *eval.Instance) []*eval.Instance {
+	all, seen := []*eval.Instance{top}, map[*eval.Instance]bool{}
+	for n := 0; n < len(all); n++ {
+		for _, call := range all[n].Module.Calls {
+			if children := all[n].Children(call); len(children) > 0 && !seen[children[0]] {
+				seen[children[0]], all = true, append(all, children[0])
+			}
+		}
+	}
+	return all
+}

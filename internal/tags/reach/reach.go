@@ -1,0 +1,218 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// Reach says what the sources reach, in the code as it stands or as a [Draft] has it.
+type Reach struct {
+	Code *table.Code
+	Flow *flow.Graph
+
+	chooser chooser
+	adopted map[table.ModuleFamily]*Source
+
+	// Answers, until a merge outdates them.
+	instances map[table.Instance]bool
+	origins   map[*table.Target][]flow.Origin
+	above     map[*eval.Instance]lastAnswer
+	callers   map[question]bool
+}
+
+// A lastAnswer says whether the callers of an instance put the source into some origins. Its next target mostly has the same ones.
+type lastAnswer struct {
+	family  catalog.Family
+	origins []flow.Origin
+	reached bool
+}
+
+type question struct {
+	table.ModuleFamily
+	origins string
+}
+
+// New answers for the code as it stands.
+func New(code *table.Code) *Reach {
+	return newReach(chooser{code, code.Settings.Sources, map[table.ModuleFamily]*Source{}}, code.Flow)
+}
+
+// Auto answers for the code as it stands, with auto for the source.
+func (r *Reach) Auto() *Reach {
+	if slices.ContainsFunc(r.chooser.preferred[catalog.Tags], func(r settings.Reference) bool { return r.Text == settings.Auto }) {
+		return r
+	}
+	r = New(r.Code)
+	for f := range catalog.Families {
+		r.chooser.preferred[f] = []settings.Reference{{Text: settings.Auto}, settings.Variable(f.String())}
+	}
+	return r
+}
+
+func newReach(c chooser, g *flow.Graph) *Reach {
+	return &Reach{
+		Code: c.Code, Flow: g, chooser: c, adopted: map[table.ModuleFamily]*Source{},
+		instances: map[table.Instance]bool{}, origins: map[*table.Target][]flow.Origin{}, above: map[*eval.Instance]lastAnswer{},
+		callers: map[question]bool{},
+	}
+}
+
+// A Draft answers for the code as it will be. Only its holder can change it.
+type Draft struct{ *Reach }
+
+// Draft starts a draft from the code as it stands.
+func (r *Reach) Draft() Draft { return Draft{newReach(r.chooser, r.Code.Flow.Draft())} }
+
+// Merge records that a source will be merged in at a site.
+func (d Draft) Merge(site flow.Site, s *Source) {
+	if outdated := d.Flow.Merge(site, s.Origin); outdated {
+		d.callers = map[question]bool{}
+	}
+	if len(d.instances)+len(d.above) > 0 {
+		d.instances, d.origins, d.above = map[table.Instance]bool{}, map[*table.Target][]flow.Origin{}, map[*eval.Instance]lastAnswer{}
+	}
+}
+
+// AdoptWrapper returns the source that a module's edits use from now on:
+// its wrapper, if the input flows into that, or every caller's source does by another way.
+func (d Draft) AdoptWrapper(s *Source) *Source {
+	byAnotherWay := s.Follows && s.Wrapper.Text != "" && d.Everywhere(s.Module, s.Family, d.Flow.Expand(s.Module, s.Wrapper.Origin))
+	if s.wrapped(d.Flow) || byAnotherWay {
+		wrapped := *s
+		wrapped.Reference, wrapped.Missing = s.Wrapper, s.Missing && s.wrapped(d.Flow)
+		d.adopted[s.ModuleFamily] = &wrapped
+		clear(d.above)
+	}
+	return d.Source(s.Module, s.Family)
+}
+
+// Source returns a module's source.
+func (r *Reach) Source(m *module.Module, f catalog.Family) *Source {
+	if s := r.adopted[table.ModuleFamily{Module: m, Family: f}]; s != nil {
+		return s
+	}
+	return r.chooser.source(m, f)
+}
+
+// InputSite returns the argument of a call that is its module's tags input.
+func (r *Reach) InputSite(c *module.Call, f catalog.Family) flow.Site {
+	return flow.ArgumentSite(c.Decl, r.Source(c.Child, f).Input)
+}
+
+// ServesBoth reports whether one value is a module's source of both tags and labels.
+func (r *Reach) ServesBoth(m *module.Module) bool {
+	hasBoth := r.Code.TagsBelow(m, catalog.Tags) && r.Code.TagsBelow(m, catalog.Labels)
+	return hasBoth && r.Source(m, catalog.Tags).Reference == r.Source(m, catalog.Labels).Reference
+}
+
+// Everywhere reports whether origins in m hold the source along every chain of calls that leads to m.
+func (r *Reach) Everywhere(m *module.Module, f catalog.Family, origins []flow.Origin) bool {
+	if m.Entry() {
+		s := r.Source(m, f)
+		if holds := s.usableAmong(origins); !holds || s.Input == "" {
+			return holds
+		}
+	}
+	q := question{table.ModuleFamily{Module: m, Family: f}, Fingerprint(origins)}
+	answer, known := r.callers[q]
+	if !known {
+		answer = !slices.ContainsFunc(m.Callers, func(c *module.Call) bool {
+			return !r.Code.SkippedCall(c) && !r.Everywhere(c.Module, f, r.Flow.Lift(c, origins))
+		})
+		r.callers[q] = answer
+	}
+	return answer
+}
+
+// Fingerprint names the origins that mean something to a caller.
+func Fingerprint(origins []flow.Origin) string {
+	var names []string
+	for _, o := range origins {
+		if o.Ref.Root == "var" || o.Ref.Root == "provider" || o.Ref == flow.Defaults().Ref {
+			names = append(names, o.Ref.Root+"."+o.Ref.Name+string(o.Path))
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), " ")
+}
+
+// Reaches reports whether the source reaches a target along one chain of calls.
+func (r *Reach) Reaches(i table.Instance) bool {
+	reached, known := r.instances[i]
+	if !known {
+		origins, known := r.origins[i.Target]
+		if !known {
+			origins = i.Origins(r.Flow)
+			r.origins[i.Target] = origins
+		}
+		reached = r.through(i, origins)
+		r.instances[i] = reached
+	}
+	return reached
+}
+
+// ReachesByDefault is Reaches by way of the provider's defaults alone.
+func (r *Reach) ReachesByDefault(i table.Instance) bool {
+	return r.through(i, i.DefaultOrigins(r.Flow))
+}
+
+func (r *Reach) through(i table.Instance, origins []flow.Origin) bool {
+	return r.holdsSource(i.In, i.Family, origins)
+}
+
+func (r *Reach) holdsSource(in *eval.Instance, f catalog.Family, origins []flow.Origin) bool {
+	// An entry module has a parent where an example calls it.
+	if in.Module.Entry() {
+		if s := r.Source(in.Module, f); in.Parent == nil || s.Input == "" {
+			return s.usableAmong(origins)
+		}
+	}
+	if last, asked := r.above[in]; asked && last.family == f && slices.Equal(last.origins, origins) {
+		return last.reached
+	}
+	reached := r.holdsSource(in.Parent, f, r.Flow.Lift(in.Call, origins))
+	r.above[in] = lastAnswer{f, origins, reached}
+	return reached
+}
+
+// AtEntry restates origins in a module instance in terms of its entry module.
+func (r *Reach) AtEntry(in *eval.Instance, origins []flow.Origin) []flow.Origin {
+	for ; in.Parent != nil; in = in.Parent {
+		origins = r.Flow.Lift(in.Call, origins)
+	}
+	return origins
+}
+
+// Route returns the named values that lie between the source and a target that it reaches, starting at the source.
+func (r *Reach) Route(i table.Instance) []string {
+	if !r.Reaches(i) {
+		return nil
+	}
+	// Its own tags are the more direct way, if they have the source as well as its provider's defaults do.
+	origins := i.OwnOrigins(r.Flow)
+	if !r.through(i, origins) {
+		origins = i.Origins(r.Flow)
+	}
+	var route []string
+	source := r.Source(i.In.Entry(), i.Family)
+	for in := i.In; in != nil; in = in.Parent {
+		for _, o := range origins {
+			if o.Ref != flow.Defaults().Ref && source.usableAmong(r.AtEntry(in, r.Flow.Expand(in.Module, o))) {
+				route = append(route, in.Address+o.Ref.Root+"."+o.Ref.Name)
+			}
+		}
+		if in.Parent != nil {
+			origins = r.Flow.Lift(in.Call, origins)
+		}
+	}
+	slices.Reverse(route)
+	return ordered.Distinct(route)
+}

@@ -1,0 +1,95 @@
+package reach
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
+)
+
+// load prefers local.shared to var.tags.
+func load(t *testing.T, archive string) *Reach {
+	t.Helper()
+	s := &settings.Settings{}
+	if err := s.SetSources([]string{"local.shared"}, nil); err != nil {
+		t.Fatal(err)
+	}
+	return New(table.New(s, loadtest.Group(t, archive+"\n"), ""))
+}
+
+// calling starts an archive whose root passes an argument to the module in the text that follows.
+func calling(argument string) string {
+	return "variable \"tags\" {}\nmodule \"m\" {\n source = \"./m\"\n" + argument + "\n}\n-- m/main.tf --\n"
+}
+
+func TestSource(t *testing.T) {
+	for archive, want := range map[string]string{
+		`resource "aws_vpc" "a" {}`:                          "var.tags input=tags missing",
+		`variable "tags" { type = list(string) }`:            "var.tags input=tags source-conflict",
+		`variable "tags" { type = object({ A = string }) }`:  "var.tags input=",
+		"variable \"base\" {}\nlocals { shared = var.base }": "local.shared input=base",
+		calling("") + `variable "extra_tags" {}
+			variable "common_tags" {}
+			resource "aws_vpc" "a" { tags = merge(var.common_tags, var.extra_tags) }
+			resource "aws_vpc" "b" { tags = var.extra_tags }`: "var.common_tags input=common_tags",
+		calling("") + `variable "bucket_tags" {}
+			resource "aws_s3_bucket" "a" { tags = var.bucket_tags }
+			resource "aws_vpc" "b" {}`: "var.tags input=tags missing",
+		calling("") + `variable "tags" {}
+			locals { shared = merge(var.tags, { A = "a" }) }
+			resource "aws_vpc" "a" { tags = local.shared }`: "local.shared input=tags",
+		calling("") + `variable "tags" { type = map(string) }
+			data "aws_vpc" "a" { tags = var.tags }`: "var.tags input=tags held-back",
+	} {
+		r := load(t, archive)
+		s := r.Source(r.Code.Modules[len(r.Code.Modules)-1], catalog.Tags)
+		got := s.Text + " input=" + s.Input
+		if s.Missing {
+			got += " missing"
+		}
+		if s.Problem != nil {
+			got += " " + s.Problem.Rule.Name
+		}
+		if got != want {
+			t.Errorf("%s\ngot %s, want %s", archive, got, want)
+		}
+	}
+}
+
+func TestRoute(t *testing.T) {
+	const tagged = "variable \"tags\" {}\n" + `resource "aws_vpc" "a" { tags = var.tags }`
+	for archive, want := range map[string]string{
+		tagged:                              "var.tags",
+		calling("tags = var.tags") + tagged: "var.tags module.m.var.tags",
+		calling("tags = {}") + tagged:       "",
+		`variable "tags" {}
+		 provider "aws" {
+		   default_tags { tags = var.tags }
+		 }
+		 resource "aws_vpc" "a" {}`: "var.tags provider.aws",
+	} {
+		r := load(t, archive)
+		i := r.Code.Instances[0]
+		if got := strings.Join(r.Route(i), " "); got != want || r.Everywhere(i.Module, i.Family, i.Origins(r.Flow)) != (want != "") {
+			t.Errorf("%s\ngot %q, want %q, and Everywhere to agree", archive, got, want)
+		}
+	}
+}
+
+func TestDraftLeavesTheCodeAsItStands(t *testing.T) {
+	before := load(t, calling("")+"variable \"tags\" {}\n"+`resource "aws_vpc" "a" {}`)
+	after, root, i := before.Draft(), before.Code.Modules[0], before.Code.Instances[0]
+	show := func() string { return fmt.Sprint(before.Reaches(i), after.Reaches(i)) }
+	after.Merge(i.Site, after.Source(i.Module, catalog.Tags))
+	if got := show(); got != "false false" {
+		t.Errorf("with the resource alone edited: got %s", got)
+	}
+	after.Merge(after.InputSite(root.Calls[0], catalog.Tags), after.Source(root, catalog.Tags))
+	if got := show(); got != "false true" {
+		t.Errorf("with the call edited too: got %s", got)
+	}
+}

@@ -1,0 +1,205 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+)
+
+// Operations change the tags that are written. They apply in the order of these fields.
+type Operations struct {
+	Rename  map[string]string            // the new key, by the old one
+	Set     map[string]string            // the value, by key
+	Replace map[string]map[string]string // the new value, by key and old value
+	Remove  []string                     // globs of keys
+}
+
+// Any reports whether there is an operation.
+func (o Operations) Any() bool { return len(o.Rename)+len(o.Set)+len(o.Replace)+len(o.Remove) > 0 }
+
+// Renamed returns the name that a key is to have.
+func (o Operations) Renamed(key string) string { return cmp.Or(o.Rename[key], key) }
+
+// OldNames returns the keys that are renamed to one.
+func (o Operations) OldNames(key string) (old []string) {
+	for from, to := range o.Rename {
+		if to == key {
+			old = append(old, from)
+		}
+	}
+	return old
+}
+
+// Removes reports whether a key is to go, under the name that it has or is to have.
+func (o Operations) Removes(key string) bool { return glob.Address(o.Remove, o.Renamed(key)) }
+
+// Revalues reports whether some value of a key is to change.
+func (o Operations) Revalues(key string) bool {
+	_, set := o.Set[key]
+	return set || len(o.Replace[key]) > 0
+}
+
+// NewValue returns the value that a key is to have in the place of one.
+func (o Operations) NewValue(key, value string) string {
+	if set, found := o.Set[key]; found {
+		return set
+	}
+	if replaced, found := o.Replace[key][value]; found {
+		return replaced
+	}
+	return value
+}
+
+// Concerns reports whether an operation may change a tag of this key.
+func (o Operations) Concerns(key string) bool {
+	return o.Renamed(key) != key || o.Revalues(key) || o.Removes(key)
+}
+
+// SetOperations takes those of the operations whose rules are on, for tags and as labels spell them.
+// A chain of renames, or of replacements, leads straight to its end, so that a second run has nothing to do.
+func (s *Settings) SetOperations(o Operations) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	var on Operations
+	var circle string
+	if on.Rename, circle = toChainEnds(o.Rename); circle != "" {
+		return fmt.Errorf("the renames lead from %q back to it; rename one key to a new name, and finish in a second run", circle)
+	}
+	on.Set, on.Replace, on.Remove = o.Set, map[string]map[string]string{}, o.Remove
+	for _, key := range slices.Sorted(maps.Keys(o.Replace)) {
+		if on.Replace[key], circle = toChainEnds(o.Replace[key]); circle != "" {
+			return fmt.Errorf("the replacements for %q lead from %q back to it; drop one", key, circle)
+		}
+	}
+	if !s.Enabled(diag.RenamedKey) {
+		on.Rename = nil
+	}
+	if !s.Enabled(diag.OutdatedValue) {
+		on.Set, on.Replace = nil, nil
+	}
+	if !s.Enabled(diag.ForbiddenKey) {
+		on.Remove = nil
+	}
+	s.Operations = [catalog.Families]Operations{on, on.asLabels()}
+	return nil
+}
+
+func toChainEnds(next map[string]string) (ends map[string]string, circle string) {
+	ends = map[string]string{}
+	for _, start := range slices.Sorted(maps.Keys(next)) {
+		end, more := start, true
+		for steps := 0; more; steps++ {
+			if steps > len(next) {
+				return nil, end
+			}
+			end = next[end]
+			_, more = next[end]
+		}
+		ends[start] = end
+	}
+	return ends, ""
+}
+
+func (o Operations) check() error {
+	revalued := slices.Sorted(maps.Keys(o.Set))
+	revalued = append(revalued, slices.Sorted(maps.Keys(o.Replace))...)
+	named := slices.Concat(slices.Collect(maps.Keys(o.Rename)), slices.Collect(maps.Values(o.Rename)), revalued, o.Remove)
+	if slices.ContainsFunc(named, func(key string) bool { return strings.TrimSpace(key) == "" }) {
+		return errors.New("a key to rename, change or remove is blank; fill it in")
+	}
+	for _, old := range slices.Sorted(maps.Keys(o.Rename)) {
+		if catalog.Reserved(o.Rename[old]) {
+			return fmt.Errorf("%q cannot be renamed to %q, since AWS reserves the prefix aws:; choose another", old, o.Rename[old])
+		}
+	}
+	for _, key := range revalued {
+		if _, set := o.Set[key]; set && len(o.Replace[key]) > 0 {
+			return fmt.Errorf("%q has both a value to set and values to replace; keep one", key)
+		}
+		if err := o.keeps(key, "given a value"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keeps refuses a key that something else asks for, if it is renamed or removed.
+func (o Operations) keeps(key, asked string) error {
+	switch {
+	case o.Removes(key):
+		return fmt.Errorf("%q is both %s and removed; keep one", key, asked)
+	case o.Renamed(key) != key:
+		return fmt.Errorf("%q is both %s and renamed; use its new name, %q", key, asked, o.Renamed(key))
+	}
+	return nil
+}
+
+// asLabels makes the new keys and values legal labels. An old one matches as it is given, and in its legal form.
+func (o Operations) asLabels() Operations {
+	f := catalog.Labels
+	labels := Operations{Rename: map[string]string{}, Set: map[string]string{}, Replace: map[string]map[string]string{}}
+	for from, to := range o.Rename {
+		for _, old := range []string{from, f.Key(from)} {
+			if f.Key(to) != "" && f.Key(to) != old {
+				labels.Rename[old] = f.Key(to)
+			}
+		}
+	}
+	for key, value := range o.Set {
+		labels.Set[f.Key(key)] = f.Value(value)
+	}
+	for key, values := range o.Replace {
+		labels.Replace[f.Key(key)] = map[string]string{}
+		for from, to := range values {
+			labels.Replace[f.Key(key)][from], labels.Replace[f.Key(key)][f.Value(from)] = f.Value(to), f.Value(to)
+		}
+	}
+	for _, pattern := range o.Remove {
+		labels.Remove = append(labels.Remove, pattern, strings.ToLower(pattern))
+	}
+	return labels
+}
+
+// checkOperations refuses those that undo what the other settings ask for.
+func (s *Settings) checkOperations() error {
+	o := s.Operations[catalog.Tags]
+	for _, rule := range s.Require {
+		if err := o.keeps(rule.Key, "required"); err != nil && !rule.Optional {
+			return err
+		}
+	}
+	for _, v := range s.allValues() {
+		if err := o.keeps(v.Key, "added"); err != nil {
+			return err
+		}
+		if _, set := o.Set[v.Key]; (v.Expression && set) || (!v.Expression && o.NewValue(v.Key, v.Text) != v.Text) {
+			return fmt.Errorf("%q is added with one value and changed to another; make the two agree", v.Key)
+		}
+	}
+	return nil
+}
+
+// A Selector is a place where the cloud or Terraform picks something by one of its tags.
+type Selector struct {
+	Key    string
+	Prefix bool     // it stands for all keys that start so
+	Values []string // that it looks for; none if the key is enough
+	// AnyValue says that any new value may matter: not all Values are known, or changes to the tag are ignored.
+	AnyValue bool
+}
+
+// Minds reports whether the operations on a key may change what a selector picks. whole says that the key is renamed or removed.
+func (o Operations) Minds(s Selector, key string, whole bool) bool {
+	alreadyNew := whole && s.Key != key && s.Key == o.Renamed(key)
+	named := (s.Prefix && strings.HasPrefix(key, s.Key)) || (strings.EqualFold(s.Key, key) && !alreadyNew)
+	changes := func(value string) bool { return o.NewValue(key, value) != value }
+	return named && (whole || s.AnyValue || slices.ContainsFunc(s.Values, changes))
+}

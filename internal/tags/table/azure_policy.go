@@ -1,0 +1,89 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/formats/azpolicy"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// AzurePolicies reads the Azure policies that a module defines or assigns. first is nil if there are none.
+func (c *Code) AzurePolicies(m *module.Module) (keys azpolicy.Keys, first *module.Resource) {
+	var set azpolicy.Set
+	for _, r := range m.Resources {
+		if r.Data || !strings.HasPrefix(r.Type, "azurerm_") || !strings.Contains(r.Type, "_policy_") {
+			continue
+		}
+		for _, in := range c.Tree.Instances(m) {
+			for _, scope := range in.Scope().Repeat(r.Attr("for_each"), "each") {
+				if addPolicy(&set, r, scope) && first == nil {
+					first = r
+				}
+			}
+		}
+	}
+	return set.Keys(), first
+}
+
+// KeysToIgnore returns those that policies set, less any that they only fill in and that the code sets somewhere.
+func (c *Code) KeysToIgnore(keys azpolicy.Keys) (names []string) {
+	for _, m := range keys.Managed {
+		hasKey := func(set TagSet) bool {
+			return slices.ContainsFunc(set.Final.Keys(), func(key string) bool { return strings.EqualFold(key, m.Key) })
+		}
+		sets := func(i Instance) bool {
+			return i.Kind.Cloud == catalog.Azure && slices.ContainsFunc(i.TagSets(), hasKey)
+		}
+		if !m.Fills || !slices.ContainsFunc(c.Instances, sets) {
+			names = append(names, m.Key)
+		}
+	}
+	return ordered.Distinct(names)
+}
+
+func addPolicy(set *azpolicy.Set, r *module.Resource, scope eval.Scope) (added bool) {
+	parameters := scope.JSON(r.Attr("parameters"))
+	switch {
+	case r.Type == "azurerm_policy_definition":
+		mode, _ := scope.Eval(r.Attr("mode")).String()
+		set.Define(r.Address(), mode, scope.JSON(r.Attr("policy_rule")), parameters)
+	case strings.HasSuffix(r.Type, "policy_set_definition"):
+		var members []azpolicy.Member
+		for _, b := range r.Nested("policy_definition_reference") {
+			for _, turn := range scope.Turns(b) {
+				id, values := syntax.Content(b).Attr("policy_definition_id"), syntax.Content(b).Attr("parameter_values")
+				members = append(members, azpolicy.Member{DefinitionID: policyID(turn, id), Values: turn.JSON(values)})
+			}
+		}
+		set.DefineInitiative(r.Address(), parameters, members)
+	case strings.HasSuffix(r.Type, "policy_assignment"):
+		if enforced, known := scope.Eval(r.Attr("enforce")).Bool(); known && !enforced {
+			return false
+		}
+		set.Assign(r.Address(), policyID(scope, r.Attr("policy_definition_id")), parameters)
+	default:
+		return false
+	}
+	return true
+}
+
+// policyID returns a definition's Azure ID, or the address of the resource that defines it.
+func policyID(scope eval.Scope, a *syntax.Attr) string {
+	if id, known := scope.Eval(a).String(); known || a == nil {
+		return id
+	}
+	switch r, _ := scope.Module.NamedAttribute(a.Expr()); {
+	case r != nil && !r.Data:
+		return r.Address()
+	case r != nil:
+		if name, known := scope.Eval(r.Attr("name")).String(); known {
+			return "/providers/Microsoft.Authorization/policyDefinitions/" + name
+		}
+	}
+	return string(a.Text())
+}

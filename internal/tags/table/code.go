@@ -1,0 +1,265 @@
+// Package table holds the facts about one group of modules as its code stands: what takes tags,
+// which tags it has, what a change to them would do, and what is to be left alone.
+// No answer depends on a planned edit.
+package table
+
+import (
+	"iter"
+	"path"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// Code is the facts about one group. It is not safe for concurrent use.
+type Code struct {
+	Settings *settings.Settings
+	Group    *module.Group
+	Modules  []*module.Module // callers first
+	Flow     *flow.Graph
+	Tree     *eval.Tree
+	// Instances holds every target that --skip does not name, once for each chain of calls that is not skipped.
+	Instances []Instance
+	// Notes say what could not be known of the targets.
+	Notes []*diag.Diagnostic
+	// Unchecked are the resources of types that the catalog lacks, less those that are to be left alone.
+	Unchecked []*module.Resource
+
+	hasEnvironmentDefaults bool
+
+	byDir    map[string]*module.Module
+	targets  map[*module.Module][]*Target
+	targetOf map[*module.Decl]*Target
+	triggers map[*module.Decl]*module.Resource // by the resource that their replace_triggered_by names
+
+	// Answers that are worked out once.
+	tagSets      map[Instance][]TagSet
+	lastMerged   TagSet
+	lastKind     kindAnswer
+	rejected     map[factText]bool
+	belowSkipped map[*eval.Instance]bool
+	shapes       map[shapeQuestion]string
+	clouds       map[*module.Module][]catalog.Cloud
+	tagsBelow    map[ModuleFamily]bool
+	subtrees     map[*module.Call]subtree
+	impure       map[eval.Place]bool
+	secrets      map[*syntax.File][]*syntax.Attr
+}
+
+// A ModuleFamily is a module's tags, or its labels.
+type ModuleFamily struct {
+	Module *module.Module
+	Family catalog.Family
+}
+
+// New finds the targets of a loaded group.
+func New(s *settings.Settings, group *module.Group, root string) *Code {
+	return newCode(s, group, eval.NewTree(group.Modules, root, s.Environ), flow.New())
+}
+
+func newCode(s *settings.Settings, group *module.Group, tree *eval.Tree, graph *flow.Graph) *Code {
+	c := &Code{
+		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: tree,
+		byDir:   map[string]*module.Module{},
+		targets: map[*module.Module][]*Target{}, targetOf: map[*module.Decl]*Target{}, triggers: map[*module.Decl]*module.Resource{},
+		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
+		clouds: map[*module.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*module.Call]subtree{},
+		impure: map[eval.Place]bool{}, rejected: map[factText]bool{},
+	}
+	c.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
+		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0
+	})
+	for _, m := range c.Modules {
+		c.byDir[m.Dir] = m
+		c.findTargets(m)
+		c.findTriggers(m)
+		c.findCoOwners(m)
+		for _, t := range c.targets[m] {
+			if !m.Broken() && !named(s.Skip, t.Decl) {
+				c.Instances = append(c.Instances, t.Instances()...)
+			}
+		}
+	}
+	return c
+}
+
+// Reload returns the facts about an edited copy of the group.
+func (c *Code) Reload(edited *module.Group, untouched eval.Untouched) *Code {
+	return newCode(c.Settings, edited, c.Tree.Edited(edited.Modules, untouched), c.Flow.Edited())
+}
+
+// Module returns the module in a directory.
+func (c *Code) Module(dir string) *module.Module { return c.byDir[dir] }
+
+// File returns what the loader knows of a parsed file.
+func (c *Code) File(f *syntax.File) *module.File { return c.Group.File(f) }
+
+// Targets returns a module's targets.
+func (c *Code) Targets(m *module.Module) []*Target { return c.targets[m] }
+
+// Target returns a block's own target, or nil.
+func (c *Code) Target(d *module.Decl) *Target { return c.targetOf[d] }
+
+// TargetsOf returns a block's own target, then its followers.
+func (c *Code) TargetsOf(d *module.Decl) []*Target {
+	if t := c.targetOf[d]; t != nil {
+		return append([]*Target{t}, t.followers...)
+	}
+	return nil
+}
+
+// TagsBelow reports whether a module, or one that it calls, has a target of the family.
+func (c *Code) TagsBelow(m *module.Module, f catalog.Family) bool {
+	key := ModuleFamily{m, f}
+	has, known := c.tagsBelow[key]
+	if !known {
+		has = slices.ContainsFunc(c.targets[m], func(t *Target) bool { return t.Family == f }) ||
+			slices.ContainsFunc(m.Calls, func(call *module.Call) bool { return call.Child != nil && c.TagsBelow(call.Child, f) })
+		c.tagsBelow[key] = has
+	}
+	return has
+}
+
+// Addresses returns the full addresses of something whose address in m is local.
+func (c *Code) Addresses(m *module.Module, local string) []diag.Affected {
+	all := make([]diag.Affected, 0, len(c.Tree.Instances(m)))
+	for _, in := range c.Tree.Instances(m) {
+		all = append(all, diag.Affected{Entry: in.Entry().Name, Address: in.Address + local})
+	}
+	return ordered.Distinct(all)
+}
+
+// AddressesOf returns a block's full addresses.
+func (c *Code) AddressesOf(d *module.Decl) []diag.Affected {
+	return c.Addresses(d.Module, d.Address())
+}
+
+// Locate returns where users see a diagnostic on code: the file, the offset in it, and the module's directory in the project.
+func (c *Code) Locate(d *diag.Diagnostic) (file *syntax.File, offset int, module string) {
+	file, offset = c.File(d.File).Shown(d.Offset)
+	if d.Module.Unit != nil && path.Dir(file.Path) != d.Module.Code().Path { // the same whichever unit reports it
+		return file, offset, c.File(file).DirName()
+	}
+	return file, offset, d.Module.Code().Name
+}
+
+// Sample evaluates an argument in one instance of its module, for what is the same in all.
+func (c *Code) Sample(m *module.Module, a *syntax.Attr) *eval.Value {
+	return c.Tree.Instances(m)[0].Scope().Eval(a)
+}
+
+// AnyValue reports whether an argument's value passes a test in some instance of its module.
+func (c *Code) AnyValue(m *module.Module, a *syntax.Attr, test func(*eval.Value) bool) bool {
+	return slices.ContainsFunc(c.Tree.Instances(m), func(in *eval.Instance) bool { return test(in.Scope().Eval(a)) })
+}
+
+// A subtree is the module instances that one call makes, at any depth.
+type subtree struct {
+	all      []*eval.Instance
+	byModule map[*module.Module][]*eval.Instance
+}
+
+// Below returns the module instances that a call makes, at any depth.
+func (c *Code) Below(call *module.Call) []*eval.Instance { return c.subtree(call).all }
+
+func (c *Code) subtree(call *module.Call) subtree {
+	below, done := c.subtrees[call]
+	if !done {
+		var children []*eval.Instance
+		for _, in := range c.Tree.Instances(call.Module) {
+			children = append(children, in.Children(call)...)
+		}
+		below = subtree{eval.Below(ordered.Distinct(children)), map[*module.Module][]*eval.Instance{}}
+		for _, in := range below.all {
+			below.byModule[in.Module] = append(below.byModule[in.Module], in)
+		}
+		c.subtrees[call] = below
+	}
+	return below
+}
+
+// TargetsIn yields the targets of some module instances.
+func (c *Code) TargetsIn(modules []*eval.Instance) iter.Seq[Instance] {
+	return func(yield func(Instance) bool) {
+		for _, in := range modules {
+			for _, t := range c.targets[in.Module] {
+				if !yield(t.At(in)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Served returns the targets that take a provider configuration's defaults, below the given instances of its module.
+func (c *Code) Served(provider *module.Provider, holders []*eval.Instance) []Instance {
+	return slices.DeleteFunc(slices.Collect(c.TargetsIn(eval.Below(holders))), func(i Instance) bool {
+		return i.DefaultsFrom == "" || !UsesProvider(i.In, i.DefaultsFrom, provider)
+	})
+}
+
+// UsesProvider reports whether a provider name in a module instance stands for a configuration.
+func UsesProvider(in *eval.Instance, name string, provider *module.Provider) bool {
+	found, _ := in.Provider(name)
+	return found == provider
+}
+
+// DefaultsReaders returns the sites at which data sources read a provider configuration's defaults back.
+func DefaultsReaders(provider *module.Provider, holders []*eval.Instance) []flow.Site {
+	var sites []flow.Site
+	for _, in := range eval.Below(holders) {
+		for _, r := range in.Module.Resources {
+			if r.Data && catalog.ReadsDefaults(r.Type) && UsesProvider(in, r.ProviderName(), provider) {
+				sites = append(sites, flow.ArgumentSite(r.Decl, "tags"))
+			}
+		}
+	}
+	return sites
+}
+
+// RunInstances returns a module's instances in each known way to run their entry module: one for each variable file that can apply.
+func (c *Code) RunInstances(m *module.Module) (all []*eval.Instance) {
+	runs := c.Tree.Runs()
+	for _, run := range runs {
+		all = append(all, run.Instances(m)...)
+	}
+	for _, in := range c.Tree.Instances(m) {
+		if len(runs) == 0 || runs[0].Top(in.Entry()) == nil {
+			all = append(all, in)
+		}
+	}
+	return all
+}
+
+// Evaluations returns the value of a part of an argument in each of those, and in each turn of a for_each.
+func (c *Code) Evaluations(m *module.Module, a *syntax.Attr, e hclsyntax.Expression) (values []*eval.Value) {
+	for _, in := range c.RunInstances(m) {
+		scopes := []eval.Scope{in.Scope()}
+		if a.Parent != nil {
+			scopes = in.ScopesOf(a)
+		}
+		for _, scope := range scopes {
+			values = append(values, scope.EvalPart(a, e))
+		}
+	}
+	return values
+}
+
+// Published reports whether a module instance lies in or below a module that code elsewhere may call, with any values and providers.
+func Published(in *eval.Instance) bool {
+	for ; in != nil; in = in.Parent {
+		if m := in.Module; m.Entry() && !m.Root {
+			return true
+		}
+	}
+	return false
+}

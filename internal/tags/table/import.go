@@ -1,0 +1,97 @@
+package table
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// An Import is one object that an import block brings in.
+type Import struct {
+	To     syntax.Ref   // without the module calls that lead to it
+	Block  *module.Decl // the resource, or the call that leads to it if others share its module; nil if it is not written yet
+	IDs    []string     // none if they are not known
+	Values []string     // the constant arguments of the resource, and of a data source that finds its ID
+}
+
+// Imports returns those of a module.
+func (c *Code) Imports(m *module.Module) (imports []Import) {
+	for _, b := range m.Imports {
+		i := c.importedInto(m, b.Attr("to"))
+		if i.Block != nil && i.Block.Resource != nil {
+			i.Values = constants(i.Block)
+		}
+		if id := b.Attr("id"); id != nil {
+			if lookup, _ := m.NamedAttribute(id.Expr()); lookup != nil {
+				i.Values = append(i.Values, constants(lookup.Decl)...)
+			}
+		}
+		for _, in := range c.Tree.Instances(m) {
+			for _, scope := range in.Scope().Repeat(b.Attr("for_each"), "each") {
+				i.IDs = nil
+				for _, e := range append([]eval.Entry{{Value: scope.Eval(b.Attr("id"))}}, scope.Eval(b.Attr("identity")).Entries...) {
+					if id, known := e.Value.String(); known {
+						i.IDs = append(i.IDs, id)
+					}
+				}
+				imports = append(imports, i)
+			}
+		}
+	}
+	return imports
+}
+
+func constants(d *module.Decl) (values []string) {
+	for _, a := range d.Base().Attrs {
+		if value, constant := a.Literal(); constant {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+func (c *Code) importedInto(m *module.Module, to *syntax.Attr) (i Import) {
+	if to == nil {
+		return i
+	}
+	names := attributeNames(to.Expr())
+	for ; len(names) > 2 && names[0] == "module"; names = names[2:] {
+		if m != nil && m.Call(names[1]) != nil {
+			i.Block, m = m.Call(names[1]).Decl, m.Call(names[1]).Child
+		}
+	}
+	if len(names) != 2 {
+		return Import{}
+	}
+	i.To = syntax.Ref{Root: names[0], Name: names[1]}
+	if shared := i.Block != nil && (m == nil || m.Installed || len(c.Tree.Instances(m)) > 1); shared {
+		return i
+	}
+	if r := m.Resource(i.To); r != nil {
+		return Import{To: i.To, Block: r.Decl}
+	}
+	return Import{To: i.To}
+}
+
+// attributeNames returns the names in an address, without its indexes.
+func attributeNames(e hclsyntax.Expression) (names []string) {
+	var traversal hcl.Traversal
+	switch e := syntax.Bare(e).(type) {
+	case *hclsyntax.IndexExpr:
+		return attributeNames(e.Collection)
+	case *hclsyntax.RelativeTraversalExpr:
+		names, traversal = attributeNames(e.Source), e.Traversal
+	case *hclsyntax.ScopeTraversalExpr:
+		traversal = e.Traversal
+	}
+	for _, step := range traversal {
+		if _, isIndex := step.(hcl.TraverseIndex); !isIndex {
+			name, _ := syntax.StepName(step)
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,62 @@
+package table
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Read is an expression that takes one key of a map:
+//
+//	local.tags.Stage    local.tags["Stage"]    lookup(local.tags, "Stage", "none")
+type Read struct {
+	Whole, Map hclsyntax.Expression
+	Key        syntax.Span // the step with its dot or brackets, or else the string
+	Step       bool
+}
+
+// Reads returns those that a use of one key stands for.
+func (u Use) Reads() (reads []Read) {
+	add := func(whole, m hclsyntax.Expression, key hcl.Range, step bool) {
+		if flow.Carries(m, u.Via) {
+			reads = append(reads, Read{whole, m, syntax.Span{Start: key.Start.Byte, End: key.End.Byte}, step})
+		}
+	}
+	byString := func(whole, m, key hclsyntax.Expression) {
+		if name, _ := syntax.String(key); name == u.Key {
+			add(whole, m, key.Range(), false)
+		}
+	}
+	bySteps := func(whole hclsyntax.Expression, steps hcl.Traversal, upTo func(hcl.Traversal) hclsyntax.Expression) {
+		for n, step := range steps {
+			if name, _ := syntax.StepName(step); name == u.Key && upTo(steps[:n]) != nil {
+				add(whole, upTo(steps[:n]), step.SourceRange(), true)
+			}
+		}
+	}
+	_ = hclsyntax.VisitAll(u.Attr.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
+		switch e := node.(type) {
+		case *hclsyntax.ScopeTraversalExpr:
+			bySteps(e, e.Traversal, func(steps hcl.Traversal) hclsyntax.Expression {
+				if len(steps) == 0 {
+					return nil
+				}
+				return &hclsyntax.ScopeTraversalExpr{Traversal: steps, SrcRange: e.SrcRange}
+			})
+		case *hclsyntax.RelativeTraversalExpr:
+			bySteps(e, e.Traversal, func(steps hcl.Traversal) hclsyntax.Expression {
+				return &hclsyntax.RelativeTraversalExpr{Source: e.Source, Traversal: steps, SrcRange: e.SrcRange}
+			})
+		case *hclsyntax.IndexExpr:
+			byString(e, e.Collection, e.Key)
+		case *hclsyntax.FunctionCallExpr:
+			if e.Name == "lookup" && len(e.Args) >= 2 {
+				byString(e, e.Args[0], e.Args[1])
+			}
+		}
+		return nil
+	})
+	return reads
+}

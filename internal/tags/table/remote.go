@@ -1,0 +1,157 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/catalog/remote"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// remoteTarget describes a call of a module that is not at hand, or returns nil if it has nothing to tag.
+func (c *Code) remoteTarget(call *module.Call) *Target {
+	t := &Target{Decl: call.Decl, Holder: call.Base(), Site: flow.Site{Module: call.Module, Owner: call.Ref}}
+	listed, known := c.Settings.Remote.Lookup(call.Source, call.Version)
+	cloud, input := catalog.CloudOf(listed.Provider), ""
+	if listed.Unverified { // the list cannot speak for this version, so the call must
+		listed, known = remote.Module{}, false
+	}
+	if !known && cloud == "" {
+		cloud = c.guessCloud(call)
+	}
+	switch configured, isConfigured := c.Settings.ConfiguredInput(call.Source); {
+	case call.Cyclic:
+		t.Uneditable = diag.UnknownModule.Blocks("the call leads back to its own module, which Terraform refuses")
+	case isConfigured:
+		input = configured.Input
+		if configured.Labels {
+			cloud = catalog.Labels.Provider().Cloud
+		} else if cloud.Provider().Family == catalog.Labels {
+			cloud = ""
+		}
+	case known && listed.Input == "" && listed.Caution == "":
+		return nil
+	case known:
+		t.Remote, t.Uneditable, input = listed, caution(listed), listed.Input
+	case call.Local():
+		t.Uneditable = diag.UnknownModule.Blocks("there are no Terraform files at %s", call.Source)
+	default:
+		if input = c.inputAtCall(call, cloud.Provider().Family); input == "" {
+			t.Uneditable = diag.UnknownModule.Blocks("its tags input is not known; run terraform init (or tofu init) " +
+				"so that tagfix can read the module, or name the input in a module block of .tagfix.hcl")
+		}
+	}
+	provider := cloud.Provider()
+	t.Kind = catalog.Type{Cloud: cloud, Path: []string{input}, Limits: provider.Limits}
+	if input != "" {
+		t.Site = flow.ArgumentSite(call.Decl, input)
+	}
+	if !listed.Explicit && catalog.HasDefaults(provider.Type, catalog.Version{}) {
+		t.DefaultsFrom, t.Kind.Defaults = call.Passes(provider.Type), true
+	}
+	return t
+}
+
+// caution returns why the built-in list advises against passing tags to a module, or nil.
+func caution(listed remote.Module) *diag.Blocker {
+	reason := listed.Caution
+	if first, _, _ := strings.Cut(reason, " "); !slices.Contains([]string{"its", "passing", "a"}, first) {
+		reason = "the module " + reason // a phrase such as "takes tags only from 2.0 on"
+	}
+	switch {
+	case listed.Input == "":
+		return diag.UnknownModule.Blocks("%s; use the provider's defaults, or ask the module's authors for an input", reason)
+	case listed.Caution != "":
+		return diag.HeldBack.Blocks("%s; pass them by hand, and check the plan with --verify-plan", reason)
+	}
+	return nil
+}
+
+// guessCloud returns the cloud that a module's source names, else the only one that its caller uses, else "".
+func (c *Code) guessCloud(call *module.Call) catalog.Cloud {
+	words := strings.FieldsFunc(strings.ToLower(call.Source), func(r rune) bool { return r < 'a' || r > 'z' })
+	says := func(hints ...string) bool {
+		return slices.ContainsFunc(hints, func(hint string) bool { return slices.Contains(words, hint) })
+	}
+	for _, p := range catalog.Providers() {
+		if says(p.Words...) {
+			return p.Cloud
+		}
+	}
+	if says("kubernetes", "k8s", "helm") {
+		return "" // labels on these are Kubernetes labels, which select pods
+	}
+	for in := c.Tree.Instances(call.Module)[0]; in != nil; in = in.Parent {
+		if used := c.cloudsIn(in.Module); len(used) == 1 {
+			return used[0]
+		} else if len(used) > 1 {
+			break
+		}
+	}
+	return ""
+}
+
+func (c *Code) cloudsIn(m *module.Module) []catalog.Cloud {
+	used, done := c.clouds[m]
+	if done {
+		return used
+	}
+	for _, p := range catalog.Providers() {
+		configures := func(block *module.Provider) bool { return strings.HasPrefix(m.ProviderType(block.Name), p.Type) }
+		belongs := func(r *module.Resource) bool { return strings.HasPrefix(r.Type, p.Type+"_") }
+		if slices.ContainsFunc(m.Providers, configures) || slices.ContainsFunc(m.Resources, belongs) {
+			used = append(used, p.Cloud)
+		}
+	}
+	c.clouds[m] = used
+	return used
+}
+
+// inputAtCall returns the argument of a call that, by its name and value, is the module's tags input.
+func (c *Code) inputAtCall(call *module.Call, f catalog.Family) string {
+	best := ""
+	for _, b := range call.Blocks {
+		for _, a := range b.Attrs {
+			if GeneralityOf(a.Name, f) > max(Qualified, GeneralityOf(best, f)) && c.isTagMap(call.Module, call.Attr(a.Name)) {
+				best = a.Name
+			}
+		}
+	}
+	return best
+}
+
+// Generality says how much a name sounds like that of a module's one input for all tags.
+type Generality int
+
+const (
+	Specific  Generality = iota // bucket_tags, or no word of tags at all
+	Qualified                   // required_tags or resource_tags, which may as well hold a rule or a selector
+	Extra                       // extra_tags
+	Common                      // common_tags
+	Plain                       // tags
+	Preferred                   // a source that the settings name
+)
+
+// GeneralityOf ranks a name by its words.
+func GeneralityOf(name string, f catalog.Family) Generality {
+	qualifier := strings.Trim(strings.Replace(strings.ToLower(name), f.String(), "", 1), "_-")
+	switch {
+	case name == f.String():
+		return Plain
+	case qualifier == strings.ToLower(name):
+		return Specific
+	case slices.Contains([]string{"common", "default", "global", "shared", "standard", "base", "all"}, qualifier):
+		return Common
+	case slices.Contains([]string{"extra", "additional", "custom"}, qualifier):
+		return Extra
+	case slices.Contains([]string{
+		"resource", "user", "local", "aws", "azure", "gcp", "map", "input", "module", "my",
+		"mandatory", "required", "org", "project", "env", "environment", "stack",
+	}, qualifier):
+		return Qualified
+	}
+	return Specific
+}

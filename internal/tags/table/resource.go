@@ -1,0 +1,174 @@
+package table
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+func (c *Code) findTargets(m *module.Module) {
+	for _, r := range m.Resources {
+		if r.Data {
+			continue
+		}
+		switch kind, known := c.kindOf(r); {
+		case !known && !c.Unwanted(r.Decl) && !c.exemptBlock(r.Decl, nil, diag.Unknown):
+			c.Unchecked = append(c.Unchecked, r)
+		case kind.Path != nil && (!kind.ByARMType || c.armTakesTags(r)):
+			t := c.add(c.resourceTarget(r, kind))
+			if c.optsOutOfDefaults(t) {
+				t.DefaultsFrom = ""
+			}
+			c.targetOf[r.Decl] = t
+			c.addFollowers(t)
+		}
+	}
+	for _, call := range m.Calls {
+		if call.Child != nil {
+			continue
+		}
+		if t := c.remoteTarget(call); t != nil {
+			c.targetOf[call.Decl] = c.add(t)
+		}
+	}
+}
+
+func (c *Code) add(t *Target) *Target {
+	c.targets[t.Module] = append(c.targets[t.Module], c.complete(t))
+	return t
+}
+
+func (c *Code) complete(t *Target) *Target {
+	if t.Resource != nil {
+		t.facts = c.Settings.Catalog.Facts(t.Resource.Type, t.Follower)
+	}
+	t.code, t.Family, t.Unwanted = c, t.Cloud().Family, c.Unwanted(t.Decl)
+	t.Skipped = t.Unwanted || c.exemptBlock(t.Decl, t.Site.Attr, diag.MissingTags)
+	return t
+}
+
+func (c *Code) note(d *module.Decl, format string, args ...any) {
+	c.Notes = append(c.Notes, diag.At(d).Says(diag.Unknown, format, args...))
+}
+
+// KindIn describes a resource's type at the provider version of one module instance.
+func (c *Code) KindIn(r *module.Resource, in *eval.Instance) (kind *catalog.Type, known bool) {
+	if last := c.lastKind; last.resource == r && last.entry == in.Entry() {
+		return last.kind, last.known
+	}
+	providerType := r.Module.ProviderType(r.ProviderName())
+	version, err := in.Version(providerType)
+	if err != nil {
+		c.note(r.Decl, "the version of provider %s is not known (%v), so the newest is assumed", providerType, err)
+	}
+	kind, known = c.Settings.Catalog.Shared(r.Type, version)
+	c.lastKind = kindAnswer{r, in.Entry(), kind, known}
+	return kind, known
+}
+
+// A kindAnswer is kept since the same question tends to come several times in a row.
+type kindAnswer struct {
+	resource *module.Resource
+	entry    *module.Module
+	kind     *catalog.Type
+	known    bool
+}
+
+// kindOf describes a resource's type by what holds in all of its instances.
+func (c *Code) kindOf(r *module.Resource) (kind catalog.Type, known bool) {
+	defaults := true
+	for _, in := range c.Tree.Instances(r.Module) {
+		here, ok := c.KindIn(r, in)
+		onlyWhenNewer := kind.NewestPath != nil
+		if kind.Path == nil || (onlyWhenNewer && here.Path != nil) {
+			kind, known = *here, ok
+		}
+		if kind.Path == nil {
+			kind.Path = kind.NewestPath
+		}
+		defaults = defaults && here.Defaults
+	}
+	kind.Defaults = defaults
+	return kind, known
+}
+
+func (c *Code) resourceTarget(r *module.Resource, kind catalog.Type) *Target {
+	name := kind.Path[0]
+	t := &Target{Decl: r.Decl, Kind: kind, Holder: r.Base(), Site: flow.ArgumentSite(r.Decl, name)}
+	if kind.Defaults {
+		t.DefaultsFrom = r.ProviderName()
+	}
+	switch blocks := r.Nested(name); {
+	case kind.ByARMType && t.Site.Attr == nil && c.bodySetsTags(r):
+		t.Uneditable = diag.NotRewritten.Blocks("its body may set tags, which azapi does not allow beside the tags argument; move them there")
+	case kind.Form == catalog.TagBlocks && r.Attr("tags") != nil:
+		t.Uneditable = diag.NotRewritten.Blocks("it has the tags list that aws 5 removed; turn that into tag blocks, and run tagfix again")
+	case len(kind.Path) > 1:
+		t.enter(blocks)
+	case len(blocks) > 0 && kind.Form == catalog.TagBlocks:
+		t.Holder = blocks[0].Parent
+	case len(blocks) > 0:
+		t.Uneditable = diag.NotRewritten.Blocks("its %[1]s are a block, as in Terraform 0.11; write %[1]s = { ... }, and run tagfix again", name)
+	}
+	return t
+}
+
+// optsOutOfDefaults reports whether the provider's defaults may not reach a resource of a type that they usually do.
+func (c *Code) optsOutOfDefaults(t *Target) bool {
+	if t.Cloud().Defaults.GiveWay {
+		return t.Site.Attr != nil && !syntax.IsNull(t.Site.Attr.Expr())
+	}
+	return len(t.facts) > 0 && slices.ContainsFunc(c.Tree.Instances(t.Module), func(in *eval.Instance) bool {
+		return t.At(in).fact(catalog.NoDefaults) != nil
+	})
+}
+
+// enter points t at an argument of a nested block.
+func (t *Target) enter(blocks []*syntax.Block) {
+	t.Site = flow.Site{Module: t.Module, Owner: t.Ref, Name: strings.Join(t.Kind.Path, ".")}
+	switch name := t.Kind.Path[0]; {
+	case len(blocks) == 1:
+		t.Holder = syntax.Content(blocks[0])
+		t.Site.Attr = t.Holder.Attr(t.Argument())
+	case len(blocks) == 0 && name == "metadata": // it holds nothing but names and labels
+		t.NewBlock = name + " {\n  " + t.Argument() + " = %s\n}"
+	default:
+		t.Uneditable = diag.HeldBack.Blocks("its %s go in a %s block, and it does not have exactly one; "+
+			"adding one may change other settings, so write them by hand", t.Argument(), name)
+	}
+}
+
+// armTakesTags answers for an azapi resource, whose type argument decides.
+func (c *Code) armTakesTags(r *module.Resource) bool {
+	if r.Attr("tags") != nil {
+		return true // its author knows better than the table
+	}
+	return !c.AnyValue(r.Module, r.Attr("type"), func(v *eval.Value) bool {
+		armType, _ := v.String()
+		takes, known := catalog.AzapiTakesTags(armType)
+		if !known {
+			c.note(r.Decl, "tagfix does not know whether this Azure resource type takes tags; if it does, add a tags argument")
+		}
+		return !takes
+	})
+}
+
+// bodySetsTags reports whether an azapi body has tags, or is so little known that it may.
+func (c *Code) bodySetsTags(r *module.Resource) bool {
+	a := r.Attr("body")
+	return a != nil && slices.ContainsFunc(c.Tree.Instances(r.Module), func(in *eval.Instance) bool {
+		if body := in.Scope().Eval(a); body.Kind == eval.Map || body.Kind == eval.Null {
+			_, has := body.Entry("tags")
+			return has || body.Open
+		}
+		var body map[string]json.RawMessage
+		return json.Unmarshal(in.Scope().JSON(a), &body) != nil || body == nil || body["tags"] != nil
+	})
+}

@@ -1,0 +1,63 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Role is what an argument's value is for.
+type Role int
+
+const (
+	SetsOther       Role = iota // anything else, such as a name, a count or a for_each
+	PassesOn                    // a local, a variable's default, an output or an input of a module that is at hand
+	SetsTags                    // tags of any kind, or what is to be ignored of them
+	SetsCondition               // a validation, precondition, postcondition or assertion
+	SetsTrigger                 // a change to it replaces a resource
+	SetsRemoteInput             // an input of a module that is not at hand, which may hold tags somewhere inside
+)
+
+// RoleOf returns the role of an argument in a block.
+func (c *Code) RoleOf(m *module.Module, a *syntax.Attr) Role {
+	u := Use{Use: flow.Use{Module: m, Attr: a}, code: c}
+	kind, _ := u.classify()
+	d, first := m.Owner(a), syntax.AttrPath(a)[0]
+	isInput := d != nil && d.Call != nil && a.Parent.Parent == nil && !module.IsMetaArgument(a.Name)
+	switch {
+	case kind == InCondition && a.Name == "condition":
+		return SetsCondition
+	case kind == InCondition, kind == AsOutput, kind == OverDefault, a.Parent.Type == "locals", isInput && d.Call.Child != nil:
+		return PassesOn
+	case kind == AsTrigger:
+		return SetsTrigger
+	case kind != Otherwise, a.Name == "ignore_changes", d != nil && c.isTagBlock(d, first):
+		return SetsTags
+	case isInput:
+		return SetsRemoteInput
+	}
+	return SetsOther
+}
+
+// isTagBlock reports whether all that stands in a nested block of this type is about tags.
+func (c *Code) isTagBlock(d *module.Decl, blockType string) bool {
+	if d.Provider != nil {
+		return blockType == catalog.CloudOf(d.Module.ProviderType(d.Provider.Name)).Provider().IgnoreBlock
+	}
+	if t := c.targetOf[d]; t != nil {
+		return blockType == "tag_specifications" || (t.Kind.Form == catalog.TagBlocks && blockType == t.Argument())
+	}
+	return d.Resource != nil && c.setsOthersTags(d.Resource) && slices.Contains([]string{"key", "value", "tag"}, blockType)
+}
+
+// SoundsLike judges by its name whether an input of a remote module takes tags, rather than selects or checks by them.
+func SoundsLike(f catalog.Family, name string) bool {
+	says := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+	return says(strings.TrimSuffix(f.String(), "s")) && !slices.ContainsFunc([]string{
+		"filter", "select", "match", "lookup", "search", "require", "mandatory", "allowed", "enforce", "exclude", "ignore", "condition",
+	}, says)
+}

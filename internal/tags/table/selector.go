@@ -1,0 +1,213 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Selector is a place in the code that picks something by one of its tags.
+type Selector struct {
+	settings.Selector
+	Place   eval.Place
+	Ignores bool // it has Terraform ignore changes to the tag
+}
+
+// Selectors finds those of a module, by the catalog's table of them.
+func (c *Code) Selectors(m *module.Module, table []catalog.Selector) []Selector {
+	s := selectorSearch{Code: c, module: m}
+	for _, f := range m.Files {
+		for _, b := range f.Blocks {
+			syntax.EachAttr(b, func(a *syntax.Attr) { s.inArgument(a, table) })
+		}
+	}
+	for _, t := range c.Targets(m) {
+		list := t.IgnoreList()
+		for _, key := range slices.Sorted(maps.Keys(list.Keys)) {
+			s.ignored(list.Attr, key, false)
+		}
+	}
+	for _, provider := range m.Providers {
+		for _, b := range provider.Nested(provider.Cloud().IgnoreBlock) {
+			for _, a := range syntax.Content(b).Attrs {
+				keys, _ := s.strings(a)
+				for _, key := range keys {
+					s.ignored(a, key, a.Name == "key_prefixes")
+				}
+			}
+		}
+	}
+	return s.found
+}
+
+type selectorSearch struct {
+	*Code
+	module *module.Module
+	found  []Selector
+}
+
+// add joins the selectors of one key in one argument.
+func (s *selectorSearch) add(a *syntax.Attr, offset int, found settings.Selector) *Selector {
+	for n := len(s.found) - 1; n >= 0 && s.found[n].Place.Attr == a; n-- {
+		if same := &s.found[n]; same.Key == found.Key {
+			same.Values, same.AnyValue = append(same.Values, found.Values...), same.AnyValue || found.AnyValue
+			return same
+		}
+	}
+	s.found = append(s.found, Selector{Selector: found, Place: eval.Place{Module: s.module, Attr: a, Offset: offset}})
+	return &s.found[len(s.found)-1]
+}
+
+func (s *selectorSearch) ignored(a *syntax.Attr, key string, prefix bool) {
+	s.add(a, a.Start, settings.Selector{Key: key, Prefix: prefix, AnyValue: true}).Ignores = true
+}
+
+func (s *selectorSearch) inArgument(a *syntax.Attr, table []catalog.Selector) {
+	blockType, path := "", strings.Join(syntax.AttrPath(a), ".")
+	if d := s.module.Owner(a); d != nil && d.Resource != nil {
+		blockType = d.Ref.Root
+	}
+	if a.Name == "description" || a.Name == "error_message" {
+		return
+	}
+	texts := s.texts(a)
+	for _, kind := range table {
+		switch {
+		case !kind.Fits(blockType, path):
+		case kind.Form == catalog.SelectsByMap:
+			s.inMap(a)
+		case kind.Form == catalog.SelectsByKey:
+			s.keys(a, a.Parent.Attr(kind.Values))
+		case kind.Form == catalog.SelectsInText:
+			for n, text := range texts {
+				s.inText(a, text, kind.Pattern, n == 0)
+			}
+		case syntax.Literal(a) == kind.Path:
+			s.keys(a.Parent.Attr("values"), nil)
+		case bytes.Contains(a.Text(), []byte(`"`+kind.Path+`"`)):
+			_, rest, _ := strings.Cut(texts[0], `"`+kind.Path+`"`)
+			keys, _ := valuesAfter(rest)
+			for _, key := range keys {
+				s.add(a, a.Start, settings.Selector{Key: key})
+			}
+		}
+	}
+}
+
+// texts returns an argument as it is written, then what it works out to where that may hide a key, and the files that it reads.
+func (s *selectorSearch) texts(a *syntax.Attr) []string {
+	texts := []string{string(a.Text())}
+	if computedKey := strings.Contains(texts[0], "/${") || strings.Contains(texts[0], "tag:${"); computedKey {
+		known, _ := s.strings(a)
+		texts = append(texts, splice.QuoteEach(known)...)
+	}
+	if !strings.Contains(texts[0], "file(") {
+		return texts
+	}
+	_ = hclsyntax.VisitAll(a.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && strings.HasSuffix(call.Name, "file") && len(call.Args) > 0 {
+			read := &hclsyntax.FunctionCallExpr{Name: "file", Args: call.Args[:1]}
+			text, _ := s.Tree.Instances(s.module)[0].Scope().EvalPart(a, read).String()
+			texts = append(texts, text)
+		}
+		return nil
+	})
+	return texts
+}
+
+func (s *selectorSearch) inMap(a *syntax.Attr) {
+	for _, v := range s.Evaluations(s.module, a, a.Expr()) {
+		for _, e := range v.Entries {
+			values, all := stringsOf(e.Value)
+			s.add(a, a.Start, settings.Selector{Key: e.Key, Values: values, AnyValue: !all})
+		}
+	}
+}
+
+func (s *selectorSearch) keys(a, values *syntax.Attr) {
+	keys, _ := s.strings(a)
+	known, all := s.strings(values)
+	for _, key := range keys {
+		s.add(a, a.Start, settings.Selector{Key: key, Values: known, AnyValue: !all})
+	}
+}
+
+func (s *selectorSearch) inText(a *syntax.Attr, text string, pattern *regexp.Regexp, asWritten bool) {
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		key, offset := text[match[2]:match[3]], a.Start
+		if strings.Contains(key, "${") {
+			continue // the text that it works out to has the key
+		} else if asWritten {
+			offset = a.Value.Start + match[0]
+		}
+		values, all := valuesAfter(text[match[3]:])
+		if beside := cmp.Or(a.Parent.Attr("values"), a.Parent.Attr("value")); beside != nil && beside != a && len(text) < match[1]+3 {
+			values, all = s.strings(beside)
+		}
+		s.add(a, offset, settings.Selector{Key: key, Values: values, AnyValue: !all})
+	}
+}
+
+var (
+	valuesInText = regexp.MustCompile(`^\\?"?\s*[:=]\s*("[^"$]*"|\[(?:\s*"[^"$]*"\s*,?)*\s*\])`)
+	quotedText   = regexp.MustCompile(`"([^"]*)"`)
+)
+
+// valuesAfter returns the string, or list of strings, that a key in JSON or HCL is set to, and whether it is that plain.
+func valuesAfter(text string) (values []string, all bool) {
+	match := valuesInText.FindStringSubmatch(text)
+	if match == nil {
+		return nil, false
+	}
+	for _, quoted := range quotedText.FindAllStringSubmatch(match[1], -1) {
+		values = append(values, quoted[1])
+	}
+	return values, !slices.ContainsFunc(values, isPattern)
+}
+
+func isPattern(value string) bool { return strings.ContainsAny(value, "*?") }
+
+// strings returns those that an argument may be or list, and whether they are all known and mean only themselves.
+func (s *selectorSearch) strings(a *syntax.Attr) (texts []string, all bool) {
+	if a == nil {
+		return nil, true
+	}
+	all = true
+	for _, v := range s.Evaluations(s.module, a, a.Expr()) {
+		more, known := stringsOf(v)
+		texts, all = append(texts, more...), all && known
+	}
+	return ordered.Distinct(texts), all
+}
+
+func stringsOf(v *eval.Value) (texts []string, all bool) {
+	if v.Kind == eval.List {
+		all = !v.Open
+		for _, item := range v.Items {
+			more, known := stringsOf(item)
+			texts, all = append(texts, more...), all && known
+		}
+		return texts, all
+	}
+	possible, all := v.Possible()
+	for _, one := range possible {
+		if text, _ := one.String(); !one.Sensitive {
+			texts = append(texts, text)
+		}
+	}
+	return texts, all && !v.Sensitive && !slices.ContainsFunc(texts, isPattern)
+}

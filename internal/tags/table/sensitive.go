@@ -1,0 +1,69 @@
+package table
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// Secrets returns the arguments in a file that give a sensitive variable its value, or that mark text as sensitive.
+func (c *Code) Secrets(f *syntax.File) []*syntax.Attr {
+	if c.secrets == nil {
+		c.secrets = map[*syntax.File][]*syntax.Attr{}
+		for _, m := range c.Modules {
+			for _, f := range m.Files {
+				c.findMarkedText(f.File)
+			}
+			for _, v := range m.Variables {
+				if syntax.IsTrue(v.Attr("sensitive")) {
+					c.findSecrets(v)
+				}
+			}
+		}
+	}
+	return c.secrets[f]
+}
+
+// markedText matches a call of sensitive with text in it, or in a call that it starts with.
+var markedText = regexp.MustCompile(`\bsensitive\([^)]*["<]`)
+
+func (c *Code) findMarkedText(f *syntax.File) {
+	if !bytes.Contains(f.Src, []byte("sensitive(")) {
+		return
+	}
+	for _, b := range f.Blocks {
+		syntax.EachAttr(b, func(a *syntax.Attr) {
+			if markedText.Match(a.Text()) {
+				c.secrets[f] = append(c.secrets[f], a)
+			}
+		})
+	}
+}
+
+func (c *Code) findSecrets(v *module.Decl) {
+	values := v.Module.ValuesOf(v.Ref.Name)
+	if input, found := c.Tree.Instances(v.Module)[0].Inputs().Entry(v.Ref.Name); found {
+		values = append(values, input.Value.At.Attr)
+	}
+	for _, call := range v.Module.Callers {
+		values = append(values, call.Attr(v.Ref.Name))
+	}
+	for _, a := range values {
+		// A reference gives nothing away; text or a number does.
+		if a != nil && bytes.ContainsAny(a.Text(), `"<0123456789`) && string(a.Text()) != `""` {
+			c.secrets[a.File] = append(c.secrets[a.File], a)
+		}
+	}
+}
+
+// SecretLine reports whether a line holds part of a sensitive variable's value.
+func (c *Code) SecretLine(f *syntax.File, line int) bool {
+	return slices.ContainsFunc(c.Secrets(f), func(a *syntax.Attr) bool {
+		first, _ := f.Position(a.Start)
+		last, _ := f.Position(a.End)
+		return first <= line && line <= last
+	})
+}

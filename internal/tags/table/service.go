@@ -1,0 +1,150 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// fact returns the first of its facts with an effect whose conditions hold, or nil.
+func (i Instance) fact(effect catalog.Effect) *catalog.Fact {
+	for _, f := range i.facts {
+		if f.Effect == effect && i.meets(f) {
+			return f
+		}
+	}
+	return nil
+}
+
+func (i Instance) meets(f *catalog.Fact) bool {
+	return !slices.ContainsFunc(f.When, func(c string) bool { return !Condition(c).Holds(i.Resource, i.In) })
+}
+
+// A Rejection is why a cloud or a single service would not take a key or value. The zero value takes it.
+type Rejection struct {
+	Problem string // a phrase such as "is longer than 63 characters", which does not repeat a value
+	Certain bool
+}
+
+// RejectsKey judges a key.
+func (i Instance) RejectsKey(key string) Rejection {
+	return i.rejection(i.Kind.Limits.CheckKey(key), key, catalog.Keys, catalog.NotKeys)
+}
+
+// RejectsValue judges a value, if it is known.
+func (i Instance) RejectsValue(v *eval.Value) Rejection {
+	text, known := v.String()
+	if !known {
+		return Rejection{}
+	}
+	return i.rejection(i.Kind.Limits.CheckValue(text), text, catalog.Values)
+}
+
+func (i Instance) rejection(byCloud, text string, effects ...catalog.Effect) (r Rejection) {
+	if byCloud != "" {
+		return Rejection{byCloud, true}
+	}
+	for _, f := range i.facts {
+		if slices.Contains(effects, f.Effect) && !r.Certain && i.code.rejects(f, text) && i.meets(f) {
+			r = Rejection{f.Says, f.Certain}
+		}
+	}
+	return r
+}
+
+// Stamped returns the keys that its cloud sets on it, and the prefixes of those whose rest is not known.
+func (t *Target) Stamped() (keys, prefixes []string) {
+	for _, f := range t.facts {
+		for _, key := range f.Details {
+			if prefix, isPrefix := strings.CutSuffix(key, "*"); f.Effect == catalog.Stamps && isPrefix {
+				prefixes = append(prefixes, prefix)
+			} else if f.Effect == catalog.Stamps {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys, prefixes
+}
+
+// Allowed reports whether the user lets a resource be replaced or disrupted.
+func (c *Code) Allowed(d *module.Decl, in *eval.Instance) bool {
+	allow := c.Settings.Allow
+	return c.Settings.AllowReplace || named(allow, d) || glob.Address(allow, in.Address+d.Address())
+}
+
+// LosesDefaults returns why a resource must not get tags of its own that it may now lack, since they would
+// take the place of its provider's defaults; or nil.
+func (i Instance) LosesDefaults() *diag.Blocker {
+	if !i.Kind.Defaults || !i.Cloud().Defaults.GiveWay || i.Resource == nil {
+		return nil
+	}
+	provider, _ := i.In.Provider(i.Resource.ProviderName())
+	mayUseDefaults := func(set TagSet) bool { return len(set.Defaults.Entries) > 0 || set.Defaults.Open }
+	if provider == nil || provider.Defaults() == nil || !slices.ContainsFunc(i.TagSets(), mayUseDefaults) {
+		return nil
+	}
+	return diag.HeldBack.Blocks("tags of its own would take the place of the provider's %s; merge the shared tags into those, by hand",
+		i.Cloud().Defaults.Argument)
+}
+
+// ChangesEveryRun reports whether a tag's value comes from a function such as timestamp.
+func (c *Code) ChangesEveryRun(e eval.Entry) bool {
+	if e.Value.Kind != eval.Unknown {
+		return false
+	}
+	impure, known := c.impure[e.At]
+	if !known {
+		impure = callsImpure(e.At)
+		c.impure[e.At] = impure
+	}
+	return impure
+}
+
+func callsImpure(key eval.Place) bool {
+	k, literal := LiteralKeyAt(key)
+	if !literal {
+		return false
+	}
+	impure, seen := false, map[*syntax.Attr]bool{}
+	var visit func(n hclsyntax.Node) hcl.Diagnostics
+	visit = func(n hclsyntax.Node) hcl.Diagnostics {
+		switch n := n.(type) {
+		case *hclsyntax.FunctionCallExpr:
+			impure = impure || slices.Contains([]string{"timestamp", "plantimestamp", "uuid", "bcrypt"}, n.Name)
+		case *hclsyntax.ScopeTraversalExpr:
+			// A part of a larger local may well be constant.
+			ref, rest, _ := syntax.SplitRef(n.Traversal)
+			if a := key.Module.Locals[ref.Name]; ref.Root == "local" && len(rest) == 0 && a != nil && !seen[a] {
+				seen[a] = true
+				return hclsyntax.VisitAll(a.Expr(), visit)
+			}
+		}
+		return nil
+	}
+	_ = hclsyntax.VisitAll(k.Value(), visit)
+	return impure
+}
+
+type factText struct {
+	fact *catalog.Fact
+	text string
+}
+
+// rejects matches each text once. The same tags are on most resources.
+func (c *Code) rejects(f *catalog.Fact, text string) bool {
+	rejected, known := c.rejected[factText{f, text}]
+	if !known {
+		rejected = f.Rejects(text)
+		c.rejected[factText{f, text}] = rejected
+	}
+	return rejected
+}

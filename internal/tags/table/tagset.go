@@ -1,0 +1,169 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A TagSet is the tags of a target in one turn of its for_each.
+type TagSet struct {
+	Written  *eval.Value // its own expression, null values and all
+	Defaults *eval.Value
+	Final    *eval.Value
+	Index    string // such as ["a"]
+}
+
+// TagSets returns its tags: one set, unless they depend on the turn of its for_each.
+func (i Instance) TagSets() []TagSet {
+	sets, done := i.code.tagSets[i]
+	if done {
+		return sets
+	}
+	for _, scope := range i.turns(i.usesEach()) {
+		written := i.written(scope)
+		defaults := i.defaults(written)
+		sets = append(sets, TagSet{written, defaults, i.code.finalTags(defaults, written), scope.Index()})
+	}
+	i.code.tagSets[i] = sets
+	return sets
+}
+
+// finalTags saves merging the same two maps again, as neighbouring resources mostly have.
+func (c *Code) finalTags(defaults, written *eval.Value) *eval.Value {
+	if last := &c.lastMerged; last.Defaults != defaults || last.Written != written {
+		*last = TagSet{Written: written, Defaults: defaults, Final: eval.Merge(defaults, written.Tags())}
+	}
+	return c.lastMerged.Final
+}
+
+// NamespacedSets is TagSets for the keys of the form Namespace.Key, on a type that keeps those apart.
+func (i Instance) NamespacedSets() (sets []TagSet) {
+	a := i.Attr(i.Kind.NamespacedPath[0])
+	for _, scope := range i.turns(readsEach(a)) {
+		written := scope.Once(a)
+		sets = append(sets, TagSet{written, eval.Merge(), eval.Merge(written.Tags()), scope.Index()})
+	}
+	return sets
+}
+
+// turns returns a scope for each turn of its for_each, or one for all if they do not differ.
+func (i Instance) turns(differ bool) []eval.Scope {
+	if differ {
+		return i.In.Scope().Repeat(i.Attr("for_each"), "each")
+	}
+	return []eval.Scope{i.In.Scope()}
+}
+
+// defaults returns those of its provider, as far as they reach it beside the tags that it has itself.
+func (i Instance) defaults(written *eval.Value) *eval.Value {
+	cloud := i.Cloud()
+	mayBeNull := written.Nullable() || (written.Open && len(written.Entries) == 0) || written.Kind == eval.Unknown
+	switch {
+	case i.DefaultsFrom == "" && i.Kind.Defaults && cloud.Defaults.GiveWay && mayBeNull:
+		maybe := eval.MapOf(slices.Clone(i.In.Defaults(i.Resource.ProviderName()).Entries))
+		maybe.Open, maybe.MaybeNull = i.In.Defaults(i.Resource.ProviderName()).Open, written.Kind != eval.Null
+		return maybe.Tags()
+	case i.DefaultsFrom == "":
+		return eval.Merge()
+	}
+	configured := i.In.Defaults(i.DefaultsFrom)
+	if !i.code.hasEnvironmentDefaults {
+		return configured
+	}
+	var entries []eval.Entry
+	version, _ := i.In.Version(cloud.Type)
+	for key, value := range cloud.Defaults.FromEnvironment(i.code.Settings.Environ, version) {
+		entries = append(entries, eval.Entry{Key: key, Value: eval.Text(value)})
+	}
+	return eval.Merge(eval.MapOf(entries), configured)
+}
+
+func readsEach(a *syntax.Attr) bool {
+	return a != nil && slices.ContainsFunc(a.Refs(), func(r syntax.Ref) bool { return r.Root == "each" })
+}
+
+func (t *Target) usesEach() (uses bool) {
+	check := func(a *syntax.Attr) { uses = uses || readsEach(a) }
+	check(t.Site.Attr)
+	if t.Kind.Form == catalog.TagBlocks {
+		for _, b := range t.Nested(t.Argument()) {
+			syntax.EachAttr(b, check)
+		}
+	}
+	return uses
+}
+
+func (t *Target) written(scope eval.Scope) *eval.Value {
+	switch {
+	case t.Uneditable != nil && t.Site.Attr == nil:
+		return &eval.Value{}
+	case t.Kind.Form == catalog.TagBlocks:
+		return tagBlocks(scope, t.Nested(t.Argument()))
+	case t.Kind.Form == catalog.KeyValueList, len(t.ListedTags()) > 0:
+		return KeyValues(scope.Eval(t.Site.Attr))
+	}
+	return scope.Once(t.Site.Attr)
+}
+
+// tagBlocks reads blocks such as tag { key = "a", value = "b" } as a map.
+func tagBlocks(scope eval.Scope, blocks []*syntax.Block) *eval.Value {
+	var entries []eval.Entry
+	var parts []eval.Place
+	open := false
+	for _, b := range blocks {
+		turns, content := scope.Turns(b), syntax.Content(b)
+		parts = append(parts, scope.Eval(b.Attr("for_each")).Parts...)
+		for _, turn := range turns {
+			key := turn.Eval(content.Attr("key"))
+			if name, known := key.String(); known {
+				entries = append(entries, eval.Entry{Key: name, Value: turn.Eval(content.Attr("value")), At: key.At, Maybe: turn.Maybe && !scope.Maybe})
+			} else {
+				open = true
+			}
+		}
+	}
+	m := eval.MapOf(entries)
+	m.Open, m.Parts = open, parts
+	return m
+}
+
+// KeyValues reads a list such as [{ key = "a", value = "b" }] as a map.
+func KeyValues(list *eval.Value) *eval.Value {
+	var entries []eval.Entry
+	for _, item := range list.Items {
+		key, hasKey := entryInAnyCase(item, "key")
+		value, hasValue := entryInAnyCase(item, "value")
+		if !hasKey || !hasValue {
+			continue
+		}
+		if name, known := key.Value.String(); known {
+			entries = append(entries, eval.Entry{Key: name, Value: value.Value, At: key.Value.At, Maybe: list.MaybeNull})
+		}
+	}
+	isList := list.Kind == eval.List || list.Kind == eval.Null
+	complete := isList && !list.Open && len(entries) == len(list.Items)
+	m := eval.MapOf(entries)
+	m.Open, m.Sensitive = !complete, list.Sensitive
+	return m
+}
+
+func entryInAnyCase(m *eval.Value, name string) (eval.Entry, bool) {
+	if n := slices.IndexFunc(m.Entries, func(e eval.Entry) bool { return strings.EqualFold(e.Key, name) }); n >= 0 {
+		return m.Entries[n], true
+	}
+	return eval.Entry{}, false
+}
+
+// ReservedKeyIn returns the reserved key that one of its static tag blocks sets in every instance, or "".
+func (t *Target) ReservedKeyIn(b *syntax.Block) (key string) {
+	for _, in := range t.code.Tree.Instances(t.Module) {
+		if key, _ = in.Scope().Eval(b.Attr("key")).String(); !catalog.Reserved(key) {
+			return ""
+		}
+	}
+	return key
+}

@@ -1,0 +1,190 @@
+package table
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A UseKind says what a use of a map does with it.
+type UseKind int
+
+const (
+	Otherwise     UseKind = iota
+	AsTags                // a target's tags
+	AsPlannedTags         // an edit will make it that
+	AsOtherTags           // other tags of a target, such as those of its volumes
+	AsDefaults            // a provider's default tags
+	AsForeignTags         // by its name, tags of something that tagfix knows nothing of
+	OneKey                // one key is read
+	AsOutput              // an output that no module reads
+	InPassing             // a whole resource is handed on, and its tags only come along
+	AsTrigger             // a change to it replaces a resource
+	OverDefault           // an input whose default stands in for it while it is null
+	InCondition           // a validation, precondition, postcondition or assertion
+)
+
+// A Use is a place where a map ends up, and what is done with it there.
+type Use struct {
+	flow.Use
+	Kind   UseKind
+	Target *Target // whose tags it is, if that is known
+
+	code *Code
+}
+
+// Uses yields where the map at a path in a site's value ends up.
+func (c *Code) Uses(site flow.Site, path flow.Path) iter.Seq[Use] {
+	return c.Classify(c.Flow.Uses(site, path))
+}
+
+// Classify yields each use with its kind.
+func (c *Code) Classify(uses []flow.Use) iter.Seq[Use] {
+	return func(yield func(Use) bool) {
+		for _, found := range uses {
+			u := Use{Use: found, code: c}
+			if u.Kind, u.Target = u.classify(); !yield(u) {
+				return
+			}
+		}
+	}
+}
+
+// Owner returns the block that the use lies in, or nil.
+func (u Use) Owner() *module.Decl {
+	if u.Attr == nil {
+		return nil
+	}
+	return u.Module.Owner(u.Attr)
+}
+
+// Instances returns the instances of its module that the map can get to.
+func (u Use) Instances() []*eval.Instance {
+	if u.Call != nil {
+		return u.code.subtree(u.Call).byModule[u.Module]
+	}
+	return u.code.Tree.Instances(u.Module)
+}
+
+// InResourceNeverCreated reports whether it lies in a block that the call on the way never creates.
+func (u Use) InResourceNeverCreated() bool {
+	d := u.Owner()
+	if d == nil || u.Call == nil || u.Attr.Name == "count" || u.Attr.Name == "for_each" {
+		return false
+	}
+	return !slices.ContainsFunc(u.Instances(), func(in *eval.Instance) bool { return !NeverCreated(d, in) })
+}
+
+// InTagArgument reports whether it lies in the expression that gives a target its tags.
+func (u Use) InTagArgument() bool {
+	return slices.ContainsFunc(u.code.TargetsOf(u.Owner()), func(t *Target) bool { return t.Takes(u.Attr) })
+}
+
+// Where words its place, as in "in name of aws_vpc.main (main.tf:3)".
+func (u Use) Where() string {
+	if u.Attr == nil {
+		return "in more ways than tagfix can follow"
+	}
+	return "in " + Describe(u.Module, u.Attr)
+}
+
+// Describe names an argument, as in "name of aws_vpc.main (main.tf:3)".
+func Describe(m *module.Module, a *syntax.Attr) string {
+	line, _ := a.File.Position(a.Start)
+	argument, block := strings.Join(syntax.AttrPath(a), "."), syntax.Top(a).Type
+	if block == "locals" {
+		return fmt.Sprintf("local.%s (%s:%d)", a.Name, a.File.Path, line)
+	}
+	if a.Name == "condition" {
+		argument = a.Parent.Type
+	}
+	if d := m.Owner(a); d != nil {
+		block = d.Address()
+	}
+	return fmt.Sprintf("%s of %s (%s:%d)", argument, block, a.File.Path, line)
+}
+
+func (u Use) classify() (UseKind, *Target) {
+	if u.Planned {
+		return AsPlannedTags, nil
+	} else if u.Attr == nil {
+		return Otherwise, nil
+	}
+	a, d := u.Attr, u.Owner()
+	inOutput, derived := a.Parent.Type == "output", u.Traits&flow.Derived != 0
+	switch {
+	case slices.Contains([]string{"validation", "precondition", "postcondition", "assert"}, a.Parent.Type):
+		return InCondition, nil
+	case u.Key != "":
+		return OneKey, nil
+	case d != nil && d.Resource != nil && triggersReplacement(d.Resource, a):
+		return AsTrigger, nil
+	case u.At.InResource() && !inOutput:
+		return InPassing, nil
+	case d == nil:
+		return Otherwise, nil
+	case a.Parent.Type == "variable":
+		return OverDefault, nil
+	case a.Name == "for_each" && slices.Contains([]string{"default_tags", "tag_specifications"}, syntax.BlockType(a.Parent)):
+		return AsForeignTags, nil // it only asks whether there are any tags
+	case inOutput && (!derived || len(u.Module.Callers) == 0 || u.At.InResource()):
+		return AsOutput, nil
+	case derived, d.Resource != nil && d.Resource.Data:
+		return Otherwise, nil
+	case u.At == "" && d.Provider != nil && d.Provider.Defaults() == a:
+		return AsDefaults, nil
+	}
+	for _, t := range u.code.TargetsOf(d) {
+		if u.At == "" && t.Takes(a) {
+			return AsTags, t
+		}
+	}
+	return u.classifyByName(d)
+}
+
+func triggersReplacement(r *module.Resource, a *syntax.Attr) bool {
+	if r.Type == "terraform_data" && a.Name == "input" {
+		return slices.ContainsFunc(r.Module.Mentions(r.Ref), func(reader *syntax.Attr) bool { return reader.Name == "replace_triggered_by" })
+	}
+	return !r.Data && slices.Contains([]string{"triggers", "triggers_replace", "keepers"}, a.Name)
+}
+
+func (u Use) classifyByName(d *module.Decl) (UseKind, *Target) {
+	a, t := u.Attr, u.code.targetOf[d]
+	switch topLevel := a.Parent.Parent == nil; {
+	case d.Call != nil && u.soundsLikeTags(t):
+		return AsForeignTags, t
+	case d.Resource == nil || u.At != "":
+	case t != nil && (t.isFollowerArgument(a) || slices.Contains(t.Family.Merged(), a.Name)):
+		if n := slices.IndexFunc(t.dormant, func(f *Target) bool { return f.Site.Attr == a }); n >= 0 {
+			return AsOtherTags, t.dormant[n]
+		}
+		return AsOtherTags, t
+	case topLevel && a.Name == "for_each" && u.code.setsOthersTags(d.Resource):
+		return AsForeignTags, nil
+	case topLevel && a.Name == "tags":
+		if _, known := u.code.kindOf(d.Resource); !known {
+			return AsForeignTags, nil
+		}
+	}
+	return Otherwise, nil
+}
+
+// soundsLikeTags judges an input of a remote module, whose target may be nil, by its name.
+func (u Use) soundsLikeTags(t *Target) bool {
+	name, family := u.Attr.Name, catalog.Tags
+	if u.At != "" {
+		name = u.At.Last()
+	}
+	if t != nil {
+		family = t.Family
+	}
+	return SoundsLike(family, name)
+}

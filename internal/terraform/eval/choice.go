@@ -1,0 +1,190 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+func (f *frame) conditional(e *hclsyntax.ConditionalExpr) *Value {
+	condition := f.eval(e.Condition)
+	if condition.Kind == failed {
+		return condition
+	}
+	holds, known := condition.Bool()
+	if !known {
+		f.doubts++
+		a, b := f.eval(e.TrueResult), f.eval(e.FalseResult)
+		return f.either(a, b).unified().loosen(f.unify(a, b)).marked(condition.ownMarks())
+	}
+	taken, other := e.TrueResult, e.FalseResult
+	if !holds {
+		taken, other = other, taken
+	}
+	return f.branch(f.eval(taken).unified(), other).marked(condition.ownMarks())
+}
+
+// branch converts the result of a conditional to the type that it has in common
+// with the other branch, which is evaluated only where that can matter. It gets that branch's marks too.
+func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
+	keepsItsKind := v.Kind == Map || v.Kind == Unknown || v.Kind == Null || v.isString()
+	if f.attempts == 0 && keepsItsKind {
+		if f.tracksMarks() {
+			other, _ := f.attempt(otherBranch)
+			v = v.marked(other.marks)
+		}
+		return v.loosen(!syntax.IsEmpty(otherBranch) || (v.Kind == Map && !syntax.IsNull(otherBranch)))
+	}
+	other, _ := f.attempt(otherBranch)
+	v = v.loosen(f.unify(v, other)).marked(other.marks)
+	_, otherIsTuple := syntax.Bare(otherBranch).(*hclsyntax.TupleConsExpr)
+	switch {
+	case v.Kind != List || syntax.IsNull(otherBranch) || otherIsTuple:
+	case other.Kind == List && !other.Open && other.set == v.set:
+	case len(v.Items) > 0:
+		// A tuple becomes a set beside a set, and a set a list beside a list.
+		return v.with(func(c *Value) { c.set, c.Open = false, true })
+	}
+	return v
+}
+
+func (f *frame) either(a, b *Value) *Value {
+	if a.Kind != failed && b.Kind != failed && (!f.spendOnEntries(a, joinDepth) || !f.spendOnEntries(b, joinDepth)) {
+		return f.doubt().marked(f.heldMarks(a, b))
+	}
+	if a.Kind == failed || b.Kind == failed {
+		return join(a, b, joinDepth)
+	}
+	return f.keeping(join(a, b, joinDepth), a, b)
+}
+
+// unify follows Terraform as it gives values one type. It notes a doubt unless that is
+// sure to succeed, and reports whether it may turn numbers or bools into strings.
+func (f *frame) unify(values ...*Value) (loose bool) {
+	var kinds, numbers, bools, texts int
+	var inner []*Value
+	for _, v := range values {
+		if !f.spend((v.count() + 3) / 4) {
+			kinds = -1
+			break
+		}
+		kinds |= 1 << v.Kind
+		switch {
+		case v.Open || v.loose:
+			kinds = -1
+		case v.isString():
+			texts++
+		case v.Kind == Scalar && v.scalar == aBool:
+			bools++
+		case v.Kind == Scalar:
+			numbers++
+		}
+		inner = append(inner, v.Items...)
+		for _, e := range v.Entries {
+			inner = append(inner, e.Value)
+		}
+	}
+	// A null may have a type, which is not followed.
+	nulls := kinds&(1<<Null) != 0
+	switch kinds &^ (1 << Null) {
+	case 0:
+		return false
+	case 1 << Scalar:
+		if numbers > 0 && bools > 0 && (texts == 0 || nulls) {
+			f.doubts++
+		}
+		return numbers+bools > 0 && (texts > 0 || nulls)
+	case 1 << Map, 1 << List:
+		if !slices.ContainsFunc(inner, func(v *Value) bool { return v.Kind != Scalar && v.Kind != Null }) {
+			return f.unify(inner...)
+		}
+	}
+	f.doubts++
+	return true
+}
+
+// attempt evaluates e, and reports whether it may fail for all that is known.
+func (f *frame) attempt(e hclsyntax.Expression) (v *Value, doubtful bool) {
+	before := f.doubts
+	f.attempts++
+	v = f.eval(e)
+	f.attempts--
+	doubtful, f.doubts = f.doubts > before, before
+	return v, doubtful
+}
+
+func (f *frame) try(args []hclsyntax.Expression) *Value {
+	result := failure()
+	for _, arg := range args {
+		v, doubtful := f.attempt(arg)
+		if result = f.either(result, v); v.Kind != failed && !doubtful {
+			return result
+		}
+	}
+	f.doubts++
+	return result
+}
+
+func (f *frame) can(arg hclsyntax.Expression) *Value {
+	v, doubtful := f.attempt(arg)
+	result := unknown()
+	if v.Kind == failed || !doubtful {
+		result = boolean(v.Kind != failed)
+	}
+	return result.marked(v.ownMarks() & withheld)
+}
+
+func (f *frame) coalesce(args []*Value) *Value {
+	result, loose := failure(), f.unify(args...)
+	for _, arg := range args {
+		if arg.Kind == Null || (arg.isString() && arg.text == "") {
+			continue
+		}
+		if arg.Kind == Unknown {
+			return f.doubt()
+		}
+		if result = f.either(result, arg.notNull().unified()); !arg.vague() {
+			return result.loosen(loose)
+		}
+	}
+	f.doubts++
+	return result.loosen(loose)
+}
+
+func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
+	if m.Kind != Map || (key.Kind != Scalar && key.Kind != Unknown) {
+		f.doubts++
+		found, _ := f.element(m, key)
+		outline := f.outline(found)
+		for _, v := range fallback {
+			outline = f.overlay(outline, f.outline(v))
+		}
+		return orUnknown(outline)
+	}
+	if len(fallback) == 0 {
+		return f.index(m, key)
+	}
+	if m.vague() || key.vague() {
+		f.doubts++
+	}
+	// In a map, unlike an object, the fallback takes the type of the elements.
+	other := fallback[0].unified()
+	if other.Kind != Null && len(m.Entries) > 0 {
+		sample := m.Entries[0].Value
+		other = other.loosen(f.unify(sample, other))
+		if other.isString() && sample.Kind == Scalar && !sample.isString() {
+			if converted := f.convertScalar(other, sample.scalar.ctyType()); converted.Kind == Scalar {
+				other = join(other, converted, 0)
+			}
+		}
+	} else {
+		other = other.loosen(true)
+	}
+	v, sure := f.element(m, key)
+	if v = v.within(m); !sure {
+		v = f.either(v, other)
+	}
+	return v
+}

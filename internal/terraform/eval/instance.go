@@ -1,0 +1,216 @@
+// Package eval works out as much of an expression's value as can be known
+// without providers or state, and where each piece of it is written. What it
+// cannot know, cannot afford or cannot evaluate is unknown, never an error.
+package eval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Tree holds the instances of one group of modules. It is not safe for concurrent use.
+type Tree struct {
+	root        string
+	environment map[string]string
+	instances   map[*module.Module][]*Instance
+	types       map[*module.Decl]*constraint
+	constants   map[constant]*Value
+	spare       int
+	mayMark     bool // some value may be sensitive or ephemeral
+
+	// Values that would otherwise be made once for every resource.
+	pending, null, noTags *Value
+
+	modules []*module.Module
+	runs    []*Tree
+	assumed map[*module.Module]*module.VarFile // in a tree of Runs
+
+	// In a tree that Edited makes.
+	original  *Tree
+	untouched Untouched
+}
+
+// An Instance is a module as one chain of calls sees it.
+type Instance struct {
+	Module  *module.Module
+	Parent  *Instance    // nil for an entry module
+	Call    *module.Call // in the parent
+	Address string       // such as "module.a.module.b."; empty for an entry module
+	Merged  bool         // it stands for many chains, of which Parent is one
+
+	entry     *entry
+	original  *Instance // see Tree.Edited
+	caller    Scope
+	children  memo[*module.Call, []*Instance]
+	values    memo[*syntax.Attr, *Value]
+	variables memo[*module.Decl, *Value]
+	turns     memo[*syntax.Attr, []Scope] // of each for_each
+	inputs    *Value
+	outlines  map[*module.Decl]*Value // of resources and calls
+}
+
+// An entry is what the instances below one entry module share.
+type entry struct {
+	tree                    *Tree
+	module                  *module.Module
+	counts                  map[*module.Call]int
+	merged                  map[string]*Instance
+	versions                map[string]catalog.Version
+	depth, allowance, spare int
+
+	cutShort  int  // how often steps were refused. What was worked out meanwhile is less than could be known, so it is not shared.
+	readsCode bool // some expression has read a file that an edit may change
+}
+
+// NewTree expands the calls of a group's entry modules. root bounds the files
+// that expressions may read, and environ holds the TF_VAR_ values.
+func NewTree(group []*module.Module, root string, environ []string) *Tree {
+	t := (&Tree{root: root, environment: map[string]string{}}).ofOther(group)
+	for _, setting := range environ {
+		if setting, ok := strings.CutPrefix(setting, "TF_VAR_"); ok {
+			name, value, _ := strings.Cut(setting, "=")
+			t.environment[name] = value
+		}
+	}
+	t.expand((*module.Module).Entry)
+	return t
+}
+
+// ofOther returns a tree of other modules in the same surroundings, which has no instances yet.
+func (t *Tree) ofOther(group []*module.Module) *Tree {
+	other := t.empty()
+	other.modules, other.mayMark = group, slices.ContainsFunc(group, mayMark)
+	other.types, other.constants = map[*module.Decl]*constraint{}, map[constant]*Value{}
+	return other
+}
+
+// empty returns a tree of the same modules that has no instances yet.
+func (t *Tree) empty() *Tree {
+	return &Tree{
+		root: t.root, modules: t.modules, environment: t.environment, types: t.types, constants: t.constants, mayMark: t.mayMark,
+		spare: sparePerTree, instances: map[*module.Module][]*Instance{},
+		pending: unknown(), null: &Value{Kind: Null}, noTags: &Value{Kind: Map},
+	}
+}
+
+func (t *Tree) expand(isEntry func(*module.Module) bool) {
+	for _, m := range t.modules {
+		if isEntry(m) {
+			e := &entry{
+				tree: t, module: m, spare: SpareSteps,
+				counts: map[*module.Call]int{}, merged: map[string]*Instance{}, versions: map[string]catalog.Version{},
+			}
+			t.spare += sparePerEntry
+			e.add(&Instance{Module: m, original: t.originalTop(m)})
+		}
+		// Callers come first, so all of m's instances exist by now.
+		for _, in := range t.instances[m] {
+			for _, c := range m.Calls {
+				in.Children(c)
+			}
+		}
+	}
+}
+
+// Top returns the instance in which a module is the entry module, or nil.
+func (t *Tree) Top(m *module.Module) *Instance {
+	// Those that examples make come first.
+	if all := t.instances[m]; len(all) > 0 && all[len(all)-1].Parent == nil {
+		return all[len(all)-1]
+	}
+	return nil
+}
+
+// Instances returns a module's instances.
+func (t *Tree) Instances(m *module.Module) []*Instance { return t.instances[m] }
+
+func (e *entry) add(in *Instance) *Instance {
+	in.entry = e
+	e.tree.instances[in.Module] = append(e.tree.instances[in.Module], in)
+	return in
+}
+
+// Entry returns the module at the top of the instance's chain of calls.
+func (in *Instance) Entry() *module.Module { return in.entry.module }
+
+// KeyedAddress is Address with the known keys of for_each.
+func (in *Instance) KeyedAddress() string {
+	if in.Parent == nil || in.Merged {
+		return in.Address
+	}
+	return in.Parent.KeyedAddress() + in.Call.Address() + in.caller.Index() + "."
+}
+
+// Children returns the instances that a call makes: one for each known element of its for_each, and at least one.
+func (in *Instance) Children(c *module.Call) []*Instance {
+	if children, done := in.children.get(c); done || c.Child == nil {
+		return children
+	}
+	in.children.set(c, nil) // ends cycles through for_each
+	scopes := in.Scope().Repeat(c.Attr("for_each"), "each")
+	if len(scopes) == 0 {
+		scopes = []Scope{in.Scope()}
+	}
+	var children []*Instance
+	for _, scope := range scopes {
+		child := &Instance{Module: c.Child, Parent: in, Call: c, Address: in.Address + c.Address() + ".", caller: scope}
+		if in.entry.counts[c]++; !in.entry.admits(c, child.Address) {
+			children = append(children, in.entry.merge(child))
+			break
+		}
+		child.original = in.originalChild(c, len(children), scope)
+		children = append(children, in.entry.add(child))
+	}
+	in.children.set(c, children)
+	return children
+}
+
+// admits reports whether a call's latest instance is to be evaluated apart. Its first always is.
+func (e *entry) admits(c *module.Call, address string) bool {
+	n := e.counts[c]
+	withinLimits := n <= MaxInstances && strings.Count(address, ".") <= 2*MaxInstanceDepth
+	return n == 1 || (withinLimits && e.draw(stepsPerTurn*(len(c.Child.Resources)+len(c.Child.Calls))))
+}
+
+// merge keeps instances apart only if their providers differ, since providers decide what is safe.
+func (e *entry) merge(child *Instance) *Instance {
+	key := fmt.Sprintf("%p", child.Call)
+	for _, name := range append(catalog.TypesWithDefaults(), child.Call.PassedProviders()...) {
+		p, _ := child.Provider(name)
+		key += fmt.Sprintf(" %p", p)
+	}
+	if e.merged[key] == nil {
+		child.Merged = true
+		e.merged[key] = e.add(child)
+	}
+	return e.merged[key]
+}
+
+// Below returns the instances that the given ones call, at any depth, together with themselves.
+func Below(instances []*Instance) []*Instance {
+	all, seen := slices.Clone(instances), map[*Instance]bool{}
+	for i := 0; i < len(all); i++ {
+		for _, c := range all[i].Module.Calls {
+			for _, child := range all[i].Children(c) {
+				if !seen[child] {
+					seen[child] = true
+					all = append(all, child)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// Above returns the instance of a module that this one is, or lies below, or nil.
+func (in *Instance) Above(m *module.Module) *Instance {
+	for in != nil && in.Module != m {
+		in = in.Parent
+	}
+	return in
+}

@@ -1,0 +1,123 @@
+package eval
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// marks say why a value must not be shown.
+type marks uint8
+
+const (
+	sensitive marks = 1 << iota
+	ephemeral
+	// withheld is Value.Sensitive. It comes with the other two, and stands alone
+	// on what would give a secret away though Terraform does not mark it.
+	withheld
+)
+
+// maxVisits bounds the search of one value for marks.
+const maxVisits = 100_000
+
+// HoldsSensitive reports whether Terraform marks the value, or anything inside it, as sensitive.
+// A mark on a whole collection is not repeated on its elements.
+func (v *Value) HoldsSensitive() bool { return v.deepMarks(new(maxVisits), maxNesting)&sensitive != 0 }
+
+// HoldsEphemeral is like HoldsSensitive, for ephemeral values.
+func (v *Value) HoldsEphemeral() bool { return v.deepMarks(new(maxVisits), maxNesting)&ephemeral != 0 }
+
+// deepMarks gathers the marks of v and of all inside it, counting down the visits that are left.
+func (v *Value) deepMarks(visits *int, depth int) marks {
+	found := v.ownMarks()
+	if depth == 0 || *visits < v.count() {
+		return found
+	}
+	*visits -= v.count()
+	for _, e := range v.Entries {
+		found |= e.Value.deepMarks(visits, depth-1)
+	}
+	for _, item := range v.Items {
+		found |= item.deepMarks(visits, depth-1)
+	}
+	if v.rest != nil {
+		found |= v.rest.deepMarks(visits, depth-1)
+	}
+	return found
+}
+
+// ownMarks leaves out those of the value's elements.
+func (v *Value) ownMarks() marks {
+	if v.Sensitive {
+		return v.marks | withheld
+	}
+	return v.marks
+}
+
+func ownMarks(values ...*Value) (found marks) {
+	for _, v := range values {
+		found |= v.ownMarks()
+	}
+	return found
+}
+
+// mark adds to the marks of a value that is still being made.
+func (v *Value) mark(m marks) {
+	v.marks, v.Sensitive = v.marks|(m&^withheld), v.Sensitive || m != 0
+}
+
+func (v *Value) marked(m marks) *Value {
+	if m&^v.ownMarks() == 0 {
+		return v
+	}
+	return v.with(func(c *Value) { c.mark(m) })
+}
+
+// unmarked takes a mark off the value itself, as nonsensitive does.
+func (v *Value) unmarked(m marks) *Value {
+	return v.with(func(c *Value) { c.marks, c.Sensitive = v.marks&^m, v.marks&^m != 0 })
+}
+
+// mayMark reports whether a module has one of the words without which nothing is ever marked.
+func mayMark(m *module.Module) bool {
+	return slices.ContainsFunc(m.Files, func(f *module.File) bool {
+		return bytes.Contains(f.Src, []byte("sensitive")) || bytes.Contains(f.Src, []byte("ephemeral"))
+	})
+}
+
+// tracksMarks reports whether work that serves only to find marks is worth doing.
+func (in *Instance) tracksMarks() bool { return in.entry.tree.mayMark }
+
+// heldMarks returns the marks at any depth, which most functions and operators put on their result.
+func (f *frame) heldMarks(values ...*Value) marks {
+	found := ownMarks(values...)
+	if !f.tracksMarks() || !f.spend(1) {
+		return found
+	}
+	affordable := min(maxVisits, visitsPerStep*f.affordable())
+	left := affordable
+	for _, v := range values {
+		found |= v.deepMarks(&left, maxNesting)
+	}
+	f.spend((affordable - left) / visitsPerStep)
+	return found
+}
+
+// declaredMarks returns those that a variable or output may put on its value.
+func (in *Instance) declaredMarks(d *module.Decl) (found marks) {
+	maySet := func(name string) bool {
+		if d.Attr(name) == nil {
+			return false
+		}
+		set, known := in.shared(d.Attr(name)).Bool()
+		return set || !known
+	}
+	if maySet("sensitive") {
+		found |= sensitive
+	}
+	if maySet("ephemeral") {
+		found |= ephemeral
+	}
+	return found
+}

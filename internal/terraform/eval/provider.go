@@ -1,0 +1,75 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// Provider returns the configuration behind a provider name, and the instance that holds it, or nils.
+func (in *Instance) Provider(name string) (*module.Provider, *Instance) {
+	for ; in != nil; in = in.Parent {
+		if p := in.Module.Provider(name); p != nil {
+			return p, in
+		}
+		if in.Call != nil {
+			name = in.Call.Passes(name)
+		}
+	}
+	return nil, nil
+}
+
+// Defaults returns the default tags or labels of a provider. One that is not
+// configured has none, unless Terragrunt or an unreadable file may configure it.
+func (in *Instance) Defaults(name string) *Value {
+	p, holder := in.Provider(name)
+	switch {
+	case p == nil && (in.entry.module.Unit == nil || !in.entry.module.Unit.Opaque) && !in.entry.module.Broken():
+		return in.entry.tree.noTags
+	case p == nil:
+		return &Value{Kind: Map, Open: true}
+	case p.Defaults() == nil:
+		return in.entry.tree.noTags
+	case holder.Parent != nil && in.mergedBelow(holder):
+		return &Value{Kind: Map, Open: true}
+	case p.Defaults().Parent.Type == "content":
+		return join(holder.shared(p.Defaults()), &Value{Kind: Null}, joinDepth).Tags()
+	}
+	return holder.shared(p.Defaults()).Tags()
+}
+
+// mergedBelow reports whether the instance also stands for chains that do not go through holder.
+func (in *Instance) mergedBelow(holder *Instance) bool {
+	for in != holder && !in.Merged {
+		in = in.Parent
+	}
+	return in != holder
+}
+
+// Version returns the version of a provider type that is in force: the locked
+// one, else the newest that every module below the entry module allows.
+func (in *Instance) Version(providerType string) (catalog.Version, error) {
+	e := in.entry
+	if v, done := e.versions[providerType]; done {
+		return v, nil
+	}
+	v, err := catalog.Pinned(e.module.Locked(providerType))
+	if err != nil {
+		var constraints []string
+		modules, seen := []*module.Module{e.module}, map[*module.Module]bool{}
+		for i := 0; i < len(modules); i++ {
+			constraints = append(constraints, modules[i].Constraints(providerType)...)
+			for _, c := range modules[i].Calls {
+				if c.Child != nil && !seen[c.Child] {
+					seen[c.Child] = true
+					modules = append(modules, c.Child)
+				}
+			}
+		}
+		slices.Sort(constraints)
+		v, err = catalog.Newest(providerType, slices.Compact(constraints))
+	}
+	e.versions[providerType] = v
+	return v, err
+}

@@ -1,0 +1,174 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+func (f *frame) reference(t hcl.Traversal) *Value {
+	for b := f.bindings; b != nil; b = b.outer {
+		if b.name == t.RootName() {
+			return f.traverse(b.value, t[1:])
+		}
+	}
+	if c := f.config(); c != nil {
+		return f.inConfig(c, t)
+	}
+	ref, rest, ok := syntax.SplitRef(t)
+	switch {
+	case !ok:
+		return f.doubt()
+	case ref == module.HoleRef() && f.attr != nil:
+		return f.hole(t)
+	case ref.Root == "var" || ref.Root == "local":
+		return f.traverse(f.Named(ref), rest)
+	case ref.Root == "path":
+		return f.traverse(f.path(ref.Name), rest)
+	case ref.Root == "module" && f.Module.Call(ref.Name) != nil:
+		return f.module(f.Module.Call(ref.Name), rest)
+	case f.Module.Resource(ref) != nil:
+		return f.resource(f.Module.Resource(ref), rest)
+	case strings.HasPrefix(ref.Root, "ephemeral."):
+		return f.doubt().marked(ephemeral)
+	}
+	return f.doubt()
+}
+
+func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
+	children := f.Children(c)
+	if len(children) == 0 {
+		return f.doubt()
+	}
+	child, rest := children[0], steps
+	if repeated(c.Decl) {
+		if f.doubts++; len(steps) == 0 {
+			return f.callOutline(c)
+		}
+		if c.Attr("for_each") != nil {
+			child = keyed(children, steps[0])
+		}
+		if child == nil {
+			return f.traverse(f.callOutline(c), steps)
+		}
+		if rest = steps[1:]; f.Absent(c.Decl) {
+			return unknown()
+		}
+	}
+	if f.mayBeDisabled(c.Decl) {
+		if f.doubts++; f.Absent(c.Decl) {
+			return unknown()
+		}
+	}
+	if len(rest) == 0 {
+		return f.outputs(child).with(func(all *Value) { all.MaybeNull = f.mayBeDisabled(c.Decl) })
+	}
+	name, _ := syntax.StepName(rest[0])
+	if child.Module.Outputs[name] == nil {
+		return f.doubt()
+	}
+	return f.traverse(child.output(name), rest[1:])
+}
+
+// outputs returns an instance of a module as one object.
+func (f *frame) outputs(child *Instance) *Value {
+	if !f.spend(len(child.Module.Outputs)) {
+		return f.doubt()
+	}
+	all := &Value{Kind: Map, Open: child.Module.Broken()}
+	for _, name := range slices.Sorted(maps.Keys(child.Module.Outputs)) {
+		all.Entries = append(all.Entries, Entry{Key: name, Value: child.output(name)})
+	}
+	return all
+}
+
+// callOutline stands for all the instances of a call with count or for_each.
+func (f *frame) callOutline(c *module.Call) *Value {
+	if !f.tracksMarks() {
+		return unknown()
+	}
+	return f.outlineOnce(c.Decl, func() (outline *Value) {
+		for _, child := range f.Children(c) {
+			outline = f.overlay(outline, f.outline(f.outputs(child)))
+		}
+		return outline
+	})
+}
+
+// keyed returns the instance of a for_each that a step picks, or nil.
+func keyed(children []*Instance, step hcl.Traverser) *Instance {
+	key, ok := syntax.StepName(step)
+	for _, child := range children {
+		if own, known := child.caller.key(); ok && known && own == key && !child.Merged {
+			return child
+		}
+	}
+	return nil
+}
+
+func (in *Instance) output(name string) *Value {
+	output := in.Module.Outputs[name]
+	if output == nil || output.Attr("value") == nil {
+		return unknown()
+	}
+	return in.shared(output.Attr("value")).marked(in.declaredMarks(output))
+}
+
+// Lookup returns the value of a dotted reference, such as "local.tags".
+func (in *Instance) Lookup(reference string) *Value {
+	var traversal hcl.Traversal
+	for name := range strings.SplitSeq(reference, ".") {
+		if traversal == nil {
+			traversal = append(traversal, hcl.TraverseRoot{Name: name})
+		} else {
+			traversal = append(traversal, hcl.TraverseAttr{Name: name})
+		}
+	}
+	if v := in.Scope().frame(nil).reference(traversal); v.Kind != failed {
+		return v
+	}
+	return unknown()
+}
+
+// Named returns the value of a variable or local.
+func (in *Instance) Named(ref syntax.Ref) *Value {
+	if ref.Root == "local" {
+		if a := in.Module.Locals[ref.Name]; a != nil {
+			return in.shared(a)
+		}
+		return unknown()
+	}
+	d := in.Module.Variable(ref.Name)
+	if d == nil {
+		return unknown()
+	}
+	if v, done := in.variables.get(d); done {
+		return v
+	}
+	if v, untouched := in.untouchedVariable(d); untouched {
+		return v
+	}
+	in.variables.set(d, in.entry.tree.pending) // ends cycles
+	v := in.conform(d, in.given(d)).marked(in.declaredMarks(d))
+	in.variables.set(d, v)
+	return v
+}
+
+// shared evaluates an argument that does not depend on each or count, once.
+func (in *Instance) shared(a *syntax.Attr) *Value {
+	if v, done := in.values.get(a); done {
+		return v
+	}
+	if v, untouched := in.untouchedArgument(a); untouched {
+		return v
+	}
+	in.values.set(a, in.entry.tree.pending) // ends cycles
+	v := in.Scope().Eval(a)
+	in.values.set(a, v)
+	return v
+}

@@ -1,0 +1,137 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// resource reads another resource, of which only the tags and their marks are known.
+func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
+	if len(steps) > 0 && !repeated(r.Decl) && !f.mayBeDisabled(r.Decl) {
+		name, _ := syntax.StepName(steps[0])
+		if tags := f.knownTags(r, name); tags != nil {
+			return f.traverse(tags, steps[1:])
+		}
+	}
+	f.doubts++
+	if name := syntax.FirstAttribute(steps); !f.tracksMarks() || (name != "" && !holdsTags(name)) {
+		return unknown()
+	}
+	return f.traverse(f.resourceOutline(r), steps)
+}
+
+func repeated(d *module.Decl) bool { return d.Attr("count") != nil || d.Attr("for_each") != nil }
+
+// Hides reports whether evaluation may know less of a resource's tags or a call's outputs from outside than from inside.
+func Hides(d *module.Decl) bool {
+	return repeated(d) || d.Lifecycle("enabled") != nil || (d.Resource != nil && d.Resource.MayDrift())
+}
+
+// holdsTags leaves out tags_all, which the provider computes, and so has no marks.
+func holdsTags(name string) bool {
+	return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels")
+}
+
+// knownTags returns an attribute of a single resource, or nil if it is not tags with known keys.
+func (f *frame) knownTags(r *module.Resource, name string) *Value {
+	switch {
+	case name == "tags" && catalog.ReadsDefaults(r.Type):
+		if f.spend(maxTags) {
+			return f.Defaults(r.ProviderName()).loosen(true)
+		}
+	case r.Data || (name != "tags" && name != "labels"):
+	case r.Attr(name) != nil && !r.MayDrift():
+		if v := f.shared(r.Attr(name)); v.Kind == Map && len(v.Entries) > 0 && f.spend(min(len(v.Entries), maxTags)) {
+			return v.Tags().with(func(c *Value) { c.MaybeNull, c.loose = v.MaybeNull, true })
+		}
+	}
+	return nil
+}
+
+// resourceOutline stands for a resource, or for all its instances. Terraform copies the marks
+// of the arguments to the attributes, even where ignore_changes keeps an old value.
+func (f *frame) resourceOutline(r *module.Resource) *Value {
+	return f.outlineOnce(r.Decl, func() *Value {
+		scope := f.Instance.Scope()
+		if forEach := r.Attr("for_each"); forEach != nil {
+			scope = scope.bind("each", turnValue(unknown(), orUnknown(f.sample(f.shared(forEach)))))
+		}
+		var arguments []Entry
+		for _, b := range r.Blocks {
+			for _, a := range b.Attrs {
+				if holdsTags(a.Name) && r.Attr(a.Name) == a {
+					arguments = append(arguments, Entry{Key: a.Name, Value: scope.Eval(a)})
+				}
+			}
+		}
+		return f.outline(MapOf(arguments))
+	})
+}
+
+// outlineOnce returns an unknown value for a resource or call, given the outline of one of its instances.
+func (f *frame) outlineOnce(d *module.Decl, ofInstance func() *Value) *Value {
+	if f.outlines == nil {
+		f.outlines = map[*module.Decl]*Value{}
+	}
+	if f.outlines[d] == nil {
+		f.outlines[d] = unknown() // ends cycles
+		switch outline := ofInstance(); {
+		case outline == nil || f.Absent(d):
+		case repeated(d):
+			f.outlines[d] = unknown().holding(outline)
+		default:
+			f.outlines[d] = outline
+		}
+	}
+	return f.outlines[d]
+}
+
+// object returns one instance of a resource, of which only the tags are known.
+func (s Scope) object(d *module.Decl) *Value {
+	var attributes []Entry
+	for f := range catalog.Families {
+		own := s.Eval(d.Attr(f.String())).Tags()
+		switch r := d.Resource; {
+		case r == nil:
+		case catalog.ReadsDefaults(r.Type):
+			own = s.Defaults(r.ProviderName())
+		case !r.Data:
+			merged := Merge(s.Defaults(r.ProviderName()), own)
+			merged.Open = merged.Open || f == catalog.Labels // Google adds labels of its own
+			for _, name := range f.Merged() {
+				attributes = append(attributes, Entry{Key: name, Value: merged})
+			}
+		}
+		attributes = append(attributes, Entry{Key: f.String(), Value: own})
+	}
+	object := MapOf(attributes)
+	object.Open = true
+	return object
+}
+
+// Supposing returns a scope in which a resource has the tags that its code gives it, even if it is repeated.
+// One instance stands for all of a count, and for all keys of a for_each that are not known.
+// So a result says what the tags do to an expression, and is not the expression's value.
+func (s Scope) Supposing(r *module.Resource) Scope {
+	top := s.Scope()
+	var v *Value
+	switch forEach := r.Attr("for_each"); {
+	case forEach != nil:
+		var instances []Entry
+		for _, turn := range top.Repeat(forEach, "each") {
+			key, _ := turn.key()
+			instances = append(instances, Entry{Key: key, Value: turn.object(r.Decl)})
+		}
+		v = MapOf(instances)
+	case r.Attr("count") != nil:
+		v = &Value{Kind: List, Items: []*Value{top.object(r.Decl)}}
+	default:
+		v = top.object(r.Decl)
+	}
+	return s.bind(r.Type, &Value{Kind: Map, Open: true, Entries: []Entry{{Key: r.Ref.Name, Value: v}}})
+}

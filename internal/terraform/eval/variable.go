@@ -1,0 +1,109 @@
+package eval
+
+import (
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+func (in *Instance) fallback(d *module.Decl) *Value {
+	if a := d.Attr("default"); a != nil {
+		return in.shared(a)
+	}
+	return unknown()
+}
+
+// given returns a variable's value before conversion.
+func (in *Instance) given(d *module.Decl) *Value {
+	var v *Value
+	switch {
+	case in.Merged || (in.Parent != nil && in.Parent.Module.Broken()):
+		return unknown()
+	case in.Parent == nil:
+		v = in.entryValue(d)
+	case in.Call.Attr(d.Ref.Name) == nil:
+		return in.fallback(d)
+	default:
+		v = in.caller.Once(in.Call.Attr(d.Ref.Name))
+	}
+	if d.Attr("nullable") == nil || v.Kind != Null && !v.MaybeNull {
+		return v
+	}
+	switch nullable, _ := in.shared(d.Attr("nullable")).Bool(); {
+	case nullable:
+		return v
+	case v.Kind == Null:
+		return in.fallback(d).marked(v.ownMarks())
+	}
+	return in.Scope().frame(nil).either(v.notNull(), in.fallback(d))
+}
+
+// entryValue follows Terraform's order. Where the value cannot be known, what it may be is kept as choices.
+func (in *Instance) entryValue(d *module.Decl) *Value {
+	name := d.Ref.Name
+	v, inputs := in.fallback(d), in.Inputs()
+	input, isInput := inputs.Entry(name)
+	if isInput && input.Value.Kind != Null {
+		v = input.Value
+	}
+	if text, set := in.entry.tree.environment[name]; set {
+		v = in.environmentValue(d, text)
+	}
+	var possible []*Value
+	added, assumed := in.Assumed()
+	unsure := (isInput && input.Maybe) || (!isInput && inputs.Open) || (in.Module.Unit != nil && in.Module.Unit.VarsElsewhere)
+	certain := assumed || (in.Module.Root && !unsure)
+	for _, file := range in.Module.VarFiles {
+		switch a := file.Attr(name); {
+		case assumed && !file.Auto && !file.Named:
+		case file.Unreadable():
+			certain = false
+		case a == nil:
+		case file.Named:
+			v, possible, certain = in.shared(a), nil, true
+		case file.Auto:
+			v = in.shared(a)
+		default:
+			possible, certain = append(possible, in.shared(a)), false
+		}
+	}
+	if added != nil && added.Attr(name) != nil {
+		return in.shared(added.Attr(name))
+	}
+	if certain {
+		return v
+	}
+	uncertain := &Value{Open: true}
+	for _, candidate := range append(possible, v) {
+		choices, _ := candidate.Possible()
+		uncertain.Choices = append(uncertain.Choices, choices[:min(len(choices), maxChoices)]...)
+	}
+	return uncertain
+}
+
+func (in *Instance) environmentValue(d *module.Decl, text string) *Value {
+	if t, _ := VariableType(d); t.IsPrimitiveType() || d.Attr("type") == nil {
+		return Text(text)
+	}
+	e, err := syntax.ParseExpr(text)
+	if err != nil {
+		return unknown()
+	}
+	if v := in.Scope().frame(nil).eval(e); v.Kind != failed {
+		return v
+	}
+	return unknown()
+}
+
+// Misfits reports whether Terraform is sure to refuse a value for the type of a variable, which may be of any module.
+func (in *Instance) Misfits(v *Value, variable *module.Decl) bool {
+	t := in.constraintOf(variable)
+	return t != nil && misfits(v, t, new(maxCompared))
+}
+
+func (in *Instance) conform(d *module.Decl, v *Value) *Value {
+	t := in.constraintOf(d)
+	if t == nil {
+		return unknown()
+	}
+	return in.Scope().frame(d.Attr("type")).conform(v, t)
+}

@@ -1,0 +1,313 @@
+package flow
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Use is a place where a map ends up, after locals, module inputs and outputs have been followed.
+type Use struct {
+	Module  *module.Module
+	Attr    *syntax.Attr // nil if it is planned, or the search was cut short
+	Planned bool
+	Via     Origin // the name by which the argument refers to the map
+	At      Path   // where the map stands in the argument's value
+	Traits  Traits
+	// Key is set if only this key is read. Soft says that the read has a fallback.
+	Key  string
+	Soft bool
+	// Beats is what the map wins over in a merge: "" for nothing, else the one
+	// reference, or Several.
+	Beats string
+	// These two leave out what happens below Call.
+	BeatsOutside  string
+	TraitsOutside Traits
+	// Call and Input say through which argument it left the module that was asked about, if it did.
+	Call  *module.Call
+	Input string
+}
+
+// Whole reports whether the argument's value is the map, or a merge of it.
+func (u Use) Whole() bool {
+	return u.Attr != nil && u.At == "" && u.Key == "" && u.Traits&Derived == 0
+}
+
+// Uses returns where the value that flows into a site ends up. path leads to the map within that value.
+func (g *Graph) Uses(site Site, path Path) []Use {
+	m := site.Module
+	var uses []Use
+	switch {
+	case site.Name == "":
+		uses = g.partUses(part{m, site.Owner, path})
+	case site.Attr != nil:
+		uses = g.arrive(Use{Module: m, Attr: site.Attr, At: path})
+	case site.Owner.Root == "module":
+		uses = g.passed(m.Call(site.Owner.Name), site.Name, Use{Module: m, At: path})
+	case m.Resource(site.Owner) != nil:
+		uses = g.readBack(m.Resource(site.Owner), site.Name, Use{})
+	}
+	if !slices.ContainsFunc(uses, func(u Use) bool { return isOutput(u, m) }) {
+		return ordered.Distinct(slices.Clone(uses)) // Distinct works in place, and the graph may remember uses
+	}
+	return g.returned(m, uses, map[Use]bool{})
+}
+
+// returned follows the uses that are outputs of m into all its callers.
+func (g *Graph) returned(m *module.Module, uses []Use, seen map[Use]bool) []Use {
+	var all []Use
+	for _, u := range uses {
+		if seen[u] {
+			continue
+		}
+		seen[u] = true
+		if !isOutput(u, m) || len(m.Callers) == 0 {
+			all = append(all, u)
+			continue
+		}
+		for _, c := range m.Callers {
+			all = append(all, g.returned(c.Module, g.outputUses(c, syntax.Top(u.Attr).Labels[0], u), seen)...)
+		}
+	}
+	return all
+}
+
+func isOutput(u Use, m *module.Module) bool {
+	return u.Module == m && u.Attr != nil && u.Attr.Name == "value" && u.Attr.Parent.Type == "output" &&
+		len(u.Attr.Parent.Labels) == 1 && u.Key == "" && u.Traits&Derived == 0
+}
+
+func (g *Graph) outputUses(c *module.Call, name string, so Use) []Use {
+	return then(so, g.partUses(part{c.Module, c.Ref, instancePath(c.Decl) + PathOf(name) + so.At}))
+}
+
+func instancePath(d *module.Decl) Path {
+	if repeated(d) {
+		return PathOf(anyStep)
+	}
+	return ""
+}
+
+// then returns later uses as they are for a map that got there by way of so.
+func then(so Use, later []Use) []Use {
+	uses := make([]Use, len(later))
+	for i, u := range later {
+		u.Traits, u.TraitsOutside = u.Traits|so.Traits, u.TraitsOutside|so.Traits
+		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), bothBeaten(so.Beats, u.BeatsOutside)
+		uses[i] = u
+	}
+	return uses
+}
+
+func (g *Graph) partUses(p part) []Use {
+	if uses, done := g.uses[p]; done {
+		return uses
+	}
+	defer g.leave()
+	if !g.enter(p.path) {
+		return []Use{{Module: p.module, Traits: Derived}}
+	}
+	g.uses[p] = nil // ends cycles
+	var uses []Use
+	if g.sources[p] {
+		uses = append(uses, Use{Module: p.module, Planned: true})
+	}
+	for _, a := range p.module.Mentions(p.ref) {
+		if a.Name != "depends_on" && mayRead(a, p) {
+			uses = append(uses, g.attrUses(a, p)...)
+		}
+	}
+	uses = slices.Clip(ordered.Distinct(uses))
+	g.uses[p] = uses
+	return uses
+}
+
+// mayRead saves parsing the many arguments that read some other attribute of a resource, such as its id.
+func mayRead(a *syntax.Attr, p part) bool {
+	wanted, _ := p.path.split()
+	wanted = strings.TrimPrefix(wanted, namedMark)
+	if p.ref.Root == "var" || p.ref.Root == "local" || wanted == anyStep || bytes.Contains(a.Text(), []byte(wanted)) {
+		return true
+	}
+	name := []byte(p.ref.Root + "." + p.ref.Name)
+	plain := bytes.Count(a.Text(), append(name, '.'))
+	return plain == 0 || plain != bytes.Count(a.Text(), name)
+}
+
+func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
+	var uses []Use
+	for _, l := range g.linksOf(a) {
+		if first, _ := l.At.split(); l.Ref != p.ref || first == everyStep {
+			continue
+		}
+		l = l.in(p.module)
+		via := Origin{Ref: p.ref, Path: p.path}
+		u := Use{Module: p.module, Attr: a, Via: via, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped | Switched)}
+		if deeper, holds := p.path.after(l.From); holds {
+			switch {
+			case deeper == "":
+				u.Beats, u.BeatsOutside = l.Beats, l.Beats
+			case l.Traits&Mapped != 0:
+				continue
+			default:
+				u.Traits &= Derived | Switched
+			}
+			if u.At = l.At + deeper; u.Traits&Derived != 0 {
+				uses = append(uses, u)
+			} else {
+				uses = append(uses, g.arrive(u)...)
+			}
+		} else if inside, picks := l.From.after(p.path); picks {
+			switch key, _ := inside.split(); {
+			case key != anyStep:
+				uses = append(uses, Use{Module: p.module, Attr: a, Via: via, Key: key, Soft: l.Traits&soft != 0})
+			case l.Traits&copied == 0:
+				uses = append(uses, Use{Module: p.module, Attr: a, Via: via, Traits: Derived})
+			}
+		}
+	}
+	return uses
+}
+
+// arrive continues from an argument whose value holds the map.
+func (g *Graph) arrive(u Use) []Use {
+	m, a := u.Module, u.Attr
+	owner, direct := m.Owner(a), a.Parent.Parent == nil
+	switch {
+	case direct && a.Parent.Type == "locals":
+		return then(u, g.partUses(part{m, syntax.Ref{Root: "local", Name: a.Name}, u.At}))
+	case a.Name == "for_each" && u.At != "":
+		return then(u, g.elementUses(u))
+	case owner == nil || !direct:
+	case owner.Call != nil && !module.IsMetaArgument(a.Name):
+		return g.passed(owner.Call, a.Name, u)
+	case setsResourceArgument(u) && m.Resource(u.Via.Ref) == nil: // from one resource to the next, readBack goes on by itself
+		return append([]Use{u}, g.readBack(owner.Resource, a.Name, u)...)
+	}
+	return []Use{u}
+}
+
+// elementUses follows a map inside the elements of a for_each into the block that it repeats.
+func (g *Graph) elementUses(u Use) []Use {
+	_, inside := u.At.split()
+	element := part{u.Module, syntax.Ref{Root: "each", Name: "value"}, inside}
+	blocks := []*syntax.Block{u.Attr.Parent}
+	if u.Attr.Parent.Type == "dynamic" {
+		element.ref.Root = syntax.Iterator(u.Attr.Parent)
+	} else if owner := u.Module.Owner(u.Attr); owner != nil {
+		blocks = owner.Blocks
+	}
+	var uses []Use
+	for _, b := range blocks {
+		syntax.EachAttr(b, func(a *syntax.Attr) {
+			if a != u.Attr && slices.Contains(a.Refs(), element.ref) && u.Module.Iterated(a, element.ref.Root) == u.Attr {
+				uses = append(uses, g.attrUses(a, element)...)
+			}
+		})
+	}
+	return uses
+}
+
+func setsResourceArgument(u Use) bool {
+	if !u.Whole() || u.Attr.Parent.Parent != nil {
+		return false
+	}
+	owner := u.Module.Owner(u.Attr)
+	return owner != nil && owner.Resource != nil && !owner.Resource.Data
+}
+
+// readBack follows a resource's argument to the expressions that read it, and on through the resources that copy it.
+// Those are gathered in one list: with a list for each, a chain of them would cost its square.
+func (g *Graph) readBack(r *module.Resource, name string, so Use) (uses []Use) {
+	var seen map[Use]bool
+	var follow func(r *module.Resource, name string, so Use)
+	follow = func(r *module.Resource, name string, so Use) {
+		for _, u := range then(so, g.readers(r, name)) {
+			if seen[u] {
+				continue
+			}
+			uses = append(uses, u)
+			if u.Module == r.Module && u.Via.Ref == r.Ref && setsResourceArgument(u) {
+				if seen == nil {
+					seen = map[Use]bool{}
+				}
+				seen[u] = true
+				follow(u.Module.Owner(u.Attr).Resource, u.Attr.Name, u)
+			}
+		}
+	}
+	follow(r, name, so)
+	return uses
+}
+
+func (g *Graph) readers(r *module.Resource, name string) []Use {
+	if name != "tags_all" && !strings.HasSuffix(name, "tags") && !strings.HasSuffix(name, "labels") {
+		return nil
+	}
+	uses := g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+name)})
+	if name == "tags" {
+		uses = slices.Concat(uses, g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+"tags_all")}))
+	}
+	return uses
+}
+
+// passed follows a module argument into the module, and back out through its outputs.
+func (g *Graph) passed(c *module.Call, input string, so Use) []Use {
+	if c.Child == nil {
+		var uses []Use
+		if so.Attr != nil {
+			uses = append(uses, so)
+		}
+		if TagModule(c) && (input == "tags" && so.At == "" || input == "context" && so.At == contextTags) {
+			so.At = ""
+			uses = append(uses, g.outputUses(c, "tags", so)...)
+			so.At = contextTags
+			uses = append(uses, g.outputUses(c, "context", so)...)
+		}
+		return uses
+	}
+	var uses []Use
+	// A default that stands in for null is lost once a value arrives, so it counts as a use.
+	if v := c.Child.Variable(input); v != nil && so.At == "" && v.RefusesNull() && v.Attr("default") != nil {
+		uses = append(uses, Use{Module: c.Child, Attr: v.Attr("default"), Call: c, Input: input})
+	}
+	for _, u := range g.partUses(part{c.Child, syntax.Ref{Root: "var", Name: input}, so.At}) {
+		if u.Beats != "" {
+			u.Beats = Several // its name means something else out here
+		}
+		u.Traits, u.TraitsOutside = u.Traits|so.Traits, so.Traits
+		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), so.Beats
+		if isOutput(u, c.Child) {
+			uses = append(uses, g.outputUses(c, syntax.Top(u.Attr).Labels[0], u)...)
+			continue
+		}
+		u.Call, u.Input = c, input
+		uses = append(uses, u)
+	}
+	return uses
+}
+
+// A Literal is an object written in an expression, and where it stands in the expression's value.
+type Literal struct {
+	Object *hclsyntax.ObjectConsExpr
+	At     Path
+	Beats  string
+	Traits Traits
+}
+
+// Literals returns the objects that are copied into the value of e.
+func Literals(e hclsyntax.Expression) []Literal {
+	var literals []Literal
+	for _, l := range (&tracer{objects: true}).trace(e) {
+		if l.Object != nil {
+			literals = append(literals, Literal{l.Object, l.At, l.Beats, l.Traits})
+		}
+	}
+	return ordered.Distinct(literals)
+}

@@ -1,0 +1,68 @@
+package splice
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Filter keeps a key out of a map that an argument refers to.
+type Filter struct {
+	Map  hclsyntax.Expression
+	Loop *hclsyntax.ForExpr // the for expression over Map, if it already has a test that can be added to
+	Key  string
+}
+
+// FilterOf returns the filter for a map within an argument.
+func FilterOf(a *syntax.Attr, m hclsyntax.Expression, key string) Filter {
+	f := Filter{Map: m, Key: key}
+	_ = hclsyntax.VisitAll(a.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
+		if loop, ok := node.(*hclsyntax.ForExpr); ok && loop.CollExpr == m && loop.KeyVar != "" && bindsTightly(loop.CondExpr) {
+			f.Loop = loop
+		}
+		return nil
+	})
+	return f
+}
+
+// bindsTightly reports whether "&& ..." can follow a test without changing what it means.
+func bindsTightly(test hclsyntax.Expression) bool {
+	switch test := test.(type) {
+	case nil, *hclsyntax.ConditionalExpr:
+		return false
+	case *hclsyntax.BinaryOpExpr:
+		return test.Op != hclsyntax.OpLogicalOr
+	}
+	return true
+}
+
+func (t text) filters(all []Filter) (edits []Edit) {
+	var filters []Filter
+	keys := map[Filter][]string{}
+	for _, f := range ordered.Distinct(slices.Clone(all)) {
+		place := Filter{Map: f.Map, Loop: f.Loop}
+		filters, keys[place] = append(filters, place), append(keys[place], f.Key)
+	}
+	for _, f := range ordered.Distinct(filters) {
+		if f.Loop != nil {
+			edits = append(edits, t.insert(spanOf(f.Loop.CondExpr).End, " && "+NoneOf(f.Loop.KeyVar, QuoteEach(keys[f]))))
+			continue
+		}
+		span := spanOf(f.Map)
+		edits = append(edits, t.insert(span.Start, "{ for k, v in "), t.insert(span.End, " : k => v if "+NoneOf("k", QuoteEach(keys[f]))+" }"))
+	}
+	return edits
+}
+
+// NoneOf returns the test that a variable equals none of some expressions.
+func NoneOf(variable string, expressions []string) string {
+	if len(expressions) == 1 {
+		return variable + " != " + expressions[0]
+	}
+	return "!contains([" + strings.Join(expressions, ", ") + "], " + variable + ")"
+}

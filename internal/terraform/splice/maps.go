@@ -1,0 +1,301 @@
+package splice
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// An Item is one key of an object literal.
+type Item struct {
+	Object *hclsyntax.ObjectConsExpr
+	Index  int
+}
+
+// An Insertion is a new pair for one of the literals in an argument.
+type Insertion struct {
+	Object *hclsyntax.ObjectConsExpr // nil for the top level of the argument's file
+	Under  string                    // the dotted names of new maps to put it in
+	Pair
+}
+
+// A MapChange is all that is to be done to an argument that holds a map.
+type MapChange struct {
+	Merge     string // an expression to merge in
+	MergeWin  bool   // its values win
+	Add       []Pair // they lose to keys that are there, but not in sight
+	Insert    []Insertion
+	Filter    []Filter
+	Remove    []Item
+	Drop      []hclsyntax.Expression // arguments of a merge, elements of a list, or the whole value
+	Replace   []Replacement
+	Reads     bool // it changes how the argument refers to a map, which must leave its value as it is
+	Optional  bool // the argument may go once it is empty
+	WithBlock bool // and then its block goes too
+}
+
+// Include adds another change to c.
+func (c *MapChange) Include(other MapChange) {
+	c.Merge, c.MergeWin, c.Optional = cmp.Or(other.Merge, c.Merge), c.MergeWin || other.MergeWin, c.Optional || other.Optional
+	c.Add, c.Remove, c.Replace = append(c.Add, other.Add...), append(c.Remove, other.Remove...), append(c.Replace, other.Replace...)
+	c.Drop, c.Reads, c.WithBlock = append(c.Drop, other.Drop...), c.Reads || other.Reads, c.WithBlock || other.WithBlock
+	c.Insert, c.Filter = append(c.Insert, other.Insert...), append(c.Filter, other.Filter...)
+	c.Add, c.Insert = ordered.Distinct(c.Add), ordered.Distinct(c.Insert)
+}
+
+// ChangeMap edits an argument that holds a map.
+func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
+	m := mapEdit{
+		text: text{a.File}, MapChange: c, attr: a,
+		removed: map[*hclsyntax.ObjectConsExpr][]int{}, taken: map[hclsyntax.Expression]bool{},
+	}
+	var objects []*hclsyntax.ObjectConsExpr
+	for _, item := range ordered.Distinct(slices.Clone(c.Remove)) {
+		if m.removed[item.Object] == nil {
+			objects = append(objects, item.Object)
+		}
+		m.removed[item.Object] = append(m.removed[item.Object], item.Index)
+	}
+	e := syntax.Bare(a.Expr())
+	if m.nothingLeft(e) && len(c.Insert) == 0 {
+		return m.replaceEmpty()
+	}
+
+	edits := append(m.filters(c.Filter), m.replacements()...)
+	var first, last []string
+	if c.Merge != "" && c.MergeWin {
+		last = append(last, c.Merge)
+	} else if c.Merge != "" {
+		first = append(first, c.Merge)
+	}
+	if object := leadingObject(e); object == nil && len(c.Add) > 0 {
+		first = append(first, InlineObject(c.Add))
+	} else {
+		for _, pair := range c.Add {
+			c.Insert = append(slices.Clip(c.Insert), Insertion{Object: object, Pair: pair})
+		}
+	}
+	edits = append(edits, m.insertions(c.Insert)...)
+	edits = append(edits, m.changeMerge(mergeCall(e), first, last)...)
+	edits = append(edits, m.within(e)...)
+	for _, object := range objects {
+		if indexes := m.removed[object]; indexes != nil {
+			edits = append(edits, objectList(a.File, object).remove(indexes)...)
+		}
+	}
+	return edits
+}
+
+// A mapEdit is a change while it is being worded.
+type mapEdit struct {
+	text
+	MapChange
+	attr    *syntax.Attr
+	removed map[*hclsyntax.ObjectConsExpr][]int // less the literals that go as a whole
+	taken   map[hclsyntax.Expression]bool       // the calls and lists in something that goes
+}
+
+func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
+	var objects []*hclsyntax.ObjectConsExpr
+	into, pairs := map[*hclsyntax.ObjectConsExpr][]Insertion{}, map[*hclsyntax.ObjectConsExpr][]Pair{}
+	for _, insertion := range all {
+		objects, into[insertion.Object] = append(objects, insertion.Object), append(into[insertion.Object], insertion)
+	}
+	for _, object := range ordered.Distinct(objects) {
+		if pairs[object] = nested(into[object]); object == nil {
+			edits = append(edits, m.addTopLevel(into[object]))
+			continue
+		}
+		span := spanOf(object)
+		emptyWithinLine := len(object.Items) == 0 && !m.hasComment(span.Start, span.End) && m.hasCode(span.End)
+		switch {
+		case m.emptied(object) || emptyWithinLine:
+			delete(m.removed, object)
+			edits = append(edits, m.setValue(spanOf(object), InlineObject(pairs[object])))
+		case m.removed[object] != nil || slices.ContainsFunc(object.Items, hasComputedKey):
+			edits = append(edits, m.prependPairs(object, pairs[object]))
+		default:
+			edits = append(edits, m.addPairs(object, pairs[object])...)
+		}
+	}
+	return edits
+}
+
+// emptied reports whether e goes or loses all that it has, and holds no comment.
+func (m mapEdit) emptied(e hclsyntax.Expression) bool {
+	if span := spanOf(e); len(m.Remove)+len(m.Drop) == 0 || m.hasComment(span.Start, span.End) {
+		return false
+	}
+	stays := func(part hclsyntax.Expression) bool { return !m.emptied(part) }
+	switch bare := syntax.Bare(e).(type) {
+	case *hclsyntax.ObjectConsExpr:
+		if len(bare.Items) > 0 && len(m.removed[bare]) == len(bare.Items) {
+			return true
+		}
+	case *hclsyntax.TupleConsExpr:
+		return len(bare.Exprs) > 0 && !slices.ContainsFunc(bare.Exprs, func(e hclsyntax.Expression) bool { return !m.dropped(e) })
+	}
+	merge := mergeCall(syntax.Bare(e))
+	return m.dropped(e) || (merge != nil && len(merge.Args) > 0 && !slices.ContainsFunc(merge.Args, stays))
+}
+
+func (m mapEdit) dropped(e hclsyntax.Expression) bool {
+	return slices.ContainsFunc(m.Drop, func(gone hclsyntax.Expression) bool { return syntax.Bare(gone) == syntax.Bare(e) })
+}
+
+func (m mapEdit) nothingLeft(e hclsyntax.Expression) bool {
+	_, isCall := e.(*hclsyntax.FunctionCallExpr)
+	return !m.hasComment(m.attr.Value.Start, m.attr.Value.End) && ((!isCall && syntax.IsEmpty(e)) || m.emptied(e))
+}
+
+// within takes what goes out of the merges and lists inside the value. What lies in something that goes needs no edit.
+func (m mapEdit) within(value hclsyntax.Expression) (edits []Edit) {
+	if len(m.Remove)+len(m.Drop) == 0 {
+		return nil
+	}
+	_ = hclsyntax.VisitAll(value, func(node hclsyntax.Node) hcl.Diagnostics {
+		e, _ := node.(hclsyntax.Expression)
+		tuple, isTuple := e.(*hclsyntax.TupleConsExpr)
+		switch merge := mergeCall(e); {
+		case (merge == nil && !isTuple) || m.taken[e]:
+		case isTuple:
+			edits = append(edits, tupleList(m.File, tuple).remove(m.take(tuple.Exprs, m.dropped))...)
+		case e != value && m.emptied(e):
+			m.take([]hclsyntax.Expression{e}, m.emptied)
+			edits = append(edits, m.setValue(spanOf(e), "{}"))
+		case e != value:
+			edits = append(edits, m.changeMerge(merge, nil, nil)...)
+		}
+		return nil
+	})
+	return edits
+}
+
+// take returns the indexes of the parts that go, and notes that nothing in them needs an edit of its own.
+func (m mapEdit) take(parts []hclsyntax.Expression, goes func(hclsyntax.Expression) bool) (indexes []int) {
+	for i, part := range parts {
+		if !goes(part) {
+			continue
+		}
+		indexes = append(indexes, i)
+		_ = hclsyntax.VisitAll(part, func(node hclsyntax.Node) hcl.Diagnostics {
+			switch e := node.(type) {
+			case *hclsyntax.ObjectConsExpr:
+				delete(m.removed, e)
+			case *hclsyntax.FunctionCallExpr:
+				m.taken[e] = true
+			case *hclsyntax.TupleConsExpr:
+				m.taken[e] = true
+			}
+			return nil
+		})
+	}
+	return indexes
+}
+
+func (m mapEdit) replaceEmpty() []Edit {
+	a, value := m.attr, "{}"
+	switch {
+	case m.Merge != "" && len(m.Add) > 0 && m.MergeWin:
+		value = "merge(" + InlineObject(m.Add) + ", " + m.Merge + ")"
+	case m.Merge != "" && len(m.Add) > 0:
+		value = "merge(" + m.Merge + ", " + InlineObject(m.Add) + ")"
+	case m.Merge != "":
+		value = m.Merge
+	case len(m.Add) > 0 && a.Parent != nil && m.oneLine(a.Parent):
+		value = InlineObject(m.Add)
+	case len(m.Add) > 0:
+		value = strings.TrimPrefix(m.indented(m.indent(a.Start), Object(m.Add)), "\n"+m.indent(a.Start))
+	case m.WithBlock:
+		return Remove(a.Parent.Parent, a.Parent.Span)
+	case m.Optional:
+		return Remove(a.Parent, a.Span)
+	case a.File.Src[a.Value.Start] == '[':
+		value = "[]"
+	}
+	return SetValue(a, value)
+}
+
+func mergeCall(e hclsyntax.Expression) *hclsyntax.FunctionCallExpr {
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" {
+		return call
+	}
+	return nil
+}
+
+// changeMerge puts arguments at either end of a merge, which it makes if there is none, and takes emptied literals out.
+func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []string) []Edit {
+	adds := len(first)+len(last) > 0
+	if merge == nil || len(merge.Args) == 0 || (len(last) > 0 && merge.ExpandFinal) {
+		if !adds {
+			return nil
+		}
+		return Surround(m.attr, "merge("+strings.Join(append(first, ""), ", "), strings.Join(slices.Insert(last, 0, ""), ", ")+")")
+	}
+	args := callList(m.File, merge)
+	// A merge keeps its last argument rather than lose them all.
+	kept := slices.DeleteFunc(slices.Clone(merge.Args), m.emptied)
+	if len(kept) == 0 {
+		kept = merge.Args[len(merge.Args)-1:]
+	}
+	gone := m.take(merge.Args, func(arg hclsyntax.Expression) bool { return !slices.Contains(kept, arg) })
+	if whole := spanOf(merge); !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0], whole) {
+		only := spanOf(kept[0])
+		return []Edit{m.replace(whole.Start, only.Start, ""), m.replace(only.End, whole.End, "")}
+	}
+	var edits []Edit
+	if len(first) > 0 {
+		edits = append(edits, args.prepend(strings.Join(first, ", ")))
+	}
+	if slices.Contains(gone, len(args.items)-1) {
+		return append(edits, args.change(ListChange{Remove: gone, Add: last})...)
+	}
+	return slices.Concat(edits, args.remove(gone), args.append(last))
+}
+
+// standsAlone reports whether an argument of a call could take its place: brackets of its own hold its lines together.
+func (m mapEdit) standsAlone(part hclsyntax.Expression, call syntax.Span) bool {
+	span := spanOf(part)
+	_, isObject := part.(*hclsyntax.ObjectConsExpr)
+	_, isCall := part.(*hclsyntax.FunctionCallExpr)
+	commented := m.hasComment(call.Start, span.Start) || m.hasComment(span.End, call.End)
+	return !commented && (m.sameLine(span.Start, span.End) || isObject || isCall)
+}
+
+// leadingObject returns the literal whose keys lose to all others in e, if there is one.
+func leadingObject(e hclsyntax.Expression) *hclsyntax.ObjectConsExpr {
+	if merge := mergeCall(e); merge != nil && len(merge.Args) > 0 && (len(merge.Args) > 1 || !merge.ExpandFinal) {
+		e = syntax.Bare(merge.Args[0])
+	}
+	object, _ := e.(*hclsyntax.ObjectConsExpr)
+	return object
+}
+
+// Surround puts text before and after an argument's value.
+func Surround(a *syntax.Attr, before, after string) []Edit {
+	t := text{a.File}
+	closer := t.insert(a.Value.End, after)
+	if t.endsInHeredoc(a.Value) {
+		// Taking in the marker's last byte puts this before any line that is added after the argument.
+		closer = t.replace(a.Value.End-1, a.Value.End, string(t.Src[a.Value.End-1:a.Value.End])+"\n"+t.indent(a.Start)+after)
+	}
+	return []Edit{t.insert(a.Value.Start, before), closer}
+}
+
+// SetValue replaces an argument's value. Comments in it stay.
+func SetValue(a *syntax.Attr, value string) []Edit {
+	return []Edit{text{a.File}.setValue(a.Value, value)}
+}
+
+func (t text) setValue(span syntax.Span, value string) Edit {
+	if kept := t.comments(span); kept != "" {
+		value = "( " + kept + value + ")"
+	}
+	return t.replace(span.Start, span.End, value)
+}

@@ -1,0 +1,88 @@
+package syntax
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Bare strips the parentheses and "${...}" wrappers around e.
+func Bare(e hclsyntax.Expression) hclsyntax.Expression {
+	for {
+		switch wrapper := e.(type) {
+		case *hclsyntax.ParenthesesExpr:
+			e = wrapper.Expression
+		case *hclsyntax.TemplateWrapExpr:
+			e = wrapper.Wrapped
+		default:
+			return e
+		}
+	}
+}
+
+// String returns the value of a constant string, or of an object key that is a plain name.
+func String(e hclsyntax.Expression) (string, bool) {
+	switch e := Bare(e).(type) {
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
+			return name, true
+		}
+		return String(e.Wrapped)
+	case *hclsyntax.LiteralValueExpr:
+		if e.Val.Type() == cty.String && e.Val.IsKnown() && !e.Val.IsNull() {
+			return e.Val.AsString(), true
+		}
+	case *hclsyntax.TemplateExpr:
+		text := ""
+		for _, part := range e.Parts {
+			s, ok := String(part)
+			if !ok {
+				return "", false
+			}
+			text += s
+		}
+		return text, true
+	}
+	return "", false
+}
+
+// IsNull reports whether e is the literal null.
+func IsNull(e hclsyntax.Expression) bool {
+	literal, ok := Bare(e).(*hclsyntax.LiteralValueExpr)
+	return ok && literal.Val.IsNull()
+}
+
+// IsEmpty reports whether e is null, {} or [].
+func IsEmpty(e hclsyntax.Expression) bool {
+	switch e := Bare(e).(type) {
+	case *hclsyntax.ObjectConsExpr:
+		return len(e.Items) == 0
+	case *hclsyntax.TupleConsExpr:
+		return len(e.Exprs) == 0
+	case *hclsyntax.FunctionCallExpr:
+		return e.Name == "tomap" && len(e.Args) == 1 && IsEmpty(e.Args[0])
+	}
+	return IsNull(e)
+}
+
+// IsTrue reports whether a is present and set to the literal true.
+func IsTrue(a *Attr) bool {
+	return a != nil && (string(a.Text()) == "true" || string(a.Text()) == `"true"`)
+}
+
+// Literal returns the value of a, if it is present and a constant string.
+func Literal(a *Attr) string {
+	if a == nil {
+		return ""
+	}
+	s, _ := a.Literal()
+	return s
+}
+
+// MergedParts returns the arguments of a call of merge, or else the expression alone.
+func MergedParts(e hclsyntax.Expression) []hclsyntax.Expression {
+	if call, ok := Bare(e).(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" && len(call.Args) > 0 && !call.ExpandFinal {
+		return call.Args
+	}
+	return []hclsyntax.Expression{e}
+}
