@@ -156,7 +156,7 @@ func coverage(before *reach.Reach) (files int, modules []ModuleCoverage) {
 	}
 	for _, m := range before.Code.Modules {
 		for _, f := range m.AllFiles() {
-			if isValues := m.NameOf(f) == "" && m.ConfigOf(f.File) == nil; f.Selected && !isValues && !f.Virtual() {
+			if isValues := m.Names[f] == "" && m.ConfigOf(f.File) == nil; f.Selected && !isValues && f.From == nil {
 				named[f] = true
 			}
 		}

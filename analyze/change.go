@@ -12,14 +12,14 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/terraform/git"
-	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 )
 
 // A change is what git says of the commit that is being made, or of a branch.
 type change struct {
 	*run
 	repository *git.Repository
-	history    *module.History
+	history    *load.History
 	before     []git.Difference // each commit that it starts from, against the work tree
 	unstaged   git.Difference   // empty, unless the change is the index
 }
@@ -60,7 +60,7 @@ func (r *run) findChange(staged bool, since string) (*change, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
-	c.history = module.NewHistory(c.repository)
+	c.history = load.NewHistory(c.repository)
 	for _, d := range append([]git.Difference{c.unstaged}, c.before...) {
 		for _, name := range c.request.VarFiles {
 			if d.Older[c.absolute(name)] == "" { // a file that the options name is there in every revision
@@ -133,7 +133,7 @@ func (c *change) findingsBefore() (all []baseline.Finding, err error) {
 		request := c.request
 		// The paths may name what is new.
 		request.FS, request.Paths = c.history.Revision(d), c.everything()
-		p, err := module.Find(request)
+		p, err := load.Find(request)
 		if err != nil {
 			return nil, err
 		}

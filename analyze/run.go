@@ -14,13 +14,14 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // A run is the checked options. Groups share it.
 type run struct {
 	settings *settings.Settings
-	request  module.Request
+	request  load.Request
 	progress func(done, total int)
 	known    *baseline.Baseline // nil if there is none
 	// selectors finds them the first time that an operation is to be made.
@@ -40,7 +41,7 @@ func start(o Options) (*run, error) {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // if it fails, so will each path
 		dir = resolved
 	}
-	r := &run{settings: s, progress: o.Progress, request: module.Request{
+	r := &run{settings: s, progress: o.Progress, request: load.Request{
 		Dir: dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
 		Environ: o.Environ, EditGenerated: o.EditGenerated,
 		RemoteInput:     s.RemoteInput,
@@ -57,10 +58,10 @@ func start(o Options) (*run, error) {
 }
 
 // find lists the modules in a view of the files, or on disk if that is nil.
-func (r *run) find(view module.FS) (*module.Project, error) {
+func (r *run) find(view module.FS) (*load.Project, error) {
 	request := r.request
 	request.FS = view
-	return module.Find(request)
+	return load.Find(request)
 }
 
 // onEachGroup is for the jobs that look at the disk once.
@@ -155,7 +156,7 @@ func names(rules []Rule) (all []string) {
 
 // eachGroup works on all groups at once, the largest first so that no core is left
 // with it at the end. It also returns the files that could not be read.
-func eachGroup[T any](r *run, p *module.Project, work func(*reach.Reach) T) ([]T, []FileError) {
+func eachGroup[T any](r *run, p *load.Project, work func(*reach.Reach) T) ([]T, []FileError) {
 	groups := p.Groups
 	order, sizes, total := make([]int, len(groups)), make([]int, len(groups)), 0
 	for i, g := range groups {
@@ -170,7 +171,7 @@ func eachGroup[T any](r *run, p *module.Project, work func(*reach.Reach) T) ([]T
 		g := groups[order[turn]]
 		modules := len(g.Modules)
 		g.Load()
-		results[order[turn]] = work(reach.New(table.New(r.settings, g, p.Root)))
+		results[order[turn]] = work(reach.New(table.New(r.settings, g)))
 		g.Release()
 		if r.progress != nil {
 			progress.Lock()
@@ -182,7 +183,7 @@ func eachGroup[T any](r *run, p *module.Project, work func(*reach.Reach) T) ([]T
 	return results, fileErrors(p)
 }
 
-func fileErrors(p *module.Project) (errors []FileError) {
+func fileErrors(p *load.Project) (errors []FileError) {
 	all := p.Errors
 	for _, g := range p.Groups {
 		all = append(all, g.Errors...)

@@ -7,7 +7,7 @@ import (
 	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
-	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 )
 
 // selectors are the places in the whole project that pick something by its tags.
@@ -22,7 +22,7 @@ func (r *run) findSelectors() (found selectors) {
 	if request.Text == nil {
 		request.Paths, request.Exclude, request.Changed = r.everything(), nil, nil
 	}
-	whole, err := module.Find(request)
+	whole, err := load.Find(request)
 	if err != nil { // the same request has just been met
 		return found
 	}

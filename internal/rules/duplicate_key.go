@@ -2,7 +2,6 @@ package rules
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"strings"
 
@@ -70,8 +69,8 @@ func tagSites(p *Pass, m *module.Module) (sites []flow.Site) {
 	for _, provider := range m.Providers {
 		sites = append(sites, flow.DefaultsSite(provider))
 	}
-	for _, name := range slices.Sorted(maps.Keys(m.Locals)) {
-		if bytes.HasPrefix(m.Locals[name].Text(), []byte("merge(")) {
+	for _, name := range m.LocalNames() {
+		if bytes.HasPrefix(m.Local(name).Text(), []byte("merge(")) {
 			sites = append(sites, flow.LocalSite(m, name))
 		}
 	}

@@ -41,7 +41,7 @@ func expect(t *testing.T, c *Check, s *options, examples []example) {
 	}
 	const variables = "\n-- variables.tf --\nvariable \"tags\" { default = {} }\nvariable \"labels\" { default = {} }\n"
 	for _, e := range examples {
-		p := newPass(edit.NewPlan(reach.New(table.New(s, loadtest.Group(t, e.in+variables), ""))))
+		p := newPass(edit.NewPlan(reach.New(table.New(s, loadtest.Group(t, e.in+variables)))))
 		p.run(c)
 		var got lines
 		var edits []splice.Edit

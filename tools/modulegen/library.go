@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -49,7 +50,7 @@ func (lib *library) load(rel *release, dir string, depth int) (*module.Module, e
 	if err != nil || texts[dir] == nil || depth > maxCallDepth {
 		return nil, err
 	}
-	found, err := module.Find(module.Request{Dir: lib.dir, Text: texts[dir]})
+	found, err := load.Find(load.Request{Dir: lib.dir, Text: texts[dir]})
 	if err != nil {
 		return nil, err
 	}

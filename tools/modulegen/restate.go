@@ -40,8 +40,8 @@ func restate(m *module.Module) {
 // builds its id that way, so the tags would seem to feed the name of every resource.
 func narrowLoop(m *module.Module, loop *hclsyntax.ForExpr) {
 	list := loop.CollExpr
-	if ref := named(list); ref.Root == "local" && m.Locals[ref.Name] != nil {
-		list = m.Locals[ref.Name].Expr()
+	if ref := named(list); ref.Root == "local" && m.Local(ref.Name) != nil {
+		list = m.Local(ref.Name).Expr()
 	}
 	names, written := list.(*hclsyntax.TupleConsExpr)
 	mayBeShadowed := len(nodesIn[*hclsyntax.ForExpr](loop.ValExpr)) > 0

@@ -46,7 +46,7 @@ func (p *Plan) localDeclaration(s *reach.Source) splice.Edit {
 	}
 	var users []*syntax.Block
 	for _, f := range s.Module.Files {
-		if module.IsOverride(s.Module.NameOf(f)) || !p.mayDeclareIn(f, s.Family) {
+		if module.IsOverride(s.Module.Names[f]) || !p.mayDeclareIn(f, s.Family) {
 			continue
 		}
 		for _, b := range f.Blocks {
@@ -76,7 +76,7 @@ func (p *Plan) VariablesFile(s *reach.Source) *syntax.File {
 		most = -1 // any file that will be committed is better than a new one
 	}
 	for _, f := range m.Files {
-		name := m.NameOf(f)
+		name := m.Names[f]
 		notOfTheCode := m.Unit != nil && (m.Generates(f) || path.Dir(f.Path) != m.Code().Path)
 		if module.IsOverride(name) || !p.mayDeclareIn(f, s.Family) || notOfTheCode {
 			continue
@@ -97,7 +97,7 @@ func (p *Plan) VariablesFile(s *reach.Source) *syntax.File {
 // ImportsFile returns a module's imports.tf, which need not exist yet.
 func (p *Plan) ImportsFile(m *module.Module) *syntax.File {
 	for _, f := range m.Files {
-		if name := m.NameOf(f); (name == "imports.tf" || name == "imports.tofu") && f.Frozen() == "" && f.ReadOnly() == nil {
+		if name := m.Names[f]; (name == "imports.tf" || name == "imports.tofu") && f.Frozen() == "" && f.ReadOnly() == nil {
 			return f.File
 		}
 	}

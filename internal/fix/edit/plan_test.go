@@ -22,7 +22,7 @@ func newPlan(t *testing.T, archive string) (*Plan, []table.Instance) {
 	t.Helper()
 	s := &settings.Settings{Disable: []string{diag.StackTags.Name}}
 	s.Sources[catalog.Tags] = []settings.Reference{settings.Variable("tags")}
-	code := table.New(s, loadtest.Group(t, archive), "")
+	code := table.New(s, loadtest.Group(t, archive))
 	return NewPlan(reach.New(code)), code.Instances
 }
 

@@ -61,7 +61,7 @@ func (p *Plan) withdrawVetoed() {
 // Naming one unit is no leave to change the others.
 func (p *Plan) beyondNamedUnits(f *syntax.File) string {
 	file := p.code.File(f)
-	if !p.ofUnits(f) || file.Named() || !slices.ContainsFunc(file.Modules, func(m *module.Module) bool { return !m.Selected }) {
+	if !p.ofUnits(f) || file.Named || !slices.ContainsFunc(file.Modules, func(m *module.Module) bool { return !m.Selected }) {
 		return ""
 	}
 	return file.Path

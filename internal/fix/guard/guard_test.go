@@ -76,7 +76,7 @@ func TestCheck(t *testing.T) {
 		{fmt.Sprintf(defaults, "local.m") + `resource "aws_vpc" "a" {}`, "+env=a", ""},
 		{fmt.Sprintf(defaults, "local.m") + `resource "aws_vpc" "a" {}`, "~app=" + strings.Repeat("a", 257), `the shared value of "app"`},
 	} {
-		code := table.New(&settings.Settings{}, loadtest.Group(t, "locals { m = { app = \"shop\" } }\n"+tt.user+"\n"), "")
+		code := table.New(&settings.Settings{}, loadtest.Group(t, "locals { m = { app = \"shop\" } }\n"+tt.user+"\n"))
 		change := Change{Site: flow.LocalSite(code.Modules[0], "m"), Family: catalog.Tags, In: func(in *eval.Instance) Keys {
 			keys := keysOf(tt.change)
 			keys.Now = in.Lookup("local.m")

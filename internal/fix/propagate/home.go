@@ -105,8 +105,8 @@ func (f homeFinder) of(in *eval.Instance, o flow.Origin) (homes []home, elsewher
 		}
 	case o.Ref.Root == "var":
 		return f.ofVariable(in, o)
-	case o.Ref.Root == "local" && m.Locals[o.Ref.Name] != nil:
-		return f.within(wholeOf(in, m.Locals[o.Ref.Name]), steps)
+	case o.Ref.Root == "local" && m.Local(o.Ref.Name) != nil:
+		return f.within(wholeOf(in, m.Local(o.Ref.Name)), steps)
 	case o.Ref.Root == "local":
 		return nil, "this module does not declare it; add the key where it is generated"
 	case o.Ref.Root == "module" && call != nil && f.follows && len(steps) > 0:

@@ -58,7 +58,7 @@ func TestPlanner(t *testing.T) {
 		for f := range catalog.Families {
 			tt.s.Sources[f] = []settings.Reference{settings.Variable(f.String())}
 		}
-		code := table.New(tt.s, loadtest.Group(t, source+tt.archive+"\n"), "")
+		code := table.New(tt.s, loadtest.Group(t, source+tt.archive+"\n"))
 		plan := edit.NewPlan(reach.New(code))
 		p := New(plan)
 		p.MergeSources()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -67,10 +68,10 @@ func findChanges(modules []*module.Module, after map[*module.Module]*module.Modu
 		// Generated code has the path of the file that it comes from, and a name of its own.
 		old := map[[2]string]*syntax.File{}
 		for _, f := range m.AllFiles() {
-			old[[2]string{f.Path, m.NameOf(f)}] = f.File
+			old[[2]string{f.Path, m.Names[f]}] = f.File
 		}
 		for _, f := range after[m].AllFiles() {
-			if was := old[[2]string{f.Path, after[m].NameOf(f)}]; was != f.File {
+			if was := old[[2]string{f.Path, after[m].Names[f]}]; was != f.File {
 				edited[m] = c.match(edited[m], &cmp.Or(was, &syntax.File{}).Body, &f.Body)
 			}
 		}
@@ -79,7 +80,7 @@ func findChanges(modules []*module.Module, after map[*module.Module]*module.Modu
 		for _, a := range edited[m] {
 			d := m.Owner(a.either())
 			if a.before == nil {
-				d = m.Declaration(after[m].Owner(a.after))
+				d = m.Counterpart(after[m].Owner(a.after))
 			}
 			if m.ConfigOf(a.either().File) != nil || after[m].ConfigOf(a.either().File) != nil {
 				c.affectUnit(m, a)
@@ -143,7 +144,7 @@ func (c *changes) affect(m *module.Module, a argument, d *module.Decl) {
 		c.spread(namedValue{module: m, ref: syntax.Ref{Root: "local", Name: name}})
 	case d == nil:
 	case name == "for_each":
-		c.affectReaders(d, func(reader *syntax.Attr, ref syntax.Ref) bool { return m.Iterated(reader, ref.Root) == attr })
+		c.affectReaders(d, func(reader *syntax.Attr, ref syntax.Ref) bool { return refs.Iterated(m, reader, ref.Root) == attr })
 	case d.Provider != nil:
 		c.spreadDefaults()
 	case attr.Parent != top:
@@ -195,8 +196,8 @@ func (c *changes) spread(v namedValue) {
 	}
 	c.spreadFrom[v] = true
 	for _, a := range v.module.Mentions(v.ref) {
-		onlyOrders := a.Name == "depends_on" && v.module.Locals[a.Name] != a
-		if !onlyOrders && (v.part == "" || module.MayRead(a, v.ref, v.part)) {
+		onlyOrders := a.Name == "depends_on" && v.module.Local(a.Name) != a
+		if !onlyOrders && (v.part == "" || mayRead(v.module, a, v.ref, v.part)) {
 			c.affectUnedited(v.module, a)
 		}
 	}
@@ -239,4 +240,9 @@ func references(a *syntax.Attr) []syntax.Ref {
 		return append(a.Refs(), syntax.Ref{Root: "each", Name: "value"})
 	}
 	return a.Refs()
+}
+
+func mayRead(m *module.Module, a *syntax.Attr, ref syntax.Ref, name string) bool {
+	n, w := refs.Attributes(m, a, ref)
+	return w || slices.Contains(n, name)
 }

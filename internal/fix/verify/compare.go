@@ -48,8 +48,8 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 		refs: map[*syntax.Attr][]syntax.Ref{},
 		seen: map[failureID]bool{}, impact: Impact{Unknown: map[*table.Target]bool{}, Empty: map[string]bool{}},
 	}
-	group := c.before.Group.Edited(c.contents(edits))
-	for _, m := range group.Modules {
+	c.after = c.before.Edited(c.contents(edits))
+	for _, m := range c.after.Modules {
 		old := c.before.Module(m.Dir)
 		if c.modules[old] = m; m.Broken() && !old.Broken() {
 			c.failModule(old, "the result would not load (%s); this is a fault in tagfix: please report it", m.Errors[0].Message)
@@ -59,7 +59,6 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 		return c
 	}
 	c.changes = findChanges(c.before.Modules, c.modules)
-	c.after = c.before.Reload(group, c.untouched())
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
@@ -142,7 +141,7 @@ func (c *comparison) checkValues(p pair) {
 		if a.after == nil || c.mayChange(definition{p.after, a.after}) {
 			touched[a.block] = true
 			c.checkArgument(p, a.argument)
-			if a.block != nil && a.block.Ref.Root == "output" && a.after == p.after.Module.Declaration(a.block).Attr("value") {
+			if a.block != nil && a.block.Ref.Root == "output" && a.after == p.after.Module.Counterpart(a.block).Attr("value") {
 				c.checkHiddenOutput(p, a.block, a.argument)
 			}
 		}

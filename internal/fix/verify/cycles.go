@@ -11,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -47,7 +48,7 @@ func (f *cycleFinder) check(p pair) {
 		if a.after == nil || a.after.Parent == nil || !a.edited() {
 			continue
 		}
-		for _, ref := range a.newRefs() {
+		for _, ref := range a.newRefs(p.after.Module) {
 			for _, to := range targets(p.after, a.after, ref) {
 				if f.visits[to].order == 0 {
 					f.visit(to)
@@ -121,7 +122,7 @@ func targets(in *eval.Instance, a *syntax.Attr, ref syntax.Ref) (nodes []node) {
 	if ref.Root != "module" || call == nil || call.Child == nil {
 		return []node{{in, ref}}
 	}
-	outputs, whole := module.AttributesRead(a, ref)
+	outputs, whole := refs.Attributes(in.Module, a, ref)
 	// Only with a constant index does Terraform wait for one output of a repeated module.
 	repeated := call.Attr("count") != nil || call.Attr("for_each") != nil
 	whole = whole || (repeated && !indexesByConstants(a, ref))
@@ -151,7 +152,7 @@ func (f *cycleFinder) dependencies(n node) []node {
 	}
 	switch n.ref.Root {
 	case "local":
-		e.attr(in, m.Locals[n.ref.Name])
+		e.attr(in, m.Local(n.ref.Name))
 	case "var":
 		if e.block(in, m.Variable(n.ref.Name)); in.Parent != nil { // a validation may refer to other values
 			e.attr(in.Parent, in.Call.Attr(n.ref.Name))

@@ -7,6 +7,7 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -59,7 +60,7 @@ func definitions(reader definition, ref syntax.Ref) (all []definition) {
 	}
 	switch r := m.Resource(ref); {
 	case ref.Root == "local":
-		add(in, m.Locals[ref.Name])
+		add(in, m.Local(ref.Name))
 	case ref.Root == "var":
 		if add(in, m.ValuesOf(ref.Name)...); in.Parent != nil {
 			add(in.Parent, in.Call.Attr(ref.Name))
@@ -67,7 +68,7 @@ func definitions(reader definition, ref syntax.Ref) (all []definition) {
 	case ref.Root == "module" && m.Call(ref.Name) != nil:
 		for _, child := range in.Children(m.Call(ref.Name)) {
 			for name, output := range child.Module.Outputs {
-				if module.MayRead(reader.attr, ref, name) {
+				if mayRead(m, reader.attr, ref, name) {
 					add(child, output.Attr("value"))
 				}
 			}
@@ -86,7 +87,7 @@ func definitions(reader definition, ref syntax.Ref) (all []definition) {
 	case r != nil:
 		add(in, r.Attr(catalog.Tags.String()), r.Attr(catalog.Labels.String()))
 	default:
-		add(in, m.Iterated(reader.attr, ref.Root))
+		add(in, refs.Iterated(m, reader.attr, ref.Root))
 	}
 	return all
 }
@@ -132,7 +133,7 @@ func (c *comparison) namedChanges(in *eval.Instance, ref syntax.Ref) bool {
 // valueChanges answers for an output, a resource's tags, a provider's defaults or a for_each.
 func (c *comparison) valueChanges(d definition) bool {
 	return c.isAffected[d.attr].after != nil && c.remembered(question{in: d.in, attr: d.attr}, func() bool {
-		was, byTurn := c.instanceBefore[d.in], d.in.Module.Iterated(d.attr, "each") != nil
+		was, byTurn := c.instanceBefore[d.in], refs.Iterated(d.in.Module, d.attr, "each") != nil
 		if !c.mayChange(d) {
 			return false
 		}

@@ -31,7 +31,7 @@ func (c *comparison) checkHiddenTags(p pair, now table.Instance, t *table.Target
 }
 
 func (c *comparison) onlyDefaultsChange(p pair, t *table.Target) bool {
-	return !c.valueChanges(definition{p.after, p.after.Module.Declaration(t.Decl).Attr(t.Argument())})
+	return !c.valueChanges(definition{p.after, p.after.Module.Counterpart(t.Decl).Attr(t.Argument())})
 }
 
 // checkHiddenOutput judges the conditions that read an affected output of a repeated call.

@@ -8,6 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -47,7 +48,7 @@ func (c *comparison) checkReferences(p pair) {
 		if a.after == nil || a.after.Parent == nil || !a.edited() || m.ConfigOf(a.after.File) != nil {
 			continue
 		}
-		for _, ref := range a.newRefs() {
+		for _, ref := range a.newRefs(m) {
 			if missing := unresolved(m, a.after, ref); missing != "" && !c.generated(p.before.Module, ref) {
 				c.failArgument(p, a.argument, "%s would refer to %s, which does not exist; declare it, or name another source", missing)
 			}
@@ -70,17 +71,17 @@ func (c *comparison) generated(m *module.Module, ref syntax.Ref) bool {
 }
 
 // newRefs returns what an argument refers to only after the edit.
-func (a argument) newRefs() []syntax.Ref {
-	refs := ordered.Distinct(a.after.Refs())
+func (a argument) newRefs(m *module.Module) []syntax.Ref {
+	all := ordered.Distinct(a.after.Refs())
 	if a.before == nil {
-		return refs
+		return all
 	}
 	old := a.before.Refs()
 	outputs := func(a *syntax.Attr, ref syntax.Ref) []string {
-		names, _ := module.AttributesRead(a, ref)
+		names, _ := refs.Attributes(m, a, ref)
 		return names
 	}
-	return slices.DeleteFunc(refs, func(ref syntax.Ref) bool {
+	return slices.DeleteFunc(all, func(ref syntax.Ref) bool {
 		return slices.Contains(old, ref) && (ref.Root != "module" || slices.Equal(outputs(a.before, ref), outputs(a.after, ref)))
 	})
 }
@@ -93,7 +94,7 @@ func lacksInput(call *module.Call, name string) bool {
 func unresolved(m *module.Module, a *syntax.Attr, ref syntax.Ref) string {
 	name, call := ref.Root+"."+ref.Name, m.Call(ref.Name)
 	switch {
-	case ref.Root == "var" && m.Variable(ref.Name) == nil, ref.Root == "local" && m.Locals[ref.Name] == nil:
+	case ref.Root == "var" && m.Variable(ref.Name) == nil, ref.Root == "local" && m.Local(ref.Name) == nil:
 		return name
 	case strings.HasPrefix(ref.Root, "data.") && catalog.ReadsDefaults(ref.Root[len("data."):]) && m.Resource(ref) == nil:
 		return name
@@ -101,7 +102,7 @@ func unresolved(m *module.Module, a *syntax.Attr, ref syntax.Ref) string {
 	case call == nil:
 		return name
 	case call.Child != nil && !call.Child.Broken():
-		outputs, _ := module.AttributesRead(a, ref)
+		outputs, _ := refs.Attributes(m, a, ref)
 		if n := slices.IndexFunc(outputs, func(output string) bool { return call.Child.Outputs[output] == nil }); n >= 0 {
 			return name + "." + outputs[n]
 		}

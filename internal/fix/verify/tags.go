@@ -47,7 +47,7 @@ func (c *comparison) defaultsChange(p pair, t *table.Target) bool {
 
 // checkTags compares a target's final tags, and records the difference.
 func (c *comparison) checkTags(p pair, t *table.Target) {
-	same := c.after.TargetsOf(p.after.Module.Declaration(t.Decl))
+	same := c.after.TargetsOf(p.after.Module.Counterpart(t.Decl))
 	n := slices.Index(c.before.TargetsOf(t.Decl), t)
 	if n >= len(same) {
 		return
@@ -255,7 +255,7 @@ func (c *comparison) noteSource(p pair, t *table.Target) {
 	}
 	source := sourceOf(top).Name()
 	gets := func() bool {
-		now := c.after.Target(p.after.Module.Declaration(t.Decl))
+		now := c.after.Target(p.after.Module.Counterpart(t.Decl))
 		return now != nil && !c.plan.Before().Reaches(t.At(p.before)) && c.counts(p, t) && c.reach.Reaches(now.At(p.after))
 	}
 	switch tags := sourceOf(top).Value(top).Tags(); {

@@ -12,7 +12,6 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
-	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -28,10 +27,10 @@ func wrongly(t *testing.T, archive string) (plan *edit.Plan, wrong, right *diag.
 	const common = "provider \"aws\" {}\nresource \"aws_sns_topic\" \"fine\" {}\nlocals { shared = { Team = \"x\" } }\n"
 	group := loadtest.Group(t, common+archive+"\n")
 	m := loadtest.Module(t, group, ".")
-	plan = edit.NewPlan(reach.New(table.New(s, group, "")))
+	plan = edit.NewPlan(reach.New(table.New(s, group)))
 	propose := func(address, name, value string) *diag.Diagnostic {
 		root, label, _ := strings.Cut(address, ".")
-		block := m.Declaration(&module.Decl{Ref: syntax.Ref{Root: root, Name: label}})
+		block := m.Declared(syntax.Ref{Root: root, Name: label})
 		edits := splice.AddArgument(block.Base(), name, value)
 		if block.Attr(name) != nil {
 			edits = splice.SetValue(block.Attr(name), value)

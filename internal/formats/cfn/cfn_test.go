@@ -11,7 +11,7 @@ import (
 )
 
 // The files in testdata are what the AWS CLI printed against moto.
-func load(t testing.TB, names ...string) []Document {
+func loadFiles(t testing.TB, names ...string) []Document {
 	t.Helper()
 	var docs []Document
 	for _, name := range names {
@@ -56,7 +56,7 @@ func TestReadNamesTheStack(t *testing.T) {
 		{[]string{"list-stack-resources", "describe-stacks", "describe-stack-resources"}, "shop", 10},
 		{[]string{"describe-stack-resources", "describe-stack-resources"}, "shop", 15},
 	} {
-		in := mustRead(t, load(t, test.files...)...)
+		in := mustRead(t, loadFiles(t, test.files...)...)
 		want := fmt.Sprintf("%s Assets shop-assets AWS::S3::Bucket %s:%d", test.stack, test.files[0], test.line)
 		if got := describe(in); len(got) != 5 || got[1] != want {
 			t.Errorf("%v: got %q, want 5 with %q", test.files, got, want)
@@ -70,7 +70,7 @@ func TestSharedTags(t *testing.T) {
 		"describe-stacks describe-stacks-shop":          {"Stage": "prod"},
 		"describe-stack-resources":                      {},
 	} {
-		if got := mustRead(t, load(t, strings.Fields(files)...)...).SharedTags(); !maps.Equal(got, want) {
+		if got := mustRead(t, loadFiles(t, strings.Fields(files)...)...).SharedTags(); !maps.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", files, got, want)
 		}
 	}
@@ -96,16 +96,16 @@ func TestReadLeavesOut(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for data, want := range map[string]string{
-		string(load(t, "paged")[0].Text):       "only one page",
-		string(load(t, "list-stacks")[0].Text): "list-stacks",
-		"":                                     "is empty",
-		"null":                                 "does not describe",
-		"Stacks:\n- StackName: a\n":            "is YAML",
-		`{"Stacks": []}`:                       "lists nothing",
-		`{"Stacks": "a"}`:                      "where an array belongs",
-		`{"Resources": {}}`:                    "declares no resource",
-		"Resources:\n  A: [\n":                 "cannot be read (yaml: line 2",
-		`{"TemplateBody": ""}`:                 "it is empty",
+		string(loadFiles(t, "paged")[0].Text):       "only one page",
+		string(loadFiles(t, "list-stacks")[0].Text): "list-stacks",
+		"":                          "is empty",
+		"null":                      "does not describe",
+		"Stacks:\n- StackName: a\n": "is YAML",
+		`{"Stacks": []}`:            "lists nothing",
+		`{"Stacks": "a"}`:           "where an array belongs",
+		`{"Resources": {}}`:         "declares no resource",
+		"Resources:\n  A: [\n":      "cannot be read (yaml: line 2",
+		`{"TemplateBody": ""}`:      "it is empty",
 		"Resources:" + strings.Repeat(" ", maxTemplateSize):                                        "larger than the limit",
 		`{"StackEvents": [], "NextToken": "x"}`:                                                    "describe-stack-events",
 		`{"terraform_version": "1.11.0"}`:                                                          "Terraform plan",
@@ -172,7 +172,7 @@ func TestMatches(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, doc := range load(f, "describe-stacks", "describe-stack-resources", "list-stack-resources") {
+	for _, doc := range loadFiles(f, "describe-stacks", "describe-stack-resources", "list-stack-resources") {
 		f.Add(doc.Text, "arn:aws:sqs:us-east-1:123456789012:orders")
 	}
 	f.Fuzz(func(t *testing.T, data []byte, importID string) {

@@ -14,7 +14,7 @@ import (
 )
 
 // The files in testdata are OpenTofu's output against moto, less the parts that are not read.
-func load(t testing.TB, name string) string {
+func loadFiles(t testing.TB, name string) string {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", name+".json"))
 	if err != nil {
@@ -57,7 +57,7 @@ unexpected-change terraform_data.fresh: will be created
 unexpected-change terraform_data.gone: will be destroyed because it is not in the configuration
 unexpected-change terraform_data.tainted: will be replaced because it is tainted`,
 	} {
-		if got := check(t, load(t, name), nil, nil); got != want {
+		if got := check(t, loadFiles(t, name), nil, nil); got != want {
 			t.Errorf("%s:\n%s\nwant:\n%s", name, got, want)
 		}
 	}
@@ -65,7 +65,7 @@ unexpected-change terraform_data.tainted: will be replaced because it is tainted
 
 func TestRequiredKeys(t *testing.T) {
 	rules := append(stageRule(), require.Rule{Key: "Owner"}, require.Rule{Key: "Other", Types: []string{"google_*"}})
-	got := check(t, load(t, "tags-only"), rules, func(_, address string) bool { return address == "aws_sqs_queue.still" })
+	got := check(t, loadFiles(t, "tags-only"), rules, func(_, address string) bool { return address == "aws_sqs_queue.still" })
 	want := `4
 missing-key aws_autoscaling_group.web: lacks required key "Owner"
 missing-key aws_cloudwatch_log_group.orders: lacks required key "Stage"
@@ -75,7 +75,7 @@ invalid-value aws_sqs_queue.secret: the value of "Stage" is not one of prod, dev
 	}
 
 	got = ""
-	for line := range strings.Lines(check(t, load(t, "create"), stageRule(), nil)) {
+	for line := range strings.Lines(check(t, loadFiles(t, "create"), stageRule(), nil)) {
 		if !strings.HasPrefix(line, unexpectedChange) {
 			got += line
 		}
@@ -157,11 +157,11 @@ func TestRequiredKeysByCloud(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for data, want := range map[string]string{
-		load(t, "errored"):                      "a plan that failed",
-		load(t, "state"):                        "is a state",
-		load(t, "log"):                          "is the log",
-		load(t, "actions")[:200]:                "cut short",
-		load(t, "actions") + "{}":               "more follows",
+		loadFiles(t, "errored"):                 "a plan that failed",
+		loadFiles(t, "state"):                   "is a state",
+		loadFiles(t, "log"):                     "is the log",
+		loadFiles(t, "actions")[:200]:           "cut short",
+		loadFiles(t, "actions") + "{}":          "more follows",
 		"":                                      "is empty",
 		"PK\x03\x04":                            "binary plan",
 		`{"configuration": {"root_module": 1}}`: "f: its configuration section is damaged",
@@ -180,7 +180,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
-	f.Add(load(f, "actions"))
+	f.Add(loadFiles(f, "actions"))
 	f.Add(update("aws_instance", `"tags": {}, "ebs_block_device": [{"x": 1}]`, `"tags": {"Stage": "a"}, "ebs_block_device": [{}]`, `"tags_all": true`, `"ebs_block_device": [{"x": {"references": ["var.a"]}}]`))
 	f.Fuzz(func(t *testing.T, data string) {
 		if _, err := Check("f", []byte(data), catalog.New(), stageRule(), nil); err != nil && !strings.HasPrefix(err.Error(), "f:") {

@@ -27,7 +27,7 @@ v = 1
 		{AtBlockOf(vpc, nil), "main.tf:2 aws_vpc.a"},
 		{AtBlockOf(vpc, vpc.Attr("tags")), "override.tf:1 aws_vpc.a"},
 		{AtAttr(m, vpc.Attr("cidr_block")), "main.tf:3 aws_vpc.a"},
-		{AtAttr(m, m.Locals["a"]), "main.tf:1 local.a"},
+		{AtAttr(m, m.Local("a")), "main.tf:1 local.a"},
 		{AtAttr(m, m.ValuesOf("v")[0]), "terraform.tfvars:1 var.v"},
 	} {
 		line, _ := tt.d.File.Position(tt.d.Offset)

@@ -179,7 +179,7 @@ func namesOf(provider *module.Provider) (names []flow.Origin) {
 			break
 		}
 		if names, a = append(names, base), nil; base.Ref.Root == "local" && base.Path == "" {
-			a = provider.Module.Locals[base.Ref.Name]
+			a = provider.Module.Local(base.Ref.Name)
 		}
 	}
 	return names

@@ -11,14 +11,14 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
 )
 
-// load prefers local.shared to var.tags.
-func load(t *testing.T, archive string) *Reach {
+// loadFiles prefers local.shared to var.tags.
+func loadFiles(t *testing.T, archive string) *Reach {
 	t.Helper()
 	s := &settings.Settings{}
 	if err := s.SetSources([]string{"local.shared"}, nil); err != nil {
 		t.Fatal(err)
 	}
-	return New(table.New(s, loadtest.Group(t, archive+"\n"), ""))
+	return New(table.New(s, loadtest.Group(t, archive+"\n")))
 }
 
 // calling starts an archive whose root passes an argument to the module in the text that follows.
@@ -45,7 +45,7 @@ func TestSource(t *testing.T) {
 		calling("") + `variable "tags" { type = map(string) }
 			data "aws_vpc" "a" { tags = var.tags }`: "var.tags input=tags held-back",
 	} {
-		r := load(t, archive)
+		r := loadFiles(t, archive)
 		s := r.Source(r.Code.Modules[len(r.Code.Modules)-1], catalog.Tags)
 		got := s.Text + " input=" + s.Input
 		if s.Missing {
@@ -72,7 +72,7 @@ func TestRoute(t *testing.T) {
 		 }
 		 resource "aws_vpc" "a" {}`: "var.tags provider.aws",
 	} {
-		r := load(t, archive)
+		r := loadFiles(t, archive)
 		i := r.Code.Instances[0]
 		if got := strings.Join(r.Route(i), " "); got != want || r.Everywhere(i.Module, i.Family, i.Origins(r.Flow)) != (want != "") {
 			t.Errorf("%s\ngot %q, want %q, and Everywhere to agree", archive, got, want)
@@ -81,7 +81,7 @@ func TestRoute(t *testing.T) {
 }
 
 func TestDraftLeavesTheCodeAsItStands(t *testing.T) {
-	before := load(t, calling("")+"variable \"tags\" {}\n"+`resource "aws_vpc" "a" {}`)
+	before := loadFiles(t, calling("")+"variable \"tags\" {}\n"+`resource "aws_vpc" "a" {}`)
 	after, root, i := before.Draft(), before.Code.Modules[0], before.Code.Instances[0]
 	show := func() string { return fmt.Sprint(before.Reaches(i), after.Reaches(i)) }
 	after.Merge(i.Site, after.Source(i.Module, catalog.Tags))

@@ -89,10 +89,10 @@ func (s *Source) At() *diag.Diagnostic {
 
 // Declaration starts a diagnostic where a module declares a name, or returns nil if it does not.
 func Declaration(m *module.Module, ref syntax.Ref) *diag.Diagnostic {
-	if a := m.Locals[ref.Name]; ref.Root == "local" && a != nil {
+	if a := m.Local(ref.Name); ref.Root == "local" && a != nil {
 		return diag.AtAttr(m, a)
 	}
-	if d := m.Declaration(&module.Decl{Ref: ref}); d != nil {
+	if d := m.Declared(ref); d != nil {
 		return diag.At(d)
 	}
 	return nil

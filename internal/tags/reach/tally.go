@@ -133,7 +133,7 @@ func (c chooser) holdsTags(m *module.Module, r settings.Reference) bool {
 // spelling returns how to refer to an origin, or a Reference with no Text.
 // One that is selected by a computed key is spelled as one of the module's targets spells it.
 func (c chooser) spelling(m *module.Module, o flow.Origin) settings.Reference {
-	d := m.Declaration(&module.Decl{Ref: o.Ref})
+	d := m.Declared(o.Ref)
 	if d != nil && (d.Attr("count") != nil || d.Attr("for_each") != nil || d.Lifecycle("enabled") != nil) {
 		return settings.Reference{Origin: o} // it may not exist where another block does
 	}

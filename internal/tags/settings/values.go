@@ -1,24 +1,19 @@
 package settings
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/shell"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -30,6 +25,8 @@ type Value struct {
 	Attr       *syntax.Attr
 	// Own says that it is meant for this entry module alone, so that no module which others share may hold it.
 	Own bool
+	// Unworkable says that its expression of dir or match fails for this module, or passes the limits on evaluation.
+	Unworkable bool
 
 	computed bool // from dir and match
 }
@@ -79,10 +76,12 @@ func ParseValue(text string, wildcards int) (Value, error) {
 	case strings.ContainsAny(text, "\r\n") || len(file.Comments) > 0:
 		return Value{}, errors.New("it has several lines or a comment; write it on one line, or put it in a local")
 	}
+
 	v := Value{Text: text, Expression: true, Attr: file.Attrs[0]}
 	var others string
 	for _, name := range v.Attr.Expr().Variables() {
-		switch root := name.RootName(); {
+		root := name.RootName()
+		switch {
 		case root == "dir" || root == "match":
 			v.computed = true
 		case len(name) == 1 || slices.Contains([]string{"each", "count", "self"}, root):
@@ -94,47 +93,58 @@ func ParseValue(text string, wildcards int) (Value, error) {
 	if v.computed && others != "" {
 		return v, fmt.Errorf("it mixes dir or match, which tagfix works out, with %s, which Terraform does; use one kind", others)
 	}
+
+	// What refers to nothing and calls nothing is plain text too.
 	_, isText := v.Attr.Literal()
-	if constant := isText || (others == "" && !strings.Contains(text, "(")); v.computed || constant {
-		v.computed, v.Expression = true, false
-		_, err := v.compute("dir", slices.Repeat([]string{"match"}, wildcards))
-		return v, err
+	isConstant := isText || (others == "" && !strings.Contains(text, "("))
+	if !v.computed && !isConstant {
+		return v, nil
 	}
-	return v, nil
+	v.computed = true
+	v.Expression = false
+	return v, v.checkComputable(wildcards)
 }
 
-func (v Value) compute(dir string, match []string) (string, error) {
-	if bytes.Contains(v.Attr.Text(), []byte("for ")) && hasLoop(v.Attr.Expr()) { // so that no config can take long to read
-		return "", errors.New("tagfix does not work out a for expression; give each directory a path block")
-	}
-	matched := make([]cty.Value, len(match))
-	for i, text := range match {
-		matched[i] = cty.StringVal(text)
-	}
-	value, problems := v.Attr.Expr().Value(&hcl.EvalContext{
-		Variables: map[string]cty.Value{"dir": cty.StringVal(dir), "match": cty.TupleVal(matched)},
-		Functions: map[string]function.Function{
-			"lower": stdlib.LowerFunc, "upper": stdlib.UpperFunc, "title": stdlib.TitleFunc,
-			"trimprefix": stdlib.TrimPrefixFunc, "trimsuffix": stdlib.TrimSuffixFunc, "replace": stdlib.ReplaceFunc,
-		},
+// checkComputable refuses an expression that gives no text in any directory.
+func (v Value) checkComputable(wildcards int) (err error) {
+	syntax.Visit(v.Attr.Expr(), func(e hclsyntax.Expression) {
+		if call, isCall := e.(*hclsyntax.FunctionCallExpr); isCall && !eval.Knows(call.Name) {
+			err = fmt.Errorf("%s cannot be worked out, since tagfix has no function %s; use one whose result depends only on its arguments",
+				v.Text, call.Name)
+		}
 	})
-	if problems.HasErrors() {
-		return "", fmt.Errorf("%s cannot be worked out: %s match has one element for each wildcard of a path block",
-			v.Attr.Text(), problems[0].Detail)
+	anyText := &eval.Value{}
+	result := v.compute(anyText, slices.Repeat([]*eval.Value{anyText}, wildcards))
+	switch {
+	case err != nil:
+		return err
+	case result.Fails:
+		return fmt.Errorf("%s cannot be worked out; note that match has one element for each wildcard of a path block", v.Text)
+	case result.Kind != eval.Scalar && result.Kind != eval.Unknown:
+		return fmt.Errorf("%s is not text; write a string, or one element such as match[0]", v.Text)
 	}
-	if value, err := convert.Convert(value, cty.String); err == nil && !value.IsNull() {
-		return value.AsString(), nil
-	}
-	return "", fmt.Errorf("%s is not text; write a string, or one element such as match[0]", v.Attr.Text())
+	return nil
 }
 
-func hasLoop(e hclsyntax.Expression) (found bool) {
-	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
-		_, loop := node.(*hclsyntax.ForExpr)
-		found = found || loop
-		return nil
-	})
-	return found
+func (v Value) compute(dir *eval.Value, match []*eval.Value) *eval.Value {
+	return eval.Constant(v.Attr, map[string]*eval.Value{"dir": dir, "match": eval.ListOf(match)})
+}
+
+// in returns the value for the entry module in a directory, of which a path block's wildcards matched some parts.
+func (v Value) in(dir string, parts []string) Value {
+	if !v.computed {
+		return v
+	}
+	var match []*eval.Value
+	for _, part := range parts {
+		match = append(match, eval.Text(part))
+	}
+	text, known := v.compute(eval.Text(dir), match).String()
+	v.Unworkable = !known
+	if known {
+		v.Text = text
+	}
+	return v
 }
 
 // ValuesIn returns the values for the entry module in a directory of the project, by key. None is one that a requirement forbids.
@@ -143,17 +153,13 @@ func (s *Settings) ValuesIn(dir string) (values []Value) {
 	for _, block := range s.values {
 		match, matches := glob.Dir(block.glob, dir)
 		for _, v := range block.values {
-			var err error
-			if matches && v.computed {
-				v.Text, err = v.compute(dir, match)
-			}
-			if matches && err == nil {
-				byKey[v.Key] = v
+			if matches {
+				byKey[v.Key] = v.in(dir, match)
 			}
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		if v := byKey[key]; v.Expression || s.Forbids(dir, catalog.Tags, key, v.Text) == "" {
+		if v := byKey[key]; v.Expression || v.Unworkable || s.Forbids(dir, catalog.Tags, key, v.Text) == "" {
 			values = append(values, v)
 		}
 	}

@@ -26,7 +26,7 @@ func TestSurvey(t *testing.T) {
 		var all Survey
 		for _, body := range tt.bodies {
 			group := loadtest.Group(t, "locals { common = { App = \"shop\" } }\nresource \"aws_vpc\" \"a\" {\n"+body+"\n}\n")
-			code := table.New(&settings.Settings{}, group, "")
+			code := table.New(&settings.Settings{}, group)
 			s := CountSources(reach.New(code).Auto())
 			s.CountKeys(code)
 			all.Add(s)

@@ -9,6 +9,7 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -77,7 +78,7 @@ func policyID(scope eval.Scope, a *syntax.Attr) string {
 	if id, known := scope.Eval(a).String(); known || a == nil {
 		return id
 	}
-	switch r, _ := scope.Module.NamedAttribute(a.Expr()); {
+	switch r, _ := refs.Attribute(scope.Module, a.Expr()); {
 	case r != nil && !r.Data:
 		return r.Address()
 	case r != nil:

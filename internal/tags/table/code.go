@@ -16,6 +16,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -23,7 +24,7 @@ import (
 // Code is the facts about one group. It is not safe for concurrent use.
 type Code struct {
 	Settings *settings.Settings
-	Group    *module.Group
+	Group    *load.Group
 	Modules  []*module.Module // callers first
 	Flow     *flow.Graph
 	Tree     *eval.Tree
@@ -51,7 +52,6 @@ type Code struct {
 	clouds       map[*module.Module][]catalog.Cloud
 	tagsBelow    map[ModuleFamily]bool
 	subtrees     map[*module.Call]subtree
-	impure       map[eval.Place]bool
 	secrets      map[*syntax.File][]*syntax.Attr
 }
 
@@ -61,19 +61,17 @@ type ModuleFamily struct {
 	Family catalog.Family
 }
 
-// New finds the targets of a loaded group.
-func New(s *settings.Settings, group *module.Group, root string) *Code {
-	return newCode(s, group, eval.NewTree(group.Modules, root, s.Environ), flow.New())
-}
+// New builds the table of a loaded group.
+func New(s *settings.Settings, group *load.Group) *Code { return build(s, group, flow.New()) }
 
-func newCode(s *settings.Settings, group *module.Group, tree *eval.Tree, graph *flow.Graph) *Code {
+func build(s *settings.Settings, group *load.Group, graph *flow.Graph) *Code {
 	c := &Code{
-		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: tree,
+		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: eval.NewTree(group.Modules, group.Root(), s.Environ),
 		byDir:   map[string]*module.Module{},
 		targets: map[*module.Module][]*Target{}, targetOf: map[*module.Decl]*Target{}, triggers: map[*module.Decl]*module.Resource{},
 		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*module.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*module.Call]subtree{},
-		impure: map[eval.Place]bool{}, rejected: map[factText]bool{},
+		rejected: map[factText]bool{},
 	}
 	c.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
 		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0
@@ -92,9 +90,9 @@ func newCode(s *settings.Settings, group *module.Group, tree *eval.Tree, graph *
 	return c
 }
 
-// Reload returns the facts about an edited copy of the group.
-func (c *Code) Reload(edited *module.Group, untouched eval.Untouched) *Code {
-	return newCode(c.Settings, edited, c.Tree.Edited(edited.Modules, untouched), c.Flow.Edited())
+// Edited returns the table as it would be if some files had other contents, by their paths.
+func (c *Code) Edited(contents map[string][]byte) *Code {
+	return build(c.Settings, c.Group.Edited(contents), c.Flow.Edited())
 }
 
 // Module returns the module in a directory.
@@ -147,7 +145,7 @@ func (c *Code) AddressesOf(d *module.Decl) []diag.Affected {
 func (c *Code) Locate(d *diag.Diagnostic) (file *syntax.File, offset int, module string) {
 	file, offset = c.File(d.File).Shown(d.Offset)
 	if d.Module.Unit != nil && path.Dir(file.Path) != d.Module.Code().Path { // the same whichever unit reports it
-		return file, offset, c.File(file).DirName()
+		return file, offset, c.File(file).DirName
 	}
 	return file, offset, d.Module.Code().Name
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -98,9 +99,9 @@ func referredTo(m *module.Module, a *syntax.Attr) (resources []*module.Resource)
 	queue := []*syntax.Attr{a}
 	for n := 0; n < len(queue); n++ {
 		for _, ref := range queue[n].Refs() {
-			next := m.Iterated(queue[n], ref.Root)
+			next := refs.Iterated(m, queue[n], ref.Root)
 			if ref.Root == "local" {
-				next = m.Locals[ref.Name]
+				next = m.Local(ref.Name)
 			}
 			if r := m.Resource(ref); r != nil {
 				resources = append(resources, r)

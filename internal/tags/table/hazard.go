@@ -13,6 +13,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -146,7 +147,7 @@ func (c *Code) findTriggers(m *module.Module) {
 		}
 		list, _ := a.Expr().(*hclsyntax.TupleConsExpr)
 		for _, e := range cmp.Or(list, &hclsyntax.TupleConsExpr{}).Exprs {
-			watched, attribute := m.NamedAttribute(e)
+			watched, attribute := refs.Attribute(m, e)
 			if watched != nil && c.targetOf[watched.Decl] != nil && c.targetOf[watched.Decl].changesWithTags(attribute) {
 				c.triggers[watched.Decl] = r
 			}
@@ -185,7 +186,7 @@ func isConstant(in *eval.Instance, a *syntax.Attr, references *int) bool {
 		switch *references--; {
 		case *references < 0:
 		case ref.Root == "local":
-			return !isConstant(in, in.Module.Locals[ref.Name], references)
+			return !isConstant(in, in.Module.Local(ref.Name), references)
 		case ref.Root == "var" && in.Parent != nil && !in.Merged:
 			return !isConstant(in.Parent, in.Call.Attr(ref.Name), references)
 		}

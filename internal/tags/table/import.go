@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -25,7 +26,7 @@ func (c *Code) Imports(m *module.Module) (imports []Import) {
 			i.Values = constants(i.Block)
 		}
 		if id := b.Attr("id"); id != nil {
-			if lookup, _ := m.NamedAttribute(id.Expr()); lookup != nil {
+			if lookup, _ := refs.Attribute(m, id.Expr()); lookup != nil {
 				i.Values = append(i.Values, constants(lookup.Decl)...)
 			}
 		}

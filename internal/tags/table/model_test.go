@@ -12,9 +12,9 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
 )
 
-func load(t *testing.T, s *settings.Settings, archive string) *Code {
+func loadFiles(t *testing.T, s *settings.Settings, archive string) *Code {
 	t.Helper()
-	return New(s, loadtest.Group(t, archive+"\n"), "")
+	return New(s, loadtest.Group(t, archive+"\n"))
 }
 
 // expect compares what show says of each archive's instances.
@@ -22,7 +22,7 @@ func expect(t *testing.T, s *settings.Settings, show func(Instance) string, case
 	t.Helper()
 	for archive, want := range cases {
 		var all []string
-		for _, i := range load(t, s, archive).Instances {
+		for _, i := range loadFiles(t, s, archive).Instances {
 			all = append(all, show(i))
 		}
 		if got := strings.Join(all, "; "); got != want {
@@ -64,7 +64,7 @@ func TestExemptions(t *testing.T) {
 		"tagfix:ignore until=2030-01-01": false,
 		"tflint-ignore: all":             false,
 	} {
-		if got := load(t, s, "# "+comment+"\n"+`resource "aws_vpc" "a" {}`).Instances[0].Skipped; got != want {
+		if got := loadFiles(t, s, "# "+comment+"\n"+`resource "aws_vpc" "a" {}`).Instances[0].Skipped; got != want {
 			t.Errorf("%s: skipped is %t", comment, got)
 		}
 	}
@@ -132,7 +132,7 @@ func TestIgnoreList(t *testing.T) {
 		`[id, tags["A"], tags.B, "tags.C"]`: "false map[A:1] map[B:2 C:3] []",
 		`[tags_all["aws:a"], "tags.aws:b"]`: "false map[] map[] [0 1]",
 	} {
-		l := load(t, &settings.Settings{}, "resource \"aws_vpc\" \"a\" {\n lifecycle { ignore_changes = "+list+" }\n}").Instances[0].IgnoreList()
+		l := loadFiles(t, &settings.Settings{}, "resource \"aws_vpc\" \"a\" {\n lifecycle { ignore_changes = "+list+" }\n}").Instances[0].IgnoreList()
 		if got := fmt.Sprint(l.CoversAll(), l.Keys, l.Dotted, l.Reserved); got != want {
 			t.Errorf("%s: got %s, want %s", list, got, want)
 		}
@@ -151,7 +151,7 @@ func TestUses(t *testing.T) {
 		`data "aws_vpc" "a" { tags = local.m }`:                         Otherwise,
 		`resource "aws_sqs_queue" "a" { policy = jsonencode(local.m) }`: Otherwise,
 	} {
-		c := load(t, &settings.Settings{}, "locals { m = { A = \"a\" } }\n"+user)
+		c := loadFiles(t, &settings.Settings{}, "locals { m = { A = \"a\" } }\n"+user)
 		if uses := slices.Collect(c.Uses(flow.LocalSite(c.Modules[0], "m"), "")); len(uses) != 1 || uses[0].Kind != want {
 			t.Errorf("%s: got %+v, want one use of kind %d", user, uses, want)
 		}
@@ -167,7 +167,7 @@ func TestVariableShape(t *testing.T) {
 		`default = "a"`:                    "a single value",
 		`default = { a = {} }`:             "a map of collections",
 	} {
-		c := load(t, &settings.Settings{}, `variable "v" { `+body+` }`)
+		c := loadFiles(t, &settings.Settings{}, `variable "v" { `+body+` }`)
 		if got := c.VariableShape(c.Modules[0].Variable("v")); got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)
 		}

@@ -97,7 +97,7 @@ func (i Instance) objectionToKey(c Change, e eval.Entry) *diag.Blocker {
 	if r := i.RejectsKey(e.Key); r.Problem != "" {
 		return diag.HeldBack.Blocks("the shared key %q %s; rename it, or take it out of the shared tags", e.Key, r.Problem)
 	}
-	if i.code.ChangesEveryRun(e) && !i.setsOnce(c, e.Key) {
+	if e.Value.ChangesEveryRun() && !i.setsOnce(c, e.Key) {
 		return diag.HeldBack.Blocks("the shared value of %q changes on every run, so the diff would never settle; "+
 			"take it out of the shared tags, or ignore that key here first", e.Key)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -46,9 +47,9 @@ func linked(m *module.Module, a *syntax.Attr) *module.Resource {
 	if a == nil {
 		return nil
 	}
-	r, attribute := m.NamedAttribute(a.Expr())
-	if selected, each := strings.CutPrefix(string(a.Text()), "each.value."); each && m.Iterated(a, "each") != nil {
-		if r, attribute = m.NamedAttribute(m.Iterated(a, "each").Expr()); attribute == "" {
+	r, attribute := refs.Attribute(m, a.Expr())
+	if selected, each := strings.CutPrefix(string(a.Text()), "each.value."); each && refs.Iterated(m, a, "each") != nil {
+		if r, attribute = refs.Attribute(m, refs.Iterated(m, a, "each").Expr()); attribute == "" {
 			attribute = selected
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -87,7 +88,7 @@ func (f *RiskFinder) fromVolatile(r *module.Resource) (risks []Risk) {
 func attributesRead(r *module.Resource, a *syntax.Attr) (names []string) {
 	_ = hclsyntax.VisitAll(a.Expr(), func(n hclsyntax.Node) hcl.Diagnostics {
 		if e, ok := n.(hclsyntax.Expression); ok {
-			if named, attribute := r.Module.NamedAttribute(e); named == r && attribute != "" {
+			if named, attribute := refs.Attribute(r.Module, e); named == r && attribute != "" {
 				names = append(names, attribute)
 			}
 		}

@@ -35,7 +35,7 @@ func TestSelectors(t *testing.T) {
 		"resource \"aws_vpc\" \"a\" {\n lifecycle { ignore_changes = [tags[\"By\"]] }\n}":                                         "By[]*",
 		"provider \"aws\" {\n ignore_tags { key_prefixes = [\"x:\"] }\n}":                                                         "x:[]*",
 	} {
-		c := New(&settings.Settings{}, loadtest.Group(t, code+"\n"), "/project")
+		c := New(&settings.Settings{}, loadtest.Group(t, code+"\n"))
 		var got []string
 		for _, s := range c.Selectors(c.Modules[0], catalog.Selectors()) {
 			got = append(got, fmt.Sprintf("%s%v%s", s.Key, s.Values, map[bool]string{true: "*"}[s.AnyValue]))

@@ -4,15 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
-	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // fact returns the first of its facts with an effect whose conditions hold, or nil.
@@ -94,44 +90,6 @@ func (i Instance) LosesDefaults() *diag.Blocker {
 	}
 	return diag.HeldBack.Blocks("tags of its own would take the place of the provider's %s; merge the shared tags into those, by hand",
 		i.Cloud().Defaults.Argument)
-}
-
-// ChangesEveryRun reports whether a tag's value comes from a function such as timestamp.
-func (c *Code) ChangesEveryRun(e eval.Entry) bool {
-	if e.Value.Kind != eval.Unknown {
-		return false
-	}
-	impure, known := c.impure[e.At]
-	if !known {
-		impure = callsImpure(e.At)
-		c.impure[e.At] = impure
-	}
-	return impure
-}
-
-func callsImpure(key eval.Place) bool {
-	k, literal := LiteralKeyAt(key)
-	if !literal {
-		return false
-	}
-	impure, seen := false, map[*syntax.Attr]bool{}
-	var visit func(n hclsyntax.Node) hcl.Diagnostics
-	visit = func(n hclsyntax.Node) hcl.Diagnostics {
-		switch n := n.(type) {
-		case *hclsyntax.FunctionCallExpr:
-			impure = impure || slices.Contains([]string{"timestamp", "plantimestamp", "uuid", "bcrypt"}, n.Name)
-		case *hclsyntax.ScopeTraversalExpr:
-			// A part of a larger local may well be constant.
-			ref, rest, _ := syntax.SplitRef(n.Traversal)
-			if a := key.Module.Locals[ref.Name]; ref.Root == "local" && len(rest) == 0 && a != nil && !seen[a] {
-				seen[a] = true
-				return hclsyntax.VisitAll(a.Expr(), visit)
-			}
-		}
-		return nil
-	}
-	_ = hclsyntax.VisitAll(k.Value(), visit)
-	return impure
 }
 
 type factText struct {

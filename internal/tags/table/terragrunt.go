@@ -139,7 +139,7 @@ func UsesUndeclared(m *module.Module, except syntax.Ref) (uses bool) {
 		for _, b := range f.Blocks {
 			syntax.EachAttr(b, func(a *syntax.Attr) {
 				uses = uses || slices.ContainsFunc(a.Refs(), func(ref syntax.Ref) bool {
-					return ref != except && ((ref.Root == "var" && m.Variable(ref.Name) == nil) || (ref.Root == "local" && m.Locals[ref.Name] == nil))
+					return ref != except && ((ref.Root == "var" && m.Variable(ref.Name) == nil) || (ref.Root == "local" && m.Local(ref.Name) == nil))
 				})
 			})
 		}

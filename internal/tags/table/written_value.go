@@ -69,7 +69,7 @@ func (s *valueSearch) in(m *module.Module, a *syntax.Attr, e hclsyntax.Expressio
 
 func (s *valueSearch) named(m *module.Module, ref syntax.Ref, steps []string) {
 	before := len(s.found)
-	switch local := m.Locals[ref.Name]; {
+	switch local := m.Local(ref.Name); {
 	case ref.Root == "local" && local != nil:
 		s.in(m, local, local.Expr(), "", steps)
 	case ref.Root == "var":

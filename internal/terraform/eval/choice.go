@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -29,16 +30,21 @@ func (f *frame) conditional(e *hclsyntax.ConditionalExpr) *Value {
 // branch converts the result of a conditional to the type that it has in common
 // with the other branch, which is evaluated only where that can matter. It gets that branch's marks too.
 func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
+	// A null takes the type of the other branch, which is not followed.
+	if v.Kind == Null && !syntax.IsNull(otherBranch) {
+		v = v.nullOf(cty.DynamicPseudoType)
+	}
+
 	keepsItsKind := v.Kind == Map || v.Kind == Unknown || v.Kind == Null || v.isString()
 	if f.attempts == 0 && keepsItsKind {
 		if f.tracksMarks() {
 			other, _ := f.attempt(otherBranch)
-			v = v.marked(other.marks)
+			v = v.marked(other.marks &^ volatile)
 		}
 		return v.loosen(!syntax.IsEmpty(otherBranch) || (v.Kind == Map && !syntax.IsNull(otherBranch)))
 	}
 	other, _ := f.attempt(otherBranch)
-	v = v.loosen(f.unify(v, other)).marked(other.marks)
+	v = v.loosen(f.unify(v, other)).marked(other.marks &^ volatile)
 	_, otherIsTuple := syntax.Bare(otherBranch).(*hclsyntax.TupleConsExpr)
 	switch {
 	case v.Kind != List || syntax.IsNull(otherBranch) || otherIsTuple:
@@ -63,43 +69,41 @@ func (f *frame) either(a, b *Value) *Value {
 // unify follows Terraform as it gives values one type. It notes a doubt unless that is
 // sure to succeed, and reports whether it may turn numbers or bools into strings.
 func (f *frame) unify(values ...*Value) (loose bool) {
-	var kinds, numbers, bools, texts int
+	kinds := map[Kind]bool{}
+	var scalars [aCollection + 1]bool
 	var inner []*Value
 	for _, v := range values {
-		if !f.spend((v.count() + 3) / 4) {
-			kinds = -1
-			break
+		if !f.spend((v.count()+3)/4) || v.Open || v.loose || v.scalar == aCollection {
+			f.doubts++
+			return true
 		}
-		kinds |= 1 << v.Kind
-		switch {
-		case v.Open || v.loose:
-			kinds = -1
-		case v.isString():
-			texts++
-		case v.Kind == Scalar && v.scalar == aBool:
-			bools++
-		case v.Kind == Scalar:
-			numbers++
+
+		// A null counts only if it has a type.
+		if v.Kind == Scalar || v.typedNull {
+			kinds[Scalar] = true
+			scalars[v.scalar] = true
+		} else if v.Kind != Null {
+			kinds[v.Kind] = true
 		}
 		inner = append(inner, v.Items...)
 		for _, e := range v.Entries {
 			inner = append(inner, e.Value)
 		}
 	}
-	// A null may have a type, which is not followed.
-	nulls := kinds&(1<<Null) != 0
-	switch kinds &^ (1 << Null) {
-	case 0:
+
+	holdsCollections := slices.ContainsFunc(inner, func(v *Value) bool { return v.Kind != Scalar && v.Kind != Null })
+	switch {
+	case len(kinds) == 0:
 		return false
-	case 1 << Scalar:
-		if numbers > 0 && bools > 0 && (texts == 0 || nulls) {
+	case len(kinds) == 1 && kinds[Scalar]:
+		// A number and a bool have no type in common, unless a string makes both strings. A null may keep it from doing so.
+		hasNull := slices.ContainsFunc(values, func(v *Value) bool { return v.Kind == Null })
+		if scalars[aNumber] && scalars[aBool] && (!scalars[aString] || hasNull) {
 			f.doubts++
 		}
-		return numbers+bools > 0 && (texts > 0 || nulls)
-	case 1 << Map, 1 << List:
-		if !slices.ContainsFunc(inner, func(v *Value) bool { return v.Kind != Scalar && v.Kind != Null }) {
-			return f.unify(inner...)
-		}
+		return (scalars[aNumber] || scalars[aBool]) && (scalars[aString] || hasNull)
+	case len(kinds) == 1 && (kinds[Map] || kinds[List]) && !holdsCollections:
+		return f.unify(inner...)
 	}
 	f.doubts++
 	return true

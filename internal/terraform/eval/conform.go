@@ -9,8 +9,10 @@ import (
 // conform converts v to a variable's type, and fills in optional attributes.
 func (f *frame) conform(v *Value, t *constraint) *Value {
 	switch {
-	case t.Type == cty.DynamicPseudoType || v.Kind == Null:
+	case t.Type == cty.DynamicPseudoType:
 		return v
+	case v.Kind == Null:
+		return v.nullOf(t.Type)
 	case !f.spend(1 + v.count()):
 	case t.IsPrimitiveType():
 		return f.convertScalar(v, t.Type)
@@ -28,8 +30,6 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 				c.Entries[i].Value = f.conform(e.Value, t.element)
 			}
 		})
-	case t.converted[v] != nil: // only an object type remembers any
-		return t.converted[v]
 	case t.IsObjectType() && v.Kind == Map && f.spend(len(t.attributes)):
 		return f.conformObject(v, t)
 	case (t.IsListType() || t.IsSetType()) && v.Kind == List:
@@ -55,7 +55,7 @@ func (v *Value) isMapOfStrings() bool {
 }
 
 func (f *frame) conformObject(v *Value, t *constraint) *Value {
-	entries, cutShort := make([]Entry, 0, len(t.attributes)), f.entry.cutShort
+	entries := make([]Entry, 0, len(t.attributes))
 	for i := range t.attributes {
 		a := &t.attributes[i]
 		name, absent := a.name, f.absent(a)
@@ -73,29 +73,18 @@ func (f *frame) conformObject(v *Value, t *constraint) *Value {
 		e.Value = f.conform(e.Value, a.constraint)
 		entries = append(entries, e)
 	}
-	object := v.with(func(c *Value) {
+	return v.with(func(c *Value) {
 		c.Entries, c.Open, c.MaybeNull, c.loose = entries, false, v.vague(), v.loose && t.HasDynamicTypes()
 		c.rest, c.shape = nil, literal
 	})
-	if f.entry.cutShort == cutShort {
-		t.converted[v] = object
-	}
-	return object
 }
 
 // absent returns what an attribute is in an object that does not set it.
 func (f *frame) absent(a *attribute) *Value {
-	if a.absent != nil {
-		return a.absent
+	if a.fallback.Type() == cty.NilType {
+		return f.entry.tree.null
 	}
-	v, cutShort := f.entry.tree.null, f.entry.cutShort
-	if a.fallback.Type() != cty.NilType {
-		v = f.fromCty(a.fallback, f.place(f.attr.Value.Start))
-	}
-	if f.entry.cutShort == cutShort {
-		a.absent = v
-	}
-	return v
+	return f.fromCty(a.fallback, f.place(f.attr.Value.Start))
 }
 
 // misfits reports whether a value is sure not to convert to a type, counting down the steps that are left.

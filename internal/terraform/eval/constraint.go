@@ -19,8 +19,6 @@ type constraint struct {
 	element    *constraint // of a collection
 	attributes []attribute // of an object, by name
 
-	// converted remembers objects, since a large configuration has the same ones in many places.
-	converted map[*Value]*Value
 }
 
 // An attribute is one that an object type names.
@@ -28,7 +26,6 @@ type attribute struct {
 	*constraint
 	name     string
 	fallback cty.Value // cty.NilVal if it has no default
-	absent   *Value    // what it is when it is not set: its default, or null. It is nil until it is needed.
 }
 
 // constraintOf returns a variable's type, or nil if it is not valid.
@@ -52,7 +49,6 @@ func newConstraint(t cty.Type, defaults *typeexpr.Defaults) *constraint {
 	case t.IsCollectionType():
 		c.element = newConstraint(t.ElementType(), defaults.Children[""])
 	case t.IsObjectType():
-		c.converted = map[*Value]*Value{}
 		for _, name := range slices.Sorted(maps.Keys(t.AttributeTypes())) {
 			inner := newConstraint(t.AttributeType(name), defaults.Children[name])
 			c.attributes = append(c.attributes, attribute{constraint: inner, name: name, fallback: defaults.DefaultValues[name]})

@@ -1,4 +1,4 @@
-package eval
+package eval_test
 
 import (
 	"os"
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -26,14 +28,14 @@ locals {
 }
 `
 
-// load returns the instance of the module at the top of the files.
-func load(t testing.TB, tree files, environ ...string) *Instance {
+// loadFiles returns the instance of the module at the top of the files.
+func loadFiles(t testing.TB, tree files, environ ...string) *Instance {
 	t.Helper()
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	request := module.Request{Dir: filepath.Join(base, "project")}
+	request := load.Request{Dir: filepath.Join(base, "project")}
 	for name, content := range tree {
 		path := filepath.Join(request.Dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -46,7 +48,7 @@ func load(t testing.TB, tree files, environ ...string) *Instance {
 			request.VarFiles = []string{name}
 		}
 	}
-	p, err := module.Find(request)
+	p, err := load.Find(request)
 	if err != nil || len(p.Errors) > 0 {
 		t.Fatal(err, p.Errors)
 	}
@@ -64,7 +66,7 @@ func load(t testing.TB, tree files, environ ...string) *Instance {
 
 func evaluate(t *testing.T, expression string) *Value {
 	t.Helper()
-	return load(t, files{"main.tf": prelude + "locals {\n  it = " + expression + "\n}\n"}).Lookup("local.it")
+	return loadFiles(t, files{"main.tf": prelude + "locals {\n  it = " + expression + "\n}\n"}).Lookup("local.it")
 }
 
 // show writes ? for an unknown value, (a|b) for choices, key?= for a key that may be
@@ -84,10 +86,10 @@ func show(v *Value) string {
 	switch {
 	case v.Kind == Null:
 		text = "null"
-	case v.isString():
-		text = strconv.Quote(v.text)
+	case v.IsString():
+		text = strconv.Quote(v.ScalarText())
 	case v.Kind == Scalar:
-		text = v.text
+		text = v.ScalarText()
 	case v.Kind == Map:
 		text = "{" + strings.Join(parts, " ") + "}"
 	case v.Kind == List:

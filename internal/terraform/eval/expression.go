@@ -16,7 +16,6 @@ type frame struct {
 	items    map[*hclsyntax.AnonSymbolExpr]*Value
 	doubts   int  // operations that may fail, for all that is known; try needs to know
 	attempts int  // the calls of try and can around the current expression
-	computed int  // the expressions so far that are not literals
 	inPath   bool // inside the argument of file
 }
 
@@ -35,7 +34,7 @@ func (f *frame) eval(e hclsyntax.Expression) *Value {
 	}
 	f.entry.depth++
 	defer func() { f.entry.depth-- }()
-	v := f.evalOrRecall(syntax.Bare(e))
+	v := f.evalNode(syntax.Bare(e))
 	if v.At.Attr == nil {
 		return v.with(func(c *Value) { c.At = f.placeOf(e) })
 	}

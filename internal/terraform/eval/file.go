@@ -2,20 +2,22 @@ package eval
 
 import (
 	"path/filepath"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // path is known in a root module. In a library it only serves to find the library's own files.
-func (f *frame) path(name string) *Value {
+func (f *frame) path(ref syntax.Ref) *Value {
+	isRoot := f.entry.module.Root
 	rel, err := filepath.Rel(f.entry.module.Code().Dir, f.Module.Code().Dir)
 	switch {
-	case err != nil || !f.inPath && !f.entry.module.Root:
-	case name == "module":
+	case err != nil || f.Module.FS == nil || f.entry.tree.isUnsettled(ref):
+	case ref.Name == "module" && (isRoot || f.inPath):
 		return Text(filepath.ToSlash(rel))
-	case name == "root" && f.entry.module.Root:
+	case ref.Name == "root" && isRoot:
 		return Text(".")
 	}
 	return unknown()
@@ -40,6 +42,10 @@ func (f *frame) file(name string, arg hclsyntax.Expression) *Value {
 }
 
 func (f *frame) read(path string, onlyExists bool) *Value {
+	if f.Module.FS == nil {
+		return f.doubt()
+	}
+
 	// A file that is missing now may be made before Terraform runs.
 	path, err := f.Module.FS.EvalSymlinks(path)
 	if rel, _ := filepath.Rel(f.entry.tree.root, path); err != nil || !filepath.IsLocal(rel) {
@@ -58,6 +64,5 @@ func (f *frame) read(path string, onlyExists bool) *Value {
 	if err != nil || !utf8.Valid(content) {
 		return f.doubt()
 	}
-	f.entry.readsCode = f.entry.readsCode || slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, filepath.Ext(path))
 	return Text(string(content))
 }

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -12,8 +11,15 @@ import (
 // arguments here, and hands the rest to the library.
 func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 	name := strings.TrimPrefix(e.Name, "core::")
-	if c := f.config(); c != nil && !supported(name) && !slices.Contains([]string{"try", "can", "file", "fileexists"}, name) {
-		return cmp.Or(f.terragruntCall(c, e), f.doubt())
+	if slices.Contains(volatileFunctions(), name) {
+		args, _ := f.all(e.Args)
+		return f.doubt().marked(volatile | f.heldMarks(args...))
+	}
+	if c := f.config(); c != nil && !Knows(name) {
+		if v := f.terragruntCall(c, e); v != nil {
+			return v
+		}
+		return f.doubt()
 	}
 	switch {
 	case name == "try" && !e.ExpandFinal:
@@ -70,6 +76,12 @@ func (f *frame) expand(name string, args []*Value) ([]*Value, bool) {
 	return args, true
 }
 
+// Knows reports whether a function of this name can be evaluated.
+func Knows(name string) bool {
+	return supported(name) || slices.Contains([]string{"try", "can", "file", "fileexists"}, name)
+}
+
+// supported reports whether a function is one that takes its arguments evaluated.
 func supported(name string) bool {
 	_, inLibrary := library()[name]
 	return inLibrary || structurals()[name] != nil || name == "lookup"

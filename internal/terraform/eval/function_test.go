@@ -1,4 +1,4 @@
-package eval
+package eval_test
 
 import (
 	"os"
@@ -26,8 +26,8 @@ variable "none" {
 		if !isCase || line[0] == '#' {
 			continue
 		}
-		in := load(t, files{"main.tf": prelude + variables + "locals {\nit = jsonencode(" + expression + ")\n}\n"})
-		if got := string(in.Scope().JSON(in.Module.Locals["it"])); got != want {
+		in := loadFiles(t, files{"main.tf": prelude + variables + "locals {\nit = jsonencode(" + expression + ")\n}\n"})
+		if got := string(in.Scope().JSON(in.Module.Local("it"))); got != want {
 			t.Errorf("%s\n got %s\nwant %s", expression, got, want)
 		}
 	}

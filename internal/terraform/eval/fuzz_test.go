@@ -1,4 +1,4 @@
-package eval
+package eval_test
 
 import (
 	"slices"
@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	. "github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -23,7 +24,7 @@ func FuzzExpression(f *testing.F) {
 		f.Add(c[0], true)
 		f.Add(c[0], false)
 	}
-	m := load(f, files{"main.tf": prelude}).Module
+	m := loadFiles(f, files{"main.tf": prelude}).Module
 	functions := map[string]function.Function{
 		"try": tryfunc.TryFunc, "can": tryfunc.CanFunc, "merge": stdlib.MergeFunc, "concat": stdlib.ConcatFunc,
 		"flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
@@ -38,7 +39,7 @@ func FuzzExpression(f *testing.F) {
 		it := file.Attr("it")
 		v := NewTree([]*module.Module{m}, m.Dir, nil).Instances(m)[0].Scope().Eval(it)
 		v.Tags()
-		if len(expression) > 150 || holdsHugeNumber(expression) || callsOthers(it, functions) {
+		if len(expression) > 150 || HoldsHugeNumber(expression) || callsOthers(it, functions) {
 			return // HCL has no limits
 		}
 		u := cty.StringVal("a")
@@ -69,12 +70,12 @@ func callsOthers(a *syntax.Attr, functions map[string]function.Function) bool {
 func allows(v *Value, real cty.Value) bool {
 	switch t := real.Type(); {
 	case real.IsNull():
-		return v.Kind == Null || v.vague()
+		return v.Kind == Null || v.Vague()
 	case v.Kind == Null:
 		return false
 	case v.Kind == Scalar:
 		text, err := convert.Convert(real, cty.String)
-		return err == nil && text.AsString() == v.text
+		return err == nil && text.AsString() == v.ScalarText()
 	case v.Kind == Unknown:
 		choices, all := v.Possible()
 		return !all || slices.ContainsFunc(choices, func(c *Value) bool { return allows(c, real) })
@@ -83,7 +84,7 @@ func allows(v *Value, real cty.Value) bool {
 	case v.Kind == List && (t.IsListType() || t.IsTupleType() || t.IsSetType()):
 		return v.Open || slices.EqualFunc(v.Items, real.AsValueSlice(), allows)
 	}
-	return v.notNull().vague()
+	return v.NotNull().Vague()
 }
 
 func allowsEntries(v *Value, real map[string]cty.Value) bool {

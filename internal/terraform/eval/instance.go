@@ -19,20 +19,16 @@ type Tree struct {
 	environment map[string]string
 	instances   map[*module.Module][]*Instance
 	types       map[*module.Decl]*constraint
-	constants   map[constant]*Value
 	spare       int
 	mayMark     bool // some value may be sensitive or ephemeral
 
 	// Values that would otherwise be made once for every resource.
 	pending, null, noTags *Value
 
-	modules []*module.Module
-	runs    []*Tree
-	assumed map[*module.Module]*module.VarFile // in a tree of Runs
-
-	// In a tree that Edited makes.
-	original  *Tree
-	untouched Untouched
+	modules   []*module.Module
+	runs      []*Tree
+	assumed   map[*module.Module]*module.VarFile // in a tree of Runs
+	unsettled func(syntax.Ref) bool              // in a tree of Early
 }
 
 // An Instance is a module as one chain of calls sees it.
@@ -44,7 +40,6 @@ type Instance struct {
 	Merged  bool         // it stands for many chains, of which Parent is one
 
 	entry     *entry
-	original  *Instance // see Tree.Edited
 	caller    Scope
 	children  memo[*module.Call, []*Instance]
 	values    memo[*syntax.Attr, *Value]
@@ -62,15 +57,12 @@ type entry struct {
 	merged                  map[string]*Instance
 	versions                map[string]catalog.Version
 	depth, allowance, spare int
-
-	cutShort  int  // how often steps were refused. What was worked out meanwhile is less than could be known, so it is not shared.
-	readsCode bool // some expression has read a file that an edit may change
 }
 
 // NewTree expands the calls of a group's entry modules. root bounds the files
 // that expressions may read, and environ holds the TF_VAR_ values.
 func NewTree(group []*module.Module, root string, environ []string) *Tree {
-	t := (&Tree{root: root, environment: map[string]string{}}).ofOther(group)
+	t := newTree(group, root)
 	for _, setting := range environ {
 		if setting, ok := strings.CutPrefix(setting, "TF_VAR_"); ok {
 			name, value, _ := strings.Cut(setting, "=")
@@ -81,18 +73,19 @@ func NewTree(group []*module.Module, root string, environ []string) *Tree {
 	return t
 }
 
-// ofOther returns a tree of other modules in the same surroundings, which has no instances yet.
-func (t *Tree) ofOther(group []*module.Module) *Tree {
-	other := t.empty()
-	other.modules, other.mayMark = group, slices.ContainsFunc(group, mayMark)
-	other.types, other.constants = map[*module.Decl]*constraint{}, map[constant]*Value{}
-	return other
+// newTree returns a tree that has no instances yet.
+func newTree(group []*module.Module, root string) *Tree {
+	t := &Tree{
+		root: root, modules: group, environment: map[string]string{}, mayMark: slices.ContainsFunc(group, mayMark),
+		types: map[*module.Decl]*constraint{},
+	}
+	return t.empty()
 }
 
 // empty returns a tree of the same modules that has no instances yet.
 func (t *Tree) empty() *Tree {
 	return &Tree{
-		root: t.root, modules: t.modules, environment: t.environment, types: t.types, constants: t.constants, mayMark: t.mayMark,
+		root: t.root, modules: t.modules, environment: t.environment, types: t.types, mayMark: t.mayMark,
 		spare: sparePerTree, instances: map[*module.Module][]*Instance{},
 		pending: unknown(), null: &Value{Kind: Null}, noTags: &Value{Kind: Map},
 	}
@@ -106,7 +99,7 @@ func (t *Tree) expand(isEntry func(*module.Module) bool) {
 				counts: map[*module.Call]int{}, merged: map[string]*Instance{}, versions: map[string]catalog.Version{},
 			}
 			t.spare += sparePerEntry
-			e.add(&Instance{Module: m, original: t.originalTop(m)})
+			e.add(&Instance{Module: m})
 		}
 		// Callers come first, so all of m's instances exist by now.
 		for _, in := range t.instances[m] {
@@ -163,7 +156,6 @@ func (in *Instance) Children(c *module.Call) []*Instance {
 			children = append(children, in.entry.merge(child))
 			break
 		}
-		child.original = in.originalChild(c, len(children), scope)
 		children = append(children, in.entry.add(child))
 	}
 	in.children.set(c, children)

@@ -51,7 +51,6 @@ func (f *frame) spend(steps int) bool {
 	e := f.entry
 	switch {
 	case e.depth > MaxDepth:
-		e.cutShort++
 		return false
 	case steps <= e.allowance:
 		e.allowance -= steps
@@ -68,7 +67,6 @@ func (f *frame) affordable() int {
 // draw takes from the spare steps alone. It pays for work that earns new allowances.
 func (e *entry) draw(steps int) bool {
 	if steps > min(e.spare, e.tree.spare) {
-		e.cutShort++
 		return false
 	}
 	e.spare, e.tree.spare = e.spare-steps, e.tree.spare-steps

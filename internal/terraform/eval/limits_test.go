@@ -1,4 +1,4 @@
-package eval
+package eval_test
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	. "github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
 // copies joins n copies of a text, in which $N is the copy's number from 1 and $P the one before.
@@ -115,7 +117,7 @@ func TestCostlyInputIsUnknown(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			v := evaluateAll(load(t, tree))
+			v := evaluateAll(loadFiles(t, tree))
 			runtime.ReadMemStats(&after)
 			if spent := (after.TotalAlloc - before.TotalAlloc) >> 20; spent > 1000 {
 				t.Errorf("allocated %d MB", spent)
@@ -129,16 +131,16 @@ func TestCostlyInputIsUnknown(t *testing.T) {
 
 func TestLimitsLeaveRoom(t *testing.T) {
 	diamond := chain("it", "{ a = 1 }", "merge(@, @)", 300)
-	expect(t, "diamond", load(t, files{"main.tf": diamond}).Lookup("local.it"), "{a=1}")
+	expect(t, "diamond", loadFiles(t, files{"main.tf": diamond}).Lookup("local.it"), "{a=1}")
 
 	tree := costly()["nested for"]
 	tree["small.tf"] = `locals { small = merge({ a = 1 }, { b = upper("x") }) }`
-	in := load(t, tree)
+	in := loadFiles(t, tree)
 	in.Lookup("local.it")
 	expect(t, "after the spare steps are spent", in.Lookup("local.small"), `{a=1 b="X"}`)
 
-	tags := load(t, costly()["shared local"]).Lookup("local.large").Tags()
-	if len(tags.Entries) != maxTags || !tags.Open {
+	tags := loadFiles(t, costly()["shared local"]).Lookup("local.large").Tags()
+	if len(tags.Entries) != MaxTags || !tags.Open {
 		t.Errorf("a huge tag map has %d keys, open %v", len(tags.Entries), tags.Open)
 	}
 }
@@ -148,7 +150,7 @@ func BenchmarkCostlyInput(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				evaluateAll(load(b, tree))
+				evaluateAll(loadFiles(b, tree))
 			}
 		})
 	}

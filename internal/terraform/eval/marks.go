@@ -7,7 +7,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
-// marks say why a value must not be shown.
+// marks say why a value must not be shown, or that it is not the same in each run.
 type marks uint8
 
 const (
@@ -16,7 +16,18 @@ const (
 	// withheld is Value.Sensitive. It comes with the other two, and stands alone
 	// on what would give a secret away though Terraform does not mark it.
 	withheld
+	// volatile is on what comes from a function such as timestamp.
+	volatile
 )
+
+// secret are the marks that keep a value from being shown.
+const secret = sensitive | ephemeral | withheld
+
+// volatileFunctions returns those that give another result in each run.
+func volatileFunctions() []string { return []string{"timestamp", "plantimestamp", "uuid", "bcrypt"} }
+
+// ChangesEveryRun reports whether a value is made from the result of a function such as timestamp.
+func (v *Value) ChangesEveryRun() bool { return v.Kind == Unknown && v.marks&volatile != 0 }
 
 // maxVisits bounds the search of one value for marks.
 const maxVisits = 100_000
@@ -64,7 +75,8 @@ func ownMarks(values ...*Value) (found marks) {
 
 // mark adds to the marks of a value that is still being made.
 func (v *Value) mark(m marks) {
-	v.marks, v.Sensitive = v.marks|(m&^withheld), v.Sensitive || m != 0
+	v.marks |= m &^ withheld
+	v.Sensitive = v.Sensitive || m&secret != 0
 }
 
 func (v *Value) marked(m marks) *Value {
@@ -76,13 +88,17 @@ func (v *Value) marked(m marks) *Value {
 
 // unmarked takes a mark off the value itself, as nonsensitive does.
 func (v *Value) unmarked(m marks) *Value {
-	return v.with(func(c *Value) { c.marks, c.Sensitive = v.marks&^m, v.marks&^m != 0 })
+	return v.with(func(c *Value) {
+		c.marks = v.marks &^ m
+		c.Sensitive = c.marks&secret != 0
+	})
 }
 
 // mayMark reports whether a module has one of the words without which nothing is ever marked.
 func mayMark(m *module.Module) bool {
-	return slices.ContainsFunc(m.Files, func(f *module.File) bool {
-		return bytes.Contains(f.Src, []byte("sensitive")) || bytes.Contains(f.Src, []byte("ephemeral"))
+	words := []string{"sensitive", "ephemeral", "timestamp(", "uuid(", "bcrypt("}
+	return slices.ContainsFunc(m.AllFiles(), func(f *module.File) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(f.Text.Content(), []byte(word)) })
 	})
 }
 

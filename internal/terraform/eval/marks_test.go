@@ -1,4 +1,4 @@
-package eval
+package eval_test
 
 import "testing"
 
@@ -91,7 +91,7 @@ func TestMarks(t *testing.T) {
 		{true, true}: {`"${var.secret}${var.brief}"`, `module.one`, `module.each`},
 	} {
 		for _, expression := range expressions {
-			in := load(t, files{"main.tf": markedValues + "locals {\nit = " + expression + "\n}\n", "m/main.tf": markedModule})
+			in := loadFiles(t, files{"main.tf": markedValues + "locals {\nit = " + expression + "\n}\n", "m/main.tf": markedModule})
 			v := in.Lookup("local.it")
 			if got := (holds{v.HoldsSensitive(), v.HoldsEphemeral()}); got != want {
 				t.Errorf("%s = %s: got %+v, want %+v", expression, show(v), got, want)

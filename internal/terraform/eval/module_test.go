@@ -1,4 +1,4 @@
-package eval
+package eval_test
 
 import (
 	"strings"
@@ -25,7 +25,7 @@ func TestVariableSources(t *testing.T) {
 		{files{"main.tf": main, "prod.tfvars": `v = "prod"`}, "", `("prod"|"default"|...)`},
 		{files{"main.tf": variable(`default = "library"`)}, "", `("library"|...)`},
 	} {
-		expect(t, c.env, load(t, c.tree, c.env).Lookup("var.v"), c.want)
+		expect(t, c.env, loadFiles(t, c.tree, c.env).Lookup("var.v"), c.want)
 	}
 }
 
@@ -47,7 +47,7 @@ func TestInputs(t *testing.T) {
 		{object, `tomap(local.u)`, `{a=?|null b=?|null}|null`},
 		{`type = nonsense`, `1`, `?`},
 	} {
-		in := load(t, files{
+		in := loadFiles(t, files{
 			"main.tf":   prelude + "module \"m\" {\nsource = \"./m\"\nv = " + c[1] + "\n}\n",
 			"m/main.tf": variable(c[0]) + `output "o" { value = var.v }`,
 		})
@@ -56,7 +56,7 @@ func TestInputs(t *testing.T) {
 }
 
 func TestReferences(t *testing.T) {
-	in := load(t, files{
+	in := loadFiles(t, files{
 		"../outside.txt": "outside",
 		"m/note.txt":     "inside",
 		"m/main.tf":      variable() + "output \"o\" { value = var.v }\noutput \"note\" { value = file(\"${path.module}/note.txt\") }",
@@ -115,7 +115,7 @@ locals {
 }
 
 func TestPlaces(t *testing.T) {
-	in := load(t, files{"main.tf": prelude + variable() + `locals { it = { a = lower(var.v) } }`, "terraform.tfvars": "\nv = \"X\""})
+	in := loadFiles(t, files{"main.tf": prelude + variable() + `locals { it = { a = lower(var.v) } }`, "terraform.tfvars": "\nv = \"X\""})
 	e, _ := in.Lookup("local.it").Entry("a")
 	if line, _ := e.Value.At.Attr.File.Position(e.Value.At.Offset); e.Value.At.Attr.Name != "v" || line != 2 || e.At.Attr.Name != "it" {
 		t.Errorf("the key is placed in %s, and the value in %s on line %d", e.At.Attr.Name, e.Value.At.Attr.Name, line)
@@ -123,8 +123,8 @@ func TestPlaces(t *testing.T) {
 }
 
 func TestJSON(t *testing.T) {
-	in := load(t, files{"main.tf": prelude + `locals { it = jsonencode({ a = [1, local.u, var.secret] }) }`})
-	it := in.Module.Locals["it"]
+	in := loadFiles(t, files{"main.tf": prelude + `locals { it = jsonencode({ a = [1, local.u, var.secret] }) }`})
+	it := in.Module.Local("it")
 	if got, want := string(in.Scope().JSON(it)), `{"a":[1,null,null]}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -141,7 +141,7 @@ func TestEnabled(t *testing.T) {
 		{`local.maybe`, false, `[("out"|"none") ("none"|...) ?]`},
 	} {
 		lifecycle := "lifecycle { enabled = " + c.enabled + " }\n}\n"
-		in := load(t, files{
+		in := loadFiles(t, files{
 			"main.tf": prelude + "module \"m\" {\nsource = \"./m\"\n" + lifecycle +
 				"resource \"aws_vpc\" \"v\" {\ntags = { a = \"tag\" }\n" + lifecycle +
 				`locals { it = [try(module.m.o, "none"), try(aws_vpc.v.tags.a, "none"), module.m == null] }`,

@@ -54,7 +54,7 @@ func (in *Instance) Version(providerType string) (catalog.Version, error) {
 	if v, done := e.versions[providerType]; done {
 		return v, nil
 	}
-	v, err := catalog.Pinned(e.module.Locked(providerType))
+	v, err := catalog.Pinned(e.module.Locks[providerType])
 	if err != nil {
 		var constraints []string
 		modules, seen := []*module.Module{e.module}, map[*module.Module]bool{}

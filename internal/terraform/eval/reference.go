@@ -8,36 +8,45 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 func (f *frame) reference(t hcl.Traversal) *Value {
+	// The names of for expressions and for_each hide all others.
 	for b := f.bindings; b != nil; b = b.outer {
 		if b.name == t.RootName() {
 			return f.traverse(b.value, t[1:])
 		}
 	}
-	if c := f.config(); c != nil {
-		return f.inConfig(c, t)
+	if c := f.config(); c != nil && t.RootName() != "local" {
+		return f.included(c, t)
 	}
+
 	ref, rest, ok := syntax.SplitRef(t)
 	switch {
 	case !ok:
 		return f.doubt()
 	case ref == module.HoleRef() && f.attr != nil:
 		return f.hole(t)
-	case ref.Root == "var" || ref.Root == "local":
-		return f.traverse(f.Named(ref), rest)
 	case ref.Root == "path":
-		return f.traverse(f.path(ref.Name), rest)
-	case ref.Root == "module" && f.Module.Call(ref.Name) != nil:
-		return f.module(f.Module.Call(ref.Name), rest)
-	case f.Module.Resource(ref) != nil:
-		return f.resource(f.Module.Resource(ref), rest)
+		return f.traverse(f.path(ref), rest)
+	case ref.Root == "var":
+		return f.traverse(f.Named(ref), rest)
 	case strings.HasPrefix(ref.Root, "ephemeral."):
 		return f.doubt().marked(ephemeral)
 	}
-	return f.doubt()
+
+	referent := refs.Resolve(f.Module, f.attr, ref)
+	switch {
+	case referent.Local != nil:
+		return f.traverse(f.shared(referent.Local), rest)
+	case referent.Block == nil || ref.Root == "self":
+		return f.doubt()
+	case referent.Block.Call != nil:
+		return f.module(referent.Block.Call, rest)
+	}
+	return f.resource(referent.Block.Resource, rest)
 }
 
 func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
@@ -46,7 +55,7 @@ func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
 		return f.doubt()
 	}
 	child, rest := children[0], steps
-	if repeated(c.Decl) {
+	if c.Repeated() {
 		if f.doubts++; len(steps) == 0 {
 			return f.callOutline(c)
 		}
@@ -137,20 +146,15 @@ func (in *Instance) Lookup(reference string) *Value {
 
 // Named returns the value of a variable or local.
 func (in *Instance) Named(ref syntax.Ref) *Value {
-	if ref.Root == "local" {
-		if a := in.Module.Locals[ref.Name]; a != nil {
-			return in.shared(a)
-		}
-		return unknown()
+	referent := refs.Resolve(in.Module, nil, ref)
+	if referent.Local != nil {
+		return in.shared(referent.Local)
 	}
-	d := in.Module.Variable(ref.Name)
-	if d == nil {
+	d := referent.Block
+	if d == nil || in.entry.tree.isUnsettled(ref) {
 		return unknown()
 	}
 	if v, done := in.variables.get(d); done {
-		return v
-	}
-	if v, untouched := in.untouchedVariable(d); untouched {
 		return v
 	}
 	in.variables.set(d, in.entry.tree.pending) // ends cycles
@@ -162,9 +166,6 @@ func (in *Instance) Named(ref syntax.Ref) *Value {
 // shared evaluates an argument that does not depend on each or count, once.
 func (in *Instance) shared(a *syntax.Attr) *Value {
 	if v, done := in.values.get(a); done {
-		return v
-	}
-	if v, untouched := in.untouchedArgument(a); untouched {
 		return v
 	}
 	in.values.set(a, in.entry.tree.pending) // ends cycles

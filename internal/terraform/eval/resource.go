@@ -12,24 +12,32 @@ import (
 
 // resource reads another resource, of which only the tags and their marks are known.
 func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
-	if len(steps) > 0 && !repeated(r.Decl) && !f.mayBeDisabled(r.Decl) {
+	if len(steps) > 0 && !r.Repeated() && !f.mayBeDisabled(r.Decl) {
 		name, _ := syntax.StepName(steps[0])
 		if tags := f.knownTags(r, name); tags != nil {
 			return f.traverse(tags, steps[1:])
 		}
 	}
 	f.doubts++
-	if name := syntax.FirstAttribute(steps); !f.tracksMarks() || (name != "" && !holdsTags(name)) {
+	if !f.tracksMarks() {
 		return unknown()
+	}
+
+	// Only tags have marks that are followed, so the rest of the resource need not be evaluated.
+	for _, step := range steps {
+		attribute, isAttribute := step.(hcl.TraverseAttr)
+		if isAttribute && !holdsTags(attribute.Name) {
+			return unknown()
+		} else if isAttribute {
+			break
+		}
 	}
 	return f.traverse(f.resourceOutline(r), steps)
 }
 
-func repeated(d *module.Decl) bool { return d.Attr("count") != nil || d.Attr("for_each") != nil }
-
 // Hides reports whether evaluation may know less of a resource's tags or a call's outputs from outside than from inside.
 func Hides(d *module.Decl) bool {
-	return repeated(d) || d.Lifecycle("enabled") != nil || (d.Resource != nil && d.Resource.MayDrift())
+	return d.Repeated() || d.Lifecycle("enabled") != nil || (d.Resource != nil && d.Resource.MayDrift())
 }
 
 // holdsTags leaves out tags_all, which the provider computes, and so has no marks.
@@ -82,7 +90,7 @@ func (f *frame) outlineOnce(d *module.Decl, ofInstance func() *Value) *Value {
 		f.outlines[d] = unknown() // ends cycles
 		switch outline := ofInstance(); {
 		case outline == nil || f.Absent(d):
-		case repeated(d):
+		case d.Repeated():
 			f.outlines[d] = unknown().holding(outline)
 		default:
 			f.outlines[d] = outline

@@ -30,7 +30,7 @@ func (t *Tree) Runs() []*Tree {
 func waysToRun(m *module.Module) []*module.VarFile {
 	ways := []*module.VarFile{nil}
 	for _, f := range m.VarFiles {
-		if !f.Auto && !f.Named && !f.Unreadable() {
+		if !f.Auto && !f.Given && !f.Unreadable() {
 			ways = append(ways, f)
 		}
 	}

@@ -18,6 +18,7 @@ const (
 	aString scalar = iota
 	aNumber
 	aBool
+	aCollection // only for a null, whose type may be anything but those
 )
 
 func (s scalar) ctyType() cty.Type { return [...]cty.Type{cty.String, cty.Number, cty.Bool}[s] }
@@ -144,4 +145,17 @@ func (v *Value) isStringUnfitFor(t cty.Type) bool {
 	}
 	_, err := convert.Convert(v.toCty(), t)
 	return err != nil
+}
+
+// nullOf returns a null once it has been converted to a type.
+func (v *Value) nullOf(t cty.Type) *Value {
+	typed := *v
+	typed.typedNull = true
+	typed.scalar = aCollection
+	for s := range aCollection {
+		if s.ctyType() == t {
+			typed.scalar = s
+		}
+	}
+	return &typed
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -90,7 +91,7 @@ func (in *Instance) ScopesOf(a *syntax.Attr) []Scope {
 		}
 	}
 	reads := func(root string) bool { return bytes.Contains(a.Text(), []byte(root)) }
-	if forEach := in.Module.Iterated(a, "each"); forEach != nil && (reads("each") || len(around) > 0) {
+	if forEach := refs.Iterated(in.Module, a, "each"); forEach != nil && (reads("each") || len(around) > 0) {
 		scopes = scopes[0].Repeat(forEach, "each")
 	}
 	for _, forEach := range slices.Backward(around) {

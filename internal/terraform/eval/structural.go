@@ -34,12 +34,12 @@ var structurals = sync.OnceValue(func() map[string]structural {
 		"reverse":         unary((*frame).reverse),
 		"sensitive":       unary(func(_ *frame, v *Value) *Value { return v.marked(sensitive) }),
 		"sum":             unary((*frame).sum),
-		"tobool":          conversion(func(f *frame, v *Value) *Value { return f.toScalar(v, cty.Bool) }),
-		"tolist":          conversion((*frame).toList),
-		"tomap":           conversion((*frame).toMap),
-		"tonumber":        conversion(func(f *frame, v *Value) *Value { return f.toScalar(v, cty.Number) }),
-		"toset":           conversion((*frame).toSet),
-		"tostring":        conversion(func(f *frame, v *Value) *Value { return f.toScalar(v, cty.String) }),
+		"tobool":          scalarConversion(cty.Bool),
+		"tolist":          conversion(cty.DynamicPseudoType, (*frame).toList),
+		"tomap":           conversion(cty.DynamicPseudoType, (*frame).toMap),
+		"tonumber":        scalarConversion(cty.Number),
+		"toset":           conversion(cty.DynamicPseudoType, (*frame).toSet),
+		"tostring":        scalarConversion(cty.String),
 		"transpose":       unary((*frame).transpose),
 		"values":          unary((*frame).values),
 		"zipmap":          binary((*frame).zipmap),
@@ -67,14 +67,18 @@ func binary(impl func(f *frame, a, b *Value) *Value) structural {
 	}
 }
 
-// conversion is unary for a function that lets null through.
-func conversion(impl func(*frame, *Value) *Value) structural {
+// conversion is unary for a function that lets null through, and gives it a type.
+func conversion(t cty.Type, impl func(*frame, *Value) *Value) structural {
 	return unary(func(f *frame, v *Value) *Value {
 		if v.Kind == Null {
-			return v
+			return v.nullOf(t)
 		}
 		return impl(f, v)
 	})
+}
+
+func scalarConversion(t cty.Type) structural {
+	return conversion(t, func(f *frame, v *Value) *Value { return f.toScalar(v, t) })
 }
 
 func (f *frame) toScalar(v *Value, t cty.Type) *Value {

@@ -67,16 +67,15 @@ func (f *frame) config() *module.Config {
 	return f.Module.ConfigOf(f.attr.File)
 }
 
-// inConfig evaluates a reference in a Terragrunt file. Dependencies, features and a stack's values are unknown.
-func (f *frame) inConfig(c *module.Config, t hcl.Traversal) *Value {
+// included evaluates a reference in a Terragrunt file that is not to a local. Dependencies, features and a stack's values are unknown.
+func (f *frame) included(c *module.Config, t hcl.Traversal) *Value {
 	steps := append(syntax.Steps(t), "")
-	if a := c.Locals[steps[1]]; steps[0] == "local" && a != nil {
-		return f.traverse(f.shared(a), t[2:])
-	}
 	for _, include := range c.Includes {
-		if steps[0] == "include" && include.Name == "" {
+		switch {
+		case steps[0] != "include":
+		case include.Name == "":
 			return f.traverse(f.configObject(include.Config), t[1:])
-		} else if steps[0] == "include" && include.Name == steps[1] {
+		case include.Name == steps[1]:
 			return f.traverse(f.configObject(include.Config), t[2:])
 		}
 	}
@@ -111,7 +110,7 @@ func (f *frame) terragruntCall(c *module.Config, e *hclsyntax.FunctionCallExpr) 
 	if e.Name == module.ReadFunction && len(args) > 0 && c.Read(args[0]) != nil {
 		return f.configObject(c.Read(args[0]))
 	}
-	if text, known := c.Function(e.Name, args); known {
+	if text, known := c.Call(e.Name, args); known {
 		return textAt(text, f.placeOf(e))
 	}
 	return nil

@@ -54,6 +54,7 @@ type Value struct {
 	shape     shape
 	scalar    scalar
 	set       bool
+	typedNull bool // it is a null of the type in scalar
 	// loose says that Terraform may have turned the numbers and bools in the value
 	// into strings, to give it one type with another.
 	loose bool

@@ -54,11 +54,11 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 	certain := assumed || (in.Module.Root && !unsure)
 	for _, file := range in.Module.VarFiles {
 		switch a := file.Attr(name); {
-		case assumed && !file.Auto && !file.Named:
+		case assumed && !file.Auto && !file.Given:
 		case file.Unreadable():
 			certain = false
 		case a == nil:
-		case file.Named:
+		case file.Given:
 			v, possible, certain = in.shared(a), nil, true
 		case file.Auto:
 			v = in.shared(a)

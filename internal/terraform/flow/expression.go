@@ -118,6 +118,9 @@ func (t *tracer) reference(traversal hcl.Traversal) []link {
 	if links, ok := t.bound(traversal.RootName(), nil); ok {
 		return traverse(links, traversal[1:])
 	}
+	if wholeEach := len(traversal) == 1 && traversal.RootName() == "each"; wholeEach {
+		return place([]link{{Ref: syntax.Ref{Root: "each", Name: "value"}}}, "value")
+	}
 	ref, rest, ok := syntax.SplitRef(traversal)
 	if !ok {
 		return nil

@@ -33,7 +33,7 @@ type Site struct {
 
 // LocalSite returns the site of a local value.
 func LocalSite(m *module.Module, name string) Site {
-	return Site{Module: m, Owner: syntax.Ref{Root: "local", Name: name}, Attr: m.Locals[name]}
+	return Site{Module: m, Owner: syntax.Ref{Root: "local", Name: name}, Attr: m.Local(name)}
 }
 
 // NamedSite returns the site of whatever gives a variable or local its value.
@@ -123,9 +123,6 @@ func (g *Graph) enter(path Path) bool {
 }
 
 func (g *Graph) leave() { g.depth-- }
-
-// repeated reports whether a resource or call has instances, so that references to it start with an index.
-func repeated(d *module.Decl) bool { return d.Attr("count") != nil || d.Attr("for_each") != nil }
 
 const contextTags = Path(separator + "tags")
 

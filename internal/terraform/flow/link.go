@@ -107,8 +107,8 @@ func (l link) in(m *module.Module) link {
 		return l
 	}
 	r, c := m.Resource(l.Ref), m.Call(l.Ref.Name)
-	singleResource := r != nil && !repeated(r.Decl)
-	singleCall := l.Ref.Root == "module" && c != nil && !repeated(c.Decl)
+	singleResource := r != nil && !r.Repeated()
+	singleCall := l.Ref.Root == "module" && c != nil && !c.Repeated()
 	if singleResource || singleCall {
 		_, l.From = l.From.split()
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -153,7 +154,7 @@ func (g *Graph) appendOrigins(origins []Origin, m *module.Module, a *syntax.Attr
 			continue
 		}
 		var found []Origin
-		if forEach := m.Iterated(a, l.Ref.Root); forEach == nil {
+		if forEach := refs.Iterated(m, a, l.Ref.Root); forEach == nil {
 			found = g.partOrigins(part{m, l.Ref, l.From})
 		} else if l.Ref.Name == "value" {
 			found = g.appendOrigins(nil, m, forEach, PathOf(anyStep)+l.From)
@@ -241,7 +242,7 @@ func (g *Graph) shortened(m *module.Module, origins []Origin) []Origin {
 
 // attribute returns the attribute or output that a path into a resource or call selects.
 func attribute(d *module.Decl, path Path) (name string, rest Path) {
-	if repeated(d) {
+	if d.Repeated() {
 		_, path = path.split()
 	}
 	return path.split()

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -88,7 +88,7 @@ func (g *Graph) outputUses(c *module.Call, name string, so Use) []Use {
 }
 
 func instancePath(d *module.Decl) Path {
-	if repeated(d) {
+	if d.Repeated() {
 		return PathOf(anyStep)
 	}
 	return ""
@@ -118,26 +118,22 @@ func (g *Graph) partUses(p part) []Use {
 	if g.sources[p] {
 		uses = append(uses, Use{Module: p.module, Planned: true})
 	}
-	for _, a := range p.module.Mentions(p.ref) {
-		if a.Name != "depends_on" && mayRead(a, p) {
-			uses = append(uses, g.attrUses(a, p)...)
-		}
+	for _, a := range p.name().Readers() {
+		uses = append(uses, g.attrUses(a, p)...)
 	}
 	uses = slices.Clip(ordered.Distinct(uses))
 	g.uses[p] = uses
 	return uses
 }
 
-// mayRead saves parsing the many arguments that read some other attribute of a resource, such as its id.
-func mayRead(a *syntax.Attr, p part) bool {
-	wanted, _ := p.path.split()
-	wanted = strings.TrimPrefix(wanted, namedMark)
-	if p.ref.Root == "var" || p.ref.Root == "local" || wanted == anyStep || bytes.Contains(a.Text(), []byte(wanted)) {
-		return true
+// name returns the name by which code refers to the part, or to the value that holds it.
+func (p part) name() refs.Name {
+	name := refs.Name{Module: p.module, Ref: p.ref}
+	if d := p.module.Declared(p.ref); d != nil && p.ref.Root != "var" {
+		selected, _ := attribute(d, p.path)
+		name.Attribute = strings.TrimPrefix(strings.TrimPrefix(selected, namedMark), anyStep)
 	}
-	name := []byte(p.ref.Root + "." + p.ref.Name)
-	plain := bytes.Count(a.Text(), append(name, '.'))
-	return plain == 0 || plain != bytes.Count(a.Text(), name)
+	return name
 }
 
 func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
@@ -197,19 +193,12 @@ func (g *Graph) arrive(u Use) []Use {
 func (g *Graph) elementUses(u Use) []Use {
 	_, inside := u.At.split()
 	element := part{u.Module, syntax.Ref{Root: "each", Name: "value"}, inside}
-	blocks := []*syntax.Block{u.Attr.Parent}
 	if u.Attr.Parent.Type == "dynamic" {
 		element.ref.Root = syntax.Iterator(u.Attr.Parent)
-	} else if owner := u.Module.Owner(u.Attr); owner != nil {
-		blocks = owner.Blocks
 	}
 	var uses []Use
-	for _, b := range blocks {
-		syntax.EachAttr(b, func(a *syntax.Attr) {
-			if a != u.Attr && slices.Contains(a.Refs(), element.ref) && u.Module.Iterated(a, element.ref.Root) == u.Attr {
-				uses = append(uses, g.attrUses(a, element)...)
-			}
-		})
+	for _, a := range (refs.Name{Module: u.Module, ForEach: u.Attr}).Readers() {
+		uses = append(uses, g.attrUses(a, element)...)
 	}
 	return uses
 }

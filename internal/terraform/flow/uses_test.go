@@ -91,7 +91,7 @@ func TestLiterals(t *testing.T) {
 		{`[for x in var.a : { A = x }]`, "{ A = x } at .*"},
 		{`jsonencode({ A = 1 })`, ""},
 	} {
-		a := loadtest.Group(t, "locals { it = "+tt.expression+" }\n").Modules[0].Locals["it"]
+		a := loadtest.Group(t, "locals { it = "+tt.expression+" }\n").Modules[0].Local("it")
 		var words []string
 		for _, l := range Literals(a.Expr()) {
 			word := string(l.Object.Range().SliceBytes(a.File.Src)) + showTraits(l.Traits)

@@ -6,32 +6,32 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// calls is what a file's module blocks say of the shape of the project.
-type calls struct {
-	local    []string // the sources that are relative paths
-	computed bool     // a source or version is not a plain string
+// CallSources is what a file's module blocks say of the shape of the project.
+type CallSources struct {
+	Local    []string // the sources that are relative paths
+	Computed bool     // a source or version is not a plain string
 }
 
-// findCalls is asked of every file in the project, even in a run on one. So it parses only those that may have an answer.
-func (t *text) findCalls() calls {
+// Calls is asked of every file in the project, even in a run on one. So it parses only those that may have an answer.
+func (t *Text) Calls() CallSources {
 	t.callsFound.Do(func() {
-		src := t.content()
+		src := t.Content()
 		if !bytes.Contains(src, []byte("module")) {
 			return
 		}
-		guessed := guessSources(src)
+		guessed := GuessSources(src)
 		if len(guessed) == 0 && !mayCompute(src, "source") && !mayCompute(src, "version") {
 			return
 		}
-		if t.parse(); t.err != nil {
-			t.calls.local = guessed // so that what a broken file calls is not taken for an entry module
+		if t.parse(); t.Err != nil {
+			t.calls.Local = guessed // so that what a broken file calls is not taken for an entry module
 		}
 		notLiteral := func(a *syntax.Attr) bool { return a != nil && syntax.Literal(a) == "" }
 		for _, b := range t.outline.Nested("module") {
-			if source := syntax.Literal(b.Attr("source")); isLocal(source) {
-				t.calls.local = append(t.calls.local, source)
+			if source := syntax.Literal(b.Attr("source")); IsLocal(source) {
+				t.calls.Local = append(t.calls.Local, source)
 			}
-			t.calls.computed = t.calls.computed || notLiteral(b.Attr("source")) || notLiteral(b.Attr("version"))
+			t.calls.Computed = t.calls.Computed || notLiteral(b.Attr("source")) || notLiteral(b.Attr("version"))
 		}
 	})
 	return t.calls
@@ -62,8 +62,8 @@ func startsWithPlainString(value []byte) bool {
 	return isString && !bytes.ContainsAny(text, `$\`)
 }
 
-// guessSources returns the relative paths that follow `source =` anywhere in src, comments included.
-func guessSources(src []byte) []string {
+// GuessSources returns the relative paths that follow `source =` anywhere in src, comments included.
+func GuessSources(src []byte) []string {
 	var sources []string
 	for at := 0; ; {
 		i := bytes.Index(src[at:], []byte(`".`))
@@ -73,7 +73,7 @@ func guessSources(src []byte) []string {
 		at += i + 1
 		if bytes.HasSuffix(bytes.TrimRight(src[:at-1], " \t\r\n=:\"("), []byte("source")) {
 			source, _, _ := bytes.Cut(src[at:min(len(src), at+4096)], []byte(`"`))
-			if isLocal(string(source)) {
+			if IsLocal(string(source)) {
 				sources = append(sources, string(source))
 			}
 		}

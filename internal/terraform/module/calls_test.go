@@ -5,16 +5,16 @@ import (
 	"testing"
 )
 
-func callsIn(name, src string) calls {
-	return (&File{path: name, name: name}).setContent([]byte(src)).findCalls()
+func callsIn(name, src string) CallSources {
+	return TextOf([]byte(src), TextID{Path: name, Name: name}).Calls()
 }
 
 func TestCallsAreFoundHoweverTheyAreWritten(t *testing.T) {
 	call := func(arguments string) string { return "module \"m\" {\n" + arguments + "\n}\n" }
-	local, computed := calls{local: []string{"../m"}}, calls{computed: true}
+	local, computed := CallSources{Local: []string{"../m"}}, CallSources{Computed: true}
 	for _, tt := range []struct {
 		name, src string
-		want      calls
+		want      CallSources
 	}{
 		{"main.tf", call(`source = "../m"`), local},
 		{"main.tf", `module"m"{source="../m"}`, local},
@@ -29,10 +29,10 @@ func TestCallsAreFoundHoweverTheyAreWritten(t *testing.T) {
 		{"main.tf", call(`source = local.m`), computed},
 		{"main.tf", call(`source = "${var.base}/m"`), computed},
 		{"main.tf", call("source = \"a/b/c\"\n version = var.v"), computed},
-		{"main.tf", call("source = \"a/b/c\"\n version = \"1.0.0\"\n engine_version = var.v"), calls{}},
-		{"main.tf", call(`source = "a/b/c"`) + `resource "a" "b" { source = "../m" }`, calls{}},
+		{"main.tf", call("source = \"a/b/c\"\n version = \"1.0.0\"\n engine_version = var.v"), CallSources{}},
+		{"main.tf", call(`source = "a/b/c"`) + `resource "a" "b" { source = "../m" }`, CallSources{}},
 	} {
-		if got := callsIn(tt.name, tt.src); !slices.Equal(got.local, tt.want.local) || got.computed != tt.want.computed {
+		if got := callsIn(tt.name, tt.src); !slices.Equal(got.Local, tt.want.Local) || got.Computed != tt.want.Computed {
 			t.Errorf("%s: got %+v, want %+v", tt.src, got, tt.want)
 		}
 	}

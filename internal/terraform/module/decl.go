@@ -38,6 +38,11 @@ func (d *Decl) Attr(name string) *syntax.Attr {
 	return nil
 }
 
+// Repeated reports whether a resource or call, which may be nil, has count or for_each, so that references to it start with an index.
+func (d *Decl) Repeated() bool {
+	return d != nil && (d.Attr("count") != nil || d.Attr("for_each") != nil)
+}
+
 // RefusesNull reports whether a variable takes its default in place of null.
 func (d *Decl) RefusesNull() bool {
 	return d.Attr("nullable") != nil && !syntax.IsTrue(d.Attr("nullable"))
@@ -74,8 +79,9 @@ func (d *Decl) Lifecycle(name string) *syntax.Attr {
 // A Resource is a managed resource or a data source.
 type Resource struct {
 	*Decl
-	Type string
-	Data bool
+	Type      string
+	Data      bool // a data source, or an ephemeral resource
+	Ephemeral bool
 	// Original is the same resource before an edit, in a group that Edited returns.
 	Original *Resource
 }
@@ -106,10 +112,16 @@ type Call struct {
 	passed map[string]string
 }
 
-// Local reports whether the call's source is a relative path.
-func (c *Call) Local() bool { return isLocal(c.Source) }
+// constant returns the value of a call's source or version, or "".
+func (c *Call) constant(name string) string {
+	return cmp.Or(c.Module.Computed[CallArgument{c.Ref.Name, name}], syntax.Literal(c.Attr(name)))
+}
 
-func isLocal(source string) bool {
+// Local reports whether the call's source is a relative path.
+func (c *Call) Local() bool { return IsLocal(c.Source) }
+
+// IsLocal reports whether a module source is a relative path.
+func IsLocal(source string) bool {
 	first, _, _ := strings.Cut(strings.ReplaceAll(source, `\`, "/"), "/")
 	return first == "." || first == ".."
 }

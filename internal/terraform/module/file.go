@@ -2,8 +2,7 @@ package module
 
 import (
 	"bytes"
-	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -11,30 +10,65 @@ import (
 
 // A File is one file on disk, however many links lead to it.
 type File struct {
-	*syntax.File
-	Modules    []*Module // those that it is part of
-	Selected   bool      // a path names it
-	Excluded   bool
-	Outside    bool // it lies outside the project, and no path names it outright
-	Directives []Directive
+	*syntax.File // nil until it is loaded
+	ID           TextID
+	Text         *Text
+	Directives   []Directive
+	Modules      []*Module // those that it is part of
+	DirName      string    // its directory, named as [Directory.Name] is
 
-	*text
-	real, path string
-	dirName    string
-	name       string // decides its syntax
-	loaded     sync.Once
+	Selected bool // a path names it
+	Named    bool // a path names it or a directory above it, and not only a unit that has it
+	Excluded bool
+	Outside  bool // it lies outside the project, and no path names it outright
 
-	uncommitted, generated *ReadOnly
-	editGenerated          bool
-	forced                 bool // git tracks it, though it matches an ignore pattern
-	named                  bool // a path names it or a directory above it, and not only a unit that has it
+	Uncommitted   *ReadOnly // git ignores it, or it lies in another repository
+	Generated     *ReadOnly // its header says that a program writes it
+	EditGenerated bool      // such a header does not count
+	Forced        bool      // git tracks it, though it matches an ignore pattern
 
 	// These describe code that Terragrunt generates.
-	template  bool         // it is a file that is copied
-	host      *File        // or else the Terragrunt file that it comes from
-	holes     map[int]Hole // by offset
-	synthetic bool         // it does not stand in the host as it is here
-	anchor    *syntax.Attr // and its findings stand at this argument
+	Template  bool         // it is a file that is copied
+	From      *File        // or else the Terragrunt file that it comes from
+	Holes     map[int]Hole // by offset
+	Synthetic bool         // it does not stand in From as it is here
+	Anchor    *syntax.Attr // and its findings stand at this argument
+
+	loaded sync.Once
+}
+
+// Load parses the file, the first time.
+func (f *File) Load() {
+	f.loaded.Do(func() {
+		f.Text.parse()
+		f.File = f.Text.outline
+		f.Directives = f.Text.directives
+		if !f.EditGenerated && !f.Outside && isGenerated(f.File) {
+			f.Generated = generatedFile(f.ID.Path)
+		}
+	})
+}
+
+// Copy returns a file like f, with the same text, that belongs to no module yet. If text is not nil, it has that instead.
+func (f *File) Copy(text *Text) *File {
+	copied := &File{
+		ID: f.ID, Text: text, DirName: f.DirName,
+		Selected: f.Selected, Named: f.Named, Excluded: f.Excluded, Outside: f.Outside,
+		Uncommitted: f.Uncommitted, Generated: f.Generated, EditGenerated: f.EditGenerated, Forced: f.Forced,
+		Template: f.Template, From: f.From,
+	}
+	if text == nil {
+		copied.Text = f.Text
+		copied.File = f.File
+		copied.Directives = f.Directives
+		copied.loaded.Do(func() {})
+	}
+	return copied
+}
+
+// Leave takes a module off the file's list.
+func (f *File) Leave(m *Module) {
+	f.Modules = slices.DeleteFunc(f.Modules, func(other *Module) bool { return other == m })
 }
 
 // Frozen returns why tagfix cannot rewrite the file, or "".
@@ -42,7 +76,7 @@ func (f *File) Frozen() string {
 	switch {
 	case f.ReadOnly() != nil:
 		return f.ReadOnly().Reason()
-	case f.synthetic:
+	case f.Synthetic:
 		return "Terragrunt works the code out, or fetches it"
 	case f.JSON:
 		return "tagfix does not rewrite JSON"
@@ -54,75 +88,34 @@ func (f *File) Frozen() string {
 	return ""
 }
 
-// Named reports whether a path names the file, or a directory that holds it.
-func (f *File) Named() bool { return f.named }
-
-// Virtual reports whether it is code that Terragrunt generates from another file, and none on disk.
-func (f *File) Virtual() bool { return f.host != nil }
-
-// DirName names its directory as [Module.Name] would.
-func (f *File) DirName() string { return f.dirName }
-
 // CRLF reports whether most of the file's lines end with "\r\n".
 func (f *File) CRLF() bool {
 	return 2*bytes.Count(f.Src, []byte("\r\n")) > bytes.Count(f.Src, []byte("\n"))
 }
 
-// load parses the file, the first time.
-func (f *File) load() {
-	f.loaded.Do(func() {
-		f.parse()
-		if f.File, f.Directives = f.outline, f.directives; !f.editGenerated && !f.Outside && isGenerated(f.File) {
-			f.generated = generatedFile(f.path)
-		}
-	})
-}
-
-// isConfiguration reports whether Terraform reads a file of this name as part of a module.
-func isConfiguration(name string) bool {
-	_, ext := stem(name)
-	return ext != "" && !strings.HasPrefix(name, ".")
-}
-
-// stem splits a configuration file's name into its stem and one of .tf, .tofu, .tf.json and .tofu.json.
-func stem(name string) (base, ext string) {
-	for _, ext := range []string{".tf", ".tofu", ".tf.json", ".tofu.json"} {
-		if base, ok := strings.CutSuffix(name, ext); ok {
-			return base, ext
-		}
+// Shown returns the file and offset at which users find what is at an offset of f.
+func (f *File) Shown(offset int) (*syntax.File, int) {
+	switch {
+	case f.From == nil:
+		return f.File, offset
+	case f.Anchor != nil:
+		return f.From.File, f.Anchor.Start
+	case f.Synthetic:
+		return f.From.File, 0
 	}
-	return name, ""
+	return f.From.File, offset
 }
 
-// hiddenBy returns the name of the .tofu file that would take the place of a .tf file, and "" for other files.
-func hiddenBy(name string) string {
-	base, ext := stem(name)
-	if rest, ok := strings.CutPrefix(ext, ".tf"); ok {
-		return base + ".tofu" + rest
-	}
-	return ""
+// A VarFile is a file that may set a module's variables.
+type VarFile struct {
+	*File
+	Auto     bool // Terraform always loads it
+	Given    bool // the user says that it is loaded
+	Borrowed bool // it lies outside the module, and may serve others too
 }
 
-// IsOverride reports whether a file of this name amends the module's other files.
-func IsOverride(name string) bool {
-	base, _ := stem(name)
-	return base == "override" || strings.HasSuffix(base, "_override")
-}
+// Unreadable reports whether the file's content is not known.
+func (v *VarFile) Unreadable() bool { return v.Text.Err != nil }
 
-func isVarFile(name string) bool {
-	return strings.HasSuffix(name, ".tfvars") || strings.HasSuffix(name, ".tfvars.json")
-}
-
-func within(dir, name string) bool {
-	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, string(filepath.Separator)))
-	return ok && (rest == "" || rest[0] == filepath.Separator)
-}
-
-func relative(base, name string) string {
-	if below, isBelow := strings.CutPrefix(name, base+string(filepath.Separator)); isBelow { // as nearly all are, and Rel is slow
-		name = below
-	} else if rel, err := filepath.Rel(base, name); err == nil {
-		name = rel
-	}
-	return filepath.ToSlash(name)
-}
+// Opaque reports whether it is unreadable by design: encrypted, or a link to a file that is kept out of version control.
+func (v *VarFile) Opaque() bool { return v.Text.Opaque }

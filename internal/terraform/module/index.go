@@ -7,82 +7,91 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// index fills in the module's declarations from its parsed files.
-func (m *Module) index() {
-	m.Locals = map[string]*syntax.Attr{}
+// Index parses the module's files, and fills in its declarations.
+func (m *Module) Index() {
 	m.Outputs = map[string]*Decl{}
-	m.requirements = map[string]requirement{}
-	m.variables = map[string]*Decl{}
-	m.resources = map[syntax.Ref]*Resource{}
-	m.calls = map[string]*Call{}
-	m.decls = map[*syntax.Block]*Decl{}
-
+	m.locals = map[string]*syntax.Attr{}
 	m.declared = map[syntax.Ref]*Decl{}
+	m.owners = map[*syntax.Block]*Decl{}
+	m.requirements = map[string]requirement{}
 	if m.Unit != nil {
-		m.Root, m.Errors = true, slices.Clone(m.Unit.errors)
+		m.Root = true
+		m.Errors = slices.Clone(m.Unit.Errors)
 	}
+
 	for _, f := range m.Files {
-		if f.err != nil {
-			m.Errors = append(m.Errors, f.err)
+		f.Load()
+		if f.Text.Err != nil {
+			m.Errors = append(m.Errors, f.Text.Err)
 		}
-		override := IsOverride(m.names[f])
 		for _, b := range f.Blocks {
-			ref, ok := declares(b)
-			switch {
-			case !ok:
-				m.indexUnnamed(b)
-			case override && m.declared[ref] != nil:
-				m.declared[ref].Blocks = append(m.declared[ref].Blocks, b)
-				m.decls[b] = m.declared[ref]
-			default:
-				m.declared[ref] = &Decl{Module: m, Ref: ref, Blocks: []*syntax.Block{b}}
-				m.add(m.declared[ref])
-			}
+			m.indexBlock(b, IsOverride(m.Names[f]))
 		}
 	}
+
+	// An override file may change a call's source, so sources are read last.
 	for _, c := range m.Calls {
-		c.Source, c.Version = c.constant("source"), c.constant("version")
+		c.Source = c.constant("source")
+		c.Version = c.constant("version")
 	}
 }
 
+func (m *Module) indexBlock(b *syntax.Block, inOverride bool) {
+	ref, named := declares(b)
+	base := m.declared[ref]
+	switch {
+	case !named:
+		m.indexUnnamed(b)
+	case inOverride && base != nil:
+		base.Blocks = append(base.Blocks, b)
+		m.owners[b] = base
+	default:
+		m.add(&Decl{Module: m, Ref: ref, Blocks: []*syntax.Block{b}})
+	}
+}
+
+// declares returns the name by which code refers to a top-level block, if it has one.
 func declares(b *syntax.Block) (syntax.Ref, bool) {
 	switch {
 	case len(b.Labels) == 2 && b.Type == "resource":
 		return syntax.Ref{Root: b.Labels[0], Name: b.Labels[1]}, true
-	case len(b.Labels) == 2 && b.Type == "data":
-		return syntax.Ref{Root: "data." + b.Labels[0], Name: b.Labels[1]}, true
+	case len(b.Labels) == 2 && (b.Type == "data" || b.Type == "ephemeral"):
+		return syntax.Ref{Root: b.Type + "." + b.Labels[0], Name: b.Labels[1]}, true
 	case len(b.Labels) != 1:
+		return syntax.Ref{}, false
 	case b.Type == "variable":
 		return syntax.Ref{Root: "var", Name: b.Labels[0]}, true
 	case b.Type == "module" || b.Type == "output":
 		return syntax.Ref{Root: b.Type, Name: b.Labels[0]}, true
 	case b.Type == "provider":
-		return syntax.Ref{Root: b.Type, Name: strings.TrimSuffix(b.Labels[0]+"."+syntax.Literal(b.Attr("alias")), ".")}, true
+		name := strings.TrimSuffix(b.Labels[0]+"."+syntax.Literal(b.Attr("alias")), ".")
+		return syntax.Ref{Root: b.Type, Name: name}, true
 	}
 	return syntax.Ref{}, false
 }
 
 func (m *Module) add(d *Decl) {
 	b := d.Base()
-	m.decls[b] = d
+	m.declared[d.Ref] = d
+	m.owners[b] = d
 	switch b.Type {
 	case "variable":
 		m.Variables = append(m.Variables, d)
-		m.variables[d.Ref.Name] = d
 	case "output":
 		m.Outputs[d.Ref.Name] = d
 	case "module":
 		d.Call = &Call{Decl: d}
 		m.Calls = append(m.Calls, d.Call)
-		m.calls[d.Ref.Name] = d.Call
 	case "provider":
 		d.Provider = &Provider{Decl: d, Name: d.Ref.Name}
 		m.Providers = append(m.Providers, d.Provider)
 		m.Root = true
+	case "ephemeral":
+		// It can be referred to, but is never stored, so it has no tags and is not listed.
+		d.Resource = &Resource{Decl: d, Type: b.Labels[0], Data: true, Ephemeral: true}
 	default:
 		d.Resource = &Resource{Decl: d, Type: b.Labels[0], Data: b.Type == "data"}
 		m.Resources = append(m.Resources, d.Resource)
-		m.resources[d.Ref] = d.Resource
 	}
 }
 
@@ -90,12 +99,13 @@ func (m *Module) indexUnnamed(b *syntax.Block) {
 	switch b.Type {
 	case "locals":
 		for _, a := range b.Attrs {
-			m.Locals[a.Name] = a
+			m.locals[a.Name] = a
 		}
 	case "import":
 		m.Imports = append(m.Imports, b)
 	case "terraform":
-		m.Root = m.Root || len(b.Nested("backend")) > 0 || len(b.Nested("cloud")) > 0
+		keepsState := len(b.Nested("backend")) > 0 || len(b.Nested("cloud")) > 0
+		m.Root = m.Root || keepsState
 		for _, required := range b.Nested("required_providers") {
 			for _, a := range required.Attrs {
 				m.requirements[a.Name] = readRequirement(a)

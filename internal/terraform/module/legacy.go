@@ -18,8 +18,8 @@ var (
 	versionText         = regexp.MustCompile(`\d+(\.\d+)*`)
 )
 
-// markLegacy marks a module that only Terraform 0.11 or earlier runs. Its callers must be marked already.
-func (m *Module) markLegacy() {
+// MarkLegacy marks a module that only Terraform 0.11 or earlier runs. Its callers must be marked already.
+func (m *Module) MarkLegacy() {
 	if m.Installed {
 		return
 	}
@@ -36,7 +36,7 @@ func (m *Module) markLegacy() {
 			Cause:  fmt.Sprintf("needs Terraform 0.11 or earlier (required_version %q), which cannot read what tagfix writes", required),
 			Remedy: "upgrade it to 0.12 or later first",
 		}
-	case !m.Entry() && !m.calledElsewhere && !modernCaller:
+	case !m.Entry() && !m.CalledElsewhere && !modernCaller:
 		m.Legacy = m.Callers[0].Module.Legacy
 	}
 }
@@ -46,7 +46,7 @@ func (m *Module) requiredVersion() string {
 	var all []string
 	for _, f := range m.Files {
 		own := requiredVersions(f)
-		if len(own) > 0 && IsOverride(m.names[f]) {
+		if len(own) > 0 && IsOverride(m.Names[f]) {
 			all = nil
 		}
 		all = append(all, own...)
@@ -55,7 +55,7 @@ func (m *Module) requiredVersion() string {
 }
 
 func requiredVersions(f *File) (constraints []string) {
-	if f.err != nil {
+	if f.Text.Err != nil {
 		for _, match := range requiredVersionText.FindAllSubmatch(f.Src, -1) {
 			constraints = append(constraints, string(match[1]))
 		}

@@ -1,25 +1,65 @@
+// Package module holds what the files of a Terraform module declare, with override files applied.
+// Package load finds the modules and connects them.
 package module
 
 import (
+	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// A Module is the configuration in one directory, with override files applied.
-type Module struct {
+// An FS is the view of the files that a project is loaded from. Unlike those of an fs.FS, its names are
+// absolute and in the system's form, since calls and links may lead anywhere. It must be safe for concurrent use.
+type FS interface {
+	ReadDir(name string) ([]fs.DirEntry, error) // sorted by name
+	ReadFile(name string) ([]byte, error)
+	Stat(name string) (fs.FileInfo, error)
+	ReadLink(name string) (string, error)
+	EvalSymlinks(name string) (string, error)
+}
+
+// A Directory has a name for each of its readers.
+type Directory struct {
 	Dir  string // absolute, with links resolved
 	Name string // relative to the project's root
 	Path string // relative to the working directory
-	FS   FS     // what it was loaded from, and what its expressions read
+}
 
-	Files    []*File // override files last
+// A Listing is what is known of a module before its files are parsed.
+type Listing struct {
+	Directory
+	FS       FS               // what it was loaded from, and what its expressions read
+	Files    []*File          // override files last
+	Names    map[*File]string // the name under which each file is found here
+	Taken    []string         // all configuration file names in the directory, in use or hidden
 	VarFiles []*VarFile
-	Errors   []*syntax.Error
+
+	Selected           bool      // a path names it, or one of its files
+	Partial            bool      // some chains of calls to it were not loaded, since they do not bear on the selected modules
+	Installed          bool      // a remote module under .terraform
+	CalledElsewhere    bool      // by a module that was not loaded, and is no example
+	CalledBySubproject bool      // by a nested project
+	ReadOnly           *ReadOnly // its directory is ignored by git, or lies in another repository
+
+	Unit    *Unit     // nil unless it is a Terragrunt unit
+	CodeDir Directory // of a unit's code, if that is not its own
+
+	Locks    map[string]string       // the versions in its lock file, by provider type
+	Computed map[CallArgument]string // the sources and versions that are not literals, but the same in every run
+}
+
+// A CallArgument is the source or the version of one call.
+type CallArgument struct{ Call, Name string }
+
+// A Module is the configuration in one directory.
+type Module struct {
+	Listing
+	Errors []*syntax.Error
 
 	Variables []*Decl
-	Locals    map[string]*syntax.Attr
 	Outputs   map[string]*Decl
 	Resources []*Resource // managed resources and data sources
 	Calls     []*Call
@@ -27,75 +67,93 @@ type Module struct {
 	Imports   []*syntax.Block
 	Callers   []*Call
 
-	Root      bool      // it has a provider, backend or cloud block
-	Selected  bool      // a path names it, or one of its files
-	Partial   bool      // some chains of calls to it were not loaded, since they do not bear on the selected modules
-	Installed bool      // a remote module under .terraform
-	Unit      *Unit     // nil unless it is a Terragrunt unit
-	ReadOnly  *ReadOnly // its directory is ignored by git, or lies in another repository
-	Legacy    *ReadOnly // only Terraform 0.11 or earlier runs it
+	Root   bool      // it has a provider, backend or cloud block
+	Legacy *ReadOnly // only Terraform 0.11 or earlier runs it
 
-	requirements       map[string]requirement
-	variables          map[string]*Decl
-	resources          map[syntax.Ref]*Resource
-	calls              map[string]*Call
-	mentions           map[syntax.Ref][]*syntax.Attr
-	decls              map[*syntax.Block]*Decl
-	declared           map[syntax.Ref]*Decl
-	names              map[*File]string // the name under which each file is found here
-	taken              []string         // configuration file names in the directory
-	calledElsewhere    bool             // by a module that was not loaded, and is no example
-	calledBySubproject bool
-	code               Directory // of a unit's code, if that is not its own
-	runBy              []*Module // the units whose code it is
-	whole              bool      // selected as a directory
-	lockError          *syntax.Error
-	locked             map[string]string
-	installations      []installation            // sorted by key
-	unparsed           *Module                   // as it was before its files were parsed, for Edited to start from
-	computed           map[callArgument]computed // the sources and versions that are not literals, but constant
-	reachable          map[string]*Module        // by the local sources in its files
+	locals       map[string]*syntax.Attr
+	declared     map[syntax.Ref]*Decl
+	owners       map[*syntax.Block]*Decl
+	requirements map[string]requirement
+	mentions     map[syntax.Ref][]*syntax.Attr
 }
 
-func byDir(a, b *Module) int { return strings.Compare(a.Dir, b.Dir) }
+// Declared returns the resource, call, provider, variable or output that ref names, or nil.
+func (m *Module) Declared(ref syntax.Ref) *Decl { return m.declared[ref] }
+
+// Counterpart returns m's block that has the name of d, which may be nil or belong to another module.
+func (m *Module) Counterpart(d *Decl) *Decl {
+	if d == nil {
+		return nil
+	}
+	return m.declared[d.Ref]
+}
 
 // Variable returns the named input variable, or nil.
-func (m *Module) Variable(name string) *Decl { return m.variables[name] }
+func (m *Module) Variable(name string) *Decl { return m.declared[syntax.Ref{Root: "var", Name: name}] }
+
+// Local returns the named local value, or nil.
+func (m *Module) Local(name string) *syntax.Attr { return m.locals[name] }
+
+// LocalNames returns the names of its local values, sorted.
+func (m *Module) LocalNames() []string { return slices.Sorted(maps.Keys(m.locals)) }
 
 // Resource returns the resource or data source that ref names, or nil.
-func (m *Module) Resource(ref syntax.Ref) *Resource { return m.resources[ref] }
+func (m *Module) Resource(ref syntax.Ref) *Resource {
+	if d := m.declared[ref]; d != nil {
+		return d.Resource
+	}
+	return nil
+}
 
 // Call returns the named module call, or nil.
-func (m *Module) Call(name string) *Call { return m.calls[name] }
+func (m *Module) Call(name string) *Call {
+	if d := m.declared[syntax.Ref{Root: "module", Name: name}]; d != nil {
+		return d.Call
+	}
+	return nil
+}
+
+// Owner returns the declaration that holds a, or nil if a is a local value or stands in another kind of block.
+func (m *Module) Owner(a *syntax.Attr) *Decl { return m.owners[syntax.Top(a)] }
+
+// ValuesOf returns the arguments that may give a variable its value: its default, then those in variable files.
+func (m *Module) ValuesOf(variable string) []*syntax.Attr {
+	var all []*syntax.Attr
+	if v := m.Variable(variable); v != nil {
+		all = append(all, v.Attr("default"))
+	}
+	for _, file := range m.VarFiles {
+		all = append(all, file.Attr(variable))
+	}
+	return slices.DeleteFunc(all, func(a *syntax.Attr) bool { return a == nil })
+}
+
+// EachAttr visits every argument in the blocks of its configuration files.
+func (m *Module) EachAttr(visit func(*syntax.Attr)) {
+	for _, f := range m.Files {
+		for _, b := range f.Blocks {
+			syntax.EachAttr(b, visit)
+		}
+	}
+}
 
 // Broken reports whether the module cannot be judged: some file could not be read, or it is in the language of Terraform 0.11.
 func (m *Module) Broken() bool { return len(m.Errors) > 0 || m.Legacy != nil }
 
 // Library reports whether the module is there to be called, even if nothing in the project calls it.
 func (m *Module) Library() bool {
-	return !m.Root && (m.calledBySubproject || slices.Contains(strings.Split(m.Name, "/"), "modules"))
+	underModules := slices.Contains(strings.Split(m.Name, "/"), "modules")
+	return !m.Root && (m.CalledBySubproject || underModules)
 }
 
-// SharesFiles reports whether one of the module's files is also part of another module.
-func (m *Module) SharesFiles() bool {
-	return m.Unit != nil || slices.ContainsFunc(m.Files, func(f *File) bool { return len(f.Modules) > 1 }) ||
-		slices.ContainsFunc(m.VarFiles, func(v *VarFile) bool { return len(v.Modules) > 1 })
-}
-
-// NameOf returns the name that f has in the module's directory.
-func (m *Module) NameOf(f *File) string { return m.names[f] }
-
-// Has reports whether the directory holds a configuration file of this name, in use or hidden.
-func (m *Module) Has(name string) bool { return slices.Contains(m.taken, name) }
-
-// Entry reports whether the module must carry tags on its own: nothing but
-// examples and tests calls it.
+// Entry reports whether the module must carry tags on its own: nothing but examples and tests calls it.
 func (m *Module) Entry() bool {
-	return !m.Installed && !m.calledElsewhere && !slices.ContainsFunc(m.Callers, func(c *Call) bool { return !c.Module.demonstrates(m) })
+	deploys := func(c *Call) bool { return !c.Module.Demonstrates(m) }
+	return !m.Installed && !m.CalledElsewhere && !slices.ContainsFunc(m.Callers, deploys)
 }
 
-// demonstrates reports whether m lies in an examples or tests directory that does not also hold callee.
-func (m *Module) demonstrates(callee *Module) bool {
+// Demonstrates reports whether m lies in an examples or tests directory that does not also hold callee.
+func (m *Module) Demonstrates(callee *Module) bool {
 	parts := strings.Split(m.Name, "/")
 	for i, part := range parts {
 		if isDemonstration(part) && !strings.HasPrefix(callee.Name+"/", strings.Join(parts[:i+1], "/")+"/") {
@@ -114,61 +172,3 @@ func (m *Module) Demonstration() string {
 func isDemonstration(dir string) bool {
 	return slices.Contains([]string{"example", "examples", "test", "tests"}, dir)
 }
-
-// Mentions returns the arguments that may refer to ref. Overridden ones are left out,
-// and so are the addresses in moved, removed and import blocks, which look like references but read nothing.
-func (m *Module) Mentions(ref syntax.Ref) []*syntax.Attr {
-	if m.mentions == nil {
-		m.mentions = map[syntax.Ref][]*syntax.Attr{}
-		for _, f := range m.Files {
-			for _, mention := range f.mentions() {
-				m.indexMention(mention.attr, mention.refs)
-			}
-		}
-	}
-	return m.mentions[ref]
-}
-
-type mention struct {
-	attr *syntax.Attr
-	refs []syntax.Ref
-}
-
-func findMentions(f *syntax.File) (found []mention) {
-	for _, b := range f.Blocks {
-		if b.Type == "moved" || b.Type == "removed" {
-			continue
-		}
-		syntax.EachAttr(b, func(a *syntax.Attr) {
-			if refs, isAddress := a.Refs(), a.Name == "to" && a.Parent.Type == "import"; len(refs) > 0 && !isAddress {
-				found = append(found, mention{a, refs})
-			}
-		})
-	}
-	return found
-}
-
-func (m *Module) indexMention(a *syntax.Attr, refs []syntax.Ref) {
-	if m.overridden(a) {
-		return
-	}
-	for _, ref := range refs {
-		if list := m.mentions[ref]; len(list) == 0 || list[len(list)-1] != a {
-			m.mentions[ref] = append(list, a)
-		}
-	}
-}
-
-func (m *Module) overridden(a *syntax.Attr) bool {
-	if a.Parent.Parent != nil {
-		return false
-	}
-	if a.Parent.Type == "locals" {
-		return m.Locals[a.Name] != a
-	}
-	d := m.decls[a.Parent]
-	return d != nil && len(d.Blocks) > 1 && d.Attr(a.Name) != a
-}
-
-// Owner returns the declaration that holds a, or nil if a is a local value or stands in another kind of block.
-func (m *Module) Owner(a *syntax.Attr) *Decl { return m.decls[syntax.Top(a)] }

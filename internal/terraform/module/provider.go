@@ -2,7 +2,6 @@ package module
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -178,22 +177,4 @@ func readRequirement(a *syntax.Attr) requirement {
 		}
 	}
 	return r
-}
-
-// Locked returns the version of a provider type in the module's lock file, or "".
-func (m *Module) Locked(providerType string) string { return m.locked[providerType] }
-
-func (m *Module) readLockFile() {
-	const name = ".terraform.lock.hcl"
-	f := (&File{real: filepath.Join(m.Dir, name), path: path.Join(m.Path, name), name: name}).setText(m.FS)
-	if _, err := m.FS.Stat(f.real); err != nil {
-		return
-	}
-	f.load()
-	m.lockError, m.locked = f.err, map[string]string{}
-	for _, b := range f.Nested("provider") {
-		if len(b.Labels) == 1 {
-			m.locked[path.Base(b.Labels[0])] = syntax.Literal(b.Attr("version"))
-		}
-	}
 }

@@ -42,7 +42,7 @@ func TestDirectives(t *testing.T) {
 
 func TestGuessSources(t *testing.T) {
 	src := `module "a" { source = "./a"` + "\n" + `{"module": {"b": {"source": "../b"}}} file = "./c" source = ".hidden"`
-	if got := guessSources([]byte(src)); !slices.Equal(got, []string{"./a", "../b"}) {
+	if got := GuessSources([]byte(src)); !slices.Equal(got, []string{"./a", "../b"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -50,8 +50,8 @@ func TestGuessSources(t *testing.T) {
 func FuzzScanners(f *testing.F) {
 	f.Add("# tagfix:ignore a until=2030-01-01 -- b\nmodule \"m\" {\n  source = \"../m\" // tflint-ignore: all\n}\n/* tagfix:ignore-file */")
 	f.Fuzz(func(t *testing.T, src string) {
-		for _, source := range guessSources([]byte(src)) {
-			if !isLocal(source) {
+		for _, source := range GuessSources([]byte(src)) {
+			if !IsLocal(source) {
 				t.Errorf("%q is not a local source", source)
 			}
 		}

@@ -12,87 +12,94 @@ import (
 // MaxBlocks is the most top-level blocks in one file.
 const MaxBlocks = 30_000
 
-// A text is a file's content, and all that follows from that alone. Each part is worked out when it is first needed.
+// A Text is a file's content, and all that follows from that alone. Each part is worked out when it is first needed.
 // Views of a project share the texts of the files in which they do not differ, so it is safe for concurrent use.
-type text struct {
-	fs FS
-	id textID
+type Text struct {
+	Err    *syntax.Error // why it could not be read or parsed
+	Opaque bool          // it is encrypted, or a link to nothing; in a variable file that is no mistake
 
+	fs         FS
+	id         TextID
 	src        []byte
-	err        *syntax.Error
-	opaque     bool // it is encrypted, or a link to nothing; in a variable file that is no mistake
 	outline    *syntax.File
 	directives []Directive
-	calls      calls
+	calls      CallSources
 	mentioned  []mention
 
 	read, parsed, callsFound, mentionsFound sync.Once
 }
 
-// A textID has the names of a [File].
-type textID struct{ real, path, name string }
-
-// setText gives a file the text that a view has for it.
-func (f *File) setText(view FS) *File {
-	id := textID{f.real, f.path, f.name}
-	if r, isRevision := view.(revision); isRevision && !r.differs(f.real) {
-		f.text = r.sharedText(id)
-	} else {
-		f.text = &text{fs: view, id: id}
-	}
-	return f
+// A TextID holds the names of a file.
+type TextID struct {
+	Real string // absolute, with links resolved
+	Path string // as users see it
+	Name string // decides its syntax
 }
 
-// setContent gives a file a text that is not read from anywhere.
-func (f *File) setContent(src []byte) *File {
-	f.text = &text{id: textID{f.real, f.path, f.name}}
-	f.read.Do(func() { f.src = src })
-	return f
+// NewText returns a text that is read from a view when it is first needed.
+func NewText(view FS, id TextID) *Text { return &Text{fs: view, id: id} }
+
+// TextOf returns a text that is not read from anywhere.
+func TextOf(src []byte, id TextID) *Text {
+	t := &Text{id: id}
+	t.read.Do(func() { t.src = src })
+	return t
 }
 
-func (t *text) content() []byte {
+// Content returns the bytes, which are empty if the file cannot be read.
+func (t *Text) Content() []byte {
 	t.read.Do(func() {
-		var err error
-		if t.src, err = t.fs.ReadFile(t.id.real); err != nil {
-			t.err = readError(t.id.path, err)
-			if target, linkErr := t.fs.ReadLink(t.id.real); linkErr == nil {
-				t.opaque = true
-				t.err.Message = "it is a link to " + target + ", which does not exist or leads back to it; put the link right, or remove it"
-			}
+		src, err := t.fs.ReadFile(t.id.Real)
+		t.src = src
+		if err == nil {
+			return
+		}
+		t.Err = ReadError(t.id.Path, err)
+		if target, linkErr := t.fs.ReadLink(t.id.Real); linkErr == nil {
+			t.Opaque = true
+			t.Err.Message = "it is a link to " + target + ", which does not exist or leads back to it; put the link right, or remove it"
 		}
 	})
 	return t.src
 }
 
-// parse leaves an empty outline if there is an error.
-func (t *text) parse() {
+func (t *Text) parse() {
 	t.parsed.Do(func() {
-		if t.content(); t.err == nil {
-			t.outline, t.err = syntax.Parse(t.id.name, t.src)
+		src := t.Content()
+		if t.Err == nil {
+			t.outline, t.Err = syntax.Parse(t.id.Name, src)
 		}
-		if t.err == nil && len(t.outline.Blocks) > MaxBlocks {
-			t.err = &syntax.Error{Message: fmt.Sprintf(
+		if t.Err == nil && len(t.outline.Blocks) > MaxBlocks {
+			t.Err = &syntax.Error{Message: fmt.Sprintf(
 				"the file has more than the limit of %d blocks; split it, or leave it out with --exclude", MaxBlocks)}
 		}
-		if isVarFile(t.id.name) && isEncrypted(t.src, t.err == nil) {
-			t.err, t.opaque = &syntax.Error{Message: "it is encrypted"}, true
+		if IsVarFile(t.id.Name) && isEncrypted(src, t.Err == nil) {
+			t.Err = &syntax.Error{Message: "it is encrypted"}
+			t.Opaque = true
 		}
-		if t.err != nil {
-			if t.err.Path = t.id.path; isVarFile(t.id.name) {
-				t.err.SourceLine = "" // it may hold a secret, and there is no telling from a file that does not parse
-			}
-			t.outline = &syntax.File{Src: t.src}
+
+		// A file with an error gets an empty outline, so that its readers need no test for nil.
+		if t.Err != nil {
+			t.Err.Path = t.id.Path
+			t.outline = &syntax.File{Src: src}
 		}
-		t.outline.Path, t.directives = t.id.path, readDirectives(t.outline)
+
+		// Any line of a variable file that does not parse may hold a secret.
+		if t.Err != nil && IsVarFile(t.id.Name) {
+			t.Err.SourceLine = ""
+		}
+		t.outline.Path = t.id.Path
+		t.directives = readDirectives(t.outline)
 	})
 }
 
-func (t *text) mentions() []mention {
+func (t *Text) mentions() []mention {
 	t.mentionsFound.Do(func() { t.mentioned = findMentions(t.outline) })
 	return t.mentioned
 }
 
-func readError(path string, err error) *syntax.Error {
+// ReadError words the failure to read a file or directory.
+func ReadError(path string, err error) *syntax.Error {
 	if known, ok := errors.AsType[*syntax.Error](err); ok {
 		return &syntax.Error{Path: path, Message: known.Message}
 	}

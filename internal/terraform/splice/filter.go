@@ -50,10 +50,10 @@ func (t text) filters(all []Filter) (edits []Edit) {
 	}
 	for _, f := range ordered.Distinct(filters) {
 		if f.Loop != nil {
-			edits = append(edits, t.insert(spanOf(f.Loop.CondExpr).End, " && "+NoneOf(f.Loop.KeyVar, QuoteEach(keys[f]))))
+			edits = append(edits, t.insert(syntax.SpanOf(f.Loop.CondExpr).End, " && "+NoneOf(f.Loop.KeyVar, QuoteEach(keys[f]))))
 			continue
 		}
-		span := spanOf(f.Map)
+		span := syntax.SpanOf(f.Map)
 		edits = append(edits, t.insert(span.Start, "{ for k, v in "), t.insert(span.End, " : k => v if "+NoneOf("k", QuoteEach(keys[f]))+" }"))
 	}
 	return edits

@@ -28,7 +28,7 @@ func callList(f *syntax.File, e *hclsyntax.FunctionCallExpr) list {
 func objectList(f *syntax.File, e *hclsyntax.ObjectConsExpr) list {
 	l := list{text: text{f}, open: e.OpenRange.Start.Byte, close: e.SrcRange.End.Byte - 1, object: true}
 	for _, item := range e.Items {
-		l.items = append(l.items, syntax.Span{Start: spanOf(item.KeyExpr).Start, End: spanOf(item.ValueExpr).End})
+		l.items = append(l.items, syntax.Span{Start: syntax.SpanOf(item.KeyExpr).Start, End: syntax.SpanOf(item.ValueExpr).End})
 	}
 	return l
 }
@@ -36,7 +36,7 @@ func objectList(f *syntax.File, e *hclsyntax.ObjectConsExpr) list {
 func spansOf(exprs []hclsyntax.Expression) []syntax.Span {
 	spans := make([]syntax.Span, len(exprs))
 	for i, e := range exprs {
-		spans[i] = spanOf(e)
+		spans[i] = syntax.SpanOf(e)
 	}
 	return spans
 }

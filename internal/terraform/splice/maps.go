@@ -112,12 +112,12 @@ func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
 			edits = append(edits, m.addTopLevel(into[object]))
 			continue
 		}
-		span := spanOf(object)
+		span := syntax.SpanOf(object)
 		emptyWithinLine := len(object.Items) == 0 && !m.hasComment(span.Start, span.End) && m.hasCode(span.End)
 		switch {
 		case m.emptied(object) || emptyWithinLine:
 			delete(m.removed, object)
-			edits = append(edits, m.setValue(spanOf(object), InlineObject(pairs[object])))
+			edits = append(edits, m.setValue(syntax.SpanOf(object), InlineObject(pairs[object])))
 		case m.removed[object] != nil || slices.ContainsFunc(object.Items, hasComputedKey):
 			edits = append(edits, m.prependPairs(object, pairs[object]))
 		default:
@@ -129,7 +129,7 @@ func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
 
 // emptied reports whether e goes or loses all that it has, and holds no comment.
 func (m mapEdit) emptied(e hclsyntax.Expression) bool {
-	if span := spanOf(e); len(m.Remove)+len(m.Drop) == 0 || m.hasComment(span.Start, span.End) {
+	if span := syntax.SpanOf(e); len(m.Remove)+len(m.Drop) == 0 || m.hasComment(span.Start, span.End) {
 		return false
 	}
 	stays := func(part hclsyntax.Expression) bool { return !m.emptied(part) }
@@ -168,7 +168,7 @@ func (m mapEdit) within(value hclsyntax.Expression) (edits []Edit) {
 			edits = append(edits, tupleList(m.File, tuple).remove(m.take(tuple.Exprs, m.dropped))...)
 		case e != value && m.emptied(e):
 			m.take([]hclsyntax.Expression{e}, m.emptied)
-			edits = append(edits, m.setValue(spanOf(e), "{}"))
+			edits = append(edits, m.setValue(syntax.SpanOf(e), "{}"))
 		case e != value:
 			edits = append(edits, m.changeMerge(merge, nil, nil)...)
 		}
@@ -245,8 +245,8 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 		kept = merge.Args[len(merge.Args)-1:]
 	}
 	gone := m.take(merge.Args, func(arg hclsyntax.Expression) bool { return !slices.Contains(kept, arg) })
-	if whole := spanOf(merge); !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0], whole) {
-		only := spanOf(kept[0])
+	if whole := syntax.SpanOf(merge); !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0], whole) {
+		only := syntax.SpanOf(kept[0])
 		return []Edit{m.replace(whole.Start, only.Start, ""), m.replace(only.End, whole.End, "")}
 	}
 	var edits []Edit
@@ -261,7 +261,7 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 
 // standsAlone reports whether an argument of a call could take its place: brackets of its own hold its lines together.
 func (m mapEdit) standsAlone(part hclsyntax.Expression, call syntax.Span) bool {
-	span := spanOf(part)
+	span := syntax.SpanOf(part)
 	_, isObject := part.(*hclsyntax.ObjectConsExpr)
 	_, isCall := part.(*hclsyntax.FunctionCallExpr)
 	commented := m.hasComment(call.Start, span.Start) || m.hasComment(span.End, call.End)

@@ -21,7 +21,7 @@ type Pair struct {
 func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Edit {
 	quoted := len(object.Items) > 0 && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
 		key, _ := syntax.String(item.KeyExpr)
-		return t.Src[spanOf(item.KeyExpr).Start] != '"' || (quoteKey(key) != key && len(object.Items) == 1)
+		return t.Src[syntax.SpanOf(item.KeyExpr).Start] != '"' || (quoteKey(key) != key && len(object.Items) == 1)
 	})
 	return objectList(t.File, object).append(items(pairs, quoted, t.keyWidth(object)))
 }
@@ -32,8 +32,8 @@ func (t text) keyWidth(object *hclsyntax.ObjectConsExpr) int {
 		return 0
 	}
 	last := object.Items[len(object.Items)-1]
-	key, end := spanOf(last.KeyExpr), spanOf(last.ValueExpr).End
-	if !t.startsLine(key.Start) || !t.sameLine(key.Start, end) || t.sameLine(end, spanOf(object).End) {
+	key, end := syntax.SpanOf(last.KeyExpr), syntax.SpanOf(last.ValueExpr).End
+	if !t.startsLine(key.Start) || !t.sameLine(key.Start, end) || t.sameLine(end, syntax.SpanOf(object).End) {
 		return 0
 	}
 	return max(0, utf8.RuneCount(t.Src[key.Start:t.skipBlanks(key.End)])-1)

@@ -19,10 +19,10 @@ type Replacement struct {
 // RenameKey returns the change that gives a key another name, in quotes if it had them.
 func RenameKey(f *syntax.File, key hclsyntax.Expression, name string) MapChange {
 	text := quoteKey(name)
-	if first := f.Src[spanOf(key).Start]; first == '"' || first == '(' {
+	if first := f.Src[syntax.SpanOf(key).Start]; first == '"' || first == '(' {
 		text = Quote(name)
 	}
-	return MapChange{Replace: []Replacement{{spanOf(key), text}}}
+	return MapChange{Replace: []Replacement{{syntax.SpanOf(key), text}}}
 }
 
 // RenameRead is RenameKey for a string that names a key, or for a step such as .key or ["key"].
@@ -41,7 +41,7 @@ func NewValue(e hclsyntax.Expression, value string) MapChange { return NewExpres
 
 // NewExpression returns the change that puts one expression in the place of another.
 func NewExpression(e hclsyntax.Expression, with string) MapChange {
-	return MapChange{Replace: []Replacement{{spanOf(e), with}}}
+	return MapChange{Replace: []Replacement{{syntax.SpanOf(e), with}}}
 }
 
 // replacements leaves out those within something that goes, or that is replaced itself.

@@ -35,7 +35,3 @@ func quoteKey(key string) string {
 	}
 	return Quote(key)
 }
-
-func spanOf(e hclsyntax.Expression) syntax.Span {
-	return syntax.Span{Start: e.Range().Start.Byte, End: e.Range().End.Byte}
-}

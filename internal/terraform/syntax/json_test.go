@@ -115,7 +115,7 @@ func TestJSONPositions(t *testing.T) {
 		line, _ := file.Position(offset)
 		lines = append(lines, line)
 	}
-	if got := fmt.Sprint(lines, tags.Refs()); got != "[2 3 4] [{var x}]" {
+	if got := fmt.Sprint(lines, tags.Refs()); got != "[2 3 4] [var.x]" {
 		t.Errorf("got %s", got)
 	}
 }

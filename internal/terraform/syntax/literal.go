@@ -86,3 +86,16 @@ func MergedParts(e hclsyntax.Expression) []hclsyntax.Expression {
 	}
 	return []hclsyntax.Expression{e}
 }
+
+// Visit calls visit for e and for each expression within it, outer ones first.
+func Visit(e hclsyntax.Expression, visit func(hclsyntax.Expression)) {
+	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
+		if inner, isExpression := node.(hclsyntax.Expression); isExpression {
+			visit(inner)
+		}
+		return nil
+	})
+}
+
+// SpanOf returns where an expression stands in its file.
+func SpanOf(e hclsyntax.Expression) Span { return Span{e.Range().Start.Byte, e.Range().End.Byte} }

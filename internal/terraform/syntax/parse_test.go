@@ -54,11 +54,11 @@ func TestLiteralAndRefs(t *testing.T) {
 		{"<<-E\n  a\n  E", "a\n", "[]"},
 		{`1`, "-", "[]"},
 		{`"a" == "b"`, "-", "[]"},
-		{`"${var.a}-%{if local.b}x%{endif}"`, "-", "[{var a} {local b}]"},
-		{`merge(var["tags"], aws_vpc.v[0].tags, module.m.out)`, "-", "[{var tags} {aws_vpc v} {module m}]"},
-		{`[data.aws_vpc.x.id, ephemeral.a.b.c, each.value]`, "-", "[{data.aws_vpc x} {ephemeral.a b} {each value}]"},
-		{`a[b.c].d.e /* f.g */ + h().i.j`, "-", "[{b c}]"},
-		{`1.e5 + var.a`, "-", "[{var a}]"},
+		{`"${var.a}-%{if local.b}x%{endif}"`, "-", "[var.a local.b]"},
+		{`merge(var["tags"], aws_vpc.v[0].tags, module.m.out)`, "-", "[var.tags aws_vpc.v module.m]"},
+		{`[data.aws_vpc.x.id, ephemeral.a.b.c, each.value]`, "-", "[data.aws_vpc.x ephemeral.a.b each.value]"},
+		{`a[b.c].d.e /* f.g */ + h().i.j`, "-", "[b.c]"},
+		{`1.e5 + var.a`, "-", "[var.a]"},
 	} {
 		attr := mustParse(t, "x.tfvars", "a = "+test.value+"\n").Attrs[0]
 		literal, ok := attr.Literal()

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -18,20 +19,40 @@ type Ref struct{ Root, Name string }
 // Refs returns every reference of two or more names in the value. It may repeat
 // one, and includes those to the variables of "for" expressions. In native
 // syntax it builds no tree. The result is not cached.
+//
+// To use each as a whole is to read each.value, so that is among them.
 func (a *Attr) Refs() []Ref {
-	if a.json == nil {
-		if text := a.Text(); !bytes.ContainsAny(text, ".[") || isPlainString(text) {
-			return nil
-		}
-		src := a.File.Src
-		r := recogniser{wantRefs: true}
-		r.src, r.end = src[:a.Value.End+newlineAt(src, a.Value.End)], a.Value.Start
-		r.startValue()
-		r.next()
-		if r.expression() && r.previousEnd == a.Value.End {
-			return r.refs
-		}
+	refs := a.namedRefs()
+	text := a.Text()
+	mentions := bytes.Count(text, []byte("each"))
+	if mentions == 0 || mentions == bytes.Count(text, []byte("each.")) {
+		return refs
 	}
+	isWholeEach := func(t hcl.Traversal) bool { return len(t) == 1 && t.RootName() == "each" }
+	if slices.ContainsFunc(a.Expr().Variables(), isWholeEach) {
+		refs = append(refs, Ref{"each", "value"})
+	}
+	return refs
+}
+
+func (a *Attr) namedRefs() []Ref {
+	if a.json != nil {
+		return treeRefs(a.Expr())
+	}
+	if text := a.Text(); !bytes.ContainsAny(text, ".[") || isPlainString(text) {
+		return nil
+	}
+	src := a.File.Src
+	r := recogniser{wantRefs: true}
+	r.src = src[:a.Value.End+newlineAt(src, a.Value.End)]
+	r.end = a.Value.Start
+	r.startValue()
+	r.next()
+	if r.expression() && r.previousEnd == a.Value.End {
+		return r.refs
+	}
+
+	// The recogniser cannot vouch for every expression.
 	return treeRefs(a.Expr())
 }
 
@@ -75,3 +96,6 @@ func (p *refPath) extend(refs []Ref, name string) []Ref {
 	p.root = ""
 	return append(refs, Ref{root, name})
 }
+
+// String returns the reference as it is written.
+func (r Ref) String() string { return r.Root + "." + r.Name }

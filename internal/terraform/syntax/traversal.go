@@ -33,16 +33,6 @@ func SplitRef(t hcl.Traversal) (ref Ref, rest hcl.Traversal, ok bool) {
 	return ref, nil, false
 }
 
-// FirstAttribute returns the first attribute name among the steps of a reference, or "".
-func FirstAttribute(steps hcl.Traversal) string {
-	for _, step := range steps {
-		if attr, ok := step.(hcl.TraverseAttr); ok {
-			return attr.Name
-		}
-	}
-	return ""
-}
-
 // StepName returns the attribute name or string key that one step of a reference selects.
 func StepName(step hcl.Traverser) (string, bool) {
 	switch step := step.(type) {

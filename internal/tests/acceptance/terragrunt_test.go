@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/tagfix/tagfix/internal/terraform/eval"
-	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 )
 
 // Each unit's inputs are those that Terragrunt itself works out.
@@ -28,7 +28,7 @@ func TestTerragruntInputs(t *testing.T) {
 	if err := cmp.Or(err, linkErr, txtar.Write(archive, root), exec.Command("git", "init", "--quiet", root).Run()); err != nil {
 		t.Fatal(err)
 	}
-	p, err := module.Find(module.Request{Dir: root, Environ: []string{setting}, Together: true})
+	p, err := load.Find(load.Request{Dir: root, Environ: []string{setting}, Together: true})
 	if err != nil {
 		t.Fatal(err)
 	}

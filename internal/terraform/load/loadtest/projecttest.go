@@ -14,15 +14,16 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // Load returns the archive's project with its groups loaded. It sets the request's Dir and FS.
 // Files that do not parse are left for the test to find in the groups' Errors.
-func Load(t testing.TB, r module.Request, archive string) *module.Project {
+func Load(t testing.TB, r load.Request, archive string) *load.Project {
 	t.Helper()
 	r.Dir, r.FS = filepath.FromSlash(root), newMemory(archive)
-	p, err := module.Find(r)
+	p, err := load.Find(r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,9 +34,9 @@ func Load(t testing.TB, r module.Request, archive string) *module.Project {
 }
 
 // Group returns all modules of a valid archive as one group.
-func Group(t testing.TB, archive string) *module.Group {
+func Group(t testing.TB, archive string) *load.Group {
 	t.Helper()
-	g := Load(t, module.Request{Together: true}, archive).Groups[0]
+	g := Load(t, load.Request{Together: true}, archive).Groups[0]
 	if len(g.Errors) > 0 {
 		t.Fatal(g.Errors)
 	}
@@ -43,7 +44,7 @@ func Group(t testing.TB, archive string) *module.Group {
 }
 
 // Module returns the group's module in a directory of the archive, such as "." or "modules/app".
-func Module(t testing.TB, g *module.Group, name string) *module.Module {
+func Module(t testing.TB, g *load.Group, name string) *module.Module {
 	t.Helper()
 	for _, m := range g.Modules {
 		if m.Name == name {

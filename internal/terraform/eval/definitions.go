@@ -1,0 +1,57 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/terraform/refs"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// An Argument is one that is written in a module, in one instance of it.
+type Argument struct {
+	In   *Instance
+	Attr *syntax.Attr
+}
+
+// Definitions returns the arguments that give a value to a name which another reads. It is [refs.Definitions] for one chain of calls.
+func (a Argument) Definitions(ref syntax.Ref) (all []Argument) {
+	in := a.In
+	for _, d := range refs.Definitions(in.Module, a.Attr, ref) {
+		switch {
+		case d.Provider != "":
+			if provider, holder := in.Provider(d.Provider); provider != nil && provider.Defaults() != nil {
+				all = append(all, Argument{holder, provider.Defaults()})
+			}
+		case d.Down != nil:
+			for _, child := range in.Children(d.Down) {
+				all = append(all, Argument{child, d.Attr})
+			}
+		case d.Up == nil:
+			all = append(all, Argument{in, d.Attr})
+		case d.Up == in.Call:
+			all = append(all, Argument{in.Parent, d.Attr})
+		}
+	}
+	return all
+}
+
+// Upstream returns some arguments, and all on which their values depend at any distance.
+// It leaves out those that fail a test, and does not look behind them. A nil test lets all pass.
+func Upstream(start []Argument, test func(Argument) bool) (all []Argument) {
+	seen := map[Argument]bool{}
+	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
+		a := queue[0]
+		if a.Attr == nil || seen[a] {
+			continue
+		}
+		seen[a] = true
+		if test != nil && !test(a) {
+			continue
+		}
+		all = append(all, a)
+		for _, ref := range a.Attr.Refs() {
+			queue = append(queue, a.Definitions(ref)...)
+		}
+	}
+	return all
+}

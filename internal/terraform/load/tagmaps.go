@@ -1,0 +1,56 @@
+package load
+
+import (
+	"bytes"
+	"regexp"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+)
+
+// TagMaps is what the text of one module gives as tags, or as labels.
+type TagMaps struct {
+	Dir    string
+	Blocks int            // resources and calls
+	Uses   map[string]int // by the reference that such an argument starts with
+}
+
+// TagMaps returns those of each module in the project, for an argument of this name ("tags" or "labels").
+// They are the same whichever paths are named, and nil unless the request asked for them.
+func (g *Group) TagMaps(argument string) []TagMaps { return g.loader.tagMaps[argument] }
+
+var assignedMap = regexp.MustCompile(`^[ \t]*=[ \t]*(?:merge\(\s*)?((?:var|local|module)(?:\.[\pL_][\pL\d_-]*)+)`)
+
+// countTagMaps searches the text, since most of these files are never parsed.
+func (l *loader) countTagMaps() {
+	l.tagMaps = map[string][]TagMaps{}
+	for family := range catalog.Families {
+		for _, m := range l.listed {
+			found := TagMaps{Dir: m.Code().Dir, Uses: map[string]int{}}
+			for _, f := range m.Files {
+				if !f.Outside && !f.Excluded {
+					found.count(f.Text.Content(), family.String())
+				}
+			}
+			if len(found.Uses) > 0 {
+				l.tagMaps[family.String()] = append(l.tagMaps[family.String()], found)
+			}
+		}
+	}
+}
+
+func (t *TagMaps) count(src []byte, argument string) {
+	t.Blocks += bytes.Count(src, []byte(`resource "`)) + bytes.Count(src, []byte(`module "`))
+	for {
+		before, after, found := bytes.Cut(src, []byte(argument))
+		if !found {
+			return
+		}
+		line := before[bytes.LastIndexByte(before, '\n')+1:]
+		if startsLine := len(bytes.TrimSpace(line)) == 0; startsLine {
+			if match := assignedMap.FindSubmatch(after); match != nil {
+				t.Uses[string(match[1])]++
+			}
+		}
+		src = after
+	}
+}

@@ -1,0 +1,90 @@
+package load
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+func (l *loader) addVarFiles(m *module.Module, entries []fs.DirEntry) {
+	for _, e := range entries {
+		isEditorLock := strings.HasPrefix(e.Name(), ".#")
+		if module.IsVarFile(e.Name()) && !e.IsDir() && !isEditorLock {
+			l.addVarFile(m, filepath.Join(m.Dir, e.Name()))
+		}
+	}
+}
+
+func (l *loader) addVarFile(m *module.Module, name string) {
+	base := strings.TrimSuffix(filepath.Base(name), ".json")
+	hasAutoName := base == "terraform.tfvars" || strings.HasSuffix(base, ".auto.tfvars")
+	v := &module.VarFile{File: l.file(name), Auto: hasAutoName && filepath.Dir(name) == m.Dir}
+	v.Modules = append(v.Modules, m)
+	m.VarFiles = append(m.VarFiles, v)
+}
+
+func (l *loader) readGivenVarFiles() error {
+	for _, name := range l.VarFiles {
+		f := l.file(l.absolute(name))
+
+		// Terraform takes a variable file of any name, and the name decides how tagfix parses it.
+		if strings.HasSuffix(name, ".json") {
+			f.ID.Name = "given.tfvars.json"
+		} else if !module.IsVarFile(f.ID.Name) {
+			f.ID.Name = "given.tfvars"
+		}
+		if f.File == nil {
+			f.Text = textIn(l.FS, f.ID)
+		}
+		f.Load()
+		if f.Text.Err != nil && !f.Text.Opaque {
+			return fmt.Errorf("variable file: %w", f.Text.Err)
+		}
+		l.given = append(l.given, f)
+	}
+	return nil
+}
+
+// adoptVarFiles gives a root module the variable files that lie under no module and set nothing but its variables.
+func adoptVarFiles(m *module.Module, strays []*module.File) {
+	if !m.Root || len(m.Callers) > 0 || m.Unit != nil {
+		return
+	}
+	isUndeclared := func(a *syntax.Attr) bool { return m.Variable(a.Name) == nil }
+	for _, f := range strays {
+		f.Load()
+		if len(f.Attrs) > 0 && !slices.ContainsFunc(f.Attrs, isUndeclared) {
+			m.VarFiles = append(m.VarFiles, &module.VarFile{File: f, Borrowed: true})
+		}
+	}
+}
+
+// orderVarFiles adds the given files to m's, and sorts them so that later ones win.
+func orderVarFiles(m *module.Module, given []*module.File) {
+	isFirst := func(v *module.VarFile) bool { return strings.HasPrefix(v.ID.Name, "terraform.tfvars") }
+	first := slices.DeleteFunc(slices.Clone(m.VarFiles), func(v *module.VarFile) bool { return !isFirst(v) })
+	m.VarFiles = append(first, slices.DeleteFunc(m.VarFiles, isFirst)...)
+
+	// Another module's file is taken only by a root module that is given no file of its own.
+	own := func(f *module.File) bool { return slices.Contains(f.Modules, m) }
+	mayBorrow := m.Root && !slices.ContainsFunc(given, own)
+	for _, f := range given {
+		borrowed := len(f.Modules) > 0 && !own(f)
+		if len(m.Callers) == 0 && (!borrowed || mayBorrow) {
+			m.VarFiles = slices.DeleteFunc(m.VarFiles, func(v *module.VarFile) bool { return v.File == f })
+			m.VarFiles = append(m.VarFiles, &module.VarFile{File: f, Given: true, Borrowed: borrowed})
+		}
+	}
+
+	// Terraform cannot run a module whose own variable file is mistyped.
+	for _, v := range m.VarFiles {
+		if v.Unreadable() && v.Auto && !v.Opaque() {
+			m.Errors = append(m.Errors, v.Text.Err)
+		}
+	}
+}

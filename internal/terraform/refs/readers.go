@@ -1,0 +1,136 @@
+package refs
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Name is one way for a module's code to refer to a value.
+type Name struct {
+	Module    *module.Module
+	Ref       syntax.Ref
+	Attribute string       // of a resource, or the output of a call; empty for the whole value
+	ForEach   *syntax.Attr // instead of Ref: the elements of this argument, within the block that it repeats
+}
+
+// Names returns those under which the value of an argument can be read.
+// block is the declaration that holds it, or nil. It is given, since an argument that an edit adds belongs to no module yet.
+func Names(m *module.Module, block *module.Decl, a *syntax.Attr) (names []Name) {
+	top := syntax.Top(a)
+	switch {
+	case m.ConfigOf(a.File) != nil:
+		return UnitNames(m)
+	case top == nil: // in a variable file
+		return []Name{{Module: m, Ref: syntax.Ref{Root: "var", Name: a.Name}}}
+	case top.Type == "locals":
+		return []Name{{Module: m, Ref: syntax.Ref{Root: "local", Name: a.Name}}}
+	case block == nil:
+		return nil
+	case a.Name == "for_each":
+		return []Name{{Module: m, ForEach: a}}
+	case block.Provider != nil:
+		return defaultsNames(m, map[*module.Module]bool{})
+	case a.Parent != top:
+		return nil
+	case top.Type == "variable":
+		return []Name{{Module: m, Ref: block.Ref}}
+	case top.Type == "output":
+		for _, call := range m.Callers {
+			names = append(names, Name{Module: call.Module, Ref: call.Ref, Attribute: block.Ref.Name})
+		}
+	case block.Call != nil && block.Call.Child != nil && !module.IsMetaArgument(a.Name):
+		return []Name{{Module: block.Call.Child, Ref: syntax.Ref{Root: "var", Name: a.Name}}}
+	case block.Resource != nil:
+		for _, attribute := range attributesOf(a.Name) {
+			names = append(names, Name{Module: m, Ref: block.Ref, Attribute: attribute})
+		}
+	}
+	return names
+}
+
+// UnitNames returns the names that a unit's Terragrunt files may give a value to: any variable, and all that is generated.
+func UnitNames(m *module.Module) []Name {
+	names := []Name{{Module: m, Ref: module.HoleRef()}}
+	for _, v := range m.Variables {
+		names = append(names, Name{Module: m, Ref: v.Ref})
+	}
+	return names
+}
+
+// defaultsNames returns the attributes that may show a provider's defaults, in a module and in all that it calls.
+func defaultsNames(m *module.Module, seen map[*module.Module]bool) (names []Name) {
+	if m == nil || seen[m] {
+		return nil
+	}
+	seen[m] = true
+	for _, r := range m.Resources {
+		for _, attribute := range showingDefaults(r) {
+			names = append(names, Name{Module: m, Ref: r.Ref, Attribute: attribute})
+		}
+	}
+	for _, call := range m.Calls {
+		names = append(names, defaultsNames(call.Child, seen)...)
+	}
+	return names
+}
+
+// Readers returns the arguments that read the value. Those that only wait for it, by depends_on, are not among them.
+func (n Name) Readers() (readers []*syntax.Attr) {
+	if n.ForEach != nil {
+		return n.readersOfElements()
+	}
+	for _, a := range n.Module.Mentions(n.Ref) {
+		if !OnlyOrders(a) && (n.Attribute == "" || reads(n.Module, a, n.Ref, n.Attribute)) {
+			readers = append(readers, a)
+		}
+	}
+
+	// Within its own block, a resource is called self.
+	for _, a := range n.Module.Mentions(syntax.Ref{Root: "self", Name: n.Attribute}) {
+		if d := n.Module.Owner(a); d != nil && d.Ref == n.Ref {
+			readers = append(readers, a)
+		}
+	}
+	return readers
+}
+
+// OnlyOrders reports whether an argument is a depends_on. A local of that name is a value like any other.
+func OnlyOrders(a *syntax.Attr) bool { return a.Name == "depends_on" && a.Parent.Type != "locals" }
+
+func (n Name) readersOfElements() (readers []*syntax.Attr) {
+	iterator := "each"
+	blocks := []*syntax.Block{n.ForEach.Parent}
+	if n.ForEach.Parent.Type == "dynamic" {
+		iterator = syntax.Iterator(n.ForEach.Parent)
+	} else if owner := n.Module.Owner(n.ForEach); owner != nil {
+		blocks = owner.Blocks
+	}
+
+	isIterator := func(ref syntax.Ref) bool { return ref.Root == iterator }
+	for _, b := range blocks {
+		syntax.EachAttr(b, func(a *syntax.Attr) {
+			// An inner dynamic block may have an iterator of the same name.
+			if slices.ContainsFunc(a.Refs(), isIterator) && Iterated(n.Module, a, iterator) == n.ForEach {
+				readers = append(readers, a)
+			}
+		})
+	}
+	return readers
+}
+
+// reads reports whether an argument may read one attribute of a resource, or one output of a call.
+func reads(m *module.Module, a *syntax.Attr, ref syntax.Ref, attribute string) bool {
+	// Most arguments plainly read another attribute, such as the id, and this saves parsing them.
+	text := a.Text()
+	address := ref.Root + "." + ref.Name
+	dotted := bytes.Count(text, []byte(address+"."))
+	allDotted := dotted > 0 && dotted == bytes.Count(text, []byte(address)) && !bytes.Contains(text, []byte(ref.Root+"["))
+	if allDotted && !bytes.Contains(text, []byte(attribute)) && !m.Declared(ref).Repeated() {
+		return false
+	}
+	names, whole := Attributes(m, a, ref)
+	return whole || slices.Contains(names, attribute)
+}

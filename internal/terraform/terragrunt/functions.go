@@ -1,0 +1,84 @@
+package terragrunt
+
+import (
+	"path/filepath"
+
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// functions are Terragrunt's own, in one file of a unit.
+type functions struct {
+	unit       *unit
+	config     *module.Config
+	dir        string // what get_terragrunt_dir gives: the unit's, unless the file is read by read_terragrunt_config
+	repository string
+}
+
+// Read returns the file that read_terragrunt_config gives for a path, or nil.
+func (f functions) Read(name string) *module.Config {
+	u := f.unit
+	name = absolute(f.dir, name)
+	if u.done || !u.files.isFile(name) {
+		return u.configOf(u.files.Resolve(name))
+	}
+	return u.read(name, filepath.Dir(name), false)
+}
+
+// Call returns the result of one of Terragrunt's functions of paths, or of get_env for a variable that is set.
+func (f functions) Call(name string, args []string) (result string, known bool) {
+	switch name {
+	case "get_terragrunt_dir":
+		return filepath.ToSlash(f.dir), true
+	case "get_original_terragrunt_dir":
+		return filepath.ToSlash(f.unit.dir), true
+	case "get_parent_terragrunt_dir":
+		return filepath.ToSlash(f.parentDir(args)), true
+	case "path_relative_to_include":
+		return module.Relative(f.parentDir(args), f.dir), true
+	case "path_relative_from_include":
+		return module.Relative(f.dir, f.parentDir(args)), true
+	case "get_repo_root":
+		return filepath.ToSlash(f.repository), true
+	case "get_path_from_repo_root":
+		return module.Relative(f.repository, f.dir), true
+	case "get_path_to_repo_root":
+		return module.Relative(f.dir, f.repository), true
+	case "find_in_parent_folders":
+		return f.findInParents(args)
+	case "get_env":
+		// Its default is no more than a guess at how Terragrunt is run, so it is not used.
+		if len(args) > 0 {
+			return f.unit.files.Getenv(args[0])
+		}
+	}
+	return "", false
+}
+
+// parentDir returns the directory of the included file that a function is about. In an included file, that is its own.
+func (f functions) parentDir(args []string) string {
+	for _, include := range f.config.Includes {
+		if len(args) == 0 || args[0] == include.Name {
+			return filepath.Dir(include.Config.ID.Real)
+		}
+	}
+	return filepath.Dir(f.config.ID.Real)
+}
+
+func (f functions) findInParents(args []string) (string, bool) {
+	name := "terragrunt.hcl"
+	if len(args) > 0 && args[0] != "" {
+		name = args[0]
+	}
+	for dir := f.dir; dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		if _, err := f.unit.files.FS.Stat(filepath.Join(dir, name)); err == nil {
+			return filepath.ToSlash(filepath.Join(dir, name)), true
+		}
+	}
+
+	// The second argument is a fallback.
+	if len(args) > 1 {
+		return args[1], true
+	}
+	return "", false
+}
