@@ -20,9 +20,9 @@ func ReadBaseline(name string, data []byte) (*Baseline, error) {
 // FormatBaseline returns the baseline file for some findings.
 func FormatBaseline(findings []Finding) []byte { return baseline.Format(toMatch(findings)) }
 
-func toMatch(findings []Finding) (all []baseline.Finding) {
+func toMatch(findings []Finding) (all []baseline.Entry) {
 	for _, f := range findings {
-		one := baseline.Finding{Rule: string(f.Rule), Module: f.Module, Address: f.Address, Key: f.Key, File: f.File, Message: f.Message}
+		one := baseline.Entry{Rule: string(f.Rule), Module: f.Module, Address: f.Address, Key: f.Key, File: f.File, Message: f.Message}
 		for _, r := range f.Resources {
 			one.Affects = append(one.Affects, diag.Affected(r))
 		}

@@ -93,6 +93,8 @@ func (c *change) readIndex() error {
 		err = cmp.Or(err, stagedErr)
 	}
 	asking.Wait()
+
+	// A file that is not staged stands in each parent as it does in the index.
 	for _, d := range c.before {
 		for name, blob := range c.unstaged.Older {
 			if _, isStaged := d.Older[name]; !isStaged {
@@ -109,13 +111,16 @@ func (c *change) compare() (*Result, error) {
 	for {
 		var beforeErr error
 		known := sync.OnceValue(func() *baseline.Baseline {
-			var found []baseline.Finding
+			var found []baseline.Entry
 			found, beforeErr = c.findingsBefore()
 			return baseline.New(found)
 		})
+
+		// The two revisions are analysed side by side. The last call waits for the older one.
 		go known()
 		result, unsure, err := c.analyze(c.history.Revision(c.unstaged), known)
 		known()
+
 		err = cmp.Or(beforeErr, err)
 		unsure = slices.DeleteFunc(unsure, func(dir string) bool { return slices.Contains(c.request.Also, dir) })
 		if err != nil || len(unsure) == 0 {
@@ -125,9 +130,9 @@ func (c *change) compare() (*Result, error) {
 	}
 }
 
-func (c *change) findingsBefore() (all []baseline.Finding, err error) {
+func (c *change) findingsBefore() (all []baseline.Entry, err error) {
 	if c.known != nil {
-		all = slices.Clone(c.known.Findings())
+		all = slices.Clone(c.known.Entries())
 	}
 	for _, d := range c.before {
 		request := c.request
@@ -137,27 +142,30 @@ func (c *change) findingsBefore() (all []baseline.Finding, err error) {
 		if err != nil {
 			return nil, err
 		}
-		found, _ := eachGroup(&run{settings: c.settings}, p, func(before *reach.Reach) []baseline.Finding {
-			return baseline.Of(before.Code, c.allFindings(before).Findings)
+		inGroups, _ := eachGroup(&run{settings: c.settings}, p, func(before *reach.Reach) []baseline.Entry {
+			return baseline.Of(before.Table, c.allFindings(before).Issues)
 		})
-		all = append(append(all, slices.Concat(found...)...), afterMoves(slices.Concat(found...), p.Root, d.Moved)...)
+		found := slices.Concat(inGroups...)
+		all = slices.Concat(all, found, afterMoves(found, p.Root, d.Moved))
 	}
 	return all, nil
 }
 
 // afterMoves repeats findings under the new names of the directories whose files were moved.
-func afterMoves(findings []baseline.Finding, root string, files map[string]string) (moved []baseline.Finding) {
+func afterMoves(findings []baseline.Entry, root string, files map[string]string) (moved []baseline.Entry) {
 	dirs := map[string]string{}
 	for from, to := range files {
-		if from, to = relative(root, filepath.Dir(from)), relative(root, filepath.Dir(to)); from != to {
-			dirs[from] = to
+		if filepath.Dir(from) != filepath.Dir(to) {
+			dirs[relative(root, filepath.Dir(from))] = relative(root, filepath.Dir(to))
 		}
 	}
+	if len(dirs) == 0 {
+		return nil
+	}
+
 	for _, f := range findings {
-		if len(dirs) == 0 {
-			break
-		}
-		f.Module, f.Affects = cmp.Or(dirs[f.Module], f.Module), slices.Clone(f.Affects)
+		f.Module = cmp.Or(dirs[f.Module], f.Module)
+		f.Affects = slices.Clone(f.Affects)
 		for i, a := range f.Affects {
 			f.Affects[i].Entry = cmp.Or(dirs[a.Entry], a.Entry)
 		}

@@ -44,7 +44,7 @@ type Tag struct {
 // that has an address: a full one, or one within its module.
 func Explain(o Options, address string) ([]Explanation, error) {
 	found, errors, err := onEachGroup(o, func(before *reach.Reach) explained {
-		return explained{explain(before, address), resourceAddresses(before.Code)}
+		return explained{explain(before, address), resourceAddresses(before.Table)}
 	})
 	if err != nil {
 		return nil, err
@@ -72,11 +72,11 @@ type explained struct {
 	addresses    []string // all that could have been asked for
 }
 
-func resourceAddresses(code *table.Code) (all []string) {
-	for _, m := range code.Modules {
+func resourceAddresses(tab *table.Table) (all []string) {
+	for _, m := range tab.Modules {
 		for _, r := range m.Resources {
 			if !r.Data {
-				all = append(append(all, r.Address()), addresses(code.AddressesOf(r.Decl))...)
+				all = append(append(all, r.Address()), addresses(tab.AddressesOf(r.Decl))...)
 			}
 		}
 	}
@@ -86,20 +86,20 @@ func resourceAddresses(code *table.Code) (all []string) {
 func explain(before *reach.Reach, address string) []Explanation {
 	var all, exact []Explanation
 	plain := syntax.WithoutIndexes(address)
-	for _, i := range before.Code.Instances {
-		named, inPaths := plain == i.FullAddress() || plain == i.Address(), i.Module.Selected || i.In.Entry().Selected
-		if !named || !inPaths || i.Follower != "" {
+	for _, row := range before.Table.Rows {
+		named, inPaths := plain == row.FullAddress() || plain == row.Address(), row.Module.Selected || row.In.Entry().Selected
+		if !named || !inPaths || row.Follower != "" {
 			continue
 		}
-		for _, set := range i.TagSets() {
-			b := i.Base()
+		for _, set := range row.TagSets() {
+			b := row.Base()
 			e := Explanation{
-				Address: i.In.KeyedAddress() + i.Address() + set.Index, Entry: i.In.Entry().Path, File: b.File.Path,
-				Route: before.Route(i), Open: set.Final.Open,
+				Address: row.In.KeyedAddress() + row.Address() + set.Index, Entry: row.In.Entry().Path, File: b.File.Path,
+				Route: before.Route(row), Open: set.Final.Open,
 			}
-			e.Choice = choiceFor(before.Source(i.In.Entry(), i.Family), i.Kind.Cloud)
+			e.Choice = choiceFor(before.Source(row.In.Entry(), row.Family), row.Kind.Cloud)
 			e.Line, _ = b.File.Position(b.Start)
-			for _, entry := range withLikelyKeys(before.Code, i, set) {
+			for _, entry := range withLikelyKeys(before.Table, row, set) {
 				e.Tags = append(e.Tags, explainTag(entry))
 			}
 			if all = append(all, e); plain != address && strings.HasSuffix(e.Address, address) {
@@ -114,13 +114,13 @@ func explain(before *reach.Reach, address string) []Explanation {
 }
 
 // withLikelyKeys returns a set's entries, and as maybes those that it has when variables are left to their defaults or to a variable file.
-func withLikelyKeys(code *table.Code, i table.Instance, set table.TagSet) []eval.Entry {
+func withLikelyKeys(tab *table.Table, row table.Row, set table.TagSet) []eval.Entry {
 	entries := slices.Clone(set.Final.Entries)
-	for _, in := range code.RunInstances(i.Module) {
-		if !set.Final.Open || in.Entry() != i.In.Entry() || in.KeyedAddress() != i.In.KeyedAddress() {
+	for _, in := range tab.RunInstances(row.Module) {
+		if !set.Final.Open || in.Entry() != row.In.Entry() || in.KeyedAddress() != row.In.KeyedAddress() {
 			continue
 		}
-		for _, likely := range i.At(in).TagSets() {
+		for _, likely := range row.At(in).TagSets() {
 			for _, e := range likely.Final.Entries {
 				isListed := func(listed eval.Entry) bool { return listed.Key == e.Key }
 				if e.Maybe = true; likely.Index == set.Index && !slices.ContainsFunc(entries, isListed) {

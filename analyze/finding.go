@@ -95,6 +95,9 @@ type Finding struct {
 	// Edits fix the finding, and leave valid code with or without those of
 	// other findings. Findings may share an edit.
 	Edits []Edit
+	// OnceEdited is what the next run gives in place of this finding, where that stands in text which the edits of others write.
+	// Several findings may share one of them.
+	OnceEdited []*Finding
 }
 
 // A Resource names a resource, or the call of a remote module, as one chain of calls sees it.

@@ -6,41 +6,63 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// findings gives a plan's findings their public form, which outlasts the parsed files.
-func (r *run) findings(plan *edit.Plan, all []*edit.Finding) (findings []Finding) {
-	code := plan.Before().Code
-	for _, planned := range all {
-		f := placedFinding(code, &planned.Diagnostic)
-		if name, isCall := strings.CutPrefix(f.Address, "module."); isCall && f.Rule == UnknownModule && planned.Module.Call(name) != nil {
-			f.ModuleSource = loginAndQuery.ReplaceAllString(planned.Module.Call(name).Source, "$1")
+// findings gives each of an outcome's issues its public form, which outlasts the parsed files.
+func (r *run) findings(outcome rules.Outcome) (all []Finding) {
+	onceEdited := map[*diag.Diagnostic]*Finding{}
+	for _, issue := range outcome.Issues {
+		f := r.finding(outcome.Pass.Plan, issue)
+		for _, d := range issue.OnceEdited {
+			if onceEdited[d] == nil {
+				d.Affects = diag.Sorted(d.Affects)
+				onceEdited[d] = new(placedFinding(outcome.Result.After, d))
+			}
+			f.OnceEdited = append(f.OnceEdited, onceEdited[d])
 		}
-		f.Fixable = planned.Fixable
-		for _, e := range planned.Edits {
-			f.Edits = append(f.Edits, Edit{
-				File: r.file(plan, e.File), Start: e.Start, End: e.End, Text: e.Text, Paragraph: e.Paragraph, Prerequisite: e.Prerequisite,
-				Joined: e.Joined, Layout: Region{Start: e.Layout.Start, End: e.Layout.End, Nested: e.Nested},
-			})
-		}
-		findings = append(findings, f)
+		all = append(all, f)
 	}
-	return findings
+	return all
+}
+
+func (r *run) finding(plan *edit.Plan, issue *edit.Issue) Finding {
+	f := placedFinding(plan.Before().Table, &issue.Diagnostic)
+	f.Fixable = issue.Fixable
+
+	name, isCall := strings.CutPrefix(f.Address, "module.")
+	if isCall && f.Rule == UnknownModule && issue.Module.Call(name) != nil {
+		f.ModuleSource = loginAndQuery.ReplaceAllString(issue.Module.Call(name).Source, "$1")
+	}
+
+	for _, e := range issue.Edits {
+		f.Edits = append(f.Edits, Edit{
+			File: r.file(plan, e.File), Start: e.Start, End: e.End, Text: e.Text,
+			Paragraph: e.Paragraph, Prerequisite: e.Prerequisite, Joined: e.Joined,
+			Layout: Region{Start: e.Layout.Start, End: e.Layout.End, Nested: e.Nested},
+		})
+	}
+	return f
 }
 
 var loginAndQuery = regexp.MustCompile(`(https?://)[^/@]*@|\?.*`)
 
-func placedFinding(code *table.Code, d *diag.Diagnostic) Finding {
+// placedFinding returns the finding of a diagnostic on a table, with its file and line.
+func placedFinding(tab *table.Table, d *diag.Diagnostic) Finding {
 	f := findingOf(d)
 	if d.File == nil {
 		return f
 	}
-	file, offset, module := code.Locate(d)
-	f.File, f.Module = file.Path, module
-	if f.Line, f.Column = file.Position(offset); !d.Secret && !code.SecretLine(file, f.Line) && !code.SecretLine(d.File, f.Line) {
+	file, offset, dir := tab.Locate(d)
+	f.File = file.Path
+	f.Module = dir
+	f.Line, f.Column = file.Position(offset)
+
+	secret := d.Secret || tab.SecretLine(file, f.Line) || tab.SecretLine(d.File, f.Line)
+	if !secret {
 		f.SourceLine = clip(file.Line(f.Line))
 	}
 	return f
@@ -49,7 +71,7 @@ func placedFinding(code *table.Code, d *diag.Diagnostic) Finding {
 func findingOf(d *diag.Diagnostic) Finding {
 	f := Finding{
 		Rule: Rule(d.Rule.Name), Severity: Severity(d.Severity), File: d.InputFile, Line: d.InputLine, Column: min(d.InputLine, 1),
-		Module: ".", Address: d.Address, Key: d.Key, Message: d.Message, Affects: addresses(d.Affects),
+		Module: ".", Address: d.Address, Key: d.Key, Message: d.Text(), Affects: addresses(d.Affects),
 	}
 	f.Resources = slices.Grow(f.Resources, len(d.Affects))
 	for _, a := range d.Affects {
@@ -74,16 +96,21 @@ func clip(line string) string {
 	return line
 }
 
+// file returns the public form of a file. All edits to one file share it, whichever group they come from.
 func (r *run) file(plan *edit.Plan, f *syntax.File) *File {
-	known, ok := r.files.Load(f.Path)
-	if !ok {
-		public := &File{Path: f.Path, Content: f.Src}
-		if m, code := plan.NewIn(f), plan.Before().Code; m != nil {
-			public.New, public.CRLF = true, m.Files[0].CRLF()
-		} else {
-			public.CRLF, public.Sensitive = code.File(f).CRLF(), len(code.Secrets(f)) > 0
-		}
-		known, _ = r.files.LoadOrStore(f.Path, public)
+	if known, ok := r.files.Load(f.Path); ok {
+		return known.(*File)
 	}
-	return known.(*File)
+
+	tab := plan.Before().Table
+	public := &File{Path: f.Path, Content: f.Src}
+	if m := plan.Declarations.NewIn(f); m != nil {
+		public.New = true
+		public.CRLF = m.Files[0].CRLF()
+	} else {
+		public.CRLF = tab.File(f).CRLF()
+		public.Sensitive = len(tab.Secrets(f)) > 0
+	}
+	first, _ := r.files.LoadOrStore(f.Path, public)
+	return first.(*File)
 }

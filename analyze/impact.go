@@ -74,28 +74,31 @@ func shown(v *eval.Value) *string {
 }
 
 // totalImpact joins the impact of all groups.
-func totalImpact(s *settings.Settings, outcomes []outcome) (total Impact) {
+func totalImpact(s *settings.Settings, parts []part) (total Impact) {
 	var all []TagChange
 	placed := map[string]bool{}
-	for _, out := range outcomes {
-		all, total.Unknown = append(all, out.Impact.Changes...), total.Unknown+out.Impact.Unknown
-		total.EmptySources = ordered.Distinct(append(total.EmptySources, out.Impact.EmptySources...))
-		maps.Copy(placed, out.placed)
+	for _, p := range parts {
+		all = append(all, p.Impact.Changes...)
+		total.Unknown += p.Impact.Unknown
+		total.EmptySources = ordered.Distinct(append(total.EmptySources, p.Impact.EmptySources...))
+		maps.Copy(placed, p.placed)
 	}
+	total.Unplaced = slices.DeleteFunc(s.AskedKeys(), func(key string) bool { return placed[key] })
+
+	// Each variable file gives a change of its own. They become one, which shows the values that all agree on.
 	order := func(a, b TagChange) int {
 		return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.Address, b.Address),
 			cmp.Compare(a.Key, b.Key), cmp.Compare(a.Action, b.Action))
 	}
 	slices.SortFunc(all, order)
 	for n, c := range all {
-		// Each variable file gives a change of its own.
 		if n == 0 || order(all[n-1], c) != 0 {
 			total.Changes = append(total.Changes, c)
 		}
 		last := &total.Changes[len(total.Changes)-1]
-		last.Before, last.After = agreed(last.Before, c.Before), agreed(last.After, c.After)
+		last.Before = agreed(last.Before, c.Before)
+		last.After = agreed(last.After, c.After)
 	}
-	total.Unplaced = slices.DeleteFunc(s.AskedKeys(), func(key string) bool { return placed[key] })
 	return total
 }
 

@@ -2,69 +2,68 @@ package analyze
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
-// readOnlyCauses returns the causes of the findings on read-only files and directories, by their message.
-func readOnlyCauses(findings []*edit.Finding) map[string]string {
-	causes := map[string]string{}
-	for _, f := range findings {
-		if f.Cause != "" {
-			causes[f.Message] = f.Cause
-		}
-	}
-	return causes
+// A readOnlyFinding stands for all that a read-only file or directory is not given.
+type readOnlyFinding struct {
+	Finding
+	cause module.ReadOnly
 }
 
-// joinReadOnly leaves one finding for each read-only directory, whose modules may be in many groups.
-func joinReadOnly(findings []Finding, causes map[string]string) (joined []Finding) {
-	first := map[string]int{}
-	for _, f := range findings {
-		cause := causes[f.Message]
-		if i, seen := first[cause]; seen && cause != "" {
-			joined[i].Affects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(joined[i].Affects, f.Affects))))
+// joinReadOnly returns one finding for each read-only file or directory, whose modules may be in many groups.
+func joinReadOnly(parts []part) (joined []Finding) {
+	index := map[module.ReadOnly]int{}
+	for _, p := range parts {
+		for _, f := range p.readOnly {
+			i, seen := index[f.cause]
+			if !seen {
+				index[f.cause] = len(joined)
+				joined = append(joined, f.Finding)
+				continue
+			}
+			joined[i].Affects = sortedSet(slices.Concat(joined[i].Affects, f.Affects))
 			joined[i].Resources = append(joined[i].Resources, f.Resources...)
-			continue
 		}
-		first[cause], joined = len(joined), append(joined, f)
 	}
 	return joined
 }
 
+func sortedSet[T cmp.Ordered](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
+
 // projectNotices makes the remarks that stand once for all groups.
-func projectNotices(outcomes []outcome) (notices []string) {
+func projectNotices(parts []part) (notices []string) {
+	const mostListed = 10
 	var libraries, readmes []string
 	unread := 0
-	for _, out := range outcomes {
-		libraries, readmes, unread = append(libraries, out.libraries...), append(readmes, out.staleDocs...), unread+out.unread
+	for _, p := range parts {
+		libraries = append(libraries, p.libraries...)
+		readmes = append(readmes, p.staleDocs...)
+		unread += p.unread
 	}
+
 	if len(libraries) > 0 {
-		notices = append(notices, "no --tag values are put in "+someOf(libraries)+
+		notices = append(notices, "no --tag values are put in "+diag.Some(sortedSet(libraries), mostListed)+
 			": a module with no provider or backend is a library if it is under modules/, or a nested project calls it; set them where it is called")
 	}
 	if len(readmes) > 0 {
-		notices = append(notices, "a new variable leaves what terraform-docs wrote stale; run it again for "+someOf(readmes))
+		notices = append(notices, "a new variable leaves what terraform-docs wrote stale; run it again for "+
+			diag.Some(sortedSet(readmes), mostListed))
 	}
 	if unread > 0 {
 		notices = append(notices, fmt.Sprintf("the new keys also go to remote modules that tagfix cannot read, in %d of the calls; "+
 			"check the plan with --verify-plan", unread))
 	}
 	return notices
-}
-
-func someOf(names []string) string {
-	const most = 10
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > most {
-		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(names, ", ")
 }
 
 // staleDocs returns the READMEs of some modules in which terraform-docs lists the variables.

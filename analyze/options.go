@@ -117,6 +117,8 @@ type Options struct {
 	// against the commit at which HEAD left a revision. With either, Paths choose which changed files count.
 	Staged bool
 	Since  string
+	// Flags are the words of a command line that would give these options. A command that a message suggests repeats them.
+	Flags []string
 	// Progress, if not nil, is told how many modules are done. Calls do not overlap.
 	Progress func(done, total int)
 }

@@ -44,9 +44,3 @@ func CheckPlan(o Options, file string) (PlanResult, error) {
 	}
 	return result, err
 }
-
-// VerifyPlan returns the first two fields of what [CheckPlan] does.
-func VerifyPlan(o Options, file string) (tagOnly int, findings []Finding, err error) {
-	result, err := CheckPlan(o, file)
-	return result.TagOnly, result.Findings, err
-}

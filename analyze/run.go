@@ -99,7 +99,8 @@ func (o Options) settings() (*settings.Settings, error) {
 		Partition: o.Partition, ISOUntaggable: o.ISOUntaggable, ISOTaggable: o.ISOTaggable,
 		IgnoreAllTags: o.IgnoreAllTags, IgnoreInProvider: o.IgnoreInProvider, Narrow: o.Narrow,
 		PolicyScopes: o.PolicyScopes, PolicyAudit: o.PolicyAudit,
-		Imports: o.Imports, FailOnUnknown: o.FailOnUnknown, Staged: o.Staged, Environ: o.Environ, Now: cmp.Or(o.Now, time.Now()),
+		Imports: o.Imports, FailOnUnknown: o.FailOnUnknown, Staged: o.Staged, Environ: o.Environ, Flags: o.Flags,
+		Now: cmp.Or(o.Now, time.Now()),
 	}
 	for _, m := range o.ModuleInputs {
 		s.ModuleInputs = append(s.ModuleInputs, settings.ModuleInput(m))
@@ -158,9 +159,12 @@ func names(rules []Rule) (all []string) {
 // with it at the end. It also returns the files that could not be read.
 func eachGroup[T any](r *run, p *load.Project, work func(*reach.Reach) T) ([]T, []FileError) {
 	groups := p.Groups
-	order, sizes, total := make([]int, len(groups)), make([]int, len(groups)), 0
+	var order, sizes []int
+	total := 0
 	for i, g := range groups {
-		order[i], sizes[i], total = i, g.Size(), total+len(g.Modules)
+		order = append(order, i)
+		sizes = append(sizes, g.Size())
+		total += len(g.Modules)
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
 
@@ -171,7 +175,9 @@ func eachGroup[T any](r *run, p *load.Project, work func(*reach.Reach) T) ([]T, 
 		g := groups[order[turn]]
 		modules := len(g.Modules)
 		g.Load()
-		results[order[turn]] = work(reach.New(table.New(r.settings, g)))
+		results[order[turn]] = work(reach.New(table.Load(r.settings, g)))
+
+		// Only the results are kept, so memory follows the largest groups and not the project.
 		g.Release()
 		if r.progress != nil {
 			progress.Lock()

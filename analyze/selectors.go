@@ -26,10 +26,11 @@ func (r *run) findSelectors() (found selectors) {
 	if err != nil { // the same request has just been met
 		return found
 	}
-	table, everywhere := catalog.Selectors(), &run{settings: r.settings}
-	inGroups, _ := eachGroup(everywhere, whole, func(before *reach.Reach) (s selectors) {
-		for _, selection := range rules.Selectors(before.Code, table) {
-			s.all, s.warnings = append(s.all, selection.Selector), append(s.warnings, placedFinding(before.Code, selection.Warning))
+
+	kinds := catalog.Selectors()
+	inGroups, _ := eachGroup(&run{settings: r.settings}, whole, func(before *reach.Reach) (s selectors) {
+		for _, selection := range rules.Selectors(before.Table, kinds) {
+			s.all, s.warnings = append(s.all, selection.Selector), append(s.warnings, placedFinding(before.Table, selection.Warning))
 		}
 		return s
 	})
@@ -40,16 +41,16 @@ func (r *run) findSelectors() (found selectors) {
 }
 
 // keysInUse returns the warnings on the selectors that hold back an operation which the paths concern.
-func (r *run) keysInUse(outcomes []outcome) (warnings []Finding) {
+func (r *run) keysInUse(parts []part) (warnings []Finding) {
 	var holding []int
-	for _, out := range outcomes {
-		for key, selectors := range out.holding {
-			if slices.ContainsFunc(out.Findings, func(f Finding) bool { return f.Rule == HeldBack && f.Key == key }) {
+	for _, p := range parts {
+		for key, selectors := range p.holding {
+			if slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Rule == HeldBack && f.Key == key }) {
 				holding = append(holding, selectors...)
 			}
 		}
 	}
-	for _, n := range slices.Compact(slices.Sorted(slices.Values(holding))) {
+	for _, n := range sortedSet(holding) {
 		warnings = append(warnings, r.selectors().warnings[n])
 	}
 	return warnings

@@ -27,8 +27,8 @@ func Survey(o Options) (Conventions, error) {
 	o.Sources, o.LabelSources = []string{settings.Auto}, nil
 	surveys, errors, err := onEachGroup(o, func(before *reach.Reach) survey.Survey {
 		s := survey.CountSources(before)
-		s.CountKeys(before.Code)
-		s.FindDemonstrations(before.Code)
+		s.CountKeys(before.Table)
+		s.FindDemonstrations(before.Table)
 		return s
 	})
 	if err != nil {

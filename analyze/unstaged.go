@@ -3,7 +3,6 @@ package analyze
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -57,7 +56,8 @@ func (c *change) onDisk(staged *Result) (*Result, error) {
 		case f.Severity != Error:
 			continue
 		case f.Fixable && len(lacking) > 0 && c.settings.Enabled(rules.NotStaged):
-			f.Rule, f.Message = NotStaged, f.Message+", and the fix depends on changes that are not staged; run git add "+shellWords(lacking)
+			f.Rule = NotStaged
+			f.Message += ", and the fix depends on changes that are not staged; run " + shell.Command([]string{"git", "add"}, lacking)
 		case remaining[i]:
 			continue
 		case f.Rule != NotStaged:
@@ -69,12 +69,4 @@ func (c *change) onDisk(staged *Result) (*Result, error) {
 	sortFindings(result.Findings)
 	result.Known = staged.Known
 	return result, nil
-}
-
-func shellWords(names []string) string {
-	var words []string
-	for _, name := range names {
-		words = append(words, shell.Word(name))
-	}
-	return strings.Join(words, " ")
 }

@@ -123,9 +123,9 @@ func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs 
 
 func change(edits []analyze.Edit) (Change, error) {
 	file := edits[0].File
-	splices := make([]splice.Edit, len(edits))
+	splices := make([]splice.Patch, len(edits))
 	for i, e := range edits {
-		splices[i] = splice.Edit{
+		splices[i] = splice.Patch{
 			Span: syntax.Span{Start: e.Start, End: e.End}, Text: e.Text, Paragraph: e.Paragraph,
 			Layout: syntax.Span{Start: e.Layout.Start, End: e.Layout.End}, Nested: e.Layout.Nested,
 		}

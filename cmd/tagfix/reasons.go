@@ -36,7 +36,7 @@ func (c *command) printReasons(t *totals) {
 				line += fmt.Sprintf(" (and %d more)", len(reasons)-1)
 			}
 			c.remark(line)
-			names = append(names, shell.Word(change.File.Path))
+			names = append(names, shell.Path(change.File.Path))
 		}
 	}
 	if c.flags.Settings.Staged && len(names) > 0 && !c.flags.Quiet {

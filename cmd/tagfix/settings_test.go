@@ -29,6 +29,7 @@ func TestFlagsAreLaidOverTheConfig(t *testing.T) {
 		check(t, err)
 		want := configured()
 		change(&want)
+		want.Flags = append(want.Flags, strings.Fields(args)...)
 		if got, err := f.layOver(configured()); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: error %v\n got %+v\nwant %+v", args, err, got, want)
 		}

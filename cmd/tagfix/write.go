@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/diff"
 	"github.com/tagfix/tagfix/internal/cli/save"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 	"github.com/tagfix/tagfix/rewrite"
 )
@@ -18,21 +21,35 @@ import (
 func (c *command) write(ctx context.Context, o *outcome) (err error) {
 	if !c.flags.readsStdin() {
 		c.progress.Set("writing files", 0, 0)
+
 		// A killed run may have left temporary files where there is nothing more to write.
 		save.Sweep(convertAll(o.result.Modules, func(m analyze.ModuleCoverage) string { return filepath.Join(o.root, m.Module) }))
+
 		wanted := len(o.changes)
 		o.changes, err = saveChanges(ctx, o.changes)
 		o.unwritten = wanted - len(o.changes)
 	}
+	o.restate(c.flags.Verbose)
+	return err
+}
+
+// restate takes the findings that the written changes fix out of those that remain, and moves the others to where they now stand.
+func (o *outcome) restate(keepFixed bool) {
 	written := pathsOf(o.changes)
-	findings := o.remaining
-	o.remaining = nil
+	complete := o.unwritten == 0
 	moves := map[string]*move{}
-	for _, f := range findings {
-		fixed := fixedBy(f, written, o.unwritten == 0)
-		if fixed && !c.flags.Verbose {
+	var remaining []analyze.Finding
+	var inNewText []*analyze.Finding
+	for _, f := range o.remaining {
+		fixed := fixedBy(f, written, complete)
+		if fixed && !keepFixed {
 			continue
 		}
+		if complete && f.OnceEdited != nil {
+			inNewText = append(inNewText, f.OnceEdited...)
+			continue
+		}
+
 		if change, ok := written[f.File]; ok && f.Line > 0 {
 			if moves[f.File] == nil {
 				moves[f.File] = newMove(change)
@@ -41,13 +58,19 @@ func (c *command) write(ctx context.Context, o *outcome) (err error) {
 		}
 		f.Edits = nil // their offsets are those of the old content
 		if fixed {
-			f.Severity, f.Message = analyze.Note, "fixed: "+f.Message
+			f.Severity = analyze.Note
+			f.Message = "fixed: " + f.Message
 			o.fixed = append(o.fixed, f)
 		} else {
-			o.remaining = append(o.remaining, f)
+			remaining = append(remaining, f)
 		}
 	}
-	return err
+
+	for _, f := range ordered.Distinct(inNewText) {
+		remaining = append(remaining, *f)
+	}
+	slices.SortStableFunc(remaining, func(a, b analyze.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	o.remaining = remaining
 }
 
 func saveChanges(ctx context.Context, changes []rewrite.Change) ([]rewrite.Change, error) {

@@ -9,7 +9,6 @@ import (
 	"github.com/tagfix/tagfix/internal/formats/drafted"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
-	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -25,12 +24,12 @@ import (
 var draftedConfig = &Check{
 	Name:  "drafted config",
 	Rules: []*diag.Rule{diag.DraftedConfig},
-	Run: func(p *Pass) {
-		for _, m := range p.Code.Modules {
-			imports := sync.OnceValue(func() []table.Import { return p.Code.Imports(m) })
+	Propose: func(p *Pass) {
+		for _, m := range p.Table.Modules {
+			imports := sync.OnceValue(func() []importBlock { return importsOf(p.Table, m) })
 			for _, r := range m.Resources {
 				// In an override, a null takes a value away.
-				if !r.Data && len(r.Blocks) == 1 && drafted.Wrote(r.Base()) && !p.Code.Unwanted(r.Decl) {
+				if !r.Data && len(r.Blocks) == 1 && drafted.Wrote(r.Base()) && !p.Table.Unwanted(r.Decl) {
 					reviewDraft(p, r, imports)
 				}
 			}
@@ -38,9 +37,9 @@ var draftedConfig = &Check{
 	},
 }
 
-func reviewDraft(p *Pass, r *module.Resource, imports func() []table.Import) {
+func reviewDraft(p *Pass, r *module.Resource, imports func() []importBlock) {
 	var tags *syntax.Attr // other rules see to them
-	if t := p.Code.Target(r.Decl); t != nil {
+	if t := p.Table.Target(r.Decl); t != nil {
 		tags = t.Site.Attr
 	}
 	review := drafted.Check(r.Base(), tags, func(resourceType, argument string) bool {
@@ -48,19 +47,19 @@ func reviewDraft(p *Pass, r *module.Resource, imports func() []table.Import) {
 			return other.Type == resourceType && !other.Data && namesResource(other.Attr(argument), r, imports())
 		})
 	})
-	at := func() *diag.Diagnostic { return diag.At(r.Decl).Affecting(p.Code.AddressesOf(r.Decl)...) }
+	at := func() *diag.Diagnostic { return diag.At(r.Decl).Affecting(p.Table.AddressesOf(r.Decl)...) }
 	if len(review.Edits) > 0 {
 		d := at().Says(diag.DraftedConfig, "the draft has %s", surplus(review))
-		p.ProposeUnless(p.Unwritable(diag.DraftedConfig, d.Position), d, edit.Fix{Edits: review.Edits, BeyondTags: r.Decl})
+		p.Plan.Propose(d, edit.Fix{Edits: review.Edits, BeyondTags: r.Decl})
 	}
 	for _, advice := range review.ByHand {
-		p.Warn(at().Says(diag.DraftedConfig, "%s", advice))
+		p.Plan.Warn(at().Says(diag.DraftedConfig, "%s", advice))
 	}
 }
 
 // namesResource reports whether an argument refers to a resource, or is the ID that it is imported by.
-func namesResource(a *syntax.Attr, r *module.Resource, imports []table.Import) bool {
-	return a != nil && (slices.Contains(a.Refs(), r.Ref) || slices.ContainsFunc(imports, func(i table.Import) bool {
+func namesResource(a *syntax.Attr, r *module.Resource, imports []importBlock) bool {
+	return a != nil && (slices.Contains(a.Refs(), r.Ref) || slices.ContainsFunc(imports, func(i importBlock) bool {
 		return i.Block == r.Decl && slices.Contains(i.IDs, syntax.Literal(a))
 	}))
 }

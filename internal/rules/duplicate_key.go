@@ -30,7 +30,7 @@ var duplicateKey = &Check{
 	Name:     "duplicate key",
 	Rules:    []*diag.Rule{DuplicateKey},
 	Requires: []*Check{tagValues, outdatedValue, forbiddenKey}, // it compares the tags that those leave
-	Run: func(p *Pass) {
+	Propose: func(p *Pass) {
 		if !p.Settings.Dedupe || !p.Settings.Enabled(DuplicateKey) {
 			return
 		}
@@ -39,7 +39,7 @@ var duplicateKey = &Check{
 				dropTagsAll(p, t, DuplicateKey)
 			}
 		}
-		for _, m := range p.Code.Modules {
+		for _, m := range p.Table.Modules {
 			for _, site := range tagSites(p, m) {
 				if d, isTags := newDeduping(p, site); isTags {
 					d.run()
@@ -54,15 +54,15 @@ func tagSites(p *Pass, m *module.Module) (sites []flow.Site) {
 	if m.Broken() || m.Installed {
 		return nil
 	}
-	for _, t := range p.Code.Targets(m) {
+	for _, t := range p.Table.Targets(m) {
 		if t.Kind.Form == catalog.Map && t.Follower == "" {
 			sites = append(sites, t.Site)
 		}
 	}
 	for _, c := range m.Calls {
 		for f := range catalog.Families {
-			if c.Child != nil && !p.Code.SkippedCall(c) && p.Code.TagsBelow(c.Child, f) {
-				sites = append(sites, p.After().InputSite(c, f))
+			if c.Child != nil && !p.Table.SkippedCall(c) && p.Table.TagsBelow(c.Child, f) {
+				sites = append(sites, p.Plan.After().InputSite(c, f))
 			}
 		}
 	}
@@ -79,9 +79,9 @@ func tagSites(p *Pass, m *module.Module) (sites []flow.Site) {
 
 // A deduping goes through the parts of one argument, from the one that loses to all others.
 type deduping struct {
-	*Pass
+	pass    *Pass
 	site    flow.Site
-	targets []table.Instance
+	targets []table.Row
 	// byDefault says that the value is only tags, of targets that would get a key from their provider's defaults instead.
 	byDefault bool
 	views     []*view
@@ -97,26 +97,26 @@ type view struct {
 }
 
 func newDeduping(p *Pass, site flow.Site) (d *deduping, isTags bool) {
-	d = &deduping{Pass: p, site: site, byDefault: site.Owner.Root != "local" && site.Owner.Root != "provider"}
-	for u := range p.Code.Uses(site, "") {
-		isTags, d.targets = isTags || u.SetsTags(), append(d.targets, u.Targets()...)
+	d = &deduping{pass: p, site: site, byDefault: site.Owner.Root != "local" && site.Owner.Root != "provider"}
+	for u := range p.Table.Uses(site, "") {
+		isTags, d.targets = isTags || u.SetsTags(), append(d.targets, u.Rows()...)
 		plainly := u.Kind == table.AsTags && u.Beats == "" && u.Traits&flow.Mapped == 0
 		d.byDefault = d.byDefault && (plainly || u.Kind == table.InPassing || u.Kind == table.InCondition)
 	}
-	if slices.ContainsFunc(d.targets, func(i table.Instance) bool { return !i.Wants(DuplicateKey) }) {
+	if slices.ContainsFunc(d.targets, func(row table.Row) bool { return !row.Wants(DuplicateKey) }) {
 		return nil, false
 	}
 	d.byDefault = d.byDefault && !slices.ContainsFunc(d.targets, d.needsOwnTags)
-	for _, in := range p.Code.Tree.Instances(site.Module) {
-		below := slices.DeleteFunc(slices.Clone(d.targets), func(i table.Instance) bool { return i.In.Above(site.Module) != in })
+	for _, in := range p.Table.Tree.Instances(site.Module) {
+		below := slices.DeleteFunc(slices.Clone(d.targets), func(row table.Row) bool { return row.In.Above(site.Module) != in })
 		for _, scope := range in.ScopesOf(site.Attr) {
 			if len(below) == 0 || !d.byDefault {
 				d.views = append(d.views, &view{scope: scope, planned: d.plannedFor(below)})
 				continue
 			}
-			for _, i := range below {
-				defaults := p.afterOperations(p.Planner.DefaultsAfter(i))
-				d.views = append(d.views, &view{scope, []*eval.Value{defaults}, d.plannedFor([]table.Instance{i})})
+			for _, row := range below {
+				defaults := p.afterOperations(p.Planner.Forecast.Defaults(row))
+				d.views = append(d.views, &view{scope, []*eval.Value{defaults}, d.plannedFor([]table.Row{row})})
 			}
 		}
 	}
@@ -125,21 +125,21 @@ func newDeduping(p *Pass, site flow.Site) (d *deduping, isTags bool) {
 
 // needsOwnTags reports whether a key must not move from a target's own tags to the defaults.
 // The plan shows that as a change, which is enough to replace some types.
-func (d *deduping) needsOwnTags(i table.Instance) bool {
-	unseen := i.Call != nil && i.Remote.Input == ""
-	return i.DefaultsFrom == "" || i.Cloud().Defaults.GiveWay || unseen || i.Replacement() != nil ||
-		i.In.Above(d.site.Module) == nil || table.Published(i.In)
+func (d *deduping) needsOwnTags(row table.Row) bool {
+	unseen := row.Call != nil && row.Remote.Input == ""
+	return row.DefaultsFrom == "" || row.Cloud().Defaults.GiveWay || unseen || row.Replacement() != nil ||
+		row.In.Above(d.site.Module) == nil || table.Published(row.In)
 }
 
 // plannedFor returns what other edits bring to a resource whose own tags the argument is.
-func (d *deduping) plannedFor(targets []table.Instance) *eval.Value {
+func (d *deduping) plannedFor(targets []table.Row) *eval.Value {
 	if len(targets) != 1 || targets[0].Site != d.site || table.Published(targets[0].In) {
 		return eval.Merge()
 	}
-	if !d.Gains(targets[0]) || !d.Planner.WillReach(targets[0]) {
+	if !d.pass.Plan.Gains(targets[0]) || !d.pass.Planner.Forecast.Reaches(targets[0]) {
 		return eval.Merge()
 	}
-	return d.afterOperations(d.Planner.SourceAfter(targets[0].In, targets[0].Family))
+	return d.pass.afterOperations(d.pass.Planner.Forecast.Source(targets[0].In, targets[0].Family))
 }
 
 func (d *deduping) run() {
@@ -156,7 +156,7 @@ func (d *deduping) run() {
 		}
 		d.kept++
 		for _, v := range d.views {
-			tags := d.afterOperations(v.scope.EvalPart(d.site.Attr, part))
+			tags := d.pass.afterOperations(v.scope.EvalPart(d.site.Attr, part))
 			if !isLiteral && table.Published(v.scope.Instance) && d.mayComeFromCaller(part) {
 				tags = &eval.Value{}
 			}
@@ -167,7 +167,7 @@ func (d *deduping) run() {
 
 func (d *deduping) mayComeFromCaller(part hclsyntax.Expression) bool {
 	o, named := flow.Named(part)
-	return !named || holdsVariable(d.Code.Flow.Expand(d.site.Module, o))
+	return !named || holdsVariable(d.pass.Table.Flow.Expand(d.site.Module, o))
 }
 
 func holdsVariable(origins []flow.Origin) bool {
@@ -176,14 +176,14 @@ func holdsVariable(origins []flow.Origin) bool {
 
 func (d *deduping) inLiteral(object *hclsyntax.ObjectConsExpr) {
 	for k := range table.LiteralKeys(d.site.Module, d.site.Attr) {
-		key, w := k.Key, d.writtenAt[diag.PositionAt(k.Place)]
-		if k.Object != object || key == "" || (w != nil && w.removed) {
+		key, tag := k.Key, d.pass.writtenAt[diag.PositionAt(k.Place)]
+		if k.Object != object || key == "" || (tag != nil && tag.removed) {
 			continue
-		} else if w != nil {
-			key = w.newKey()
+		} else if tag != nil {
+			key = tag.newKey()
 		}
 		differs := func(v *view) bool {
-			e, found := d.afterOperations(v.scope.EvalPart(d.site.Attr, object)).Entry(key)
+			e, found := d.pass.afterOperations(v.scope.EvalPart(d.site.Attr, object)).Entry(key)
 			return !found || !arrives(e, append([]*eval.Value{v.planned}, v.under...))
 		}
 		if !slices.ContainsFunc(d.views, differs) {
@@ -225,47 +225,42 @@ func (d *deduping) arrivesWhole(part hclsyntax.Expression) bool {
 	if !named {
 		return false
 	}
-	m, graph := d.site.Module, d.After().Flow
-	inDefaults := func(test func(table.Instance, *module.Provider) bool) bool {
-		return d.byDefault && !slices.ContainsFunc(d.targets, func(i table.Instance) bool {
-			provider, _ := i.In.Provider(i.DefaultsFrom)
-			return provider == nil || provider.Module != m || !test(i, provider)
+	m, graph := d.site.Module, d.pass.Plan.After().Flow
+	inDefaults := func(test func(table.Row, *module.Provider) bool) bool {
+		return d.byDefault && !slices.ContainsFunc(d.targets, func(row table.Row) bool {
+			provider, _ := row.In.Provider(row.DefaultsFrom)
+			return provider == nil || provider.Module != m || !test(row, provider)
 		})
 	}
-	isThem := func(_ table.Instance, provider *module.Provider) bool {
-		return d.Planner.DefaultsName(provider).Origin == o
+	isThem := func(_ table.Row, provider *module.Provider) bool {
+		return d.pass.Planner.Forecast.DefaultsName(provider).Origin == o
 	}
-	if d.kept == 0 && d.MergedInto(m, d.site.Attr) == "" && inDefaults(isThem) {
+	if d.kept == 0 && d.pass.Plan.MergedInto(m, d.site.Attr) == "" && inDefaults(isThem) {
 		return true
 	}
 	// A variable may be given other keys than those that are known here, and the source would only be merged in again.
 	origins := graph.Expand(m, o)
-	comesBack := !d.Settings.OperationsOnly && slices.ContainsFunc(d.targets, func(i table.Instance) bool {
-		return d.After().Source(m, i.Family).Among(origins) && !d.After().ReachesByDefault(i)
+	comesBack := !d.pass.Settings.OperationsOnly && slices.ContainsFunc(d.targets, func(row table.Row) bool {
+		return d.pass.Plan.After().Source(m, row.Family).Among(origins) && !d.pass.Plan.After().ReachesByDefault(row)
 	})
-	amongThem := func(_ table.Instance, provider *module.Provider) bool {
+	amongThem := func(_ table.Row, provider *module.Provider) bool {
 		return flow.Holds(graph.Expand(m, flow.Provider(provider.Name)), o)
 	}
 	if comesBack || (holdsVariable(origins) && !inDefaults(amongThem)) {
 		return false
 	}
 	return !slices.ContainsFunc(d.views, func(v *view) bool {
-		tags := d.afterOperations(v.scope.EvalPart(d.site.Attr, part))
+		tags := d.pass.afterOperations(v.scope.EvalPart(d.site.Attr, part))
 		stays := func(e eval.Entry) bool { return !arrives(e, v.under) }
 		return tags.Kind != eval.Map || tags.Open || len(tags.Entries) == 0 || slices.ContainsFunc(tags.Entries, stays)
 	})
 }
 
 func (d *deduping) remove(at *diag.Diagnostic, change splice.MapChange) {
-	fix := d.removing(d.site.Module, d.site.Attr, change)
-	for _, i := range d.targets {
-		at.Affecting(i.Affected())
-		fix.After = ordered.Distinct(slices.Concat(fix.After, d.Values(i.Entry()).Proposals[at.Key], d.mergesOnTheWay(i)))
+	fix := d.pass.removing(d.site.Module, d.site.Attr, change)
+	for _, row := range d.targets {
+		at.Affecting(row.Affected())
+		fix.After = ordered.Distinct(slices.Concat(fix.After, d.pass.Plan.Values(row.Entry()).Proposals[at.Key], d.pass.mergesOnTheWay(row)))
 	}
-	b := d.Refusal(at)
-	if d.ProposeUnless(b, at, fix); b == nil && d.byDefault {
-		for _, i := range d.targets {
-			d.Alter(i)
-		}
-	}
+	d.pass.Plan.Propose(at, fix)
 }

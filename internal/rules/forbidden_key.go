@@ -17,25 +17,26 @@ var forbiddenKey = &Check{
 	Name:     "forbidden key",
 	Rules:    []*diag.Rule{diag.ForbiddenKey},
 	Requires: []*Check{findTags},
-	Run: func(p *Pass) {
-		stays := func(w *writtenTag) bool { return !w.operations.Removes(w.Key) || !p.wants(w, diag.ForbiddenKey) }
+	Propose: func(p *Pass) {
+		stays := func(tag *writtenTag) bool {
+			return !tag.operations.Removes(tag.Key) || !p.wants(tag, diag.ForbiddenKey)
+		}
 		for _, group := range together(slices.DeleteFunc(slices.Clone(p.written), stays)) {
 			var attempts []attempt
-			for _, w := range group {
-				d := w.at(w.Place).Says(diag.ForbiddenKey, "the key %q is no longer wanted", w.Key)
-				fix, b := edit.RemoveTag(w.WrittenTag)
+			for _, tag := range group {
+				d := tag.at(tag.Place).Says(diag.ForbiddenKey, "the key %q is no longer wanted", tag.Key)
+				fix, b := edit.RemoveTag(tag.Tag)
 				if fix.Attr != nil {
-					fix = p.removing(w.Place.Module, fix.Attr, fix.Change)
+					fix = p.removing(tag.Place.Module, fix.Attr, fix.Change)
 				}
 				noneJudged := func(table.Use) bool { return false }
-				attempts = append(attempts, attempt{d, fix, cmp.Or(p.operationBlocker(w, d, guard.Keys{Removed: []string{w.Key}}, noneJudged), b)})
+				attempts = append(attempts, attempt{d, fix, cmp.Or(p.operationBlocker(tag, d, guard.Keys{Removed: []string{tag.Key}}, noneJudged), b)})
 			}
 			if p.proposeAll(attempts) == nil {
 				continue
 			}
-			for _, w := range group {
-				w.removed = true
-				p.alters(w)
+			for _, tag := range group {
+				tag.removed = true
 			}
 		}
 	},

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,73 +19,54 @@ var InvalidKey = diag.NewRule("invalid-key", diag.Error, "The cloud would refuse
 //	  labels = { Owner = "platform" }
 //	}
 var invalidKey = &Check{
-	Name:     "invalid key",
-	Rules:    []*diag.Rule{InvalidKey},
-	Requires: []*Check{outdatedValue, forbiddenKey}, // their edits may put a tag right
-	Run: func(p *Pass) {
-		for i, tags := range p.finalTags(InvalidKey) {
-			folded := map[string]eval.Entry{}
-			for _, e := range certain(i, tags) {
-				if p.operatedOn(e) {
-					continue
-				}
-				checkTag(p, i, e)
-				if !i.Kind.Limits.FoldCase {
-					continue
-				}
-				if twin, seen := folded[strings.ToLower(e.Key)]; seen {
-					later := slices.MaxFunc([]eval.Entry{e, twin}, eval.AsWritten)
-					earlier := slices.MinFunc([]eval.Entry{e, twin}, eval.AsWritten)
-					p.refuse(i, later, i.Cause(later.At).Says(InvalidKey,
-						"the keys %q and %q differ only in case, and count as one here; remove one, or use --rename-key %s",
-						twin.Key, e.Key, shell.Word(later.Key+"="+earlier.Key)))
-				}
-				folded[strings.ToLower(e.Key)] = e
+	Name:  "invalid key",
+	Rules: []*diag.Rule{InvalidKey},
+	Report: func(r *Review) {
+		for row, tags := range finalTags(r.After, InvalidKey) {
+			entries := certain(row, tags)
+			for _, e := range entries {
+				checkTag(r, row, e)
+			}
+			if row.Kind.Limits.FoldCase {
+				checkCaseTwins(r, row, entries)
 			}
 		}
 	},
 }
 
-func checkTag(p *Pass, i table.Instance, e eval.Entry) {
-	if r := i.RejectsKey(e.Key); r.Certain {
-		if legal := i.Family.Key(e.Key); legal != "" && legal != e.Key {
-			r.Problem += "; write " + strconv.Quote(legal)
+func checkTag(r *Review, row table.Row, e eval.Entry) {
+	if key := row.RejectsKey(e.Key); key.Certain {
+		if legal := row.Family.Key(e.Key); legal != "" && legal != e.Key {
+			key.Problem += "; write " + strconv.Quote(legal)
 		}
-		p.refuse(i, e, i.Cause(e.At).Says(InvalidKey, "the key %q %s", e.Key, r.Problem))
-	} else if r := i.RejectsValue(e.Value); r.Certain {
-		p.refuse(i, e, i.Cause(e.Value.At, e.At).Says(InvalidKey, "the value of %q %s", e.Key, r.Problem))
+		r.Report(row, onTag(row.Blame(e.At).Says(InvalidKey, "the key %q %s", e.Key, key.Problem), row, e))
+	} else if value := row.RejectsValue(e.Value); value.Certain {
+		r.Report(row, onTag(row.Blame(e.Value.At, e.At).Says(InvalidKey, "the value of %q %s", e.Key, value.Problem), row, e))
 	}
 }
 
-// finalTags yields the tags of each target to which a rule applies, and whose cloud is more than a guess.
-func (p *Pass) finalTags(rule *diag.Rule) iter.Seq2[table.Instance, *eval.Value] {
-	return func(yield func(table.Instance, *eval.Value) bool) {
-		for i := range p.instances(rule) {
-			if guessed := i.Call != nil && i.Remote.Provider == ""; guessed {
-				continue
-			}
-			for _, set := range i.TagSets() {
-				if !yield(i, set.Final) {
-					return
-				}
-			}
+// checkCaseTwins reports the later of two keys that differ only in case.
+func checkCaseTwins(r *Review, row table.Row, entries []eval.Entry) {
+	folded := map[string]eval.Entry{}
+	for _, e := range entries {
+		twin, seen := folded[strings.ToLower(e.Key)]
+		folded[strings.ToLower(e.Key)] = e
+		if !seen {
+			continue
 		}
+		later := slices.MaxFunc([]eval.Entry{e, twin}, eval.AsWritten)
+		earlier := slices.MinFunc([]eval.Entry{e, twin}, eval.AsWritten)
+		d := row.Blame(later.At).Says(InvalidKey, "the keys %q and %q differ only in case, and count as one here; remove one, or use --rename-key %s",
+			twin.Key, e.Key, shell.Word(later.Key+"="+earlier.Key))
+		r.Report(row, onTag(d, row, later))
 	}
 }
 
 // certain returns the tags that are sure to be set, less those that reserved-key speaks for.
-func certain(i table.Instance, tags *eval.Value) []eval.Entry {
-	doubtful := func(e eval.Entry) bool { return e.Maybe || i.Cloud().Reserves(e.Key) }
+func certain(row table.Row, tags *eval.Value) []eval.Entry {
+	doubtful := func(e eval.Entry) bool { return e.Maybe || row.Cloud().Reserves(e.Key) }
 	if !slices.ContainsFunc(tags.Entries, doubtful) {
 		return tags.Entries
 	}
 	return slices.DeleteFunc(slices.Clone(tags.Entries), doubtful)
-}
-
-// refuse reports on one tag of a target, unless the target is never created.
-func (p *Pass) refuse(i table.Instance, e eval.Entry, d *diag.Diagnostic) {
-	if !i.In.Absent(i.Decl) {
-		d.Secret = e.Value.Sensitive
-		p.Report(d.OnKey(e.Key).Affecting(i.Affected()))
-	}
 }

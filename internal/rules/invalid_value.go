@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 
-	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -16,51 +15,40 @@ import (
 //	  tags = { Stage = "prdo" }
 //	}
 var invalidValue = &Check{
-	Name:     "invalid value",
-	Rules:    []*diag.Rule{diag.InvalidValue},
-	Requires: []*Check{missingTags, tagValues, outdatedValue},
-	Run: func(p *Pass) {
-		for _, rule := range p.Settings.Require {
-			for q := range p.requirements(rule) {
-				state, e := q.in(p.afterOperations(q.set.Final))
-				if state != Present {
-					// The edits may bring the key, with a value that is written somewhere already.
-					state, e = q.in(p.planned(q))
-				}
-				if state == Present && q.Wants(diag.InvalidValue) {
-					checkValue(p, q, e)
+	Name:  "invalid value",
+	Rules: []*diag.Rule{diag.InvalidValue},
+	Report: func(r *Review) {
+		for _, rule := range r.Settings.Require {
+			for q := range requirements(r.After, rule) {
+				if state, e := q.in(q.set.Final); state == Present && q.row.Wants(diag.InvalidValue) {
+					checkValue(r, q, e)
 				}
 			}
 		}
 	},
 }
 
-func checkValue(p *Pass, q requirement, e eval.Entry) {
+func checkValue(r *Review, q requirement, e eval.Entry) {
 	values, all := e.Value.Possible()
 	allowed := func(v *eval.Value) bool {
 		text, _ := v.String()
-		problem, _ := q.rule.CheckValue(q.Kind, text)
+		problem, _ := q.rule.CheckValue(q.row.Kind, text)
 		return problem == ""
 	}
-	if !all || slices.ContainsFunc(values, allowed) || q.In.Absent(q.Decl) {
+	if !all || slices.ContainsFunc(values, allowed) {
 		return
 	}
-	setting := p.Values(q.Entry()).Proposals[e.Key]
 	for _, v := range values {
-		d := wrongValue(q, e, v)
-		if n := slices.IndexFunc(setting, func(proposal *edit.Proposal) bool { return proposal.Overwrites(d.Position) }); n >= 0 {
-			p.Credit(setting[n], d.Affects)
-		} else {
-			p.Report(d)
-		}
+		r.Report(q.row, wrongValue(q, e, v))
 	}
 }
 
 func wrongValue(q requirement, e eval.Entry, v *eval.Value) *diag.Diagnostic {
 	text, _ := v.String()
-	problem, suggestion := q.rule.CheckValue(q.Kind, text)
-	d := q.Cause(v.At, e.At).OnKey(q.rule.Key).Affecting(q.Affected())
-	switch d.Secret = v.Sensitive || e.Value.Sensitive; {
+	problem, suggestion := q.rule.CheckValue(q.row.Kind, text)
+	d := q.row.Blame(v.At, e.At).OnKey(q.rule.Key)
+	d.Secret = v.Sensitive || e.Value.Sensitive
+	switch {
 	case d.Secret || text == "": // a suggestion would give a secret away too
 		return d.Says(diag.InvalidValue, "the value of %q %s", e.Key, problem)
 	case suggestion != "":

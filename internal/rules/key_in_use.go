@@ -14,7 +14,7 @@ import (
 //	}
 //
 // Such a place may be in any group, so the driver finds them all with Selectors, and reports those that held something back.
-var keyInUse = &Check{Name: "key in use", Rules: []*diag.Rule{diag.KeyInUse}, Run: func(*Pass) {}}
+var keyInUse = &Check{Name: "key in use", Rules: []*diag.Rule{diag.KeyInUse}}
 
 // A Selection is a selector with the warning that it gets if it holds an operation back.
 type Selection struct {
@@ -23,19 +23,19 @@ type Selection struct {
 }
 
 // Selectors returns those of a group that no comment has released.
-func Selectors(code *table.Code, table []catalog.Selector) (all []Selection) {
-	for _, m := range code.Modules {
+func Selectors(tab *table.Table, table []catalog.Selector) (all []Selection) {
+	for _, m := range tab.Modules {
 		if m.Installed || m.Broken() {
 			continue
 		}
-		for _, s := range code.Selectors(m, table) {
+		for _, s := range selectorsIn(tab, m, table) {
 			d, does := diag.AtPlace(s.Place).OnKey(s.Key), "selects by"
 			if s.Ignores {
 				does = "ignores changes to"
 			}
 			d.Says(diag.KeyInUse, "it %s the tag %q, which is to change; see to it, then add # tagfix:ignore key-in-use, "+
 				"or use --disable key-in-use", does, s.Key)
-			if !code.Exempt(d.Position, diag.KeyInUse) {
+			if !tab.Exempt(d.Position, diag.KeyInUse) {
 				all = append(all, Selection{s.Selector, d})
 			}
 		}
@@ -44,22 +44,19 @@ func Selectors(code *table.Code, table []catalog.Selector) (all []Selection) {
 }
 
 // inUse holds back the operation on a tag that something in the project selects by. whole says that its key goes.
-func (p *Pass) inUse(w *writtenTag, whole bool) *diag.Blocker {
+func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 	if p.Settings.Selectors == nil || !p.Settings.Enabled(diag.KeyInUse) {
 		return nil
 	}
 	var minding []int
 	for n, s := range p.Settings.Selectors() {
-		if w.operations.Minds(s, w.newKey(), whole) {
+		if tag.operations.Minds(s, tag.newKey(), whole) {
 			minding = append(minding, n)
 		}
 	}
 	if len(minding) == 0 {
 		return nil
 	}
-	if p.Holding == nil {
-		p.Holding = map[string][]int{}
-	}
-	p.Holding[w.Key] = minding
+	p.Holding[tag.Key] = minding
 	return diag.HeldBack.Blocks("something selects by it; see the key-in-use warnings")
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/tags/diag"
-	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -18,65 +17,65 @@ var KnockOnReplacement = diag.NewRule("knock-on-replacement", diag.Warning, "A t
 //
 //	resource "aws_subnet" "a" { cidr_block = data.aws_vpc.main.cidr_block }
 var knockOn = &Check{
-	Name:     "knock-on replacement",
-	Rules:    []*diag.Rule{KnockOnReplacement},
-	Requires: []*Check{missingTags, tagValues, missingIgnore, duplicateKey}, // narrowing lets new tags through
-	Run:      checkKnockOn,
+	Name:   "knock-on replacement",
+	Rules:  []*diag.Rule{KnockOnReplacement},
+	Report: checkKnockOn,
 }
 
-func checkKnockOn(p *Pass) {
-	if !p.Settings.Enabled(KnockOnReplacement) {
+func checkKnockOn(r *Review) {
+	if !r.Settings.Enabled(KnockOnReplacement) {
 		return
 	}
+
+	// A call changes if anything below it does.
 	changing := map[*module.Decl]bool{}
-	for _, i := range p.Code.Instances {
-		if p.Changes(i) && !p.ignoresAll(i.Target) {
-			changing[i.Decl] = true
-			for in := i.In; in.Parent != nil; in = in.Parent {
-				changing[in.Call.Decl] = true
-			}
+	for _, row := range r.Before.Rows {
+		if !r.changes(row) {
+			continue
+		}
+		if now := r.After.SameTarget(r.Before.Target(row.Decl)); now != nil && now.IgnoreList().CoversAll() {
+			continue
+		}
+		changing[row.Decl] = true
+		for in := row.In; in.Parent != nil; in = in.Parent {
+			changing[in.Call.Decl] = true
 		}
 	}
-	find := p.Code.NewRiskFinder()
-	for _, m := range p.Code.Modules {
-		for _, r := range m.Resources {
-			if changing[r.Decl] {
-				warnKnockOn(p, r.Decl, find.Risks(r.Decl))
+
+	finder := newRiskFinder(r.Before)
+	for _, m := range r.Before.Modules {
+		for _, resource := range m.Resources {
+			if changing[resource.Decl] {
+				warnKnockOn(r, resource.Decl, finder.risksOf(resource.Decl))
 			}
 		}
 		for _, c := range m.Calls {
 			if !changing[c.Decl] {
 				continue
 			}
-			if t := p.Code.Target(c.Decl); t != nil && t.Remote.KnockOn != "" {
-				p.Warn(diag.At(c.Decl).Says(KnockOnReplacement, "%s; check the plan with --verify-plan", t.Remote.KnockOn).Affecting(t.Addresses()...))
+			if t := r.Before.Target(c.Decl); t != nil && t.Remote.KnockOn != "" {
+				r.Findings.Warn(diag.At(c.Decl).Affecting(t.Addresses()...).
+					Says(KnockOnReplacement, "%s; check the plan with --verify-plan", t.Remote.KnockOn))
 			}
-			warnKnockOn(p, c.Decl, find.Risks(c.Decl))
+			warnKnockOn(r, c.Decl, finder.risksOf(c.Decl))
 		}
 	}
 }
 
-func (p *Pass) ignoresAll(t *table.Target) bool {
-	if list, planned := p.ignoring[p.Code.Target(t.Decl)]; planned {
-		return list.CoversAll()
-	}
-	return t.IgnoreList().CoversAll()
-}
-
-func warnKnockOn(p *Pass, changing *module.Decl, risks []table.Risk) {
+func warnKnockOn(r *Review, changing *module.Decl, risks []risk) {
 	if len(risks) == 0 {
 		return
 	}
 	first := risks[0]
-	chain := slices.Concat([]string{changing.Address()}, first.Chain, []string{first.Argument + " of " + first.Block.Address()})
-	harm := "may replace " + first.Block.Address()
-	if first.Block.Provider != nil {
-		harm = "may make the plan fail, since " + first.Block.Address() + " is configured with it"
+	chain := slices.Concat([]string{changing.Address()}, first.chain, []string{first.argument + " of " + first.block.Address()})
+	harm := "may replace " + first.block.Address()
+	if first.block.Provider != nil {
+		harm = "may make the plan fail, since " + first.block.Address() + " is configured with it"
 	}
 	d := diag.At(changing).Says(KnockOnReplacement, "a tag change here leaves a value unknown until apply, which %s (%s); "+
 		"check the plan with --verify-plan", harm, strings.Join(chain, " -> "))
 	for _, risk := range risks {
-		d.Affecting(p.Code.AddressesOf(risk.Block)...)
+		d.Affecting(r.Before.AddressesOf(risk.block)...)
 	}
-	p.Warn(d)
+	r.Findings.Warn(d)
 }

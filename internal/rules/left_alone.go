@@ -15,12 +15,12 @@ import (
 //	terraform {
 //	  required_version = "~> 0.11.0"
 //	}
-var leftAlone = &Check{Name: "left alone", Requires: []*Check{missingTags}, Run: checkLeftAlone}
+var leftAlone = &Check{Name: "left alone", Requires: []*Check{missingTags}, Propose: checkLeftAlone}
 
 func checkLeftAlone(p *Pass) {
-	for _, m := range p.Code.Modules {
+	for _, m := range p.Table.Modules {
 		if why := cmp.Or(m.ReadOnly, m.Legacy); why != nil && m.Broken() {
-			p.LeaveAlone(leftIn(p, m), why)
+			p.Plan.LeaveAlone(leftIn(p, m), why)
 		} else if m.Selected {
 			warnOfLegacyCaller(p, m)
 		}
@@ -41,10 +41,10 @@ func leftIn(p *Pass, m *module.Module) *diag.Diagnostic {
 	for _, c := range m.Callers {
 		d.Through(c.Base().File)
 	}
-	for _, t := range p.Code.Targets(m) {
-		for _, i := range t.Instances() {
-			if !t.Skipped && !p.Before().Reaches(i) {
-				d.Affecting(i.Affected())
+	for _, t := range p.Table.Targets(m) {
+		for _, row := range t.Rows() {
+			if !t.Skipped && !p.Plan.Before().Reaches(row) {
+				d.Affecting(row.Affected())
 			}
 		}
 	}
@@ -54,9 +54,9 @@ func leftIn(p *Pass, m *module.Module) *diag.Diagnostic {
 // warnOfLegacyCaller remarks on a module that is edited for its other callers.
 func warnOfLegacyCaller(p *Pass, m *module.Module) {
 	i := slices.IndexFunc(m.Callers, func(c *module.Call) bool { return c.Module.Legacy != nil })
-	edited := func(t *table.Target) bool { return len(p.FixesOf(m.Dir, t.Address())) > 0 }
-	if i >= 0 && slices.ContainsFunc(p.Code.Targets(m), edited) {
-		p.Notice("%s is also called from %s, and Terraform 0.11 cannot read its edits; upgrade that caller, or use --exclude",
+	edited := func(t *table.Target) bool { return len(p.Plan.FixesOf(m.Dir, t.Address())) > 0 }
+	if i >= 0 && slices.ContainsFunc(p.Table.Targets(m), edited) {
+		p.Plan.Notice("%s is also called from %s, and Terraform 0.11 cannot read its edits; upgrade that caller, or use --exclude",
 			m.Path, m.Callers[i].Base().File.Path)
 	}
 }

@@ -21,7 +21,7 @@ import (
 var listedTags = &Check{
 	Name:     "listed tags",
 	Requires: []*Check{missingTags, tagValues, stackOrigins},
-	Run: func(p *Pass) {
+	Propose: func(p *Pass) {
 		for t := range p.targets {
 			if listed := t.ListedTags(); len(listed) > 0 && t.Wants(diag.DraftedConfig) {
 				convertList(p, t, listed)
@@ -45,8 +45,8 @@ func convertList(p *Pass, t *table.Target, listed []splice.Pair) {
 		fix = edit.Removing(t.Module, a, splice.MapChange{Drop: a.Expr().(*hclsyntax.TupleConsExpr).Exprs})
 	}
 	fix.After, fix.Sources = needs.After, needs.Sources
-	fix.First = p.originComments(t.Instances(), eval.Place{Module: t.Module, Attr: a})
-	b := p.Unwritable(diag.DraftedConfig, d.Position)
+	fix.First = p.originComments(t.Rows(), eval.Place{Module: t.Module, Attr: a})
+	b := p.Plan.Unwritable(diag.DraftedConfig, d.Position)
 	p.dropped[a] = b == nil
-	p.ProposeUnless(b, d, fix)
+	p.Plan.ProposeUnless(b, d, fix)
 }

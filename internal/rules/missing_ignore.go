@@ -29,15 +29,14 @@ var missingIgnore = &Check{
 	Name:     "missing ignore",
 	Rules:    []*diag.Rule{diag.MissingIgnore},
 	Requires: []*Check{providerIgnore, renamedKey, forbiddenKey}, // what a provider ignores needs no entry, nor may what the code sets
-	Run: func(p *Pass) {
-		p.ignoring = map[*table.Target]ignoreAfter{}
-		oneLine := edit.OneLineLifecycles(p.Code.Modules)
+	Propose: func(p *Pass) {
+		oneLine := edit.OneLineLifecycles(p.Table.Modules)
 		refusals := map[moduleCloud]*edit.Proposal{}
 		for t := range p.targets {
-			if t.Follower != "" || t.Unwanted || len(t.Instances()) == 0 {
+			if t.Follower != "" || t.Unwanted || len(t.Rows()) == 0 {
 				continue
 			}
-			l := listEdit{Pass: p, target: t, list: t.IgnoreList(), change: splice.ListChange{Replace: map[int][]string{}}}
+			l := listEdit{pass: p, target: t, list: t.IgnoreList(), change: splice.ListChange{Replace: map[int][]string{}}}
 			l.findUncovered()
 			if t.Call != nil || t.Module.Installed || t.Kind.Form != catalog.Map {
 				l.cannotIgnore()
@@ -45,22 +44,13 @@ var missingIgnore = &Check{
 				l.plan(refusals)
 				l.propose(oneLine(t.Module))
 			}
-			if t.Resource != nil && !t.Module.Installed {
-				p.ignoring[t] = ignoreAfter{l.list, l.adding}
-			}
 		}
 	},
 }
 
-// ignoreAfter is what a resource's ignore_changes will say: what stays of the list, and the keys that are added.
-type ignoreAfter struct {
-	table.IgnoreList
-	added []string
-}
-
 // A listEdit works out the one edit to a target's ignore_changes.
 type listEdit struct {
-	*Pass
+	pass           *Pass
 	target         *table.Target
 	list           table.IgnoreList
 	keys, prefixes []string // that policy manages, and its provider does not ignore
@@ -72,11 +62,11 @@ type listEdit struct {
 
 func (l *listEdit) findUncovered() {
 	t := l.target
-	for _, k := range l.Settings.IgnoreKeys {
+	for _, k := range l.pass.Settings.IgnoreKeys {
 		key := t.Family.Key(k.Key)
-		uncovered := func(i table.Instance) bool { return !l.providerCovers(i, k) && !l.setByCode(i, k) }
+		uncovered := func(row table.Row) bool { return !l.pass.providerCovers(row, k) && !l.setByCode(row, k) }
 		switch {
-		case key == "" || !t.Manages(k) || t.Cloud().Reserves(key) || !slices.ContainsFunc(t.Instances(), uncovered):
+		case key == "" || !t.Manages(k) || t.Cloud().Reserves(key) || !slices.ContainsFunc(t.Rows(), uncovered):
 		case k.Prefix:
 			l.prefixes = ordered.Distinct(append(l.prefixes, key))
 		default:
@@ -86,10 +76,10 @@ func (l *listEdit) findUncovered() {
 }
 
 // setByCode reports whether policy is sure to leave a key alone, since it only fills in what the code does not set.
-func (l *listEdit) setByCode(i table.Instance, k settings.IgnoreKey) bool {
-	return k.UnlessSet && !slices.ContainsFunc(i.TagSets(), func(set table.TagSet) bool {
-		q := requirement{i, set, require.Rule{Key: k.Key}}
-		state, e := q.in(l.planned(q))
+func (l *listEdit) setByCode(row table.Row, k settings.IgnoreKey) bool {
+	return k.UnlessSet && !slices.ContainsFunc(row.TagSets(), func(set table.TagSet) bool {
+		q := requirement{row, set, require.Rule{Key: k.Key}}
+		state, e := q.in(l.pass.afterOperations(l.pass.Planner.Forecast.Tags(row, set)))
 		if state != Present {
 			return true
 		}
@@ -116,12 +106,12 @@ func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
 		return
 	}
 	l.keys, l.prefixes = slices.DeleteFunc(l.keys, l.list.Blankets), slices.DeleteFunc(l.prefixes, l.list.Blankets)
-	if !l.Settings.IgnoreAllTags {
+	if !l.pass.Settings.IgnoreAllTags {
 		l.refusePrefixes(refusals)
 	}
 	switch tagless := func(in *eval.Instance) bool { return t.At(in).Tagless() }; {
-	case slices.ContainsFunc(l.Code.Tree.Instances(t.Module), tagless):
-	case l.Settings.IgnoreAllTags:
+	case slices.ContainsFunc(l.pass.Table.Tree.Instances(t.Module), tagless):
+	case l.pass.Settings.IgnoreAllTags:
 		l.ignoreAll()
 	default:
 		l.ignoreKeys()
@@ -145,7 +135,7 @@ func (l *listEdit) ignoreKeys() {
 }
 
 func (l *listEdit) ignoreAll() {
-	if !slices.ContainsFunc(l.target.Instances(), func(i table.Instance) bool { return !i.LeavesOthersKeys() }) {
+	if !slices.ContainsFunc(l.target.Rows(), func(row table.Row) bool { return !row.LeavesOthersKeys() }) {
 		return
 	}
 	if !l.list.CoversAll() {
@@ -166,20 +156,20 @@ func (l *listEdit) ignoreAll() {
 func (l *listEdit) propose(oneLine bool) {
 	t, a := l.target, l.list.Attr
 	for _, d := range l.reasons {
-		b := l.Unwritable(d.Rule, d.Position)
+		b := l.pass.Plan.Unwritable(d.Rule, d.Position)
 		switch {
 		case a != nil && l.list.Tuple == nil:
 			b = diag.NotRewritten.Blocks("its ignore_changes is not a list; put that right")
 		case t.Uneditable != nil && t.Uneditable.Rule == diag.NotRewritten:
 			b = t.Uneditable
 		case b == nil && a != nil:
-			b = l.Unwritable(d.Rule, diag.PositionOf(a))
+			b = l.pass.Plan.Unwritable(d.Rule, diag.PositionOf(a))
 		}
 		var fix edit.Fix
 		if b == nil {
 			fix.Edits = edit.ChangeIgnoreList(t, l.list, l.change, oneLine)
 		}
-		l.ProposeUnless(b, d.Affecting(t.Addresses()...), fix)
+		l.pass.Plan.ProposeUnless(b, d.Affecting(t.Addresses()...), fix)
 	}
 }
 
@@ -194,11 +184,11 @@ func (l *listEdit) refusePrefixes(refusals map[moduleCloud]*edit.Proposal) {
 	switch {
 	case len(l.prefixes) == 0 || t.Excluded():
 	case refusals[key] != nil:
-		l.Credit(refusals[key], t.Addresses())
+		refusals[key].Credit(t.Addresses())
 	default:
 		reason := cmp.Or(t.Cloud().NoPrefixes, "ignore_changes takes whole keys only; list each key")
 		d := diag.At(t.Decl).Says(diag.NotRewritten, "keys that start with %s are not ignored: %s", diag.QuoteAll(l.prefixes), reason)
-		refusals[key] = l.Propose(d.Affecting(t.Addresses()...), edit.Fix{})
+		refusals[key] = l.pass.Plan.Propose(d.Affecting(t.Addresses()...), edit.Fix{})
 	}
 }
 
@@ -215,7 +205,7 @@ func (l *listEdit) cannotIgnore() {
 	} else if t.Resource != nil && !t.Module.Installed {
 		way = "set the tag to the value that policy gives it"
 	}
-	for _, i := range t.Instances() {
-		l.Warn(i.Cause().Says(diag.NotRewritten, "ignore_changes cannot cover %s here; %s", diag.QuoteAll(keys), way).Affecting(i.Affected()))
+	for _, row := range t.Rows() {
+		l.pass.Plan.Warn(row.Blame().Says(diag.NotRewritten, "ignore_changes cannot cover %s here; %s", diag.QuoteAll(keys), way).Affecting(row.Affected()))
 	}
 }

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
-	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
@@ -23,181 +21,124 @@ import (
 var missingKey = &Check{
 	Name:     "missing key",
 	Rules:    []*diag.Rule{diag.MissingKey},
-	Requires: []*Check{missingTags, tagValues, renamedKey}, // their edits may bring the key
-	Run: func(p *Pass) {
-		// Several rules may ask for one key, and a resource counts once.
-		ofKey := map[string]map[*table.Target]Presence{}
-		for _, rule := range p.Settings.Require {
-			if ofKey[rule.Key] == nil {
-				ofKey[rule.Key] = map[*table.Target]Presence{}
-			}
+	Requires: []*Check{missingTags, tagValues},
+	Propose:  showAddedKeys,
+	Report: func(r *Review) {
+		for _, rule := range r.Settings.Require {
 			if !rule.Optional {
-				checkRequired(p, rule, ofKey[rule.Key])
+				checkRequired(r, rule)
 			}
-		}
-		p.Keys = map[string][Presences]int{}
-		ofAll := map[*table.Target]Presence{}
-		for key, worst := range ofKey {
-			var counts [Presences]int
-			for t, state := range worst {
-				if t.Counts() {
-					counts[state]++
-					ofAll[t] = max(ofAll[t], state)
-				}
-			}
-			p.Keys[key] = counts
-		}
-		for _, state := range ofAll {
-			p.AllKeys[state]++
 		}
 	},
 }
 
-// Presence orders what can be known of a key, the worst last.
-type Presence int
-
-const (
-	Present Presence = iota
-	Uncertain
-	Absent
-	Presences // how many there are
-)
-
-// A requirement is a required key on one set of a target's tags.
-type requirement struct {
-	table.Instance
-	set  table.TagSet
-	rule require.Rule
-}
-
-// heldTo reports whether a rule judges a target.
-func heldTo(i table.Instance, rule require.Rule) bool {
-	asResource := i.IsResource() && rule.Covers(i.Resource.Type)
-	asCall := i.Call != nil && len(rule.Types) == 0 && rule.IsFor(i.Kind.Cloud)
-	return (asResource || asCall) && rule.HoldsIn(i.In.Entry().Name) && !i.Unwanted && !i.ExemptFromTFLint(rule.TFLintRule) && !i.Tagless()
-}
-
-// requirements yields each set of tags that a rule judges.
-func (p *Pass) requirements(rule require.Rule) iter.Seq[requirement] {
-	return func(yield func(requirement) bool) {
-		for _, i := range p.Code.Instances {
-			if !heldTo(i, rule) {
+// showAddedKeys brings the edit that adds a required key into view for each resource that lacks it.
+// So a run on that resource's file makes the edit, though it stands in another.
+func showAddedKeys(p *Pass) {
+	for _, rule := range p.Settings.Require {
+		if rule.Optional {
+			continue
+		}
+		for q := range requirements(p.Table, rule) {
+			adding := p.Plan.Values(q.row.Entry()).Proposals[q.key()]
+			if len(adding) == 0 || !q.row.Wants(diag.MissingKey) {
 				continue
 			}
-			sets := i.TagSets()
-			if i.Kind.Namespaces(rule.Key) {
-				sets = i.NamespacedSets()
-			}
-			for _, set := range sets {
-				if !yield(requirement{i, set, rule}) {
-					return
+			now, _ := q.presence()
+			expected, _ := q.in(p.Planner.Forecast.Tags(q.row, q.set))
+			for _, proposal := range adding {
+				if now == Absent && expected != Absent {
+					proposal.Credit([]diag.Affected{q.row.Affected()}, q.row.Base().File)
 				}
 			}
 		}
 	}
 }
 
-// in returns what is known of the key in some tags, and its entry.
-func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
-	if len(q.CoOwners) > 0 {
-		tags = eval.Merge(tags, q.OthersTags())
-	}
-	e, found := tags.Entry(q.rule.KeyFor(q.Kind))
-	if !found && require.FoldsCase(q.Kind) {
-		key, _ := q.rule.Find(q.Kind, tags.Keys())
-		e, found = tags.Entry(key)
-	}
-	switch {
-	case found && !e.Maybe:
-		return Present, e
-	case found || tags.Open || q.Call != nil: // a module may add keys of its own
-		return Uncertain, e
-	}
-	return Absent, e
-}
-
-// planned returns its tags once the edits are made. None is made to namespaced keys.
-func (p *Pass) planned(q requirement) *eval.Value {
-	if q.Kind.Namespaces(q.rule.Key) {
-		return q.set.Final
-	}
-	return p.afterOperations(p.Planner.TagsAfter(q.Instance, q.set))
-}
-
-// checkRequired also records the worst that is known of a key on each target.
-func checkRequired(p *Pass, rule require.Rule, worst map[*table.Target]Presence) {
+func checkRequired(r *Review, rule require.Rule) {
 	var unmet []requirement
+	uncertain := map[diag.Affected]bool{}
 	votes := map[eval.Place]int{} // for each map that goes into tags: does the key belong there?
-	for q := range p.requirements(rule) {
-		state, _ := q.in(q.set.Final)
+	for q := range requirements(r.After, rule) {
+		state, _ := q.presence()
 		switch {
-		case state == Absent && q.In.Absent(q.Decl): // asked only now, since count often depends on much else
-			state = Uncertain
-		case state == Absent && q.Wants(diag.MissingKey):
+		case state == Absent && q.row.Wants(diag.MissingKey):
 			unmet = append(unmet, q)
-		case state == Uncertain && q.Wants(diag.Unknown):
-			reportUncertain(p, q)
+		case state == Uncertain && !q.row.Absent():
+			uncertain[q.row.Affected()] = true
+			reportUncertain(r, q)
 		}
-		worst[q.Target] = max(worst[q.Target], state)
 		for _, part := range q.set.Final.Parts {
 			votes[part] += [Presences]int{Present: -1, Absent: +1}[state]
 		}
 	}
 	for _, q := range unmet {
-		reportMissing(p, q, votes)
+		reportMissing(r, q, votes)
+	}
+	if r.After != r.Before && len(uncertain) > 0 {
+		reportUnreached(r, rule, uncertain)
 	}
 }
 
 // reportUncertain notes a key that may be there. Any remote module may add one, which is worth saying only where that fails the run.
-func reportUncertain(p *Pass, q requirement) {
-	fails := p.Settings.FailOnUnknown && q.Wants(diag.MissingKey)
-	if q.Resource != nil || fails {
-		p.Report(diag.At(q.Decl).OnKey(q.rule.Key).Affecting(q.Affected()).
-			Says(diag.Unknown, "whether it has the key %q cannot be known here; --verify-plan settles it", q.rule.KeyFor(q.Kind)).Failing(fails))
+func reportUncertain(r *Review, q requirement) {
+	fails := r.Settings.FailOnUnknown && q.row.Wants(diag.MissingKey)
+	if q.row.Wants(diag.Unknown) && (q.row.Resource != nil || fails) {
+		r.Report(q.row, diag.At(q.row.Decl).OnKey(q.rule.Key).
+			Says(diag.Unknown, "whether it has the key %q cannot be known here; --verify-plan settles it", q.key()).Failing(fails))
 	}
 }
 
-func reportMissing(p *Pass, q requirement, votes map[eval.Place]int) {
-	key, tags := q.rule.KeyFor(q.Kind), q.set.Final
-	if renamed, _ := q.in(p.afterOperations(tags)); renamed == Present || p.reportsSpelling(q) {
-		return // the old key has its own finding
-	}
-	after, _ := q.in(p.planned(q))
-	if adding := p.Values(q.Entry()).Proposals[key]; after != Absent && adding != nil {
-		for _, proposal := range adding {
-			p.Credit(proposal, []diag.Affected{q.Affected()}, q.Base().File)
+// reportUnreached speaks for the resources that lack a key now, and that the edits give a source which may hold it.
+func reportUnreached(r *Review, rule require.Rule, uncertainAfter map[diag.Affected]bool) {
+	for q := range requirements(r.Before, rule) {
+		isAdded := r.Plan.Values(q.row.Entry()).Proposals[q.key()] != nil
+		if !uncertainAfter[q.row.Affected()] || isAdded || !q.row.Wants(diag.MissingKey) {
+			continue
 		}
-		return
+		if state, _ := q.presence(); state == Absent {
+			d := q.row.Blame().OnKey(rule.Key).Affecting(q.row.Affected()).Says(diag.MissingKey,
+				"the required key %q is missing; the shared %s may hold it, once they reach this resource", q.key(), q.row.Family)
+			r.Findings.Propose(d, edit.Fix{ByOthers: true})
+		}
 	}
-	if after == Present && p.Settings.Enabled(diag.MissingTags) {
-		return // its cause is that the source does not reach it, which has its own finding
+}
+
+func reportMissing(r *Review, q requirement, votes map[eval.Place]int) {
+	if reportsSpelling(r.Settings, q) {
+		return // the key in the wrong case has its own finding
 	}
-	d, advice := q.Cause(), ""
-	switch near := q.rule.NearMiss(q.Kind, tags.Keys()); {
-	case q.Kind.Namespaces(key):
-		advice = "; add it to " + strings.Join(q.Kind.PathOf(key), ".")
+	key := q.key()
+	tags := q.set.Final
+	near := q.rule.NearMiss(q.row.Kind, tags.Keys())
+
+	d := q.row.Blame()
+	var advice string
+	switch {
+	case q.row.Kind.Namespaces(key):
+		advice = "; add it to " + strings.Join(q.row.Kind.PathOf(key), ".")
 	case near != "" && !tags.Sensitive:
 		e, _ := tags.Entry(near)
-		d, advice = q.Cause(e.At), fmt.Sprintf("; is %q meant to be it? Then use --rename-key %s", near, shell.Word(near+"="+key))
-	case after != Absent:
-		advice = fmt.Sprintf("; the shared %s may hold it, once they reach this resource", q.Family)
-	case p.HeldBack(q.Target):
-		advice = fmt.Sprintf(", and the shared %s are held back from it; weigh that warning, then add the key by hand or exempt it", q.Family)
+		d = q.row.Blame(e.At)
+		advice = fmt.Sprintf("; is %q meant to be it? Then use --rename-key %s", near, shell.Word(near+"="+key))
+	case r.heldBack(q.row):
+		advice = fmt.Sprintf(", and the shared %s are held back from it; weigh that warning, then add the key by hand or exempt it", q.row.Family)
 	default:
-		d, advice = likelyHome(q, votes), "; add it here, or with --tag"
+		d = likelyHome(q, votes)
+		advice = "; add it here, or with --tag"
 	}
-	d.Says(diag.MissingKey, "the required key %q is missing%s", key, advice).OnKey(q.rule.Key).Affecting(q.Affected())
-	p.Propose(d, edit.Fix{ByOthers: after != Absent})
+	r.Report(q.row, d.Says(diag.MissingKey, "the required key %q is missing%s", key, advice).OnKey(q.rule.Key))
 }
 
-// likelyHome starts a diagnostic at the most widely shared of a target's maps.
+// likelyHome starts a diagnostic at the most widely shared of a row's maps.
 // One whose users mostly set the key for themselves is not among them.
 func likelyHome(q requirement, votes map[eval.Place]int) *diag.Diagnostic {
 	homes := slices.DeleteFunc(slices.Clone(q.set.Final.Parts), func(p eval.Place) bool { return votes[p] <= 0 })
 	slices.SortStableFunc(homes, func(a, b eval.Place) int { return votes[b] - votes[a] })
-	d := q.Cause(homes...)
+	d := q.row.Blame(homes...)
+
 	// A called module's default stands for the call that relies on it.
-	for in := q.In; in.Parent != nil; in = in.Parent {
+	for in := q.row.In; in.Parent != nil; in = in.Parent {
 		if in.Module == d.Module && strings.HasPrefix(d.Address, "var.") && !in.Parent.Module.Installed {
 			return diag.At(in.Call.Decl).Through(d.Via...)
 		}

@@ -18,7 +18,7 @@ var missingTags = &Check{
 		diag.MissingTags, diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate,
 		diag.SourceConflict, diag.UnknownModule, diag.NotRewritten,
 	},
-	Run: func(p *Pass) {
+	Propose: func(p *Pass) {
 		// With the rule off, --only can still ask for the warnings that its edits would lead to.
 		named := func(rule *diag.Rule) bool { return slices.Contains(p.Settings.Only, rule.Name) }
 		switch aboutEdits := named(IgnoredTags) || named(KnockOnReplacement); {
@@ -29,9 +29,9 @@ var missingTags = &Check{
 		case p.Settings.Enabled(diag.MissingTags), aboutEdits:
 			p.Planner.MergeSources()
 		case len(p.Settings.Only) > 0:
-			trial := p.Retry()
+			trial := p.Plan.Retry()
 			propagate.New(trial).MergeSources()
-			p.Adopt(trial)
+			p.Plan.Adopt(trial)
 		}
 	},
 }
@@ -45,5 +45,5 @@ var missingTags = &Check{
 var tagValues = &Check{
 	Name:     "tag values",
 	Requires: []*Check{missingTags},
-	Run:      func(p *Pass) { p.Planner.AddValues() },
+	Propose:  func(p *Pass) { p.Planner.Values.Add() },
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/shell"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
@@ -15,30 +16,30 @@ import (
 //	  tags = { costcenter = "100" }
 //	}
 var misspeltKey = &Check{
-	Name:     "misspelt key",
-	Requires: []*Check{missingTags, tagValues, renamedKey, forbiddenKey}, // their edits may bring the key, or put it right
-	Run: func(p *Pass) {
-		for _, rule := range p.Settings.Require {
+	Name: "misspelt key",
+	Report: func(r *Review) {
+		for _, rule := range r.Settings.Require {
 			if !rule.Optional {
 				continue
 			}
-			for q := range p.requirements(rule) {
-				for _, e := range p.misspellings(q) {
-					p.refuse(q.Instance, e, q.Cause(e.At).Says(InvalidKey, "the key %q must be spelled %q; use --rename-key %s",
-						e.Key, rule.Key, shell.Word(e.Key+"="+rule.Key)))
+			for q := range requirements(r.After, rule) {
+				for _, e := range misspellings(q) {
+					d := q.row.Blame(e.At).Says(InvalidKey, "the key %q must be spelled %q; use --rename-key %s",
+						e.Key, rule.Key, shell.Word(e.Key+"="+rule.Key))
+					r.Report(q.row, onTag(d, q.row, e))
 				}
 			}
 		}
 	},
 }
 
-func (p *Pass) misspellings(q requirement) (wrong []eval.Entry) {
-	tags := p.planned(q)
-	if tags.Sensitive || !q.Wants(InvalidKey) {
+func misspellings(q requirement) (wrong []eval.Entry) {
+	tags := q.set.Final
+	if tags.Sensitive || !q.row.Wants(InvalidKey) {
 		return nil
 	}
 	for _, e := range tags.Entries {
-		if !e.Maybe && q.rule.Misspelt(q.Kind, e.Key) {
+		if !e.Maybe && q.rule.Misspelt(q.row.Kind, e.Key) {
 			wrong = append(wrong, e)
 		}
 	}
@@ -46,7 +47,7 @@ func (p *Pass) misspellings(q requirement) (wrong []eval.Entry) {
 }
 
 // reportsSpelling reports whether misspeltKey says why a required key is missing.
-func (p *Pass) reportsSpelling(q requirement) bool {
-	optional := func(r require.Rule) bool { return r.Optional && r.Key == q.rule.Key && heldTo(q.Instance, r) }
-	return p.Settings.Enabled(InvalidKey) && slices.ContainsFunc(p.Settings.Require, optional) && len(p.misspellings(q)) > 0
+func reportsSpelling(s *settings.Settings, q requirement) bool {
+	optional := func(r require.Rule) bool { return r.Optional && r.Key == q.rule.Key && heldTo(q.row, r) }
+	return slices.ContainsFunc(s.Require, optional) && len(misspellings(q)) > 0
 }

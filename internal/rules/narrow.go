@@ -30,8 +30,8 @@ func (l *listEdit) narrow() {
 		l.change.Replace[blanket[0]], blanket = entries, blanket[1:]
 	}
 	l.change.Remove, l.list.Blanket = append(l.change.Remove, blanket...), nil
-	if l.Code.File(l.target.Base().File).Selected {
-		l.Notice("--narrow: the next apply removes every tag that was set outside Terraform, other than the policy's keys; read the plan first")
+	if l.pass.Table.File(l.target.Base().File).Selected {
+		l.pass.Plan.Notice("--narrow: the next apply removes every tag that was set outside Terraform, other than the policy's keys; read the plan first")
 	}
 	l.because(IgnoredTags, "it ignores all changes to its %s, not just to the keys that policy manages", l.target.Family)
 }
@@ -47,23 +47,23 @@ func (l *listEdit) blankets() []int {
 // mayNarrow warns where narrowing was asked for and is not safe.
 func (l *listEdit) mayNarrow() bool {
 	t := l.target
-	if !l.Settings.Narrow || len(l.blankets()) == 0 || l.list.All || !t.Wants(IgnoredTags) {
+	if !l.pass.Settings.Narrow || len(l.blankets()) == 0 || l.list.All || !t.Wants(IgnoredTags) {
 		return false
 	}
-	if !slices.ContainsFunc(l.Settings.IgnoreKeys, func(k settings.IgnoreKey) bool { return t.Manages(k) }) {
+	if !slices.ContainsFunc(l.pass.Settings.IgnoreKeys, func(k settings.IgnoreKey) bool { return t.Manages(k) }) {
 		return false
 	}
 	var b *diag.Blocker
-	for _, i := range t.Instances() {
-		b = cmp.Or(b, i.Replacement())
+	for _, row := range t.Rows() {
+		b = cmp.Or(b, row.Replacement())
 	}
 	_, stamped := t.Stamped()
 	if prefixes := slices.Concat(l.prefixes, stamped); b == nil && len(prefixes) > 0 {
 		b = diag.HeldBack.Blocks("nothing else ignores the keys that start with %s", diag.QuoteAll(prefixes))
 	}
 	if b != nil {
-		l.Warn(diag.At(t.Decl).Affecting(t.Addresses()...).
-			Says(b.Rule, "its ignore_changes is not narrowed, since that may change its %s: %s", t.Family, b.Reason))
+		l.pass.Plan.Warn(diag.At(t.Decl).Affecting(t.Addresses()...).
+			Refusing(b, "its ignore_changes is not narrowed, since that may change its %s", t.Family))
 	}
 	return b == nil
 }

@@ -24,7 +24,7 @@ var notImported = &Check{
 	Name:     "not imported",
 	Rules:    []*diag.Rule{NotImported},
 	Requires: []*Check{stackOrigins},
-	Run: func(p *Pass) {
+	Propose: func(p *Pass) {
 		if len(p.lacking) == 0 {
 			return
 		}
@@ -38,7 +38,7 @@ var notImported = &Check{
 			case p.Settings.Imports && canWrite:
 				w.write(i, marked)
 			case marked == nil:
-				p.Report(lacksImport(i, "has no Terraform counterpart yet"))
+				p.Plan.Report(lacksImport(i, "has no Terraform counterpart yet"))
 			}
 		}
 	},

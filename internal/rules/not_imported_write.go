@@ -15,7 +15,7 @@ import (
 
 // An importWriter adds import blocks to the one root module of a run.
 type importWriter struct {
-	*Pass
+	pass    *Pass
 	module  *module.Module
 	blocker *diag.Blocker
 	taken   map[syntax.Ref]bool // the addresses that something is imported into
@@ -26,8 +26,8 @@ type importWriter struct {
 type importedObject struct{ resourceType, id string }
 
 func newImportWriter(p *Pass) *importWriter {
-	w := &importWriter{Pass: p, taken: map[syntax.Ref]bool{}, written: map[importedObject]bool{}}
-	entries := slices.DeleteFunc(slices.Clone(p.Code.Modules), func(m *module.Module) bool { return !m.Selected || !m.Entry() })
+	w := &importWriter{pass: p, taken: map[syntax.Ref]bool{}, written: map[importedObject]bool{}}
+	entries := slices.DeleteFunc(slices.Clone(p.Table.Modules), func(m *module.Module) bool { return !m.Selected || !m.Entry() })
 	switch {
 	case p.Settings.OneFile:
 		w.blocker = NotImported.Blocks("import blocks go in a file of their own; run tagfix on the directory")
@@ -41,7 +41,7 @@ func newImportWriter(p *Pass) *importWriter {
 		w.blocker = NotImported.Blocks("%s", entries[0].ReadOnly.Reason())
 	default:
 		w.module = entries[0]
-		for _, i := range p.Code.Imports(w.module) {
+		for _, i := range importsOf(p.Table, w.module) {
 			w.taken[i.To] = true
 		}
 	}
@@ -57,12 +57,12 @@ func (w *importWriter) write(i cfn.Import, marked *module.Decl) {
 	d := &diag.Diagnostic{InputFile: i.File, InputLine: i.Line, Address: i.LogicalID, Module: w.module}
 	d.Says(NotImported, "%s %q has no import block", i.Type, i.PhysicalID)
 	if w.blocker != nil {
-		w.Report(d.NotFixed(w.blocker))
+		w.pass.Plan.Report(d.NotFixed(w.blocker))
 		return
 	}
 	counterpart := w.counterpart(i, marked)
 	if b := w.obstacle(i, counterpart); b != nil {
-		w.Report(d.NotFixed(b))
+		w.pass.Plan.Report(d.NotFixed(b))
 		return
 	}
 	to := w.unused(syntax.Ref{Root: i.To, Name: i.Name()})
@@ -79,12 +79,12 @@ func (w *importWriter) write(i cfn.Import, marked *module.Decl) {
 	}
 	block := fmt.Sprintf("%simport {\n  to = %s.%s\n  id = %s\n}", lookup, to.Root, to.Name, id)
 	d.Message += fmt.Sprintf("; it becomes %s.%s", to.Root, to.Name)
-	edits := []splice.Edit{splice.AddAtEnd(w.ImportsFile(w.module), block)}
-	if counterpart != nil && marked == nil && w.Settings.Enabled(diag.StackTags) && !w.Code.Unwanted(counterpart) {
-		w.origins[counterpart] = []origin{{i.Stack, i.LogicalID}}
-		edits = append(edits, w.originComment(counterpart)...)
+	edits := []splice.Patch{splice.AddAtEnd(w.pass.Plan.Declarations.ImportsFile(w.module), block)}
+	if counterpart != nil && marked == nil && w.pass.Settings.Enabled(diag.StackTags) && !w.pass.Table.Unwanted(counterpart) {
+		w.pass.origins[counterpart] = []origin{{i.Stack, i.LogicalID}}
+		edits = append(edits, w.pass.originComment(counterpart)...)
 	}
-	w.Propose(d, edit.Fix{Edits: edits})
+	w.pass.Plan.Propose(d, edit.Fix{Edits: edits})
 }
 
 // counterpart returns the block that is already written for an import, or nil. Converters name theirs after the logical ID.
@@ -94,13 +94,13 @@ func (w *importWriter) counterpart(i cfn.Import, marked *module.Decl) (named *mo
 	}
 	var deployedAs []*module.Decl
 	for _, r := range w.module.Resources {
-		hasOtherOrigin := commentedOrigins(r.Base()) != nil || w.origins[r.Decl] != nil
+		hasOtherOrigin := commentedOrigins(r.Base()) != nil || w.pass.origins[r.Decl] != nil
 		names := func(i cfn.Import) bool { return i.To == r.Ref.Root && i.IsCalled(deployedName(r)) }
 		switch {
 		case r.Ref.Root != i.To || w.taken[r.Ref] || hasOtherOrigin:
 		case names(i):
 			deployedAs = append(deployedAs, r.Decl)
-		case i.NamesMatch(r.Ref.Name) && !slices.ContainsFunc(w.lacking, names):
+		case i.NamesMatch(r.Ref.Name) && !slices.ContainsFunc(w.pass.lacking, names):
 			named = r.Decl
 		}
 	}
@@ -127,7 +127,7 @@ func (w *importWriter) obstacle(i cfn.Import, counterpart *module.Decl) *diag.Bl
 	if i.ID != "" {
 		byHand += ", with id = " + splice.Quote(i.ID)
 	}
-	unread, hasUnread := w.unread[i.To]
+	unread, hasUnread := w.pass.unread[i.To]
 	switch {
 	case counterpart == nil && hasUnread:
 		return NotImported.Blocks("the import into %s.%s may be of it, but its ID is not known; make that a literal, or %s",

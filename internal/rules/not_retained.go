@@ -15,17 +15,17 @@ var NotRetained = diag.NewRule("not-retained", diag.Error, "A resource would be 
 var notRetained = &Check{
 	Name:  "not retained",
 	Rules: []*diag.Rule{NotRetained},
-	Run: func(p *Pass) {
-		for _, d := range unretained(p.Settings.Stacks) {
-			p.Report(d)
+	Report: func(r *Review) {
+		for _, d := range unretained(r.Settings.Stacks) {
+			r.Findings.Report(d)
 		}
 	},
 }
 
 func unretained(stacks cfn.Input) (found []*diag.Diagnostic) {
-	for _, r := range stacks.Unretained() {
-		d := &diag.Diagnostic{InputFile: r.File, InputLine: r.Line, Address: r.LogicalID}
-		found = append(found, d.Says(NotRetained, "%s", r.Reason))
+	for _, res := range stacks.Unretained() {
+		d := &diag.Diagnostic{InputFile: res.File, InputLine: res.Line, Address: res.LogicalID}
+		found = append(found, d.Says(NotRetained, "%s", res.Reason))
 	}
 	return found
 }

@@ -19,18 +19,18 @@ var NotStaged = diag.NewRule("not-staged", diag.Error, "The commit lacks a file 
 var notStaged = &Check{
 	Name:  "not staged",
 	Rules: []*diag.Rule{NotStaged},
-	Run: func(p *Pass) {
-		for _, m := range p.Code.Modules {
+	Report: func(r *Review) {
+		for _, m := range r.Before.Modules {
 			for f := range catalog.Families {
-				if p.Settings.Staged && !m.Broken() && !m.Installed {
-					checkDeclared(p, p.Before().Source(m, f))
+				if r.Settings.Staged && !m.Broken() && !m.Installed {
+					checkDeclared(r, r.Plan.Before().Source(m, f))
 				}
 			}
 		}
 	},
 }
 
-func checkDeclared(p *Pass, s *reach.Source) {
+func checkDeclared(r *Review, s *reach.Source) {
 	if !s.Missing {
 		return
 	}
@@ -44,8 +44,8 @@ func checkDeclared(p *Pass, s *reach.Source) {
 		}
 	}
 	if len(uses) > 0 {
-		file := p.VariablesFile(s).Path
-		p.Report(uses[0].Says(NotStaged, "what is staged does not declare %s; run git add %s, after declaring it there if it is not",
-			s.Text, shell.Word(file)))
+		file := r.Plan.Declarations.VariablesFile(s).Path
+		r.Findings.Report(uses[0].Says(NotStaged, "what is staged does not declare %s; run git add %s, after declaring it there if it is not",
+			s.Text, shell.Path(file)))
 	}
 }

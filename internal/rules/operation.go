@@ -11,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/tags/written"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -23,7 +24,7 @@ import (
 var findTags = &Check{
 	Name:     "find tags",
 	Requires: []*Check{missingTags}, // a map that its edits bring to resources is tags too
-	Run: func(p *Pass) {
+	Propose: func(p *Pass) {
 		operations := p.Settings.Operations
 		if !operations[catalog.Tags].Any() {
 			return
@@ -32,13 +33,13 @@ var findTags = &Check{
 			return operations[catalog.Tags].Concerns(key) || operations[catalog.Labels].Concerns(key)
 		}
 		p.writtenAt = map[diag.Position]*writtenTag{}
-		for _, m := range p.Code.Modules {
+		for _, m := range p.Table.Modules {
 			if m.Broken() || m.Installed {
 				continue
 			}
-			for _, w := range p.Code.WrittenTags(m, mayHoldObject, concerned) {
-				if tag := p.asTag(w); tag != nil && tag.operations.Concerns(w.Key) {
-					p.written, p.writtenAt[diag.PositionAt(w.Place)] = append(p.written, tag), tag
+			for _, tag := range written.Find(p.Table, m, mayHoldObject, concerned) {
+				if tag := p.asTag(tag); tag != nil && tag.operations.Concerns(tag.Key) {
+					p.written, p.writtenAt[diag.PositionAt(tag.Place)] = append(p.written, tag), tag
 				}
 			}
 		}
@@ -50,9 +51,9 @@ func mayHoldObject(text []byte) bool { return bytes.ContainsRune(text, '{') }
 
 // A writtenTag is a tag in the code, with what becomes of it.
 type writtenTag struct {
-	table.WrittenTag
+	written.Tag
 	uses       []table.Use
-	targets    []table.Instance
+	targets    []table.Row
 	family     catalog.Family // labels if it is ever used as those, since their spelling is the stricter
 	operations settings.Operations
 
@@ -61,68 +62,74 @@ type writtenTag struct {
 }
 
 // asTag returns nil for a key in a map that is not tags.
-func (p *Pass) asTag(w table.WrittenTag) *writtenTag {
-	tag, isTag := &writtenTag{WrittenTag: w, uses: p.Code.UsesOf(p.After().Flow, w)}, false
+func (p *Pass) asTag(found written.Tag) *writtenTag {
+	tag := &writtenTag{Tag: found, uses: written.Uses(p.Table, p.Plan.After().Flow, found)}
+	isTag := false
 	for _, u := range tag.uses {
-		switch {
-		case u.SetsTags():
-			isTag, tag.targets = true, append(tag.targets, u.Targets()...)
+		if u.SetsTags() {
+			isTag = true
+			tag.targets = append(tag.targets, u.Rows()...)
+
+			// What a for expression makes into labels need not be spelled as one.
 			if madeIntoLabels := u.Traits&flow.Mapped != 0 && u.Traits&flow.Filtered == 0; !madeIntoLabels {
 				tag.family = max(tag.family, u.Family())
 			}
-		case u.Kind == table.AsPlannedTags:
-			for f := range catalog.Families {
-				if p.Uses(table.ModuleFamily{Module: u.Module, Family: f}) {
-					isTag, tag.family = true, max(tag.family, f)
-				}
+		}
+		for f := range catalog.Families {
+			if u.Kind == table.AsPlannedTags && p.Plan.Uses(table.ModuleFamily{Module: u.Module, Family: f}) {
+				isTag = true
+				tag.family = max(tag.family, f)
 			}
 		}
 	}
-	if tag.operations = p.Settings.Operations[tag.family]; !isTag {
+	if !isTag {
 		return nil
 	}
+	tag.operations = p.Settings.Operations[tag.family]
 	return tag
 }
 
 // newKey is its key once the edits so far are made.
-func (w *writtenTag) newKey() string {
-	if w.renaming != nil {
-		return w.operations.Renamed(w.Key)
+func (tag *writtenTag) newKey() string {
+	if tag.renaming != nil {
+		return tag.operations.Renamed(tag.Key)
 	}
-	return w.Key
+	return tag.Key
 }
 
 // wants reports whether a rule applies to the place, and to something that gets the tag.
-func (p *Pass) wants(w *writtenTag, rule *diag.Rule) bool {
-	wanted := func(i table.Instance) bool { return i.Wants(rule) && !p.Code.BelowSkipped(i.In) }
-	return !p.Code.Exempt(diag.PositionAt(w.Place), rule) && (len(w.targets) == 0 || slices.ContainsFunc(w.targets, wanted))
+func (p *Pass) wants(tag *writtenTag, rule *diag.Rule) bool {
+	wanted := func(row table.Row) bool { return row.Wants(rule) && !p.Table.BelowSkipped(row.In) }
+	return !p.Table.Exempt(diag.PositionAt(tag.Place), rule) && (len(tag.targets) == 0 || slices.ContainsFunc(tag.targets, wanted))
 }
 
 // at starts a diagnostic at a place, about all that gets the tag.
-func (w *writtenTag) at(place eval.Place) *diag.Diagnostic {
-	d := diag.AtPlace(place).OnKey(w.Key)
-	for _, i := range w.targets {
-		d.Affecting(i.Affected())
+func (tag *writtenTag) at(place eval.Place) *diag.Diagnostic {
+	d := diag.AtPlace(place).OnKey(tag.Key)
+	for _, row := range tag.targets {
+		d.Affecting(row.Affected())
 	}
 	return d
 }
 
 // operationBlocker returns why a change to a tag at a place must not be made. judged says which uses its check has seen to.
-func (p *Pass) operationBlocker(w *writtenTag, d *diag.Diagnostic, keys guard.Keys, judged func(table.Use) bool) *diag.Blocker {
-	borrowed := func(f *module.VarFile) bool { return f.Borrowed && f.File.File == d.File }
-	if slices.ContainsFunc(d.Module.VarFiles, borrowed) {
+func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.Keys, judged func(table.Use) bool) *diag.Blocker {
+	if d.Module.Borrows(d.File) {
 		return diag.NotRewritten.Blocks("this file lies outside the module, and may serve others; name it with --var-file")
 	}
-	if b := p.Refusal(d); b != nil {
+	if b := p.Plan.Refusal(d); b != nil {
 		return b
 	}
-	if a := table.TerragruntRead(w.Place.Module, w.Key); a != nil && w.Place.Module.ConfigOf(w.Place.Attr.File) != nil {
+	if a := written.TerragruntRead(tag.Place.Module, tag.Key); a != nil && tag.Place.Module.ConfigOf(tag.Place.Attr.File) != nil {
 		line, _ := a.File.Position(a.Start)
-		return diag.HeldBack.Blocks("%q may be read in %s:%d; change both by hand", w.Key, a.File.Path, line)
+		return diag.HeldBack.Blocks("%q may be read in %s:%d; change both by hand", tag.Key, a.File.Path, line)
+	}
+	if p.Plan.Released(d) {
+		return nil
 	}
 	keys.Now, keys.Added = eval.Merge(), cmp.Or(keys.Added, eval.Merge())
-	change := guard.Change{Site: w.Site, Family: w.family, In: func(*eval.Instance) guard.Keys { return keys }}
-	for _, u := range w.uses {
+	change := guard.Change{Site: tag.Site, Family: tag.family, In: func(*eval.Instance) guard.Keys { return keys }}
+	for _, u := range tag.uses {
 		if judged(u) {
 			continue
 		}
@@ -130,14 +137,7 @@ func (p *Pass) operationBlocker(w *writtenTag, d *diag.Diagnostic, keys guard.Ke
 			return b
 		}
 	}
-	return p.inUse(w, len(keys.Removed) > 0)
-}
-
-// alters records that an edit changes the tags of all that gets one.
-func (p *Pass) alters(w *writtenTag) {
-	for _, i := range w.targets {
-		p.Alter(i)
-	}
+	return p.inUse(tag, len(keys.Removed) > 0)
 }
 
 // together groups the tags of one key that meet, on a target or in an argument. One of them alone would leave the two apart.
@@ -148,27 +148,27 @@ func together(tags []*writtenTag) (groups [][]*writtenTag) {
 		attr   *syntax.Attr
 	}
 	meetings, at := map[*writtenTag][]meeting{}, map[meeting][]*writtenTag{}
-	for _, w := range tags {
-		key := w.operations.Renamed(w.Key)
-		for _, i := range w.targets {
-			meetings[w] = append(meetings[w], meeting{key: key, target: i.Target})
+	for _, tag := range tags {
+		key := tag.operations.Renamed(tag.Key)
+		for _, row := range tag.targets {
+			meetings[tag] = append(meetings[tag], meeting{key: key, target: row.Target})
 		}
-		for _, u := range w.uses {
-			if u.Kind == table.OneKey && u.Key == w.Key {
-				meetings[w] = append(meetings[w], meeting{key: key, attr: u.Attr})
+		for _, u := range tag.uses {
+			if u.Kind == table.OneKey && u.Key == tag.Key {
+				meetings[tag] = append(meetings[tag], meeting{key: key, attr: u.Attr})
 			}
 		}
-		for _, m := range meetings[w] {
-			at[m] = append(at[m], w)
+		for _, m := range meetings[tag] {
+			at[m] = append(at[m], tag)
 		}
 	}
 	grouped := map[*writtenTag]bool{}
 	for _, first := range tags {
 		var group []*writtenTag
 		for queue := []*writtenTag{first}; len(queue) > 0; queue = queue[1:] {
-			if w := queue[0]; !grouped[w] {
-				grouped[w], group = true, append(group, w)
-				for _, m := range meetings[w] {
+			if tag := queue[0]; !grouped[tag] {
+				grouped[tag], group = true, append(group, tag)
+				for _, m := range meetings[tag] {
 					queue, at[m] = append(queue, at[m]...), nil
 				}
 			}
@@ -192,16 +192,16 @@ func (p *Pass) proposeAll(attempts []attempt) (proposals []*edit.Proposal) {
 	blocked := slices.IndexFunc(attempts, func(a attempt) bool { return a.blocker != nil })
 	if blocked < 0 {
 		for _, a := range attempts {
-			proposals = append(proposals, p.Propose(a.diagnostic, a.fix))
+			proposals = append(proposals, p.Plan.Propose(a.diagnostic, a.fix))
 		}
-		p.Join(proposals)
+		edit.Join(proposals)
 		return proposals
 	}
 	cause := attempts[blocked]
 	line, _ := cause.diagnostic.File.Position(cause.diagnostic.Offset)
 	waiting := diag.HeldBack.Blocks("it has to change together with %s:%d, which is held back", cause.diagnostic.File.Path, line)
 	for _, a := range attempts {
-		p.Warn(a.diagnostic.NotFixed(cmp.Or(a.blocker, waiting)))
+		p.Plan.Warn(a.diagnostic.NotFixed(cmp.Or(a.blocker, waiting)))
 	}
 	return nil
 }
@@ -212,18 +212,20 @@ func warnOfUnwritten(p *Pass) {
 		label  string // a key in any spelling
 	}
 	written := map[keyOn]bool{}
-	for _, w := range p.written {
-		for _, i := range w.targets {
-			written[keyOn{i.Target, catalog.Labels.Key(w.Key)}] = true
+	for _, tag := range p.written {
+		for _, row := range tag.targets {
+			written[keyOn{row.Target, catalog.Labels.Key(tag.Key)}] = true
 		}
 	}
-	for i, tags := range p.finalTags(diag.NotRewritten) {
-		o := p.Settings.Operations[i.Family]
+	for row, tags := range finalTags(p.Table, diag.NotRewritten) {
+		o := p.Settings.Operations[row.Family]
 		for _, e := range tags.Entries {
 			value, known := e.Value.String()
 			outdated := o.Renamed(e.Key) != e.Key || o.Removes(e.Key) || (known && o.NewValue(e.Key, value) != value)
-			if outdated && p.writtenAt[diag.PositionAt(e.At)] == nil && !written[keyOn{i.Target, catalog.Labels.Key(e.Key)}] {
-				p.refuse(i, e, i.Cause(e.At).Says(diag.NotRewritten, "%q is to change, but is not written out as a key; change it by hand", e.Key))
+			if outdated && p.writtenAt[diag.PositionAt(e.At)] == nil && !written[keyOn{row.Target, catalog.Labels.Key(e.Key)}] {
+				if !row.Absent() {
+					p.Plan.Report(onTag(row.Blame(e.At).Says(diag.NotRewritten, "%q is to change, but is not written out as a key; change it by hand", e.Key), row, e))
+				}
 			}
 		}
 	}
@@ -231,8 +233,8 @@ func warnOfUnwritten(p *Pass) {
 
 // operatedOn reports whether an edit renames or removes a tag, or changes its value.
 func (p *Pass) operatedOn(e eval.Entry) bool {
-	w := p.writtenAt[diag.PositionAt(e.At)]
-	return w != nil && (w.renaming != nil || w.removed || w.changed)
+	tag := p.writtenAt[diag.PositionAt(e.At)]
+	return tag != nil && (tag.renaming != nil || tag.removed || tag.changed)
 }
 
 // afterOperations returns some tags as the renames, removals and new values leave them.
@@ -242,11 +244,11 @@ func (p *Pass) afterOperations(tags *eval.Value) *eval.Value {
 	}
 	var entries []eval.Entry
 	for _, e := range tags.Entries {
-		if w := p.writtenAt[diag.PositionAt(e.At)]; p.operatedOn(e) && !w.removed {
+		if tag := p.writtenAt[diag.PositionAt(e.At)]; p.operatedOn(e) && !tag.removed {
 			value, known := e.Value.String()
-			_, isSet := w.operations.Set[w.newKey()]
-			if e.Key = w.newKey(); w.changed && (known || isSet) {
-				e.Value = eval.Text(w.operations.NewValue(e.Key, value))
+			_, isSet := tag.operations.Set[tag.newKey()]
+			if e.Key = tag.newKey(); tag.changed && (known || isSet) {
+				e.Value = eval.Text(tag.operations.NewValue(e.Key, value))
 			}
 			entries = append(entries, e)
 		}
@@ -257,7 +259,7 @@ func (p *Pass) afterOperations(tags *eval.Value) *eval.Value {
 // removing is edit.Removing, which cannot know that a listed remote module needs no tags argument.
 func (p *Pass) removing(m *module.Module, a *syntax.Attr, change splice.MapChange) edit.Fix {
 	fix := edit.Removing(m, a, change)
-	if t := p.Code.Target(m.Owner(a)); t != nil && t.Site.Attr == a && t.Remote.Input != "" && len(t.Blocks) == 1 {
+	if t := p.Table.Target(m.Owner(a)); t != nil && t.Site.Attr == a && t.Remote.Input != "" && len(t.Blocks) == 1 {
 		fix.Change.Optional = true
 	}
 	return fix

@@ -5,7 +5,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// partitionUnsupported reports the explicit tags that are already on resources which may refuse them.
+// partitionUnsupported reports the explicit tags that are on resources which may refuse them.
 //
 //	provider "aws" { region = "us-iso-east-1" }
 //
@@ -13,18 +13,20 @@ import (
 //	  tags = { Role = "worker" }
 //	}
 var partitionUnsupported = &Check{
-	Name:     "partition unsupported",
-	Rules:    []*diag.Rule{diag.PartitionUnsupported},
-	Requires: []*Check{missingTags}, // a resource that it held back has its warning
-	Run: func(p *Pass) {
-		for i := range p.instances(diag.PartitionUnsupported) {
-			if !i.IsResource() || i.Site.Attr == nil || p.HeldBack(i.Target) {
+	Name:  "partition unsupported",
+	Rules: []*diag.Rule{diag.PartitionUnsupported},
+	Report: func(r *Review) {
+		for row := range rowsFor(r.After, diag.PartitionUnsupported) {
+			if !row.IsResource() || row.Site.Attr == nil {
 				continue
 			}
-			if partition := i.ISOPartition(); partition != "" && !syntax.IsEmpty(i.Site.Attr.Expr()) {
-				p.Report(diag.At(i.Decl).Affecting(i.Affected()).Says(diag.PartitionUnsupported,
+
+			// A resource that the source is held back from has its warning already.
+			partition := row.ISOPartition()
+			if partition != "" && !syntax.IsEmpty(row.Site.Attr.Expr()) && !r.heldBack(row) {
+				r.Report(row, diag.At(row.Decl).Says(diag.PartitionUnsupported,
 					"explicit tags on %s may fail in %s, and taint the resource; the provider's default_tags is the gentler way",
-					i.Resource.Type, partition))
+					row.Resource.Type, partition))
 			}
 		}
 	},

@@ -24,7 +24,7 @@ import (
 var propagation = &Check{
 	Name:     "propagation",
 	Requires: []*Check{missingTags}, // both may add an argument, and tags go first
-	Run: func(p *Pass) {
+	Propose: func(p *Pass) {
 		for t := range p.targets {
 			if !t.IsResource() || t.Skipped {
 				continue
@@ -45,15 +45,15 @@ func checkSwitch(p *Pass, owner *table.Target, s *table.Target) {
 	switch {
 	case s.Site.Attr != nil: // its author has chosen
 	case !slices.Contains(p.Settings.Follow, s.Follower):
-		p.Report(d.Says(diag.Unknown, "its tags do not reach what it creates, since %s is not set; to set it, add %q to follow in .tagfix.hcl",
+		p.Plan.Report(d.Says(diag.Unknown, "its tags do not reach what it creates, since %s is not set; to set it, add %q to follow in .tagfix.hcl",
 			path, s.Follower))
 	case p.Settings.Enabled(diag.MissingTags):
-		b := p.Unwritable(diag.MissingTags, d.Position, diag.StartOf(s.Holder))
-		for _, in := range p.Code.Tree.Instances(owner.Module) {
+		b := p.Plan.Unwritable(diag.MissingTags, d.Position, diag.StartOf(s.Holder))
+		for _, in := range p.Table.Tree.Instances(owner.Module) {
 			b = cmp.Or(b, s.At(in).Hazard())
 		}
 		d.Says(diag.MissingTags, "its tags do not reach what it creates, since %s is not set", path)
-		p.ProposeUnless(b, d, edit.Fix{Edits: splice.AddArgument(s.Holder, s.Argument(), s.Switch)})
+		p.Plan.ProposeUnless(b, d, edit.Fix{Edits: splice.AddArgument(s.Holder, s.Argument(), s.Switch)})
 	}
 }
 
@@ -64,8 +64,8 @@ func noteUnpropagated(p *Pass, t *table.Target) {
 			on, known := v.Bool()
 			return known && !on
 		}
-		if a != nil && p.Code.AnyValue(t.Module, a, off) {
-			p.Report(diag.AtAttr(t.Module, a).Affecting(t.Addresses()...).
+		if a != nil && p.Table.AnyValue(t.Module, a, off) {
+			p.Plan.Report(diag.AtAttr(t.Module, a).Affecting(t.Addresses()...).
 				Says(diag.Unknown, "with propagate_at_launch = false, this tag never reaches the instances, which carry the cost"))
 		}
 	}

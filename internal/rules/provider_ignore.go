@@ -29,7 +29,7 @@ import (
 var providerIgnore = &Check{
 	Name:     "provider ignore",
 	Requires: []*Check{missingTags, tagValues}, // a key that they bring must not be ignored
-	Run:      ignoreInProviders,
+	Propose:  ignoreInProviders,
 }
 
 func ignoreInProviders(p *Pass) {
@@ -37,17 +37,17 @@ func ignoreInProviders(p *Pass) {
 		return
 	}
 	var providers []*module.Provider
-	served := map[*module.Provider][]table.Instance{}
-	for _, i := range p.Code.Instances {
-		if provider, _ := i.IgnoringProvider(); provider != nil {
-			providers, served[provider] = append(providers, provider), append(served[provider], i)
+	served := map[*module.Provider][]table.Row{}
+	for _, row := range p.Table.Rows {
+		if provider, _ := row.IgnoringProvider(); provider != nil {
+			providers, served[provider] = append(providers, provider), append(served[provider], row)
 		}
 	}
 	for _, provider := range ordered.Distinct(providers) {
 		var add table.IgnoreTags
 		for _, k := range p.Settings.IgnoreKeys {
 			belongsHere := k.Prefix || (p.Settings.IgnoreInProvider && len(k.Types) == 0)
-			needs := func(i table.Instance) bool { return i.Manages(k) && !p.providerCovers(i, k) }
+			needs := func(row table.Row) bool { return row.Manages(k) && !p.providerCovers(row, k) }
 			switch {
 			case !belongsHere || catalog.Reserved(k.Key) || !slices.ContainsFunc(served[provider], needs):
 			case refuseSetKey(p, provider, served[provider], k), refuseReadKey(p, provider, k):
@@ -64,32 +64,32 @@ func ignoreInProviders(p *Pass) {
 }
 
 // providerCovers reports whether a key needs no ignore_changes entry, or may need none for all that is known.
-func (p *Pass) providerCovers(i table.Instance, k settings.IgnoreKey) bool {
-	ignored, key := p.IgnoredByProvider(i), i.Family.Key(k.Key)
+func (p *Pass) providerCovers(row table.Row, k settings.IgnoreKey) bool {
+	ignored, key := p.ignoredByProvider(row), row.Family.Key(k.Key)
 	if k.Prefix {
 		ignored.Keys, ignored.MoreKeys = nil, false
 	}
-	if i.LeavesOthersKeys() || ignored.Has(key) || i.ProviderIgnoresNamespaced(key) {
+	if row.LeavesOthersKeys() || ignored.Has(key) || row.ProviderIgnoresNamespaced(key) {
 		return true
 	}
 	if !ignored.MoreKeys && !ignored.MorePrefixes {
 		return false
 	}
-	provider, _ := i.IgnoringProvider()
-	p.Report(diag.At(provider.Decl).OnKey(key).
+	provider, _ := row.IgnoringProvider()
+	p.Plan.Report(diag.At(provider.Decl).OnKey(key).
 		Says(diag.Unknown, "whether its ignore_tags covers %q cannot be known, so nothing is added for it", key))
 	return true
 }
 
 // refuseSetKey warns, and reports true, if a resource sets a key that its provider was to ignore.
-func refuseSetKey(p *Pass, provider *module.Provider, served []table.Instance, k settings.IgnoreKey) bool {
-	for _, i := range served {
-		for _, set := range i.TagSets() {
-			keys := p.Planner.TagsAfter(i, set).Keys()
+func refuseSetKey(p *Pass, provider *module.Provider, served []table.Row, k settings.IgnoreKey) bool {
+	for _, row := range served {
+		for _, set := range row.TagSets() {
+			keys := p.Planner.Forecast.Tags(row, set).Keys()
 			if n := slices.IndexFunc(keys, k.Covers); n >= 0 {
-				p.Warn(diag.At(provider.Decl).OnKey(k.Key).Affecting(i.Affected()).Says(diag.HeldBack,
+				p.Plan.Warn(diag.At(provider.Decl).OnKey(k.Key).Affecting(row.Affected()).Says(diag.HeldBack,
 					"%q is not added to ignore_tags: %s sets %q, and a key that is both set and ignored there never settles",
-					k.Key, i.FullAddress(), keys[n]))
+					k.Key, row.FullAddress(), keys[n]))
 				return true
 			}
 		}
@@ -99,16 +99,16 @@ func refuseSetKey(p *Pass, provider *module.Provider, served []table.Instance, k
 
 // refuseReadKey does the same if the code may read the key from a data source, from which the provider would hide it.
 func refuseReadKey(p *Pass, provider *module.Provider, k settings.IgnoreKey) bool {
-	for _, in := range eval.Below(p.Code.Tree.Instances(provider.Module)) {
+	for _, in := range eval.Below(p.Table.Tree.Instances(provider.Module)) {
 		for _, r := range in.Module.Resources {
 			if !r.Data || !table.UsesProvider(in, r.ProviderName(), provider) {
 				continue
 			}
-			for u := range p.Code.Uses(flow.Site{Module: r.Module, Owner: r.Ref, Name: "tags"}, "") {
+			for u := range p.Table.Uses(flow.Site{Module: r.Module, Owner: r.Ref, Name: "tags"}, "") {
 				if u.Kind == table.InPassing || u.Kind == table.AsOutput || (u.Key != "" && !k.Covers(u.Key)) {
 					continue
 				}
-				p.Warn(diag.At(provider.Decl).OnKey(k.Key).Says(diag.HeldBack, "%q is not added to ignore_tags, which would also hide it "+
+				p.Plan.Warn(diag.At(provider.Decl).OnKey(k.Key).Says(diag.HeldBack, "%q is not added to ignore_tags, which would also hide it "+
 					"from %s, whose tags are read %s; get that value another way", k.Key, r.Address(), u.Where()))
 				return true
 			}
@@ -117,14 +117,14 @@ func refuseReadKey(p *Pass, provider *module.Provider, k settings.IgnoreKey) boo
 	return false
 }
 
-func extendIgnoreTags(p *Pass, provider *module.Provider, add table.IgnoreTags, served []table.Instance) {
+func extendIgnoreTags(p *Pass, provider *module.Provider, add table.IgnoreTags, served []table.Row) {
 	name := served[0].Cloud().IgnoreBlock
 	d := diag.At(provider.Decl).
 		Says(diag.MissingIgnore, "policy manages %s, but %s does not say so", diag.QuoteAll(slices.Concat(add.Keys, add.Prefixes)), name)
-	for _, i := range served {
-		d.Affecting(i.Affected()).Through(i.Base().File)
+	for _, row := range served {
+		d.Affecting(row.Affected()).Through(row.Base().File)
 	}
-	holder, edits := provider.Base(), []splice.Edit(nil)
+	holder, edits := provider.Base(), []splice.Patch(nil)
 	if blocks := provider.Nested(name); len(blocks) > 0 {
 		holder = blocks[0]
 		edits = append(extendList(holder, "keys", add.Keys), extendList(holder, "key_prefixes", add.Prefixes)...)
@@ -132,8 +132,9 @@ func extendIgnoreTags(p *Pass, provider *module.Provider, add table.IgnoreTags, 
 		edits = splice.AddBlock(holder, name+" {\n  "+ignoreArguments(add)+"\n}")
 	}
 	// Where it cannot be edited, each resource is told instead.
-	if p.Unwritable(diag.MissingIgnore, d.Position, diag.StartOf(holder)) == nil && !provider.Module.Broken() {
-		p.Ignore(d, edit.Fix{Edits: edits}, provider, add)
+	if p.Plan.Unwritable(diag.MissingIgnore, d.Position, diag.StartOf(holder)) == nil && !provider.Module.Broken() {
+		p.ignoring[provider] = add
+		p.Plan.Propose(d, edit.Fix{Edits: edits})
 	}
 }
 
@@ -147,7 +148,7 @@ func ignoreArguments(add table.IgnoreTags) string {
 	return "keys         = " + splice.List(add.Keys) + "\n  key_prefixes = " + splice.List(add.Prefixes)
 }
 
-func extendList(b *syntax.Block, name string, items []string) []splice.Edit {
+func extendList(b *syntax.Block, name string, items []string) []splice.Patch {
 	a := b.Attr(name)
 	switch {
 	case len(items) == 0:
@@ -161,4 +162,13 @@ func extendList(b *syntax.Block, name string, items []string) []splice.Edit {
 		return splice.ChangeList(a.File, tuple, splice.ListChange{Add: splice.QuoteEach(items)})
 	}
 	return splice.Surround(a, "compact(flatten([", ", "+splice.List(items)+"]))") // unlike concat, flatten takes a set too
+}
+
+// ignoredByProvider returns what a row's provider ignores, with what this check adds to that.
+func (p *Pass) ignoredByProvider(row table.Row) table.IgnoreTags {
+	ignored := row.IgnoredByProvider()
+	provider, _ := row.IgnoringProvider()
+	ignored.Keys = append(ignored.Keys, p.ignoring[provider].Keys...)
+	ignored.Prefixes = append(ignored.Prefixes, p.ignoring[provider].Prefixes...)
+	return ignored
 }

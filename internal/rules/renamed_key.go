@@ -11,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/guard"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/tags/written"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
@@ -26,19 +27,18 @@ var renamedKey = &Check{
 	Name:     "renamed key",
 	Rules:    []*diag.Rule{diag.RenamedKey},
 	Requires: []*Check{findTags},
-	Run: func(p *Pass) {
-		stays := func(w *writtenTag) bool {
-			return w.operations.Renamed(w.Key) == w.Key || w.operations.Removes(w.Key) || !p.wants(w, diag.RenamedKey)
+	Propose: func(p *Pass) {
+		stays := func(tag *writtenTag) bool {
+			return tag.operations.Renamed(tag.Key) == tag.Key || tag.operations.Removes(tag.Key) || !p.wants(tag, diag.RenamedKey)
 		}
 		for _, group := range together(slices.DeleteFunc(slices.Clone(p.written), stays)) {
-			r := renaming{Pass: p, followed: map[readAt]bool{}}
-			for _, w := range group {
-				r.tags = append(r.tags, r.rename(w))
+			r := renaming{pass: p, followed: map[readAt]bool{}}
+			for _, tag := range group {
+				r.tags = append(r.tags, r.rename(tag))
 			}
 			if proposals := p.proposeAll(append(r.tags, r.reads...)); proposals != nil {
-				for n, w := range group {
-					w.renaming = proposals[n]
-					p.alters(w)
+				for n, tag := range group {
+					tag.renaming = proposals[n]
 				}
 			}
 		}
@@ -47,7 +47,7 @@ var renamedKey = &Check{
 
 // A renaming is the edits for tags that must be renamed together.
 type renaming struct {
-	*Pass
+	pass        *Pass
 	tags, reads []attempt
 	followed    map[readAt]bool
 }
@@ -58,28 +58,28 @@ type readAt struct {
 	key    syntax.Span
 }
 
-func (r *renaming) rename(w *writtenTag) attempt {
-	to := w.operations.Renamed(w.Key)
+func (r *renaming) rename(tag *writtenTag) attempt {
+	to := tag.operations.Renamed(tag.Key)
 	a := attempt{
-		diagnostic: w.at(w.Place).Says(diag.RenamedKey, "the key %q is to become %q", w.Key, to),
-		fix:        edit.Fix{Attr: w.Place.Attr, Change: splice.RenameKey(w.Place.Attr.File, w.KeyExpr, to)},
+		diagnostic: tag.at(tag.Place).Says(diag.RenamedKey, "the key %q is to become %q", tag.Key, to),
+		fix:        edit.Fix{Attr: tag.Place.Attr, Change: splice.RenameKey(tag.Place.Attr.File, tag.KeyExpr, to)},
 	}
 	value := &eval.Value{}
-	if w.Value != nil {
-		value = r.Code.Tree.Instances(w.Place.Module)[0].Scope().EvalPart(w.ValueAttr, w.Value)
+	if tag.Value != nil {
+		value = r.pass.Table.Tree.Instances(tag.Place.Module)[0].Scope().EvalPart(tag.ValueAttr, tag.Value)
 	}
-	if _, isSet := w.operations.Set[to]; isSet || len(w.operations.Replace[to]) > 0 {
+	if _, isSet := tag.operations.Set[to]; isSet || len(tag.operations.Replace[to]) > 0 {
 		old, _ := value.String()
-		value = eval.Text(w.operations.NewValue(to, old))
+		value = eval.Text(tag.operations.NewValue(to, old))
 	}
-	keys := guard.Keys{Added: eval.MapOf([]eval.Entry{{Key: to, Value: value}}), Removed: []string{w.Key}}
-	a.blocker = r.operationBlocker(w, a.diagnostic, keys, func(u table.Use) bool { return r.follow(w, u) })
-	switch twin := twinOf(w); {
-	case w.InType() && !hclsyntax.ValidIdentifier(to):
+	keys := guard.Keys{Added: eval.MapOf([]eval.Entry{{Key: to, Value: value}}), Removed: []string{tag.Key}}
+	a.blocker = r.pass.operationBlocker(tag, a.diagnostic, keys, func(u table.Use) bool { return r.follow(tag, u) })
+	switch twin := twinOf(tag); {
+	case tag.InType() && !hclsyntax.ValidIdentifier(to):
 		a.blocker = diag.HeldBack.Blocks("an object type cannot have an attribute of that name; make the variable a map(string)")
 	case twin == nil:
-	case w.Value != nil && sameText(w.ValueAttr.File, twin, w.Value):
-		a.fix = edit.Remove(*w.Item)
+	case tag.Value != nil && sameText(tag.ValueAttr.File, twin, tag.Value):
+		a.fix = edit.Remove(*tag.Item)
 	default:
 		a.blocker = diag.HeldBack.Blocks("the map has that key too, with another value; remove one")
 	}
@@ -87,13 +87,13 @@ func (r *renaming) rename(w *writtenTag) attempt {
 }
 
 // twinOf returns the value of another key in a tag's literal that has, or is first to get, its new name.
-func twinOf(w *writtenTag) hclsyntax.Expression {
-	if w.Item == nil {
+func twinOf(tag *writtenTag) hclsyntax.Expression {
+	if tag.Item == nil {
 		return nil
 	}
-	to := w.operations.Renamed(w.Key)
-	for n, item := range w.Item.Object.Items {
-		if key, _ := syntax.String(item.KeyExpr); key == to || (n < w.Item.Index && w.operations.Renamed(key) == to) {
+	to := tag.operations.Renamed(tag.Key)
+	for n, item := range tag.Item.Object.Items {
+		if key, _ := syntax.String(item.KeyExpr); key == to || (n < tag.Item.Index && tag.operations.Renamed(key) == to) {
 			return item.ValueExpr
 		}
 	}
@@ -105,31 +105,31 @@ func sameText(f *syntax.File, a, b hclsyntax.Expression) bool {
 }
 
 // follow renames the key where a use reads it, and reports whether that sees to the use.
-func (r *renaming) follow(w *writtenTag, u table.Use) bool {
-	if u.Kind != table.OneKey || u.Key != w.Key {
+func (r *renaming) follow(tag *writtenTag, u table.Use) bool {
+	if u.Kind != table.OneKey || u.Key != tag.Key {
 		return false
 	}
-	reads, to := u.Reads(), w.operations.Renamed(w.Key)
+	reads, to := written.Reads(u), tag.operations.Renamed(tag.Key)
 	for _, read := range reads {
 		if at := (readAt{u.Module, u.Attr, read.Key}); !r.followed[at] {
 			r.followed[at] = true
-			d := diag.AtPlace(eval.Place{Module: u.Module, Attr: u.Attr, Offset: read.Key.Start}).OnKey(w.Key).
-				Says(diag.RenamedKey, "the key %q, which is read here, is to become %q", w.Key, to)
+			d := diag.AtPlace(eval.Place{Module: u.Module, Attr: u.Attr, Offset: read.Key.Start}).OnKey(tag.Key).
+				Says(diag.RenamedKey, "the key %q, which is read here, is to become %q", tag.Key, to)
 			fix := edit.Fix{Attr: u.Attr, Change: splice.RenameRead(u.Attr.File, read.Key, read.Step, to)}
-			r.reads = append(r.reads, attempt{d, fix, cmp.Or(r.Refusal(d), r.readBlocker(u, read))})
+			r.reads = append(r.reads, attempt{d, fix, cmp.Or(r.pass.Plan.Refusal(d), r.readBlocker(u, read))})
 		}
 	}
 	return len(reads) > 0
 }
 
 // readBlocker holds back a read that may find the key in a map which this run does not see.
-func (r *renaming) readBlocker(u table.Use, read table.Read) *diag.Blocker {
+func (r *renaming) readBlocker(u table.Use, read written.Read) *diag.Blocker {
 	unseen := func(m *eval.Value) bool {
 		_, has := m.Entry(u.Key)
 		return !has && m.Tags().Open
 	}
-	fromCallers := slices.ContainsFunc(r.Code.Tree.Instances(u.Module), table.Published) && holdsVariable(r.Code.Flow.Expand(u.Module, u.Via))
-	if fromCallers || slices.ContainsFunc(r.Code.Evaluations(u.Module, u.Attr, read.Map), unseen) {
+	fromCallers := slices.ContainsFunc(r.pass.Table.Tree.Instances(u.Module), table.Published) && holdsVariable(r.pass.Table.Flow.Expand(u.Module, u.Via))
+	if fromCallers || slices.ContainsFunc(r.pass.Table.Evaluations(u.Module, u.Attr, read.Map), unseen) {
 		return diag.HeldBack.Blocks("the map may come from outside this code, with the old key; rename it there and here by hand")
 	}
 	return nil

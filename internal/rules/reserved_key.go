@@ -30,20 +30,22 @@ var reservedKey = &Check{
 	Name:     "reserved key",
 	Rules:    []*diag.Rule{diag.ReservedKey},
 	Requires: []*Check{missingTags, stackOrigins, stackTags, listedTags},
-	Run: func(p *Pass) {
+	Propose: func(p *Pass) {
 		if !p.Settings.Enabled(diag.ReservedKey) {
 			return
 		}
 		r := reservedKeys{p, map[diag.Position]bool{}}
-		for _, m := range p.Code.Modules {
+		for _, m := range p.Table.Modules {
 			if !m.Broken() && !m.Installed {
 				r.inModule(m)
 			}
 		}
-		for i, tags := range p.finalTags(diag.ReservedKey) {
+		for row, tags := range finalTags(p.Table, diag.ReservedKey) {
 			for _, e := range tags.Entries {
-				if i.Cloud().Reserves(e.Key) && !r.judged[diag.PositionAt(e.At)] && !p.dropped[e.At.Attr] {
-					p.refuse(i, e, i.Cause(e.At).Says(diag.ReservedKey, refusesKey+"; remove it by hand", e.Key))
+				if row.Cloud().Reserves(e.Key) && !r.judged[diag.PositionAt(e.At)] && !p.dropped[e.At.Attr] {
+					if !row.Absent() {
+						p.Plan.Report(onTag(row.Blame(e.At).Says(diag.ReservedKey, refusesKey+"; remove it by hand", e.Key), row, e))
+					}
 				}
 			}
 		}
@@ -53,7 +55,7 @@ var reservedKey = &Check{
 const refusesKey = "AWS reserves the key %q, and refuses to set it"
 
 type reservedKeys struct {
-	*Pass
+	pass   *Pass
 	judged map[diag.Position]bool // the keys that need no further finding
 }
 
@@ -89,7 +91,7 @@ func (p reservedKeys) inModule(m *module.Module) {
 	for _, r := range m.Resources {
 		p.inSingleTag(r)
 	}
-	for _, t := range p.Code.Targets(m) {
+	for _, t := range p.pass.Table.Targets(m) {
 		if t.Cloud().ReservedPrefix != "" && t.Wants(diag.ReservedKey) {
 			p.inTagBlocks(t)
 			p.copiedFromData(t)
@@ -99,7 +101,7 @@ func (p reservedKeys) inModule(m *module.Module) {
 
 func (p reservedKeys) inArgument(m *module.Module, a *syntax.Attr) {
 	// Policy documents are full of such keys, and are not worth parsing.
-	if isDocument := bytes.HasPrefix(a.Text(), []byte("jsonencode(")); isDocument || !mayHoldReserved(a.Text()) || p.dropped[a] {
+	if isDocument := bytes.HasPrefix(a.Text(), []byte("jsonencode(")); isDocument || !mayHoldReserved(a.Text()) || p.pass.dropped[a] {
 		return
 	}
 	for k := range table.LiteralKeys(m, a) {
@@ -110,8 +112,10 @@ func (p reservedKeys) inArgument(m *module.Module, a *syntax.Attr) {
 }
 
 func (p reservedKeys) remove(k table.LiteralKey) {
-	uses := p.Code.UsesOfKey(p.After().Flow, k, catalog.AWS)
-	sourceIsUsed := func(m *module.Module) bool { return p.Uses(table.ModuleFamily{Module: m, Family: catalog.Tags}) }
+	uses := p.pass.Table.UsesOfKey(p.pass.Plan.After().Flow, k, catalog.AWS)
+	sourceIsUsed := func(m *module.Module) bool {
+		return p.pass.Plan.Uses(table.ModuleFamily{Module: m, Family: catalog.Tags})
+	}
 	if !uses.IsTag && !slices.ContainsFunc(uses.PlannedIn, sourceIsUsed) {
 		return
 	}
@@ -119,17 +123,17 @@ func (p reservedKeys) remove(k table.LiteralKey) {
 	if p.judged[d.Position] = true; !uses.AllWant(diag.ReservedKey) {
 		return
 	}
-	for _, i := range uses.Targets {
-		d.Affecting(i.Affected()).Through(i.Base().File)
+	for _, row := range uses.Rows {
+		d.Affecting(row.Affected()).Through(row.Base().File)
 	}
-	b := p.Unwritable(diag.ReservedKey, d.Position)
+	b := p.pass.Plan.Unwritable(diag.ReservedKey, d.Position)
 	if b == nil && uses.Other != "" {
-		p.Warn(d.Says(diag.ReservedKey, refusesKey+"; the same map is also used %s, so split it by hand", k.Key, uses.Other))
+		p.pass.Plan.Warn(d.Says(diag.ReservedKey, refusesKey+"; the same map is also used %s, so split it by hand", k.Key, uses.Other))
 		return
 	}
 	fix := edit.Remove(k)
-	fix.First = p.originComments(uses.Targets, k.Place)
-	p.ProposeUnless(b, d, fix)
+	fix.First = p.pass.originComments(uses.Rows, k.Place)
+	p.pass.Plan.ProposeUnless(b, d, fix)
 }
 
 // inTagBlocks removes the static tag blocks that set a reserved key.
@@ -142,28 +146,28 @@ func (p reservedKeys) inTagBlocks(t *table.Target) {
 		if key == "" {
 			continue
 		}
-		for _, i := range t.Instances() {
-			p.judged[diag.PositionAt(i.In.Scope().Eval(a).At)] = true
+		for _, row := range t.Rows() {
+			p.judged[diag.PositionAt(row.In.Scope().Eval(a).At)] = true
 		}
 		place := eval.Place{Module: t.Module, Attr: a, Offset: a.Value.Start}
 		d := diag.AtPlace(place).OnKey(key).Says(diag.ReservedKey, refusesKey, key).Affecting(t.Addresses()...)
-		fix := edit.Fix{Edits: splice.Remove(b.Parent, b.Span), First: p.originComments(t.Instances(), place)}
-		p.ProposeUnless(p.Unwritable(diag.ReservedKey, d.Position), d, fix)
+		fix := edit.Fix{Edits: splice.Remove(b.Parent, b.Span), First: p.pass.originComments(t.Rows(), place)}
+		p.pass.Plan.ProposeUnless(p.pass.Plan.Unwritable(diag.ReservedKey, d.Position), d, fix)
 	}
 }
 
 // inSingleTag reports a resource such as an aws_ec2_tag. Deleting it would destroy the tag, which AWS refuses too.
 func (p reservedKeys) inSingleTag(r *module.Resource) {
-	setter, setsTags := p.Code.TagSetter(r)
-	if !setsTags || p.Code.Unwanted(r.Decl) {
+	setter, setsTags := p.pass.Table.TagSetter(r)
+	if !setsTags || p.pass.Table.Unwanted(r.Decl) {
 		return
 	}
-	for _, in := range p.Code.Tree.Instances(r.Module) {
+	for _, in := range p.pass.Table.Tree.Instances(r.Module) {
 		for _, e := range setter.Tags(in).Entries {
 			// Transfer Family keeps a server's host name under such keys, and lets this type set them.
 			isSetting := r.Type == "aws_transfer_tag" && strings.HasPrefix(e.Key, "aws:transfer:")
 			if catalog.Reserved(e.Key) && !isSetting {
-				p.Warn(diag.At(r.Decl).OnKey(e.Key).Affecting(p.Code.AddressesOf(r.Decl)...).Says(diag.ReservedKey,
+				p.pass.Plan.Warn(diag.At(r.Decl).OnKey(e.Key).Affecting(p.pass.Table.AddressesOf(r.Decl)...).Says(diag.ReservedKey,
 					refusesKey+`; take that tag out of the code, and if it is in the state, out of that with "state rm"`, e.Key))
 			}
 		}
@@ -176,14 +180,14 @@ func (p reservedKeys) copiedFromData(t *table.Target) {
 	if t.Site.Attr == nil {
 		return
 	}
-	for _, o := range p.After().Flow.Origins(t.Site) {
+	for _, o := range p.pass.Plan.After().Flow.Origins(t.Site) {
 		data := t.Module.Resource(o.Ref)
 		fromCloud := data != nil && data.Data && strings.HasPrefix(data.Type, t.Cloud().Type+"_")
 		if fromCloud && o.Path.Last() == "tags" && o.Traits&flow.Filtered == 0 {
 			d := diag.AtAttr(t.Module, t.Site.Attr).Says(diag.ReservedKey, "its tags are copied whole from %s, and may bring aws: keys; "+
 				`filter them: { for k, v in %[1]s.tags : k => v if !startswith(lower(k), "aws:") }`, data.Address())
 			d.Severity = diag.Warning
-			p.Warn(d.Affecting(t.Addresses()...))
+			p.pass.Plan.Warn(d.Affecting(t.Addresses()...))
 		}
 	}
 }

@@ -22,7 +22,7 @@ import (
 //
 //	                                           # From CloudFormation: stack shop, logical ID Jobs
 //	resource "aws_sqs_queue" "jobs" {}    =>   resource "aws_sqs_queue" "jobs" {}
-var stackOrigins = &Check{Name: "stack origins", Run: matchStackResources}
+var stackOrigins = &Check{Name: "stack origins", Propose: matchStackResources}
 
 func matchStackResources(p *Pass) {
 	resources := p.Settings.Stacks.Resources
@@ -43,7 +43,7 @@ func matchStackResources(p *Pass) {
 		}
 	}
 	p.lacking = matchImports(p, match)
-	for _, m := range p.Code.Modules {
+	for _, m := range p.Table.Modules {
 		for _, r := range m.Resources {
 			matchAny(r.Decl, commentedOrigins(r.Base()))
 		}
@@ -51,26 +51,26 @@ func matchStackResources(p *Pass) {
 			matchAny(c.Decl, commentedOrigins(c.Base()))
 		}
 	}
-	for _, i := range p.Code.Instances {
-		if i.Kind.Cloud == catalog.AWS {
-			matchAny(i.Decl, taggedOrigins(i))
+	for _, row := range p.Table.Rows {
+		if row.Kind.Cloud == catalog.AWS {
+			matchAny(row.Decl, taggedOrigins(row))
 		}
 	}
 	for _, d := range ordered.Distinct(matched) {
-		shared := d.Call == nil && len(p.Code.Tree.Instances(d.Module)) > 1
-		if edits := p.originComment(d); len(edits) > 0 && !shared && !p.Code.Unwanted(d) {
+		shared := d.Call == nil && len(p.Table.Tree.Instances(d.Module)) > 1
+		if edits := p.originComment(d); len(edits) > 0 && !shared && !p.Table.Unwanted(d) {
 			at := diag.At(d).Says(diag.StackTags, "no comment says that it came from CloudFormation (%s)", p.origins[d][0])
-			p.Propose(at.Affecting(p.Code.AddressesOf(d)...), edit.Fix{Edits: edits})
+			p.Plan.Propose(at.Affecting(p.Table.AddressesOf(d)...), edit.Fix{Edits: edits})
 		}
 	}
 }
 
 // matchImports calls match for each block that a stack's resource is imported into, and returns the imports that are lacking.
 func matchImports(p *Pass, match func(*module.Decl, *cfn.Resource)) (lacking []cfn.Import) {
-	var imports []table.Import
+	var imports []importBlock
 	var candidates []cfn.Candidate
-	for _, m := range p.Code.Modules {
-		for _, i := range p.Code.Imports(m) {
+	for _, m := range p.Table.Modules {
+		for _, i := range importsOf(p.Table, m) {
 			imports = append(imports, i)
 			candidates = append(candidates, cfn.Candidate{Type: i.To.Root, Name: i.To.Name, IDs: i.IDs, Values: i.Values})
 		}
@@ -136,8 +136,8 @@ func commentedOrigins(b *syntax.Block) (origins []origin) {
 }
 
 // taggedOrigins reads a target's origins from its reserved keys.
-func taggedOrigins(i table.Instance) (origins []origin) {
-	for _, set := range i.TagSets() {
+func taggedOrigins(row table.Row) (origins []origin) {
+	for _, set := range row.TagSets() {
 		var o origin
 		for _, e := range set.Final.Entries {
 			value, _ := e.Value.String()
@@ -160,11 +160,11 @@ func taggedOrigins(i table.Instance) (origins []origin) {
 
 // originComments returns the comments that keep what removing a key from a place would lose.
 // Each goes on the resource, or on the call if the resource is in another module, where others share it.
-func (p *Pass) originComments(targets []table.Instance, from eval.Place) (edits []splice.Edit) {
+func (p *Pass) originComments(targets []table.Row, from eval.Place) (edits []splice.Patch) {
 	m := from.Module
-	for _, i := range targets {
-		d := i.Decl
-		for in := i.In; in.Module != m && in.Parent != nil; in = in.Parent {
+	for _, row := range targets {
+		d := row.Decl
+		for in := row.In; in.Module != m && in.Parent != nil; in = in.Parent {
 			d = in.Call.Decl
 		}
 		if d.Module != m {
@@ -178,19 +178,19 @@ func (p *Pass) originComments(targets []table.Instance, from eval.Place) (edits 
 }
 
 // originComment returns the one comment for a block, from all that is known of the resources that it makes.
-func (p *Pass) originComment(d *module.Decl) []splice.Edit {
-	if commentedOrigins(d.Base()) != nil || p.Unwritable(diag.ReservedKey, diag.StartOf(d.Base())) != nil {
+func (p *Pass) originComment(d *module.Decl) []splice.Patch {
+	if commentedOrigins(d.Base()) != nil || p.Plan.Unwritable(diag.ReservedKey, diag.StartOf(d.Base())) != nil {
 		return nil
 	}
-	var made []table.Instance
-	if t := p.Code.Target(d); t != nil && len(p.origins[d]) == 0 {
-		made = t.Instances()
+	var made []table.Row
+	if t := p.Table.Target(d); t != nil && len(p.origins[d]) == 0 {
+		made = t.Rows()
 	} else if d.Call != nil {
-		made = slices.Collect(p.Code.TargetsIn(p.Code.Below(d.Call)))
+		made = slices.Collect(p.Table.RowsIn(p.Table.Below(d.Call)))
 	}
 	origins := slices.Clone(p.origins[d])
-	for _, i := range made {
-		origins = append(origins, taggedOrigins(i)...)
+	for _, row := range made {
+		origins = append(origins, taggedOrigins(row)...)
 	}
 	var texts []string
 	for _, o := range origins {
@@ -202,5 +202,5 @@ func (p *Pass) originComment(d *module.Decl) []splice.Edit {
 	if len(texts) == 0 {
 		return nil
 	}
-	return []splice.Edit{splice.AddComment(d.Base(), originMark+strings.Join(ordered.Distinct(texts), "; "))}
+	return []splice.Patch{splice.AddComment(d.Base(), originMark+strings.Join(ordered.Distinct(texts), "; "))}
 }

@@ -30,7 +30,7 @@ var stackTags = &Check{
 	Name:     "stack tags",
 	Rules:    []*diag.Rule{diag.StackTags},
 	Requires: []*Check{missingTags, tagValues},
-	Run:      checkStackTags,
+	Propose:  checkStackTags,
 }
 
 func checkStackTags(p *Pass) {
@@ -40,7 +40,7 @@ func checkStackTags(p *Pass) {
 	}
 	for _, stack := range stacks {
 		if !stack.Described {
-			p.Notice("no tags are moved, since those of stack %s are not known; "+
+			p.Plan.Notice("no tags are moved, since those of stack %s are not known; "+
 				"also pass the output of: aws cloudformation describe-stacks --stack-name %s", stack.Name, shell.Word(stack.Name))
 		}
 	}
@@ -68,9 +68,9 @@ func dropTagsAll(p *Pass, t *table.Target, rule *diag.Rule) {
 	}
 	d := diag.AtAttr(t.Module, a).Affecting(t.Addresses()...).
 		Says(rule, "tags_all is for the provider to work out, and this literal goes stale at the next tag change")
-	b := p.Unwritable(rule, d.Position)
+	b := p.Plan.Unwritable(rule, d.Position)
 	p.dropped[a] = b == nil
-	p.ProposeUnless(b, d, edit.Fix{Edits: splice.Remove(a.Parent, a.Span)})
+	p.Plan.ProposeUnless(b, d, edit.Fix{Edits: splice.Remove(a.Parent, a.Span)})
 }
 
 func dropStackLiterals(p *Pass, t *table.Target, shared map[string]string) {
@@ -82,8 +82,8 @@ func dropStackLiterals(p *Pass, t *table.Target, shared map[string]string) {
 		}
 		d, fix := diag.AtPlace(k.Place), edit.Remove(k)
 		if (stackTag{p, t, k.Key, value, k.Beats}).arrives(d, &fix) {
-			p.Propose(d.OnKey(k.Key).Says(diag.StackTags, "%q repeats the stack's tag, which now comes from %s",
-				k.Key, p.After().Source(t.Module, t.Family).Text), fix)
+			p.Plan.Propose(d.OnKey(k.Key).Says(diag.StackTags, "%q repeats the stack's tag, which now comes from %s",
+				k.Key, p.Plan.After().Source(t.Module, t.Family).Text), fix)
 		}
 	}
 }
@@ -91,7 +91,7 @@ func dropStackLiterals(p *Pass, t *table.Target, shared map[string]string) {
 // dropStackBlocks does the same for an autoscaling group's static blocks, but only for those that
 // the new dynamic block replaces exactly. That block must then no longer leave their keys out.
 func dropStackBlocks(p *Pass, t *table.Target, shared map[string]string) {
-	merge := p.MergeAt(t.Module, t.Ref)
+	merge := p.Plan.MergeAt(t.Module, t.Ref)
 	if merge == nil {
 		return
 	}
@@ -108,12 +108,12 @@ func dropStackBlocks(p *Pass, t *table.Target, shared map[string]string) {
 	}
 	fix, _ := p.Planner.TagBlocksFix(t, replaced)
 	needs.Edits = fix.Edits
-	p.Amend(merge, needs)
+	merge.Amend(needs)
 }
 
 // A stackTag is a stack's tag as one resource repeats it.
 type stackTag struct {
-	*Pass
+	pass       *Pass
 	target     *table.Target
 	key, value string
 	beats      string // what it wins over in a merge: see flow.Use
@@ -121,48 +121,48 @@ type stackTag struct {
 
 // arrives reports whether the tag can go from the place of d. If so, it adds to d and fix what that affects and needs.
 func (s stackTag) arrives(d *diag.Diagnostic, fix *edit.Fix) bool {
-	instances := s.Code.Tree.Instances(s.target.Module)
+	instances := s.pass.Table.Tree.Instances(s.target.Module)
 	doubtful := func(in *eval.Instance) bool { return !s.arrivesAt(s.target.At(in)) }
-	if s.Unwritable(diag.StackTags, d.Position) != nil || s.beats == flow.Several || slices.ContainsFunc(instances, doubtful) {
+	if s.pass.Plan.Unwritable(diag.StackTags, d.Position) != nil || s.beats == flow.Several || slices.ContainsFunc(instances, doubtful) {
 		return false
 	}
 	for _, in := range instances {
-		i := s.target.At(in)
-		d.Affecting(i.Affected())
-		fix.After = ordered.Distinct(slices.Concat(fix.After, s.Values(i.Entry()).Proposals[s.key], s.mergesOnTheWay(i)))
-		fix.Sources = ordered.Distinct(append(fix.Sources, s.After().Source(in.Entry(), i.Family)))
+		row := s.target.At(in)
+		d.Affecting(row.Affected())
+		fix.After = ordered.Distinct(slices.Concat(fix.After, s.pass.Plan.Values(row.Entry()).Proposals[s.key], s.pass.mergesOnTheWay(row)))
+		fix.Sources = ordered.Distinct(append(fix.Sources, s.pass.Plan.After().Source(in.Entry(), row.Family)))
 	}
 	return true
 }
 
-func (s stackTag) arrivesAt(i table.Instance) bool {
-	value, inSource := s.Values(i.Entry()).Certain[s.key]
-	if !inSource || value != s.value || !s.Planner.WillReach(i) {
+func (s stackTag) arrivesAt(row table.Row) bool {
+	value, inSource := s.pass.Plan.Values(row.Entry()).Certain[s.key]
+	if !inSource || value != s.value || !s.pass.Planner.Forecast.Reaches(row) {
 		return false
 	}
-	changedOnTheWay := !s.mayAgree(s.Planner.SourceAfter(i.In, i.Family))
-	hidesAnotherMap := s.beats != "" && s.beats != s.After().Source(i.Module, i.Family).Text
-	if changedOnTheWay || (hidesAnotherMap && !s.agrees(i.In.Lookup(s.beats).Tags())) {
+	changedOnTheWay := !s.mayAgree(s.pass.Planner.Forecast.Source(row.In, row.Family))
+	hidesAnotherMap := s.beats != "" && s.beats != s.pass.Plan.After().Source(row.Module, row.Family).Text
+	if changedOnTheWay || (hidesAnotherMap && !s.agrees(row.In.Lookup(s.beats).Tags())) {
 		return false
 	}
 	// Here the origin must be the source itself, under no condition or filter.
-	r, source := s.After(), s.After().Source(i.In.Entry(), i.Family).Origin
-	if slices.Contains(r.AtEntry(i.In, i.OwnOrigins(r.Flow)), source) {
+	r, source := s.pass.Plan.After(), s.pass.Plan.After().Source(row.In.Entry(), row.Family).Origin
+	if slices.Contains(r.AtEntry(row.In, row.OwnOrigins(r.Flow)), source) {
 		return true
 	}
-	return slices.Contains(r.AtEntry(i.In, i.DefaultOrigins(r.Flow)), source) && s.defaultsAgree(i) && !s.tagsAreRead()
+	return slices.Contains(r.AtEntry(row.In, row.DefaultOrigins(r.Flow)), source) && s.defaultsAgree(row) && !s.tagsAreRead()
 }
 
-func (s stackTag) defaultsAgree(i table.Instance) bool {
-	if holdSource := s.Before().Reaches(i); holdSource {
-		return s.mayAgree(i.In.Defaults(i.DefaultsFrom))
+func (s stackTag) defaultsAgree(row table.Row) bool {
+	if holdSource := s.pass.Plan.Before().Reaches(row); holdSource {
+		return s.mayAgree(row.In.Defaults(row.DefaultsFrom))
 	}
-	return s.agrees(i.In.Defaults(i.DefaultsFrom))
+	return s.agrees(row.In.Defaults(row.DefaultsFrom))
 }
 
 // tagsAreRead reports whether something reads the resource's own tags, which lack what comes by default.
 func (s stackTag) tagsAreRead() bool {
-	for u := range s.Code.Uses(s.target.Site, "") {
+	for u := range s.pass.Table.Uses(s.target.Site, "") {
 		if u.Attr != s.target.Site.Attr && u.Kind != table.InPassing {
 			return true
 		}
@@ -188,16 +188,16 @@ func (s stackTag) mayAgree(m *eval.Value) bool {
 }
 
 // mergesOnTheWay returns the proposals whose edits bring the source to a target.
-func (p *Pass) mergesOnTheWay(i table.Instance) []*edit.Proposal {
+func (p *Pass) mergesOnTheWay(row table.Row) []*edit.Proposal {
 	var merges []*edit.Proposal
-	origins, user := i.Origins(p.After().Flow), i.Decl
-	for in := i.In; in != nil; in = in.Parent {
-		merges = append(merges, p.MergeAt(in.Module, user.Ref))
+	origins, user := row.Origins(p.Plan.After().Flow), row.Decl
+	for in := row.In; in != nil; in = in.Parent {
+		merges = append(merges, p.Plan.MergeAt(in.Module, user.Ref))
 		for _, o := range origins {
-			merges = append(merges, p.MergeAt(in.Module, o.Ref))
+			merges = append(merges, p.Plan.MergeAt(in.Module, o.Ref))
 		}
 		if in.Parent != nil {
-			origins, user = p.After().Flow.Lift(in.Call, origins), in.Call.Decl
+			origins, user = p.Plan.After().Flow.Lift(in.Call, origins), in.Call.Decl
 		}
 	}
 	return slices.DeleteFunc(merges, func(merge *edit.Proposal) bool { return merge == nil })

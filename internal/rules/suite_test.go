@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -41,19 +42,18 @@ func expect(t *testing.T, c *Check, s *options, examples []example) {
 	}
 	const variables = "\n-- variables.tf --\nvariable \"tags\" { default = {} }\nvariable \"labels\" { default = {} }\n"
 	for _, e := range examples {
-		p := newPass(edit.NewPlan(reach.New(table.New(s, loadtest.Group(t, e.in+variables)))))
-		p.run(c)
+		outcome := settle(ordered.Distinct([]*Check{missingTags, c}), edit.NewPlan(reach.New(table.Load(s, loadtest.Group(t, e.in+variables))), nil), nil)
 		var got lines
-		var edits []splice.Edit
-		for _, f := range p.Findings() {
-			got = append(got, f.Rule.Name+" "+f.Address+": "+f.Message)
+		var edits []splice.Patch
+		for _, f := range outcome.Issues {
+			got = append(got, f.Rule.Name+" "+f.Address+": "+f.Text())
 			for _, e := range f.Edits {
 				if e.File.Path == "main.tf" {
-					edits = append(edits, e.Edit)
+					edits = append(edits, e.Patch)
 				}
 			}
 		}
-		if got = append(got, p.Notices()...); !slices.EqualFunc(got, e.want, strings.HasPrefix) {
+		if got = append(got, outcome.Notices...); !slices.EqualFunc(got, e.want, strings.HasPrefix) {
 			t.Errorf("%s\ngot:\n%s\nwant:\n%s", e.in, strings.Join(got, "\n"), strings.Join(e.want, "\n"))
 		}
 		if out := applied(t, edits); !slices.Equal(strings.Fields(out), strings.Fields(e.out)) {
@@ -62,7 +62,7 @@ func expect(t *testing.T, c *Check, s *options, examples []example) {
 	}
 }
 
-func applied(t *testing.T, edits []splice.Edit) string {
+func applied(t *testing.T, edits []splice.Patch) string {
 	t.Helper()
 	if len(edits) == 0 {
 		return ""
@@ -106,7 +106,7 @@ func TestRequiredChecksAreInTheSuiteAndMakeNoCycle(t *testing.T) {
 func TestEachCheckRunsOnceAfterThoseThatItRequires(t *testing.T) {
 	order := ""
 	check := func(name string, requires ...*Check) *Check {
-		return &Check{Name: name, Requires: requires, Run: func(*Pass) { order += name }}
+		return &Check{Name: name, Requires: requires, Propose: func(*Pass) { order += name }}
 	}
 	a := check("a")
 	b := check("b", a)

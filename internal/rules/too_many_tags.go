@@ -12,12 +12,13 @@ var TooManyTags = diag.NewRule("too-many-tags", diag.Error, "There are more tags
 var tooManyTags = &Check{
 	Name:  "too many tags",
 	Rules: []*diag.Rule{TooManyTags},
-	Run: func(p *Pass) {
-		for i, tags := range p.finalTags(TooManyTags) {
-			count, limit := len(certain(i, tags)), i.Kind.Limits.Count
-			if limit > 0 && count > limit && !i.In.Absent(i.Decl) {
-				p.Report(i.Cause().Affecting(i.Affected()).
-					Says(TooManyTags, "it has %d %s, its provider's defaults included, and the limit is %d; remove some", count, i.Family, limit))
+	Report: func(r *Review) {
+		for row, tags := range finalTags(r.After, TooManyTags) {
+			count := len(certain(row, tags))
+			limit := row.Kind.Limits.Count
+			if limit > 0 && count > limit {
+				r.Report(row, row.Blame().
+					Says(TooManyTags, "it has %d %s, its provider's defaults included, and the limit is %d; remove some", count, row.Family, limit))
 			}
 		}
 	},

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
@@ -23,65 +21,70 @@ var TwoOwners = diag.NewRule("two-owners", diag.Warning, "Two resources set the 
 //	  key         = "Tier"
 //	}
 var twoOwners = &Check{
-	Name:     "two owners",
-	Rules:    []*diag.Rule{TwoOwners},
-	Requires: []*Check{missingTags, tagValues, missingIgnore},
-	Run: func(p *Pass) {
-		for _, i := range p.Code.Instances {
-			if len(i.CoOwners) == 0 || !i.Wants(TwoOwners) || i.In.Absent(i.Decl) || p.ignoring[i.Target].CoversAll() {
+	Name:  "two owners",
+	Rules: []*diag.Rule{TwoOwners},
+	Report: func(r *Review) {
+		for _, row := range r.After.Rows {
+			if len(row.CoOwners) == 0 || !row.Wants(TwoOwners) || !managesTags(row) {
 				continue
 			}
-			for _, other := range i.CoOwners {
-				if other.SameObject(i) {
-					compareOwners(p, i, other.Decl)
+			for _, other := range row.CoOwners {
+				if other.SameObject(row) {
+					compareOwners(r, row, other.Decl)
 				} else {
-					checkSingleTags(p, i, other)
+					checkSingleTags(r, row, other)
 				}
 			}
 		}
 	},
 }
 
-func checkSingleTags(p *Pass, i table.Instance, other table.CoOwner) {
-	for _, set := range i.TagSets() {
-		own := p.Planner.TagsAfter(i, set)
-		for _, e := range other.Tags(i.In).Entries {
+// managesTags reports whether an apply sets a row's tags to what its code says.
+func managesTags(row table.Row) bool { return !row.Absent() && !row.IgnoreList().CoversAll() }
+
+func checkSingleTags(r *Review, row table.Row, other table.CoOwner) {
+	for _, set := range row.TagSets() {
+		for _, e := range other.Tags(row.In).Entries {
 			// The provider does not see reserved keys, so it never removes one.
-			if !catalog.Reserved(e.Key) && !p.ignores(i, e.Key) && disagrees(own, e) {
-				p.Warn(diag.At(other.Decl).OnKey(e.Key).Affecting(i.Affected()).Says(TwoOwners,
-					"it sets %q on %s, which undoes that on every apply; set the key there instead, or have that resource ignore it", e.Key, i.Address()))
+			if !catalog.Reserved(e.Key) && !ignores(row, e.Key) && disagrees(set.Final, e) {
+				r.Warn(row, diag.At(other.Decl).OnKey(e.Key).Says(TwoOwners,
+					"it sets %q on %s, which undoes that on every apply; set the key there instead, or have that resource ignore it",
+					e.Key, row.Address()))
 			}
 		}
 	}
 }
 
-func compareOwners(p *Pass, first table.Instance, other *module.Decl) {
-	t := p.Code.Target(other)
-	if t == nil || len(first.TagSets()) != 1 || len(t.At(first.In).TagSets()) != 1 || first.In.Absent(other) || p.ignoring[t].CoversAll() {
+func compareOwners(r *Review, first table.Row, other *module.Decl) {
+	t := r.After.Target(other)
+	if t == nil {
 		return
 	}
 	second := t.At(first.In)
-	var keys []string
-	for _, sides := range [][2]table.Instance{{first, second}, {second, first}} {
-		ours, theirs := p.Planner.TagsAfter(sides[0], sides[0].TagSets()[0]), p.Planner.TagsAfter(sides[1], sides[1].TagSets()[0])
-		for _, e := range ours.Entries {
-			if !e.Maybe && !p.ignores(sides[1], e.Key) && disagrees(theirs, e) {
-				keys = append(keys, e.Key)
-			}
-		}
+	if len(first.TagSets()) != 1 || len(second.TagSets()) != 1 || !managesTags(second) {
+		return
 	}
-	if len(keys) > 0 {
-		p.Warn(diag.At(other).Affecting(first.Affected(), second.Affected()).Says(TwoOwners,
+	if keys := append(undoneBy(first, second), undoneBy(second, first)...); len(keys) > 0 {
+		r.Warn(first, diag.At(other).Affecting(second.Affected()).Says(TwoOwners,
 			"it is the same object as %s, and they differ in %s, so each apply undoes the last; give both the same tags",
 			first.Address(), diag.QuoteAll(ordered.Distinct(keys))))
 	}
 }
 
-// ignores reports whether a resource will leave a key alone, by its ignore_changes or its provider's.
-func (p *Pass) ignores(i table.Instance, key string) bool {
-	list := p.ignoring[i.Target]
-	_, listed := list.Keys[key]
-	return listed || slices.Contains(list.added, key) || p.IgnoredByProvider(i).Has(key)
+// undoneBy returns the keys of one row that an apply of the other would remove or change.
+func undoneBy(ours, theirs table.Row) (keys []string) {
+	for _, e := range ours.TagSets()[0].Final.Entries {
+		if !e.Maybe && !ignores(theirs, e.Key) && disagrees(theirs.TagSets()[0].Final, e) {
+			keys = append(keys, e.Key)
+		}
+	}
+	return keys
+}
+
+// ignores reports whether a resource leaves a key alone, by its ignore_changes or its provider's.
+func ignores(row table.Row, key string) bool {
+	_, listed := row.IgnoreList().Keys[key]
+	return listed || row.IgnoredByProvider().Has(key)
 }
 
 // disagrees reports whether some tags are sure to lack a tag, or to give its key another value.

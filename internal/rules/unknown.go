@@ -12,19 +12,23 @@ import (
 var unknowns = &Check{
 	Name:  "unknowns",
 	Rules: []*diag.Rule{diag.Unknown},
-	Run: func(p *Pass) {
-		for _, note := range p.Code.Notes {
-			p.Report(note)
+	Report: func(r *Review) {
+		for _, note := range r.Before.Notes {
+			r.Findings.Report(note)
 		}
+
+		// One note speaks for all resources of a type in a module.
 		first := map[moduleType]*edit.Proposal{}
-		for _, r := range p.Code.Unchecked {
-			if key := (moduleType{r.Module, r.Type}); first[key] != nil {
-				p.Credit(first[key], p.Code.AddressesOf(r.Decl), r.Base().File)
-			} else {
-				d := diag.At(r.Decl).Says(diag.Unknown, "tagfix does not know whether %s takes tags; "+
-					"pass the provider's schema with --schema, or name the argument in a resource block of .tagfix.hcl", r.Type)
-				first[key] = p.Propose(d.Affecting(p.Code.AddressesOf(r.Decl)...).Failing(p.Settings.FailOnUnknown), edit.Fix{})
+		for _, resource := range r.Before.Unchecked {
+			key := moduleType{resource.Module, resource.Type}
+			addresses := r.Before.AddressesOf(resource.Decl)
+			if first[key] != nil {
+				first[key].Credit(addresses, resource.Base().File)
+				continue
 			}
+			d := diag.At(resource.Decl).Says(diag.Unknown, "tagfix does not know whether %s takes tags; "+
+				"pass the provider's schema with --schema, or name the argument in a resource block of .tagfix.hcl", resource.Type)
+			first[key] = r.Findings.Propose(d.Affecting(addresses...).Failing(r.Settings.FailOnUnknown), edit.Fix{})
 		}
 	},
 }

@@ -3,13 +3,31 @@ package shell
 
 import "strings"
 
-// Word words a name for a command that users will paste.
-func Word(s string) string {
-	if strings.HasPrefix(s, "-") {
-		s = "./" + s
+// Word quotes text, if a shell would not take it for one word as it stands.
+func Word(text string) string {
+	isSpecial := func(r rune) bool { return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]^`{|}~", r) }
+	if strings.ContainsFunc(text, isSpecial) {
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 	}
-	if strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]^`{|}~", r) }) {
-		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	return text
+}
+
+// Path is Word for the name of a file, which must not pass for a flag.
+func Path(name string) string {
+	if strings.HasPrefix(name, "-") {
+		name = "./" + name
 	}
-	return s
+	return Word(name)
+}
+
+// Command words a command, with its flags and then its paths.
+func Command(words, paths []string) string {
+	var all []string
+	for _, word := range words {
+		all = append(all, Word(word))
+	}
+	for _, name := range paths {
+		all = append(all, Path(name))
+	}
+	return strings.Join(all, " ")
 }

@@ -2,10 +2,9 @@ package shell
 
 import "testing"
 
-func TestWord(t *testing.T) {
-	for word, want := range map[string]string{"modules/a": "modules/a", "-a": "./-a", "a b": "'a b'", "$a": "'$a'", "it's": `'it'\''s'`} {
-		if got := Word(word); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
+func TestCommand(t *testing.T) {
+	got := Command([]string{"tagfix", "--tag", "A=a b", "$a", "it's"}, []string{"modules/a", "-a"})
+	if want := `tagfix --tag 'A=a b' '$a' 'it'\''s' modules/a ./-a`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -52,10 +52,10 @@ func (e *effects) addCall(c *module.Call, a *syntax.Attr) {
 	}
 }
 
-func (e *effects) addArgument(owner catalog.Type, a *syntax.Attr, uses []flow.Use) {
+func (e *effects) addArgument(owner catalog.Type, a *syntax.Attr, uses []flow.End) {
 	// The for_each of a dynamic block goes by the block's name.
 	at := strings.TrimSuffix(strings.Join(syntax.AttrPath(a), "."), ".for_each")
-	outsideTags := func(u flow.Use) bool { return isComputed(u) || u.At.Last() != "tags" }
+	outsideTags := func(u flow.End) bool { return isComputed(u) || u.At.Last() != "tags" }
 	inARMTags := owner.ByARMType && at == "body" && !slices.ContainsFunc(uses, outsideTags)
 	switch {
 	case !holdsTags(owner, at) && !inARMTags:
@@ -66,7 +66,7 @@ func (e *effects) addArgument(owner catalog.Type, a *syntax.Attr, uses []flow.Us
 	case mayFallBack(uses):
 		e.hazard("passing it drops the %s that %s falls back to", e.word, owner.Name)
 	}
-	if slices.ContainsFunc(uses, flow.Use.Whole) {
+	if slices.ContainsFunc(uses, flow.End.Whole) {
 		e.tagged = append(e.tagged, owner.Name)
 	}
 }
@@ -76,10 +76,10 @@ func (e *effects) addArgument(owner catalog.Type, a *syntax.Attr, uses []flow.Us
 //
 // Flow stops where something is computed from a map or one key is read. From there on,
 // the whole of that argument's value counts as computed in the same way.
-func usesOf(variable *module.Decl) map[*syntax.Attr][]flow.Use {
+func usesOf(variable *module.Decl) map[*syntax.Attr][]flow.End {
 	graph := flow.New()
-	byArgument := map[*syntax.Attr][]flow.Use{}
-	queue := graph.Uses(flow.NamedSite(variable.Module, variable.Ref), "")
+	byArgument := map[*syntax.Attr][]flow.End{}
+	queue := graph.Ends(flow.NamedSite(variable.Module, variable.Ref), "")
 	for ; len(queue) > 0; queue = queue[1:] {
 		u := queue[0]
 		if slices.Contains(byArgument[u.Attr], u) {
@@ -89,21 +89,21 @@ func usesOf(variable *module.Decl) map[*syntax.Attr][]flow.Use {
 		if u.Attr == nil || !isComputed(u) {
 			continue
 		}
-		for _, next := range graph.Uses(flow.Site{Module: u.Module, Name: u.Attr.Name, Attr: u.Attr}, "") {
-			queue = append(queue, flow.Use{Module: next.Module, Attr: next.Attr, Key: u.Key, Traits: u.Traits & flow.Derived})
+		for _, next := range graph.Ends(flow.Site{Module: u.Module, Name: u.Attr.Name, Attr: u.Attr}, "") {
+			queue = append(queue, flow.End{Module: next.Module, Attr: next.Attr, Key: u.Key, Traits: u.Traits & flow.Derived})
 		}
 	}
 	return byArgument
 }
 
-func isComputed(u flow.Use) bool { return u.Key != "" || u.Traits&flow.Derived != 0 }
+func isComputed(u flow.End) bool { return u.Key != "" || u.Traits&flow.Derived != 0 }
 
 // mayFallBack reports whether an argument both takes the map and tests it, as in
 //
 //	tags = length(var.tags) > 0 ? var.tags : local.others
-func mayFallBack(uses []flow.Use) bool {
-	tested := slices.ContainsFunc(uses, func(u flow.Use) bool { return isComputed(u) && u.Key == "" })
-	return slices.ContainsFunc(uses, func(u flow.Use) bool {
+func mayFallBack(uses []flow.End) bool {
+	tested := slices.ContainsFunc(uses, func(u flow.End) bool { return isComputed(u) && u.Key == "" })
+	return slices.ContainsFunc(uses, func(u flow.End) bool {
 		// A key that is read is mostly just copied, as a Name is. It takes a branch to make that a test.
 		mayTestKey := u.Traits&flow.Switched != 0 && slices.ContainsFunc(uses, isComputed)
 		return u.Whole() && (tested || mayTestKey)

@@ -49,6 +49,7 @@ func Parse(args []string, base config.Config) (*Values, error) {
 			}
 		}
 	}
+	v.Settings.Flags = request(flags, set)
 	set.Visit(func(flag *pflag.Flag) {
 		switchedOff := flag.Value.Type() == "bool" && flag.Value.String() == "false"
 		if !switchedOff {
@@ -56,6 +57,30 @@ func Parse(args []string, base config.Config) (*Values, error) {
 		}
 	})
 	return v, nil
+}
+
+// request returns the words for those of some flags that say what to do, as against how to show it or which changes to look at.
+func request(flags []Flag, set *pflag.FlagSet) (words []string) {
+	others := []string{
+		"write", "diff", "list", "check", "impact", "summary", "format", "color", "verbose", "quiet", "strict",
+		"staged", "since", "write-baseline",
+	}
+	for _, f := range flags {
+		if slices.Contains(others, f.Name) {
+			continue
+		}
+		for _, value := range f.given(set) {
+			switch {
+			case f.on == nil:
+				words = append(words, "--"+f.Name, value)
+			case *f.on:
+				words = append(words, "--"+f.Name)
+			default:
+				words = append(words, "--"+f.Name+"=false")
+			}
+		}
+	}
+	return words
 }
 
 // register makes the present value the default. The first use of a flag that repeats replaces the whole default list.

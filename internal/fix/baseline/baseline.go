@@ -11,8 +11,8 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/diag"
 )
 
-// A Finding holds what matching needs of one.
-type Finding struct {
+// An Entry holds what matching needs of one.
+type Entry struct {
 	Rule, Module, Address, Key string
 	File, Message              string // they only break ties
 	// Affects has no entry modules if it comes from a report, which does not give them.
@@ -21,7 +21,7 @@ type Finding struct {
 
 // A Baseline is the findings of an earlier run.
 type Baseline struct {
-	findings []Finding
+	entries  []Entry
 	debts    map[debt]bool
 	modules  map[debt][]string // for debts with no entry module: where their findings stood
 	inverted bool
@@ -34,8 +34,8 @@ type debt struct {
 }
 
 // New returns the baseline of some findings.
-func New(findings []Finding) *Baseline {
-	b := &Baseline{findings: findings, debts: map[debt]bool{}, modules: map[debt][]string{}}
+func New(findings []Entry) *Baseline {
+	b := &Baseline{entries: findings, debts: map[debt]bool{}, modules: map[debt][]string{}}
 	for _, f := range findings {
 		for _, a := range f.Affects {
 			if d := f.debt(a); a.Entry == "" {
@@ -49,23 +49,23 @@ func New(findings []Finding) *Baseline {
 }
 
 // AllBut returns a baseline to which only these findings are new.
-func AllBut(findings []Finding) *Baseline {
+func AllBut(findings []Entry) *Baseline {
 	b := New(findings)
 	b.inverted = true
 	return b
 }
 
-// Findings returns what it was made from.
-func (b *Baseline) Findings() []Finding { return b.findings }
+// Entries returns what it was made from.
+func (b *Baseline) Entries() []Entry { return b.entries }
 
-func (f Finding) debt(a diag.Affected) debt {
+func (f Entry) debt(a diag.Affected) debt {
 	return debt{f.Rule, asStored(f.Key), diag.Affected{Entry: asStored(a.Entry), Address: asStored(a.Address)}}
 }
 
-func (f Finding) module() string { return path.Clean(cmp.Or(f.Module, path.Dir(f.File))) }
+func (f Entry) module() string { return path.Clean(cmp.Or(f.Module, path.Dir(f.File))) }
 
 // holds reports whether the baseline has a finding's debt on one resource.
-func (b *Baseline) holds(f Finding, a diag.Affected) bool {
+func (b *Baseline) holds(f Entry, a diag.Affected) bool {
 	modules := b.modules[f.debt(diag.Affected{Address: a.Address})]
 	// A shared edit takes a finding up to the entry module, and one that can no longer be shared takes it down again.
 	return b.debts[f.debt(a)] || slices.Contains(modules, asStored(f.Module)) || slices.Contains(modules, asStored(a.Entry))
@@ -77,7 +77,7 @@ type verdict struct {
 	fresh []diag.Affected
 }
 
-func (b *Baseline) judge(findings []Finding) []verdict {
+func (b *Baseline) judge(findings []Entry) []verdict {
 	verdicts := make([]verdict, len(findings))
 	for i, whole := range b.matchWhole(findings) {
 		f, v := findings[i], &verdicts[i]
@@ -95,11 +95,11 @@ func (b *Baseline) judge(findings []Finding) []verdict {
 
 // matchWhole pairs findings with entries by rule, module, address and key, where one of the two names no resources.
 // Each entry matches one finding at most.
-func (b *Baseline) matchWhole(findings []Finding) []bool {
+func (b *Baseline) matchWhole(findings []Entry) []bool {
 	type identity struct{ rule, module, address, key, file, message string }
-	matched, used := make([]bool, len(findings)), make([]bool, len(b.findings))
+	matched, used := make([]bool, len(findings)), make([]bool, len(b.entries))
 	pass := func(exact, byDirectory bool) {
-		identify := func(f Finding) identity {
+		identify := func(f Entry) identity {
 			if byDirectory {
 				f.Module = ""
 			}
@@ -113,7 +113,7 @@ func (b *Baseline) matchWhole(findings []Finding) []bool {
 		for i, f := range findings {
 			waiting[identify(f)] = append(waiting[identify(f)], i)
 		}
-		for n, entry := range b.findings {
+		for n, entry := range b.entries {
 			if used[n] || (byDirectory && entry.Module != "") {
 				continue
 			}
@@ -136,7 +136,7 @@ func (b *Baseline) matchWhole(findings []Finding) []bool {
 func asStored(s string) string { return strings.Map(func(r rune) rune { return r }, s) }
 
 // Has reports, for each finding, whether nothing about it is new.
-func (b *Baseline) Has(findings []Finding) (known []bool) {
+func (b *Baseline) Has(findings []Entry) (known []bool) {
 	for _, v := range b.judge(findings) {
 		known = append(known, v.known)
 	}

@@ -16,7 +16,7 @@ func affecting(entry string, addresses ...string) (all []diag.Affected) {
 	return all
 }
 
-func wantKnown(t *testing.T, saved []byte, findings []Finding, want ...bool) {
+func wantKnown(t *testing.T, saved []byte, findings []Entry, want ...bool) {
 	t.Helper()
 	b, err := Read("b.json", saved)
 	if err != nil {
@@ -33,10 +33,10 @@ func TestVersion1ReportStillOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stage := Finding{Rule: "invalid-value", Module: ".", Address: "module.web", Key: "Stage"}
+	stage := Entry{Rule: "invalid-value", Module: ".", Address: "module.web", Key: "Stage"}
 	old, added := stage, stage
 	old.Affects, added.Affects = affecting(".", "module.web.aws_instance.this"), affecting(".", "module.web.aws_eip.new")
-	wantKnown(t, saved, []Finding{
+	wantKnown(t, saved, []Entry{
 		old,
 		{Rule: "missing-tags", Module: "network", Address: "aws_vpc.main", Affects: affecting("network", "aws_vpc.main")},
 		added,
@@ -45,40 +45,40 @@ func TestVersion1ReportStillOpens(t *testing.T) {
 }
 
 func TestMatchByResource(t *testing.T) {
-	known := Finding{Rule: "missing-key", Module: "app", Address: "local.tags", Key: "Owner", Affects: affecting("prod", "x.a", "x.b")}
+	known := Entry{Rule: "missing-key", Module: "app", Address: "local.tags", Key: "Owner", Affects: affecting("prod", "x.a", "x.b")}
 	for name, tt := range map[string]struct {
-		edit func(*Finding)
+		edit func(*Entry)
 		want bool
 	}{
-		"reworded and moved":   {func(f *Finding) { f.File, f.Message, f.Address = "other.tf", "other", "var.tags" }, true},
-		"fewer resources":      {func(f *Finding) { f.Affects = affecting("prod", "x.b") }, true},
-		"a new resource":       {func(f *Finding) { f.Affects = affecting("prod", "x.a", "x.c") }, false},
-		"another entry module": {func(f *Finding) { f.Affects = affecting("test", "x.a") }, false},
-		"another rule":         {func(f *Finding) { f.Rule = "invalid-value" }, false},
-		"another key":          {func(f *Finding) { f.Key = "Team" }, false},
+		"reworded and moved":   {func(f *Entry) { f.File, f.Message, f.Address = "other.tf", "other", "var.tags" }, true},
+		"fewer resources":      {func(f *Entry) { f.Affects = affecting("prod", "x.b") }, true},
+		"a new resource":       {func(f *Entry) { f.Affects = affecting("prod", "x.a", "x.c") }, false},
+		"another entry module": {func(f *Entry) { f.Affects = affecting("test", "x.a") }, false},
+		"another rule":         {func(f *Entry) { f.Rule = "invalid-value" }, false},
+		"another key":          {func(f *Entry) { f.Key = "Team" }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := known
 			tt.edit(&f)
-			wantKnown(t, Format([]Finding{known}), []Finding{f}, tt.want)
+			wantKnown(t, Format([]Entry{known}), []Entry{f}, tt.want)
 		})
 	}
 }
 
 func TestEntryWithoutResourcesMatchesOneFinding(t *testing.T) {
-	known := Finding{Rule: "r", Module: ".", Address: "x.y"}
-	wantKnown(t, Format([]Finding{known}), []Finding{known, known}, true, false)
+	known := Entry{Rule: "r", Module: ".", Address: "x.y"}
+	wantKnown(t, Format([]Entry{known}), []Entry{known, known}, true, false)
 
 	const report = `{"version": 1, "findings": [{"rule": "r", "module": ".", "address": "x.y", "message": "old"}]}`
 	same := known
 	same.Message = "old"
-	wantKnown(t, []byte(report), []Finding{known, same}, false, true)
+	wantKnown(t, []byte(report), []Entry{known, same}, false, true)
 }
 
 func TestEntryWithoutModule(t *testing.T) {
 	saved := []byte(`{"version": 1.0, "later": true, "findings": [{"rule": "r", "file": "net/a.tf", "address": "x.y"}]}`)
-	in := func(module, file string) []Finding {
-		return []Finding{{Rule: "r", Address: "x.y", Module: module, File: file}}
+	in := func(module, file string) []Entry {
+		return []Entry{{Rule: "r", Address: "x.y", Module: module, File: file}}
 	}
 	wantKnown(t, saved, in("net", "b.tf"), true)
 	wantKnown(t, saved, in("infra/net", "net/b.tf"), true)
@@ -86,12 +86,12 @@ func TestEntryWithoutModule(t *testing.T) {
 }
 
 func TestTextThatJSONCannotHold(t *testing.T) {
-	f := Finding{Rule: "r", Module: "caf\xe9", Key: "\"\n\xff", Affects: affecting("caf\xe9", "x.y")}
-	wantKnown(t, Format([]Finding{f}), []Finding{f}, true)
+	f := Entry{Rule: "r", Module: "caf\xe9", Key: "\"\n\xff", Affects: affecting("caf\xe9", "x.y")}
+	wantKnown(t, Format([]Entry{f}), []Entry{f}, true)
 }
 
 func TestFormatIsSortedAndSmall(t *testing.T) {
-	got := Format([]Finding{
+	got := Format([]Entry{
 		{Rule: "b", Module: ".", Address: "x.y", File: "a.tf", Message: "words"},
 		{Rule: "a", Module: "m", Key: "K", Affects: append(affecting("m", "x.a"), affecting("root", "module.m.x.a")...)},
 	})

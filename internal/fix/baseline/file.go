@@ -14,8 +14,8 @@ import (
 // version changes only if an older release would misread the file. It is also that of the JSON report.
 const version = 1
 
-// An entry is a finding in a file. A report's other fields are free to change.
-type entry struct {
+// A storedEntry is a finding in a file. A report's other fields are free to change.
+type storedEntry struct {
 	Rule    string   `json:"rule"`
 	Module  string   `json:"module"`
 	Address string   `json:"address,omitempty"`
@@ -47,17 +47,17 @@ func Read(name string, utf8Data []byte) (*Baseline, error) {
 			name, theirs, version, wayOut)
 	}
 	var doc struct {
-		Findings []entry `json:"findings"`
+		Findings []storedEntry `json:"findings"`
 	}
 	if err := json.Unmarshal(utf8Data, &doc); err != nil {
 		return nil, fmt.Errorf("%w; %s", textfile.ExplainJSON(name, utf8Data, err), wayOut)
 	}
-	findings := make([]Finding, len(doc.Findings))
+	findings := make([]Entry, len(doc.Findings))
 	for i, e := range doc.Findings {
 		if e.Rule == "" {
 			return nil, fmt.Errorf(`%s: finding %d has no "rule"; %s`, name, i+1, wayOut)
 		}
-		findings[i] = Finding{Rule: e.Rule, Module: e.Module, Address: e.Address, Key: e.Key, File: e.File, Message: e.Message}
+		findings[i] = Entry{Rule: e.Rule, Module: e.Module, Address: e.Address, Key: e.Key, File: e.File, Message: e.Message}
 		for _, address := range e.Affects {
 			findings[i].Affects = append(findings[i].Affects, diag.Affected{Entry: e.From, Address: address})
 		}
@@ -66,14 +66,14 @@ func Read(name string, utf8Data []byte) (*Baseline, error) {
 }
 
 // Format returns a baseline file. It has a sorted line for each finding and entry module, and nothing that moves with the code.
-func Format(findings []Finding) []byte {
+func Format(findings []Entry) []byte {
 	var lines []string
-	add := func(e entry) {
+	add := func(e storedEntry) {
 		line, _ := json.Marshal(e) // it holds nothing but strings
 		lines = append(lines, "\n"+string(line))
 	}
 	for _, f := range findings {
-		e := entry{Rule: f.Rule, Module: f.Module, Address: f.Address, Key: f.Key}
+		e := storedEntry{Rule: f.Rule, Module: f.Module, Address: f.Address, Key: f.Key}
 		if len(f.Affects) == 0 {
 			add(e)
 		}

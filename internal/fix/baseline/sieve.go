@@ -19,20 +19,20 @@ type Sieve struct {
 	Lacking map[diag.Affected]bool
 
 	baseline *Baseline
-	code     *table.Code
+	table    *table.Table
 	fresh    map[debt]bool
 	touched  map[diag.Affected]bool // they have some new debt
 }
 
 // Of returns what matching needs of a plan's findings.
-func Of(code *table.Code, planned []*edit.Finding) []Finding {
-	findings := make([]Finding, len(planned))
+func Of(tab *table.Table, planned []*edit.Issue) []Entry {
+	findings := make([]Entry, len(planned))
 	for i, f := range planned {
-		findings[i] = Finding{
-			Rule: f.Rule.Name, Module: ".", Address: f.Address, Key: f.Key, File: f.InputFile, Message: f.Message, Affects: f.Affects,
+		findings[i] = Entry{
+			Rule: f.Rule.Name, Module: ".", Address: f.Address, Key: f.Key, File: f.InputFile, Message: f.Text(), Affects: f.Affects,
 		}
 		if f.File != nil {
-			file, _, module := code.Locate(&f.Diagnostic)
+			file, _, module := tab.Locate(&f.Diagnostic)
 			findings[i].File, findings[i].Module = file.Path, module
 		}
 	}
@@ -40,9 +40,9 @@ func Of(code *table.Code, planned []*edit.Finding) []Finding {
 }
 
 // Sieve compares the baseline with all the findings of a group.
-func (b *Baseline) Sieve(code *table.Code, planned []*edit.Finding) *Sieve {
-	s := &Sieve{Lacking: map[diag.Affected]bool{}, baseline: b, code: code, fresh: map[debt]bool{}, touched: map[diag.Affected]bool{}}
-	findings := Of(code, planned)
+func (b *Baseline) Sieve(tab *table.Table, planned []*edit.Issue) *Sieve {
+	s := &Sieve{Lacking: map[diag.Affected]bool{}, baseline: b, table: tab, fresh: map[debt]bool{}, touched: map[diag.Affected]bool{}}
+	findings := Of(tab, planned)
 	for i, v := range b.judge(findings) {
 		if !v.known {
 			s.Fresh++
@@ -63,9 +63,12 @@ func (b *Baseline) Sieve(code *table.Code, planned []*edit.Finding) *Sieve {
 	return s
 }
 
-// New returns the findings that hold something new, and has them name only that.
-func (s *Sieve) New(planned []*edit.Finding) (fresh []*edit.Finding) {
-	findings := Of(s.code, planned)
+// New returns the findings that hold something new, and has them name only that. A nil sieve keeps all.
+func (s *Sieve) New(planned []*edit.Issue) (fresh []*edit.Issue) {
+	if s == nil {
+		return planned
+	}
+	findings := Of(s.table, planned)
 	for i, v := range s.baseline.judge(findings) {
 		f := planned[i]
 		if len(f.Affects) == 0 {
@@ -94,7 +97,7 @@ func (s *Sieve) New(planned []*edit.Finding) (fresh []*edit.Finding) {
 			f.Unfix(fmt.Sprintf("the edit would also change what is not new, such as %s; "+
 				"make it in a run without a baseline, --staged or --since, or exempt the new code", others[0].Address))
 			// No retry could pass such a commit. The new code has what its siblings have, and a gate with --since still fails.
-			if s.code.Settings.Staged && f.Rule == diag.MissingTags {
+			if s.table.Settings.Staged && f.Rule == diag.MissingTags {
 				f.Rule, f.Severity = diag.HeldBack, diag.HeldBack.Severity
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/tags/written"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -20,14 +21,14 @@ func Remove(k table.LiteralKey) Fix {
 }
 
 // RemoveTag is Remove for a tag in any form.
-func RemoveTag(w table.WrittenTag) (Fix, *diag.Blocker) {
+func RemoveTag(tag written.Tag) (Fix, *diag.Blocker) {
 	switch {
-	case w.Item != nil:
-		return Remove(*w.Item), nil
-	case w.Block != nil:
-		return Fix{Edits: splice.Remove(w.Block.Parent, w.Block.Span)}, nil
-	case splice.InList(w.Place.Attr, w.Element):
-		return Removing(w.Place.Module, w.Place.Attr, splice.MapChange{Drop: []hclsyntax.Expression{w.Element}}), nil
+	case tag.Item != nil:
+		return Remove(*tag.Item), nil
+	case tag.Block != nil:
+		return Fix{Edits: splice.Remove(tag.Block.Parent, tag.Block.Span)}, nil
+	case splice.InList(tag.Place.Attr, tag.Element):
+		return Removing(tag.Place.Module, tag.Place.Attr, splice.MapChange{Drop: []hclsyntax.Expression{tag.Element}}), nil
 	}
 	return Fix{}, diag.NotRewritten.Blocks("it is not an element of a plain list; remove it by hand")
 }
@@ -65,7 +66,7 @@ func IgnoreEntry(t *table.Target, key string) string {
 }
 
 // ChangeIgnoreList words a change to ignore_changes. It makes the argument and its block, or removes them, as needed.
-func ChangeIgnoreList(t *table.Target, l table.IgnoreList, change splice.ListChange, oneLine bool) []splice.Edit {
+func ChangeIgnoreList(t *table.Target, l table.IgnoreList, change splice.ListChange, oneLine bool) []splice.Patch {
 	if l.Tuple == nil {
 		return addIgnoreList(t.Base(), change.Add, oneLine)
 	}
@@ -79,7 +80,7 @@ func ChangeIgnoreList(t *table.Target, l table.IgnoreList, change splice.ListCha
 	return splice.Remove(l.Attr.Parent, l.Attr.Span)
 }
 
-func addIgnoreList(b *syntax.Block, entries []string, oneLine bool) []splice.Edit {
+func addIgnoreList(b *syntax.Block, entries []string, oneLine bool) []splice.Patch {
 	const longestInline = 80
 	list := "[" + strings.Join(entries, ", ") + "]"
 	if len(list) > longestInline {
@@ -113,4 +114,12 @@ func OneLineLifecycles(modules []*module.Module) func(*module.Module) bool {
 		total += lead[m]
 	}
 	return func(m *module.Module) bool { return cmp.Or(lead[m], total) > 0 }
+}
+
+// Changing returns the fix that makes a change to an argument. If that is nil, it is written as missing says.
+func Changing(a *syntax.Attr, missing splice.NewArgument, change splice.MapChange) Fix {
+	if a == nil {
+		return Fix{New: missing, Change: change}
+	}
+	return Fix{Attr: a, Change: change}
 }

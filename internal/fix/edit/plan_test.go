@@ -17,31 +17,31 @@ import (
 
 const vpc = "resource \"aws_vpc\" \"a\" {\n  tags = { A = \"a\", B = \"b\" }\n}\n"
 
-// newPlan returns an empty plan, with stack-tags off, and the archive's targets.
-func newPlan(t *testing.T, archive string) (*Plan, []table.Instance) {
+// planFor returns an empty plan, with stack-tags off, and the archive's targets.
+func planFor(t *testing.T, archive string) (*Plan, []table.Row) {
 	t.Helper()
 	s := &settings.Settings{Disable: []string{diag.StackTags.Name}}
 	s.Sources[catalog.Tags] = []settings.Reference{settings.Variable("tags")}
-	code := table.New(s, loadtest.Group(t, archive))
-	return NewPlan(reach.New(code)), code.Instances
+	tab := table.Load(s, loadtest.Group(t, archive))
+	return NewPlan(reach.New(tab), nil), tab.Rows
 }
 
-func saying(i table.Instance, message string) *diag.Diagnostic {
-	return diag.At(i.Decl).Says(diag.MissingKey, "%s", message)
+func saying(row table.Row, message string) *diag.Diagnostic {
+	return diag.At(row.Decl).Says(diag.MissingKey, "%s", message)
 }
 
-func setting(i table.Instance, value string) Fix {
-	return Fix{Edits: splice.SetValue(i.Site.Attr, value)}
+func setting(row table.Row, value string) Fix {
+	return Fix{Edits: splice.SetValue(row.Site.Attr, value)}
 }
 
 // applied returns the file of a finding's last edit, with all its edits to that file made.
-func applied(t *testing.T, f *Finding) string {
+func applied(t *testing.T, f *Issue) string {
 	t.Helper()
 	file := f.Edits[len(f.Edits)-1].File
-	var edits []splice.Edit
+	var edits []splice.Patch
 	for _, e := range f.Edits {
 		if e.File == file {
-			edits = append(edits, e.Edit)
+			edits = append(edits, e.Patch)
 		}
 	}
 	out, _, err := splice.Apply(file.Src, false, edits)
@@ -63,11 +63,11 @@ func TestPropose(t *testing.T) {
 		{"rule is off", vpc, diag.StackTags, nil, ""},
 		{"exempt", "# tagfix:ignore\n" + vpc, diag.MissingKey, nil, ""},
 	} {
-		p, targets := newPlan(t, tt.archive)
+		p, targets := planFor(t, tt.archive)
 		p.ProposeUnless(tt.blocker, diag.At(targets[0].Decl).Says(tt.rule, "wrong"), setting(targets[0], "{}"))
 		got := ""
-		for _, f := range p.Findings() {
-			got += fmt.Sprintf("%s: %s, fixable=%t", f.Rule.Name, f.Message, f.Fixable)
+		for _, f := range p.Issues() {
+			got += fmt.Sprintf("%s: %s, fixable=%t", f.Rule.Name, f.Text(), f.Fixable)
 		}
 		if got != tt.want {
 			t.Errorf("%s: got %q, want %q", tt.name, got, tt.want)
@@ -76,12 +76,12 @@ func TestPropose(t *testing.T) {
 }
 
 func TestOneCauseIsOneFinding(t *testing.T) {
-	p, targets := newPlan(t, vpc)
+	p, targets := planFor(t, vpc)
 	a, b, c := diag.Affected{Address: "a"}, diag.Affected{Address: "b"}, diag.Affected{Address: "c"}
 	for _, affected := range []diag.Affected{b, a, b} {
-		p.Credit(p.Propose(saying(targets[0], "wrong").Affecting(affected), setting(targets[0], "{}")), []diag.Affected{c})
+		p.Propose(saying(targets[0], "wrong").Affecting(affected), setting(targets[0], "{}")).Credit([]diag.Affected{c})
 	}
-	if found := p.Findings(); len(found) != 1 || len(found[0].Edits) != 1 || !slices.Equal(found[0].Affects, []diag.Affected{a, b, c}) {
+	if found := p.Issues(); len(found) != 1 || len(found[0].Edits) != 1 || !slices.Equal(found[0].Affects, []diag.Affected{a, b, c}) {
 		t.Errorf("got %+v, want one finding with one edit that affects a, b and c", found)
 	}
 }
@@ -94,9 +94,9 @@ func TestChangesToOneMapAreJoined(t *testing.T) {
 		"-A -B merge":  `tags = var.tags`,
 		"-A -B":        ``,
 	} {
-		p, targets := newPlan(t, vpc)
-		i, a := targets[0], targets[0].Site.Attr
-		keys := slices.Collect(table.LiteralKeys(i.Module, a))
+		p, targets := planFor(t, vpc)
+		row, a := targets[0], targets[0].Site.Attr
+		keys := slices.Collect(table.LiteralKeys(row.Module, a))
 		fixes := map[string]Fix{
 			"merge": {Attr: a, Change: splice.MapChange{Merge: "var.tags"}},
 			"add":   {Attr: a, Change: splice.MapChange{Add: []splice.Pair{{Key: "C", Value: "c"}}}},
@@ -105,9 +105,9 @@ func TestChangesToOneMapAreJoined(t *testing.T) {
 			"-B":    Remove(keys[1]),
 		}
 		for name := range strings.FieldsSeq(changes) {
-			p.Propose(saying(i, name), fixes[name])
+			p.Propose(saying(row, name), fixes[name])
 		}
-		found := p.Findings()
+		found := p.Issues()
 		if len(found) != len(strings.Fields(changes)) {
 			t.Errorf("%s: got %d findings", changes, len(found))
 		}
@@ -120,14 +120,14 @@ func TestChangesToOneMapAreJoined(t *testing.T) {
 }
 
 func TestAmend(t *testing.T) {
-	p, targets := newPlan(t, vpc+strings.Replace(vpc, `"a"`, `"b"`, 1))
+	p, targets := planFor(t, vpc+strings.Replace(vpc, `"a"`, `"b"`, 1))
 	a, b := targets[0], targets[1]
 	earlier, amended := p.Propose(saying(a, "earlier"), setting(a, "first")), p.Propose(saying(b, "amended"), setting(b, "old"))
 	with := setting(b, "new")
 	with.After, with.Sources = []*Proposal{earlier, amended, earlier}, []*reach.Source{p.After().Source(b.Module, b.Family)}
-	p.Amend(amended, with)
+	amended.Amend(with)
 	var got []string
-	for _, e := range p.Findings()[1].Edits {
+	for _, e := range p.Issues()[1].Edits {
 		got = append(got, fmt.Sprint(e.File.Path, " ", strings.Fields(e.Text)[0], " ", e.Prerequisite))
 	}
 	if want := []string{"main.tf first true", "variables.tf variable true", "main.tf new false"}; !slices.Equal(got, want) {
@@ -142,15 +142,15 @@ func TestWhereAVariableIsDeclared(t *testing.T) {
 		"-- in.tf --\nvariable \"a\" {}\n-- variables.tf --\n":  "variables.tf",
 		"-- variables.tf --\n# tagfix:ignore-file\nlocals {}\n": "variables_tags.tf new",
 	} {
-		p, targets := newPlan(t, vpc+others)
-		i := targets[0]
-		p.Merge(saying(i, "wrong"), Fix{}, i.Site, p.After().Source(i.Module, i.Family), i.Target)
-		file := p.Findings()[0].Edits[0].File
+		p, targets := planFor(t, vpc+others)
+		row := targets[0]
+		p.Merge(saying(row, "wrong"), Fix{}, row.Site, p.After().Source(row.Module, row.Family), row.Target)
+		file := p.Issues()[0].Edits[0].File
 		got := file.Path
-		if p.NewIn(file) != nil {
+		if p.Declarations.NewIn(file) != nil {
 			got += " new"
 		}
-		if got != want || !p.Gains(i) {
+		if got != want || !p.Gains(row) {
 			t.Errorf("%q: got %s, want %s, and the target to gain tags", others, got, want)
 		}
 	}
@@ -165,7 +165,7 @@ func TestLinkedFileTakesOnlyEditsThatAllItsModulesMake(t *testing.T) {
 		{[]string{"one", "other"}, true},
 		{[]string{"alone"}, true},
 	} {
-		p, targets := newPlan(t, "-- a/main.tf --\n"+vpc+"-- b/main.tf -> ../a/main.tf --\n")
+		p, targets := planFor(t, "-- a/main.tf --\n"+vpc+"-- b/main.tf -> ../a/main.tf --\n")
 		plan := func() {
 			for n, value := range tt.values {
 				d := saying(targets[n], "wrong")
@@ -178,12 +178,12 @@ func TestLinkedFileTakesOnlyEditsThatAllItsModulesMake(t *testing.T) {
 		}
 		p = p.Retry()
 		plan()
-		found := p.Findings()
+		found := p.Issues()
 		if p.Stale() || len(found) != 1 {
 			t.Fatalf("%v: the second plan has %d findings, and stale is %t", tt.values, len(found), p.Stale())
 		}
 		f := found[0]
-		if refused := strings.Contains(f.Message, "a/main.tf is linked into several modules"); refused != tt.withdrawn || f.Fixable == refused {
+		if refused := strings.Contains(f.Text(), "a/main.tf is linked into several modules"); refused != tt.withdrawn || f.Fixable == refused {
 			t.Errorf("%v: got %q, fixable=%t", tt.values, f.Message, f.Fixable)
 		}
 		if b := p.Unwritable(diag.ReservedKey, f.Position); b != nil {

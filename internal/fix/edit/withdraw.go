@@ -3,12 +3,9 @@ package edit
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
-	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
-	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -30,17 +27,24 @@ func declarationIn(f *syntax.File, family catalog.Family) id {
 	return id{at: diag.Position{File: f}, key: family.String()}
 }
 
+// verdicts are what one plan hands on to the next.
+type verdicts struct {
+	withdrawn map[id]*diag.Blocker
+	released  map[id]bool
+	accepted  map[diag.Affected]bool
+}
+
 // Unwritable returns why a rule must not edit at one of the positions, or nil.
 func (p *Plan) Unwritable(rule *diag.Rule, positions ...diag.Position) *diag.Blocker {
 	for _, at := range positions {
-		f := p.code.File(at.File)
-		withdrawn := p.withdrawn[id{rule: rule, at: at.InHost()}]
+		f := p.table.File(at.File)
+		withdrawn := p.verdicts.withdrawn[id{rule: rule, at: at.InHost()}]
 		switch {
 		case f.ReadOnly() != nil:
-			return p.ReadOnly(f.ReadOnly())
+			return diag.ReadOnly(f.ReadOnly())
 		case f.Frozen() != "":
 			return diag.NotRewritten.Blocks("the edit belongs in %s, and %s; make it by hand", f.Path, f.Frozen())
-		case p.code.Exempt(at, rule):
+		case p.table.Exempt(at, rule):
 			return diag.NotRewritten.Blocks("the edit belongs in %s, where a tagfix:ignore comment forbids it; make it by hand", f.Path)
 		case withdrawn != nil:
 			return withdrawn
@@ -58,73 +62,40 @@ func (p *Plan) Refusal(d *diag.Diagnostic) *diag.Blocker {
 }
 
 // Withdrawn returns why the fix for a diagnostic was withdrawn from an earlier plan, or nil.
-func (p *Plan) Withdrawn(d *diag.Diagnostic) *diag.Blocker { return p.withdrawn[idOf(d)] }
+func (p *Plan) Withdrawn(d *diag.Diagnostic) *diag.Blocker { return p.verdicts.withdrawn[idOf(d)] }
+
+// writesReadOnly returns why a fix must not be made, for all that it would write besides the place of its diagnostic.
+func (p *Plan) writesReadOnly(fix Fix) *diag.Blocker {
+	edits := slices.Concat(fix.Edits, fix.First)
+	if fix.Attr != nil {
+		edits = append(edits, splice.Patch{File: fix.Attr.File})
+	}
+	for _, e := range edits {
+		if f := p.table.File(e.File); f != nil && f.ReadOnly() != nil {
+			return diag.ReadOnly(f.ReadOnly())
+		}
+	}
+	for _, s := range fix.Sources {
+		if s.Missing && s.Module.ReadOnly != nil {
+			return diag.ReadOnly(s.Module.ReadOnly)
+		}
+	}
+	return nil
+}
 
 // Withdraw rules out a proposal's edit, for this reason.
 func (p *Plan) Withdraw(proposal *Proposal, b *diag.Blocker) { p.withdraw(proposal.id, b) }
 
-// setsValue reports whether it puts one of the wanted values into a source.
-func (p *Proposal) setsValue() bool {
-	return len(p.fix.Change.Add)+len(p.fix.Change.Insert) > 0 || (p.diagnostic.Rule == diag.InvalidValue && len(p.fix.Change.Replace) > 0)
-}
+func (p *Plan) withdraw(i id, b *diag.Blocker) {
+	if p.verdicts.withdrawn[i] != nil {
+		return
+	}
+	p.verdicts.withdrawn[i] = b
+	p.stale = true
 
-// ByValue orders proposals by how much is lost in withdrawing them, the most first. A value in the source serves
-// all resources, and a call all below it. A hoist costs nothing, since each resource then gets an edit of its own.
-func ByValue(a, b *Proposal) int {
-	rank := func(p *Proposal) int {
-		switch root, _, _ := strings.Cut(p.diagnostic.Address, "."); {
-		case p.setsValue():
-			return 0
-		case root == "module":
-			return 1
-		case root == "local" || root == "provider":
-			return 3
-		}
-		return 2
-	}
-	// Calls are planned from the bottom up.
-	if rank(a) == 1 && rank(b) == 1 {
-		return b.number - a.number
-	}
-	return cmp.Or(rank(a)-rank(b), a.number-b.number)
+	// A release may have rested on this edit, so all have to be earned again.
+	p.verdicts.released = nil
 }
 
 // Stale reports whether something was withdrawn from the plan. Other edits may rest on it, so plan again with Retry.
 func (p *Plan) Stale() bool { return p.stale }
-
-func (p *Plan) withdraw(s id, b *diag.Blocker) {
-	if p.withdrawn[s] == nil {
-		p.withdrawn[s], p.stale = b, true
-	}
-}
-
-// WithdrawDisagreements withdraws the edits to a linked file that not all of its modules make alike.
-func (p *Plan) WithdrawDisagreements() {
-	if !slices.ContainsFunc(p.code.Modules, (*module.Module).SharesFiles) {
-		return
-	}
-	p.withdrawVetoed()
-	type wish struct {
-		id
-		edit splice.Edit
-	}
-	wishedBy := map[wish][]*module.Module{}
-	for _, proposal := range p.proposals {
-		for _, e := range slices.Concat(proposal.fix.First, p.ownEdits(proposal)) {
-			w := wish{proposal.id.wholePlace(), e}
-			wishedBy[w] = append(wishedBy[w], proposal.diagnostic.Module)
-		}
-		for _, s := range proposal.fix.Sources {
-			if s.Missing {
-				w := wish{declarationIn(p.declaration(s).File, s.Family), p.declaration(s)}
-				wishedBy[w] = append(wishedBy[w], s.Module)
-			}
-		}
-	}
-	for w, modules := range wishedBy {
-		if f := p.code.File(w.edit.File); f != nil && !p.ofUnits(f.File) && len(ordered.Distinct(modules)) < len(f.Modules) {
-			p.withdraw(w.id, diag.NotRewritten.Blocks("%s is linked into several modules, which do not all need the same edit; "+
-				"give this one its own copy, or edit it by hand", w.at.File.Path))
-		}
-	}
-}

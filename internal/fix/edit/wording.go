@@ -1,84 +1,139 @@
 package edit
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// mapChanges joins the changes that several proposals make to one argument.
-type mapChanges map[argument]*splice.MapChange
+// An argument is one that holds a map, written or not.
+type argument struct {
+	module *module.Module
+	attr   *syntax.Attr
+	new    splice.NewArgument
+}
+
+// argumentOf takes an argument that units share for one, so that each gets the changes of all.
+func argumentOf(m *module.Module, fix Fix) argument {
+	if m != nil && m.Unit != nil {
+		m = nil
+	}
+	return argument{m, fix.Attr, fix.New}
+}
+
+func (a argument) word(change splice.MapChange) []splice.Patch {
+	if a.attr == nil {
+		return splice.AddMap(a.new, change)
+	}
+	return splice.ChangeMap(a.attr, change)
+}
+
+// A mapChange joins the changes that several proposals make to one argument.
+type mapChange struct {
+	splice.MapChange
+	proposals []*Proposal
+}
+
+type mapChanges map[argument]*mapChange
 
 func (m mapChanges) include(p *Proposal) {
-	if key := argumentOf(p.diagnostic.Module, p.fix.Attr); key.attr != nil {
-		m[key] = cmp.Or(m[key], &splice.MapChange{})
-		m[key].Include(p.fix.Change)
+	if !p.fix.changesMap() {
+		return
 	}
+	key := argumentOf(p.diagnostic.Module, p.fix)
+	if m[key] == nil {
+		m[key] = &mapChange{}
+	}
+	m[key].Include(p.fix.Change)
+	m[key].proposals = append(m[key].proposals, p)
+}
+
+// of returns all that is to be done to a written argument, which may be nothing.
+func (m mapChanges) of(in *module.Module, a *syntax.Attr) splice.MapChange {
+	if change := m[argumentOf(in, Fix{Attr: a})]; change != nil {
+		return change.MapChange
+	}
+	return splice.MapChange{}
 }
 
 // pasted returns those of a proposal's edits that change no map.
-func (m mapChanges) pasted(p *Proposal) []splice.Edit {
+func (m mapChanges) pasted(p *Proposal) []splice.Patch {
 	if p.fix.Copied == nil {
 		return p.fix.Edits
 	}
-	change := cmp.Or(m[argumentOf(p.diagnostic.Module, p.fix.Copied)], &splice.MapChange{})
-	return p.fix.Paste(splice.Copy(p.fix.Copied, *change))
+	return p.fix.Paste(splice.Copy(p.fix.Copied, m.of(p.diagnostic.Module, p.fix.Copied)))
 }
 
-// edits words a proposal's fix, with all that must be written before it.
-func (p *Plan) edits(proposal *Proposal) []Edit {
-	var edits []Edit
+// word returns a proposal's own edits. Where it changes a map, they hold all the changes to that map.
+func (m mapChanges) word(p *Proposal) []splice.Patch {
+	if !p.fix.changesMap() {
+		return m.pasted(p)
+	}
+	key := argumentOf(p.diagnostic.Module, p.fix)
+	return slices.Concat(p.fix.Edits, key.word(m[key].MapChange))
+}
+
+// steps words a proposal's fix, with all that must be written before it.
+func (p *Plan) steps(proposal *Proposal) []Step {
+	var steps []Step
 	for _, earlier := range proposal.fix.After {
-		for _, e := range p.edits(earlier) {
-			edits = append(edits, Edit{e.Edit, true, e.Joined})
+		for _, step := range p.steps(earlier) {
+			step.Prerequisite = true
+			steps = append(steps, step)
 		}
 	}
-	for _, e := range p.firstEdits(proposal) {
-		edits = append(edits, Edit{Edit: e, Prerequisite: true})
+
+	// The one edit to a map may bring in a source that another proposal asked for, which then has to be declared.
+	first := p.firstEdits(proposal)
+	if change := p.maps[argumentOf(proposal.diagnostic.Module, proposal.fix)]; change != nil && change.Merge != "" {
+		for _, other := range change.proposals {
+			if other.fix.Change.Merge != "" && other.diagnostic.Module == proposal.diagnostic.Module {
+				first = ordered.Distinct(append(first, p.firstEdits(other)...))
+			}
+		}
 	}
+	for _, e := range first {
+		steps = append(steps, Step{Patch: e, Prerequisite: true})
+	}
+
 	own := []*Proposal{proposal}
 	if proposal.joined != nil {
 		own = proposal.joined
 	}
 	severalFiles := slices.ContainsFunc(own, func(one *Proposal) bool { return one.diagnostic.File != proposal.diagnostic.File })
 	for _, one := range own {
-		for _, e := range p.ownEdits(one) {
-			edits = append(edits, Edit{Edit: e, Joined: severalFiles})
+		for _, e := range p.maps.word(one) {
+			steps = append(steps, Step{Patch: e, Joined: severalFiles})
 		}
 	}
-	return edits
+	return steps
 }
 
-func (p *Plan) firstEdits(proposal *Proposal) []splice.Edit {
+func (p *Plan) firstEdits(proposal *Proposal) []splice.Patch {
 	edits := slices.Clone(proposal.fix.First)
 	for _, s := range proposal.fix.Sources {
 		if s.Missing {
-			edits = append(edits, p.declaration(s))
+			edits = append(edits, p.Declarations.of(s))
 		}
 	}
 	return edits
 }
 
-func (p *Plan) ownEdits(proposal *Proposal) []splice.Edit {
-	fix := proposal.fix
-	if fix.Attr == nil {
-		return p.maps.pasted(proposal)
-	}
-	return slices.Concat(fix.Edits, splice.ChangeMap(fix.Attr, *p.maps[argumentOf(proposal.diagnostic.Module, fix.Attr)]))
-}
-
 // EditsOf words some of the plan's proposals as if there were no others.
-func (p *Plan) EditsOf(proposals []*Proposal) (edits []splice.Edit) {
+func (p *Plan) EditsOf(proposals []*Proposal) (edits []splice.Patch) {
 	changes := mapChanges{}
 	for _, proposal := range proposals {
 		changes.include(proposal)
 	}
 	for _, proposal := range proposals {
-		edits = append(append(edits, p.firstEdits(proposal)...), changes.pasted(proposal)...)
+		edits = append(edits, p.firstEdits(proposal)...)
+		edits = append(edits, changes.pasted(proposal)...)
 	}
 	for key, change := range changes {
-		edits = append(edits, splice.ChangeMap(key.attr, *change)...)
+		edits = append(edits, key.word(change.MapChange)...)
 	}
 	return edits
 }

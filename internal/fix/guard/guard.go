@@ -44,18 +44,18 @@ func (k Keys) mayAdd(key string) bool {
 
 // A Guard judges changes on top of a plan.
 type Guard struct {
-	code *table.Code
-	plan *edit.Plan
+	table *table.Table
+	plan  *edit.Plan
 }
 
 // New returns the guard of a plan.
-func New(plan *edit.Plan) Guard { return Guard{plan.Before().Code, plan} }
+func New(plan *edit.Plan) Guard { return Guard{plan.Before().Table, plan} }
 
 // A walk follows one change to all that it affects.
 type walk struct {
-	Guard
-	Change
-	seen map[*module.Provider]bool
+	guard  Guard
+	change Change
+	seen   map[*module.Provider]bool
 }
 
 func (g Guard) walk(c Change) walk { return walk{g, c, map[*module.Provider]bool{}} }
@@ -69,7 +69,7 @@ func (g Guard) CheckUse(c Change, u table.Use) *diag.Blocker { return g.walk(c).
 // CheckReaders is Check for all but the target whose tags the site is, which CheckTarget judges.
 func (g Guard) CheckReaders(c Change) *diag.Blocker {
 	w := g.walk(c)
-	for u := range g.code.Uses(c.Site, "") {
+	for u := range g.table.Uses(c.Site, "") {
 		if isSite := u.Attr != nil && u.Attr == c.Site.Attr && u.Module == c.Site.Module; isSite {
 			continue
 		}
@@ -82,11 +82,11 @@ func (g Guard) CheckReaders(c Change) *diag.Blocker {
 
 // CheckDefaults is Check for a provider's defaults, which need not be written yet.
 func (g Guard) CheckDefaults(c Change, provider *module.Provider) *diag.Blocker {
-	return g.walk(c).defaults(provider, g.code.Tree.Instances(provider.Module), false)
+	return g.walk(c).defaults(provider, g.table.Tree.Instances(provider.Module), false)
 }
 
 func (w walk) from(site flow.Site) *diag.Blocker {
-	for u := range w.code.Uses(site, "") {
+	for u := range w.guard.table.Uses(site, "") {
 		if b := w.use(u); b != nil {
 			return b
 		}
@@ -120,13 +120,13 @@ func (w walk) use(u table.Use) *diag.Blocker {
 // each judges the keys of each instance of the site's module that can lead to in.
 func (w walk) each(in *eval.Instance, judge func(Keys) *diag.Blocker) *diag.Blocker {
 	for above := in; above != nil; above = above.Parent {
-		if above.Module == w.Site.Module {
-			return judge(w.In(above))
+		if above.Module == w.change.Site.Module {
+			return judge(w.change.In(above))
 		}
 	}
 	// The map came up through an output.
-	for _, origin := range w.code.Tree.Instances(w.Site.Module) {
-		if b := judge(w.In(origin)); b != nil {
+	for _, origin := range w.guard.table.Tree.Instances(w.change.Site.Module) {
+		if b := judge(w.change.In(origin)); b != nil {
 			return b
 		}
 	}
@@ -135,7 +135,7 @@ func (w walk) each(in *eval.Instance, judge func(Keys) *diag.Blocker) *diag.Bloc
 
 // anywhere reports whether the keys pass a test in some instance of the site's module.
 func (w walk) anywhere(test func(Keys) bool) bool {
-	return slices.ContainsFunc(w.code.Tree.Instances(w.Site.Module), func(in *eval.Instance) bool { return test(w.In(in)) })
+	return slices.ContainsFunc(w.guard.table.Tree.Instances(w.change.Site.Module), func(in *eval.Instance) bool { return test(w.change.In(in)) })
 }
 
 func (w walk) target(u table.Use) *diag.Blocker {
@@ -143,29 +143,29 @@ func (w walk) target(u table.Use) *diag.Blocker {
 		return nil
 	}
 	for _, in := range u.Instances() {
-		i := u.Target.At(in)
-		b := i.Hazard()
-		if b != nil && table.NeverCreated(i.Decl, in) {
+		row := u.Target.At(in)
+		b := row.Hazard()
+		if b != nil && table.NeverCreated(row.Decl, in) {
 			continue
 		}
-		if holdsTags := u.Kind == table.AsTags || i.Follower != ""; b == nil && holdsTags {
-			b = w.each(in, func(keys Keys) *diag.Blocker { return w.tagsThrough(u, i, keys) })
+		if holdsTags := u.Kind == table.AsTags || row.Follower != ""; b == nil && holdsTags {
+			b = w.each(in, func(keys Keys) *diag.Blocker { return w.tagsThrough(u, row, keys) })
 		}
 		if b != nil {
-			return b.About(i.FullAddress())
+			return b.About(row.FullAddress())
 		}
 	}
 	return nil
 }
 
-func (w walk) tagsThrough(u table.Use, i table.Instance, keys Keys) *diag.Blocker {
+func (w walk) tagsThrough(u table.Use, row table.Row, keys Keys) *diag.Blocker {
 	rekeyed := u.Traits&flow.Mapped != 0
 	if a, b := CaseTwins(keys.Added, keys.Now); rekeyed && a != "" {
 		return diag.HeldBack.Blocks("a for expression on the way may make one key of %q and %q, which is an error; rename one", a, b)
 	}
 	// A dynamic tag block does not merge with the static ones: it repeats their keys.
-	repeats := i.Kind.Form == catalog.TagBlocks && u.Traits&flow.Filtered == 0
-	return w.tags(i, keys, route{overOwn: u.Beats != "" || repeats, rekeyed: rekeyed})
+	repeats := row.Kind.Form == catalog.TagBlocks && u.Traits&flow.Filtered == 0
+	return w.guard.tags(row, keys, route{overOwn: u.Beats != "" || repeats, rekeyed: rekeyed})
 }
 
 // CaseTwins returns a key of each map that differ only in case, or "".
@@ -187,19 +187,21 @@ func (w walk) defaults(provider *module.Provider, holders []*eval.Instance, wins
 		return nil
 	}
 	w.seen[provider] = true
-	for _, i := range w.code.Served(provider, holders) {
-		b := i.Replacement()
+	for _, row := range w.guard.table.Served(provider, holders) {
+		b := row.Replacement()
 		if b == nil {
-			b = w.each(i.In, func(keys Keys) *diag.Blocker { return w.tags(i, keys, route{byDefault: true, overDefaults: wins}) })
+			b = w.each(row.In, func(keys Keys) *diag.Blocker {
+				return w.guard.tags(row, keys, route{byDefault: true, overDefaults: wins})
+			})
 		}
 		if b != nil {
-			return b.About(i.FullAddress())
+			return b.About(row.FullAddress())
 		}
-		for _, name := range i.Family.Merged() {
-			if i.Resource == nil || i.Attr(name) != nil {
+		for _, name := range row.Family.Merged() {
+			if row.Resource == nil || row.Attr(name) != nil {
 				continue
 			}
-			if b := w.from(flow.ArgumentSite(i.Decl, name)); b != nil {
+			if b := w.from(flow.ArgumentSite(row.Decl, name)); b != nil {
 				return b
 			}
 		}

@@ -76,14 +76,14 @@ func TestCheck(t *testing.T) {
 		{fmt.Sprintf(defaults, "local.m") + `resource "aws_vpc" "a" {}`, "+env=a", ""},
 		{fmt.Sprintf(defaults, "local.m") + `resource "aws_vpc" "a" {}`, "~app=" + strings.Repeat("a", 257), `the shared value of "app"`},
 	} {
-		code := table.New(&settings.Settings{}, loadtest.Group(t, "locals { m = { app = \"shop\" } }\n"+tt.user+"\n"))
-		change := Change{Site: flow.LocalSite(code.Modules[0], "m"), Family: catalog.Tags, In: func(in *eval.Instance) Keys {
+		tab := table.Load(&settings.Settings{}, loadtest.Group(t, "locals { m = { app = \"shop\" } }\n"+tt.user+"\n"))
+		change := Change{Site: flow.LocalSite(tab.Modules[0], "m"), Family: catalog.Tags, In: func(in *eval.Instance) Keys {
 			keys := keysOf(tt.change)
 			keys.Now = in.Lookup("local.m")
 			return keys
 		}}
 		got := ""
-		if b := New(edit.NewPlan(reach.New(code))).Check(change); b != nil {
+		if b := New(edit.NewPlan(reach.New(tab), nil)).Check(change); b != nil {
 			got = b.Rule.Name + ": " + b.Reason
 		}
 		if !strings.Contains(got, tt.want) || (tt.want == "" && got != "") {

@@ -18,27 +18,27 @@ type route struct {
 }
 
 // CheckTarget returns why keys must not be merged in front of a target's own tags, or nil.
-func (g Guard) CheckTarget(i table.Instance, added *eval.Value) *diag.Blocker {
-	return g.tags(i, Keys{Added: added}, route{})
+func (g Guard) CheckTarget(row table.Row, added *eval.Value) *diag.Blocker {
+	return g.tags(row, Keys{Added: added}, route{})
 }
 
 // tags returns why the cloud or the provider would refuse a target's new tags, or why they would displace one.
-func (g Guard) tags(i table.Instance, keys Keys, by route) *diag.Blocker {
+func (g Guard) tags(row table.Row, keys Keys, by route) *diag.Blocker {
 	switch {
-	case keys.Added.Sensitive && i.Remote.Explicit:
+	case keys.Added.Sensitive && row.Remote.Explicit:
 		return diag.HeldBack.Blocks("the shared tags are sensitive, and the module has a for_each over them, which Terraform refuses; " +
 			"pass it tags that are not")
-	case !by.byDefault && i.RefusesRepeatedDefaults() && g.plan.After().ReachesByDefault(i):
+	case !by.byDefault && row.RefusesRepeatedDefaults() && g.plan.After().ReachesByDefault(row):
 		return diag.HeldBack.Blocks("it also gets the shared tags from %s, and %s cannot handle a tag in both; upgrade the provider",
-			i.Cloud().Defaults.Block, i.OldProvider())
+			row.Cloud().Defaults.Block, row.OldProvider())
 	}
-	for _, set := range i.TagSets() {
+	for _, set := range row.TagSets() {
 		for _, e := range keys.Added.Entries {
-			if b := g.displacement(i, set, e, by); b != nil {
+			if b := g.displacement(row, set, e, by); b != nil {
 				return b
 			}
 		}
-		if b := i.Objection(table.Change{Before: set, After: g.forecast(set, keys, by), Forecast: true}); b != nil {
+		if b := row.Objection(table.Change{Before: set, After: g.forecast(set, keys, by), Forecast: true}); b != nil {
 			return b
 		}
 	}
@@ -63,10 +63,10 @@ func (g Guard) forecast(set table.TagSet, keys Keys, by route) table.TagSet {
 }
 
 // displacement returns why a new key would take the place of a value that the target has now, or nil.
-func (g Guard) displacement(i table.Instance, set table.TagSet, e eval.Entry, by route) *diag.Blocker {
+func (g Guard) displacement(row table.Row, set table.TagSet, e eval.Entry, by route) *diag.Blocker {
 	own, isOwn := set.Written.Entry(e.Key)
 	fallback, isDefault := set.Defaults.Entry(e.Key)
-	displaces := func(old eval.Entry) bool { return !g.code.Settings.SourceWins && !old.Value.Same(e.Value) }
+	displaces := func(old eval.Entry) bool { return !g.table.Settings.SourceWins && !old.Value.Same(e.Value) }
 	switch {
 	case catalog.Reserved(e.Key):
 		return nil
@@ -77,7 +77,7 @@ func (g Guard) displacement(i table.Instance, set table.TagSet, e eval.Entry, by
 	case isDefault && (!by.byDefault || by.overDefaults) && displaces(fallback):
 		return diag.HeldBack.Blocks("the shared value of %q would replace the one in the provider's defaults; "+
 			"make them agree, or remove one", e.Key)
-	case i.Call != nil && e.Key == "Name" && !by.byDefault:
+	case row.Call != nil && e.Key == "Name" && !by.byDefault:
 		return diag.HeldBack.Blocks(`the shared "Name" may replace the names that the module gives its resources; take it out of the shared tags`)
 	}
 	return nil
@@ -86,10 +86,10 @@ func (g Guard) displacement(i table.Instance, set table.TagSet, e eval.Entry, by
 // willBeRemoved reports whether the reserved-key rule will take a key out of the place where it is written.
 func (g Guard) willBeRemoved(e eval.Entry) bool {
 	k, literal := table.LiteralKeyAt(e.At)
-	if !literal || k.Key != e.Key || !g.code.Settings.Enabled(diag.ReservedKey) {
+	if !literal || k.Key != e.Key || !g.table.Settings.Enabled(diag.ReservedKey) {
 		return false
 	}
-	uses := g.code.UsesOfKey(g.code.Flow, k, catalog.AWS)
+	uses := g.table.UsesOfKey(g.table.Flow, k, catalog.AWS)
 	writable := g.plan.Refusal(diag.AtPlace(e.At).OnKey(e.Key).Says(diag.ReservedKey, "")) == nil
 	return writable && uses.Other == "" && uses.AllWant(diag.ReservedKey)
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
-	"github.com/tagfix/tagfix/internal/fix/edit"
-	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -29,7 +27,7 @@ func (p *modulePlanner) call(c *module.Call) {
 	below := p.waitingIn[table.ModuleFamily{Module: c.Child, Family: s.Family}]
 	if len(below) == 0 {
 		if b := p.cannotUseInput(c); b != nil {
-			p.withhold(c.Decl, s, b, p.code.AddressesOf(c.Decl))
+			p.withhold(c.Decl, s, b, p.table.AddressesOf(c.Decl))
 		}
 		return
 	}
@@ -39,7 +37,7 @@ func (p *modulePlanner) call(c *module.Call) {
 	var first *table.Target
 	for _, w := range p.lift(c, below) {
 		if !s.Among(w.origins) || s.Problem != nil {
-			left, first = append(left, p.code.Addresses(s.Module, w.address)...), cmp.Or(first, w.target)
+			left, first = append(left, p.table.Addresses(s.Module, w.address)...), cmp.Or(first, w.target)
 		}
 	}
 	if len(left) > 0 && s.Problem != nil {
@@ -47,7 +45,7 @@ func (p *modulePlanner) call(c *module.Call) {
 		return
 	}
 	if len(left) > 0 {
-		p.pass(c, site, p.sourceFor(c.Decl, first), left)
+		p.pass(c, site, p.planner.sourceFor(c.Decl, first), left)
 	}
 	for _, w := range p.lift(c, below) { // again, since the call may pass the source by now
 		if s.Among(w.origins) {
@@ -58,20 +56,17 @@ func (p *modulePlanner) call(c *module.Call) {
 
 func (p *modulePlanner) pass(c *module.Call, site flow.Site, with standIn, left []diag.Affected) {
 	s, input := with.source, p.reach.Source(c.Child, p.source.Family)
-	value, b := "", cmp.Or(with.blocker, p.siteBlocker(c.Decl, site, c.Base(), s))
+	value, b := "", cmp.Or(with.blocker, p.planner.siteBlocker(c.Decl, site, c.Base(), s))
 	if b == nil {
-		value, b = p.argument(site, s, input)
+		value, b = p.planner.argument(site, s, input)
 	}
-	if b = cmp.Or(p.readOnly(c.Decl, s, b), p.undeclarable(input)); b != nil {
+	if b = cmp.Or(p.readOnly(c.Decl, s, b), p.planner.undeclarable(input)); b != nil {
 		p.withhold(c.Decl, s, b, left)
 		return
 	}
-	fix := p.mergeInto(site, s, value)
-	if site.Attr == nil {
-		fix = edit.Fix{Edits: splice.AddArgument(c.Base(), site.Name, value)}
-	}
+	fix := p.planner.mergeInto(site.Attr, splice.NewArgument{Holder: c.Base(), Name: site.Name}, s, value)
 	fix.First, fix.Sources = with.declaration, []*reach.Source{input}
-	if c.Child.Partial && !p.usedAsTags(site) {
+	if c.Child.Partial && !p.planner.usedAsTags(site) {
 		fix.Awaits = c.Child // whether it can be made to use the input depends on callers that were not loaded
 	}
 	d := diag.AtBlockOf(c.Decl, site.Attr).Says(diag.MissingTags, "%s is not passed to the module", s.Name())
@@ -80,7 +75,7 @@ func (p *modulePlanner) pass(c *module.Call, site flow.Site, with standIn, left 
 
 // usedAsTags reports whether a module argument, as the code stands, would reach a target that lacks the source.
 func (p *Planner) usedAsTags(site flow.Site) bool {
-	for u := range p.code.Uses(site, "") {
+	for u := range p.table.Uses(site, "") {
 		lacksSource := func(in *eval.Instance) bool { return !p.plan.Before().Reaches(u.Target.At(in)) }
 		if u.Kind == table.AsDefaults || (u.Kind == table.AsTags && !u.Target.Skipped && slices.ContainsFunc(u.Instances(), lacksSource)) {
 			return true
@@ -128,14 +123,14 @@ func (p *modulePlanner) cannotUseInput(c *module.Call) *diag.Blocker {
 	case child.Broken() && unreported && f == catalog.Tags: // once is enough
 		return diag.HeldBack.Blocks("%s cannot be read; run tagfix on it to see why", child.Errors[0].Path)
 	case child.Broken() || c.Module.Installed:
-	case !p.code.TagsBelow(child, f):
+	case !p.table.TagsBelow(child, f):
 		return p.replacedByInput(c)
-	case !p.anyUnreachedBelow(c, f):
+	case !p.planner.anyUnreachedBelow(c, f):
 	case child.Installed:
 		return diag.UnknownModule.Blocks("it has no input that brings %s to the resources that lack them", f)
 	case child.Files[0].Outside:
-		return diag.NotRewritten.Blocks("the module lies outside the project, and does not use a %s input yet; run tagfix -w %s first",
-			f, shell.Word(child.Path))
+		return diag.NotRewritten.Blocks("the module lies outside the project, and does not use a %s input yet; run %s first",
+			f, p.settings.Command([]string{child.Path}))
 	}
 	return nil
 }
@@ -146,18 +141,18 @@ func (p *modulePlanner) replacedByInput(c *module.Call) *diag.Blocker {
 	if site.Attr == nil || p.source.Among(p.reach.Flow.Origins(site)) {
 		return nil
 	}
-	if b := p.guard.CheckReaders(p.merging(site, p.source)); b != nil && b.Rule == diag.ForcesReplacement {
+	if b := p.guard.CheckReaders(p.planner.merging(site, p.source)); b != nil && b.Rule == diag.ForcesReplacement {
 		return b
 	}
 	return nil
 }
 
 // unreachedBelow yields the targets below a call that lack the source and could take it.
-func (p *Planner) unreachedBelow(c *module.Call, f catalog.Family) iter.Seq[table.Instance] {
-	return func(yield func(table.Instance) bool) {
-		for i := range p.code.TargetsIn(p.code.Below(c)) {
-			wanted := i.Family == f && !i.Skipped && !p.code.BelowSkipped(i.In)
-			if wanted && i.Uneditable == nil && i.Hazard() == nil && !p.reach.Reaches(i) && !yield(i) {
+func (p *Planner) unreachedBelow(c *module.Call, f catalog.Family) iter.Seq[table.Row] {
+	return func(yield func(table.Row) bool) {
+		for row := range p.table.RowsIn(p.table.Below(c)) {
+			wanted := row.Family == f && !row.Skipped && !p.table.BelowSkipped(row.In)
+			if wanted && row.Uneditable == nil && row.Hazard() == nil && !p.reach.Reaches(row) && !yield(row) {
 				return
 			}
 		}
@@ -177,7 +172,7 @@ func (p *Planner) argument(site flow.Site, s, input *reach.Source) (string, *dia
 		return p.neverNull(s, site.Attr), nil
 	}
 	variable := input.Module.Variable(input.Input)
-	fallback := p.code.Sample(input.Module, variable.Attr("default"))
+	fallback := p.table.Sample(input.Module, variable.Attr("default"))
 	nothingToLose := len(fallback.Entries) == 0 && fallback.Kind != eval.Unknown
 	copesWithNull := variable.Attr("default") != nil && (variable.RefusesNull() || fallback.Kind == eval.Null)
 	switch {
@@ -197,7 +192,7 @@ func (p *Planner) argument(site flow.Site, s, input *reach.Source) (string, *dia
 // usesDefault reports whether a call may leave an input to its default.
 func (p *Planner) usesDefault(site flow.Site, variable *module.Decl) bool {
 	mayBeNull := func(v *eval.Value) bool { return v.Kind != eval.Map || v.MaybeNull || (v.Open && len(v.Entries) == 0) }
-	return site.Attr == nil || (variable.RefusesNull() && p.code.AnyValue(site.Module, site.Attr, mayBeNull))
+	return site.Attr == nil || (variable.RefusesNull() && p.table.AnyValue(site.Module, site.Attr, mayBeNull))
 }
 
 // pairsOf returns a map's entries in the order written, and whether there are some and all are known.

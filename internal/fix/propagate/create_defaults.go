@@ -9,7 +9,6 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
-	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
@@ -37,9 +36,9 @@ func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
 	if !wanted || !hasDefaults || cloud.Family != s.Family || own == nil {
 		return
 	}
-	served := p.code.Served(own, p.code.Tree.Instances(s.Module))
+	served := p.table.Served(own, p.table.Tree.Instances(s.Module))
 	d, lacking := p.lackingDefaults(s, provider, served)
-	if own != provider && (own.Defaults() != nil || p.created[own] != nil) {
+	if own != provider && (own.Defaults() != nil || p.Forecast.created[own] != nil) {
 		lacking = len(served)
 	}
 	// Once the defaults are there, --dedupe can take the same tags off the resources.
@@ -51,7 +50,7 @@ func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
 	case choice.Provider != nil:
 		s = p.defaultsOf(s, choice.Provider.Name, "")
 		d.Says(diag.MissingTags, "it lacks the default %s that %s has", s.Family, choice.Provider.Address())
-		fix.Copied, fix.Paste = choice.Provider.Defaults(), func(value string) []splice.Edit { return addDefaults(provider, value) }
+		fix.Copied, fix.Paste = choice.Provider.Defaults(), func(value string) []splice.Patch { return addDefaults(provider, value) }
 	case choice.Text != "":
 		s = p.named(s, choice.Reference)
 		fallthrough
@@ -60,14 +59,14 @@ func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
 	}
 	switch b := cmp.Or(uncopyable(fix.Copied), p.defaultsBlocker(s, provider, served)); {
 	case b == nil:
-		p.created[provider] = s
+		p.Forecast.created[provider] = s
 		p.plan.Merge(d, fix, flow.DefaultsSite(provider), s)
 	case p.settings.CreateDefaultTags: // otherwise each resource is judged by itself, and says why if it gets no tags
-		p.plan.Warn(diag.At(provider.Decl).Says(b.Rule, "not given default %s: %s", s.Family, b.Reason))
+		p.plan.Warn(diag.At(provider.Decl).Refusing(b, "not given default %s", s.Family))
 	}
 }
 
-func addDefaults(provider *module.Provider, value string) []splice.Edit {
+func addDefaults(provider *module.Provider, value string) []splice.Patch {
 	defaults := provider.Cloud().Defaults
 	if defaults.Block == "" {
 		return splice.AddArgument(provider.Base(), defaults.Argument, value)
@@ -86,8 +85,8 @@ func uncopyable(a *syntax.Attr) *diag.Blocker {
 
 // defaultsBlocker returns why a provider configuration must not get a source for its defaults, or nil.
 // A module that cannot be seen is no reason, since defaults are the only way to tag it.
-func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, served []table.Instance) *diag.Blocker {
-	defaults, holders := provider.Cloud().Defaults, p.code.Tree.Instances(s.Module)
+func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, served []table.Row) *diag.Blocker {
+	defaults, holders := provider.Cloud().Defaults, p.table.Tree.Instances(s.Module)
 	switch b := p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())); {
 	case b != nil:
 		return b
@@ -101,19 +100,19 @@ func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, se
 			return diag.HeldBack.Blocks("%s cannot be read, so there is no telling what they would do there; put that right", in.Module.Path)
 		}
 	}
-	for _, i := range served {
-		if b := p.refusesDefaults(i); b != nil {
-			return b.About(i.FullAddress())
+	for _, row := range served {
+		if b := p.refusesDefaults(row); b != nil {
+			return b.About(row.FullAddress())
 		}
 	}
 	return p.guard.CheckDefaults(p.merging(flow.DefaultsSite(provider), s), provider)
 }
 
-func (p *Planner) refusesDefaults(i table.Instance) *diag.Blocker {
-	switch hazard := i.Hazard(); {
-	case i.Skipped || p.plan.Accepts(i) || i.Excluded() || p.code.BelowSkipped(i.In):
+func (p *Planner) refusesDefaults(row table.Row) *diag.Blocker {
+	switch hazard := row.Hazard(); {
+	case row.Skipped || p.plan.Accepts(row) || row.Excluded() || p.table.BelowSkipped(row.In):
 		return diag.HeldBack.Blocks("it is to be left alone, and defaults would reach it; give it a provider configuration of its own")
-	case hasNullValue(i):
+	case hasNullValue(row):
 		return diag.HeldBack.Blocks("it removes a key with a null, which does not work on defaults; filter the key out instead")
 	case hazard != nil && hazard.Rule != diag.PartitionUnsupported: // there, defaults are the remedy
 		return hazard
@@ -123,14 +122,14 @@ func (p *Planner) refusesDefaults(i table.Instance) *diag.Blocker {
 
 // CreateDefaults plans what create_default_tags asks for, and no other edit.
 func (p *Planner) CreateDefaults() {
-	for _, m := range p.code.Modules {
+	for _, m := range p.table.Modules {
 		p.warnOfNoProvider(m)
 		for _, provider := range m.Providers {
 			editable := p.settings.CreateDefaultTags && !m.Broken() && m.ReadOnly == nil && provider.Defaults() == nil
 			// A source that is yet to be declared holds nothing that could move there.
 			if s := p.reach.Source(m, provider.Cloud().Family); editable && s.Problem == nil && !s.Missing {
 				p.createDefaults(s, provider)
-			} else if editable && len(p.code.Served(provider, p.code.Tree.Instances(m))) > 0 {
+			} else if editable && len(p.table.Served(provider, p.table.Tree.Instances(m))) > 0 {
 				p.plan.Warn(diag.At(provider.Decl).
 					Says(diag.HeldBack, "not given default %s: the module has no usable %s; name its map with --source, or use auto", s.Family, s.Text))
 			}
@@ -138,45 +137,15 @@ func (p *Planner) CreateDefaults() {
 	}
 }
 
-// DefaultsName returns the reference that a provider's defaults will consist of, or the zero Reference.
-func (p *Planner) DefaultsName(provider *module.Provider) settings.Reference {
-	s := p.created[provider]
-	switch {
-	case s != nil && s.DefaultsOf != "":
-		return p.DefaultsName(s.Module.Provider(s.DefaultsOf))
-	case s != nil:
-		return s.Reference
-	case p.plan.MergedInto(provider.Module, provider.Defaults()) != "":
-		return settings.Reference{}
-	}
-	return reach.NameOfDefaults(provider)
-}
-
-// DefaultsAfter returns the defaults of a target's provider once the edits are written.
-func (p *Planner) DefaultsAfter(i table.Instance) *eval.Value {
-	provider, holder := i.In.Provider(i.DefaultsFrom)
-	switch {
-	case provider == nil:
-		return i.In.Defaults(i.DefaultsFrom)
-	case p.created[provider] != nil:
-		return p.valueAfter(p.created[provider], holder)
-	case p.plan.MergedInto(provider.Module, provider.Defaults()) != "":
-		return eval.Merge(p.SourceAfter(holder, i.Family), i.In.Defaults(i.DefaultsFrom))
-	case p.plan.Before().ReachesByDefault(i):
-		return eval.Merge(mapOf(p.given[i]), i.In.Defaults(i.DefaultsFrom))
-	}
-	return i.In.Defaults(i.DefaultsFrom)
-}
-
 // warnOfNoProvider says why create_default_tags does nothing for a module that is run, but configures no provider.
 func (p *Planner) warnOfNoProvider(m *module.Module) {
 	if !p.settings.CreateDefaultTags || len(m.Callers) > 0 || m.Library() || m.Broken() {
 		return
 	}
-	for i := range p.code.TargetsIn(eval.Below(p.code.Tree.Instances(m))) {
-		if provider, _ := i.In.Provider(i.DefaultsFrom); provider == nil && i.DefaultsFrom != "" && !i.Cloud().Defaults.GiveWay {
-			at := &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m, Address: "provider." + i.Cloud().Type}
-			p.plan.Warn(at.Says(diag.NotRewritten, "not given default %s: the module has no block for this provider; add one", i.Family))
+	for row := range p.table.RowsIn(eval.Below(p.table.Tree.Instances(m))) {
+		if provider, _ := row.In.Provider(row.DefaultsFrom); provider == nil && row.DefaultsFrom != "" && !row.Cloud().Defaults.GiveWay {
+			at := &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m, Address: "provider." + row.Cloud().Type}
+			p.plan.Warn(at.Says(diag.NotRewritten, "not given default %s: the module has no block for this provider; add one", row.Family))
 			return
 		}
 	}

@@ -3,7 +3,6 @@ package propagate
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
@@ -11,7 +10,6 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
-	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -30,18 +28,19 @@ func (shared *sharedMap) filtered(key string, u table.Use) bool {
 }
 
 // filterAt returns the filter for a use, unless it might take away a key that is there, or hide the key from many.
-func (p *Planner) filterAt(u table.Use, key string, reason *diag.Blocker) (f filter, possible bool) {
+func (v *Values) filterAt(u table.Use, key string, reason *diag.Blocker) (f filter, possible bool) {
 	servesMany := u.Kind == table.AsDefaults || u.Kind == table.OverDefault
 	if u.Attr == nil || servesMany || u.Module.Partial || u.Module.Installed {
 		return f, false
 	}
-	if p.plan.Refusal(p.onKey(u.Module, u.Attr, key)) != nil {
+	if v.plan.Refusal(v.onKey(u.Module, u.Attr, key)) != nil {
 		return f, false
 	}
+
 	f = filter{use: u, reason: reason}
+	mayHaveKey := func(m *eval.Value) bool { return m.Kind != eval.Map || m.Nullable() || mayHave(m, key) }
 	for _, e := range references(u.Attr, u.Via) {
-		lacksKey := func(m *eval.Value) bool { return m.Kind == eval.Map && !m.Nullable() && sureToLack(m, key) }
-		if !p.inEveryRun(u.Module, u.Attr, e, lacksKey) {
+		if slices.ContainsFunc(v.table.Evaluations(u.Module, u.Attr, e), mayHaveKey) {
 			return f, false
 		}
 		f.change.Filter = append(f.change.Filter, splice.FilterOf(u.Attr, e, key))
@@ -51,39 +50,30 @@ func (p *Planner) filterAt(u table.Use, key string, reason *diag.Blocker) (f fil
 
 // references returns the parts of an argument that name a value.
 func references(a *syntax.Attr, o flow.Origin) (found []hclsyntax.Expression) {
-	_ = hclsyntax.VisitAll(a.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
-		if e, ok := node.(hclsyntax.Expression); ok && syntax.Bare(e) == e {
-			if named, ok := flow.Named(e); ok && named == o {
-				found = append(found, e)
-			}
+	syntax.Visit(a.Expr(), func(e hclsyntax.Expression) {
+		if named, ok := flow.Named(e); ok && named == o && syntax.Bare(e) == e {
+			found = append(found, e)
 		}
-		return nil
 	})
 	return found
 }
 
-func sureToLack(m *eval.Value, key string) bool {
-	_, has := m.Entry(key)
-	return !has && !m.Tags().Open
-}
-
-// inEveryRun reports whether a part of an argument passes a test in every known way to run its module.
-func (p *Planner) inEveryRun(m *module.Module, a *syntax.Attr, e hclsyntax.Expression, test func(*eval.Value) bool) bool {
-	return !slices.ContainsFunc(p.code.Evaluations(m, a, e), func(v *eval.Value) bool { return !test(v) })
-}
+func mayHave(m *eval.Value, key string) bool { return m.Get(key) != nil || m.Tags().Open }
 
 // proposeFilters returns the proposals that must be written before a key is added to a map.
-func (v valuePlanner) proposeFilters(key string) (proposals []*edit.Proposal) {
-	for _, f := range v.filters[key] {
-		m, a := f.use.Module, f.use.Attr
-		place := placement{m, a, nil, key}
-		if _, done := v.placed[place]; !done {
-			d := diag.AtAttr(m, a).OnKey(key).Says(v.valuesRule(), "%s is to get %q, which has to be filtered out here", v.name, key)
-			v.placed[place] = v.plan.Propose(d, edit.Fix{Attr: a, Change: f.change})
-			v.plan.Warn(diag.AtAttr(m, a).OnKey(key).Says(f.reason.Rule, "%q is filtered out here: %s", key, f.reason.Reason))
+func (m mapAdder) proposeFilters(key string) (proposals []*edit.Proposal) {
+	for _, f := range m.shared.filters[key] {
+		at := func() *diag.Diagnostic { return diag.AtAttr(f.use.Module, f.use.Attr).OnKey(key) }
+		place := placement{f.use.Module, f.use.Attr, nil, key}
+		proposal, done := m.values.placed[place]
+		if !done {
+			d := at().Says(m.values.rule(), "%s is to get %q, which has to be filtered out here", m.shared.name, key)
+			proposal = m.plan.Propose(d, edit.Fix{Attr: f.use.Attr, Change: f.change})
+			m.values.placed[place] = proposal
+			m.plan.Warn(at().Says(f.reason.Rule, "%q is filtered out here: %s", key, f.reason))
 		}
-		if v.placed[place] != nil {
-			proposals = append(proposals, v.placed[place])
+		if proposal != nil {
+			proposals = append(proposals, proposal)
 		}
 	}
 	return proposals

@@ -12,6 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
 )
 
 // hoist makes the shared edits in a module: one in a provider's defaults or a local, instead of one on each user.
@@ -51,14 +52,14 @@ type user struct {
 
 func (p *Planner) users(s *reach.Source) []user {
 	var users []user
-	for _, t := range p.code.Targets(s.Module) {
+	for _, t := range p.table.Targets(s.Module) {
 		origins := func() []flow.Origin { return t.Origins(p.reach.Flow) }
 		if t.Family == s.Family && !t.Skipped && !p.reach.Everywhere(s.Module, s.Family, origins()) && !p.readsDefaults(t) {
 			users = append(users, user{t.Decl, origins})
 		}
 	}
 	for _, c := range s.Module.Calls {
-		if c.Child == nil || c.Child.Broken() || p.code.SkippedCall(c) {
+		if c.Child == nil || c.Child.Broken() || p.table.SkippedCall(c) {
 			continue
 		}
 		if site := p.reach.InputSite(c, s.Family); site.Attr != nil && p.anyUnreachedBelow(c, s.Family) {
@@ -94,25 +95,25 @@ func (p *Planner) hoistIntoLocal(s *reach.Source, site flow.Site, users []user) 
 	var targets []*table.Target
 	for _, u := range users {
 		d.Through(u.Base().File)
-		if t := p.code.Target(u.Decl); t != nil {
+		if t := p.table.Target(u.Decl); t != nil {
 			targets = append(targets, t)
 			d.Affecting(t.Addresses()...)
 			continue
 		}
-		for i := range p.unreachedBelow(u.Call, s.Family) {
-			d.Affecting(i.Affected())
+		for row := range p.unreachedBelow(u.Call, s.Family) {
+			d.Affecting(row.Affected())
 		}
 	}
-	p.plan.Merge(d, p.mergeInto(site, s, s.Text), site, s, targets...)
+	p.plan.Merge(d, p.mergeInto(site.Attr, splice.NewArgument{}, s, s.Text), site, s, targets...)
 }
 
 func (p *Planner) mayHoistIntoLocal(s *reach.Source, site flow.Site) bool {
 	switch {
 	case p.plan.Unwritable(diag.MissingTags, diag.PositionOf(site.Attr)) != nil:
 		return false
-	case !p.code.MayBeTags(s.Module, site.Attr):
+	case !p.table.MayBeTags(s.Module, site.Attr):
 		return false
-	case p.code.AnyValue(s.Module, site.Attr, (*eval.Value).Nullable):
+	case p.table.AnyValue(s.Module, site.Attr, (*eval.Value).Nullable):
 		return false // a merge would hide the null from whatever tests for it
 	}
 	return p.newHoist(s).sameAsOwnEdits(site) && p.guard.Check(p.merging(site, s)) == nil
@@ -120,16 +121,19 @@ func (p *Planner) mayHoistIntoLocal(s *reach.Source, site flow.Site) bool {
 
 // A hoist compares a shared edit with the edits that it would replace.
 type hoist struct {
-	*Planner
-	source *reach.Source
-	seen   map[*module.Provider]bool
+	common
+	planner *Planner
+	source  *reach.Source
+	seen    map[*module.Provider]bool
 }
 
-func (p *Planner) newHoist(s *reach.Source) hoist { return hoist{p, s, map[*module.Provider]bool{}} }
+func (p *Planner) newHoist(s *reach.Source) hoist {
+	return hoist{p.common, p, s, map[*module.Provider]bool{}}
+}
 
 // sameAsOwnEdits reports whether the map at a site is used only as the tags of targets that would be edited anyway.
 func (h hoist) sameAsOwnEdits(site flow.Site) bool {
-	for u := range h.code.Uses(site, "") {
+	for u := range h.table.Uses(site, "") {
 		same := false
 		switch u.Kind {
 		case table.InPassing, table.InCondition, table.OverDefault:
@@ -155,7 +159,7 @@ func (h hoist) sameOnTarget(u table.Use) bool {
 	}
 	leftAlone := t.Skipped || t.Uneditable != nil || u.Module.Broken() || (u.Call == nil && t.Excluded())
 	blocked := func(in *eval.Instance) bool {
-		return h.plan.Accepts(t.At(in)) || t.At(in).Hazard() != nil || h.code.BelowSkipped(in)
+		return h.plan.Accepts(t.At(in)) || t.At(in).Hazard() != nil || h.table.BelowSkipped(in)
 	}
 	wrongOrder := beats != "" && beats != s.Text
 	if h.settings.SourceWins {

@@ -11,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
 )
 
 // hoistIntoDefaults merges the source into a provider's defaults.
@@ -24,26 +25,26 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *module.Provider) 
 	if cloud.Family != s.Family || !isOwn || s.Follows || s.Among(p.reach.Flow.Origins(site)) || !p.mayEditDefaults(provider) {
 		return
 	}
-	holders := p.code.Tree.Instances(s.Module)
-	served := p.code.Served(provider, holders)
+	holders := p.table.Tree.Instances(s.Module)
+	served := p.table.Served(provider, holders)
 	d, users := p.lackingDefaults(s, provider, served)
 	// One user is enough where it can have no edit of its own.
 	if users == 0 || (users == 1 && !cloud.Defaults.GiveWay) || slices.ContainsFunc(served, hasNullValue) {
 		return
 	}
 	if p.newHoist(s).sameThroughProvider(provider, holders, false) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil {
-		p.plan.Merge(d, p.mergeInto(site, s, s.Text), site, s)
+		p.plan.Merge(d, p.mergeInto(site.Attr, splice.NewArgument{}, s, s.Text), site, s)
 	}
 }
 
 // lackingDefaults words the finding on a provider, and counts the targets that it serves which lack the source.
-func (p *Planner) lackingDefaults(s *reach.Source, provider *module.Provider, served []table.Instance) (*diag.Diagnostic, int) {
+func (p *Planner) lackingDefaults(s *reach.Source, provider *module.Provider, served []table.Row) (*diag.Diagnostic, int) {
 	d := diag.At(provider.Decl).Says(diag.MissingTags, "%s does not reach the provider's default %s", s.Text, s.Family)
 	users := map[*table.Target]bool{}
-	for _, i := range served {
-		if !p.reach.Reaches(i) {
-			users[i.Target] = true
-			d.Affecting(i.Affected()).Through(i.Base().File)
+	for _, row := range served {
+		if !p.reach.Reaches(row) {
+			users[row.Target] = true
+			d.Affecting(row.Affected()).Through(row.Base().File)
 		}
 	}
 	return d, len(users)
@@ -52,7 +53,7 @@ func (p *Planner) lackingDefaults(s *reach.Source, provider *module.Provider, se
 // takesAnyDefaults reports whether a provider's version in force has defaults, and lets a resource repeat one of their keys.
 func (p *Planner) takesAnyDefaults(provider *module.Provider) bool {
 	providerType := provider.Module.ProviderType(provider.Name)
-	return !slices.ContainsFunc(p.code.Tree.Instances(provider.Module), func(in *eval.Instance) bool {
+	return !slices.ContainsFunc(p.table.Tree.Instances(provider.Module), func(in *eval.Instance) bool {
 		version, _ := in.Version(providerType)
 		return !catalog.HasDefaults(providerType, version) || version.Below(provider.Cloud().Defaults.RepeatableFrom, 0)
 	})
@@ -64,14 +65,14 @@ func (p *Planner) mayEditDefaults(provider *module.Provider) bool {
 	}
 	a := provider.Defaults()
 	// A null among the defaults would hide the source's key.
-	hasNulls := p.code.AnyValue(provider.Module, a, func(v *eval.Value) bool { return v.Nullable() || v.HoldsNull() })
+	hasNulls := p.table.AnyValue(provider.Module, a, func(v *eval.Value) bool { return v.Nullable() || v.HoldsNull() })
 	dynamic := a.Parent.Type == "content"
 	return !hasNulls && !dynamic && !p.settings.SourceWins && p.plan.Unwritable(diag.MissingTags, diag.PositionOf(a)) == nil
 }
 
 // hasNullValue reports whether a resource removes a key with a null, which works in a merge but not on the defaults.
-func hasNullValue(i table.Instance) bool {
-	return slices.ContainsFunc(i.TagSets(), func(set table.TagSet) bool { return set.Written.HoldsNull() })
+func hasNullValue(row table.Row) bool {
+	return slices.ContainsFunc(row.TagSets(), func(set table.TagSet) bool { return set.Written.HoldsNull() })
 }
 
 // sameThroughProvider is sameAsOwnEdits for all that a provider serves. wins says that the source would win over other defaults.
@@ -81,13 +82,13 @@ func (h hoist) sameThroughProvider(provider *module.Provider, holders []*eval.In
 	}
 	h.seen[provider] = true
 	for _, in := range eval.Below(holders) {
-		if in.Module.Broken() || h.servesUnknown(in, provider) {
+		if in.Module.Broken() || h.planner.servesUnknown(in, provider) {
 			return false
 		}
 	}
-	for _, i := range h.code.Served(provider, holders) {
-		leftAlone := i.Skipped || h.plan.Accepts(i) || i.Excluded() || h.code.BelowSkipped(i.In) || i.Hazard() != nil
-		if wins || leftAlone || (!h.reach.Reaches(i) && !h.defaultsGiveSameTags(i)) {
+	for _, row := range h.table.Served(provider, holders) {
+		leftAlone := row.Skipped || h.plan.Accepts(row) || row.Excluded() || h.table.BelowSkipped(row.In) || row.Hazard() != nil
+		if wins || leftAlone || (!h.reach.Reaches(row) && !h.defaultsGiveSameTags(row)) {
 			return false
 		}
 	}
@@ -96,20 +97,20 @@ func (h hoist) sameThroughProvider(provider *module.Provider, holders []*eval.In
 
 // defaultsGiveSameTags reports whether the defaults would give a target what an edit of its own would. That edit, and those
 // at the calls above it, must not be held back, nor bring it keys that a caller adds to the source on the way.
-func (h hoist) defaultsGiveSameTags(i table.Instance) bool {
-	own := h.reach.Source(i.Module, i.Family)
-	if own.Problem != nil || (!own.Among(i.Origins(h.reach.Flow)) && h.targetBlocker(i.Target, own) != nil) {
+func (h hoist) defaultsGiveSameTags(row table.Row) bool {
+	own := h.reach.Source(row.Module, row.Family)
+	if own.Problem != nil || (!own.Among(row.Origins(h.reach.Flow)) && h.planner.targetBlocker(row.Target, own) != nil) {
 		return false
 	}
-	holder := i.In
+	holder := row.In
 	for ; holder.Module != h.source.Module && holder.Parent != nil; holder = holder.Parent {
-		if h.callIsBlocked(holder.Call, i.Family) {
+		if h.planner.callIsBlocked(holder.Call, row.Family) {
 			return false
 		}
 	}
-	shared := h.SourceAfter(holder, i.Family)
-	for _, set := range i.TagSets() {
-		for _, passed := range h.SourceAfter(i.In, i.Family).Entries {
+	shared := h.planner.Forecast.Source(holder, row.Family)
+	for _, set := range row.TagSets() {
+		for _, passed := range h.planner.Forecast.Source(row.In, row.Family).Entries {
 			_, isOwn := set.Written.Entry(passed.Key)
 			byDefault, found := set.Defaults.Entry(passed.Key)
 			if !found {
@@ -136,16 +137,16 @@ func (p *Planner) callIsBlocked(c *module.Call, f catalog.Family) bool {
 // servesUnknown reports whether a provider serves, in one module instance, a resource or module whose risk cannot be judged.
 func (p *Planner) servesUnknown(in *eval.Instance, provider *module.Provider) bool {
 	for _, r := range in.Module.Resources {
-		if r.Data || p.code.Target(r.Decl) != nil {
+		if r.Data || p.table.Target(r.Decl) != nil {
 			continue
 		}
-		if _, known := p.code.KindIn(r, in); !known && table.UsesProvider(in, r.ProviderName(), provider) {
+		if _, known := p.table.KindIn(r, in); !known && table.UsesProvider(in, r.ProviderName(), provider) {
 			return true
 		}
 	}
 	unaliased, _, _ := strings.Cut(provider.Name, ".")
 	return slices.ContainsFunc(in.Module.Calls, func(c *module.Call) bool {
-		t := p.code.Target(c.Decl)
+		t := p.table.Target(c.Decl)
 		served := func(name string) bool { return table.UsesProvider(in, c.Passes(name), provider) }
 		return t != nil && (t.Uneditable != nil || t.Skipped) && slices.ContainsFunc(append(c.PassedProviders(), unaliased), served)
 	})

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
-	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/tags/written"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -22,7 +22,7 @@ import (
 //	inputs = {                        inputs = {
 //	  tags = { Owner = "ops" }   =>     tags = { Owner = "ops", Team = "web" }
 //	}                                 }
-func (f homeFinder) ofInput(in *eval.Instance, o flow.Origin) (homes []home, elsewhere string) {
+func (f homeFinder) ofInput(in *eval.Instance, o flow.Origin) search {
 	m, variable := in.Module, changedMap{site: flow.NamedSite(in.Module, o.Ref), path: o.Path}
 	input, found := in.Inputs().Entry(o.Ref.Name)
 	value := input.Value
@@ -34,38 +34,38 @@ func (f homeFinder) ofInput(in *eval.Instance, o flow.Origin) (homes []home, els
 	}
 	switch {
 	case m.Unit.VarsElsewhere:
-		return nil, "Terragrunt passes variables in a way that tagfix cannot read; add the key there"
+		return notHere("Terragrunt passes variables in a way that tagfix cannot read; add the key there")
 	case found && value.Kind != eval.Null:
 		return f.ofLiterals(in, value, variable)
 	case found || o.Path != "" || in.Inputs().Open:
-		return nil, "tagfix cannot tell what Terragrunt's inputs give it; add the key there"
+		return notHere("tagfix cannot tell what Terragrunt's inputs give it; add the key there")
 	}
 	return f.ofNewInput(in, o.Ref.Name, variable)
 }
 
 // ofLiterals chooses, of the literals that a value is made from, the one that serves most units.
-func (f homeFinder) ofLiterals(in *eval.Instance, value *eval.Value, as changedMap) ([]home, string) {
+func (f homeFinder) ofLiterals(in *eval.Instance, value *eval.Value, as changedMap) search {
 	var candidates []home
-	for n, literal := range table.InputLiterals(in.Module, value) {
+	for n, literal := range written.InputLiterals(in.Module, value) {
 		if n == 0 || !value.Open { // a later one might override a key that is not known
 			candidates = append(candidates, home{in: in, attr: literal.Attr, expr: literal.Object, input: &input{as: as, value: value}})
 		}
 	}
 	if len(candidates) == 0 {
-		return nil, "Terragrunt works it out, so there is no literal to add to; add the key by hand"
+		return notHere("Terragrunt works it out, so there is no literal to add to; add the key by hand")
 	}
-	served := func(h home) int { return len(f.code.File(h.attr.File).Modules) }
+	served := func(h home) int { return len(f.table.File(h.attr.File).Modules) }
 	slices.SortStableFunc(candidates, func(a, b home) int { return served(b) - served(a) })
-	return []home{f.firstFit(candidates)}, ""
+	return search{homes: []home{f.firstFit(candidates)}}
 }
 
 // firstFit returns the first of some homes that can take all the wanted keys, or else the first, which says why not.
 func (f homeFinder) firstFit(candidates []home) home {
 	for _, h := range candidates {
 		refuses := func(w wanted) bool {
-			return f.plan.Withdrawn(f.onKey(h.module(), h.attr, w.Key)) != nil || f.misplaced(f.source, h, w) != nil
+			return f.plan.Withdrawn(f.values.onKey(h.module(), h.attr, w.Key)) != nil || f.values.misplaced(f.source, h, w) != nil
 		}
-		if f.unwritable(h) == nil && !slices.ContainsFunc(f.wantedValues(f.source), refuses) {
+		if f.values.unwritable(h) == nil && !slices.ContainsFunc(f.values.wantedIn(f.source), refuses) {
 			return h
 		}
 	}
@@ -73,14 +73,14 @@ func (f homeFinder) firstFit(candidates []home) home {
 }
 
 // ofNewInput sets a variable that no input sets yet: in a file that the unit includes if that suits all who include it, else in its own.
-func (f homeFinder) ofNewInput(in *eval.Instance, name string, as changedMap) ([]home, string) {
+func (f homeFinder) ofNewInput(in *eval.Instance, name string, as changedMap) search {
 	m, fallback := in.Module, eval.Merge()
 	if v := m.Variable(name); v != nil {
 		fallback = in.Scope().Eval(v.Attr("default")).Tags()
 	}
 	repeated, known := pairsOf(fallback) // an input takes the place of the default
 	if len(fallback.Entries) > 0 && !known {
-		return nil, "an input would drop its default, which tagfix cannot repeat; set it by hand"
+		return notHere("an input would drop its default, which tagfix cannot repeat; set it by hand")
 	}
 	var candidates []home
 	for _, c := range m.Unit.Config.Merged() {
@@ -102,9 +102,9 @@ func (f homeFinder) ofNewInput(in *eval.Instance, name string, as changedMap) ([
 		}
 	}
 	if len(candidates) == 0 {
-		return nil, "its Terragrunt file has no plain inputs to add to; set it by hand"
+		return notHere("its Terragrunt file has no plain inputs to add to; set it by hand")
 	}
-	return []home{f.firstFit(candidates)}, ""
+	return search{homes: []home{f.firstFit(candidates)}}
 }
 
 // allTake reports whether each unit that has a file either takes an input for its shared tags, or is known to drop it.
@@ -136,12 +136,12 @@ func (h home) inputAddition(pair splice.Pair) (change splice.MapChange) {
 }
 
 // misplaced returns why a value must not be written in a home, for what else the home serves or cannot hold, or nil.
-func (p *Planner) misplaced(s *reach.Source, h home, pair wanted) *diag.Blocker {
+func (v *Values) misplaced(s *reach.Source, h home, pair wanted) *diag.Blocker {
 	wantsAnother := func(m *module.Module) bool {
-		theirs := p.wantedValues(p.reach.Source(m, s.Family))
+		theirs := v.wantedIn(v.reach.Source(m, s.Family))
 		return m.Unit != nil && !m.Broken() && !slices.ContainsFunc(theirs, func(w wanted) bool { return w.Pair == pair.Pair })
 	}
-	switch file := p.code.File(h.attr.File); {
+	switch file := v.table.File(h.attr.File); {
 	case pair.own && h.module() != s.Module:
 		return diag.NotRewritten.Blocks("it is written in %s, which other modules may share; add the key to this module's tags by hand",
 			h.module().Path)

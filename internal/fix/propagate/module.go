@@ -18,10 +18,10 @@ import (
 // Shared edits go first, callers before the modules that they call, since each may spare edits below it.
 // The rest go the other way, since a call needs an edit only if something below it is still waiting.
 func (p *Planner) MergeSources() {
-	for _, m := range p.code.Modules {
+	for _, m := range p.table.Modules {
 		p.warnOfNoProvider(m)
 		for f := range catalog.Families {
-			if m.Broken() || m.ReadOnly != nil || !p.code.TagsBelow(m, f) {
+			if m.Broken() || m.ReadOnly != nil || !p.table.TagsBelow(m, f) {
 				continue
 			}
 			if s := p.reach.Source(m, f); s.Problem == nil && p.declaredLocally(s) == nil {
@@ -30,11 +30,11 @@ func (p *Planner) MergeSources() {
 		}
 	}
 	waitingIn := map[table.ModuleFamily][]waiting{}
-	for _, m := range slices.Backward(p.code.Modules) {
+	for _, m := range slices.Backward(p.table.Modules) {
 		for f := range catalog.Families {
 			if !m.Broken() {
 				mp := &modulePlanner{
-					Planner: p, source: p.reach.Source(m, f), waitingIn: waitingIn, done: map[*module.Decl]bool{}, chains: map[chain]int{},
+					common: p.common, planner: p, source: p.reach.Source(m, f), waitingIn: waitingIn, done: map[*module.Decl]bool{}, chains: map[chain]int{},
 				}
 				waitingIn[mp.source.ModuleFamily] = mp.run()
 			}
@@ -52,7 +52,8 @@ type waiting struct {
 
 // A modulePlanner decides one family's edits in one module.
 type modulePlanner struct {
-	*Planner
+	common
+	planner   *Planner
 	source    *reach.Source
 	waitingIn map[table.ModuleFamily][]waiting // the modules that are planned already
 	done      map[*module.Decl]bool
@@ -79,10 +80,10 @@ func (p *modulePlanner) block(d *module.Decl) {
 		return
 	}
 	p.done[d] = true
-	if d.Call != nil && d.Call.Child != nil && !p.code.SkippedCall(d.Call) {
+	if d.Call != nil && d.Call.Child != nil && !p.table.SkippedCall(d.Call) {
 		p.call(d.Call)
 	}
-	for _, t := range p.code.TargetsOf(d) {
+	for _, t := range p.table.TargetsOf(d) {
 		if t.Family == p.source.Family && !t.Skipped {
 			p.copiedBlocks(t.Origins(p.reach.Flow))
 			p.target(t)
@@ -110,10 +111,10 @@ func (p *modulePlanner) target(t *table.Target) {
 		return
 	case p.buildsSource(t):
 		return
-	case s.Problem != nil && p.sourceFor(t.Decl, t).source == s:
+	case s.Problem != nil && p.planner.sourceFor(t.Decl, t).source == s:
 		p.blameSource(t.Decl, t.Addresses())
 		return
-	case s.Problem != nil || !s.Among(origins) || p.readsDefaults(t):
+	case s.Problem != nil || !s.Among(origins) || p.planner.readsDefaults(t):
 		if p.plan.AcceptsAll(t) {
 			return
 		}
@@ -134,9 +135,9 @@ func (p *modulePlanner) buildsSource(t *table.Target) bool {
 
 // give plans a target's own edit, or warns why it gets none.
 func (p *modulePlanner) give(t *table.Target) (given bool) {
-	with := p.sourceFor(t.Decl, t)
+	with := p.planner.sourceFor(t.Decl, t)
 	s := with.source
-	fix, b := p.targetFix(t, s)
+	fix, b := p.planner.targetFix(t, s)
 	if b = p.readOnly(t.Decl, s, cmp.Or(b, with.blocker)); b != nil {
 		p.withhold(t.Decl, s, b, t.Addresses())
 		return false
@@ -161,7 +162,7 @@ func describe(t *table.Target) string {
 func (p *modulePlanner) credit(t *table.Target, origins []flow.Origin) {
 	for _, o := range origins {
 		if merge := p.plan.MergeAt(t.Module, o.Ref); merge != nil && o.Ref.Root != "local" && o.Ref.Root != "provider" {
-			p.plan.Credit(merge, t.Addresses())
+			merge.Credit(t.Addresses())
 		}
 	}
 }
@@ -174,7 +175,7 @@ func (p *modulePlanner) withhold(d *module.Decl, s *reach.Source, b *diag.Blocke
 // blameSource warns, at a source that must not be used, of what a block leaves without tags.
 func (p *modulePlanner) blameSource(d *module.Decl, left []diag.Affected) {
 	problem := p.source.Problem
-	if b := p.plan.ReadOnly(p.code.File(d.Base().File).ReadOnly()); b != nil {
+	if b := diag.ReadOnly(p.table.File(d.Base().File).ReadOnly()); b != nil {
 		p.withhold(d, p.source, b, left)
 		return
 	}

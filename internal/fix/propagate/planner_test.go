@@ -58,17 +58,17 @@ func TestPlanner(t *testing.T) {
 		for f := range catalog.Families {
 			tt.s.Sources[f] = []settings.Reference{settings.Variable(f.String())}
 		}
-		code := table.New(tt.s, loadtest.Group(t, source+tt.archive+"\n"))
-		plan := edit.NewPlan(reach.New(code))
+		tab := table.Load(tt.s, loadtest.Group(t, source+tt.archive+"\n"))
+		plan := edit.NewPlan(reach.New(tab), nil)
 		p := New(plan)
 		p.MergeSources()
-		p.AddValues()
+		p.Values.Add()
 		got := ""
-		for _, f := range plan.Findings() {
+		for _, f := range plan.Issues() {
 			got += strings.TrimSuffix(f.Address+":"+f.Rule.Name, ":missing-tags") + " "
 		}
-		last := code.Instances[len(code.Instances)-1]
-		if got += fmt.Sprint(p.TagsAfter(last, last.TagSets()[0]).Keys()); got != tt.want {
+		last := tab.Rows[len(tab.Rows)-1]
+		if got += fmt.Sprint(p.Forecast.Tags(last, last.TagSets()[0]).Keys()); got != tt.want {
 			t.Errorf("%s: got %s, want %s", tt.name, got, tt.want)
 		}
 	}

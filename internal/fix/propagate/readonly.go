@@ -17,9 +17,9 @@ import (
 func (p *modulePlanner) readOnly(d *module.Decl, s *reach.Source, b *diag.Blocker) *diag.Blocker {
 	switch {
 	case b == nil:
-		return cmp.Or(p.plan.ReadOnly(d.Module.ReadOnly), p.declaredLocally(s))
+		return cmp.Or(diag.ReadOnly(d.Module.ReadOnly), p.planner.declaredLocally(s))
 	case b.Rule == diag.UnknownModule, b.Rule == diag.NotRewritten:
-		return cmp.Or(p.plan.ReadOnly(p.code.File(d.Base().File).ReadOnly()), b)
+		return cmp.Or(diag.ReadOnly(p.table.File(d.Base().File).ReadOnly()), b)
 	}
 	return b
 }
@@ -29,7 +29,7 @@ func (p *Planner) undeclarable(input *reach.Source) *diag.Blocker {
 	if !input.Missing {
 		return nil
 	}
-	return p.plan.ReadOnly(input.Module.ReadOnly)
+	return diag.ReadOnly(input.Module.ReadOnly)
 }
 
 // declaredLocally refuses a source that only a git-ignored file declares, unless committed code relies on it already.
@@ -38,11 +38,11 @@ func (p *Planner) declaredLocally(s *reach.Source) *diag.Blocker {
 	if s.Missing || s.Generated || s.DefaultsOf != "" {
 		return nil
 	}
-	declaring := p.code.File(s.At().File)
-	committed := func(a *syntax.Attr) bool { return !p.code.File(a.File).Local() }
+	declaring := p.table.File(s.At().File)
+	committed := func(a *syntax.Attr) bool { return !p.table.File(a.File).Local() }
 	if !declaring.Local() || slices.ContainsFunc(s.Module.Mentions(s.Ref), committed) {
 		return nil
 	}
-	b := p.plan.ReadOnly(declaring.ReadOnly())
-	return b.Rule.Blocks("its declaration has to move to a committed file first: %s", b.Reason)
+	b := diag.ReadOnly(declaring.ReadOnly())
+	return b.After("its declaration has to move to a committed file first")
 }

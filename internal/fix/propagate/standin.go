@@ -26,7 +26,7 @@ import (
 //	  for_each = data.aws_default_tags.current.tags
 type standIn struct {
 	source      *reach.Source
-	declaration []splice.Edit // of the data source that it needs
+	declaration []splice.Patch // of the data source that it needs
 	blocker     *diag.Blocker
 }
 
@@ -57,7 +57,7 @@ func (p *Planner) sourceFor(d *module.Decl, t *table.Target) standIn {
 		return standIn{source: s}
 	}
 	with := p.defaultsReader(s, d, providerName)
-	if t.Call != nil && slices.ContainsFunc(t.Instances(), table.Instance.RefusesRepeatedDefaults) {
+	if t.Call != nil && slices.ContainsFunc(t.Rows(), table.Row.RefusesRepeatedDefaults) {
 		with.blocker = diag.HeldBack.Blocks("most of the module gets them by default, and the version in force " +
 			"cannot handle a tag that is also on a resource; upgrade the provider")
 	}
@@ -69,7 +69,7 @@ func (p *Planner) outgrowsName(s *reach.Source, provider *module.Provider) bool 
 	if provider == nil || provider.Cloud().Defaults.DataSource == "" || len(s.Module.Callers) > 0 {
 		return false
 	}
-	return slices.ContainsFunc(p.sharedMaps(s), func(shared *sharedMap) bool {
+	return slices.ContainsFunc(p.Values.sharedMaps(s), func(shared *sharedMap) bool {
 		return slices.ContainsFunc(shared.homes, func(h home) bool { return h.attr == provider.Defaults() })
 	})
 }
@@ -90,14 +90,14 @@ func (p *Planner) readsDefaults(t *table.Target) bool {
 	return everywhere(flow.Provider(t.ProviderName())) && !everywhere(s.Origin)
 }
 
-// named returns a module's source as another reference, which needs no declaration.
+// named is [reach.Source.Named], with one result for each reference, so that what is worked out for it is remembered.
 func (p *Planner) named(s *reach.Source, r settings.Reference) *reach.Source {
 	if r == s.Reference {
 		return s
 	}
 	key := standInFor{s.ModuleFamily, r.Text}
 	if _, done := p.standIns[key]; !done {
-		p.standIns[key] = standIn{source: &reach.Source{ModuleFamily: s.ModuleFamily, Reference: r, Entry: s.Entry, Follows: true}}
+		p.standIns[key] = standIn{source: s.Named(r)}
 	}
 	return p.standIns[key].source
 }
@@ -135,7 +135,7 @@ func (p *Planner) defaultsReader(s *reach.Source, user *module.Decl, providerNam
 	if implied, _, _ := strings.Cut(defaults.DataSource, "_"); providerName != implied {
 		body = "{\n  provider = " + providerName + "\n}"
 	}
-	with.declaration = []splice.Edit{splice.AddAbove(user.Base(), fmt.Sprintf("data %q %q %s", defaults.DataSource, name, body))}
+	with.declaration = []splice.Patch{splice.AddAbove(user.Base(), fmt.Sprintf("data %q %q %s", defaults.DataSource, name, body))}
 	p.standIns[key] = with
 	return with
 }

@@ -23,7 +23,7 @@ func (p *Planner) targetFix(t *table.Target, s *reach.Source) (edit.Fix, *diag.B
 	if b := p.targetBlocker(t, s); b != nil {
 		return edit.Fix{}, b
 	}
-	for _, in := range p.code.Tree.Instances(t.Module) {
+	for _, in := range p.table.Tree.Instances(t.Module) {
 		if b := t.At(in).LosesDefaults(); b != nil {
 			return edit.Fix{}, b
 		}
@@ -37,17 +37,13 @@ func (p *Planner) targetFix(t *table.Target, s *reach.Source) (edit.Fix, *diag.B
 		return p.tagBlocksFix(t, s, nil)
 	case t.Kind.Form == catalog.KeyValueList:
 		return p.keyValueFix(t, s)
-	case t.Site.Attr != nil:
-		return p.mergeInto(t.Site, s, value), nil
-	case t.NewBlock != "":
-		return edit.Fix{Edits: splice.AddBlock(t.Holder, fmt.Sprintf(t.NewBlock, s.Text))}, nil
 	}
-	return edit.Fix{Edits: splice.AddArgument(t.Holder, t.Argument(), value)}, nil
+	return p.mergeInto(t.Site.Attr, t.NewArgument(), s, value), nil
 }
 
 func (p *Planner) targetBlocker(t *table.Target, s *reach.Source) *diag.Blocker {
 	// Even an instance below a skipped call shares the code, and may be passed tags already.
-	instances := p.code.Tree.Instances(t.Module)
+	instances := p.table.Tree.Instances(t.Module)
 	for _, in := range instances {
 		if b := t.At(in).Hazard(); b != nil {
 			return b
@@ -56,8 +52,9 @@ func (p *Planner) targetBlocker(t *table.Target, s *reach.Source) *diag.Blocker 
 	if t.Uneditable != nil {
 		return t.Uneditable
 	}
+	released := p.plan.Released(ownEdit(t.Decl, t.Site.Attr))
 	for _, in := range instances {
-		if b := p.guard.CheckTarget(t.At(in), p.valueAfter(s, in)); b != nil {
+		if b := p.guard.CheckTarget(t.At(in), p.Forecast.valueOf(s, in)); b != nil && !released {
 			return b
 		}
 	}
@@ -113,7 +110,7 @@ func (p *Planner) notSetBy(t *table.Target, blocks []*syntax.Block) (tests []str
 		}
 		keys := operand(b.Attr("key"))
 		if b.Type == "dynamic" {
-			keys = dynamicKeys(b, p.code.Sample(t.Module, b.Attr("for_each")).Kind == eval.Map)
+			keys = dynamicKeys(b, p.table.Sample(t.Module, b.Attr("for_each")).Kind == eval.Map)
 			tests = append(tests, "!contains("+keys+", k)")
 		} else {
 			static = append(static, keys)
@@ -171,7 +168,7 @@ func (p *Planner) keyValueFix(t *table.Target, s *reach.Source) (edit.Fix, *diag
 	case syntax.IsEmpty(a.Expr()) && len(a.Text()) <= len("null"):
 		return edit.Fix{Edits: splice.SetValue(a, list+"]")}, nil
 	}
-	own := table.KeyValues(p.code.Sample(t.Module, a))
+	own := table.KeyValues(p.table.Sample(t.Module, a))
 	_, literal := a.Expr().(*hclsyntax.TupleConsExpr)
 	if !literal || own.Open || slices.ContainsFunc(own.Entries, func(e eval.Entry) bool { return e.At.Attr != a }) {
 		return edit.Fix{}, diag.HeldBack.Blocks("tagfix cannot tell which keys its list of tags has, and a key may be there only once; " +

@@ -1,7 +1,6 @@
 package propagate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -11,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -18,89 +18,95 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// AddValues puts the values that were asked for into the source of each module that nothing calls.
-func (p *Planner) AddValues() {
-	if !p.settings.Enabled(p.valuesRule()) {
+// Add puts the values that were asked for into the source of each module that nothing calls.
+func (v *Values) Add() {
+	if !v.settings.Enabled(v.rule()) {
 		return
 	}
-	for _, m := range p.code.Modules {
+	for _, m := range v.table.Modules {
 		for f := range catalog.Families {
-			if !m.Broken() && p.code.TagsBelow(m, f) {
-				p.addValuesTo(p.reach.Source(m, f))
+			if len(m.Callers) == 0 && !m.Broken() && v.table.TagsBelow(m, f) {
+				v.addTo(v.reach.Source(m, f))
 			}
 		}
 	}
 }
 
-func (p *Planner) addValuesTo(s *reach.Source) {
-	m, pairs := s.Module, p.wantedValues(s)
-	if len(m.Callers) > 0 {
-		return
+func (v *Values) addTo(s *reach.Source) {
+	for _, asked := range reach.Wanted(v.settings, s.Module) {
+		v.explainUnusable(s, asked)
 	}
-	for _, v := range reach.Wanted(p.settings, m) {
-		if s.Family.Key(v.Key) == "" {
-			p.plan.Notice("tag %q is not used as a Google label, since the key of a label must start with a letter", v.Key)
-		}
-		if name := reach.Undeclared(m, v); name != "" {
-			p.plan.Warn(s.At().OnKey(v.Key).
-				Says(diag.NotRewritten, "%q is not added, since this module has no %s; declare that, or give the key a value in a path block",
-					v.Key, name))
-		}
-	}
-	asTags := p.plan.Values(table.ModuleFamily{Module: m, Family: catalog.Tags})
-	switch {
-	case s.Family != catalog.Tags && asTags.Certain != nil && p.reach.ServesBoth(m):
-		p.plan.SetValues(s.ModuleFamily, asTags)
-	case len(pairs) > 0:
-		p.addPairs(s, pairs)
+
+	// One map that serves both families has had its values as tags.
+	asTags := v.plan.Values(table.ModuleFamily{Module: s.Module, Family: catalog.Tags})
+	if s.Family != catalog.Tags && asTags.Certain != nil && v.reach.ServesBoth(s.Module) {
+		v.plan.SetValues(s.ModuleFamily, asTags)
+	} else if pairs := v.wantedIn(s); len(pairs) > 0 {
+		v.plan.SetValues(s.ModuleFamily, v.addPairs(s, pairs))
 	}
 }
 
-func (p *Planner) addPairs(s *reach.Source, pairs []wanted) {
-	values := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}, Unseen: map[*table.Target]bool{}}
-	for _, shared := range p.sharedMaps(s) {
+// explainUnusable says why a value that was asked for is not among those that are wanted in a source, if it is not.
+func (v *Values) explainUnusable(s *reach.Source, asked settings.Value) {
+	const wayOut = "give the key a value in a path block"
+	if s.Family.Key(asked.Key) == "" {
+		v.plan.Notice("tag %q is not used as a Google label, since the key of a label must start with a letter", asked.Key)
+	}
+	if name := reach.Undeclared(s.Module, asked); name != "" {
+		v.plan.Warn(s.At().OnKey(asked.Key).
+			Says(diag.NotRewritten, "%q is not added, since this module has no %s; declare that, or "+wayOut, asked.Key, name))
+	}
+	if asked.Unworkable {
+		v.plan.Warn(s.At().OnKey(asked.Key).
+			Says(diag.NotRewritten, "%q is not added, since %s fails for this directory, or gives too much text; "+wayOut, asked.Key, asked.Text))
+	}
+}
+
+func (v *Values) addPairs(s *reach.Source, pairs []wanted) edit.Values {
+	planned := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}, Unseen: map[*table.Target]bool{}}
+	for _, shared := range v.sharedMaps(s) {
+		// A source that no edit uses is not declared just to hold values.
 		undeclared := s.Missing && shared.name == s.Text
-		if undeclared && !p.plan.Uses(s.ModuleFamily) {
+		if undeclared && !v.plan.Uses(s.ModuleFamily) {
 			continue
 		}
-		for _, pair := range pairs {
-			if undeclared && s.Module.Unit == nil && shared.refused[pair.Key] == nil && (shared.whole == nil || !shared.whole.Has(pair.Key)) {
-				values.Declared = append(values.Declared, pair.Pair)
-			}
-		}
-		v := valuePlanner{p, shared, s, p.reachedBy(s, shared), values}
+
+		adder := mapAdder{v.common, v, shared, s, v.reachedBy(s, shared), planned}
 		certain := map[string]string{}
 		for _, pair := range pairs {
-			_, inTheOthers := values.Certain[pair.Key]
-			if v.add(pair) && !pair.Expression && (inTheOthers || values.Certain == nil) {
+			if undeclared && s.Module.Unit == nil && shared.refused[pair.Key] == nil && !shared.has(pair.Key) {
+				planned.Declared = append(planned.Declared, pair.Pair)
+			}
+
+			// A value is certain only if it is so in each of the maps.
+			_, inTheOthers := planned.Certain[pair.Key]
+			if adder.add(pair) && !pair.Expression && (inTheOthers || planned.Certain == nil) {
 				certain[pair.Key] = pair.Value
 			}
 		}
-		values.Certain = certain
+		planned.Certain = certain
 	}
-	p.plan.SetValues(s.ModuleFamily, values)
+	return planned
 }
 
 // reachedBy returns what one map of an entry module's source reaches.
-func (p *Planner) reachedBy(s *reach.Source, shared *sharedMap) (reached []table.Instance) {
-	for i := range p.code.TargetsIn(eval.Below(p.code.Tree.Instances(s.Module))) {
-		if i.Family == s.Family && p.reach.Reaches(i) && shared.serves(i) {
-			reached = append(reached, i)
+func (v *Values) reachedBy(s *reach.Source, shared *sharedMap) (reached []table.Row) {
+	for row := range v.table.RowsIn(eval.Below(v.table.Tree.Instances(s.Module))) {
+		if row.Family == s.Family && v.reach.Reaches(row) && shared.serves(row) {
+			reached = append(reached, row)
 		}
 	}
 	return reached
 }
 
-// UnreadModules counts the remote modules that get a new key though tagfix cannot see what they do with it.
-func (p *Planner) UnreadModules() int { return len(p.unread) }
-
-// A valuePlanner adds values to one shared map.
-type valuePlanner struct {
-	*Planner
-	*sharedMap
+// A mapAdder adds values to one shared map.
+type mapAdder struct {
+	common
+	values  *Values
+	shared  *sharedMap
 	source  *reach.Source
-	reached []table.Instance
-	edit.Values
+	reached []table.Row
+	planned edit.Values
 }
 
 // A placement is one key in one home, which several shared maps may have in common.
@@ -112,69 +118,78 @@ type placement struct {
 }
 
 // add reports whether the map is certain to hold the value afterwards.
-func (v valuePlanner) add(pair wanted) (certain bool) {
-	if e, _ := cmp.Or(v.whole, eval.Merge()).Entry(pair.Key); v.whole != nil && v.whole.Has(pair.Key) {
-		v.Present[pair.Key] = v.Present[pair.Key] || len(v.reached) > 0
-		return v.keepOrOverwrite(e.At.Attr, e, pair, v.whole.Sensitive)
+func (m mapAdder) add(pair wanted) (certain bool) {
+	shared := m.shared
+	if shared.has(pair.Key) {
+		e, _ := shared.whole.Entry(pair.Key)
+		m.planned.Present[pair.Key] = m.planned.Present[pair.Key] || len(m.reached) > 0
+		return m.keepOrOverwrite(e.At.Attr, e, pair, shared.whole.Sensitive)
 	}
-	if v.whole != nil && v.renamedTo(v.source, pair.Key, v.whole) {
-		v.Present[pair.Key] = true
+	if shared.whole != nil && m.values.renamedTo(m.source, pair.Key, shared.whole) {
+		m.planned.Present[pair.Key] = true
 		return false
 	}
-	lacking, certain := v.lacking(pair)
-	certain = !v.mayBeReplaced() && v.elsewhere == "" && certain
-	if v.elsewhere != "" {
-		v.plan.Warn(v.at().Says(diag.NotRewritten, "%s is not sure to get %q: %s", v.name, pair.Key, v.elsewhere).OnKey(pair.Key))
+
+	lacking, certain := m.lacking(pair)
+	if m.mayBeReplaced() {
+		certain = false
 	}
-	if b := v.refused[pair.Key]; b != nil && len(lacking) > 0 {
-		v.plan.Warn(v.notGiven(lacking[0], pair.Key, b).Affecting(addresses(v.reached)...))
+	if shared.elsewhere != nil {
+		certain = false
+		m.plan.Warn(shared.at().OnKey(pair.Key).Refusing(shared.elsewhere, "%s is not sure to get %q", shared.name, pair.Key))
+	}
+	if b := shared.refused[pair.Key]; b != nil && len(lacking) > 0 {
+		m.plan.Warn(m.notGiven(lacking[0], pair.Key, b).Affecting(table.Affected(m.reached)...))
 		return false
 	}
+
 	for _, h := range lacking {
-		b := v.unwritable(h)
+		b := m.values.unwritable(h)
 		if b == nil {
-			v.addTo(h, pair)
+			m.addTo(h, pair)
 			continue
 		}
-		d := v.notGiven(h, pair.Key, b)
-		if v.code.File(h.attr.File).ReadOnly() != nil {
-			d.Says(b.Rule, "%s lacks the key %q: %s", v.name, pair.Key, b.Reason).Affecting(addresses(v.reached)...)
-		}
-		v.plan.Warn(d.Through(v.at().File))
 		certain = false
+		d := m.notGiven(h, pair.Key, b)
+		if b.ReadOnly != nil {
+			d.Refusing(b, "%s lacks the key %q", shared.name, pair.Key).Affecting(table.Affected(m.reached)...)
+		}
+		m.plan.Warn(d.Through(shared.at().File))
 	}
 	return certain
 }
 
 // mayBeReplaced reports whether a file that cannot be read may set the variable that the map is, and says so.
-func (v valuePlanner) mayBeReplaced() bool {
-	s := v.source
+func (m mapAdder) mayBeReplaced() bool {
+	s := m.source
 	opaque := slices.IndexFunc(s.Module.VarFiles, (*module.VarFile).Opaque)
-	may := opaque >= 0 && s.Ref.Root == "var" && v.name == s.Text
+	may := opaque >= 0 && s.Ref.Root == "var" && m.shared.name == s.Text
 	if may && !s.Missing && s.Module.Selected {
-		v.plan.Notice("%s is encrypted or missing; if it sets %s, add the new keys there too", s.Module.VarFiles[opaque].Path, s.Text)
+		m.plan.Notice("%s is encrypted or missing; if it sets %s, add the new keys there too", s.Module.VarFiles[opaque].Path, s.Text)
 	}
 	return may
 }
 
 // lacking returns the homes that lack a key, and whether all would have the wanted value if those got it.
-func (v valuePlanner) lacking(pair wanted) (lacking []home, certain bool) {
-	certain = v.whole == nil || !v.whole.Open
-	for _, h := range v.homes {
+func (m mapAdder) lacking(pair wanted) (lacking []home, certain bool) {
+	certain = m.shared.whole == nil || !m.shared.whole.Open
+	for _, h := range m.shared.homes {
 		now := h.value()
 		e, found := now.Entry(pair.Key)
-		if len(v.reached) > 0 && (found || h.writes(pair.Key)) {
-			v.Present[pair.Key] = true
+		if len(m.reached) > 0 && (found || h.writes(pair.Key)) {
+			m.planned.Present[pair.Key] = true
 		}
 		switch {
 		case now.Has(pair.Key):
-			certain = v.keepOrOverwrite(h.attr, e, pair, now.Sensitive) && certain
+			certain = m.keepOrOverwrite(h.attr, e, pair, now.Sensitive) && certain
 			continue
-		case v.renamedTo(v.source, pair.Key, now):
-			v.Present[pair.Key], certain = true, false
+		case m.values.renamedTo(m.source, pair.Key, now):
+			m.planned.Present[pair.Key] = true
+			certain = false
 		case !h.writes(pair.Key):
 			lacking = append(lacking, h)
 		}
+
 		// Another value may win over the one that is added.
 		if mayHaveKey := found || now.Open || now.Kind == eval.Unknown; mayHaveKey {
 			certain = false
@@ -183,65 +198,68 @@ func (v valuePlanner) lacking(pair wanted) (lacking []home, certain bool) {
 	return lacking, certain
 }
 
-func (v valuePlanner) addTo(h home, pair wanted) {
-	var getting []table.Instance
-	for _, i := range v.reached {
-		if slices.ContainsFunc(v.filters[pair.Key], func(f filter) bool { return f.use.Target == i.Target }) {
-			v.plan.HoldBack(i.Target)
+func (m mapAdder) addTo(h home, pair wanted) {
+	owner := h.module().Owner(h.attr)
+	goesThroughRemote := owner != nil && owner.Call != nil && owner.Call.Child == nil
+	var getting []table.Row
+	for _, row := range m.reached {
+		if slices.ContainsFunc(m.shared.filters[pair.Key], func(f filter) bool { return f.use.Target == row.Target }) {
+			m.plan.HoldBack(row.Target)
 			continue
 		}
-		getting, v.given[i] = append(getting, i), append(v.given[i], pair)
-		if d := h.module().Owner(h.attr); d != nil && d.Call != nil && d.Call.Child == nil {
-			v.Present[pair.Key], v.Unseen[i.Target] = true, true
+		getting = append(getting, row)
+		m.values.given[row] = append(m.values.given[row], pair)
+		if goesThroughRemote {
+			m.planned.Present[pair.Key] = true
+			m.planned.Unseen[row.Target] = true
 		}
-		if v.source.Follows && i.Call != nil && i.Remote.Input == "" {
-			v.unread[i.Target] = true
+		if m.source.Follows && row.Call != nil && row.Remote.Input == "" {
+			m.values.unread[row.Target] = true
 		}
 	}
-	filters, place := v.proposeFilters(pair.Key), placement{h.module(), h.attr, h.expr, pair.Key}
-	if _, done := v.placed[place]; !done {
-		d := diag.AtAttr(h.module(), h.attr).Says(v.valuesRule(), "%s lacks the key %q", v.name, pair.Key).OnKey(pair.Key)
-		v.placed[place] = v.plan.Propose(d, edit.Fix{Attr: h.attr, Change: v.addition(h, pair.Pair, v.source.Follows), After: filters})
-	}
-	if proposal := v.placed[place]; proposal != nil {
-		v.plan.Credit(proposal, addresses(getting))
-		v.Proposals[pair.Key] = append(v.Proposals[pair.Key], proposal)
-	}
-}
 
-func addresses(instances []table.Instance) (all []diag.Affected) {
-	for _, i := range instances {
-		all = append(all, i.Affected())
+	filters := m.proposeFilters(pair.Key)
+	place := placement{h.module(), h.attr, h.expr, pair.Key}
+	proposal, done := m.values.placed[place]
+	if !done {
+		d := diag.AtAttr(h.module(), h.attr).OnKey(pair.Key).Says(m.values.rule(), "%s lacks the key %q", m.shared.name, pair.Key)
+		proposal = m.plan.Propose(d, edit.Fix{Attr: h.attr, Change: h.addition(m.table, pair.Pair, m.source.Follows), After: filters})
+		m.values.placed[place] = proposal
 	}
-	return all
+	if proposal != nil {
+		proposal.Credit(table.Affected(getting))
+		m.planned.Proposals[pair.Key] = append(m.planned.Proposals[pair.Key], proposal)
+	}
 }
 
 // keepOrOverwrite judges a key that is there, and reports whether it will have the wanted value.
 // Its value stays, unless a requirement forbids it.
-func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted, secret bool) (wanted bool) {
-	s := v.source
+func (m mapAdder) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted, secret bool) (asWanted bool) {
+	s := m.source
 	value, known := e.Value.String()
 	key, literal := table.LiteralKeyAt(e.At)
-	isExpression := literal && string(key.Value().Range().SliceBytes(e.At.Attr.File.Src)) == pair.Value
-	if agrees := !known || value == pair.Value || isExpression || e.Value.Same(pair.value); e.Value.Kind != eval.Null && agrees {
+	isTheExpression := literal && string(key.Value().Range().SliceBytes(e.At.Attr.File.Src)) == pair.Value
+	mayAgree := !known || value == pair.Value || isTheExpression || e.Value.Same(pair.value)
+	if mayAgree && e.Value.Kind != eval.Null {
 		return known
-	} else if v.settings.Operations[s.Family].NewValue(pair.Key, value) == pair.Value {
+	}
+	if m.settings.Operations[s.Family].NewValue(pair.Key, value) == pair.Value {
 		return false // outdated-value sees to it
 	}
+
 	writtenHere := literal && e.Value.At.Attr == a
-	forbidden := v.settings.Enabled(diag.InvalidValue) && !pair.Expression &&
-		v.settings.Forbids(s.Module.Name, s.Family, pair.Key, value) != ""
-	if writtenHere && forbidden && v.refused[pair.Key] == nil && v.plan.Unwritable(diag.InvalidValue, diag.PositionOf(a)) == nil {
-		d := diag.AtAttr(e.At.Module, a).OnKey(pair.Key).Affecting(addresses(v.reached)...).
-			Says(diag.InvalidValue, "the value of %q in %s is not allowed, and --tag gives one that is", pair.Key, v.name)
-		fix := edit.Fix{Attr: a, Change: splice.NewValue(key.Value(), pair.Value)}
-		proposal := v.plan.Propose(d, fix)
+	forbidden := !pair.Expression && m.settings.Forbids(s.Module.Name, s.Family, pair.Key, value) != ""
+	if writtenHere && forbidden && m.settings.Enabled(diag.InvalidValue) && m.shared.refused[pair.Key] == nil {
+		d := diag.AtAttr(e.At.Module, a).OnKey(pair.Key).Affecting(table.Affected(m.reached)...).
+			Says(diag.InvalidValue, "the value of %q in %s is not allowed, and --tag gives one that is", pair.Key, m.shared.name)
+		proposal := m.plan.Propose(d, edit.Fix{Attr: a, Change: splice.NewValue(key.Value(), pair.Value)})
 		if proposal != nil {
-			v.Proposals[pair.Key] = append(v.Proposals[pair.Key], proposal)
+			m.planned.Proposals[pair.Key] = append(m.planned.Proposals[pair.Key], proposal)
 		}
 		return proposal != nil
 	}
-	d := v.at()
+
+	d := m.shared.at()
 	if e.At.Attr != nil {
 		d = diag.AtPlace(e.At)
 	}
@@ -249,12 +267,12 @@ func (v valuePlanner) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted,
 	if !pair.Expression && !secret {
 		way = "use --set-value " + shell.Word(pair.Key+"="+pair.Value)
 	}
-	d.Says(diag.HeldBack, "%s already gives %q another value, which is kept; %s if that is wrong", v.name, pair.Key, way)
+	d.Says(diag.HeldBack, "%s already gives %q another value, which is kept; %s if that is wrong", m.shared.name, pair.Key, way)
 	d.Secret = secret
-	v.plan.Warn(d.OnKey(pair.Key))
+	m.plan.Warn(d.OnKey(pair.Key))
 	return false
 }
 
-func (v valuePlanner) notGiven(h home, key string, b *diag.Blocker) *diag.Diagnostic {
-	return diag.AtAttr(h.module(), h.attr).Refusing(b, "%s is not given %q", v.name, key).OnKey(key)
+func (m mapAdder) notGiven(h home, key string, b *diag.Blocker) *diag.Diagnostic {
+	return diag.AtAttr(h.module(), h.attr).Refusing(b, "%s is not given %q", m.shared.name, key).OnKey(key)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -15,41 +16,47 @@ import (
 type turn struct{ before, after eval.Scope }
 
 // checkArgument judges an affected argument in one module instance.
-func (c *comparison) checkArgument(p pair, a argument) {
-	if b := a.either().Parent; b == nil || b.Type == "variable" || a.inTerragrunt(p) {
-		return // a variable's value, from its block or from a file, is judged where it is used
-	}
-	if b := a.either().Parent; a.before == nil && c.mayBeAdded(b) {
+func (c *comparison) checkArgument(p pair, a *argument) {
+	// A variable's value, from its block or from a file, is judged where it is used.
+	parent := a.either().Parent
+	inTerragrunt := p.before.Module.ConfigOf(a.either().File) != nil || p.after.Module.ConfigOf(a.either().File) != nil
+	if parent == nil || parent.Type == "variable" || inTerragrunt {
 		return
 	}
-	switch role := c.roleOf(p, a); {
-	case role == table.SetsOther && a.before != nil && a.edited() && c.plan.GoesBeyondTags(p.before.Module.Owner(a.before)):
-	case role == table.SetsOther && a.edited() && !c.plan.Adjusts(p.before.Module, a.before): // which must then keep its value
-		c.failArgument(p, a, "the edit would change %s, which is not about tags; this is a fault in tagfix: please report it")
+	if a.before == nil && c.mayBeAdded(parent) {
+		return
+	}
+
+	role := c.roleOf(p, a)
+	editsOther := role == table.SetsOther && a.edited
+	switch {
+	case editsOther && a.before != nil && c.plan.GoesBeyondTags(a.block):
+		return
+	case editsOther && !c.plan.Adjusts(p.before.Module, a.before):
+		c.failArgument(p, a, "the edit would change %s, which is not about tags; "+isOurFault)
+		return
 	case a.after == nil:
+		return
 	case role == table.SetsCondition:
 		for _, t := range turns(p, a) {
 			c.checkCondition(p, a, t)
 		}
-	default:
-		replaces := role == table.SetsTrigger && !c.after.Allowed(p.after.Module.Owner(a.after), p.after)
-		mustStay := role == table.SetsOther || role == table.SetsRemoteInput || replaces
-		refused := func(s eval.Scope) bool { return refusal(s.Instance, a.after, s.Once(a.after)) != "" }
-		if mustStay || slices.ContainsFunc(p.after.ScopesOf(a.after), refused) {
-			for _, t := range turns(p, a) {
-				c.checkValue(p, a, t, mustStay)
-			}
+		return
+	}
+
+	// Tags, and values that are only passed on, may change. They must still be of a kind that Terraform takes there.
+	replaces := role == table.SetsTrigger && !c.before.Allowed(a.block, p.before)
+	mustStay := role == table.SetsOther || role == table.SetsRemoteInput || replaces
+	refused := func(s eval.Scope) bool { return refusal(s.Instance, a.after, s.Once(a.after)) != "" }
+	if mustStay || slices.ContainsFunc(p.after.ScopesOf(a.after), refused) {
+		for _, t := range turns(p, a) {
+			c.checkValue(p, a, t, mustStay)
 		}
 	}
 }
 
-func (a argument) inTerragrunt(p pair) bool {
-	return p.before.Module.ConfigOf(a.either().File) != nil || p.after.Module.ConfigOf(a.either().File) != nil
-}
-
-func (c *comparison) roleOf(p pair, a argument) table.Role {
-	key := moduleArgument{p.before.Module, a}
-	role, done := c.roles[key]
+func (c *comparison) roleOf(p pair, a *argument) table.Role {
+	role, done := c.roles[a]
 	switch {
 	case done:
 	case a.before == nil:
@@ -57,15 +64,15 @@ func (c *comparison) roleOf(p pair, a argument) table.Role {
 	default:
 		role = c.before.RoleOf(p.before.Module, a.before)
 	}
-	c.roles[key] = role
+	c.roles[a] = role
 	return role
 }
 
 // turns pairs the scopes of an argument. Where a for_each changes, they go by key; a new turn has no pair.
-func turns(p pair, a argument) []turn {
+func turns(p pair, a *argument) []turn {
 	var all []turn
-	before, after := p.before.ScopesOf(a.before), p.after.ScopesOf(a.after)
-	for n, now := range after {
+	before := p.before.ScopesOf(a.before)
+	for n, now := range p.after.ScopesOf(a.after) {
 		if a.before == nil {
 			all = append(all, turn{before[0], now})
 		} else if n < len(before) && before[n].Index() == now.Index() {
@@ -75,17 +82,20 @@ func turns(p pair, a argument) []turn {
 	return all
 }
 
-func (c *comparison) checkValue(p pair, a argument, t turn, mustStay bool) {
-	before, after := t.before.Once(a.before), t.after.Once(a.after)
+func (c *comparison) checkValue(p pair, a *argument, t turn, mustStay bool) {
+	before := t.before.Once(a.before)
+	after := t.after.Once(a.after)
 	refused := refusal(p.after, a.after, after)
-	switch {
-	case a.before != nil && (before.Fails || (refused != "" && refused == refusal(p.before, a.before, before))):
-		// This is no way to run the module.
-	case after.Fails && usedUndeclared(p.before.Module, p.after.Module):
-		// Nor could the module be run before.
-	case refused != "":
+
+	// If Terraform would have stopped here before the edits too, nobody runs the module this way.
+	failedBefore := a.before != nil && (before.Fails || (refused != "" && refused == refusal(p.before, a.before, before)))
+	if failedBefore || (after.Fails && usedUndeclared(p.before.Module, p.after.Module)) {
+		return
+	}
+
+	if refused != "" {
 		c.failArgument(p, a, "%s %s", refused)
-	case mustStay && differs(a, c.roleOf(p, a), t, before, after):
+	} else if mustStay && differs(a, c.roleOf(p, a), t, before, after) {
 		c.failArgument(p, a, "%s would change too; keep it apart from the tags")
 	}
 }
@@ -93,20 +103,17 @@ func (c *comparison) checkValue(p pair, a argument, t turn, mustStay bool) {
 // usedUndeclared reports whether a module referred to a variable that only the edits declare.
 func usedUndeclared(before, after *module.Module) bool {
 	return slices.ContainsFunc(after.Variables, func(v *module.Decl) bool {
-		return before.Variable(v.Ref.Name) == nil && len(before.Mentions(v.Ref)) > 0
+		return !refs.Declares(before, v.Ref) && len(before.Mentions(v.Ref)) > 0
 	})
 }
 
-func differs(a argument, role table.Role, t turn, before, after *eval.Value) bool {
-	if a.after.Name == "for_each" { // its values are judged where they are read
-		keys := func(s eval.Scope, forEach *syntax.Attr) (keys []string) {
-			for _, each := range s.Repeat(forEach, "each") {
-				keys = append(keys, fmt.Sprint(each.Index(), each.Maybe))
-			}
-			return keys
-		}
-		return !slices.Equal(keys(t.before, a.before), keys(t.after, a.after))
+func differs(a *argument, role table.Role, t turn, before, after *eval.Value) bool {
+	// Only the keys of a for_each count here. Its values are judged where they are read.
+	if a.after.Name == "for_each" {
+		return !slices.Equal(instanceKeys(t.before, a.before), instanceKeys(t.after, a.after))
 	}
+
+	// The input of a remote module may hold tags anywhere inside it.
 	var how eval.Comparison
 	if role == table.SetsRemoteInput {
 		how.Ignore = func(key string) bool {
@@ -114,4 +121,11 @@ func differs(a argument, role table.Role, t turn, before, after *eval.Value) boo
 		}
 	}
 	return how.Differ(before, after)
+}
+
+func instanceKeys(s eval.Scope, forEach *syntax.Attr) (keys []string) {
+	for _, each := range s.Repeat(forEach, "each") {
+		keys = append(keys, fmt.Sprint(each.Index(), each.Maybe))
+	}
+	return keys
 }

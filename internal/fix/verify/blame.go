@@ -83,7 +83,7 @@ func nextToTry(open []*inquiry) map[*edit.Proposal]bool {
 func judge(open []*inquiry, tried map[*edit.Proposal]bool, trial *comparison) (cleared map[*edit.Proposal]bool, guilty verdicts) {
 	cleared, guilty = maps.Clone(tried), verdicts{}
 	for _, q := range open {
-		if !trial.failed(q.id) {
+		if !trial.seen[q.id] {
 			continue
 		}
 		own := slices.DeleteFunc(slices.Clone(q.waiting), func(p *edit.Proposal) bool { return !tried[p] })
@@ -105,7 +105,7 @@ func (q *inquiry) advance(cleared map[*edit.Proposal]bool, guilty verdicts) {
 	}
 	q.waiting = slices.DeleteFunc(q.waiting, func(p *edit.Proposal) bool {
 		by := guilty[p]
-		if by != nil && by.blocker.Reason == q.blocker.Reason {
+		if by != nil && *by.blocker == *q.blocker {
 			q.guilty++
 		}
 		return cleared[p] || by != nil

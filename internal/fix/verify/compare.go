@@ -2,7 +2,7 @@ package verify
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/tags/diag"
@@ -17,48 +17,43 @@ import (
 // A comparison is the code before and after some edits.
 type comparison struct {
 	plan          *edit.Plan
-	before, after *table.Code
-	reach         *reach.Reach                      // after
-	modules       map[*module.Module]*module.Module // after, by before
-	*changes
+	before, after *table.Table
+	reach         *reach.Reach // after
+	changes       *changes
+	roles         map[*argument]table.Role
 
-	roles map[moduleArgument]table.Role
-	refs  map[*syntax.Attr][]syntax.Ref
-
-	// Below the entry module that is being compared.
-	instanceBefore map[*eval.Instance]*eval.Instance
-	changed        map[question]bool
+	// These are about the entry module that is being compared.
+	pairs   map[*eval.Instance]pair // by either side
+	changed map[namedValue]bool
 
 	failures []failure
 	seen     map[failureID]bool
-	impact   Impact
-}
-
-type moduleArgument struct {
-	module *module.Module
-	argument
+	result   *Result
 }
 
 // A pair is one module instance, before and after.
 type pair struct{ before, after *eval.Instance }
 
-func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
-	c := &comparison{
-		plan: plan, before: plan.Before().Code, modules: map[*module.Module]*module.Module{}, roles: map[moduleArgument]table.Role{},
-		refs: map[*syntax.Attr][]syntax.Ref{},
-		seen: map[failureID]bool{}, impact: Impact{Unknown: map[*table.Target]bool{}, Empty: map[string]bool{}},
+// A namedValue is a variable or local in one module instance.
+type namedValue struct {
+	in  *eval.Instance
+	ref syntax.Ref
+}
+
+func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
+	c := &comparison{plan: plan, before: plan.Before().Table, roles: map[*argument]table.Role{}, seen: map[failureID]bool{}}
+	c.result = &Result{
+		Before: c.before, retagged: map[diag.Affected]bool{}, edited: map[string]*editedFile{},
+		Impact: Impact{Unknown: map[*table.Target]bool{}, Empty: map[string]bool{}},
 	}
 	c.after = c.before.Edited(c.contents(edits))
-	for _, m := range c.after.Modules {
-		old := c.before.Module(m.Dir)
-		if c.modules[old] = m; m.Broken() && !old.Broken() {
-			c.failModule(old, "the result would not load (%s); this is a fault in tagfix: please report it", m.Errors[0].Message)
-		}
-	}
+	c.result.After = c.after
+	c.checkLoads()
 	if len(c.failures) > 0 {
 		return c
 	}
-	c.changes = findChanges(c.before.Modules, c.modules)
+
+	c.changes = findChanges(c.before, c.after)
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
@@ -70,6 +65,8 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 			c.checkNeverCreated(p)
 		}
 	}
+
+	// References are the same however a module is run, but values are not.
 	for n, run := range c.after.Tree.Runs() {
 		for _, m := range c.before.Modules {
 			for _, p := range c.enter(m, c.runBefore(n), run) {
@@ -81,22 +78,38 @@ func compare(plan *edit.Plan, edits []splice.Edit) *comparison {
 }
 
 // contents makes the edits, without formatting them. Edits that clash are a failure.
-func (c *comparison) contents(edits []splice.Edit) map[string][]byte {
-	byFile := map[*syntax.File][]splice.Edit{}
+func (c *comparison) contents(edits []splice.Patch) map[string][]byte {
+	files := c.result.edited
 	for _, e := range edits {
-		e.Layout = syntax.Span{}
-		byFile[e.File] = append(byFile[e.File], e)
-	}
-	edited := map[string][]byte{}
-	for f, edits := range byFile {
-		content, _, err := splice.Apply(f.Src, false, edits)
-		if err != nil {
-			c.failModule(c.plan.Owners(f)[0], "%s cannot be edited, since %v; this is a fault in tagfix: please report it", f.Path, err)
-			continue
+		if files[e.File.Path] == nil {
+			files[e.File.Path] = &editedFile{original: e.File}
 		}
-		edited[f.Path] = content
+		e.Layout = syntax.Span{}
+		files[e.File.Path].patches = append(files[e.File.Path].patches, e)
 	}
-	return edited
+
+	contents := map[string][]byte{}
+	for path, f := range files {
+		var err error
+		f.content, _, err = splice.Apply(f.original.Src, false, f.patches)
+		if err != nil {
+			c.failModule(c.plan.Owners(f.original)[0], "%s cannot be edited, since %v; "+isOurFault, path, err)
+		} else {
+			contents[path] = f.content
+		}
+	}
+	return contents
+}
+
+const isOurFault = "this is a fault in tagfix: please report it"
+
+// checkLoads fails the modules that could be read before the edits, and cannot after them.
+func (c *comparison) checkLoads() {
+	for _, m := range c.after.Modules {
+		if old := c.before.Module(m.Dir); m.Broken() && !old.Broken() {
+			c.failModule(old, "the result would not load (%s); "+isOurFault, m.Errors[0].Message)
+		}
+	}
 }
 
 // runBefore returns the nth way to run the code as it stands. A module that had no variables had only one.
@@ -109,25 +122,30 @@ func (c *comparison) runBefore(n int) *eval.Tree {
 
 // enter turns to an entry module. It returns its instances in two trees, callers first, less those that are never created.
 func (c *comparison) enter(entry *module.Module, before, after *eval.Tree) []pair {
-	top := pair{cmp.Or(before.Top(entry), c.before.Tree.Top(entry)), after.Top(c.modules[entry])}
+	top := pair{cmp.Or(before.Top(entry), c.before.Tree.Top(entry)), after.Top(c.after.Module(entry.Dir))}
 	if top.before == nil || top.after == nil {
 		return nil
 	}
+
 	// No value leads from one entry module to another, so what was noted of the last one can go.
-	c.instanceBefore, c.changed = map[*eval.Instance]*eval.Instance{}, map[question]bool{}
-	all, seen := []pair{top}, map[*eval.Instance]bool{}
+	c.pairs = map[*eval.Instance]pair{}
+	c.changed = map[namedValue]bool{}
+
+	var all []pair
+	add := func(p pair) {
+		if _, seen := c.pairs[p.before]; !seen {
+			c.pairs[p.before] = p
+			c.pairs[p.after] = p
+			all = append(all, p)
+		}
+	}
+	add(top)
 	for n := 0; n < len(all); n++ {
 		p := all[n]
-		c.instanceBefore[p.after] = p.before
 		for _, call := range p.before.Module.Calls {
-			same := p.after.Module.Call(call.Ref.Name)
-			if call.Child == nil || same == nil || table.NeverCreated(call.Decl, p.before) {
-				continue
-			}
-			was, now := p.before.Children(call), p.after.Children(same)
-			for i := range min(len(was), len(now)) {
-				if !seen[was[i]] {
-					seen[was[i]], all = true, append(all, pair{was[i], now[i]})
+			if call.Child != nil && !table.NeverCreated(call.Decl, p.before) {
+				for _, child := range p.children(call) {
+					add(child)
 				}
 			}
 		}
@@ -135,64 +153,64 @@ func (c *comparison) enter(entry *module.Module, before, after *eval.Tree) []pai
 	return all
 }
 
+// children pairs the instances that a call of the code as it stands makes.
+func (p pair) children(call *module.Call) (children []pair) {
+	same := p.after.Module.Call(call.Ref.Name)
+	if same == nil {
+		return nil
+	}
+	was := p.before.Children(call)
+	now := p.after.Children(same)
+	for i := range min(len(was), len(now)) {
+		children = append(children, pair{was[i], now[i]})
+	}
+	return children
+}
+
+// checkValues judges all that the edits change in one module instance.
 func (c *comparison) checkValues(p pair) {
 	touched := map[*module.Decl]bool{}
-	for _, a := range c.affected[p.before.Module] {
-		if a.after == nil || c.mayChange(definition{p.after, a.after}) {
-			touched[a.block] = true
-			c.checkArgument(p, a.argument)
-			if a.block != nil && a.block.Ref.Root == "output" && a.after == p.after.Module.Counterpart(a.block).Attr("value") {
-				c.checkHiddenOutput(p, a.block, a.argument)
-			}
+	for _, a := range c.changes.affected[p.before.Module] {
+		if !c.mayChange(p, a) {
+			continue
+		}
+		touched[a.block] = true
+		c.checkArgument(p, a)
+		if a.after != nil && a.after.Name == "value" && a.block != nil && a.block.Ref.Root == "output" {
+			c.checkHiddenOutput(p, a)
 		}
 	}
 	for _, t := range c.before.Targets(p.before.Module) {
-		if touched[t.Decl] || (t.DefaultsFrom != "" && c.defaultsChange(p, t)) {
+		if touched[t.Decl] || c.defaultsChange(p, t) {
 			c.checkTags(p, t)
 		}
 		c.noteSource(p, t)
 	}
 }
 
-// fail records a failure in a module instance. subject tells it from the others there.
-func (c *comparison) fail(p pair, subject string, b *diag.Blocker, causes func() []block) {
-	id := failureID{p.before.Entry().Dir, p.before.Address, subject}
-	if c.seen[id] {
-		return
-	}
-	if file, _ := p.after.Assumed(); file != nil {
-		b = b.Rule.Blocks("with %s, %s", file.Path, b.Reason)
-	}
-	c.seen[id], c.failures = true, append(c.failures, failure{id, b, causes()})
-}
-
-// failArgument records a failure of an argument, which any edit that its value depends on may have caused.
-func (c *comparison) failArgument(p pair, a argument, format string, args ...any) {
-	either, in := a.either(), p.before
-	if a.before == nil {
-		in = p.after
-	}
-	m, repeats := in.Module, either.Name == "count" || either.Name == "for_each"
-	// Terraform still resolves the references of a block that is never created, and those are in edited arguments.
-	if d := m.Owner(either); d != nil && !repeats && !a.edited() && table.NeverCreated(d, in) {
-		return
-	}
-	b := diag.HeldBack.Blocks(format, append([]any{table.Describe(m, either)}, args...)...)
-	own := blockOf(m, either)
-	c.fail(p, fmt.Sprint(own.address, syntax.AttrPath(either), a.line()), b, func() []block {
-		return append(c.causes(p.after, a.after), own)
+// mayChange reports whether an argument is edited, or reads a value that does change in this module instance.
+// Most that depend on an edit do not, and this spares evaluating them.
+func (c *comparison) mayChange(p pair, a *argument) bool {
+	return a.edited || slices.ContainsFunc(a.reads, func(ref syntax.Ref) bool {
+		if ref.Root != "var" && ref.Root != "local" {
+			return true
+		}
+		key := namedValue{p.after, ref}
+		if _, known := c.changed[key]; !known {
+			c.changed[key] = !eval.Identical(p.before.Named(ref), p.after.Named(ref))
+		}
+		return c.changed[key]
 	})
 }
 
-// failModule records a failure that any edit in a module may have caused.
-func (c *comparison) failModule(m *module.Module, format string, args ...any) {
-	f := failure{id: failureID{entry: m.Dir}, blocker: diag.HeldBack.Blocks(format, args...)}
-	for _, p := range c.plan.Fixes() {
-		if at := p.At(); at.Module == m {
-			f.blocks = append(f.blocks, block{m.Dir, at.Address})
-		}
+// defaultsChange reports whether the edits affect the defaults of a target's provider.
+func (c *comparison) defaultsChange(p pair, t *table.Target) bool {
+	if !c.changes.inProviders || t.DefaultsFrom == "" {
+		return false
 	}
-	c.seen[f.id], c.failures = true, append(c.failures, f)
+	key := namedValue{p.after, syntax.Ref{Root: "provider", Name: t.DefaultsFrom}}
+	if _, known := c.changed[key]; !known {
+		c.changed[key] = !eval.Identical(p.before.Defaults(t.DefaultsFrom), p.after.Defaults(t.DefaultsFrom))
+	}
+	return c.changed[key]
 }
-
-func (c *comparison) failed(id failureID) bool { return c.seen[id] }

@@ -9,39 +9,44 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 const cannotTell = "the %s reads the keys, and tagfix cannot tell whether the new ones pass; add them by hand"
 
 // checkCondition fails a validation, precondition or postcondition that turns false.
 // One that cannot be evaluated counts as false if it reads known keys that change.
-func (c *comparison) checkCondition(p pair, a argument, t turn) {
+func (c *comparison) checkCondition(p pair, a *argument, t turn) {
 	after := t.after.Eval(a.after)
 	holds, known := after.Bool()
 	if known && holds {
 		return
 	}
+
+	// If it failed before the edits too, nobody runs the module this way.
 	before := t.before.Eval(a.before)
 	if held, knownBefore := before.Bool(); before.Fails || (knownBefore && !held) {
-		return // this is no way to run the module
+		return
 	}
-	switch {
-	case known || after.Fails:
+
+	if known || after.Fails {
 		c.failArgument(p, a, "the new keys would fail the %s; widen it")
-	case a.before != nil && readsChangedKeys(t, a, a.after.Expr()):
+	} else if a.before != nil && readsChangedKeys(t, a.after, a.after.Expr()) {
 		c.failArgument(p, a, cannotTell)
 	}
 }
 
 // readsChangedKeys looks for a reference whose known keys change, outside any part whose value is known to stay.
 // The text of the condition is the same before and after, so one tree serves both.
-func readsChangedKeys(t turn, a argument, e hclsyntax.Expression) bool {
-	before, after := t.before.EvalPart(a.after, e), t.after.EvalPart(a.after, e)
+func readsChangedKeys(t turn, condition *syntax.Attr, e hclsyntax.Expression) bool {
+	before := t.before.EvalPart(condition, e)
+	after := t.after.EvalPart(condition, e)
 	changed := eval.Comparison{KnownOnly: true}.Differ(before, after)
-	if _, isReference := e.(*hclsyntax.ScopeTraversalExpr); isReference || changed || (before.Known() && after.Known()) {
+	_, isReference := e.(*hclsyntax.ScopeTraversalExpr)
+	if isReference || changed || (before.Known() && after.Known()) {
 		return changed
 	}
-	return slices.ContainsFunc(operands(e), func(part hclsyntax.Expression) bool { return readsChangedKeys(t, a, part) })
+	return slices.ContainsFunc(operands(e), func(part hclsyntax.Expression) bool { return readsChangedKeys(t, condition, part) })
 }
 
 // operands returns the expressions directly within e.
@@ -57,7 +62,8 @@ type operandWalker struct {
 }
 
 func (w *operandWalker) Enter(n hclsyntax.Node) hcl.Diagnostics {
-	if scope, ok := n.(hclsyntax.ChildScope); ok { // the body of a for expression, which Walk does not look into
+	// The body of a for expression is wrapped in a scope, which Walk does not look into.
+	if scope, ok := n.(hclsyntax.ChildScope); ok {
 		n = scope.Expr
 	}
 	if e, ok := n.(hclsyntax.Expression); ok && w.open == 1 {
@@ -75,19 +81,20 @@ func (w *operandWalker) Exit(hclsyntax.Node) hcl.Diagnostics {
 // checkNeverCreated judges the validations of the modules that an instance calls but never creates.
 // Terraform runs them while it validates, unless the value comes from a root module's variable, which is unknown then.
 func (c *comparison) checkNeverCreated(p pair) {
+	isVariable := func(o flow.Origin) bool { return o.Ref.Root == "var" }
 	for _, call := range p.before.Module.Calls {
-		same := p.after.Module.Call(call.Ref.Name)
-		if call.Child == nil || same == nil || len(c.affected[call.Child]) == 0 || !table.NeverCreated(call.Decl, p.before) {
+		if len(c.changes.affected[call.Child]) == 0 || !table.NeverCreated(call.Decl, p.before) {
 			continue
 		}
-		was, now := p.before.Children(call), p.after.Children(same)
-		for _, a := range c.affected[call.Child] {
-			if a.block == nil || a.block.Ref.Root != "var" || a.either().Name != "condition" || min(len(was), len(now)) == 0 {
+		children := p.children(call)
+		for _, a := range c.changes.affected[call.Child] {
+			isValidation := a.block != nil && a.block.Ref.Root == "var" && a.either().Name == "condition"
+			if !isValidation || len(children) == 0 {
 				continue
 			}
-			origins := c.reach.AtEntry(p.after, c.after.Flow.Origins(flow.ArgumentSite(same.Decl, a.block.Ref.Name)))
-			if !slices.ContainsFunc(origins, func(o flow.Origin) bool { return o.Ref.Root == "var" }) {
-				c.checkArgument(pair{was[0], now[0]}, a.argument)
+			passed := flow.ArgumentSite(children[0].after.Call.Decl, a.block.Ref.Name)
+			if !slices.ContainsFunc(c.reach.AtEntry(p.after, c.after.Flow.Origins(passed)), isVariable) {
+				c.checkArgument(children[0], a)
 			}
 		}
 	}

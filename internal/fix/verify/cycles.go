@@ -3,11 +3,11 @@ package verify
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -22,15 +22,17 @@ type node struct {
 	ref syntax.Ref
 }
 
-const moduleStart, moduleEnd = "start", "end"
+func startOf(in *eval.Instance) node { return node{in, syntax.Ref{Root: "start"}} }
+func endOf(in *eval.Instance) node   { return node{in, syntax.Ref{Root: "end"}} }
 
 // A cycleFinder finds the strongly connected components of the code after the edits, as Tarjan's algorithm does.
 // It visits only what the new references lead to.
 type cycleFinder struct {
-	*comparison
-	visits  map[node]visit
-	members map[int32][]node // of the components that have more than one
-	stack   []node
+	comparison *comparison
+	visits     map[node]visit
+	members    map[int32][]node // of the components that have more than one
+	stack      []node
+	refs       map[*syntax.Attr][]syntax.Ref
 }
 
 type visit struct {
@@ -39,37 +41,36 @@ type visit struct {
 }
 
 func newCycleFinder(c *comparison) *cycleFinder {
-	return &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
+	return &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}, refs: map[*syntax.Attr][]syntax.Ref{}}
 }
 
 // check fails each edited argument with a new reference that leads back to it.
 func (f *cycleFinder) check(p pair) {
-	for _, a := range f.affected[p.before.Module] {
-		if a.after == nil || a.after.Parent == nil || !a.edited() {
-			continue
-		}
+	for _, a := range f.comparison.editedInBlocks(p) {
 		for _, ref := range a.newRefs(p.after.Module) {
-			for _, to := range targets(p.after, a.after, ref) {
+			for _, to := range awaited(p.after, a.after, ref) {
 				if f.visits[to].order == 0 {
 					f.visit(to)
 				}
 				component := f.visits[to].component
 				inCycle := func(holder node) bool { return f.visits[holder].component == component }
 				if slices.ContainsFunc(holders(p.after, a.after), inCycle) {
-					f.failCycle(p, a.argument, ref, append(slices.Clip(f.members[component]), to))
+					f.fail(p, a, ref, append(slices.Clip(f.members[component]), to))
 				}
 			}
 		}
 	}
 }
 
-func (f *cycleFinder) failCycle(p pair, a argument, ref syntax.Ref, members []node) {
+func (f *cycleFinder) fail(p pair, a *argument, ref syntax.Ref, members []node) {
 	own := blockOf(p.after.Module, a.after)
-	b := diag.HeldBack.Blocks("%s.%s depends on it, so that would be a cycle; give it the tags that do not, by hand", ref.Root, ref.Name)
-	f.fail(p, "cycle "+own.address, b, func() []block {
+	b := diag.HeldBack.Blocks("%s depends on it, so that would be a cycle; give it the tags that do not, by hand", ref)
+	f.comparison.fail(p, "cycle "+own.address, b, func() []block {
 		blocks := []block{own}
 		for _, n := range members {
-			blocks = append(blocks, block{n.in.Module.Dir, n.ref.Root + "." + n.ref.Name})
+			blocks = append(blocks, block{n.in.Module.Dir, n.ref.String()})
+
+			// The edit that gives a variable a new reference stands at the call.
 			if n.ref.Root == "var" && n.in.Parent != nil {
 				blocks = append(blocks, block{n.in.Parent.Module.Dir, n.in.Call.Address()})
 			}
@@ -80,55 +81,68 @@ func (f *cycleFinder) failCycle(p pair, a argument, ref syntax.Ref, members []no
 
 // visit returns the earliest node on the stack that n leads to.
 func (f *cycleFinder) visit(n node) (earliest int32) {
-	order, height := int32(len(f.visits)+1), len(f.stack)
-	f.visits[n], f.stack, earliest = visit{order: order}, append(f.stack, n), order
+	order := int32(len(f.visits) + 1)
+	height := len(f.stack)
+	f.visits[n] = visit{order: order}
+	f.stack = append(f.stack, n)
+
+	earliest = order
 	for _, next := range f.dependencies(n) {
-		if seen := f.visits[next]; seen.order == 0 {
+		seen := f.visits[next]
+		if seen.order == 0 {
 			earliest = min(earliest, f.visit(next))
 		} else if onStack := seen.component == 0; onStack {
 			earliest = min(earliest, seen.order)
 		}
 	}
-	if earliest == order {
-		if len(f.stack) > height+1 {
-			f.members[order] = slices.Clone(f.stack[height:])
-		}
-		for _, member := range f.stack[height:] {
-			f.visits[member] = visit{f.visits[member].order, order}
-		}
-		f.stack = f.stack[:height]
+	if earliest < order {
+		return earliest
 	}
+
+	// Nothing leads further back, so n and all above it on the stack are one component.
+	component := f.stack[height:]
+	if len(component) > 1 {
+		f.members[order] = slices.Clone(component)
+	}
+	for _, member := range component {
+		f.visits[member] = visit{f.visits[member].order, order}
+	}
+	f.stack = f.stack[:height]
 	return earliest
 }
 
 // holders returns the nodes that wait for an argument.
 func holders(in *eval.Instance, a *syntax.Attr) (nodes []node) {
-	switch d := in.Module.Owner(a); {
-	case d == nil:
+	d := in.Module.Owner(a)
+	if d == nil {
 		return []node{{in, syntax.Ref{Root: "local", Name: a.Name}}}
-	case d.Call == nil || d.Call.Child == nil:
-		return []node{{in, d.Ref}}
-	default:
-		for _, child := range in.Children(d.Call) {
-			nodes = append(nodes, node{child, syntax.Ref{Root: "var", Name: a.Name}})
-		}
-		return nodes
 	}
+	if d.Call == nil || d.Call.Child == nil {
+		return []node{{in, d.Ref}}
+	}
+	for _, child := range in.Children(d.Call) {
+		nodes = append(nodes, node{child, syntax.Ref{Root: "var", Name: a.Name}})
+	}
+	return nodes
 }
 
-// targets returns the nodes that a reference in an argument waits for.
-func targets(in *eval.Instance, a *syntax.Attr, ref syntax.Ref) (nodes []node) {
-	call := in.Module.Call(ref.Name)
-	if ref.Root != "module" || call == nil || call.Child == nil {
+// awaited returns the nodes that a reference in an argument waits for.
+func awaited(in *eval.Instance, a *syntax.Attr, ref syntax.Ref) (nodes []node) {
+	referent := refs.Resolve(in.Module, a, ref)
+	block := referent.Block
+	switch {
+	case referent.Local == nil && (block == nil || ref.Root == "self"):
+		return nil
+	case block == nil || block.Call == nil || block.Call.Child == nil:
 		return []node{{in, ref}}
 	}
-	outputs, whole := refs.Attributes(in.Module, a, ref)
+
 	// Only with a constant index does Terraform wait for one output of a repeated module.
-	repeated := call.Attr("count") != nil || call.Attr("for_each") != nil
-	whole = whole || (repeated && !indexesByConstants(a, ref))
-	for _, child := range in.Children(call) {
+	outputs, whole := refs.Attributes(in.Module, a, ref)
+	whole = whole || (block.Repeated() && !indexesByConstants(a, ref))
+	for _, child := range in.Children(block.Call) {
 		if whole {
-			nodes = append(nodes, node{child, syntax.Ref{Root: moduleEnd}})
+			nodes = append(nodes, endOf(child))
 		}
 		for _, name := range outputs {
 			nodes = append(nodes, node{child, syntax.Ref{Root: "output", Name: name}})
@@ -145,40 +159,38 @@ func indexesByConstants(a *syntax.Attr, call syntax.Ref) bool {
 	})
 }
 
+// dependencies returns the nodes that one waits for.
 func (f *cycleFinder) dependencies(n node) []node {
-	e, in, m := &edges{cycleFinder: f}, n.in, n.in.Module
-	if in.Parent != nil && n.ref.Root != moduleStart {
-		e.nodes = append(e.nodes, node{in, syntax.Ref{Root: moduleStart}})
-	}
-	switch n.ref.Root {
-	case "local":
-		e.attr(in, m.Local(n.ref.Name))
-	case "var":
-		if e.block(in, m.Variable(n.ref.Name)); in.Parent != nil { // a validation may refer to other values
-			e.attr(in.Parent, in.Call.Attr(n.ref.Name))
-		}
-	case "output":
-		e.block(in, m.Outputs[n.ref.Name])
-	case "provider":
-		e.block(in, m.Provider(n.ref.Name).Decl)
-	case "module":
-		e.remoteCall(in, m.Call(n.ref.Name))
-	case moduleStart:
-		call := in.Call
-		for _, a := range []*syntax.Attr{call.Attr("for_each"), call.Attr("count"), call.Attr("depends_on"), call.Lifecycle("enabled")} {
-			e.attr(in.Parent, a)
-		}
-		if in.Parent.Parent != nil {
-			e.nodes = append(e.nodes, node{in.Parent, n.ref})
-		}
-	case moduleEnd:
+	in := n.in
+	e := &edges{refs: f.refs}
+	switch n {
+	case startOf(in):
+		e.start(in)
+		return e.nodes
+	case endOf(in):
 		e.wholeModule(in)
-	default:
-		if r := m.Resource(n.ref); r != nil {
-			e.block(in, r.Decl)
-			e.provider(in, r.ProviderName())
-		} else if resourceType, ok := strings.CutPrefix(n.ref.Root, "ephemeral."); ok {
-			e.ephemeral(in, resourceType, n.ref.Name)
+	}
+	if in.Parent != nil {
+		e.nodes = append(e.nodes, startOf(in))
+	}
+
+	// Even a variable's block may refer to other values, in a validation.
+	d := in.Module.Declared(n.ref)
+	if n.ref.Root == "provider" {
+		d = in.Module.Provider(n.ref.Name).Decl
+	}
+	e.block(in, d)
+	switch {
+	case n.ref.Root == "local":
+		e.attr(in, in.Module.Local(n.ref.Name))
+	case n.ref.Root == "var" && in.Parent != nil:
+		e.attr(in.Parent, in.Call.Attr(n.ref.Name))
+	case d != nil && d.Resource != nil:
+		e.provider(in, d.Resource.ProviderName())
+	case d != nil && d.Call != nil:
+		// Each output of a module that is not at hand may depend on all that it is given.
+		for _, name := range append(d.Call.PassedProviders(), catalog.TypesWithDefaults()...) {
+			e.provider(in, d.Call.Passes(name))
 		}
 	}
 	return e.nodes
@@ -186,7 +198,7 @@ func (f *cycleFinder) dependencies(n node) []node {
 
 // edges collects what one node waits for.
 type edges struct {
-	*cycleFinder
+	refs  map[*syntax.Attr][]syntax.Ref // remembered, since a module has many instances
 	nodes []node
 }
 
@@ -194,19 +206,20 @@ func (e *edges) attr(in *eval.Instance, a *syntax.Attr) {
 	if a == nil {
 		return
 	}
-	for _, ref := range e.refsOf(a) {
-		// An iterator may have any name, but cannot be told from a provider by it.
-		if ref.Root != "provider" && ref.Root != moduleStart && ref.Root != moduleEnd {
-			e.nodes = append(e.nodes, targets(in, a, ref)...)
-		}
+	if _, known := e.refs[a]; !known {
+		e.refs[a] = ordered.Distinct(a.Refs())
+	}
+	for _, ref := range e.refs[a] {
+		e.nodes = append(e.nodes, awaited(in, a, ref)...)
 	}
 }
 
 func (e *edges) block(in *eval.Instance, d *module.Decl) {
-	if d != nil {
-		for _, b := range d.Blocks {
-			syntax.EachAttr(b, func(a *syntax.Attr) { e.attr(in, a) })
-		}
+	if d == nil {
+		return
+	}
+	for _, b := range d.Blocks {
+		syntax.EachAttr(b, func(a *syntax.Attr) { e.attr(in, a) })
 	}
 }
 
@@ -216,31 +229,14 @@ func (e *edges) provider(in *eval.Instance, name string) {
 	}
 }
 
-// ephemeral looks through the files, since a module does not list its ephemeral resources.
-func (e *edges) ephemeral(in *eval.Instance, resourceType, name string) {
-	for _, f := range in.Module.Files {
-		for _, b := range f.Blocks {
-			if b.Type != "ephemeral" || !slices.Equal(b.Labels, []string{resourceType, name}) {
-				continue
-			}
-			syntax.EachAttr(b, func(a *syntax.Attr) { e.attr(in, a) })
-			provider, _, _ := strings.Cut(resourceType, "_")
-			if a := b.Attr("provider"); a != nil {
-				provider = strings.Trim(string(a.Text()), `"`)
-			}
-			e.provider(in, provider)
-		}
+// start adds what decides whether a called module is there at all.
+func (e *edges) start(in *eval.Instance) {
+	call := in.Call
+	for _, a := range []*syntax.Attr{call.Attr("for_each"), call.Attr("count"), call.Attr("depends_on"), call.Lifecycle("enabled")} {
+		e.attr(in.Parent, a)
 	}
-}
-
-// remoteCall takes every output of a module that is not at hand to depend on all that it is given.
-func (e *edges) remoteCall(in *eval.Instance, call *module.Call) {
-	if call == nil {
-		return
-	}
-	e.block(in, call.Decl)
-	for _, name := range append(call.PassedProviders(), catalog.TypesWithDefaults()...) {
-		e.provider(in, call.Passes(name))
+	if in.Parent.Parent != nil {
+		e.nodes = append(e.nodes, startOf(in.Parent))
 	}
 }
 
@@ -256,7 +252,7 @@ func (e *edges) wholeModule(in *eval.Instance) {
 			e.nodes = append(e.nodes, node{in, call.Ref})
 		}
 		for _, child := range in.Children(call) {
-			e.nodes = append(e.nodes, node{child, syntax.Ref{Root: moduleEnd}})
+			e.nodes = append(e.nodes, endOf(child))
 		}
 	}
 }

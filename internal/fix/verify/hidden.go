@@ -7,7 +7,6 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
-	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -17,34 +16,32 @@ import (
 //	condition = length(aws_vpc.main[0].tags) == 1
 
 // checkHiddenTags judges the conditions that read a resource's tags, of which some keys change.
-func (c *comparison) checkHiddenTags(p pair, now table.Instance, t *table.Target, keys []string) {
-	if t.Resource == nil || t.Follower != "" || len(t.Module.Mentions(t.Ref)) == 0 {
+// ownChange says that it is not only the provider's defaults that do.
+func (c *comparison) checkHiddenTags(p pair, t *table.Target, keys []string, ownChange bool) {
+	if !t.IsResource() || len(t.Module.Mentions(t.Ref)) == 0 {
 		return
 	}
 	names := t.Family.Merged()
-	if eval.Hides(t.Decl) && !c.onlyDefaultsChange(p, t) {
-		names = append(slices.Clone(names), t.Argument())
+	if ownChange && eval.Hides(t.Decl) {
+		names = append(names, t.Argument())
 	}
 	for _, name := range names {
-		c.checkHiddenReaders(p, flow.ArgumentSite(t.Decl, name), keys, func() []block { return c.tagCauses(now) })
+		c.checkHiddenReaders(p, flow.ArgumentSite(t.Decl, name), keys, func() []block { return c.tagCauses(p, t) })
 	}
-}
-
-func (c *comparison) onlyDefaultsChange(p pair, t *table.Target) bool {
-	return !c.valueChanges(definition{p.after, p.after.Module.Counterpart(t.Decl).Attr(t.Argument())})
 }
 
 // checkHiddenOutput judges the conditions that read an affected output of a repeated call.
-func (c *comparison) checkHiddenOutput(p pair, output *module.Decl, a argument) {
+func (c *comparison) checkHiddenOutput(p pair, a *argument) {
 	if p.before.Call == nil || !eval.Hides(p.before.Call.Decl) {
 		return
 	}
-	before, after := p.before.Scope().Once(a.before), p.after.Scope().Once(a.after)
+	before := p.before.Scope().Once(a.before)
+	after := p.after.Scope().Once(a.after)
 	keys := slices.DeleteFunc(append(before.Keys(), after.Keys()...), func(key string) bool {
-		return eval.Identical(valueOf(before, key), valueOf(after, key))
+		return eval.Identical(before.Get(key), after.Get(key))
 	})
 	if len(keys) > 0 {
-		c.checkHiddenReaders(p, flow.ArgumentSite(output, a.after.Name), keys, func() []block { return c.causes(p.after, a.after) })
+		c.checkHiddenReaders(p, flow.ArgumentSite(a.block, "value"), keys, func() []block { return c.causes(p.arguments(a)) })
 	}
 }
 
@@ -52,17 +49,17 @@ func (c *comparison) checkHiddenReaders(p pair, site flow.Site, keys []string, c
 	for u := range c.before.Uses(site, "") {
 		readsOtherKey := u.Key != "" && !slices.Contains(keys, u.Key)
 		readsKeys := u.Kind == table.InCondition && u.Attr.Name == "condition" && u.At == "" && !readsOtherKey
-		if !readsKeys || c.isKnown(p, u) || c.survives(p, u, site.Owner) {
+		if !readsKeys || isKnown(p, u) || c.survives(p, u, site.Owner) {
 			continue
 		}
 		condition := table.Describe(u.Module, u.Attr)
-		c.fail(p, condition+" "+site.Owner.Root+"."+site.Owner.Name, diag.HeldBack.Blocks(cannotTell, condition), causes)
+		c.fail(p, condition+" "+site.Owner.String(), diag.HeldBack.Blocks(cannotTell, condition), causes)
 	}
 }
 
 // isKnown reports whether a condition can be evaluated wherever it applies below an entry module.
 // If so, checkCondition judges it.
-func (c *comparison) isKnown(p pair, u table.Use) bool {
+func isKnown(p pair, u table.Use) bool {
 	for _, in := range u.Instances() {
 		if d := u.Owner(); in.Entry() != p.before.Entry() || (d != nil && table.NeverCreated(d, in)) {
 			continue
@@ -80,16 +77,19 @@ func (c *comparison) isKnown(p pair, u table.Use) bool {
 //
 //	condition = alltrue([for q in aws_sqs_queue.all : contains(keys(q.tags), "Owner")])
 func (c *comparison) survives(p pair, u table.Use, resource syntax.Ref) bool {
-	was, now := p.before.Module.Resource(resource), p.after.Module.Resource(resource)
+	was := p.before.Module.Resource(resource)
+	now := p.after.Module.Resource(resource)
 	if was == nil || u.Module != p.before.Module {
 		return false
 	}
-	a := c.withCounterpart(u.Attr)
-	return !slices.ContainsFunc(turns(p, a), func(t turn) bool {
-		t = turn{t.before.Supposing(was), t.after.Supposing(now)}
-		holds, known := t.after.Eval(a.after).Bool()
-		held, knownBefore := t.before.Eval(a.before).Bool()
+	a := c.changes.unedited(u.Module, u.Attr)
+	for _, t := range turns(p, a) {
+		held, knownBefore := t.before.Supposing(was).Eval(a.before).Bool()
+		holds, known := t.after.Supposing(now).Eval(a.after).Bool()
 		neverHeld := knownBefore && !held
-		return !known || (!holds && !neverHeld)
-	})
+		if !known || (!holds && !neverHeld) {
+			return false
+		}
+	}
+	return true
 }

@@ -19,13 +19,13 @@ func (c *comparison) byOperation(change TagChange) bool {
 			return o.Revalues(change.Key) && valueAsAsked(o, change.Key, change.Before, change.After)
 		case o.Removes(change.Key):
 			return true
-		case renamed == change.Key || valueOf(change.now, renamed) == nil:
+		case renamed == change.Key || change.now.Get(renamed) == nil:
 			return false
 		}
 		_, isSet := o.Set[renamed]
-		twin := valueOf(change.was, renamed)
+		twin := change.was.Get(renamed)
 		agrees := twin == nil || twin.Same(change.Before) || isSet
-		return agrees && valueAsAsked(o, renamed, change.Before, valueOf(change.now, renamed))
+		return agrees && valueAsAsked(o, renamed, change.Before, change.now.Get(renamed))
 	})
 }
 
@@ -58,22 +58,22 @@ func (c *comparison) revalued(f catalog.Family, change TagChange) bool {
 }
 
 // halfRenamed reports whether a target gets a key's new name without losing the old one, and no shared tags bring it.
-func (c *comparison) halfRenamed(i table.Instance, change TagChange) bool {
+func (c *comparison) halfRenamed(row table.Row, change TagChange) bool {
 	var oldNames []string
 	for _, o := range c.before.Settings.Operations {
 		oldNames = append(oldNames, o.OldNames(change.Key)...)
 	}
 	lost := func(old string) bool {
 		return slices.ContainsFunc([]string{old, catalog.Labels.Key(old)}, func(key string) bool {
-			return valueOf(change.was, key) != nil && valueOf(change.now, key) == nil
+			return change.was.Get(key) != nil && change.now.Get(key) == nil
 		})
 	}
-	return len(oldNames) > 0 && !slices.ContainsFunc(oldNames, lost) && !c.gains(i)
+	return len(oldNames) > 0 && !slices.ContainsFunc(oldNames, lost) && !c.gains(row)
 }
 
 // gains is Plan.Gains for an instance of any run. The plan knows only those of the code's own tree.
-func (c *comparison) gains(i table.Instance) bool {
-	return slices.ContainsFunc(c.before.Tree.Instances(i.Module), func(in *eval.Instance) bool {
-		return in.Address == i.In.Address && in.Entry() == i.In.Entry() && c.plan.Gains(i.At(in))
+func (c *comparison) gains(row table.Row) bool {
+	return slices.ContainsFunc(c.before.Tree.Instances(row.Module), func(in *eval.Instance) bool {
+		return in.Address == row.In.Address && in.Entry() == row.In.Entry() && c.plan.Gains(row.At(in))
 	})
 }

@@ -1,7 +1,7 @@
-// Package verify checks a plan by its result. It makes the edits in memory, loads the code again, and compares
+// Package verify checks a plan by its result. It makes the edits in memory, builds the table again, and compares
 // before and after in every module instance, for each variable file that can apply:
 //
-//  1. Each resource's final tags differ only as asked (tags.go).
+//  1. Each resource's final tags differ only as asked, and its cloud takes them (tags.go).
 //  2. No validation, precondition or postcondition turns false (conditions.go, hidden.go).
 //  3. No other argument changes its known value, or stops being known (arguments.go).
 //  4. Every reference resolves (references.go), there is no new cycle (cycles.go),
@@ -16,12 +16,12 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// Check reports whether the edits of some findings pass, and if so, what they do to tags.
-// If they do not, it withdraws at least one edit from the plan, so that planning again comes to an end.
-func Check(plan *edit.Plan, findings []*edit.Finding) (impact Impact, passed bool) {
-	written, all := plan.Written(findings)
+// Check returns what the edits of some issues lead to, or nil if they fail.
+// It then withdraws at least one edit from the plan, so that planning again comes to an end.
+func Check(plan *edit.Plan, issues []*edit.Issue) *Result {
+	written, all := plan.Written(issues)
 	if len(written) == 0 {
-		return Impact{}, true
+		return Unedited(plan)
 	}
 
 	// The whole plan is judged first, so that a run on some files withdraws what a run on all of them would.
@@ -37,7 +37,7 @@ func Check(plan *edit.Plan, findings []*edit.Finding) (impact Impact, passed boo
 		c = compare(plan, written)
 	}
 	if len(c.failures) == 0 {
-		return c.impact, true
+		return c.result
 	}
 
 	// Where no single edit is to blame, all that may have a part in a failure go.
@@ -48,7 +48,7 @@ func Check(plan *edit.Plan, findings []*edit.Finding) (impact Impact, passed boo
 			}
 		}
 	}
-	return Impact{}, false
+	return nil
 }
 
 // A failure is something that the edits would break.

@@ -27,7 +27,7 @@ func wrongly(t *testing.T, archive string) (plan *edit.Plan, wrong, right *diag.
 	const common = "provider \"aws\" {}\nresource \"aws_sns_topic\" \"fine\" {}\nlocals { shared = { Team = \"x\" } }\n"
 	group := loadtest.Group(t, common+archive+"\n")
 	m := loadtest.Module(t, group, ".")
-	plan = edit.NewPlan(reach.New(table.New(s, group)))
+	plan = edit.NewPlan(reach.New(table.Load(s, group)), nil)
 	propose := func(address, name, value string) *diag.Diagnostic {
 		root, label, _ := strings.Cut(address, ".")
 		block := m.Declared(syntax.Ref{Root: root, Name: label})
@@ -128,8 +128,10 @@ func TestWrongEditsAreWithdrawn(t *testing.T) {
 				`output "o" { value = { size = length(var.tags) } }`,
 			"name of aws_vpc.v",
 		},
-		"3 a count stops being known": {toM + "data.a.b.c" + input + `resource "aws_vpc" "v" { count = length(var.tags) }`, "count of aws_vpc.v"},
-		"3 a for_each gains a turn":   {toM + "local.shared" + input + `resource "aws_vpc" "v" { for_each = var.tags }`, "for_each of aws_vpc.v"},
+		"3 a count stops being known": {
+			toM + "data.a.b.c\n" + `data "a" "b" {}` + input + `resource "aws_vpc" "v" { count = length(var.tags) }`, "count of aws_vpc.v",
+		},
+		"3 a for_each gains a turn": {toM + "local.shared" + input + `resource "aws_vpc" "v" { for_each = var.tags }`, "for_each of aws_vpc.v"},
 
 		"4 no such variable": {toQ + `merge(var.none, { Own = "a" })` + queue, "would refer to var.none"},
 		"4 no such input":    {toM + "local.shared" + call + "locals {}", "is not an input of that module"},
@@ -183,7 +185,7 @@ func TestWrongEditsAreWithdrawn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan, wrong, right := wrongly(t, tt.archive)
-			Check(plan, plan.Findings())
+			Check(plan, plan.Issues())
 			if b := plan.Unwritable(wrong.Rule, wrong.Position); b == nil || !strings.Contains(b.Reason, tt.evidence) {
 				t.Errorf("the wrong edit has the blocker %v, want one with %q", b, tt.evidence)
 			}
@@ -221,7 +223,7 @@ func TestRightEditsStand(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			plan, _, _ := wrongly(t, archive)
 			var got []string
-			impact, _ := Check(plan, plan.Findings())
+			impact := Check(plan, plan.Issues()).Impact
 			for _, c := range impact.Changes {
 				got = append(got, c.Address+" "+c.Key)
 			}
@@ -245,7 +247,7 @@ func TestImpact(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			plan, _, _ := wrongly(t, tt.archive)
 			var got []string
-			impact, _ := Check(plan, plan.Findings())
+			impact := Check(plan, plan.Issues()).Impact
 			for _, c := range impact.Changes[1:] {
 				got = append(got, c.Address)
 			}

@@ -31,7 +31,7 @@ func Wrote(b *syntax.Block) bool {
 
 // A Review is what one resource needs.
 type Review struct {
-	Edits   []splice.Edit
+	Edits   []splice.Patch
 	Refused []string // the paths of what goes or changes, nulls aside
 	Nulls   int
 	ByHand  []string // what only a person can write
@@ -142,7 +142,7 @@ func (r *reviewer) dropInline(ownedElsewhere func(resourceType, argument string)
 		if !isInline || i.attr == nil || !i.isSet() {
 			continue
 		}
-		var edits []splice.Edit
+		var edits []splice.Patch
 		_ = hclsyntax.VisitAll(i.attr.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
 			if e, isString := node.(*hclsyntax.TemplateExpr); isString && string(e.Range().SliceBytes(i.attr.File.Src)) == `""` {
 				edits = append(edits, splice.ChangeMap(i.attr, splice.NewExpression(e, "null"))...)

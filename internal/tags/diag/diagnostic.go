@@ -40,11 +40,15 @@ type Diagnostic struct {
 	Rule     *Rule
 	Severity Severity
 	Key      string
-	Message  string
+	Message  string   // what is wrong, or what is not done
+	Blocker  *Blocker // why it is not done; nil if no edit is refused
 	Affects  []Affected
 	Via      []*syntax.File // other files that bring it into view when a path names them
-	Refuses  bool           // it says why an edit is not made
 	Secret   bool           // its line holds a sensitive value
+
+	// OnceEdited is what the next run gives in its place, if that stands in text which the edits write.
+	OnceEdited []*Diagnostic
+	unfixed    bool // Message says what is wrong, and Blocker why that stays so
 
 	// These replace Position and Module in a diagnostic about another kind of input, such as a stack's description.
 	InputFile string
@@ -100,13 +104,42 @@ func AtAttr(m *module.Module, a *syntax.Attr) *Diagnostic {
 
 // Says sets the rule and the message.
 func (d *Diagnostic) Says(rule *Rule, format string, args ...any) *Diagnostic {
-	d.Rule, d.Severity, d.Message = rule, rule.Severity, fmt.Sprintf(format, args...)
+	d.Rule = rule
+	d.Severity = rule.Severity
+	d.Message = fmt.Sprintf(format, args...)
+	d.Blocker = nil
+	d.unfixed = false
 	return d
+}
+
+// Refusing says what is not done, and why not.
+func (d *Diagnostic) Refusing(b *Blocker, format string, args ...any) *Diagnostic {
+	d.Says(b.Rule, format, args...).Blocker = b
+	return d
+}
+
+// Text words the whole diagnostic.
+func (d *Diagnostic) Text() string {
+	switch {
+	case d.Blocker == nil:
+		return d.Message
+	case d.unfixed:
+		return Sentence(d.Message+"; not fixed", d.Blocker.String())
+	}
+	return Sentence(d.Message, d.Blocker.String())
+}
+
+// MoveTo puts the diagnostic where another stands.
+func (d *Diagnostic) MoveTo(other *Diagnostic) {
+	d.Position = other.Position
+	d.Module = other.Module
+	d.Address = other.Address
 }
 
 // NotFixed turns the diagnostic into the warning that its fix cannot be made.
 func (d *Diagnostic) NotFixed(b *Blocker) *Diagnostic {
-	return d.Refusing(b, "%s; not fixed", d.Message)
+	d.Refusing(b, "%s", d.Message).unfixed = true
+	return d
 }
 
 // Affecting adds to Affects.
@@ -152,8 +185,10 @@ func (p Position) InHost() Position {
 	return p
 }
 
-// Refusing says what is not done, and why not.
-func (d *Diagnostic) Refusing(b *Blocker, format string, args ...any) *Diagnostic {
-	d.Refuses = true
-	return d.Says(b.Rule, "%s: %s", fmt.Sprintf(format, args...), b.Reason)
+// Some words the first so many of some names, and counts the rest.
+func Some(names []string, most int) string {
+	if len(names) > most {
+		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(names, ", ")
 }

@@ -40,7 +40,7 @@ v = 1
 func TestNotFixedTakesTheBlockersRule(t *testing.T) {
 	d := new(Diagnostic).Says(MissingKey, "lacks %s", QuoteAll([]string{"a", "5%"})).NotFixed(HeldBack.Blocks("it is full").About("aws_vpc.a"))
 	const want = `lacks "a", "5%"; not fixed: that would reach aws_vpc.a, and it is full`
-	if d.Rule != HeldBack || d.Severity != Warning || d.Message != want {
-		t.Errorf("got %s, %s: %s", d.Rule.Name, d.Severity, d.Message)
+	if d.Rule != HeldBack || d.Severity != Warning || d.Text() != want {
+		t.Errorf("got %s, %s: %s", d.Rule.Name, d.Severity, d.Text())
 	}
 }

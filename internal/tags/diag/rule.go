@@ -1,8 +1,6 @@
 // Package diag words what tagfix has to say: a diagnostic, and the blocker that keeps an edit from being made.
 package diag
 
-import "fmt"
-
 // Severity says how much a diagnostic matters.
 type Severity string
 
@@ -49,19 +47,3 @@ var (
 
 	Unknown = NewRule("unknown", Note, "Something could not be known without running Terraform.")
 )
-
-// A Blocker is why an edit is not made.
-type Blocker struct {
-	Rule   *Rule
-	Reason string // the cause, then the way forward
-}
-
-// Blocks returns a blocker that is reported under this rule.
-func (r *Rule) Blocks(format string, args ...any) *Blocker {
-	return &Blocker{r, fmt.Sprintf(format, args...)}
-}
-
-// About words one resource's blocker for a diagnostic that stands elsewhere.
-func (b *Blocker) About(address string) *Blocker {
-	return b.Rule.Blocks("that would reach %s, and %s", address, b.Reason)
-}

@@ -16,6 +16,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -56,7 +57,7 @@ func (c chooser) follow(s *Source) (found bool) {
 	switch {
 	case named >= 0:
 		s.Reference = s.Choices[named].Reference
-		s.Generated = !declares(s.Module, s.Reference)
+		s.Generated = !refs.Declares(s.Module, s.Reference.Ref)
 	case len(s.Choices) > 0 && len(s.Choices) == len(clouds):
 		s.Reference, s.DefaultsOf = settings.Reference{Origin: flow.Defaults(), Text: settings.Defaults}, s.Choices[0].Provider.Name
 	default:
@@ -88,25 +89,25 @@ func (u *cloudUsers) add(block *module.Decl, origins []flow.Origin, provider *mo
 
 func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 	var clouds []*cloudUsers
-	top := c.Tree.Instances(s.Module)[0]
-	for i := range c.TargetsIn(chainsBelow(top)) {
-		if i.Family != s.Family || i.Follower != "" {
+	top := c.table.Tree.Instances(s.Module)[0]
+	for row := range c.table.RowsIn(chainsBelow(top)) {
+		if row.Family != s.Family || row.Follower != "" {
 			continue
 		}
-		n := slices.IndexFunc(clouds, func(u *cloudUsers) bool { return u.cloud == i.Kind.Cloud || u.cloud == "" || i.Kind.Cloud == "" })
+		n := slices.IndexFunc(clouds, func(u *cloudUsers) bool { return u.cloud == row.Kind.Cloud || u.cloud == "" || row.Kind.Cloud == "" })
 		if n < 0 {
 			n = len(clouds)
 			clouds = append(clouds, &cloudUsers{index: map[*module.Decl]int{}, served: map[*module.Provider][]*module.Decl{}})
 		}
-		block, origins := i.Decl, evidence(i.Target, i.Origins(c.Flow))
-		for in := i.In; in != top && in.Parent != nil; in = in.Parent {
-			block, origins = in.Call.Decl, c.Flow.Lift(in.Call, origins)
+		block, origins := row.Decl, evidence(row.Target, row.Origins(c.table.Flow))
+		for in := row.In; in != top && in.Parent != nil; in = in.Parent {
+			block, origins = in.Call.Decl, c.table.Flow.Lift(in.Call, origins)
 		}
-		provider, _ := i.In.Provider(i.DefaultsFrom)
+		provider, _ := row.In.Provider(row.DefaultsFrom)
 		if provider != nil && !strings.Contains(provider.Name, ".") {
 			provider = nil // only aliased ones are compared
 		}
-		clouds[n].cloud = cmp.Or(clouds[n].cloud, i.Kind.Cloud)
+		clouds[n].cloud = cmp.Or(clouds[n].cloud, row.Kind.Cloud)
 		clouds[n].add(block, origins, provider)
 	}
 	slices.SortStableFunc(clouds, func(a, b *cloudUsers) int { return len(b.all) - len(a.all) })
@@ -131,7 +132,7 @@ func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choic
 	case word != settings.Auto:
 	case hasLabel:
 		choice.Reference, choice.Shared, choice.Why = label, []flow.Origin{label.Origin}, "it is the module's Cloud Posse label"
-		if input := settings.Variable("tags"); flow.Holds(c.Flow.Expand(s.Module, label.Origin), input.Origin) {
+		if input := settings.Variable("tags"); flow.Holds(c.table.Flow.Expand(s.Module, label.Origin), input.Origin) {
 			choice.Shared = append(choice.Shared, input.Origin)
 		}
 	case widest != nil:
@@ -148,7 +149,7 @@ func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choic
 func (c chooser) withDefaults(m *module.Module, users *cloudUsers) (best *module.Provider) {
 	for _, provider := range m.Providers {
 		providerType := m.ProviderType(provider.Name)
-		version, _ := c.Tree.Instances(m)[0].Version(providerType)
+		version, _ := c.table.Tree.Instances(m)[0].Version(providerType)
 		honoured := catalog.CloudOf(providerType) == users.cloud && catalog.HasDefaults(providerType, version)
 		switch {
 		case !honoured || provider.Defaults() == nil || users.cloud.Provider().Defaults.GiveWay:
@@ -178,9 +179,11 @@ func namesOf(provider *module.Provider) (names []flow.Origin) {
 		if !found {
 			break
 		}
-		if names, a = append(names, base), nil; base.Ref.Root == "local" && base.Path == "" {
-			a = provider.Module.Local(base.Ref.Name)
+		names = append(names, base)
+		if base.Path != "" {
+			break
 		}
+		a = refs.Resolve(provider.Module, a, base.Ref).Local
 	}
 	return names
 }
@@ -217,7 +220,7 @@ func cloudPosseLabel(m *module.Module) (settings.Reference, bool) {
 // A name that says nothing of being for all counts only where most blocks have it.
 func (c chooser) usedElsewhere(s *Source) settings.Reference {
 	counts := map[string]int{}
-	for _, other := range c.Group.TagMaps(s.Family.String()) {
+	for _, other := range c.table.Group.TagMaps(s.Family.String()) {
 		for text, n := range other.Uses {
 			r, ok := settings.ParseReference(text)
 			if ok && other.Dir != s.Module.Code().Dir && (generality(r, s.Family) >= table.Qualified || 2*n > other.Blocks) {
@@ -227,7 +230,7 @@ func (c chooser) usedElsewhere(s *Source) settings.Reference {
 	}
 	commonest := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
 	for _, text := range slices.SortedFunc(maps.Keys(counts), commonest) {
-		if r, _ := settings.ParseReference(text); declares(s.Module, r) && c.holdsTags(s.Module, r) && !c.onlyUsedOtherwise(s.Module, r) {
+		if r, _ := settings.ParseReference(text); refs.Declares(s.Module, r.Ref) && c.holdsTags(s.Module, r) && !c.onlyUsedOtherwise(s.Module, r) {
 			return r
 		}
 	}
@@ -236,7 +239,7 @@ func (c chooser) usedElsewhere(s *Source) settings.Reference {
 
 // onlyUsedOtherwise reports whether a map has uses and none is as tags, as with the labels of Kubernetes objects.
 func (c chooser) onlyUsedOtherwise(m *module.Module, r settings.Reference) bool {
-	uses := slices.Collect(c.Uses(flow.NamedSite(m, r.Ref), r.Path))
+	uses := slices.Collect(c.table.Uses(flow.NamedSite(m, r.Ref), r.Path))
 	usedOtherwise := slices.ContainsFunc(uses, func(u table.Use) bool { return u.Kind == table.Otherwise })
 	return usedOtherwise && !slices.ContainsFunc(uses, table.Use.SetsTags)
 }
@@ -248,7 +251,7 @@ func (c chooser) siblingsMap(s *Source, all []taggable) settings.Reference {
 	}
 	found := c.tally(s, all)
 	if widest := found.widest(); widest != nil {
-		if r := found.outermostOver(widest).Reference; !r.IsVariable() && declares(s.Module, r) {
+		if r := found.outermostOver(widest).Reference; !r.IsVariable() && refs.Declares(s.Module, r.Ref) {
 			return r
 		}
 	}

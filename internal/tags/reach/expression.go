@@ -6,6 +6,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 )
 
 // Wanted returns the values that are asked for in a module's shared tags.
@@ -23,7 +24,7 @@ func Undeclared(m *module.Module, v settings.Value) string {
 		return ""
 	}
 	for _, ref := range v.Attr.Refs() {
-		if builtIn := slices.Contains([]string{"terraform", "tofu", "path"}, ref.Root); !builtIn && Declaration(m, ref) == nil {
+		if builtIn := slices.Contains([]string{"terraform", "tofu", "path"}, ref.Root); !builtIn && !refs.Declares(m, ref) {
 			return ref.Root + "." + ref.Name
 		}
 	}
@@ -42,17 +43,17 @@ func (c chooser) makeRoomForExpressions(s *Source) {
 		return
 	}
 	needsRoom := func(v settings.Value) bool {
-		has := !s.Missing && s.Value(c.Tree.Instances(s.Module)[0]).Has(s.Family.Key(v.Key))
+		has := !s.Missing && s.Value(c.table.Tree.Instances(s.Module)[0]).Has(s.Family.Key(v.Key))
 		return v.Expression && !has && Undeclared(s.Module, v) == ""
 	}
-	if !slices.ContainsFunc(Wanted(c.Settings, s.Module), needsRoom) {
+	if !slices.ContainsFunc(Wanted(c.table.Settings, s.Module), needsRoom) {
 		return
 	}
 	local, _ := settings.ParseReference("local." + s.Family.String())
 	if n := slices.IndexFunc(c.preferred[s.Family], func(r settings.Reference) bool { return r.Ref.Root == "local" && r.Path == "" }); n >= 0 {
 		local = c.preferred[s.Family][n]
 	}
-	declared := declares(s.Module, local)
+	declared := refs.Declares(s.Module, local.Ref)
 	if declared && !c.holdsTags(s.Module, local) {
 		return
 	}

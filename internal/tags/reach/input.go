@@ -34,7 +34,7 @@ func (c chooser) chooseInput(s *Source) {
 	var candidates []string
 	for _, v := range s.Module.Variables {
 		name := v.Ref.Name
-		if len(reaches[name]) == 0 || c.takenForTags(s, name) || c.InputShape(v) != "" {
+		if len(reaches[name]) == 0 || c.takenForTags(s, name) || c.table.InputShape(v) != "" {
 			continue
 		}
 		if rank(name) > table.Specific || frozen || servesAll(name, reaches[name], len(all)) {
@@ -55,7 +55,7 @@ func (c chooser) chooseInput(s *Source) {
 	if s.Wrapper, _ = c.computed(s); c.word(s) == settings.Auto {
 		s.Wrapper = cmp.Or(c.siblingsMap(s, all), s.Wrapper)
 	}
-	if s.wrapped(c.Flow) {
+	if s.wrapped(c.table.Flow) {
 		s.Reference = s.Wrapper
 	}
 }
@@ -66,15 +66,15 @@ func (s *Source) wrapped(g *flow.Graph) bool {
 
 func (c chooser) taggables(m *module.Module, f catalog.Family) []taggable {
 	var all []taggable
-	for _, t := range c.Targets(m) {
+	for _, t := range c.table.Targets(m) {
 		if t.Family != f || t.Follower != "" {
 			continue
 		}
-		all = append(all, taggable{t.Decl, evidence(t, t.Origins(c.Flow))})
+		all = append(all, taggable{t.Decl, evidence(t, t.Origins(c.table.Flow))})
 	}
 	for _, call := range m.Calls {
-		if call.Child != nil && c.TagsBelow(call.Child, f) {
-			all = append(all, taggable{call.Decl, c.Flow.Origins(flow.ArgumentSite(call.Decl, c.source(call.Child, f).Input))})
+		if call.Child != nil && c.table.TagsBelow(call.Child, f) {
+			all = append(all, taggable{call.Decl, c.table.Flow.Origins(flow.ArgumentSite(call.Decl, c.source(call.Child, f).Input))})
 		}
 	}
 	return all
@@ -108,7 +108,7 @@ func byVariable(all []taggable, f catalog.Family) map[string][]*module.Decl {
 
 // takenForTags reports whether a variable cannot be the input for labels, since it is the one for tags.
 func (c chooser) takenForTags(s *Source, name string) bool {
-	return s.Family != catalog.Tags && c.TagsBelow(s.Module, catalog.Tags) && c.source(s.Module, catalog.Tags).Input == name
+	return s.Family != catalog.Tags && c.table.TagsBelow(s.Module, catalog.Tags) && c.source(s.Module, catalog.Tags).Input == name
 }
 
 // servesAll tells a variable for the whole module from one such as bucket_tags or public_tags, whose keys
@@ -138,7 +138,7 @@ func (c chooser) refuseForeignInput(s *Source) {
 	if s.Missing || s.Problem != nil {
 		return
 	}
-	for u := range c.Uses(flow.NamedSite(s.Module, s.Ref), "") {
+	for u := range c.table.Uses(flow.NamedSite(s.Module, s.Ref), "") {
 		if u.Kind == table.Otherwise {
 			s.Problem = diag.HeldBack.Blocks("%s is not used as %s here, but %s; give the module another input for them",
 				s.Text, s.Family, u.Where())

@@ -15,17 +15,17 @@ import (
 
 // Reach says what the sources reach, in the code as it stands or as a [Draft] has it.
 type Reach struct {
-	Code *table.Code
-	Flow *flow.Graph
+	Table *table.Table
+	Flow  *flow.Graph
 
 	chooser chooser
 	adopted map[table.ModuleFamily]*Source
 
 	// Answers, until a merge outdates them.
-	instances map[table.Instance]bool
-	origins   map[*table.Target][]flow.Origin
-	above     map[*eval.Instance]lastAnswer
-	callers   map[question]bool
+	rows    map[table.Row]bool
+	origins map[*table.Target][]flow.Origin
+	above   map[*eval.Instance]lastAnswer
+	callers map[question]bool
 }
 
 // A lastAnswer says whether the callers of an instance put the source into some origins. Its next target mostly has the same ones.
@@ -41,8 +41,8 @@ type question struct {
 }
 
 // New answers for the code as it stands.
-func New(code *table.Code) *Reach {
-	return newReach(chooser{code, code.Settings.Sources, map[table.ModuleFamily]*Source{}}, code.Flow)
+func New(tab *table.Table) *Reach {
+	return newReach(chooser{tab, tab.Settings.Sources, map[table.ModuleFamily]*Source{}}, tab.Flow)
 }
 
 // Auto answers for the code as it stands, with auto for the source.
@@ -50,7 +50,7 @@ func (r *Reach) Auto() *Reach {
 	if slices.ContainsFunc(r.chooser.preferred[catalog.Tags], func(r settings.Reference) bool { return r.Text == settings.Auto }) {
 		return r
 	}
-	r = New(r.Code)
+	r = New(r.Table)
 	for f := range catalog.Families {
 		r.chooser.preferred[f] = []settings.Reference{{Text: settings.Auto}, settings.Variable(f.String())}
 	}
@@ -59,8 +59,8 @@ func (r *Reach) Auto() *Reach {
 
 func newReach(c chooser, g *flow.Graph) *Reach {
 	return &Reach{
-		Code: c.Code, Flow: g, chooser: c, adopted: map[table.ModuleFamily]*Source{},
-		instances: map[table.Instance]bool{}, origins: map[*table.Target][]flow.Origin{}, above: map[*eval.Instance]lastAnswer{},
+		Table: c.table, Flow: g, chooser: c, adopted: map[table.ModuleFamily]*Source{},
+		rows: map[table.Row]bool{}, origins: map[*table.Target][]flow.Origin{}, above: map[*eval.Instance]lastAnswer{},
 		callers: map[question]bool{},
 	}
 }
@@ -69,15 +69,15 @@ func newReach(c chooser, g *flow.Graph) *Reach {
 type Draft struct{ *Reach }
 
 // Draft starts a draft from the code as it stands.
-func (r *Reach) Draft() Draft { return Draft{newReach(r.chooser, r.Code.Flow.Draft())} }
+func (r *Reach) Draft() Draft { return Draft{newReach(r.chooser, r.Table.Flow.Draft())} }
 
 // Merge records that a source will be merged in at a site.
 func (d Draft) Merge(site flow.Site, s *Source) {
 	if outdated := d.Flow.Merge(site, s.Origin); outdated {
 		d.callers = map[question]bool{}
 	}
-	if len(d.instances)+len(d.above) > 0 {
-		d.instances, d.origins, d.above = map[table.Instance]bool{}, map[*table.Target][]flow.Origin{}, map[*eval.Instance]lastAnswer{}
+	if len(d.rows)+len(d.above) > 0 {
+		d.rows, d.origins, d.above = map[table.Row]bool{}, map[*table.Target][]flow.Origin{}, map[*eval.Instance]lastAnswer{}
 	}
 }
 
@@ -109,7 +109,7 @@ func (r *Reach) InputSite(c *module.Call, f catalog.Family) flow.Site {
 
 // ServesBoth reports whether one value is a module's source of both tags and labels.
 func (r *Reach) ServesBoth(m *module.Module) bool {
-	hasBoth := r.Code.TagsBelow(m, catalog.Tags) && r.Code.TagsBelow(m, catalog.Labels)
+	hasBoth := r.Table.TagsBelow(m, catalog.Tags) && r.Table.TagsBelow(m, catalog.Labels)
 	return hasBoth && r.Source(m, catalog.Tags).Reference == r.Source(m, catalog.Labels).Reference
 }
 
@@ -125,7 +125,7 @@ func (r *Reach) Everywhere(m *module.Module, f catalog.Family, origins []flow.Or
 	answer, known := r.callers[q]
 	if !known {
 		answer = !slices.ContainsFunc(m.Callers, func(c *module.Call) bool {
-			return !r.Code.SkippedCall(c) && !r.Everywhere(c.Module, f, r.Flow.Lift(c, origins))
+			return !r.Table.SkippedCall(c) && !r.Everywhere(c.Module, f, r.Flow.Lift(c, origins))
 		})
 		r.callers[q] = answer
 	}
@@ -145,27 +145,27 @@ func Fingerprint(origins []flow.Origin) string {
 }
 
 // Reaches reports whether the source reaches a target along one chain of calls.
-func (r *Reach) Reaches(i table.Instance) bool {
-	reached, known := r.instances[i]
+func (r *Reach) Reaches(row table.Row) bool {
+	reached, known := r.rows[row]
 	if !known {
-		origins, known := r.origins[i.Target]
+		origins, known := r.origins[row.Target]
 		if !known {
-			origins = i.Origins(r.Flow)
-			r.origins[i.Target] = origins
+			origins = row.Origins(r.Flow)
+			r.origins[row.Target] = origins
 		}
-		reached = r.through(i, origins)
-		r.instances[i] = reached
+		reached = r.through(row, origins)
+		r.rows[row] = reached
 	}
 	return reached
 }
 
 // ReachesByDefault is Reaches by way of the provider's defaults alone.
-func (r *Reach) ReachesByDefault(i table.Instance) bool {
-	return r.through(i, i.DefaultOrigins(r.Flow))
+func (r *Reach) ReachesByDefault(row table.Row) bool {
+	return r.through(row, row.DefaultOrigins(r.Flow))
 }
 
-func (r *Reach) through(i table.Instance, origins []flow.Origin) bool {
-	return r.holdsSource(i.In, i.Family, origins)
+func (r *Reach) through(row table.Row, origins []flow.Origin) bool {
+	return r.holdsSource(row.In, row.Family, origins)
 }
 
 func (r *Reach) holdsSource(in *eval.Instance, f catalog.Family, origins []flow.Origin) bool {
@@ -192,18 +192,18 @@ func (r *Reach) AtEntry(in *eval.Instance, origins []flow.Origin) []flow.Origin 
 }
 
 // Route returns the named values that lie between the source and a target that it reaches, starting at the source.
-func (r *Reach) Route(i table.Instance) []string {
-	if !r.Reaches(i) {
+func (r *Reach) Route(row table.Row) []string {
+	if !r.Reaches(row) {
 		return nil
 	}
 	// Its own tags are the more direct way, if they have the source as well as its provider's defaults do.
-	origins := i.OwnOrigins(r.Flow)
-	if !r.through(i, origins) {
-		origins = i.Origins(r.Flow)
+	origins := row.OwnOrigins(r.Flow)
+	if !r.through(row, origins) {
+		origins = row.Origins(r.Flow)
 	}
 	var route []string
-	source := r.Source(i.In.Entry(), i.Family)
-	for in := i.In; in != nil; in = in.Parent {
+	source := r.Source(row.In.Entry(), row.Family)
+	for in := row.In; in != nil; in = in.Parent {
 		for _, o := range origins {
 			if o.Ref != flow.Defaults().Ref && source.usableAmong(r.AtEntry(in, r.Flow.Expand(in.Module, o))) {
 				route = append(route, in.Address+o.Ref.Root+"."+o.Ref.Name)

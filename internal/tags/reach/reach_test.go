@@ -18,7 +18,7 @@ func loadFiles(t *testing.T, archive string) *Reach {
 	if err := s.SetSources([]string{"local.shared"}, nil); err != nil {
 		t.Fatal(err)
 	}
-	return New(table.New(s, loadtest.Group(t, archive+"\n")))
+	return New(table.Load(s, loadtest.Group(t, archive+"\n")))
 }
 
 // calling starts an archive whose root passes an argument to the module in the text that follows.
@@ -46,7 +46,7 @@ func TestSource(t *testing.T) {
 			data "aws_vpc" "a" { tags = var.tags }`: "var.tags input=tags held-back",
 	} {
 		r := loadFiles(t, archive)
-		s := r.Source(r.Code.Modules[len(r.Code.Modules)-1], catalog.Tags)
+		s := r.Source(r.Table.Modules[len(r.Table.Modules)-1], catalog.Tags)
 		got := s.Text + " input=" + s.Input
 		if s.Missing {
 			got += " missing"
@@ -73,8 +73,8 @@ func TestRoute(t *testing.T) {
 		 resource "aws_vpc" "a" {}`: "var.tags provider.aws",
 	} {
 		r := loadFiles(t, archive)
-		i := r.Code.Instances[0]
-		if got := strings.Join(r.Route(i), " "); got != want || r.Everywhere(i.Module, i.Family, i.Origins(r.Flow)) != (want != "") {
+		row := r.Table.Rows[0]
+		if got := strings.Join(r.Route(row), " "); got != want || r.Everywhere(row.Module, row.Family, row.Origins(r.Flow)) != (want != "") {
 			t.Errorf("%s\ngot %q, want %q, and Everywhere to agree", archive, got, want)
 		}
 	}
@@ -82,9 +82,9 @@ func TestRoute(t *testing.T) {
 
 func TestDraftLeavesTheCodeAsItStands(t *testing.T) {
 	before := loadFiles(t, calling("")+"variable \"tags\" {}\n"+`resource "aws_vpc" "a" {}`)
-	after, root, i := before.Draft(), before.Code.Modules[0], before.Code.Instances[0]
-	show := func() string { return fmt.Sprint(before.Reaches(i), after.Reaches(i)) }
-	after.Merge(i.Site, after.Source(i.Module, catalog.Tags))
+	after, root, row := before.Draft(), before.Table.Modules[0], before.Table.Rows[0]
+	show := func() string { return fmt.Sprint(before.Reaches(row), after.Reaches(row)) }
+	after.Merge(row.Site, after.Source(row.Module, catalog.Tags))
 	if got := show(); got != "false false" {
 		t.Errorf("with the resource alone edited: got %s", got)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -81,26 +82,27 @@ func (s *Source) At() *diag.Diagnostic {
 		return diag.AtAttr(m, m.ValuesOf(s.Input)[0])
 	case s.DefaultsOf != "" && m.Provider(s.DefaultsOf) != nil:
 		return diag.At(m.Provider(s.DefaultsOf).Decl)
-	case !s.Missing && Declaration(m, s.Ref) != nil:
-		return Declaration(m, s.Ref)
+	case !s.Missing && declaration(m, s.Ref) != nil:
+		return declaration(m, s.Ref)
 	}
 	return &diag.Diagnostic{Position: diag.Position{File: s.Module.Files[0].File}, Module: s.Module, Address: s.Text}
 }
 
-// Declaration starts a diagnostic where a module declares a name, or returns nil if it does not.
-func Declaration(m *module.Module, ref syntax.Ref) *diag.Diagnostic {
-	if a := m.Local(ref.Name); ref.Root == "local" && a != nil {
-		return diag.AtAttr(m, a)
-	}
-	if d := m.Declared(ref); d != nil {
-		return diag.At(d)
+// declaration starts a diagnostic where a module declares a name, or returns nil if it does not.
+func declaration(m *module.Module, ref syntax.Ref) *diag.Diagnostic {
+	referent := refs.Resolve(m, nil, ref)
+	switch {
+	case referent.Local != nil:
+		return diag.AtAttr(m, referent.Local)
+	case referent.Block != nil:
+		return diag.At(referent.Block)
 	}
 	return nil
 }
 
 // A chooser picks each source once, from the code as it stands.
 type chooser struct {
-	*table.Code
+	table     *table.Table
 	preferred [catalog.Families][]settings.Reference
 	chosen    map[table.ModuleFamily]*Source
 }
@@ -120,12 +122,10 @@ func (c chooser) source(m *module.Module, f catalog.Family) *Source {
 	return c.chosen[key]
 }
 
-func declares(m *module.Module, r settings.Reference) bool { return Declaration(m, r.Ref) != nil }
-
 // computed returns the first preferred source that a module declares, unless that is a variable.
 func (c chooser) computed(s *Source) (r settings.Reference, found bool) {
 	preferred := c.preferred[s.Family]
-	i := slices.IndexFunc(preferred, func(r settings.Reference) bool { return declares(s.Module, r) })
+	i := slices.IndexFunc(preferred, func(r settings.Reference) bool { return refs.Declares(s.Module, r.Ref) })
 	if i < 0 || preferred[i].IsVariable() {
 		return r, false
 	}
@@ -135,7 +135,7 @@ func (c chooser) computed(s *Source) (r settings.Reference, found bool) {
 // word returns auto or default_tags, if the module declares no source that is preferred to it.
 func (c chooser) word(s *Source) (word string) {
 	for _, r := range c.preferred[s.Family] {
-		if declares(s.Module, r) {
+		if refs.Declares(s.Module, r.Ref) {
 			break
 		}
 		if r.IsWord() && word != settings.Auto {
@@ -164,14 +164,14 @@ func (c chooser) chooseForEntry(s *Source) {
 		return
 	}
 	// An example that calls the module passes its tags through the most general variable that flows into the source.
-	for _, o := range c.Flow.Expand(s.Module, s.Origin) {
+	for _, o := range c.table.Flow.Expand(s.Module, s.Origin) {
 		name := o.Ref.Name
-		isInput := o.Ref.Root == "var" && o.Path == "" && s.Module.Variable(name) != nil && c.InputShape(s.Module.Variable(name)) == ""
+		isInput := o.Ref.Root == "var" && o.Path == "" && s.Module.Variable(name) != nil && c.table.InputShape(s.Module.Variable(name)) == ""
 		if isInput && (s.Input == "" || table.GeneralityOf(name, s.Family) > table.GeneralityOf(s.Input, s.Family)) {
 			s.Input = name
 		}
 	}
-	for _, in := range c.Tree.Instances(s.Module) {
+	for _, in := range c.table.Tree.Instances(s.Module) {
 		s.conflict(table.NotTags(in.Lookup(s.Text)))
 	}
 }
@@ -188,7 +188,7 @@ func (s *Source) conflict(shape string) {
 // useVariable takes the first preferred variable that the module declares, or else the first one, to declare it.
 func (c chooser) useVariable(s *Source) {
 	variables := slices.DeleteFunc(slices.Clone(c.preferred[s.Family]), func(r settings.Reference) bool { return !r.IsVariable() })
-	i := slices.IndexFunc(variables, func(r settings.Reference) bool { return declares(s.Module, r) })
+	i := slices.IndexFunc(variables, func(r settings.Reference) bool { return refs.Declares(s.Module, r.Ref) })
 	s.Reference, s.Missing = variables[max(i, 0)], i < 0
 	c.checkVariable(s)
 }
@@ -198,19 +198,36 @@ func (c chooser) checkVariable(s *Source) {
 	s.Input = s.Ref.Name
 	opaque := s.Module.Unit != nil && s.Module.Unit.Opaque
 	switch v := s.Module.Variable(s.Input); {
-	case s.Missing && len(s.Module.Mentions(s.Ref)) > 0 && (opaque || table.UsesUndeclared(s.Module, s.Ref)):
+	case s.Missing && len(s.Module.Mentions(s.Ref)) > 0 && (opaque || usesUndeclared(s.Module, s.Ref)):
 		s.Missing, s.Generated, s.Input = false, true, ""
 	case s.Missing:
-		if s.Module.Unit != nil && table.UsesUndeclared(s.Module, s.Ref) {
+		if s.Module.Unit != nil && usesUndeclared(s.Module, s.Ref) {
 			s.Problem = diag.NotRewritten.Blocks("the module uses names that something generates, which may declare %s too, "+
 				"and a second declaration would be an error; declare it, or name another source", s.Text)
 		}
-		s.conflict(c.UndeclaredShape(s.Module, s.Input))
-	case c.VariableShape(v) != "":
-		s.conflict(c.VariableShape(v))
-	case c.InputShape(v) != "" && s.Entry:
+		s.conflict(c.table.UndeclaredShape(s.Module, s.Input))
+	case c.table.VariableShape(v) != "":
+		s.conflict(c.table.VariableShape(v))
+	case c.table.InputShape(v) != "" && s.Entry:
 		s.Input = ""
-	case c.InputShape(v) != "":
-		s.Problem = diag.HeldBack.Blocks("%s is %s, so it would drop the shared %s; make it a map(string)", s.Text, c.InputShape(v), s.Family)
+	case c.table.InputShape(v) != "":
+		s.Problem = diag.HeldBack.Blocks("%s is %s, so it would drop the shared %s; make it a map(string)", s.Text, c.table.InputShape(v), s.Family)
 	}
+}
+
+// usesUndeclared reports whether a module refers to a variable or local, other than one, that it does not declare.
+func usesUndeclared(m *module.Module, except syntax.Ref) (uses bool) {
+	isUndeclared := func(ref syntax.Ref) bool {
+		return ref != except && (ref.Root == "var" || ref.Root == "local") && !refs.Declares(m, ref)
+	}
+	m.EachAttr(func(a *syntax.Attr) { uses = uses || slices.ContainsFunc(a.Refs(), isUndeclared) })
+	return uses
+}
+
+// Named returns the source of the same module and family under another reference, which needs no declaration.
+func (s *Source) Named(r settings.Reference) *Source {
+	if r == s.Reference {
+		return s
+	}
+	return &Source{ModuleFamily: s.ModuleFamily, Reference: r, Entry: s.Entry, Follows: true}
 }

@@ -40,7 +40,7 @@ func (c chooser) tally(s *Source, all []taggable) (fit tally) {
 				continue
 			}
 			if byOrigin[o] == nil {
-				byOrigin[o] = &candidate{Reference: c.spelling(s.Module, o), holds: c.Flow.Expand(s.Module, o)}
+				byOrigin[o] = &candidate{Reference: c.spelling(s.Module, o), holds: c.table.Flow.Expand(s.Module, o)}
 				candidates = append(candidates, byOrigin[o])
 			}
 			if users := byOrigin[o].users; len(users) == 0 || users[len(users)-1] != t.Decl {
@@ -116,18 +116,18 @@ func (c chooser) sharedByAll(s *Source, m *candidate, tagged, blocks int) bool {
 		kinds = append(kinds, kindOf(d))
 	}
 	const manyKinds = 3
-	_, namesItsUsers := c.Tree.Instances(s.Module)[0].Lookup(m.Text).Entry("Name")
+	_, namesItsUsers := c.table.Tree.Instances(s.Module)[0].Lookup(m.Text).Entry("Name")
 	return len(ordered.Distinct(kinds)) >= manyKinds || (2*len(m.users) > blocks && !namesItsUsers)
 }
 
 // holdsTags reports whether nothing shows that a value is other than a map of strings which takes any key.
 func (c chooser) holdsTags(m *module.Module, r settings.Reference) bool {
 	if v := m.Variable(r.Ref.Name); r.IsVariable() && v != nil {
-		return c.VariableShape(v) == ""
+		return c.table.VariableShape(v) == ""
 	} else if r.IsVariable() && r == settings.Variable(catalog.Tags.String()) {
 		return false // a first use of it is not sure to be generated, so it is declared as without auto
 	}
-	return !slices.ContainsFunc(c.Tree.Instances(m), func(in *eval.Instance) bool { return table.NotTags(in.Lookup(r.Text)) != "" })
+	return !slices.ContainsFunc(c.table.Tree.Instances(m), func(in *eval.Instance) bool { return table.NotTags(in.Lookup(r.Text)) != "" })
 }
 
 // spelling returns how to refer to an origin, or a Reference with no Text.
@@ -140,7 +140,7 @@ func (c chooser) spelling(m *module.Module, o flow.Origin) settings.Reference {
 	if r, ok := settings.ParseReference(strings.Join(append([]string{o.Ref.Root, o.Ref.Name}, o.Path.Steps()...), ".")); ok {
 		return r
 	}
-	for _, t := range c.Targets(m) {
+	for _, t := range c.table.Targets(m) {
 		if t.Site.Attr == nil {
 			continue
 		}

@@ -15,6 +15,8 @@ import (
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 )
 
@@ -22,6 +24,7 @@ import (
 // A field with no comment is the option of that name in package analyze.
 type Settings struct {
 	Dir           string
+	Flags         []string
 	OneFile       bool     // the only file is text that was handed in, so no other can be created
 	Rules         []string // the names of all rules
 	Only, Disable []string
@@ -169,4 +172,9 @@ func (s *Settings) ConfiguredInput(source string) (ModuleInput, bool) {
 		}
 	}
 	return ModuleInput{}, false
+}
+
+// Command words the command that does the job of this run on some paths.
+func (s *Settings) Command(paths []string) string {
+	return shell.Command(append([]string{"tagfix", "-w"}, s.Flags...), ordered.Distinct(paths))
 }

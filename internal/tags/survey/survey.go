@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/policies"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -58,25 +59,25 @@ func (s *Survey) Add(other Survey) {
 
 // CountSources counts where the resources of a group take their tags from, by the choices of auto.
 func CountSources(auto *reach.Reach) (s Survey) {
-	for i := range firstInstances(auto.Code) {
-		s.Resources[i.Family]++
-		if !auto.Reaches(i) {
+	for row := range firstInstances(auto.Table) {
+		s.Resources[row.Family]++
+		if !auto.Reaches(row) {
 			continue
 		}
-		source := auto.Source(i.In.Entry(), i.Family)
-		switch choice := source.ChoiceFor(i.Kind.Cloud); {
-		case choice.Provider != nil, auto.ReachesByDefault(i):
-			s.Following[i.Family].add(settings.Defaults, 1)
+		source := auto.Source(row.In.Entry(), row.Family)
+		switch choice := source.ChoiceFor(row.Kind.Cloud); {
+		case choice.Provider != nil, auto.ReachesByDefault(row):
+			s.Following[row.Family].add(settings.Defaults, 1)
 		default:
-			s.Following[i.Family].add(cmp.Or(choice.Text, source.Text), 1)
+			s.Following[row.Family].add(cmp.Or(choice.Text, source.Text), 1)
 		}
 	}
 	return s
 }
 
 // FindDemonstrations looks for the examples and tests of a group, and for what else is deployed.
-func (s *Survey) FindDemonstrations(code *table.Code) {
-	for _, m := range code.Modules {
+func (s *Survey) FindDemonstrations(tab *table.Table) {
+	for _, m := range tab.Modules {
 		if dir := m.Demonstration(); dir != "" {
 			s.demonstrations = append(s.demonstrations, dir)
 		} else if !m.Installed && m.Root {
@@ -94,14 +95,14 @@ func (s Survey) Demonstrations() []string {
 }
 
 // firstInstances yields each resource of the named paths once. It passes over what an example makes of an entry module.
-func firstInstances(code *table.Code) iter.Seq[table.Instance] {
-	return func(yield func(table.Instance) bool) {
+func firstInstances(tab *table.Table) iter.Seq[table.Row] {
+	return func(yield func(table.Row) bool) {
 		var last *table.Target
-		for _, i := range code.Instances {
-			if byExample := i.In.Parent != nil && i.Module.Entry(); byExample || i.Target == last {
+		for _, row := range tab.Rows {
+			if byExample := row.In.Parent != nil && row.Module.Entry(); byExample || row.Target == last {
 				continue
 			}
-			if last = i.Target; i.Counts() && !yield(i) {
+			if last = row.Target; row.Counts() && !yield(row) {
 				return
 			}
 		}
@@ -109,19 +110,19 @@ func firstInstances(code *table.Code) iter.Seq[table.Instance] {
 }
 
 // CountKeys counts the keys that the resources of a group carry, and finds those that are ignored.
-func (s *Survey) CountKeys(code *table.Code) {
-	for _, m := range code.Modules {
+func (s *Survey) CountKeys(tab *table.Table) {
+	for _, m := range tab.Modules {
 		if m.Selected {
-			keys, _ := code.AzurePolicies(m)
-			s.ignored = append(s.ignored, code.KeysToIgnore(keys)...)
+			keys, _ := policies.Azure(tab, m)
+			s.ignored = append(s.ignored, policies.KeysToIgnore(tab, keys)...)
 		}
 	}
-	for i := range firstInstances(code) {
-		if len(i.TagSets()) == 0 || i.Module.Demonstration() != "" {
+	for row := range firstInstances(tab) {
+		if len(row.TagSets()) == 0 || row.Module.Demonstration() != "" {
 			continue
 		}
-		tags, list := i.TagSets()[0].Final, i.IgnoreList()
-		for _, key := range slices.AppendSeq(slices.AppendSeq(i.IgnoredByProvider().Keys, maps.Keys(list.Keys)), maps.Keys(list.Dotted)) {
+		tags, list := row.TagSets()[0].Final, row.IgnoreList()
+		for _, key := range slices.AppendSeq(slices.AppendSeq(row.IgnoredByProvider().Keys, maps.Keys(list.Keys)), maps.Keys(list.Dotted)) {
 			// A key that the resource sets itself is not policy's.
 			if _, set := tags.Entry(key); !set {
 				s.ignored = append(s.ignored, key)

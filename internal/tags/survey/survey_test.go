@@ -26,9 +26,9 @@ func TestSurvey(t *testing.T) {
 		var all Survey
 		for _, body := range tt.bodies {
 			group := loadtest.Group(t, "locals { common = { App = \"shop\" } }\nresource \"aws_vpc\" \"a\" {\n"+body+"\n}\n")
-			code := table.New(&settings.Settings{}, group)
-			s := CountSources(reach.New(code).Auto())
-			s.CountKeys(code)
+			tab := table.Load(&settings.Settings{}, group)
+			s := CountSources(reach.New(tab).Auto())
+			s.CountKeys(tab)
 			all.Add(s)
 		}
 		unused := all.UnusedSource([]settings.Reference{settings.Variable("tags")})

@@ -35,13 +35,13 @@ func (c Condition) Holds(r *module.Resource, in *eval.Instance) bool {
 	}
 	if reader, backward := strings.CutPrefix(first, "<"); backward {
 		wantedType, name, _ := strings.Cut(reader, ".")
-		return slices.ContainsFunc(r.Module.Mentions(r.Ref), func(a *syntax.Attr) bool {
+		return slices.ContainsFunc(refs.Name{Module: r.Module, Ref: r.Ref}.Downstream(), func(a *syntax.Attr) bool {
 			return a.Name == name && r.Module.Owner(a) != nil && meets(r.Module.Owner(a).Resource, wantedType)
 		})
 	}
 	if path, wantedType, forward := strings.Cut(first, ">"); forward {
 		return slices.ContainsFunc(written(r, in, path), func(a *syntax.Attr) bool {
-			return slices.ContainsFunc(referredTo(r.Module, a), func(other *module.Resource) bool { return meets(other, wantedType) })
+			return slices.ContainsFunc(referredTo(in, a), func(other *module.Resource) bool { return meets(other, wantedType) })
 		})
 	}
 	path, wanted, compares := strings.Cut(first, "=")
@@ -94,19 +94,16 @@ func names(list *syntax.Attr, name string) bool {
 	return slices.ContainsFunc(items, func(e hcl.Expression) bool { return hcl.ExprAsKeyword(e) == name })
 }
 
-// referredTo returns the resources that an argument names: itself, through locals, or through the for_each of its block.
-func referredTo(m *module.Module, a *syntax.Attr) (resources []*module.Resource) {
-	queue := []*syntax.Attr{a}
-	for n := 0; n < len(queue); n++ {
-		for _, ref := range queue[n].Refs() {
-			next := refs.Iterated(m, queue[n], ref.Root)
-			if ref.Root == "local" {
-				next = m.Local(ref.Name)
-			}
-			if r := m.Resource(ref); r != nil {
+// referredTo returns the resources of its own module that an argument names, itself or by way of other values.
+func referredTo(in *eval.Instance, a *syntax.Attr) (resources []*module.Resource) {
+	notOfResource := func(other eval.Argument) bool {
+		d := other.In.Module.Owner(other.Attr)
+		return d == nil || d.Resource == nil || d == in.Module.Owner(a)
+	}
+	for _, upstream := range eval.Upstream([]eval.Argument{{In: in, Attr: a}}, notOfResource) {
+		for _, ref := range upstream.Attr.Refs() {
+			if r := in.Module.Resource(ref); r != nil && upstream.In == in {
 				resources = append(resources, r)
-			} else if next != nil && !slices.Contains(queue, next) {
-				queue = append(queue, next)
 			}
 		}
 	}

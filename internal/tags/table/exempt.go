@@ -12,11 +12,11 @@ import (
 )
 
 // Exempt reports whether a tagfix:ignore comment covers a position for a rule.
-func (c *Code) Exempt(at diag.Position, rule *diag.Rule) bool {
-	return slices.ContainsFunc(c.File(at.File).Directives, func(d module.Directive) bool {
+func (tab *Table) Exempt(at diag.Position, rule *diag.Rule) bool {
+	return slices.ContainsFunc(tab.File(at.File).Directives, func(d module.Directive) bool {
 		// The author of a misspelt comment asked for less editing, not more.
-		names := len(d.Rules) == 0 || slices.Contains(d.Rules, rule.Name) || c.Misspelt(d) != ""
-		return names && !d.TFLint && covers(d, at.Offset) && !c.Expired(d)
+		names := len(d.Rules) == 0 || slices.Contains(d.Rules, rule.Name) || tab.Misspelt(d) != ""
+		return names && !d.TFLint && covers(d, at.Offset) && !tab.Expired(d)
 	})
 }
 
@@ -25,14 +25,14 @@ func covers(d module.Directive, offset int) bool {
 }
 
 // Expired reports whether a comment's last day has passed.
-func (c *Code) Expired(d module.Directive) bool {
-	return !d.Until.IsZero() && d.Until.Before(c.Settings.Today())
+func (tab *Table) Expired(d module.Directive) bool {
+	return !d.Until.IsZero() && d.Until.Before(tab.Settings.Today())
 }
 
 // Misspelt returns the word of a comment that is neither a rule nor a date, or "".
-func (c *Code) Misspelt(d module.Directive) string {
+func (tab *Table) Misspelt(d module.Directive) string {
 	for _, word := range d.Rules {
-		if !slices.Contains(c.Settings.Rules, word) {
+		if !slices.Contains(tab.Settings.Rules, word) {
 			return word
 		}
 	}
@@ -40,22 +40,22 @@ func (c *Code) Misspelt(d module.Directive) string {
 }
 
 // exemptBlock reports whether a comment exempts a block, or its tag argument, from a rule.
-func (c *Code) exemptBlock(d *module.Decl, a *syntax.Attr, rule *diag.Rule) bool {
-	if a != nil && c.Exempt(diag.PositionOf(a), rule) {
+func (tab *Table) exemptBlock(d *module.Decl, a *syntax.Attr, rule *diag.Rule) bool {
+	if a != nil && tab.Exempt(diag.PositionOf(a), rule) {
 		return true
 	}
-	return slices.ContainsFunc(d.Blocks, func(b *syntax.Block) bool { return c.Exempt(diag.StartOf(b), rule) })
+	return slices.ContainsFunc(d.Blocks, func(b *syntax.Block) bool { return tab.Exempt(diag.StartOf(b), rule) })
 }
 
 // Wants reports whether a rule is on, and applies to the target.
 func (t *Target) Wants(rule *diag.Rule) bool {
-	return t.code.Settings.Enabled(rule) && !t.Unwanted && !t.code.exemptBlock(t.Decl, t.Site.Attr, rule)
+	return t.table.Settings.Enabled(rule) && !t.Unwanted && !t.table.exemptBlock(t.Decl, t.Site.Attr, rule)
 }
 
 // ExemptFromTFLint reports whether a tflint-ignore comment for the rule is on the target or on its tags.
 func (t *Target) ExemptFromTFLint(rule string) bool {
 	b, tags := t.Base(), t.Site.Attr
-	return rule != "" && slices.ContainsFunc(t.code.File(b.File).Directives, func(d module.Directive) bool {
+	return rule != "" && slices.ContainsFunc(t.table.File(b.File).Directives, func(d module.Directive) bool {
 		onTags := tags != nil && tags.File == b.File && covers(d, tags.Start)
 		names := slices.Contains(d.Rules, rule) || slices.Contains(d.Rules, "all")
 		return d.TFLint && names && (onTags || covers(d, b.Start))
@@ -81,30 +81,30 @@ func namesAddress(globs []string, d *module.Decl, address string) bool {
 }
 
 // Unwanted reports whether --skip names a block, by itself or by the full address of one of its instances.
-func (c *Code) Unwanted(d *module.Decl) bool {
-	skip := c.Settings.Skip
+func (tab *Table) Unwanted(d *module.Decl) bool {
+	skip := tab.Settings.Skip
 	if len(skip) == 0 {
 		return false
 	}
-	return named(skip, d) || slices.ContainsFunc(c.Tree.Instances(d.Module), func(in *eval.Instance) bool {
-		return in.Parent != nil && !c.BelowSkipped(in) && namesAddress(skip, d, in.Address+d.Address())
+	return named(skip, d) || slices.ContainsFunc(tab.Tree.Instances(d.Module), func(in *eval.Instance) bool {
+		return in.Parent != nil && !tab.BelowSkipped(in) && namesAddress(skip, d, in.Address+d.Address())
 	})
 }
 
 // SkippedCall reports whether a call is to be left alone.
-func (c *Code) SkippedCall(call *module.Call) bool {
-	return c.Unwanted(call.Decl) || c.exemptBlock(call.Decl, nil, diag.MissingTags)
+func (tab *Table) SkippedCall(call *module.Call) bool {
+	return tab.Unwanted(call.Decl) || tab.exemptBlock(call.Decl, nil, diag.MissingTags)
 }
 
 // BelowSkipped reports whether some call on the way to a module instance is to be left alone.
-func (c *Code) BelowSkipped(in *eval.Instance) bool {
+func (tab *Table) BelowSkipped(in *eval.Instance) bool {
 	if in.Parent == nil {
 		return false
 	}
-	skipped, known := c.belowSkipped[in]
+	skipped, known := tab.belowSkipped[in]
 	if !known {
-		skipped = c.BelowSkipped(in.Parent) || c.SkippedCall(in.Call)
-		c.belowSkipped[in] = skipped
+		skipped = tab.BelowSkipped(in.Parent) || tab.SkippedCall(in.Call)
+		tab.belowSkipped[in] = skipped
 	}
 	return skipped
 }

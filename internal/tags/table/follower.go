@@ -20,21 +20,21 @@ const (
 )
 
 // addFollowers adds a target for each follower that is asked for, and points out the others.
-func (c *Code) addFollowers(owner *Target) {
+func (tab *Table) addFollowers(owner *Target) {
 	for _, f := range owner.Kind.Followers {
 		places := followerPlaces(owner, f)
 		for _, t := range places {
 			switch {
 			case f.Switch != "":
-				owner.Switches = append(owner.Switches, c.complete(t))
-			case slices.Contains(c.Settings.Follow, f.Setting):
-				owner.followers = append(owner.followers, c.add(t))
+				owner.Switches = append(owner.Switches, tab.complete(t))
+			case slices.Contains(tab.Settings.Follow, f.Setting):
+				owner.followers = append(owner.followers, tab.add(t))
 			default:
-				owner.dormant = append(owner.dormant, c.complete(t))
+				owner.dormant = append(owner.dormant, tab.complete(t))
 			}
 		}
 		if slices.ContainsFunc(owner.dormant, func(t *Target) bool { return t.Site.Attr == nil }) && !owner.Skipped {
-			c.note(owner.Decl, "its own tags do not reach what it creates, which takes them from %s; "+
+			tab.note(owner.Decl, "its own tags do not reach what it creates, which takes them from %s; "+
 				"to tag that too, add %q to follow in .tagfix.hcl", strings.Join(f.Path, "."), f.Setting)
 		}
 	}

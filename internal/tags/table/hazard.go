@@ -18,60 +18,60 @@ import (
 )
 
 // Tagless reports whether a resource takes no tags under the provider version in force.
-func (i Instance) Tagless() bool {
-	if i.Resource == nil {
+func (row Row) Tagless() bool {
+	if row.Resource == nil {
 		return false
 	}
-	kind, _ := i.code.KindIn(i.Resource, i.In)
+	kind, _ := row.table.KindIn(row.Resource, row.In)
 	return kind.Path == nil
 }
 
 // Hazard returns why the target cannot take a change to its own tags, or nil.
-func (i Instance) Hazard() *diag.Blocker {
+func (row Row) Hazard() *diag.Blocker {
 	switch {
-	case i.Remote.Caution != "":
-		return i.Uneditable
-	case i.Tagless():
-		kind, _ := i.code.KindIn(i.Resource, i.In)
-		version, _ := i.In.Version(i.Module.ProviderType(i.Resource.ProviderName()))
+	case row.Remote.Caution != "":
+		return row.Uneditable
+	case row.Tagless():
+		kind, _ := row.table.KindIn(row.Resource, row.In)
+		version, _ := row.In.Version(row.Module.ProviderType(row.Resource.ProviderName()))
 		return diag.HeldBack.Blocks("%s %s, and the version in force is %s; upgrade the provider", kind.Name, kind.OtherVersions, version)
 	}
-	if f := i.fact(catalog.Refuses); f != nil {
+	if f := row.fact(catalog.Refuses); f != nil {
 		return diag.HeldBack.Blocks("%s", f.Says)
 	}
-	if b := i.Replacement(); b != nil {
+	if b := row.Replacement(); b != nil {
 		return b
 	}
-	if partition := i.ISOPartition(); partition != "" {
+	if partition := row.ISOPartition(); partition != "" {
 		return diag.PartitionUnsupported.Blocks("explicit tags on %s may fail in %s, and taint the resource; "+
-			"use the provider's default_tags, or list the type in iso_taggable", i.Resource.Type, partition)
+			"use the provider's default_tags, or list the type in iso_taggable", row.Resource.Type, partition)
 	}
 	return nil
 }
 
 // Replacement returns why a change to its tags, explicit or by default, would replace, recreate or rerun something, or nil.
-func (i Instance) Replacement() (b *diag.Blocker) {
-	if i.Resource == nil || i.code.Allowed(i.Decl, i.In) {
+func (row Row) Replacement() (b *diag.Blocker) {
+	if row.Resource == nil || row.table.Allowed(row.Decl, row.In) {
 		return nil
 	}
-	kind, _ := i.code.KindIn(i.Resource, i.In)
-	unset := slices.IndexFunc(kind.ReplacedUnlessSet, func(name string) bool { return i.Attr(name) == nil })
-	switch watcher, disrupts := i.code.triggers[i.Decl], i.fact(catalog.Disrupts); {
+	kind, _ := row.table.KindIn(row.Resource, row.In)
+	unset := slices.IndexFunc(kind.ReplacedUnlessSet, func(name string) bool { return row.Attr(name) == nil })
+	switch watcher, disrupts := row.table.triggers[row.Decl], row.fact(catalog.Disrupts); {
 	case kind.Replaced:
-		b = diag.ForcesReplacement.Blocks("a change to the %s of %s replaces it; %s", i.Family, kind.Name, AllowAdvice(i.Resource))
+		b = diag.ForcesReplacement.Blocks("a change to the %s of %s replaces it; %s", row.Family, kind.Name, AllowAdvice(row.Resource))
 	case kind.MayBeReplaced:
 		b = diag.ForcesReplacement.Blocks("nothing shows that a change to the %s of %s is made in place, so it may replace it; %s",
-			i.Family, kind.Name, AllowAdvice(i.Resource))
+			row.Family, kind.Name, AllowAdvice(row.Resource))
 	case unset >= 0:
 		b = diag.ForcesReplacement.Blocks("a change to its tags replaces it while %s is not set; set that, or %s",
-			kind.ReplacedUnlessSet[unset], AllowAdvice(i.Resource))
-	case watcher != nil && !i.code.Allowed(watcher.Decl, i.In):
+			kind.ReplacedUnlessSet[unset], AllowAdvice(row.Resource))
+	case watcher != nil && !row.table.Allowed(watcher.Decl, row.In):
 		b = diag.ForcesReplacement.Blocks("a change to its %s replaces %s, through replace_triggered_by; name its id there instead, or %s",
-			i.Family, watcher.Address(), AllowAdvice(watcher))
+			row.Family, watcher.Address(), AllowAdvice(watcher))
 	case disrupts != nil:
-		b = diag.DisruptiveUpdate.Blocks("a change to its %s %s; %s", strings.Join(i.Kind.Path, "."), disrupts.Says, AllowAdvice(i.Resource))
+		b = diag.DisruptiveUpdate.Blocks("a change to its %s %s; %s", strings.Join(row.Kind.Path, "."), disrupts.Says, AllowAdvice(row.Resource))
 	}
-	if b != nil && i.IgnoreList().All {
+	if b != nil && row.IgnoreList().All {
 		return nil // no change ever reaches it
 	}
 	return b
@@ -83,34 +83,34 @@ func AllowAdvice(r *module.Resource) string {
 }
 
 // before reports whether the version in force of its cloud's provider is earlier than a major version.
-func (i Instance) before(major int) bool {
-	version, _ := i.In.Version(i.Cloud().Type)
+func (row Row) before(major int) bool {
+	version, _ := row.In.Version(row.Cloud().Type)
 	return version.Below(major, 0)
 }
 
 // RefusesRepeatedDefaults reports whether its provider cannot handle a key both on a resource and in the defaults.
-func (i Instance) RefusesRepeatedDefaults() bool {
-	from := i.Cloud().Defaults.RepeatableFrom
-	return from > 0 && i.before(from)
+func (row Row) RefusesRepeatedDefaults() bool {
+	from := row.Cloud().Defaults.RepeatableFrom
+	return from > 0 && row.before(from)
 }
 
 // LeavesOthersKeys reports whether its provider leaves alone the keys that others set.
-func (i Instance) LeavesOthersKeys() bool {
-	from := i.Cloud().LeavesOthersFrom
-	return from > 0 && i.Kind.Defaults && !i.before(from)
+func (row Row) LeavesOthersKeys() bool {
+	from := row.Cloud().LeavesOthersFrom
+	return from > 0 && row.Kind.Defaults && !row.before(from)
 }
 
 // ISOPartition returns the ISO partition in which a resource may be unable to take tags, or "".
-func (i Instance) ISOPartition() string {
-	s := i.code.Settings
-	if i.Resource == nil {
+func (row Row) ISOPartition() string {
+	s := row.table.Settings
+	if row.Resource == nil {
 		return ""
 	}
-	listed := i.Kind.ISOFallback || glob.Type(s.ISOUntaggable, i.Resource.Type)
-	if !listed || glob.Type(s.ISOTaggable, i.Resource.Type) {
+	listed := row.Kind.ISOFallback || glob.Type(s.ISOUntaggable, row.Resource.Type)
+	if !listed || glob.Type(s.ISOTaggable, row.Resource.Type) {
 		return ""
 	}
-	regions, all := i.regions()
+	regions, all := row.regions()
 	for _, region := range regions {
 		if text, _ := region.String(); catalog.IsISO(catalog.Partition(text)) {
 			return catalog.Partition(text)
@@ -123,10 +123,10 @@ func (i Instance) ISOPartition() string {
 }
 
 // regions returns the regions that a resource may be in, and whether those are all.
-func (i Instance) regions() (regions []*eval.Value, all bool) {
-	own := i.In.Scope().Eval(i.Attr("region"))
+func (row Row) regions() (regions []*eval.Value, all bool) {
+	own := row.In.Scope().Eval(row.Attr("region"))
 	regions, all = own.Possible()
-	provider, holder := i.In.Provider(i.Resource.ProviderName())
+	provider, holder := row.In.Provider(row.Resource.ProviderName())
 	if provider == nil || (all && !own.MaybeNull) {
 		return regions, all
 	}
@@ -139,7 +139,7 @@ func (i Instance) regions() (regions []*eval.Value, all bool) {
 }
 
 // findTriggers records the resources whose tag changes a replace_triggered_by would see.
-func (c *Code) findTriggers(m *module.Module) {
+func (tab *Table) findTriggers(m *module.Module) {
 	for _, r := range m.Resources {
 		a := r.Lifecycle("replace_triggered_by")
 		if a == nil {
@@ -148,8 +148,8 @@ func (c *Code) findTriggers(m *module.Module) {
 		list, _ := a.Expr().(*hclsyntax.TupleConsExpr)
 		for _, e := range cmp.Or(list, &hclsyntax.TupleConsExpr{}).Exprs {
 			watched, attribute := refs.Attribute(m, e)
-			if watched != nil && c.targetOf[watched.Decl] != nil && c.targetOf[watched.Decl].changesWithTags(attribute) {
-				c.triggers[watched.Decl] = r
+			if watched != nil && tab.targetOf[watched.Decl] != nil && tab.targetOf[watched.Decl].changesWithTags(attribute) {
+				tab.triggers[watched.Decl] = r
 			}
 		}
 	}
@@ -163,33 +163,28 @@ func (t *Target) changesWithTags(attribute string) bool {
 
 // NeverCreated reports whether the code leaves a block with no instance, whatever variables a run is given.
 func NeverCreated(d *module.Decl, in *eval.Instance) bool {
-	const maxReferences = 100
 	if a := d.Lifecycle("enabled"); a != nil {
-		enabled, known := in.Scope().Eval(a).Bool()
-		return known && !enabled && isConstant(in, a, new(maxReferences))
+		enabled, known := in.Scope().Once(a).Bool()
+		return known && !enabled && isConstant(in, a)
 	}
 	return slices.ContainsFunc([]*syntax.Attr{d.Attr("count"), d.Attr("for_each")}, func(a *syntax.Attr) bool {
-		if a == nil || !isConstant(in, a, new(maxReferences)) {
+		if a == nil {
 			return false
 		}
 		v := in.Scope().Once(a)
 		count, _ := v.String()
 		isCollection := v.Kind == eval.Map || v.Kind == eval.List
 		empty := isCollection && !v.Open && len(v.Entries)+len(v.Items) == 0
-		return count == "0" || empty
+		return (count == "0" || empty) && isConstant(in, a)
 	})
 }
 
-// isConstant follows locals and module arguments, through at most so many references.
-func isConstant(in *eval.Instance, a *syntax.Attr, references *int) bool {
-	return a == nil || !slices.ContainsFunc(a.Refs(), func(ref syntax.Ref) bool {
-		switch *references--; {
-		case *references < 0:
-		case ref.Root == "local":
-			return !isConstant(in, in.Module.Local(ref.Name), references)
-		case ref.Root == "var" && in.Parent != nil && !in.Merged:
-			return !isConstant(in.Parent, in.Call.Attr(ref.Name), references)
-		}
-		return true
+// isConstant reports whether an argument is the same in every run: nothing that it depends on is set from outside the code.
+func isConstant(in *eval.Instance, a *syntax.Attr) bool {
+	return !slices.ContainsFunc(eval.Upstream([]eval.Argument{{In: in, Attr: a}}, nil), func(upstream eval.Argument) bool {
+		isGiven := upstream.In.Parent == nil || upstream.In.Merged
+		return slices.ContainsFunc(upstream.Attr.Refs(), func(ref syntax.Ref) bool {
+			return (ref.Root == "var" && isGiven) || ref.Root == "path" || ref == module.HoleRef()
+		})
 	})
 }

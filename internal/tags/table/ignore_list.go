@@ -129,14 +129,14 @@ func (i IgnoreTags) Has(key string) bool {
 }
 
 // IgnoringProvider returns the configuration that could ignore keys for it, and the module instance that holds that, or nils.
-func (i Instance) IgnoringProvider() (*module.Provider, *eval.Instance) {
+func (row Row) IgnoringProvider() (*module.Provider, *eval.Instance) {
 	switch {
-	case !i.ProviderCanIgnore():
+	case !row.ProviderCanIgnore():
 		return nil, nil
-	case i.Call != nil:
-		return i.In.Provider(i.Call.Passes(i.Cloud().Type))
+	case row.Call != nil:
+		return row.In.Provider(row.Call.Passes(row.Cloud().Type))
 	}
-	return i.In.Provider(i.Resource.ProviderName())
+	return row.In.Provider(row.Resource.ProviderName())
 }
 
 // ProviderCanIgnore reports whether its provider has a block to ignore keys with.
@@ -145,12 +145,12 @@ func (t *Target) ProviderCanIgnore() bool {
 }
 
 // IgnoredByProvider returns what its provider configuration ignores.
-func (i Instance) IgnoredByProvider() (ignored IgnoreTags) {
-	provider, holder := i.IgnoringProvider()
+func (row Row) IgnoredByProvider() (ignored IgnoreTags) {
+	provider, holder := row.IgnoringProvider()
 	if provider == nil {
 		return ignored
 	}
-	for _, b := range provider.Nested(i.Cloud().IgnoreBlock) {
+	for _, b := range provider.Nested(row.Cloud().IgnoreBlock) {
 		read := func(name string, into *[]string) (more bool) {
 			list := holder.Scope().Eval(b.Attr(name))
 			more = list.Open || list.Kind == eval.Unknown || b.Type == "dynamic"
@@ -169,15 +169,15 @@ func (i Instance) IgnoredByProvider() (ignored IgnoreTags) {
 }
 
 // ProviderIgnoresNamespaced reports whether its provider configuration lists a key of the form Namespace.Key as ignored.
-func (i Instance) ProviderIgnoresNamespaced(key string) bool {
-	if !i.Kind.Namespaces(key) {
+func (row Row) ProviderIgnoresNamespaced(key string) bool {
+	if !row.Kind.Namespaces(key) {
 		return false
 	}
-	provider, holder := i.In.Provider(i.ProviderName())
+	provider, holder := row.In.Provider(row.ProviderName())
 	if provider == nil {
 		return false
 	}
-	return slices.ContainsFunc(holder.Scope().Eval(provider.Attr(i.Cloud().IgnoreNamespaced)).Items, func(v *eval.Value) bool {
+	return slices.ContainsFunc(holder.Scope().Eval(provider.Attr(row.Cloud().IgnoreNamespaced)).Items, func(v *eval.Value) bool {
 		listed, _ := v.String()
 		return strings.EqualFold(listed, key)
 	})
@@ -192,12 +192,18 @@ func (t *Target) Manages(k settings.IgnoreKey) bool {
 }
 
 // IsToIgnore reports whether the settings have missing-ignore cover a key that is set, in the resource's ignore_changes.
-func (i Instance) IsToIgnore(key string) bool {
-	s := i.code.Settings
-	hasList := i.IsResource() && i.Kind.Form == catalog.Map && !i.Module.Installed
-	if !hasList || !s.Enabled(diag.MissingIgnore) || !i.Wants(diag.MissingIgnore) || i.LeavesOthersKeys() {
+func (row Row) IsToIgnore(key string) bool {
+	s := row.table.Settings
+	hasList := row.IsResource() && row.Kind.Form == catalog.Map && !row.Module.Installed
+	if !hasList || !s.Enabled(diag.MissingIgnore) || !row.Wants(diag.MissingIgnore) || row.LeavesOthersKeys() {
 		return false
 	}
-	named := func(k settings.IgnoreKey) bool { return k.Key == key && !k.Prefix && !k.UnlessSet && i.Manages(k) }
+	named := func(k settings.IgnoreKey) bool { return k.Key == key && !k.Prefix && !k.UnlessSet && row.Manages(k) }
 	return s.IgnoreAllTags || (!s.IgnoreInProvider && slices.ContainsFunc(s.IgnoreKeys, named))
+}
+
+// Ignores reports whether a block's ignore_changes covers the whole of an argument.
+func Ignores(d *module.Decl, argument string) bool {
+	list := d.Lifecycle("ignore_changes")
+	return list != nil && (hcl.ExprAsKeyword(list.Expr()) == "all" || names(list, argument))
 }

@@ -73,30 +73,30 @@ func SiteOf(m *module.Module, a *syntax.Attr) (flow.Site, bool) {
 
 // KeyUses is what becomes of a key that is written in a map.
 type KeyUses struct {
-	Targets   []Instance       // that get it as a tag
+	Rows      []Row            // that get it as a tag
 	IsTag     bool             // it is a tag of something
 	PlannedIn []*module.Module // whose source holds it, and is to be merged into tags
 	Other     string           // where else the key or its map is used; "" if nowhere
 }
 
 // UsesOfKey follows a key to the targets of one cloud. A remote module of no known cloud may be for that one.
-func (c *Code) UsesOfKey(g *flow.Graph, k LiteralKey, cloud catalog.Cloud) (uses KeyUses) {
+func (tab *Table) UsesOfKey(g *flow.Graph, k LiteralKey, cloud catalog.Cloud) (uses KeyUses) {
 	site, ok := SiteOf(k.Place.Module, k.Place.Attr)
 	if !ok {
 		return KeyUses{Other: "in " + k.Place.Attr.Name}
 	}
-	for u := range c.Classify(g.Uses(site, k.At)) {
+	for u := range tab.Classify(g.Ends(site, k.At)) {
 		t := u.Target
 		onCloud := t != nil && (t.Kind.Cloud == cloud || (t.Call != nil && t.Kind.Cloud == ""))
 		switch {
 		case u.Kind == AsPlannedTags:
 			uses.PlannedIn = append(uses.PlannedIn, u.Module)
 		case u.Kind == AsDefaults:
-			uses.IsTag, uses.Targets = true, append(uses.Targets, c.Served(u.Owner().Provider, u.Instances())...)
+			uses.IsTag, uses.Rows = true, append(uses.Rows, tab.Served(u.Owner().Provider, u.Instances())...)
 		case onCloud:
 			uses.IsTag = true
 			for _, in := range u.Instances() {
-				uses.Targets = append(uses.Targets, t.At(in))
+				uses.Rows = append(uses.Rows, t.At(in))
 			}
 		case u.Kind == OneKey && u.Key != k.Key:
 		case slices.Contains([]UseKind{AsOutput, InPassing, OverDefault, InCondition}, u.Kind):
@@ -109,5 +109,5 @@ func (c *Code) UsesOfKey(g *flow.Graph, k LiteralKey, cloud catalog.Cloud) (uses
 
 // AllWant reports whether a rule applies to every target that gets the key.
 func (u KeyUses) AllWant(rule *diag.Rule) bool {
-	return !slices.ContainsFunc(u.Targets, func(i Instance) bool { return !i.Wants(rule) || i.code.BelowSkipped(i.In) })
+	return !slices.ContainsFunc(u.Rows, func(row Row) bool { return !row.Wants(rule) || row.table.BelowSkipped(row.In) })
 }

@@ -23,22 +23,22 @@ type Change struct {
 // It minds only what is new: tags that were wrong before are for the rules to report.
 //
 // The guard asks this of a forecast, to choose an edit. The check asks it of the result, whichever rule made the edit.
-func (i Instance) Objection(c Change) *diag.Blocker {
+func (row Row) Objection(c Change) *diag.Blocker {
 	for _, e := range c.After.Final.Entries {
-		if b := i.objectionToTag(c, e); b != nil {
+		if b := row.objectionToTag(c, e); b != nil {
 			return b
 		}
 	}
-	limit := i.Kind.Limits.Count
+	limit := row.Kind.Limits.Count
 	count := countTags(c.After.Final)
 	if limit > 0 && count > max(limit, countTags(c.Before.Final)) {
-		return diag.HeldBack.Blocks("it would have %d %s, and the limit is %d; remove some", count, i.Family, limit)
+		return diag.HeldBack.Blocks("it would have %d %s, and the limit is %d; remove some", count, row.Family, limit)
 	}
 
 	// A map of unknown keys is likely to bring one.
 	becomesOpen := c.After.Final.Open && !c.Before.Final.Open
 	if limit > 0 && count >= limit && becomesOpen {
-		return diag.HeldBack.Blocks("it already has %d %s, and the limit is %d; remove some", count, i.Family, limit)
+		return diag.HeldBack.Blocks("it already has %d %s, and the limit is %d; remove some", count, row.Family, limit)
 	}
 	return nil
 }
@@ -54,17 +54,17 @@ func countTags(tags *eval.Value) int {
 	return count
 }
 
-func (i Instance) objectionToTag(c Change, e eval.Entry) *diag.Blocker {
-	if c.After.repeatsDefault(e.Key) && !c.Before.repeatsDefault(e.Key) && i.RefusesRepeatedDefaults() {
+func (row Row) objectionToTag(c Change, e eval.Entry) *diag.Blocker {
+	if c.After.repeatsDefault(e.Key) && !c.Before.repeatsDefault(e.Key) && row.RefusesRepeatedDefaults() {
 		return diag.HeldBack.Blocks("%q would be both in its tags and in %s, which %s cannot handle; upgrade the provider, or remove one",
-			e.Key, i.Cloud().Defaults.Block, i.OldProvider())
+			e.Key, row.Cloud().Defaults.Block, row.OldProvider())
 	}
 	old, had := c.Before.Final.Entry(e.Key)
 	switch {
 	case !had:
-		return cmp.Or(i.objectionToKey(c, e), i.objectionToValue(e), i.caseClash(c.After.Final, e.Key))
+		return cmp.Or(row.objectionToKey(c, e), row.objectionToValue(e), row.caseClash(c.After.Final, e.Key))
 	case hasNewChoice(old.Value, e.Value):
-		return i.objectionToValue(e)
+		return row.objectionToValue(e)
 	}
 	return nil
 }
@@ -86,18 +86,18 @@ func (s TagSet) repeatsDefault(key string) bool {
 }
 
 // OldProvider names the releases of its provider that cannot handle a key both on a resource and in the defaults.
-func (i Instance) OldProvider() string {
-	return fmt.Sprintf("%s before %d.0", i.Cloud().Type, i.Cloud().Defaults.RepeatableFrom)
+func (row Row) OldProvider() string {
+	return fmt.Sprintf("%s before %d.0", row.Cloud().Type, row.Cloud().Defaults.RepeatableFrom)
 }
 
-func (i Instance) objectionToKey(c Change, e eval.Entry) *diag.Blocker {
-	if i.Cloud().Reserves(e.Key) {
+func (row Row) objectionToKey(c Change, e eval.Entry) *diag.Blocker {
+	if row.Cloud().Reserves(e.Key) {
 		return diag.HeldBack.Blocks("the shared tags hold %q, a key that AWS reserves; remove it", e.Key)
 	}
-	if r := i.RejectsKey(e.Key); r.Problem != "" {
+	if r := row.RejectsKey(e.Key); r.Problem != "" {
 		return diag.HeldBack.Blocks("the shared key %q %s; rename it, or take it out of the shared tags", e.Key, r.Problem)
 	}
-	if e.Value.ChangesEveryRun() && !i.setsOnce(c, e.Key) {
+	if e.Value.ChangesEveryRun() && !row.setsOnce(c, e.Key) {
 		return diag.HeldBack.Blocks("the shared value of %q changes on every run, so the diff would never settle; "+
 			"take it out of the shared tags, or ignore that key here first", e.Key)
 	}
@@ -105,22 +105,22 @@ func (i Instance) objectionToKey(c Change, e eval.Entry) *diag.Blocker {
 }
 
 // setsOnce reports whether a resource sets a key itself, and ignores it from then on. That does not work for a provider's defaults.
-func (i Instance) setsOnce(c Change, key string) bool {
+func (row Row) setsOnce(c Change, key string) bool {
 	_, isOwn := c.After.Written.Entry(key)
-	list := i.IgnoreList()
+	list := row.IgnoreList()
 	_, listed := list.Keys[key]
-	return isOwn && (listed || list.CoversAll() || (c.Forecast && i.IsToIgnore(key)))
+	return isOwn && (listed || list.CoversAll() || (c.Forecast && row.IsToIgnore(key)))
 }
 
-func (i Instance) objectionToValue(e eval.Entry) *diag.Blocker {
-	for _, other := range i.CoOwners {
-		if theirs, found := other.Tags(i.In).Entry(e.Key); found && !theirs.Value.Same(e.Value) {
+func (row Row) objectionToValue(e eval.Entry) *diag.Blocker {
+	for _, other := range row.CoOwners {
+		if theirs, found := other.Tags(row.In).Entry(e.Key); found && !theirs.Value.Same(e.Value) {
 			return diag.HeldBack.Blocks("%s gives it %q too, and the two would undo each other; remove one", other.Address(), e.Key)
 		}
 	}
 	possible, _ := e.Value.Possible()
 	for _, value := range possible {
-		if r := i.RejectsValue(value); r.Problem != "" {
+		if r := row.RejectsValue(value); r.Problem != "" {
 			return diag.HeldBack.Blocks("the shared value of %q %s; change it", e.Key, r.Problem)
 		}
 	}
@@ -128,8 +128,8 @@ func (i Instance) objectionToValue(e eval.Entry) *diag.Blocker {
 }
 
 // caseClash objects to a new key beside its twin in another letter case, where the cloud takes the two for one.
-func (i Instance) caseClash(tags *eval.Value, key string) *diag.Blocker {
-	if !i.Kind.Limits.FoldCase {
+func (row Row) caseClash(tags *eval.Value, key string) *diag.Blocker {
+	if !row.Kind.Limits.FoldCase {
 		return nil
 	}
 	for _, other := range tags.Entries {

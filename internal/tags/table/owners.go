@@ -18,14 +18,14 @@ type CoOwner struct {
 }
 
 // findCoOwners records such resources under the ones that they name.
-func (c *Code) findCoOwners(m *module.Module) {
+func (tab *Table) findCoOwners(m *module.Module) {
 	for _, r := range m.Resources {
-		for _, f := range c.Settings.Catalog.Facts(r.Type, "") {
+		for _, f := range tab.Settings.Catalog.Facts(r.Type, "") {
 			if r.Data || (f.Effect != catalog.TagsOther && f.Effect != catalog.Shares) {
 				continue
 			}
-			if owner := linked(m, r.Attr(strings.Fields(f.Details[0])[0])); owner != nil && c.targetOf[owner.Decl] != nil {
-				t := c.targetOf[owner.Decl]
+			if owner := linked(m, r.Attr(strings.Fields(f.Details[0])[0])); owner != nil && tab.targetOf[owner.Decl] != nil {
+				t := tab.targetOf[owner.Decl]
 				t.CoOwners = append(t.CoOwners, CoOwner{r, f})
 			}
 		}
@@ -33,8 +33,8 @@ func (c *Code) findCoOwners(m *module.Module) {
 }
 
 // TagSetter returns a resource as a co-owner, if it is one tag of another object, as an aws_ec2_tag is.
-func (c *Code) TagSetter(r *module.Resource) (CoOwner, bool) {
-	for _, f := range c.Settings.Catalog.Facts(r.Type, "") {
+func (tab *Table) TagSetter(r *module.Resource) (CoOwner, bool) {
+	for _, f := range tab.Settings.Catalog.Facts(r.Type, "") {
 		if f.Effect == catalog.TagsOther && !r.Data {
 			return CoOwner{r, f}, true
 		}
@@ -42,17 +42,16 @@ func (c *Code) TagSetter(r *module.Resource) (CoOwner, bool) {
 	return CoOwner{}, false
 }
 
-// linked returns the resource whose own ID an argument is. One of its other attributes names another object.
+// linked returns the resource of a module whose own ID an argument is. One of its other attributes names another object.
 func linked(m *module.Module, a *syntax.Attr) *module.Resource {
 	if a == nil {
 		return nil
 	}
-	r, attribute := refs.Attribute(m, a.Expr())
-	if selected, each := strings.CutPrefix(string(a.Text()), "each.value."); each && refs.Iterated(m, a, "each") != nil {
-		if r, attribute = refs.Attribute(m, refs.Iterated(m, a, "each").Expr()); attribute == "" {
-			attribute = selected
-		}
+	leaves := refs.Follow(m, a, a.Expr())
+	if len(leaves) != 1 || leaves[0].Module != m {
+		return nil
 	}
+	r, attribute := leaves[0].Attribute()
 	if r == nil || r.Data || !slices.Contains([]string{"id", "arn", "name"}, attribute) {
 		return nil
 	}
@@ -61,12 +60,12 @@ func linked(m *module.Module, a *syntax.Attr) *module.Resource {
 
 // SameObject reports whether the co-owner is a resource with tags of its own that stands for the same object,
 // as the two sides of a peering connection do within one account and region.
-func (o CoOwner) SameObject(i Instance) bool {
-	own, _ := i.In.Provider(i.Resource.ProviderName())
+func (o CoOwner) SameObject(row Row) bool {
+	own, _ := row.In.Provider(row.Resource.ProviderName())
 	elsewhere := slices.ContainsFunc([]string{"peer_owner_id", "peer_region", "region"}, func(name string) bool {
-		return i.Attr(name) != nil || o.Attr(name) != nil
+		return row.Attr(name) != nil || o.Attr(name) != nil
 	})
-	sameProvider := o.ProviderName() == i.Resource.ProviderName() || (own != nil && UsesProvider(i.In, o.ProviderName(), own))
+	sameProvider := o.ProviderName() == row.Resource.ProviderName() || (own != nil && UsesProvider(row.In, o.ProviderName(), own))
 	return o.fact.Effect == catalog.Shares && sameProvider && !elsewhere
 }
 
@@ -95,15 +94,15 @@ func (o CoOwner) Tags(in *eval.Instance) *eval.Value {
 }
 
 // OthersTags returns the single tags that all its co-owners set.
-func (i Instance) OthersTags() *eval.Value {
+func (row Row) OthersTags() *eval.Value {
 	var all []*eval.Value
-	for _, o := range i.CoOwners {
-		all = append(all, o.Tags(i.In))
+	for _, o := range row.CoOwners {
+		all = append(all, o.Tags(row.In))
 	}
 	return eval.Merge(all...)
 }
 
-func (c *Code) setsOthersTags(r *module.Resource) bool {
-	_, sets := c.TagSetter(r)
+func (tab *Table) setsOthersTags(r *module.Resource) bool {
+	_, sets := tab.TagSetter(r)
 	return sets
 }

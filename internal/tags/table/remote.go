@@ -12,17 +12,17 @@ import (
 )
 
 // remoteTarget describes a call of a module that is not at hand, or returns nil if it has nothing to tag.
-func (c *Code) remoteTarget(call *module.Call) *Target {
+func (tab *Table) remoteTarget(call *module.Call) *Target {
 	t := &Target{Decl: call.Decl, Holder: call.Base(), Site: flow.Site{Module: call.Module, Owner: call.Ref}}
-	listed, known := c.Settings.Remote.Lookup(call.Source, call.Version)
+	listed, known := tab.Settings.Remote.Lookup(call.Source, call.Version)
 	cloud, input := catalog.CloudOf(listed.Provider), ""
 	if listed.Unverified { // the list cannot speak for this version, so the call must
 		listed, known = remote.Module{}, false
 	}
 	if !known && cloud == "" {
-		cloud = c.guessCloud(call)
+		cloud = tab.guessCloud(call)
 	}
-	switch configured, isConfigured := c.Settings.ConfiguredInput(call.Source); {
+	switch configured, isConfigured := tab.Settings.ConfiguredInput(call.Source); {
 	case call.Cyclic:
 		t.Uneditable = diag.UnknownModule.Blocks("the call leads back to its own module, which Terraform refuses")
 	case isConfigured:
@@ -39,7 +39,7 @@ func (c *Code) remoteTarget(call *module.Call) *Target {
 	case call.Local():
 		t.Uneditable = diag.UnknownModule.Blocks("there are no Terraform files at %s", call.Source)
 	default:
-		if input = c.inputAtCall(call, cloud.Provider().Family); input == "" {
+		if input = tab.inputAtCall(call, cloud.Provider().Family); input == "" {
 			t.Uneditable = diag.UnknownModule.Blocks("its tags input is not known; run terraform init (or tofu init) " +
 				"so that tagfix can read the module, or name the input in a module block of .tagfix.hcl")
 		}
@@ -71,7 +71,7 @@ func caution(listed remote.Module) *diag.Blocker {
 }
 
 // guessCloud returns the cloud that a module's source names, else the only one that its caller uses, else "".
-func (c *Code) guessCloud(call *module.Call) catalog.Cloud {
+func (tab *Table) guessCloud(call *module.Call) catalog.Cloud {
 	words := strings.FieldsFunc(strings.ToLower(call.Source), func(r rune) bool { return r < 'a' || r > 'z' })
 	says := func(hints ...string) bool {
 		return slices.ContainsFunc(hints, func(hint string) bool { return slices.Contains(words, hint) })
@@ -84,8 +84,8 @@ func (c *Code) guessCloud(call *module.Call) catalog.Cloud {
 	if says("kubernetes", "k8s", "helm") {
 		return "" // labels on these are Kubernetes labels, which select pods
 	}
-	for in := c.Tree.Instances(call.Module)[0]; in != nil; in = in.Parent {
-		if used := c.cloudsIn(in.Module); len(used) == 1 {
+	for in := tab.Tree.Instances(call.Module)[0]; in != nil; in = in.Parent {
+		if used := tab.cloudsIn(in.Module); len(used) == 1 {
 			return used[0]
 		} else if len(used) > 1 {
 			break
@@ -94,8 +94,8 @@ func (c *Code) guessCloud(call *module.Call) catalog.Cloud {
 	return ""
 }
 
-func (c *Code) cloudsIn(m *module.Module) []catalog.Cloud {
-	used, done := c.clouds[m]
+func (tab *Table) cloudsIn(m *module.Module) []catalog.Cloud {
+	used, done := tab.clouds[m]
 	if done {
 		return used
 	}
@@ -106,16 +106,16 @@ func (c *Code) cloudsIn(m *module.Module) []catalog.Cloud {
 			used = append(used, p.Cloud)
 		}
 	}
-	c.clouds[m] = used
+	tab.clouds[m] = used
 	return used
 }
 
 // inputAtCall returns the argument of a call that, by its name and value, is the module's tags input.
-func (c *Code) inputAtCall(call *module.Call, f catalog.Family) string {
+func (tab *Table) inputAtCall(call *module.Call, f catalog.Family) string {
 	best := ""
 	for _, b := range call.Blocks {
 		for _, a := range b.Attrs {
-			if GeneralityOf(a.Name, f) > max(Qualified, GeneralityOf(best, f)) && c.isTagMap(call.Module, call.Attr(a.Name)) {
+			if GeneralityOf(a.Name, f) > max(Qualified, GeneralityOf(best, f)) && tab.isTagMap(call.Module, call.Attr(a.Name)) {
 				best = a.Name
 			}
 		}

@@ -13,63 +13,63 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-func (c *Code) findTargets(m *module.Module) {
+func (tab *Table) findTargets(m *module.Module) {
 	for _, r := range m.Resources {
 		if r.Data {
 			continue
 		}
-		switch kind, known := c.kindOf(r); {
-		case !known && !c.Unwanted(r.Decl) && !c.exemptBlock(r.Decl, nil, diag.Unknown):
-			c.Unchecked = append(c.Unchecked, r)
-		case kind.Path != nil && (!kind.ByARMType || c.armTakesTags(r)):
-			t := c.add(c.resourceTarget(r, kind))
-			if c.optsOutOfDefaults(t) {
+		switch kind, known := tab.kindOf(r); {
+		case !known && !tab.Unwanted(r.Decl) && !tab.exemptBlock(r.Decl, nil, diag.Unknown):
+			tab.Unchecked = append(tab.Unchecked, r)
+		case kind.Path != nil && (!kind.ByARMType || tab.armTakesTags(r)):
+			t := tab.add(tab.resourceTarget(r, kind))
+			if tab.optsOutOfDefaults(t) {
 				t.DefaultsFrom = ""
 			}
-			c.targetOf[r.Decl] = t
-			c.addFollowers(t)
+			tab.targetOf[r.Decl] = t
+			tab.addFollowers(t)
 		}
 	}
 	for _, call := range m.Calls {
 		if call.Child != nil {
 			continue
 		}
-		if t := c.remoteTarget(call); t != nil {
-			c.targetOf[call.Decl] = c.add(t)
+		if t := tab.remoteTarget(call); t != nil {
+			tab.targetOf[call.Decl] = tab.add(t)
 		}
 	}
 }
 
-func (c *Code) add(t *Target) *Target {
-	c.targets[t.Module] = append(c.targets[t.Module], c.complete(t))
+func (tab *Table) add(t *Target) *Target {
+	tab.targets[t.Module] = append(tab.targets[t.Module], tab.complete(t))
 	return t
 }
 
-func (c *Code) complete(t *Target) *Target {
+func (tab *Table) complete(t *Target) *Target {
 	if t.Resource != nil {
-		t.facts = c.Settings.Catalog.Facts(t.Resource.Type, t.Follower)
+		t.facts = tab.Settings.Catalog.Facts(t.Resource.Type, t.Follower)
 	}
-	t.code, t.Family, t.Unwanted = c, t.Cloud().Family, c.Unwanted(t.Decl)
-	t.Skipped = t.Unwanted || c.exemptBlock(t.Decl, t.Site.Attr, diag.MissingTags)
+	t.table, t.Family, t.Unwanted = tab, t.Cloud().Family, tab.Unwanted(t.Decl)
+	t.Skipped = t.Unwanted || tab.exemptBlock(t.Decl, t.Site.Attr, diag.MissingTags)
 	return t
 }
 
-func (c *Code) note(d *module.Decl, format string, args ...any) {
-	c.Notes = append(c.Notes, diag.At(d).Says(diag.Unknown, format, args...))
+func (tab *Table) note(d *module.Decl, format string, args ...any) {
+	tab.Notes = append(tab.Notes, diag.At(d).Says(diag.Unknown, format, args...))
 }
 
 // KindIn describes a resource's type at the provider version of one module instance.
-func (c *Code) KindIn(r *module.Resource, in *eval.Instance) (kind *catalog.Type, known bool) {
-	if last := c.lastKind; last.resource == r && last.entry == in.Entry() {
+func (tab *Table) KindIn(r *module.Resource, in *eval.Instance) (kind *catalog.Type, known bool) {
+	if last := tab.lastKind; last.resource == r && last.entry == in.Entry() {
 		return last.kind, last.known
 	}
 	providerType := r.Module.ProviderType(r.ProviderName())
 	version, err := in.Version(providerType)
 	if err != nil {
-		c.note(r.Decl, "the version of provider %s is not known (%v), so the newest is assumed", providerType, err)
+		tab.note(r.Decl, "the version of provider %s is not known (%v), so the newest is assumed", providerType, err)
 	}
-	kind, known = c.Settings.Catalog.Shared(r.Type, version)
-	c.lastKind = kindAnswer{r, in.Entry(), kind, known}
+	kind, known = tab.Settings.Catalog.Shared(r.Type, version)
+	tab.lastKind = kindAnswer{r, in.Entry(), kind, known}
 	return kind, known
 }
 
@@ -82,10 +82,10 @@ type kindAnswer struct {
 }
 
 // kindOf describes a resource's type by what holds in all of its instances.
-func (c *Code) kindOf(r *module.Resource) (kind catalog.Type, known bool) {
+func (tab *Table) kindOf(r *module.Resource) (kind catalog.Type, known bool) {
 	defaults := true
-	for _, in := range c.Tree.Instances(r.Module) {
-		here, ok := c.KindIn(r, in)
+	for _, in := range tab.Tree.Instances(r.Module) {
+		here, ok := tab.KindIn(r, in)
 		onlyWhenNewer := kind.NewestPath != nil
 		if kind.Path == nil || (onlyWhenNewer && here.Path != nil) {
 			kind, known = *here, ok
@@ -99,14 +99,14 @@ func (c *Code) kindOf(r *module.Resource) (kind catalog.Type, known bool) {
 	return kind, known
 }
 
-func (c *Code) resourceTarget(r *module.Resource, kind catalog.Type) *Target {
+func (tab *Table) resourceTarget(r *module.Resource, kind catalog.Type) *Target {
 	name := kind.Path[0]
 	t := &Target{Decl: r.Decl, Kind: kind, Holder: r.Base(), Site: flow.ArgumentSite(r.Decl, name)}
 	if kind.Defaults {
 		t.DefaultsFrom = r.ProviderName()
 	}
 	switch blocks := r.Nested(name); {
-	case kind.ByARMType && t.Site.Attr == nil && c.bodySetsTags(r):
+	case kind.ByARMType && t.Site.Attr == nil && tab.bodySetsTags(r):
 		t.Uneditable = diag.NotRewritten.Blocks("its body may set tags, which azapi does not allow beside the tags argument; move them there")
 	case kind.Form == catalog.TagBlocks && r.Attr("tags") != nil:
 		t.Uneditable = diag.NotRewritten.Blocks("it has the tags list that aws 5 removed; turn that into tag blocks, and run tagfix again")
@@ -121,11 +121,11 @@ func (c *Code) resourceTarget(r *module.Resource, kind catalog.Type) *Target {
 }
 
 // optsOutOfDefaults reports whether the provider's defaults may not reach a resource of a type that they usually do.
-func (c *Code) optsOutOfDefaults(t *Target) bool {
+func (tab *Table) optsOutOfDefaults(t *Target) bool {
 	if t.Cloud().Defaults.GiveWay {
 		return t.Site.Attr != nil && !syntax.IsNull(t.Site.Attr.Expr())
 	}
-	return len(t.facts) > 0 && slices.ContainsFunc(c.Tree.Instances(t.Module), func(in *eval.Instance) bool {
+	return len(t.facts) > 0 && slices.ContainsFunc(tab.Tree.Instances(t.Module), func(in *eval.Instance) bool {
 		return t.At(in).fact(catalog.NoDefaults) != nil
 	})
 }
@@ -146,24 +146,24 @@ func (t *Target) enter(blocks []*syntax.Block) {
 }
 
 // armTakesTags answers for an azapi resource, whose type argument decides.
-func (c *Code) armTakesTags(r *module.Resource) bool {
+func (tab *Table) armTakesTags(r *module.Resource) bool {
 	if r.Attr("tags") != nil {
 		return true // its author knows better than the table
 	}
-	return !c.AnyValue(r.Module, r.Attr("type"), func(v *eval.Value) bool {
+	return !tab.AnyValue(r.Module, r.Attr("type"), func(v *eval.Value) bool {
 		armType, _ := v.String()
 		takes, known := catalog.AzapiTakesTags(armType)
 		if !known {
-			c.note(r.Decl, "tagfix does not know whether this Azure resource type takes tags; if it does, add a tags argument")
+			tab.note(r.Decl, "tagfix does not know whether this Azure resource type takes tags; if it does, add a tags argument")
 		}
 		return !takes
 	})
 }
 
 // bodySetsTags reports whether an azapi body has tags, or is so little known that it may.
-func (c *Code) bodySetsTags(r *module.Resource) bool {
+func (tab *Table) bodySetsTags(r *module.Resource) bool {
 	a := r.Attr("body")
-	return a != nil && slices.ContainsFunc(c.Tree.Instances(r.Module), func(in *eval.Instance) bool {
+	return a != nil && slices.ContainsFunc(tab.Tree.Instances(r.Module), func(in *eval.Instance) bool {
 		if body := in.Scope().Eval(a); body.Kind == eval.Map || body.Kind == eval.Null {
 			_, has := body.Entry("tags")
 			return has || body.Open

@@ -23,8 +23,8 @@ const (
 )
 
 // RoleOf returns the role of an argument in a block.
-func (c *Code) RoleOf(m *module.Module, a *syntax.Attr) Role {
-	u := Use{Use: flow.Use{Module: m, Attr: a}, code: c}
+func (tab *Table) RoleOf(m *module.Module, a *syntax.Attr) Role {
+	u := Use{End: flow.End{Module: m, Attr: a}, table: tab}
 	kind, _ := u.classify()
 	d, first := m.Owner(a), syntax.AttrPath(a)[0]
 	isInput := d != nil && d.Call != nil && a.Parent.Parent == nil && !module.IsMetaArgument(a.Name)
@@ -35,7 +35,7 @@ func (c *Code) RoleOf(m *module.Module, a *syntax.Attr) Role {
 		return PassesOn
 	case kind == AsTrigger:
 		return SetsTrigger
-	case kind != Otherwise, a.Name == "ignore_changes", d != nil && c.isTagBlock(d, first):
+	case kind != Otherwise, a.Name == "ignore_changes", d != nil && tab.isTagBlock(d, first):
 		return SetsTags
 	case isInput:
 		return SetsRemoteInput
@@ -44,14 +44,14 @@ func (c *Code) RoleOf(m *module.Module, a *syntax.Attr) Role {
 }
 
 // isTagBlock reports whether all that stands in a nested block of this type is about tags.
-func (c *Code) isTagBlock(d *module.Decl, blockType string) bool {
+func (tab *Table) isTagBlock(d *module.Decl, blockType string) bool {
 	if d.Provider != nil {
 		return blockType == catalog.CloudOf(d.Module.ProviderType(d.Provider.Name)).Provider().IgnoreBlock
 	}
-	if t := c.targetOf[d]; t != nil {
+	if t := tab.targetOf[d]; t != nil {
 		return blockType == "tag_specifications" || (t.Kind.Form == catalog.TagBlocks && blockType == t.Argument())
 	}
-	return d.Resource != nil && c.setsOthersTags(d.Resource) && slices.Contains([]string{"key", "value", "tag"}, blockType)
+	return d.Resource != nil && tab.setsOthersTags(d.Resource) && slices.Contains([]string{"key", "value", "tag"}, blockType)
 }
 
 // SoundsLike judges by its name whether an input of a remote module takes tags, rather than selects or checks by them.

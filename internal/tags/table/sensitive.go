@@ -10,42 +10,42 @@ import (
 )
 
 // Secrets returns the arguments in a file that give a sensitive variable its value, or that mark text as sensitive.
-func (c *Code) Secrets(f *syntax.File) []*syntax.Attr {
-	if c.secrets == nil {
-		c.secrets = map[*syntax.File][]*syntax.Attr{}
-		for _, m := range c.Modules {
+func (tab *Table) Secrets(f *syntax.File) []*syntax.Attr {
+	if tab.secrets == nil {
+		tab.secrets = map[*syntax.File][]*syntax.Attr{}
+		for _, m := range tab.Modules {
 			for _, f := range m.Files {
-				c.findMarkedText(f.File)
+				tab.findMarkedText(f.File)
 			}
 			for _, v := range m.Variables {
 				if syntax.IsTrue(v.Attr("sensitive")) {
-					c.findSecrets(v)
+					tab.findSecrets(v)
 				}
 			}
 		}
 	}
-	return c.secrets[f]
+	return tab.secrets[f]
 }
 
 // markedText matches a call of sensitive with text in it, or in a call that it starts with.
 var markedText = regexp.MustCompile(`\bsensitive\([^)]*["<]`)
 
-func (c *Code) findMarkedText(f *syntax.File) {
+func (tab *Table) findMarkedText(f *syntax.File) {
 	if !bytes.Contains(f.Src, []byte("sensitive(")) {
 		return
 	}
 	for _, b := range f.Blocks {
 		syntax.EachAttr(b, func(a *syntax.Attr) {
 			if markedText.Match(a.Text()) {
-				c.secrets[f] = append(c.secrets[f], a)
+				tab.secrets[f] = append(tab.secrets[f], a)
 			}
 		})
 	}
 }
 
-func (c *Code) findSecrets(v *module.Decl) {
+func (tab *Table) findSecrets(v *module.Decl) {
 	values := v.Module.ValuesOf(v.Ref.Name)
-	if input, found := c.Tree.Instances(v.Module)[0].Inputs().Entry(v.Ref.Name); found {
+	if input, found := tab.Tree.Instances(v.Module)[0].Inputs().Entry(v.Ref.Name); found {
 		values = append(values, input.Value.At.Attr)
 	}
 	for _, call := range v.Module.Callers {
@@ -54,14 +54,14 @@ func (c *Code) findSecrets(v *module.Decl) {
 	for _, a := range values {
 		// A reference gives nothing away; text or a number does.
 		if a != nil && bytes.ContainsAny(a.Text(), `"<0123456789`) && string(a.Text()) != `""` {
-			c.secrets[a.File] = append(c.secrets[a.File], a)
+			tab.secrets[a.File] = append(tab.secrets[a.File], a)
 		}
 	}
 }
 
 // SecretLine reports whether a line holds part of a sensitive variable's value.
-func (c *Code) SecretLine(f *syntax.File, line int) bool {
-	return slices.ContainsFunc(c.Secrets(f), func(a *syntax.Attr) bool {
+func (tab *Table) SecretLine(f *syntax.File, line int) bool {
+	return slices.ContainsFunc(tab.Secrets(f), func(a *syntax.Attr) bool {
 		first, _ := f.Position(a.Start)
 		last, _ := f.Position(a.End)
 		return first <= line && line <= last

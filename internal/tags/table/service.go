@@ -12,17 +12,17 @@ import (
 )
 
 // fact returns the first of its facts with an effect whose conditions hold, or nil.
-func (i Instance) fact(effect catalog.Effect) *catalog.Fact {
-	for _, f := range i.facts {
-		if f.Effect == effect && i.meets(f) {
+func (row Row) fact(effect catalog.Effect) *catalog.Fact {
+	for _, f := range row.facts {
+		if f.Effect == effect && row.meets(f) {
 			return f
 		}
 	}
 	return nil
 }
 
-func (i Instance) meets(f *catalog.Fact) bool {
-	return !slices.ContainsFunc(f.When, func(c string) bool { return !Condition(c).Holds(i.Resource, i.In) })
+func (row Row) meets(f *catalog.Fact) bool {
+	return !slices.ContainsFunc(f.When, func(c string) bool { return !Condition(c).Holds(row.Resource, row.In) })
 }
 
 // A Rejection is why a cloud or a single service would not take a key or value. The zero value takes it.
@@ -32,25 +32,25 @@ type Rejection struct {
 }
 
 // RejectsKey judges a key.
-func (i Instance) RejectsKey(key string) Rejection {
-	return i.rejection(i.Kind.Limits.CheckKey(key), key, catalog.Keys, catalog.NotKeys)
+func (row Row) RejectsKey(key string) Rejection {
+	return row.rejection(row.Kind.Limits.CheckKey(key), key, catalog.Keys, catalog.NotKeys)
 }
 
 // RejectsValue judges a value, if it is known.
-func (i Instance) RejectsValue(v *eval.Value) Rejection {
+func (row Row) RejectsValue(v *eval.Value) Rejection {
 	text, known := v.String()
 	if !known {
 		return Rejection{}
 	}
-	return i.rejection(i.Kind.Limits.CheckValue(text), text, catalog.Values)
+	return row.rejection(row.Kind.Limits.CheckValue(text), text, catalog.Values)
 }
 
-func (i Instance) rejection(byCloud, text string, effects ...catalog.Effect) (r Rejection) {
+func (row Row) rejection(byCloud, text string, effects ...catalog.Effect) (r Rejection) {
 	if byCloud != "" {
 		return Rejection{byCloud, true}
 	}
-	for _, f := range i.facts {
-		if slices.Contains(effects, f.Effect) && !r.Certain && i.code.rejects(f, text) && i.meets(f) {
+	for _, f := range row.facts {
+		if slices.Contains(effects, f.Effect) && !r.Certain && row.table.rejects(f, text) && row.meets(f) {
 			r = Rejection{f.Says, f.Certain}
 		}
 	}
@@ -72,24 +72,24 @@ func (t *Target) Stamped() (keys, prefixes []string) {
 }
 
 // Allowed reports whether the user lets a resource be replaced or disrupted.
-func (c *Code) Allowed(d *module.Decl, in *eval.Instance) bool {
-	allow := c.Settings.Allow
-	return c.Settings.AllowReplace || named(allow, d) || glob.Address(allow, in.Address+d.Address())
+func (tab *Table) Allowed(d *module.Decl, in *eval.Instance) bool {
+	allow := tab.Settings.Allow
+	return tab.Settings.AllowReplace || named(allow, d) || glob.Address(allow, in.Address+d.Address())
 }
 
 // LosesDefaults returns why a resource must not get tags of its own that it may now lack, since they would
 // take the place of its provider's defaults; or nil.
-func (i Instance) LosesDefaults() *diag.Blocker {
-	if !i.Kind.Defaults || !i.Cloud().Defaults.GiveWay || i.Resource == nil {
+func (row Row) LosesDefaults() *diag.Blocker {
+	if !row.Kind.Defaults || !row.Cloud().Defaults.GiveWay || row.Resource == nil {
 		return nil
 	}
-	provider, _ := i.In.Provider(i.Resource.ProviderName())
+	provider, _ := row.In.Provider(row.Resource.ProviderName())
 	mayUseDefaults := func(set TagSet) bool { return len(set.Defaults.Entries) > 0 || set.Defaults.Open }
-	if provider == nil || provider.Defaults() == nil || !slices.ContainsFunc(i.TagSets(), mayUseDefaults) {
+	if provider == nil || provider.Defaults() == nil || !slices.ContainsFunc(row.TagSets(), mayUseDefaults) {
 		return nil
 	}
 	return diag.HeldBack.Blocks("tags of its own would take the place of the provider's %s; merge the shared tags into those, by hand",
-		i.Cloud().Defaults.Argument)
+		row.Cloud().Defaults.Argument)
 }
 
 type factText struct {
@@ -98,11 +98,11 @@ type factText struct {
 }
 
 // rejects matches each text once. The same tags are on most resources.
-func (c *Code) rejects(f *catalog.Fact, text string) bool {
-	rejected, known := c.rejected[factText{f, text}]
+func (tab *Table) rejects(f *catalog.Fact, text string) bool {
+	rejected, known := tab.rejected[factText{f, text}]
 	if !known {
 		rejected = f.Rejects(text)
-		c.rejected[factText{f, text}] = rejected
+		tab.rejected[factText{f, text}] = rejected
 	}
 	return rejected
 }

@@ -26,45 +26,45 @@ func NotTags(v *eval.Value) string {
 }
 
 // MayBeTags reports whether nothing shows that an argument is other than a map of strings.
-func (c *Code) MayBeTags(m *module.Module, a *syntax.Attr) bool {
-	return !c.AnyValue(m, a, func(v *eval.Value) bool { return NotTags(v) != "" })
+func (tab *Table) MayBeTags(m *module.Module, a *syntax.Attr) bool {
+	return !tab.AnyValue(m, a, func(v *eval.Value) bool { return NotTags(v) != "" })
 }
 
 // isTagMap reports whether an argument is known to be a map that may be tags, or null, in every instance.
-func (c *Code) isTagMap(m *module.Module, a *syntax.Attr) bool {
+func (tab *Table) isTagMap(m *module.Module, a *syntax.Attr) bool {
 	if e, ok := syntax.Bare(a.Expr()).(*hclsyntax.ScopeTraversalExpr); ok && len(e.Traversal) == 2 && e.Traversal.RootName() == "var" {
 		name, _ := syntax.StepName(e.Traversal[1])
-		if v := m.Variable(name); v != nil && c.shape(shapeQuestion{variable: v, early: true}) != "" {
+		if v := m.Variable(name); v != nil && tab.shape(shapeQuestion{variable: v, early: true}) != "" {
 			return false
 		}
 	}
-	return !c.AnyValue(m, a, func(v *eval.Value) bool { return v.Kind != eval.Map && v.Kind != eval.Null }) && c.MayBeTags(m, a)
+	return !tab.AnyValue(m, a, func(v *eval.Value) bool { return v.Kind != eval.Map && v.Kind != eval.Null }) && tab.MayBeTags(m, a)
 }
 
 // InputShape is VariableShape for a variable that must take any key.
-func (c *Code) InputShape(v *module.Decl) string {
+func (tab *Table) InputShape(v *module.Decl) string {
 	if t, _ := eval.VariableType(v); t != cty.NilType && t.IsObjectType() {
 		return "an object with fixed keys"
 	}
-	return c.VariableShape(v)
+	return tab.VariableShape(v)
 }
 
 // VariableShape says what a variable is instead of something that merges as a map of strings, or returns "".
-func (c *Code) VariableShape(v *module.Decl) string { return c.shape(shapeQuestion{variable: v}) }
+func (tab *Table) VariableShape(v *module.Decl) string { return tab.shape(shapeQuestion{variable: v}) }
 
 type shapeQuestion struct {
 	variable *module.Decl
 	early    bool // it is asked before all targets are known, so the answer will not do later
 }
 
-func (c *Code) shape(q shapeQuestion) string {
-	if _, known := c.shapes[q]; !known {
-		c.shapes[q] = c.findShape(q.variable)
+func (tab *Table) shape(q shapeQuestion) string {
+	if _, known := tab.shapes[q]; !known {
+		tab.shapes[q] = tab.findShape(q.variable)
 	}
-	return c.shapes[q]
+	return tab.shapes[q]
 }
 
-func (c *Code) findShape(v *module.Decl) string {
+func (tab *Table) findShape(v *module.Decl) string {
 	t, _ := eval.VariableType(v)
 	switch {
 	case t == cty.NilType:
@@ -76,15 +76,15 @@ func (c *Code) findShape(v *module.Decl) string {
 	case t != cty.DynamicPseudoType && t != cty.Map(cty.DynamicPseudoType):
 		return "a " + t.FriendlyName()
 	}
-	if shape := c.givenShape(v.Module, v.Ref.Name); shape != "" {
+	if shape := tab.givenShape(v.Module, v.Ref.Name); shape != "" {
 		return shape
 	}
-	for _, in := range c.Tree.Instances(v.Module) {
+	for _, in := range tab.Tree.Instances(v.Module) {
 		if shape := NotTags(in.Named(v.Ref)); shape != "" {
 			return shape
 		}
 	}
-	return c.shapeByUse(v, t.IsMapType() || c.Sample(v.Module, v.Attr("default")).Kind == eval.Map)
+	return tab.shapeByUse(v, t.IsMapType() || tab.Sample(v.Module, v.Attr("default")).Kind == eval.Map)
 }
 
 func objectShape(v *module.Decl, t cty.Type) string {
@@ -100,9 +100,9 @@ func objectShape(v *module.Decl, t cty.Type) string {
 }
 
 // shapeByUse judges a loosely typed variable by what its module does with it.
-func (c *Code) shapeByUse(v *module.Decl, isMap bool) string {
+func (tab *Table) shapeByUse(v *module.Decl, isMap bool) string {
 	uses, onUnknownTypes := 0, 0
-	for u := range c.Uses(flow.NamedSite(v.Module, v.Ref), "") {
+	for u := range tab.Uses(flow.NamedSite(v.Module, v.Ref), "") {
 		if !isMap && u.showsList() {
 			return "used as a list"
 		}
@@ -111,8 +111,8 @@ func (c *Code) shapeByUse(v *module.Decl, isMap bool) string {
 		}
 	}
 	isPart := func(o flow.Origin) bool { return o.Ref == v.Ref && o.Path != "" }
-	for _, t := range c.targets[v.Module] {
-		if t.Site.Name != "" && slices.ContainsFunc(t.Origins(c.Flow), isPart) {
+	for _, t := range tab.targets[v.Module] {
+		if t.Site.Name != "" && slices.ContainsFunc(t.Origins(tab.Flow), isPart) {
 			return "used as a map of maps"
 		}
 	}
@@ -131,23 +131,23 @@ func (u Use) showsList() bool {
 	if listlike := u.Traits&flow.Listlike != 0; listlike || d == nil || d.Resource == nil || !u.Whole() {
 		return listlike
 	}
-	kind, known := u.code.kindOf(d.Resource)
+	kind, known := u.table.kindOf(d.Resource)
 	isTagsArgument := !d.Resource.Data && u.Attr.Name == "tags" && u.Attr.Parent.Parent == nil
 	return known && isTagsArgument && !slices.Equal(kind.Path, []string{"tags"})
 }
 
 // UndeclaredShape is NotTags for the values that would come into force if a variable were declared.
-func (c *Code) UndeclaredShape(m *module.Module, variable string) string {
-	if input, found := c.Tree.Instances(m)[0].Inputs().Entry(variable); found && NotTags(input.Value) != "" {
+func (tab *Table) UndeclaredShape(m *module.Module, variable string) string {
+	if input, found := tab.Tree.Instances(m)[0].Inputs().Entry(variable); found && NotTags(input.Value) != "" {
 		return "given " + NotTags(input.Value) + " by Terragrunt"
 	}
-	return c.givenShape(m, variable)
+	return tab.givenShape(m, variable)
 }
 
 // givenShape is NotTags for a variable's default and its entries in variable files.
-func (c *Code) givenShape(m *module.Module, variable string) string {
+func (tab *Table) givenShape(m *module.Module, variable string) string {
 	for _, a := range m.ValuesOf(variable) {
-		if shape := NotTags(c.Sample(m, a)); shape != "" {
+		if shape := NotTags(tab.Sample(m, a)); shape != "" {
 			return shape
 		}
 	}

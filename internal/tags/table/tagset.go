@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -18,32 +19,32 @@ type TagSet struct {
 }
 
 // TagSets returns its tags: one set, unless they depend on the turn of its for_each.
-func (i Instance) TagSets() []TagSet {
-	sets, done := i.code.tagSets[i]
+func (row Row) TagSets() []TagSet {
+	sets, done := row.table.tagSets[row]
 	if done {
 		return sets
 	}
-	for _, scope := range i.turns(i.usesEach()) {
-		written := i.written(scope)
-		defaults := i.defaults(written)
-		sets = append(sets, TagSet{written, defaults, i.code.finalTags(defaults, written), scope.Index()})
+	for _, scope := range row.turns(row.usesEach()) {
+		written := row.written(scope)
+		defaults := row.defaults(written)
+		sets = append(sets, TagSet{written, defaults, row.table.finalTags(defaults, written), scope.Index()})
 	}
-	i.code.tagSets[i] = sets
+	row.table.tagSets[row] = sets
 	return sets
 }
 
 // finalTags saves merging the same two maps again, as neighbouring resources mostly have.
-func (c *Code) finalTags(defaults, written *eval.Value) *eval.Value {
-	if last := &c.lastMerged; last.Defaults != defaults || last.Written != written {
+func (tab *Table) finalTags(defaults, written *eval.Value) *eval.Value {
+	if last := &tab.lastMerged; last.Defaults != defaults || last.Written != written {
 		*last = TagSet{Written: written, Defaults: defaults, Final: eval.Merge(defaults, written.Tags())}
 	}
-	return c.lastMerged.Final
+	return tab.lastMerged.Final
 }
 
 // NamespacedSets is TagSets for the keys of the form Namespace.Key, on a type that keeps those apart.
-func (i Instance) NamespacedSets() (sets []TagSet) {
-	a := i.Attr(i.Kind.NamespacedPath[0])
-	for _, scope := range i.turns(readsEach(a)) {
+func (row Row) NamespacedSets() (sets []TagSet) {
+	a := row.Attr(row.Kind.NamespacedPath[0])
+	for _, scope := range row.turns(refs.ReadsEach(a)) {
 		written := scope.Once(a)
 		sets = append(sets, TagSet{written, eval.Merge(), eval.Merge(written.Tags()), scope.Index()})
 	}
@@ -51,43 +52,39 @@ func (i Instance) NamespacedSets() (sets []TagSet) {
 }
 
 // turns returns a scope for each turn of its for_each, or one for all if they do not differ.
-func (i Instance) turns(differ bool) []eval.Scope {
+func (row Row) turns(differ bool) []eval.Scope {
 	if differ {
-		return i.In.Scope().Repeat(i.Attr("for_each"), "each")
+		return row.In.Scope().Repeat(row.Attr("for_each"), "each")
 	}
-	return []eval.Scope{i.In.Scope()}
+	return []eval.Scope{row.In.Scope()}
 }
 
 // defaults returns those of its provider, as far as they reach it beside the tags that it has itself.
-func (i Instance) defaults(written *eval.Value) *eval.Value {
-	cloud := i.Cloud()
+func (row Row) defaults(written *eval.Value) *eval.Value {
+	cloud := row.Cloud()
 	mayBeNull := written.Nullable() || (written.Open && len(written.Entries) == 0) || written.Kind == eval.Unknown
 	switch {
-	case i.DefaultsFrom == "" && i.Kind.Defaults && cloud.Defaults.GiveWay && mayBeNull:
-		maybe := eval.MapOf(slices.Clone(i.In.Defaults(i.Resource.ProviderName()).Entries))
-		maybe.Open, maybe.MaybeNull = i.In.Defaults(i.Resource.ProviderName()).Open, written.Kind != eval.Null
+	case row.DefaultsFrom == "" && row.Kind.Defaults && cloud.Defaults.GiveWay && mayBeNull:
+		maybe := eval.MapOf(slices.Clone(row.In.Defaults(row.Resource.ProviderName()).Entries))
+		maybe.Open, maybe.MaybeNull = row.In.Defaults(row.Resource.ProviderName()).Open, written.Kind != eval.Null
 		return maybe.Tags()
-	case i.DefaultsFrom == "":
+	case row.DefaultsFrom == "":
 		return eval.Merge()
 	}
-	configured := i.In.Defaults(i.DefaultsFrom)
-	if !i.code.hasEnvironmentDefaults {
+	configured := row.In.Defaults(row.DefaultsFrom)
+	if !row.table.hasEnvironmentDefaults {
 		return configured
 	}
 	var entries []eval.Entry
-	version, _ := i.In.Version(cloud.Type)
-	for key, value := range cloud.Defaults.FromEnvironment(i.code.Settings.Environ, version) {
+	version, _ := row.In.Version(cloud.Type)
+	for key, value := range cloud.Defaults.FromEnvironment(row.table.Settings.Environ, version) {
 		entries = append(entries, eval.Entry{Key: key, Value: eval.Text(value)})
 	}
 	return eval.Merge(eval.MapOf(entries), configured)
 }
 
-func readsEach(a *syntax.Attr) bool {
-	return a != nil && slices.ContainsFunc(a.Refs(), func(r syntax.Ref) bool { return r.Root == "each" })
-}
-
 func (t *Target) usesEach() (uses bool) {
-	check := func(a *syntax.Attr) { uses = uses || readsEach(a) }
+	check := func(a *syntax.Attr) { uses = uses || refs.ReadsEach(a) }
 	check(t.Site.Attr)
 	if t.Kind.Form == catalog.TagBlocks {
 		for _, b := range t.Nested(t.Argument()) {
@@ -160,7 +157,7 @@ func entryInAnyCase(m *eval.Value, name string) (eval.Entry, bool) {
 
 // ReservedKeyIn returns the reserved key that one of its static tag blocks sets in every instance, or "".
 func (t *Target) ReservedKeyIn(b *syntax.Block) (key string) {
-	for _, in := range t.code.Tree.Instances(t.Module) {
+	for _, in := range t.table.Tree.Instances(t.Module) {
 		if key, _ = in.Scope().Eval(b.Attr("key")).String(); !catalog.Reserved(key) {
 			return ""
 		}

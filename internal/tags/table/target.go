@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/catalog/remote"
@@ -9,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -33,7 +35,7 @@ type Target struct {
 	Switches []*Target // its followers that are switches, which are not among the module's targets
 	CoOwners []CoOwner
 
-	code      *Code
+	table     *Table
 	facts     []*catalog.Fact
 	followers []*Target
 	dormant   []*Target // the followers that no one asked for
@@ -58,15 +60,15 @@ func (t *Target) IsResource() bool { return t.Resource != nil && t.Follower == "
 
 // Counts reports whether the target is a resource of the paths that were named.
 func (t *Target) Counts() bool {
-	named := t.Module.Selected && t.code.File(t.Base().File).Selected
+	named := t.Module.Selected && t.table.File(t.Base().File).Selected
 	return t.IsResource() && named && !t.Skipped && !t.Module.Broken()
 }
 
 // Excluded reports whether --exclude names its file.
-func (t *Target) Excluded() bool { return t.code.File(t.Base().File).Excluded }
+func (t *Target) Excluded() bool { return t.table.File(t.Base().File).Excluded }
 
 // Addresses returns its full addresses.
-func (t *Target) Addresses() []diag.Affected { return t.code.AddressesOf(t.Decl) }
+func (t *Target) Addresses() []diag.Affected { return t.table.AddressesOf(t.Decl) }
 
 // sites returns the arguments through which it gets tags.
 func (t *Target) sites() []flow.Site {
@@ -120,20 +122,20 @@ func (t *Target) Origins(g *flow.Graph) []flow.Origin {
 	return append(t.OwnOrigins(g), t.DefaultOrigins(g)...)
 }
 
-// An Instance is a target as one chain of calls sees it.
-type Instance struct {
+// A Row is a target as one chain of calls sees it.
+type Row struct {
 	*Target
 	In *eval.Instance
 }
 
 // At returns the target in one instance of its module.
-func (t *Target) At(in *eval.Instance) Instance { return Instance{t, in} }
+func (t *Target) At(in *eval.Instance) Row { return Row{t, in} }
 
-// Instances returns the target in each instance of its module that is not below a skipped call.
-func (t *Target) Instances() []Instance {
-	var all []Instance
-	for _, in := range t.code.Tree.Instances(t.Module) {
-		if !t.code.BelowSkipped(in) {
+// Rows returns the target in each instance of its module that is not below a skipped call.
+func (t *Target) Rows() []Row {
+	var all []Row
+	for _, in := range t.table.Tree.Instances(t.Module) {
+		if !t.table.BelowSkipped(in) {
 			all = append(all, t.At(in))
 		}
 	}
@@ -141,21 +143,21 @@ func (t *Target) Instances() []Instance {
 }
 
 // FullAddress is its address from the entry module.
-func (i Instance) FullAddress() string { return i.In.Address + i.Address() }
+func (row Row) FullAddress() string { return row.In.Address + row.Address() }
 
 // Affected names it for a diagnostic.
-func (i Instance) Affected() diag.Affected {
-	return diag.Affected{Entry: i.In.Entry().Name, Address: i.FullAddress()}
+func (row Row) Affected() diag.Affected {
+	return diag.Affected{Entry: row.In.Entry().Name, Address: row.FullAddress()}
 }
 
 // Entry is its family in the module at the top of its chain of calls.
-func (i Instance) Entry() ModuleFamily { return ModuleFamily{i.In.Entry(), i.Family} }
+func (row Row) Entry() ModuleFamily { return ModuleFamily{row.In.Entry(), row.Family} }
 
-// Cause starts a diagnostic at the first of the places that is the user's to edit,
+// Blame starts a diagnostic at the first of the places that is the user's to edit,
 // else at the target or the call that leads to it.
-func (i Instance) Cause(places ...eval.Place) *diag.Diagnostic {
-	own := i.Decl
-	for in := i.In; in.Module.Installed; in = in.Parent {
+func (row Row) Blame(places ...eval.Place) *diag.Diagnostic {
+	own := row.Decl
+	for in := row.In; in.Module.Installed; in = in.Parent {
 		own = in.Call.Decl
 	}
 	for _, p := range places {
@@ -164,4 +166,29 @@ func (i Instance) Cause(places ...eval.Place) *diag.Diagnostic {
 		}
 	}
 	return diag.At(own)
+}
+
+// NewArgument says where its tags go if they are not written yet.
+func (t *Target) NewArgument() splice.NewArgument {
+	return splice.NewArgument{Holder: t.Holder, Name: t.Argument(), Block: t.NewBlock}
+}
+
+// Absent reports whether the row's block is known to have no instance.
+func (row Row) Absent() bool { return row.In.Absent(row.Decl) }
+
+// TurnAddress is its full address with the keys of the calls on the way. index is that of its own for_each, or empty.
+func (row Row) TurnAddress(index string) string {
+	address := row.In.KeyedAddress() + row.Address() + index
+	if row.Follower != "" {
+		address += "." + strings.Join(row.Kind.Path, ".")
+	}
+	return address
+}
+
+// Affected names some rows for a diagnostic.
+func Affected(rows []Row) (all []diag.Affected) {
+	for _, row := range rows {
+		all = append(all, row.Affected())
+	}
+	return all
 }

@@ -33,23 +33,23 @@ const (
 
 // A Use is a place where a map ends up, and what is done with it there.
 type Use struct {
-	flow.Use
+	flow.End
 	Kind   UseKind
 	Target *Target // whose tags it is, if that is known
 
-	code *Code
+	table *Table
 }
 
 // Uses yields where the map at a path in a site's value ends up.
-func (c *Code) Uses(site flow.Site, path flow.Path) iter.Seq[Use] {
-	return c.Classify(c.Flow.Uses(site, path))
+func (tab *Table) Uses(site flow.Site, path flow.Path) iter.Seq[Use] {
+	return tab.Classify(tab.Flow.Ends(site, path))
 }
 
 // Classify yields each use with its kind.
-func (c *Code) Classify(uses []flow.Use) iter.Seq[Use] {
+func (tab *Table) Classify(uses []flow.End) iter.Seq[Use] {
 	return func(yield func(Use) bool) {
 		for _, found := range uses {
-			u := Use{Use: found, code: c}
+			u := Use{End: found, table: tab}
 			if u.Kind, u.Target = u.classify(); !yield(u) {
 				return
 			}
@@ -68,9 +68,9 @@ func (u Use) Owner() *module.Decl {
 // Instances returns the instances of its module that the map can get to.
 func (u Use) Instances() []*eval.Instance {
 	if u.Call != nil {
-		return u.code.subtree(u.Call).byModule[u.Module]
+		return u.table.subtree(u.Call).byModule[u.Module]
 	}
-	return u.code.Tree.Instances(u.Module)
+	return u.table.Tree.Instances(u.Module)
 }
 
 // InResourceNeverCreated reports whether it lies in a block that the call on the way never creates.
@@ -84,7 +84,7 @@ func (u Use) InResourceNeverCreated() bool {
 
 // InTagArgument reports whether it lies in the expression that gives a target its tags.
 func (u Use) InTagArgument() bool {
-	return slices.ContainsFunc(u.code.TargetsOf(u.Owner()), func(t *Target) bool { return t.Takes(u.Attr) })
+	return slices.ContainsFunc(u.table.TargetsOf(u.Owner()), func(t *Target) bool { return t.Takes(u.Attr) })
 }
 
 // Where words its place, as in "in name of aws_vpc.main (main.tf:3)".
@@ -141,7 +141,7 @@ func (u Use) classify() (UseKind, *Target) {
 	case u.At == "" && d.Provider != nil && d.Provider.Defaults() == a:
 		return AsDefaults, nil
 	}
-	for _, t := range u.code.TargetsOf(d) {
+	for _, t := range u.table.TargetsOf(d) {
 		if u.At == "" && t.Takes(a) {
 			return AsTags, t
 		}
@@ -157,7 +157,7 @@ func triggersReplacement(r *module.Resource, a *syntax.Attr) bool {
 }
 
 func (u Use) classifyByName(d *module.Decl) (UseKind, *Target) {
-	a, t := u.Attr, u.code.targetOf[d]
+	a, t := u.Attr, u.table.targetOf[d]
 	switch topLevel := a.Parent.Parent == nil; {
 	case d.Call != nil && u.soundsLikeTags(t):
 		return AsForeignTags, t
@@ -167,10 +167,10 @@ func (u Use) classifyByName(d *module.Decl) (UseKind, *Target) {
 			return AsOtherTags, t.dormant[n]
 		}
 		return AsOtherTags, t
-	case topLevel && a.Name == "for_each" && u.code.setsOthersTags(d.Resource):
+	case topLevel && a.Name == "for_each" && u.table.setsOthersTags(d.Resource):
 		return AsForeignTags, nil
 	case topLevel && a.Name == "tags":
-		if _, known := u.code.kindOf(d.Resource); !known {
+		if _, known := u.table.kindOf(d.Resource); !known {
 			return AsForeignTags, nil
 		}
 	}
@@ -188,3 +188,48 @@ func (u Use) soundsLikeTags(t *Target) bool {
 	}
 	return SoundsLike(family, name)
 }
+
+// SetsTags reports whether the map is tags there, of whatever kind.
+func (u Use) SetsTags() bool {
+	onlyAsksForAny := u.Kind == AsForeignTags && u.Attr.Name == "for_each" && u.Attr.Parent.Type == "dynamic"
+	return !onlyAsksForAny && slices.Contains([]UseKind{AsTags, AsOtherTags, AsDefaults, AsForeignTags}, u.Kind)
+}
+
+// Rows returns those that get the map as tags by this use.
+func (u Use) Rows() (all []Row) {
+	switch {
+	case u.Kind == AsDefaults:
+		return u.table.Served(u.Owner().Provider, u.Instances())
+	case u.Target != nil:
+		for _, in := range u.Instances() {
+			all = append(all, u.Target.At(in))
+		}
+	}
+	return all
+}
+
+// Family returns whether the map is tags or labels there.
+func (u Use) Family() catalog.Family {
+	switch {
+	case u.Kind == AsDefaults:
+		return u.Owner().Provider.Cloud().Family
+	case u.Target != nil:
+		return u.Target.Family
+	}
+	return catalog.Tags
+}
+
+// BlockUse is the use that a static tag block of a target makes of its own key. No dynamic block repeats that key.
+func (t *Target) BlockUse(key *syntax.Attr) Use {
+	return Use{End: flow.End{Module: t.Module, Attr: key, Traits: flow.Filtered}, Kind: AsTags, Target: t, table: t.table}
+}
+
+// Holder returns the use of the map in which this value stands.
+func (u Use) Holder() Use {
+	u.At = u.At.Parent()
+	u.Kind, u.Target = u.classify()
+	return u
+}
+
+// Role returns that of the argument in which the use lies.
+func (u Use) Role() Role { return u.table.RoleOf(u.Module, u.Attr) }

@@ -161,11 +161,11 @@ func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
 	if m.Kind != Map || (key.Kind != Scalar && key.Kind != Unknown) {
 		f.doubts++
 		found, _ := f.element(m, key)
-		outline := f.outline(found)
+		shadow := f.shadow(found)
 		for _, v := range fallback {
-			outline = f.overlay(outline, f.outline(v))
+			shadow = f.overlay(shadow, f.shadow(v))
 		}
-		return orUnknown(outline)
+		return orUnknown(shadow)
 	}
 	if len(fallback) == 0 {
 		return f.index(m, key)

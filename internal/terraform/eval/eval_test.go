@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
@@ -29,7 +29,7 @@ locals {
 `
 
 // loadFiles returns the instance of the module at the top of the files.
-func loadFiles(t testing.TB, tree files, environ ...string) *Instance {
+func loadFiles(t testing.TB, tree files, environ ...string) *eval.Instance {
 	t.Helper()
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -57,21 +57,21 @@ func loadFiles(t testing.TB, tree files, environ ...string) *Instance {
 			t.Fatal(group.Errors)
 		}
 		if i := slices.IndexFunc(group.Modules, func(m *module.Module) bool { return m.Dir == request.Dir }); i >= 0 {
-			return NewTree(group.Modules, p.Root, environ).Instances(group.Modules[i])[0]
+			return eval.NewTree(group.Modules, p.Root, environ).Instances(group.Modules[i])[0]
 		}
 	}
 	t.Fatal("no module at the top")
 	return nil
 }
 
-func evaluate(t *testing.T, expression string) *Value {
+func evaluate(t *testing.T, expression string) *eval.Value {
 	t.Helper()
 	return loadFiles(t, files{"main.tf": prelude + "locals {\n  it = " + expression + "\n}\n"}).Lookup("local.it")
 }
 
 // show writes ? for an unknown value, (a|b) for choices, key?= for a key that may be
 // absent, ... for more that may follow, |null where it may be null, and ! if sensitive.
-func show(v *Value) string {
+func show(v *eval.Value) string {
 	var parts []string
 	for _, e := range v.Entries {
 		parts = append(parts, e.Key+map[bool]string{true: "?=", false: "="}[e.Maybe]+show(e.Value))
@@ -84,15 +84,15 @@ func show(v *Value) string {
 	}
 	text := "?"
 	switch {
-	case v.Kind == Null:
+	case v.Kind == eval.Null:
 		text = "null"
 	case v.IsString():
 		text = strconv.Quote(v.ScalarText())
-	case v.Kind == Scalar:
+	case v.Kind == eval.Scalar:
 		text = v.ScalarText()
-	case v.Kind == Map:
+	case v.Kind == eval.Map:
 		text = "{" + strings.Join(parts, " ") + "}"
-	case v.Kind == List:
+	case v.Kind == eval.List:
 		text = "[" + strings.Join(parts, " ") + "]"
 	case len(v.Choices) > 0:
 		text = "(" + strings.Join(parts, "|") + ")"
@@ -106,7 +106,7 @@ func show(v *Value) string {
 	return text
 }
 
-func expect(t *testing.T, what string, v *Value, want string) {
+func expect(t *testing.T, what string, v *eval.Value, want string) {
 	t.Helper()
 	if got := show(v); got != want {
 		t.Errorf("%s\n got %.300s\nwant %s", what, got, want)

@@ -145,7 +145,7 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})
 			continue
 		}
-		open, keyMarks, rest = true, keyMarks|key.ownMarks(), f.overlay(rest, f.outline(value))
+		open, keyMarks, rest = true, keyMarks|key.ownMarks(), f.overlay(rest, f.shadow(value))
 		f.doubts++
 		prefix := constantPrefix(item.KeyExpr)
 		for i := 0; i < len(entries) && f.spend(1); i++ {

@@ -12,7 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	. "github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -37,9 +37,9 @@ func FuzzExpression(f *testing.F) {
 			return
 		}
 		it := file.Attr("it")
-		v := NewTree([]*module.Module{m}, m.Dir, nil).Instances(m)[0].Scope().Eval(it)
+		v := eval.NewTree([]*module.Module{m}, m.Dir, nil).Instances(m)[0].Scope().Eval(it)
 		v.Tags()
-		if len(expression) > 150 || HoldsHugeNumber(expression) || callsOthers(it, functions) {
+		if len(expression) > 150 || eval.HoldsHugeNumber(expression) || callsOthers(it, functions) {
 			return // HCL has no limits
 		}
 		u := cty.StringVal("a")
@@ -67,31 +67,31 @@ func callsOthers(a *syntax.Attr, functions map[string]function.Function) bool {
 	}).HasErrors()
 }
 
-func allows(v *Value, real cty.Value) bool {
+func allows(v *eval.Value, real cty.Value) bool {
 	switch t := real.Type(); {
 	case real.IsNull():
-		return v.Kind == Null || v.Vague()
-	case v.Kind == Null:
+		return v.Kind == eval.Null || v.Vague()
+	case v.Kind == eval.Null:
 		return false
-	case v.Kind == Scalar:
+	case v.Kind == eval.Scalar:
 		text, err := convert.Convert(real, cty.String)
 		return err == nil && text.AsString() == v.ScalarText()
-	case v.Kind == Unknown:
+	case v.Kind == eval.Unknown:
 		choices, all := v.Possible()
-		return !all || slices.ContainsFunc(choices, func(c *Value) bool { return allows(c, real) })
-	case v.Kind == Map && (t.IsMapType() || t.IsObjectType()):
+		return !all || slices.ContainsFunc(choices, func(c *eval.Value) bool { return allows(c, real) })
+	case v.Kind == eval.Map && (t.IsMapType() || t.IsObjectType()):
 		return allowsEntries(v, real.AsValueMap())
-	case v.Kind == List && (t.IsListType() || t.IsTupleType() || t.IsSetType()):
+	case v.Kind == eval.List && (t.IsListType() || t.IsTupleType() || t.IsSetType()):
 		return v.Open || slices.EqualFunc(v.Items, real.AsValueSlice(), allows)
 	}
 	return v.NotNull().Vague()
 }
 
-func allowsEntries(v *Value, real map[string]cty.Value) bool {
+func allowsEntries(v *eval.Value, real map[string]cty.Value) bool {
 	for key, element := range real {
 		if e, found := v.Entry(key); found && !allows(e.Value, element) || !found && !v.Open {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(v.Entries, func(e Entry) bool { _, found := real[e.Key]; return !found && !e.Maybe })
+	return !slices.ContainsFunc(v.Entries, func(e eval.Entry) bool { _, found := real[e.Key]; return !found && !e.Maybe })
 }

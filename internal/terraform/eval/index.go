@@ -73,14 +73,14 @@ func (f *frame) splat(e *hclsyntax.SplatExpr) *Value {
 	if source.Kind != List || source.MaybeNull || !f.spend(len(source.Items)) {
 		sample := f.sample(source)
 		if source.Kind == Map { // it stands for a list of itself
-			sample = f.outline(source)
+			sample = f.shadow(source)
 		}
-		return f.doubt().holding(f.splatOutline(e, sample)).marked(source.ownMarks())
+		return f.doubt().holding(f.splatShadow(e, sample)).marked(source.ownMarks())
 	}
 	if source.Open {
 		f.doubts++
 	}
-	list := &Value{Kind: List, Open: source.Open, rest: f.splatOutline(e, source.rest)}
+	list := &Value{Kind: List, Open: source.Open, rest: f.splatShadow(e, source.rest)}
 	list.mark(source.ownMarks())
 	for _, item := range source.Items {
 		v := f.splatItem(e, item.inside(source))
@@ -100,10 +100,10 @@ func (f *frame) splatItem(e *hclsyntax.SplatExpr, item *Value) *Value {
 	return f.eval(e.Each)
 }
 
-// splatOutline returns the outline of what a splat takes from the elements that sample stands for.
-func (f *frame) splatOutline(e *hclsyntax.SplatExpr, sample *Value) *Value {
+// splatShadow returns the shadow of what a splat takes from the elements that sample stands for.
+func (f *frame) splatShadow(e *hclsyntax.SplatExpr, sample *Value) *Value {
 	if sample == nil {
 		return nil
 	}
-	return f.outline(f.splatItem(e, sample))
+	return f.shadow(f.splatItem(e, sample))
 }

@@ -46,7 +46,7 @@ type Instance struct {
 	variables memo[*module.Decl, *Value]
 	turns     memo[*syntax.Attr, []Scope] // of each for_each
 	inputs    *Value
-	outlines  map[*module.Decl]*Value // of resources and calls
+	shadows   map[*module.Decl]*Value // of resources and calls
 }
 
 // An entry is what the instances below one entry module share.

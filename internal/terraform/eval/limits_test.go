@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
 // copies joins n copies of a text, in which $N is the copy's number from 1 and $P the one before.
@@ -93,18 +93,18 @@ func costly() map[string]files {
 }
 
 // evaluateAll does what a check of required keys does, and returns local.it.
-func evaluateAll(in *Instance) *Value {
+func evaluateAll(in *eval.Instance) *eval.Value {
 	for _, r := range in.Module.Resources {
 		in.Absent(r.Decl)
 		for _, scope := range in.Scope().Repeat(r.Attr("for_each"), "each") {
-			Merge(in.Defaults("aws"), scope.Eval(r.Attr("tags")).Tags())
+			eval.Merge(in.Defaults("aws"), scope.Eval(r.Attr("tags")).Tags())
 		}
 	}
 	return in.Lookup("local.it")
 }
 
-func whollyKnown(v *Value) bool {
-	known := v.Kind != Unknown && !v.Open
+func whollyKnown(v *eval.Value) bool {
+	known := v.Kind != eval.Unknown && !v.Open
 	for _, item := range v.Items {
 		known = known && whollyKnown(item)
 	}
@@ -140,7 +140,7 @@ func TestLimitsLeaveRoom(t *testing.T) {
 	expect(t, "after the spare steps are spent", in.Lookup("local.small"), `{a=1 b="X"}`)
 
 	tags := loadFiles(t, costly()["shared local"]).Lookup("local.large").Tags()
-	if len(tags.Entries) != MaxTags || !tags.Open {
+	if len(tags.Entries) != eval.MaxTags || !tags.Open {
 		t.Errorf("a huge tag map has %d keys, open %v", len(tags.Entries), tags.Open)
 	}
 }

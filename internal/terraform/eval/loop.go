@@ -123,7 +123,7 @@ func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 		f.doubts++
 		return maybe
 	case e.KeyExpr == nil && maybe:
-		result.Open, result.rest = true, f.overlay(result.rest, f.outline(value))
+		result.Open, result.rest = true, f.overlay(result.rest, f.shadow(value))
 	case e.KeyExpr == nil:
 		result.Items = append(result.Items, value)
 	default:
@@ -131,7 +131,7 @@ func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 		if name, known := key.key(); known {
 			result.Entries = append(result.Entries, Entry{Key: name, Value: value, At: key.At, Maybe: maybe})
 		} else {
-			result.Open, result.rest = true, f.overlay(result.rest, f.outline(value))
+			result.Open, result.rest = true, f.overlay(result.rest, f.shadow(value))
 			result.mark(key.ownMarks())
 			f.doubts++
 		}

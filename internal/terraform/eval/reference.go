@@ -57,13 +57,13 @@ func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
 	child, rest := children[0], steps
 	if c.Repeated() {
 		if f.doubts++; len(steps) == 0 {
-			return f.callOutline(c)
+			return f.callShadow(c)
 		}
 		if c.Attr("for_each") != nil {
 			child = keyed(children, steps[0])
 		}
 		if child == nil {
-			return f.traverse(f.callOutline(c), steps)
+			return f.traverse(f.callShadow(c), steps)
 		}
 		if rest = steps[1:]; f.Absent(c.Decl) {
 			return unknown()
@@ -96,16 +96,16 @@ func (f *frame) outputs(child *Instance) *Value {
 	return all
 }
 
-// callOutline stands for all the instances of a call with count or for_each.
-func (f *frame) callOutline(c *module.Call) *Value {
+// callShadow stands for all the instances of a call with count or for_each.
+func (f *frame) callShadow(c *module.Call) *Value {
 	if !f.tracksMarks() {
 		return unknown()
 	}
-	return f.outlineOnce(c.Decl, func() (outline *Value) {
+	return f.shadowOnce(c.Decl, func() (shadow *Value) {
 		for _, child := range f.Children(c) {
-			outline = f.overlay(outline, f.outline(f.outputs(child)))
+			shadow = f.overlay(shadow, f.shadow(f.outputs(child)))
 		}
-		return outline
+		return shadow
 	})
 }
 

@@ -32,7 +32,7 @@ func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
 			break
 		}
 	}
-	return f.traverse(f.resourceOutline(r), steps)
+	return f.traverse(f.resourceShadow(r), steps)
 }
 
 // Hides reports whether evaluation may know less of a resource's tags or a call's outputs from outside than from inside.
@@ -61,10 +61,10 @@ func (f *frame) knownTags(r *module.Resource, name string) *Value {
 	return nil
 }
 
-// resourceOutline stands for a resource, or for all its instances. Terraform copies the marks
+// resourceShadow stands for a resource, or for all its instances. Terraform copies the marks
 // of the arguments to the attributes, even where ignore_changes keeps an old value.
-func (f *frame) resourceOutline(r *module.Resource) *Value {
-	return f.outlineOnce(r.Decl, func() *Value {
+func (f *frame) resourceShadow(r *module.Resource) *Value {
+	return f.shadowOnce(r.Decl, func() *Value {
 		scope := f.Instance.Scope()
 		if forEach := r.Attr("for_each"); forEach != nil {
 			scope = scope.bind("each", turnValue(unknown(), orUnknown(f.sample(f.shared(forEach)))))
@@ -77,26 +77,26 @@ func (f *frame) resourceOutline(r *module.Resource) *Value {
 				}
 			}
 		}
-		return f.outline(MapOf(arguments))
+		return f.shadow(MapOf(arguments))
 	})
 }
 
-// outlineOnce returns an unknown value for a resource or call, given the outline of one of its instances.
-func (f *frame) outlineOnce(d *module.Decl, ofInstance func() *Value) *Value {
-	if f.outlines == nil {
-		f.outlines = map[*module.Decl]*Value{}
+// shadowOnce returns an unknown value for a resource or call, given the shadow of one of its instances.
+func (f *frame) shadowOnce(d *module.Decl, ofInstance func() *Value) *Value {
+	if f.shadows == nil {
+		f.shadows = map[*module.Decl]*Value{}
 	}
-	if f.outlines[d] == nil {
-		f.outlines[d] = unknown() // ends cycles
-		switch outline := ofInstance(); {
-		case outline == nil || f.Absent(d):
+	if f.shadows[d] == nil {
+		f.shadows[d] = unknown() // ends cycles
+		switch shadow := ofInstance(); {
+		case shadow == nil || f.Absent(d):
 		case d.Repeated():
-			f.outlines[d] = unknown().holding(outline)
+			f.shadows[d] = unknown().holding(shadow)
 		default:
-			f.outlines[d] = outline
+			f.shadows[d] = shadow
 		}
 	}
-	return f.outlines[d]
+	return f.shadows[d]
 }
 
 // object returns one instance of a resource, of which only the tags are known.

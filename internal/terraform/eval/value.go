@@ -40,7 +40,7 @@ type Value struct {
 
 	text   string     // the scalar as a string
 	number *cty.Value // of a number, which has the precision that a division goes by
-	rest   *Value     // an outline of the elements that are not listed; nil if they have no marks
+	rest   *Value     // a shadow of the elements that are not listed; nil if they have no marks
 	span   *span      // of an unknown length
 
 	Kind Kind
@@ -177,4 +177,10 @@ func (v *Value) within(collection *Value) *Value {
 // inside is within for an element that goes into another collection, which takes the marks as a whole.
 func (v *Value) inside(collection *Value) *Value {
 	return v.marked(collection.ownMarks() & withheld).loosen(collection.loose)
+}
+
+// Get returns a map's value for a key, or nil.
+func (v *Value) Get(key string) *Value {
+	e, _ := v.Entry(key)
+	return e.Value
 }

@@ -57,7 +57,7 @@ type Graph struct {
 	consulted map[Site]bool
 	origins   map[part][]Origin
 	inputs    map[input][]Origin
-	uses      map[part][]Use
+	uses      map[part][]End
 
 	sources map[part]bool // of the planned merges
 
@@ -87,7 +87,7 @@ func (g *Graph) Edited() *Graph {
 func (g *Graph) Draft() *Graph {
 	return &Graph{
 		links: g.links, types: g.types, planned: map[Site]Origin{}, sources: map[part]bool{},
-		consulted: map[Site]bool{}, origins: map[part][]Origin{}, inputs: map[input][]Origin{}, uses: map[part][]Use{},
+		consulted: map[Site]bool{}, origins: map[part][]Origin{}, inputs: map[input][]Origin{}, uses: map[part][]End{},
 	}
 }
 

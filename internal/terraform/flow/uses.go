@@ -12,8 +12,8 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// A Use is a place where a map ends up, after locals, module inputs and outputs have been followed.
-type Use struct {
+// An End is a place where a map ends up, after locals, module inputs and outputs have been followed.
+type End struct {
 	Module  *module.Module
 	Attr    *syntax.Attr // nil if it is planned, or the search was cut short
 	Planned bool
@@ -35,33 +35,33 @@ type Use struct {
 }
 
 // Whole reports whether the argument's value is the map, or a merge of it.
-func (u Use) Whole() bool {
+func (u End) Whole() bool {
 	return u.Attr != nil && u.At == "" && u.Key == "" && u.Traits&Derived == 0
 }
 
-// Uses returns where the value that flows into a site ends up. path leads to the map within that value.
-func (g *Graph) Uses(site Site, path Path) []Use {
+// Ends returns where the value that flows into a site ends up. path leads to the map within that value.
+func (g *Graph) Ends(site Site, path Path) []End {
 	m := site.Module
-	var uses []Use
+	var uses []End
 	switch {
 	case site.Name == "":
 		uses = g.partUses(part{m, site.Owner, path})
 	case site.Attr != nil:
-		uses = g.arrive(Use{Module: m, Attr: site.Attr, At: path})
+		uses = g.arrive(End{Module: m, Attr: site.Attr, At: path})
 	case site.Owner.Root == "module":
-		uses = g.passed(m.Call(site.Owner.Name), site.Name, Use{Module: m, At: path})
+		uses = g.passed(m.Call(site.Owner.Name), site.Name, End{Module: m, At: path})
 	case m.Resource(site.Owner) != nil:
-		uses = g.readBack(m.Resource(site.Owner), site.Name, Use{})
+		uses = g.readBack(m.Resource(site.Owner), site.Name, End{})
 	}
-	if !slices.ContainsFunc(uses, func(u Use) bool { return isOutput(u, m) }) {
+	if !slices.ContainsFunc(uses, func(u End) bool { return isOutput(u, m) }) {
 		return ordered.Distinct(slices.Clone(uses)) // Distinct works in place, and the graph may remember uses
 	}
-	return g.returned(m, uses, map[Use]bool{})
+	return g.returned(m, uses, map[End]bool{})
 }
 
 // returned follows the uses that are outputs of m into all its callers.
-func (g *Graph) returned(m *module.Module, uses []Use, seen map[Use]bool) []Use {
-	var all []Use
+func (g *Graph) returned(m *module.Module, uses []End, seen map[End]bool) []End {
+	var all []End
 	for _, u := range uses {
 		if seen[u] {
 			continue
@@ -78,12 +78,12 @@ func (g *Graph) returned(m *module.Module, uses []Use, seen map[Use]bool) []Use 
 	return all
 }
 
-func isOutput(u Use, m *module.Module) bool {
+func isOutput(u End, m *module.Module) bool {
 	return u.Module == m && u.Attr != nil && u.Attr.Name == "value" && u.Attr.Parent.Type == "output" &&
 		len(u.Attr.Parent.Labels) == 1 && u.Key == "" && u.Traits&Derived == 0
 }
 
-func (g *Graph) outputUses(c *module.Call, name string, so Use) []Use {
+func (g *Graph) outputUses(c *module.Call, name string, so End) []End {
 	return then(so, g.partUses(part{c.Module, c.Ref, instancePath(c.Decl) + PathOf(name) + so.At}))
 }
 
@@ -95,8 +95,8 @@ func instancePath(d *module.Decl) Path {
 }
 
 // then returns later uses as they are for a map that got there by way of so.
-func then(so Use, later []Use) []Use {
-	uses := make([]Use, len(later))
+func then(so End, later []End) []End {
+	uses := make([]End, len(later))
 	for i, u := range later {
 		u.Traits, u.TraitsOutside = u.Traits|so.Traits, u.TraitsOutside|so.Traits
 		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), bothBeaten(so.Beats, u.BeatsOutside)
@@ -105,18 +105,18 @@ func then(so Use, later []Use) []Use {
 	return uses
 }
 
-func (g *Graph) partUses(p part) []Use {
+func (g *Graph) partUses(p part) []End {
 	if uses, done := g.uses[p]; done {
 		return uses
 	}
 	defer g.leave()
 	if !g.enter(p.path) {
-		return []Use{{Module: p.module, Traits: Derived}}
+		return []End{{Module: p.module, Traits: Derived}}
 	}
 	g.uses[p] = nil // ends cycles
-	var uses []Use
+	var uses []End
 	if g.sources[p] {
-		uses = append(uses, Use{Module: p.module, Planned: true})
+		uses = append(uses, End{Module: p.module, Planned: true})
 	}
 	for _, a := range p.name().Readers() {
 		uses = append(uses, g.attrUses(a, p)...)
@@ -136,15 +136,15 @@ func (p part) name() refs.Name {
 	return name
 }
 
-func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
-	var uses []Use
+func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
+	var uses []End
 	for _, l := range g.linksOf(a) {
 		if first, _ := l.At.split(); l.Ref != p.ref || first == everyStep {
 			continue
 		}
 		l = l.in(p.module)
 		via := Origin{Ref: p.ref, Path: p.path}
-		u := Use{Module: p.module, Attr: a, Via: via, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped | Switched)}
+		u := End{Module: p.module, Attr: a, Via: via, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped | Switched)}
 		if deeper, holds := p.path.after(l.From); holds {
 			switch {
 			case deeper == "":
@@ -162,9 +162,9 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 		} else if inside, picks := l.From.after(p.path); picks {
 			switch key, _ := inside.split(); {
 			case key != anyStep:
-				uses = append(uses, Use{Module: p.module, Attr: a, Via: via, Key: key, Soft: l.Traits&soft != 0})
+				uses = append(uses, End{Module: p.module, Attr: a, Via: via, Key: key, Soft: l.Traits&soft != 0})
 			case l.Traits&copied == 0:
-				uses = append(uses, Use{Module: p.module, Attr: a, Via: via, Traits: Derived})
+				uses = append(uses, End{Module: p.module, Attr: a, Via: via, Traits: Derived})
 			}
 		}
 	}
@@ -172,7 +172,7 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []Use {
 }
 
 // arrive continues from an argument whose value holds the map.
-func (g *Graph) arrive(u Use) []Use {
+func (g *Graph) arrive(u End) []End {
 	m, a := u.Module, u.Attr
 	owner, direct := m.Owner(a), a.Parent.Parent == nil
 	switch {
@@ -184,26 +184,26 @@ func (g *Graph) arrive(u Use) []Use {
 	case owner.Call != nil && !module.IsMetaArgument(a.Name):
 		return g.passed(owner.Call, a.Name, u)
 	case setsResourceArgument(u) && m.Resource(u.Via.Ref) == nil: // from one resource to the next, readBack goes on by itself
-		return append([]Use{u}, g.readBack(owner.Resource, a.Name, u)...)
+		return append([]End{u}, g.readBack(owner.Resource, a.Name, u)...)
 	}
-	return []Use{u}
+	return []End{u}
 }
 
 // elementUses follows a map inside the elements of a for_each into the block that it repeats.
-func (g *Graph) elementUses(u Use) []Use {
+func (g *Graph) elementUses(u End) []End {
 	_, inside := u.At.split()
 	element := part{u.Module, syntax.Ref{Root: "each", Name: "value"}, inside}
 	if u.Attr.Parent.Type == "dynamic" {
 		element.ref.Root = syntax.Iterator(u.Attr.Parent)
 	}
-	var uses []Use
+	var uses []End
 	for _, a := range (refs.Name{Module: u.Module, ForEach: u.Attr}).Readers() {
 		uses = append(uses, g.attrUses(a, element)...)
 	}
 	return uses
 }
 
-func setsResourceArgument(u Use) bool {
+func setsResourceArgument(u End) bool {
 	if !u.Whole() || u.Attr.Parent.Parent != nil {
 		return false
 	}
@@ -213,10 +213,10 @@ func setsResourceArgument(u Use) bool {
 
 // readBack follows a resource's argument to the expressions that read it, and on through the resources that copy it.
 // Those are gathered in one list: with a list for each, a chain of them would cost its square.
-func (g *Graph) readBack(r *module.Resource, name string, so Use) (uses []Use) {
-	var seen map[Use]bool
-	var follow func(r *module.Resource, name string, so Use)
-	follow = func(r *module.Resource, name string, so Use) {
+func (g *Graph) readBack(r *module.Resource, name string, so End) (uses []End) {
+	var seen map[End]bool
+	var follow func(r *module.Resource, name string, so End)
+	follow = func(r *module.Resource, name string, so End) {
 		for _, u := range then(so, g.readers(r, name)) {
 			if seen[u] {
 				continue
@@ -224,7 +224,7 @@ func (g *Graph) readBack(r *module.Resource, name string, so Use) (uses []Use) {
 			uses = append(uses, u)
 			if u.Module == r.Module && u.Via.Ref == r.Ref && setsResourceArgument(u) {
 				if seen == nil {
-					seen = map[Use]bool{}
+					seen = map[End]bool{}
 				}
 				seen[u] = true
 				follow(u.Module.Owner(u.Attr).Resource, u.Attr.Name, u)
@@ -235,7 +235,7 @@ func (g *Graph) readBack(r *module.Resource, name string, so Use) (uses []Use) {
 	return uses
 }
 
-func (g *Graph) readers(r *module.Resource, name string) []Use {
+func (g *Graph) readers(r *module.Resource, name string) []End {
 	if name != "tags_all" && !strings.HasSuffix(name, "tags") && !strings.HasSuffix(name, "labels") {
 		return nil
 	}
@@ -247,9 +247,9 @@ func (g *Graph) readers(r *module.Resource, name string) []Use {
 }
 
 // passed follows a module argument into the module, and back out through its outputs.
-func (g *Graph) passed(c *module.Call, input string, so Use) []Use {
+func (g *Graph) passed(c *module.Call, input string, so End) []End {
 	if c.Child == nil {
-		var uses []Use
+		var uses []End
 		if so.Attr != nil {
 			uses = append(uses, so)
 		}
@@ -261,10 +261,10 @@ func (g *Graph) passed(c *module.Call, input string, so Use) []Use {
 		}
 		return uses
 	}
-	var uses []Use
+	var uses []End
 	// A default that stands in for null is lost once a value arrives, so it counts as a use.
 	if v := c.Child.Variable(input); v != nil && so.At == "" && v.RefusesNull() && v.Attr("default") != nil {
-		uses = append(uses, Use{Module: c.Child, Attr: v.Attr("default"), Call: c, Input: input})
+		uses = append(uses, End{Module: c.Child, Attr: v.Attr("default"), Call: c, Input: input})
 	}
 	for _, u := range g.partUses(part{c.Child, syntax.Ref{Root: "var", Name: input}, so.At}) {
 		if u.Beats != "" {

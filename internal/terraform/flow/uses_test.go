@@ -9,7 +9,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-func showUse(u Use) string {
+func showUse(u End) string {
 	text := u.Module.Owner(u.Attr).Address() + "." + u.Attr.Name + showTraits(u.Traits)
 	if u.At != "" {
 		text += " at " + showPath(u.At)
@@ -69,7 +69,7 @@ func TestUses(t *testing.T) {
 	} {
 		m := loadtest.Module(t, loadtest.Group(t, tt.archive), ".")
 		var words []string
-		for _, u := range New().Uses(NamedSite(m, syntax.Ref{Root: "var", Name: "tags"}), "") {
+		for _, u := range New().Ends(NamedSite(m, syntax.Ref{Root: "var", Name: "tags"}), "") {
 			words = append(words, showUse(u))
 		}
 		slices.Sort(words)

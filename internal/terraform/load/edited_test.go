@@ -76,10 +76,10 @@ func describe(t *testing.T, g *load.Group) string {
 	call := func(c *module.Call) string { return member(c.Module) + ">" + member(c.Child) }
 	return fmt.Sprintln(g.Errors) + list(g.Modules, func(m *module.Module) string {
 		return fmt.Sprintln(
-			showModule(m), m.Path, m.Selected, m.Root, m.Unit != nil, m.Locked("aws"), m.Errors, m.Has("variables.tf"),
+			showModule(m), m.Path, m.Selected, m.Root, m.Unit != nil, m.Locks["aws"], m.Errors, m.Has("variables.tf"),
 			"calls:", list(m.Calls, call), "callers:", list(m.Callers, call),
 			"variables:", list(m.Variables, func(d *module.Decl) string { return fmt.Sprint(member(d.Module), d.Ref, len(d.Blocks)) }),
-			"names:", list(m.Files, m.NameOf), list(m.VarFiles, showVarFile),
+			"names:", list(m.Files, func(f *module.File) string { return m.Names[f] }), list(m.VarFiles, showVarFile),
 			list(m.Files, file), list(m.VarFiles, func(v *module.VarFile) string { return file(v.File) }),
 		)
 	})

@@ -35,7 +35,7 @@ func marks(flags map[string]bool) string {
 }
 
 func showVarFile(v *module.VarFile) string {
-	return v.Path + marks(map[string]bool{"auto": v.Auto, "named": v.Named, "borrowed": v.Borrowed})
+	return v.Path + marks(map[string]bool{"auto": v.Auto, "named": v.Given, "borrowed": v.Borrowed})
 }
 
 func showModule(m *module.Module) string {
@@ -67,7 +67,7 @@ func TestFilesOfAModule(t *testing.T) {
 				}
 			}
 			m := loadtest.Group(t, archive).Modules[0]
-			if got := list(m.Files, m.NameOf); got != tt.want {
+			if got := list(m.Files, func(f *module.File) string { return m.Names[f] }); got != tt.want {
 				t.Errorf("got %s, want %s", got, tt.want)
 			}
 		})

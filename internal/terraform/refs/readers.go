@@ -3,6 +3,7 @@ package refs
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -133,4 +134,35 @@ func reads(m *module.Module, a *syntax.Attr, ref syntax.Ref, attribute string) b
 	}
 	names, whole := Attributes(m, a, ref)
 	return whole || slices.Contains(names, attribute)
+}
+
+// String returns the name as code spells it.
+func (n Name) String() string {
+	if n.ForEach != nil {
+		return "each.value"
+	}
+	return strings.TrimSuffix(n.Ref.String()+"."+n.Attribute, ".")
+}
+
+// Downstream returns the arguments of the name's own module that read the value, themselves or by way of other values.
+// It does not go on through the attributes of a resource.
+func (n Name) Downstream() (readers []*syntax.Attr) {
+	seen := map[Name]bool{}
+	for queue := []Name{n}; len(queue) > 0; queue = queue[1:] {
+		name := queue[0]
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
+		for _, a := range name.Readers() {
+			if name.Module == n.Module {
+				readers = append(readers, a)
+			}
+			block := name.Module.Owner(a)
+			if block == nil || a.Name == "for_each" || (block.Resource == nil && block.Provider == nil) {
+				queue = append(queue, Names(name.Module, block, a)...)
+			}
+		}
+	}
+	return readers
 }

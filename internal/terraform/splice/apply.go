@@ -14,17 +14,17 @@ import (
 // A Region pairs whole lines of the old content with the lines that replace them, as byte offsets.
 type Region struct{ OldStart, OldEnd, NewStart, NewEnd int }
 
-// A patch is a run of whole lines and the edits in it.
-type patch struct {
+// A region is a run of whole lines and the edits in it.
+type region struct {
 	syntax.Span
 	format, nested bool
-	edits          []Edit
+	edits          []Patch
 }
 
 // Apply returns src with the edits made, and the places where the two may differ. Equal edits count once.
 // An edit's Layout is formatted if it was formatted before, and new lines end with "\r\n" if crlf is set.
 // The arguments stay as they are, and the result is not checked to be valid.
-func Apply(src []byte, crlf bool, edits []Edit) (content []byte, regions []Region, err error) {
+func Apply(src []byte, crlf bool, edits []Patch) (content []byte, regions []Region, err error) {
 	for _, e := range edits {
 		if e.Start < 0 || e.Start > e.End || e.End > len(src) || e.Layout.Start < 0 || e.Layout.End > len(src) {
 			return nil, nil, errors.New("an edit lies outside it")
@@ -34,7 +34,7 @@ func Apply(src []byte, crlf bool, edits []Edit) (content []byte, regions []Regio
 	slices.SortStableFunc(edits, compareEdits)
 	content = make([]byte, 0, len(src)+64*len(edits))
 	done := 0
-	for _, p := range patches(src, edits) {
+	for _, p := range regionsOf(src, edits) {
 		text, err := p.apply(src, crlf)
 		if err != nil {
 			return nil, nil, err
@@ -46,7 +46,7 @@ func Apply(src []byte, crlf bool, edits []Edit) (content []byte, regions []Regio
 	return append(content, src[done:]...), regions, nil
 }
 
-func compareEdits(a, b Edit) int {
+func compareEdits(a, b Patch) int {
 	if a.Start != b.Start {
 		return cmp.Compare(a.Start, b.Start)
 	}
@@ -67,7 +67,7 @@ const (
 	rankReplacement
 )
 
-func rank(e Edit) int {
+func rank(e Patch) int {
 	switch code := strings.TrimSpace(e.Text); {
 	case e.Text == "":
 		return rankDeletion
@@ -85,11 +85,11 @@ func rank(e Edit) int {
 	return rankRestOfLine
 }
 
-// patches groups sorted edits whose lines overlap.
-func patches(src []byte, edits []Edit) []patch {
-	var all []patch
+// regionsOf groups sorted edits whose lines overlap.
+func regionsOf(src []byte, edits []Patch) []region {
+	var all []region
 	for _, e := range edits {
-		p := newPatch(src, e)
+		p := newRegion(src, e)
 		for len(all) > 0 && (p.Start < all[len(all)-1].End || p.Start == all[len(all)-1].Start) {
 			last := all[len(all)-1]
 			all = all[:len(all)-1]
@@ -104,8 +104,8 @@ func patches(src []byte, edits []Edit) []patch {
 	return all
 }
 
-func newPatch(src []byte, e Edit) patch {
-	p := patch{Span: e.Layout, nested: e.Nested, format: e.Layout.Start < e.Layout.End, edits: []Edit{e}}
+func newRegion(src []byte, e Patch) region {
+	p := region{Span: e.Layout, nested: e.Nested, format: e.Layout.Start < e.Layout.End, edits: []Patch{e}}
 	if !p.format {
 		p.Start, p.End = e.Start, e.End
 	}
@@ -119,7 +119,7 @@ func newPatch(src []byte, e Edit) patch {
 	return p
 }
 
-func (p patch) apply(src []byte, crlf bool) ([]byte, error) {
+func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 	var text []byte
 	var gaps []int // where in text something was taken out, and lines may have been put in
 	done, deleted := p.Start, p.Start
@@ -157,7 +157,7 @@ func (p patch) apply(src []byte, crlf bool) ([]byte, error) {
 }
 
 // following returns e's text as it should stand after other text that is inserted at the same place.
-func following(before, e Edit) string {
+func following(before, e Patch) string {
 	lineEnds := len(before.Text) - len(strings.TrimRight(before.Text, "\n"))
 	switch code := strings.TrimLeft(e.Text, "\n"); {
 	case e.Paragraph && rank(before) != rankRestOfLine:

@@ -18,7 +18,7 @@ func opening(name string) bool {
 }
 
 // AddArgument adds name = value to b, after its other arguments and before lifecycle and depends_on.
-func AddArgument(b *syntax.Block, name, value string) []Edit {
+func AddArgument(b *syntax.Block, name, value string) []Patch {
 	t := text{b.File}
 	last, attr := lastItem(b, closing)
 	gap, joins := " ", false
@@ -38,18 +38,18 @@ func AddArgument(b *syntax.Block, name, value string) []Edit {
 }
 
 // AddBlock adds a nested block, whose lines nest by two spaces, in the same place as AddArgument.
-func AddBlock(b *syntax.Block, lines string) []Edit {
+func AddBlock(b *syntax.Block, lines string) []Patch {
 	last, _ := lastItem(b, closing)
 	return text{b.File}.add(b, last, lines, true, true)
 }
 
 // AddBlockAfter adds a nested block after another.
-func AddBlockAfter(sibling *syntax.Block, lines string) []Edit {
+func AddBlockAfter(sibling *syntax.Block, lines string) []Patch {
 	return text{sibling.File}.add(sibling.Parent, sibling.Span, lines, true, true)
 }
 
 // AddLastBlock adds a nested block after all of b's content.
-func AddLastBlock(b *syntax.Block, lines string) []Edit {
+func AddLastBlock(b *syntax.Block, lines string) []Patch {
 	last, _ := lastItem(b, func(string) bool { return false })
 	return text{b.File}.add(b, last, lines, true, true)
 }
@@ -80,10 +80,10 @@ func (t text) compact(b *syntax.Block) bool {
 }
 
 // add puts lines after the item last of b, or first in b if there is no such item.
-func (t text) add(b *syntax.Block, last syntax.Span, lines string, apart, paragraph bool) []Edit {
+func (t text) add(b *syntax.Block, last syntax.Span, lines string, apart, paragraph bool) []Patch {
 	_, first, _ := itemAround(&b.Body, b.Open)
 	indent := t.indent(b.Start) + t.step()
-	var edits []Edit
+	var edits []Patch
 	at := t.lineEnd(max(last.End, b.Open))
 	switch {
 	case t.oneLine(b):
@@ -106,8 +106,8 @@ func (t text) add(b *syntax.Block, last syntax.Span, lines string, apart, paragr
 }
 
 // unfold puts the content and the closing brace of a one-line block on lines of their own.
-func (t text) unfold(b *syntax.Block, first syntax.Span, indent string) []Edit {
-	var edits []Edit
+func (t text) unfold(b *syntax.Block, first syntax.Span, indent string) []Patch {
+	var edits []Patch
 	content, end := t.backOverBlanks(b.End-1), b.End
 	firstLineEnd := content
 	if first.Start >= 0 {
@@ -123,17 +123,17 @@ func (t text) unfold(b *syntax.Block, first syntax.Span, indent string) []Edit {
 }
 
 // Remove takes an argument or block out of the block parent. Comments in it stay.
-func Remove(parent *syntax.Block, item syntax.Span) []Edit {
+func Remove(parent *syntax.Block, item syntax.Span) []Patch {
 	t := text{parent.File}
 	if t.oneLine(parent) && !t.hasComment(parent.Open, parent.End) {
-		return []Edit{t.replace(parent.Open+1, parent.End-1, "")}
+		return []Patch{t.replace(parent.Open+1, parent.End-1, "")}
 	}
 	return t.remove(item)
 }
 
 // remove deletes a span, with the line if it has that to itself. Comments in it are kept, each on a line.
-func (t text) remove(span syntax.Span) []Edit {
-	var edits []Edit
+func (t text) remove(span syntax.Span) []Patch {
+	var edits []Patch
 	kept, end := t.comments(span), t.skipBlanks(span.End)
 	if kept != "" {
 		if last, found := strings.CutSuffix(kept, "\n"+t.indent(span.Start)); t.endsLine(end) && found {
@@ -155,11 +155,11 @@ func (t text) remove(span syntax.Span) []Edit {
 }
 
 // ReplaceBlocks puts a block in the place of the last of some nested blocks, and removes the others.
-func ReplaceBlocks(blocks []*syntax.Block, lines string) []Edit {
+func ReplaceBlocks(blocks []*syntax.Block, lines string) []Patch {
 	last := blocks[len(blocks)-1]
 	t := text{last.File}
 	indent := t.indent(last.Start)
-	edits := []Edit{t.replace(last.Start, last.End, t.comments(last.Span)+strings.TrimPrefix(t.indented(indent, lines), "\n"+indent))}
+	edits := []Patch{t.replace(last.Start, last.End, t.comments(last.Span)+strings.TrimPrefix(t.indented(indent, lines), "\n"+indent))}
 	for _, b := range blocks[:len(blocks)-1] {
 		edits = append(edits, Remove(b.Parent, b.Span)...)
 	}

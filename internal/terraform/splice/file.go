@@ -11,7 +11,7 @@ import (
 
 // AddVariable declares a variable in f: in order if f's variables are sorted, else after the last of them.
 // With keepEnd it stays clear of the file's last lines, so that a patch which adds to the end still applies.
-func AddVariable(f *syntax.File, name, lines string, keepEnd bool) Edit {
+func AddVariable(f *syntax.File, name, lines string, keepEnd bool) Patch {
 	const patchContext = 3
 	t := text{f}
 	declaration := t.indented("", lines)
@@ -34,7 +34,7 @@ func AddVariable(f *syntax.File, name, lines string, keepEnd bool) Edit {
 }
 
 // AddAtEnd puts a top-level block after all that is in f.
-func AddAtEnd(f *syntax.File, lines string) Edit {
+func AddAtEnd(f *syntax.File, lines string) Patch {
 	t := text{f}
 	content, block := bytes.TrimRight(f.Src, " \t\r\n"), t.indented("", lines)
 	if len(bytes.TrimPrefix(content, []byte(bom))) == 0 {
@@ -43,16 +43,16 @@ func AddAtEnd(f *syntax.File, lines string) Edit {
 	return t.topLevel(t.lineEnd(len(content)), "\n"+block)
 }
 
-func (t text) topLevel(at int, lines string) Edit {
+func (t text) topLevel(at int, lines string) Patch {
 	edit := t.between(at, lines)
 	edit.Paragraph = true
 	return edit
 }
 
 // between inserts formatted lines between top-level blocks. That disturbs only comments that were aligned across the place.
-func (t text) between(at int, lines string) Edit {
+func (t text) between(at int, lines string) Patch {
 	span := syntax.Span{Start: at, End: at}
-	edit := Edit{File: t.File, Span: span, Text: lines, Layout: span}
+	edit := Patch{File: t.File, Span: span, Text: lines, Layout: span}
 	if above, _, _ := itemAround(&t.Body, at-1); above.Start >= 0 && at <= t.nextLine(above.End) && !t.endsLine(above.End) {
 		if layout, _ := t.layout(above.End - 1); layout.Start < layout.End {
 			edit.Layout = layout
@@ -81,7 +81,7 @@ func CommentsAbove(b *syntax.Block) string {
 }
 
 // AddComment puts a one-line comment above b.
-func AddComment(b *syntax.Block, comment string) Edit {
+func AddComment(b *syntax.Block, comment string) Patch {
 	t := text{b.File}
 	comment = strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) {
@@ -94,7 +94,7 @@ func AddComment(b *syntax.Block, comment string) Edit {
 }
 
 // AddAbove puts a top-level block before b and its comments.
-func AddAbove(b *syntax.Block, lines string) Edit {
+func AddAbove(b *syntax.Block, lines string) Patch {
 	t := text{b.File}
 	return t.between(t.aboveComments(b.Start, ""), t.indented("", lines)[1:]+"\n\n")
 }

@@ -41,7 +41,7 @@ func bindsTightly(test hclsyntax.Expression) bool {
 	return true
 }
 
-func (t text) filters(all []Filter) (edits []Edit) {
+func (t text) filters(all []Filter) (edits []Patch) {
 	var filters []Filter
 	keys := map[Filter][]string{}
 	for _, f := range ordered.Distinct(slices.Clone(all)) {

@@ -23,12 +23,12 @@ func format(lines []byte, nested bool) []byte {
 }
 
 // keepsLayout recognises the commonest edits, where they disturb no alignment. Formatting costs more than all else in Apply.
-func (p patch) keepsLayout(src []byte) bool {
+func (p region) keepsLayout(src []byte) bool {
 	return p.addsPlainArgument(src) || (p.onlyInsertsAwayFromComments(src) && (p.wrapsInMerge(src) || p.startsMerge(src)))
 }
 
-func (p patch) onlyInsertsAwayFromComments(src []byte) bool {
-	return !slices.ContainsFunc(p.edits, func(e Edit) bool {
+func (p region) onlyInsertsAwayFromComments(src []byte) bool {
+	return !slices.ContainsFunc(p.edits, func(e Patch) bool {
 		return e.Start != e.End || bytes.ContainsAny(src[lineStart(src, e.Start):nextLine(src, e.Start)], "#/<")
 	})
 }
@@ -39,7 +39,7 @@ var (
 )
 
 // wrapsInMerge holds for "merge(x, " and ")" around a value on one line, or around an object whose braces end their lines.
-func (p patch) wrapsInMerge(src []byte) bool {
+func (p region) wrapsInMerge(src []byte) bool {
 	if len(p.edits) != 2 || !mergeOpener.MatchString(p.edits[0].Text) || p.edits[1].Text != ")" {
 		return false
 	}
@@ -50,7 +50,7 @@ func (p patch) wrapsInMerge(src []byte) bool {
 }
 
 // startsMerge holds for a name that becomes the first argument of a merge, beside the others or on a line like theirs.
-func (p patch) startsMerge(src []byte) bool {
+func (p region) startsMerge(src []byte) bool {
 	e := p.edits[0]
 	endsLine := bytes.HasPrefix(src[e.Start:], []byte("\n"))
 	if len(p.edits) != 1 || !firstArgument.MatchString(e.Text) || !bytes.HasSuffix(src[:e.Start], []byte(" = merge(")) {
@@ -61,7 +61,7 @@ func (p patch) startsMerge(src []byte) bool {
 }
 
 // addsPlainArgument holds for a last argument whose value is a plain reference.
-func (p patch) addsPlainArgument(src []byte) bool {
+func (p region) addsPlainArgument(src []byte) bool {
 	e := p.edits[0]
 	line := strings.TrimLeft(e.Text, "\n")
 	equals := strings.Index(line, " = ")

@@ -49,7 +49,7 @@ func (l list) afterComma(i int) (int, bool) {
 	return l.items[i].End, false
 }
 
-func (l list) prepend(item string) Edit {
+func (l list) prepend(item string) Patch {
 	switch {
 	case len(l.items) == 0:
 		return l.insert(l.open+1, item)
@@ -60,23 +60,23 @@ func (l list) prepend(item string) Edit {
 }
 
 // append adds items at the end: each on a line of its own if the last one is.
-func (l list) append(items []string) []Edit {
+func (l list) append(items []string) []Patch {
 	if len(items) == 0 {
 		return nil
 	}
 	if len(l.items) == 0 {
-		return []Edit{l.fill(items)}
+		return []Patch{l.fill(items)}
 	}
 	last := l.items[len(l.items)-1]
 	end, comma := l.afterComma(len(l.items) - 1)
 	heredoc := l.endsInHeredoc(last)
 	switch {
 	case heredoc && comma && l.sameLine(end, l.close):
-		return []Edit{l.insert(end, " "+strings.Join(items, ", "))}
+		return []Patch{l.insert(end, " "+strings.Join(items, ", "))}
 	case l.sameLine(end, l.close), !l.startsLine(last.Start) && !heredoc && !l.object:
-		return []Edit{l.insert(last.End, ", "+strings.Join(items, ", "))}
+		return []Patch{l.insert(last.End, ", "+strings.Join(items, ", "))}
 	}
-	var edits []Edit
+	var edits []Patch
 	added, newline, separator := "", "\n"+l.indent(last.Start), ","
 	if !l.startsLine(last.Start) {
 		newline += l.step()
@@ -95,7 +95,7 @@ func (l list) append(items []string) []Edit {
 	return append(edits, l.insert(l.lineEnd(end), added))
 }
 
-func (l list) fill(items []string) Edit {
+func (l list) fill(items []string) Patch {
 	indent := l.indent(l.open)
 	lines := l.indented(indent+l.step(), strings.Join(items, "\n"))
 	switch {
@@ -110,15 +110,15 @@ func (l list) fill(items []string) Edit {
 }
 
 // remove deletes the items at the given indexes, with their commas.
-func (l list) remove(indexes []int) []Edit {
+func (l list) remove(indexes []int) []Patch {
 	if len(indexes) == len(l.items) && !l.hasComment(l.open, l.close) {
-		return []Edit{l.replace(l.open+1, l.close, "")}
+		return []Patch{l.replace(l.open+1, l.close, "")}
 	}
 	gone := make([]bool, len(l.items))
 	for _, i := range indexes {
 		gone[i] = true
 	}
-	var edits []Edit
+	var edits []Patch
 	for first := 0; first < len(l.items); first++ {
 		if !gone[first] {
 			continue
@@ -149,13 +149,13 @@ type ListChange struct {
 }
 
 // ChangeList edits a tuple in its own layout.
-func ChangeList(f *syntax.File, tuple *hclsyntax.TupleConsExpr, change ListChange) []Edit {
+func ChangeList(f *syntax.File, tuple *hclsyntax.TupleConsExpr, change ListChange) []Patch {
 	return tupleList(f, tuple).change(change)
 }
 
-func (l list) change(change ListChange) []Edit {
+func (l list) change(change ListChange) []Patch {
 	remove, add := slices.Sorted(slices.Values(change.Remove)), change.Add
-	var edits []Edit
+	var edits []Patch
 	replace := func(i int, with []string) {
 		separator := ", "
 		if l.startsLine(l.items[i].Start) {

@@ -2,6 +2,7 @@ package splice
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func (c *MapChange) Include(other MapChange) {
 }
 
 // ChangeMap edits an argument that holds a map.
-func ChangeMap(a *syntax.Attr, c MapChange) []Edit {
+func ChangeMap(a *syntax.Attr, c MapChange) []Patch {
 	m := mapEdit{
 		text: text{a.File}, MapChange: c, attr: a,
 		removed: map[*hclsyntax.ObjectConsExpr][]int{}, taken: map[hclsyntax.Expression]bool{},
@@ -101,7 +102,7 @@ type mapEdit struct {
 	taken   map[hclsyntax.Expression]bool       // the calls and lists in something that goes
 }
 
-func (m mapEdit) insertions(all []Insertion) (edits []Edit) {
+func (m mapEdit) insertions(all []Insertion) (edits []Patch) {
 	var objects []*hclsyntax.ObjectConsExpr
 	into, pairs := map[*hclsyntax.ObjectConsExpr][]Insertion{}, map[*hclsyntax.ObjectConsExpr][]Pair{}
 	for _, insertion := range all {
@@ -155,7 +156,7 @@ func (m mapEdit) nothingLeft(e hclsyntax.Expression) bool {
 }
 
 // within takes what goes out of the merges and lists inside the value. What lies in something that goes needs no edit.
-func (m mapEdit) within(value hclsyntax.Expression) (edits []Edit) {
+func (m mapEdit) within(value hclsyntax.Expression) (edits []Patch) {
 	if len(m.Remove)+len(m.Drop) == 0 {
 		return nil
 	}
@@ -199,17 +200,11 @@ func (m mapEdit) take(parts []hclsyntax.Expression, goes func(hclsyntax.Expressi
 	return indexes
 }
 
-func (m mapEdit) replaceEmpty() []Edit {
+func (m mapEdit) replaceEmpty() []Patch {
 	a, value := m.attr, "{}"
 	switch {
-	case m.Merge != "" && len(m.Add) > 0 && m.MergeWin:
-		value = "merge(" + InlineObject(m.Add) + ", " + m.Merge + ")"
-	case m.Merge != "" && len(m.Add) > 0:
-		value = "merge(" + m.Merge + ", " + InlineObject(m.Add) + ")"
-	case m.Merge != "":
-		value = m.Merge
-	case len(m.Add) > 0 && a.Parent != nil && m.oneLine(a.Parent):
-		value = InlineObject(m.Add)
+	case m.Merge != "", len(m.Add) > 0 && a.Parent != nil && m.oneLine(a.Parent):
+		value = m.alone()
 	case len(m.Add) > 0:
 		value = strings.TrimPrefix(m.indented(m.indent(a.Start), Object(m.Add)), "\n"+m.indent(a.Start))
 	case m.WithBlock:
@@ -230,7 +225,7 @@ func mergeCall(e hclsyntax.Expression) *hclsyntax.FunctionCallExpr {
 }
 
 // changeMerge puts arguments at either end of a merge, which it makes if there is none, and takes emptied literals out.
-func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []string) []Edit {
+func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []string) []Patch {
 	adds := len(first)+len(last) > 0
 	if merge == nil || len(merge.Args) == 0 || (len(last) > 0 && merge.ExpandFinal) {
 		if !adds {
@@ -247,9 +242,9 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 	gone := m.take(merge.Args, func(arg hclsyntax.Expression) bool { return !slices.Contains(kept, arg) })
 	if whole := syntax.SpanOf(merge); !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0], whole) {
 		only := syntax.SpanOf(kept[0])
-		return []Edit{m.replace(whole.Start, only.Start, ""), m.replace(only.End, whole.End, "")}
+		return []Patch{m.replace(whole.Start, only.Start, ""), m.replace(only.End, whole.End, "")}
 	}
-	var edits []Edit
+	var edits []Patch
 	if len(first) > 0 {
 		edits = append(edits, args.prepend(strings.Join(first, ", ")))
 	}
@@ -278,24 +273,52 @@ func leadingObject(e hclsyntax.Expression) *hclsyntax.ObjectConsExpr {
 }
 
 // Surround puts text before and after an argument's value.
-func Surround(a *syntax.Attr, before, after string) []Edit {
+func Surround(a *syntax.Attr, before, after string) []Patch {
 	t := text{a.File}
 	closer := t.insert(a.Value.End, after)
 	if t.endsInHeredoc(a.Value) {
 		// Taking in the marker's last byte puts this before any line that is added after the argument.
 		closer = t.replace(a.Value.End-1, a.Value.End, string(t.Src[a.Value.End-1:a.Value.End])+"\n"+t.indent(a.Start)+after)
 	}
-	return []Edit{t.insert(a.Value.Start, before), closer}
+	return []Patch{t.insert(a.Value.Start, before), closer}
 }
 
 // SetValue replaces an argument's value. Comments in it stay.
-func SetValue(a *syntax.Attr, value string) []Edit {
-	return []Edit{text{a.File}.setValue(a.Value, value)}
+func SetValue(a *syntax.Attr, value string) []Patch {
+	return []Patch{text{a.File}.setValue(a.Value, value)}
 }
 
-func (t text) setValue(span syntax.Span, value string) Edit {
+func (t text) setValue(span syntax.Span, value string) Patch {
 	if kept := t.comments(span); kept != "" {
 		value = "( " + kept + value + ")"
 	}
 	return t.replace(span.Start, span.End, value)
+}
+
+// A NewArgument is a place for a map that is not written yet.
+type NewArgument struct {
+	Holder *syntax.Block
+	Name   string
+	Block  string // instead of Name: the block to add, with %s for the map
+}
+
+// AddMap writes an argument that holds what a change merges and adds.
+func AddMap(a NewArgument, c MapChange) []Patch {
+	if a.Block != "" {
+		return AddBlock(a.Holder, fmt.Sprintf(a.Block, c.alone()))
+	}
+	return AddArgument(a.Holder, a.Name, c.alone())
+}
+
+// alone words, on one line, what a change makes of an empty map.
+func (c MapChange) alone() string {
+	switch {
+	case len(c.Add) == 0:
+		return c.Merge
+	case c.Merge == "":
+		return InlineObject(c.Add)
+	case c.MergeWin:
+		return "merge(" + InlineObject(c.Add) + ", " + c.Merge + ")"
+	}
+	return "merge(" + c.Merge + ", " + InlineObject(c.Add) + ")"
 }

@@ -18,7 +18,7 @@ type Pair struct {
 	Expression bool
 }
 
-func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Edit {
+func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Patch {
 	quoted := len(object.Items) > 0 && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
 		key, _ := syntax.String(item.KeyExpr)
 		return t.Src[syntax.SpanOf(item.KeyExpr).Start] != '"' || (quoteKey(key) != key && len(object.Items) == 1)
@@ -45,7 +45,7 @@ func hasComputedKey(item hclsyntax.ObjectConsItem) bool {
 	return !constant
 }
 
-func (t text) prependPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) Edit {
+func (t text) prependPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) Patch {
 	l := objectList(t.File, object)
 	if l.sameLine(l.open, l.items[0].Start) {
 		return t.insert(l.open+1, " "+strings.Join(items(pairs, false, 0), ", ")+",")
@@ -120,7 +120,7 @@ func nested(all []Insertion) (pairs []Pair) {
 }
 
 // addTopLevel adds one new argument at the end of the file, which all the insertions are under.
-func (t text) addTopLevel(all []Insertion) Edit {
+func (t text) addTopLevel(all []Insertion) Patch {
 	var name string
 	inside := slices.Clone(all)
 	for i := range inside {

@@ -45,7 +45,7 @@ func NewExpression(e hclsyntax.Expression, with string) MapChange {
 }
 
 // replacements leaves out those within something that goes, or that is replaced itself.
-func (m mapEdit) replacements() (edits []Edit) {
+func (m mapEdit) replacements() (edits []Patch) {
 	var gone []syntax.Span
 	for _, item := range m.Remove {
 		gone = append(gone, objectList(m.File, item.Object).items[item.Index])

@@ -16,8 +16,8 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// An Edit replaces a span of a file by Text.
-type Edit struct {
+// A Patch replaces a span of a file by Text.
+type Patch struct {
 	File *syntax.File
 	syntax.Span
 	Text      string

@@ -13,7 +13,7 @@ import (
 // An example words edits for the first block of before.
 type example struct {
 	name, before string
-	edit         func(b *syntax.Block) []Edit
+	edit         func(b *syntax.Block) []Patch
 	after        string
 }
 
@@ -41,8 +41,8 @@ func body(lines ...string) string {
 }
 
 func TestAddArgument(t *testing.T) {
-	add := func(b *syntax.Block) []Edit { return AddArgument(b, "tags", "var.tags") }
-	twice := func(b *syntax.Block) []Edit { return append(add(b), add(b)...) }
+	add := func(b *syntax.Block) []Patch { return AddArgument(b, "tags", "var.tags") }
+	twice := func(b *syntax.Block) []Patch { return append(add(b), add(b)...) }
 	check(t, []example{
 		{"aligned", body("bucket = 1"), add, body("bucket = 1", "tags   = var.tags")},
 		{"apart, rather than move others", body("a = 1"), add, body("a = 1", "", "tags = var.tags")},
@@ -58,11 +58,11 @@ func TestAddArgument(t *testing.T) {
 
 func TestBlocks(t *testing.T) {
 	const lines = "n {\n  k = 1\n}"
-	add := func(b *syntax.Block) []Edit { return AddBlock(b, lines) }
-	last := func(b *syntax.Block) []Edit { return AddLastBlock(b, lines) }
-	after := func(b *syntax.Block) []Edit { return AddBlockAfter(b.Blocks[0], lines) }
-	replace := func(b *syntax.Block) []Edit { return ReplaceBlocks(b.Nested("x"), lines) }
-	both := func(b *syntax.Block) []Edit { return append(add(b), AddArgument(b, "c", "2")...) }
+	add := func(b *syntax.Block) []Patch { return AddBlock(b, lines) }
+	last := func(b *syntax.Block) []Patch { return AddLastBlock(b, lines) }
+	after := func(b *syntax.Block) []Patch { return AddBlockAfter(b.Blocks[0], lines) }
+	replace := func(b *syntax.Block) []Patch { return ReplaceBlocks(b.Nested("x"), lines) }
+	both := func(b *syntax.Block) []Patch { return append(add(b), AddArgument(b, "c", "2")...) }
 	check(t, []example{
 		{"add", body("a = 1", "", "timeouts {}"), add, body("a = 1", "", "n {", "  k = 1", "}", "", "timeouts {}")},
 		{"add last", body("timeouts {}"), last, body("timeouts {}", "", "n {", "  k = 1", "}")},
@@ -73,9 +73,9 @@ func TestBlocks(t *testing.T) {
 }
 
 func TestArguments(t *testing.T) {
-	remove := func(b *syntax.Block) []Edit { return Remove(b, b.Attr("tags").Span) }
-	set := func(b *syntax.Block) []Edit { return SetValue(b.Attr("tags"), "new") }
-	surround := func(b *syntax.Block) []Edit { return Surround(b.Attr("tags"), "f(", ")") }
+	remove := func(b *syntax.Block) []Patch { return Remove(b, b.Attr("tags").Span) }
+	set := func(b *syntax.Block) []Patch { return SetValue(b.Attr("tags"), "new") }
+	surround := func(b *syntax.Block) []Patch { return Surround(b.Attr("tags"), "f(", ")") }
 	check(t, []example{
 		{"remove and align", body("a    = 1", "tags = 2"), remove, body("a = 1")},
 		{"remove from what was not formatted", body("a  = 1", "tags = 2"), remove, body("a  = 1")},
@@ -90,8 +90,8 @@ func TestArguments(t *testing.T) {
 }
 
 func TestChangeMap(t *testing.T) {
-	change := func(c MapChange) func(*syntax.Block) []Edit {
-		return func(b *syntax.Block) []Edit { return ChangeMap(b.Attrs[0], c) }
+	change := func(c MapChange) func(*syntax.Block) []Patch {
+		return func(b *syntax.Block) []Patch { return ChangeMap(b.Attrs[0], c) }
 	}
 	// first is the first item of the last object in the value.
 	first := func(b *syntax.Block) Item {
@@ -101,8 +101,8 @@ func TestChangeMap(t *testing.T) {
 		}
 		return Item{Object: e.(*hclsyntax.ObjectConsExpr)}
 	}
-	remove := func(b *syntax.Block) []Edit { return change(MapChange{Remove: []Item{first(b)}, Optional: true})(b) }
-	set := func(b *syntax.Block) []Edit { return change(NewValue(first(b).Object.Items[0].ValueExpr, "${x}"))(b) }
+	remove := func(b *syntax.Block) []Patch { return change(MapChange{Remove: []Item{first(b)}, Optional: true})(b) }
+	set := func(b *syntax.Block) []Patch { return change(NewValue(first(b).Object.Items[0].ValueExpr, "${x}"))(b) }
 	merge, win := change(MapChange{Merge: "v"}), change(MapChange{Merge: "v", MergeWin: true})
 	add := change(MapChange{Add: []Pair{{Key: "Key", Value: "x"}}})
 	check(t, []example{
@@ -126,8 +126,8 @@ func TestChangeMap(t *testing.T) {
 }
 
 func TestChangeList(t *testing.T) {
-	change := func(c ListChange) func(*syntax.Block) []Edit {
-		return func(b *syntax.Block) []Edit {
+	change := func(c ListChange) func(*syntax.Block) []Patch {
+		return func(b *syntax.Block) []Patch {
 			return ChangeList(b.File, b.Attrs[0].Expr().(*hclsyntax.TupleConsExpr), c)
 		}
 	}
@@ -147,9 +147,9 @@ func TestTopLevel(t *testing.T) {
 	variables := func(names string) string {
 		return `variable "` + strings.Join(strings.Split(names, ""), "\" {}\n\nvariable \"") + "\" {}\n"
 	}
-	declare := func(b *syntax.Block) []Edit { return []Edit{AddVariable(b.File, "c", `variable "c" {}`, false)} }
-	keepingEnd := func(b *syntax.Block) []Edit { return []Edit{AddVariable(b.File, "c", `variable "c" {}`, true)} }
-	comment := func(b *syntax.Block) []Edit { return []Edit{AddComment(b, "one\nline")} }
+	declare := func(b *syntax.Block) []Patch { return []Patch{AddVariable(b.File, "c", `variable "c" {}`, false)} }
+	keepingEnd := func(b *syntax.Block) []Patch { return []Patch{AddVariable(b.File, "c", `variable "c" {}`, true)} }
+	comment := func(b *syntax.Block) []Patch { return []Patch{AddComment(b, "one\nline")} }
 	check(t, []example{
 		{"a variable in order", variables("abde"), declare, variables("abcde")},
 		{"first, above comments", "# d\n" + variables("defg"), declare, variables("c") + "\n# d\n" + variables("defg")},
@@ -163,22 +163,22 @@ func TestTopLevel(t *testing.T) {
 
 func TestApply(t *testing.T) {
 	const src = "a = 1\nb = 2\nc = 3\n"
-	edit := func(start, end int, text string) Edit {
-		return Edit{Span: syntax.Span{Start: start, End: end}, Text: text}
+	edit := func(start, end int, text string) Patch {
+		return Patch{Span: syntax.Span{Start: start, End: end}, Text: text}
 	}
 	formatted := edit(0, 1, "aa")
 	formatted.Layout.End = len(src)
 	for _, tt := range []struct {
 		name    string
-		edits   []Edit
+		edits   []Patch
 		want    string // the content, or the error
 		regions []Region
 	}{
 		{"no edits", nil, src, nil},
-		{"no layout", []Edit{edit(12, 12, "c"), edit(0, 0, "a")}, "aa = 1\nb = 2\ncc = 3\n", []Region{{0, 6, 0, 7}, {12, 18, 13, 20}}},
-		{"a layout", []Edit{formatted}, "aa = 1\nb  = 2\nc  = 3\n", []Region{{0, 18, 0, 21}}},
-		{"overlap", []Edit{edit(0, 3, "x"), edit(2, 5, "y")}, "two edits overlap", nil},
-		{"past the end", []Edit{edit(0, 19, "x")}, "an edit lies outside it", nil},
+		{"no layout", []Patch{edit(12, 12, "c"), edit(0, 0, "a")}, "aa = 1\nb = 2\ncc = 3\n", []Region{{0, 6, 0, 7}, {12, 18, 13, 20}}},
+		{"a layout", []Patch{formatted}, "aa = 1\nb  = 2\nc  = 3\n", []Region{{0, 18, 0, 21}}},
+		{"overlap", []Patch{edit(0, 3, "x"), edit(2, 5, "y")}, "two edits overlap", nil},
+		{"past the end", []Patch{edit(0, 19, "x")}, "an edit lies outside it", nil},
 	} {
 		given := slices.Clone(tt.edits)
 		got, regions, err := Apply([]byte(src), false, given)

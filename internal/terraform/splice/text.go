@@ -20,21 +20,21 @@ const (
 // A text is a file seen as lines, in which a /* comment */ does not end a line.
 type text struct{ *syntax.File }
 
-func (t text) replace(start, end int, with string) Edit {
-	e := Edit{File: t.File, Span: syntax.Span{Start: start, End: end}, Text: with}
+func (t text) replace(start, end int, with string) Patch {
+	e := Patch{File: t.File, Span: syntax.Span{Start: start, End: end}, Text: with}
 	e.Layout, e.Nested = t.layout(start)
 	return e.inHost()
 }
 
 // inHost turns an edit of code that stands in a heredoc into one of the file around it.
-func (e Edit) inHost() Edit {
+func (e Patch) inHost() Patch {
 	if e.File.Host != nil {
 		e.File, e.Text = e.File.Host, strings.NewReplacer("${", "$${", "%{", "%%{").Replace(e.Text)
 	}
 	return e
 }
 
-func (t text) insert(at int, with string) Edit { return t.replace(at, at, with) }
+func (t text) insert(at int, with string) Patch { return t.replace(at, at, with) }
 
 // commentsFrom returns the comments that end after an offset.
 func (t text) commentsFrom(at int) []syntax.Span {

@@ -1,9 +1,10 @@
-package table
+package written
 
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -18,7 +19,7 @@ type Read struct {
 }
 
 // Reads returns those that a use of one key stands for.
-func (u Use) Reads() (reads []Read) {
+func Reads(u table.Use) (reads []Read) {
 	add := func(whole, m hclsyntax.Expression, key hcl.Range, step bool) {
 		if flow.Carries(m, u.Via) {
 			reads = append(reads, Read{whole, m, syntax.Span{Start: key.Start.Byte, End: key.End.Byte}, step})

@@ -1,4 +1,4 @@
-package table
+package rules
 
 import (
 	"bytes"
@@ -14,28 +14,29 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// A Selector is a place in the code that picks something by one of its tags.
-type Selector struct {
+// A selector is a place in the code that picks something by one of its tags.
+type selector struct {
 	settings.Selector
 	Place   eval.Place
 	Ignores bool // it has Terraform ignore changes to the tag
 }
 
-// Selectors finds those of a module, by the catalog's table of them.
-func (c *Code) Selectors(m *module.Module, table []catalog.Selector) []Selector {
-	s := selectorSearch{Code: c, module: m}
+// selectorsIn finds those of a module, by the catalog's table of them.
+func selectorsIn(tab *table.Table, m *module.Module, table []catalog.Selector) []selector {
+	s := selectorSearch{table: tab, module: m}
 	for _, f := range m.Files {
 		for _, b := range f.Blocks {
 			syntax.EachAttr(b, func(a *syntax.Attr) { s.inArgument(a, table) })
 		}
 	}
-	for _, t := range c.Targets(m) {
+	for _, t := range tab.Targets(m) {
 		list := t.IgnoreList()
 		for _, key := range slices.Sorted(maps.Keys(list.Keys)) {
 			s.ignored(list.Attr, key, false)
@@ -55,20 +56,20 @@ func (c *Code) Selectors(m *module.Module, table []catalog.Selector) []Selector 
 }
 
 type selectorSearch struct {
-	*Code
+	table  *table.Table
 	module *module.Module
-	found  []Selector
+	found  []selector
 }
 
 // add joins the selectors of one key in one argument.
-func (s *selectorSearch) add(a *syntax.Attr, offset int, found settings.Selector) *Selector {
+func (s *selectorSearch) add(a *syntax.Attr, offset int, found settings.Selector) *selector {
 	for n := len(s.found) - 1; n >= 0 && s.found[n].Place.Attr == a; n-- {
 		if same := &s.found[n]; same.Key == found.Key {
 			same.Values, same.AnyValue = append(same.Values, found.Values...), same.AnyValue || found.AnyValue
 			return same
 		}
 	}
-	s.found = append(s.found, Selector{Selector: found, Place: eval.Place{Module: s.module, Attr: a, Offset: offset}})
+	s.found = append(s.found, selector{Selector: found, Place: eval.Place{Module: s.module, Attr: a, Offset: offset}})
 	return &s.found[len(s.found)-1]
 }
 
@@ -121,7 +122,7 @@ func (s *selectorSearch) texts(a *syntax.Attr) []string {
 	_ = hclsyntax.VisitAll(a.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && strings.HasSuffix(call.Name, "file") && len(call.Args) > 0 {
 			read := &hclsyntax.FunctionCallExpr{Name: "file", Args: call.Args[:1]}
-			text, _ := s.Tree.Instances(s.module)[0].Scope().EvalPart(a, read).String()
+			text, _ := s.table.Tree.Instances(s.module)[0].Scope().EvalPart(a, read).String()
 			texts = append(texts, text)
 		}
 		return nil
@@ -130,7 +131,7 @@ func (s *selectorSearch) texts(a *syntax.Attr) []string {
 }
 
 func (s *selectorSearch) inMap(a *syntax.Attr) {
-	for _, v := range s.Evaluations(s.module, a, a.Expr()) {
+	for _, v := range s.table.Evaluations(s.module, a, a.Expr()) {
 		for _, e := range v.Entries {
 			values, all := stringsOf(e.Value)
 			s.add(a, a.Start, settings.Selector{Key: e.Key, Values: values, AnyValue: !all})
@@ -187,7 +188,7 @@ func (s *selectorSearch) strings(a *syntax.Attr) (texts []string, all bool) {
 		return nil, true
 	}
 	all = true
-	for _, v := range s.Evaluations(s.module, a, a.Expr()) {
+	for _, v := range s.table.Evaluations(s.module, a, a.Expr()) {
 		more, known := stringsOf(v)
 		texts, all = append(texts, more...), all && known
 	}

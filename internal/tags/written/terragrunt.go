@@ -1,4 +1,4 @@
-package table
+package written
 
 import (
 	"regexp"
@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -46,14 +47,14 @@ func terragruntExpr(m *module.Module, p eval.Place) (found hclsyntax.Expression)
 }
 
 // inputTags returns the keys in a unit's Terragrunt files that come into its variables and its providers' defaults.
-func (c *Code) inputTags(m *module.Module) (all []WrittenTag) {
+func inputTags(tab *table.Table, m *module.Module) (all []Tag) {
 	const deepest = 4
 	var add func(v *eval.Value, site flow.Site, path flow.Path, depth int)
 	add = func(v *eval.Value, site flow.Site, path flow.Path, depth int) {
 		for _, literal := range InputLiterals(m, v) {
-			w := WrittenTag{Place: eval.Place{Module: m, Attr: literal.Attr}, ValueAttr: literal.Attr, Site: site}
+			tag := Tag{Place: eval.Place{Module: m, Attr: literal.Attr}, ValueAttr: literal.Attr, Site: site}
 			for i, item := range literal.Object.Items {
-				tag := w.item(literal.Object, i, path)
+				tag := tag.item(literal.Object, i, path)
 				tag.Value = item.ValueExpr
 				all = append(all, tag)
 			}
@@ -64,7 +65,7 @@ func (c *Code) inputTags(m *module.Module) (all []WrittenTag) {
 			}
 		}
 	}
-	in := c.Tree.Instances(m)[0]
+	in := tab.Tree.Instances(m)[0]
 	for _, input := range in.Inputs().Entries {
 		if v := m.Variable(input.Key); v != nil {
 			add(input.Value, flow.NamedSite(m, v.Ref), "", 0)
@@ -104,45 +105,31 @@ func terragruntReads(m *module.Module, name string) (reads []*syntax.Attr) {
 }
 
 // terragruntValue returns the literal in a Terragrunt file that an expression of a unit works out to.
-func (c *Code) terragruntValue(w WrittenTag) (WrittenValue, bool) {
-	m := w.Place.Module
-	v := c.Tree.Instances(m)[0].Scope().EvalPart(w.ValueAttr, w.Value)
+func terragruntValue(tab *table.Table, tag Tag) (Value, bool) {
+	m := tag.Place.Module
+	v := tab.Tree.Instances(m)[0].Scope().EvalPart(tag.ValueAttr, tag.Value)
 	value, known := v.String()
 	if e := terragruntExpr(m, v.At); known && e != nil {
 		text, isText := scalarText(e)
-		return WrittenValue{Place: v.At, Expr: e, Text: text}, isText && text == value
+		return Value{Place: v.At, Expr: e, Text: text}, isText && text == value
 	}
-	return WrittenValue{}, false
+	return Value{}, false
 }
 
 // otherUseOfInput is OtherUse for a literal in a Terragrunt file.
-func (c *Code) otherUseOfInput(v WrittenValue, keys []string) string {
+func otherUseOfInput(tab *table.Table, v Value, keys []string) string {
 	m, a := v.Place.Module, v.Place.Attr
 	if a.Name != "inputs" {
 		if reads := terragruntReads(m, a.Name); len(reads) > 1 || a.Parent == nil || a.Expr() != v.Expr {
 			return "in more ways than tagfix can follow"
 		}
 	}
-	for _, input := range c.Tree.Instances(m)[0].Inputs().Entries {
+	for _, input := range tab.Tree.Instances(m)[0].Inputs().Entries {
 		if variable := m.Variable(input.Key); variable != nil && input.Value.At == v.Place {
-			if where := c.otherUse(flow.NamedSite(m, variable.Ref), "", keys); where != "" {
+			if where := otherUse(tab, flow.NamedSite(m, variable.Ref), "", keys); where != "" {
 				return where
 			}
 		}
 	}
 	return ""
-}
-
-// UsesUndeclared reports whether a module refers to a variable or local, other than one, that it does not declare.
-func UsesUndeclared(m *module.Module, except syntax.Ref) (uses bool) {
-	for _, f := range m.Files {
-		for _, b := range f.Blocks {
-			syntax.EachAttr(b, func(a *syntax.Attr) {
-				uses = uses || slices.ContainsFunc(a.Refs(), func(ref syntax.Ref) bool {
-					return ref != except && ((ref.Root == "var" && m.Variable(ref.Name) == nil) || (ref.Root == "local" && m.Local(ref.Name) == nil))
-				})
-			})
-		}
-	}
-	return uses
 }

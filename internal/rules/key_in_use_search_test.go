@@ -1,4 +1,4 @@
-package table
+package rules
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
 )
 
@@ -35,9 +36,9 @@ func TestSelectors(t *testing.T) {
 		"resource \"aws_vpc\" \"a\" {\n lifecycle { ignore_changes = [tags[\"By\"]] }\n}":                                         "By[]*",
 		"provider \"aws\" {\n ignore_tags { key_prefixes = [\"x:\"] }\n}":                                                         "x:[]*",
 	} {
-		c := New(&settings.Settings{}, loadtest.Group(t, code+"\n"))
+		tab := table.Load(&settings.Settings{}, loadtest.Group(t, code+"\n"))
 		var got []string
-		for _, s := range c.Selectors(c.Modules[0], catalog.Selectors()) {
+		for _, s := range selectorsIn(tab, tab.Modules[0], catalog.Selectors()) {
 			got = append(got, fmt.Sprintf("%s%v%s", s.Key, s.Values, map[bool]string{true: "*"}[s.AnyValue]))
 		}
 		if strings.Join(got, " ") != want {

@@ -1,19 +1,19 @@
 package eval
 
-// An outline is a value that claims nothing but where the marks lie, so that a part of an unknown
+// A shadow is a value that claims nothing but where the marks lie, so that a part of an unknown
 // value is marked only if it should be: the tags of a resource, but not its id. Nil has no marks.
 
-// outlineDepth is how deep the places of marks are told apart.
-const outlineDepth = 6
+// shadowDepth is how deep the places of marks are told apart.
+const shadowDepth = 6
 
-func (f *frame) outline(v *Value) *Value {
+func (f *frame) shadow(v *Value) *Value {
 	if !f.tracksMarks() {
 		return nil
 	}
-	return f.outlineTo(v, outlineDepth)
+	return f.shadowTo(v, shadowDepth)
 }
 
-func (f *frame) outlineTo(v *Value, depth int) *Value {
+func (f *frame) shadowTo(v *Value, depth int) *Value {
 	held := f.heldMarks(v)
 	switch {
 	case held == 0:
@@ -25,21 +25,21 @@ func (f *frame) outlineTo(v *Value, depth int) *Value {
 	}
 	m := &Value{Kind: Map, Open: true, Sensitive: v.Sensitive, rest: v.rest}
 	for _, e := range v.Entries {
-		if inner := f.outlineTo(e.Value, depth-1); inner != nil {
+		if inner := f.shadowTo(e.Value, depth-1); inner != nil {
 			m.Entries = append(m.Entries, Entry{Key: e.Key, Value: inner, At: e.At, Maybe: true})
 		}
 	}
 	return m
 }
 
-// sample returns an outline that fits any element of the collections.
+// sample returns a shadow that fits any element of the collections.
 func (f *frame) sample(collections ...*Value) (sample *Value) {
 	if !f.tracksMarks() {
 		return nil
 	}
 	for _, v := range collections {
 		if f.heldMarks(v) != 0 {
-			sample = f.overlay(sample, f.sampleTo(v, outlineDepth))
+			sample = f.overlay(sample, f.sampleTo(v, shadowDepth))
 		}
 	}
 	return sample
@@ -51,15 +51,15 @@ func (f *frame) sampleTo(v *Value, depth int) *Value {
 	}
 	sample := v.rest
 	for _, e := range v.Entries {
-		sample = f.overlay(sample, f.outlineTo(e.Value, depth))
+		sample = f.overlay(sample, f.shadowTo(e.Value, depth))
 	}
 	for _, item := range v.Items {
-		sample = f.overlay(sample, f.outlineTo(item, depth))
+		sample = f.overlay(sample, f.shadowTo(item, depth))
 	}
 	return sample
 }
 
-// overlay returns an outline with the marks of two others.
+// overlay returns a shadow with the marks of two others.
 func (f *frame) overlay(a, b *Value) *Value {
 	switch {
 	case a == nil || a == b:
@@ -83,7 +83,7 @@ func (f *frame) overlay(a, b *Value) *Value {
 	return both
 }
 
-// holding returns v with an outline for the elements that it does not list.
+// holding returns v with a shadow for the elements that it does not list.
 func (v *Value) holding(rest *Value) *Value {
 	if rest == v.rest {
 		return v
@@ -91,11 +91,11 @@ func (v *Value) holding(rest *Value) *Value {
 	return v.with(func(c *Value) { c.rest = rest })
 }
 
-func orUnknown(outline *Value) *Value {
-	if outline == nil {
+func orUnknown(shadow *Value) *Value {
+	if shadow == nil {
 		return unknown()
 	}
-	return outline
+	return shadow
 }
 
 // keeping gives a result that is not wholly known the marks of the collections whose elements it has.

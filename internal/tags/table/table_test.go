@@ -12,18 +12,18 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
 )
 
-func loadFiles(t *testing.T, s *settings.Settings, archive string) *Code {
+func loadFiles(t *testing.T, s *settings.Settings, archive string) *Table {
 	t.Helper()
-	return New(s, loadtest.Group(t, archive+"\n"))
+	return Load(s, loadtest.Group(t, archive+"\n"))
 }
 
 // expect compares what show says of each archive's instances.
-func expect(t *testing.T, s *settings.Settings, show func(Instance) string, cases map[string]string) {
+func expect(t *testing.T, s *settings.Settings, show func(Row) string, cases map[string]string) {
 	t.Helper()
 	for archive, want := range cases {
 		var all []string
-		for _, i := range loadFiles(t, s, archive).Instances {
-			all = append(all, show(i))
+		for _, row := range loadFiles(t, s, archive).Rows {
+			all = append(all, show(row))
 		}
 		if got := strings.Join(all, "; "); got != want {
 			t.Errorf("%s\ngot  %s\nwant %s", archive, got, want)
@@ -32,7 +32,7 @@ func expect(t *testing.T, s *settings.Settings, show func(Instance) string, case
 }
 
 func TestTargets(t *testing.T) {
-	show := func(i Instance) string { return fmt.Sprint(i.FullAddress(), " ", i.Kind.Path) }
+	show := func(row Row) string { return fmt.Sprint(row.FullAddress(), " ", row.Kind.Path) }
 	expect(t, &settings.Settings{Follow: []string{"volumes"}, Skip: []string{"module.skipped.*"}}, show, map[string]string{
 		`resource "aws_vpc" "a" {}`:               "aws_vpc.a [tags]",
 		`resource "google_storage_bucket" "a" {}`: "google_storage_bucket.a [labels]",
@@ -64,7 +64,7 @@ func TestExemptions(t *testing.T) {
 		"tagfix:ignore until=2030-01-01": false,
 		"tflint-ignore: all":             false,
 	} {
-		if got := loadFiles(t, s, "# "+comment+"\n"+`resource "aws_vpc" "a" {}`).Instances[0].Skipped; got != want {
+		if got := loadFiles(t, s, "# "+comment+"\n"+`resource "aws_vpc" "a" {}`).Rows[0].Skipped; got != want {
 			t.Errorf("%s: skipped is %t", comment, got)
 		}
 	}
@@ -75,8 +75,8 @@ func TestHazard(t *testing.T) {
 	watch := func(what string) string {
 		return "resource \"terraform_data\" \"b\" {\n lifecycle { replace_triggered_by = [" + what + "] }\n}" + queue
 	}
-	show := func(i Instance) string {
-		if b := i.Hazard(); b != nil {
+	show := func(row Row) string {
+		if b := row.Hazard(); b != nil {
 			return b.Rule.Name
 		}
 		return "none"
@@ -100,8 +100,8 @@ func TestHazard(t *testing.T) {
 }
 
 func TestTagSets(t *testing.T) {
-	expect(t, &settings.Settings{}, func(i Instance) (text string) {
-		for _, set := range i.TagSets() {
+	expect(t, &settings.Settings{}, func(row Row) (text string) {
+		for _, set := range row.TagSets() {
 			text += fmt.Sprintf("%s%v open=%t ", set.Index, set.Final.Keys(), set.Final.Open)
 		}
 		return strings.TrimSpace(text)
@@ -132,7 +132,7 @@ func TestIgnoreList(t *testing.T) {
 		`[id, tags["A"], tags.B, "tags.C"]`: "false map[A:1] map[B:2 C:3] []",
 		`[tags_all["aws:a"], "tags.aws:b"]`: "false map[] map[] [0 1]",
 	} {
-		l := loadFiles(t, &settings.Settings{}, "resource \"aws_vpc\" \"a\" {\n lifecycle { ignore_changes = "+list+" }\n}").Instances[0].IgnoreList()
+		l := loadFiles(t, &settings.Settings{}, "resource \"aws_vpc\" \"a\" {\n lifecycle { ignore_changes = "+list+" }\n}").Rows[0].IgnoreList()
 		if got := fmt.Sprint(l.CoversAll(), l.Keys, l.Dotted, l.Reserved); got != want {
 			t.Errorf("%s: got %s, want %s", list, got, want)
 		}
@@ -151,8 +151,8 @@ func TestUses(t *testing.T) {
 		`data "aws_vpc" "a" { tags = local.m }`:                         Otherwise,
 		`resource "aws_sqs_queue" "a" { policy = jsonencode(local.m) }`: Otherwise,
 	} {
-		c := loadFiles(t, &settings.Settings{}, "locals { m = { A = \"a\" } }\n"+user)
-		if uses := slices.Collect(c.Uses(flow.LocalSite(c.Modules[0], "m"), "")); len(uses) != 1 || uses[0].Kind != want {
+		tab := loadFiles(t, &settings.Settings{}, "locals { m = { A = \"a\" } }\n"+user)
+		if uses := slices.Collect(tab.Uses(flow.LocalSite(tab.Modules[0], "m"), "")); len(uses) != 1 || uses[0].Kind != want {
 			t.Errorf("%s: got %+v, want one use of kind %d", user, uses, want)
 		}
 	}
@@ -167,8 +167,8 @@ func TestVariableShape(t *testing.T) {
 		`default = "a"`:                    "a single value",
 		`default = { a = {} }`:             "a map of collections",
 	} {
-		c := loadFiles(t, &settings.Settings{}, `variable "v" { `+body+` }`)
-		if got := c.VariableShape(c.Modules[0].Variable("v")); got != want {
+		tab := loadFiles(t, &settings.Settings{}, `variable "v" { `+body+` }`)
+		if got := tab.VariableShape(tab.Modules[0].Variable("v")); got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)
 		}
 	}

@@ -1,8 +1,10 @@
-package table
+// Package policies reads the tag policies that the project's own code defines.
+package policies
 
 import (
 	"github.com/tagfix/tagfix/internal/formats/awspolicy"
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -15,14 +17,14 @@ var awsPolicyReaders = map[string]func(*awspolicy.Set, *module.Resource, eval.Sc
 	"aws_config_organization_managed_rule": addOrganizationRule,
 }
 
-// AWSPolicy reads a resource that defines a tag policy or a required-tags Config rule, and gives nothing for any other.
+// AWS reads a resource that defines a tag policy or a required-tags Config rule, and gives nothing for any other.
 // Each is read alone, since the accounts that it is attached to are not known.
-func (c *Code) AWSPolicy(r *module.Resource) (keys awspolicy.Keys) {
+func AWS(tab *table.Table, r *module.Resource) (keys awspolicy.Keys) {
 	read := awsPolicyReaders[r.Type]
 	if r.Data || read == nil {
 		return keys
 	}
-	for _, in := range c.Tree.Instances(r.Module) {
+	for _, in := range tab.Tree.Instances(r.Module) {
 		for _, scope := range in.Scope().Repeat(r.Attr("for_each"), "each") {
 			var set awspolicy.Set
 			if err := read(&set, r, scope); err != nil {

@@ -1,4 +1,4 @@
-package table
+package policies
 
 import (
 	"slices"
@@ -7,20 +7,21 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/formats/azpolicy"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// AzurePolicies reads the Azure policies that a module defines or assigns. first is nil if there are none.
-func (c *Code) AzurePolicies(m *module.Module) (keys azpolicy.Keys, first *module.Resource) {
+// Azure reads the Azure policies that a module defines or assigns. first is nil if there are none.
+func Azure(tab *table.Table, m *module.Module) (keys azpolicy.Keys, first *module.Resource) {
 	var set azpolicy.Set
 	for _, r := range m.Resources {
 		if r.Data || !strings.HasPrefix(r.Type, "azurerm_") || !strings.Contains(r.Type, "_policy_") {
 			continue
 		}
-		for _, in := range c.Tree.Instances(m) {
+		for _, in := range tab.Tree.Instances(m) {
 			for _, scope := range in.Scope().Repeat(r.Attr("for_each"), "each") {
 				if addPolicy(&set, r, scope) && first == nil {
 					first = r
@@ -32,15 +33,15 @@ func (c *Code) AzurePolicies(m *module.Module) (keys azpolicy.Keys, first *modul
 }
 
 // KeysToIgnore returns those that policies set, less any that they only fill in and that the code sets somewhere.
-func (c *Code) KeysToIgnore(keys azpolicy.Keys) (names []string) {
+func KeysToIgnore(tab *table.Table, keys azpolicy.Keys) (names []string) {
 	for _, m := range keys.Managed {
-		hasKey := func(set TagSet) bool {
+		hasKey := func(set table.TagSet) bool {
 			return slices.ContainsFunc(set.Final.Keys(), func(key string) bool { return strings.EqualFold(key, m.Key) })
 		}
-		sets := func(i Instance) bool {
-			return i.Kind.Cloud == catalog.Azure && slices.ContainsFunc(i.TagSets(), hasKey)
+		sets := func(row table.Row) bool {
+			return row.Kind.Cloud == catalog.Azure && slices.ContainsFunc(row.TagSets(), hasKey)
 		}
-		if !m.Fills || !slices.ContainsFunc(c.Instances, sets) {
+		if !m.Fills || !slices.ContainsFunc(tab.Rows, sets) {
 			names = append(names, m.Key)
 		}
 	}

@@ -1,27 +1,28 @@
-package table
+package rules
 
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// An Import is one object that an import block brings in.
-type Import struct {
+// An importBlock is one object that an import block brings in.
+type importBlock struct {
 	To     syntax.Ref   // without the module calls that lead to it
 	Block  *module.Decl // the resource, or the call that leads to it if others share its module; nil if it is not written yet
 	IDs    []string     // none if they are not known
 	Values []string     // the constant arguments of the resource, and of a data source that finds its ID
 }
 
-// Imports returns those of a module.
-func (c *Code) Imports(m *module.Module) (imports []Import) {
+// importsOf returns those of a module.
+func importsOf(tab *table.Table, m *module.Module) (imports []importBlock) {
 	for _, b := range m.Imports {
-		i := c.importedInto(m, b.Attr("to"))
+		i := importedInto(tab, m, b.Attr("to"))
 		if i.Block != nil && i.Block.Resource != nil {
 			i.Values = constants(i.Block)
 		}
@@ -30,7 +31,7 @@ func (c *Code) Imports(m *module.Module) (imports []Import) {
 				i.Values = append(i.Values, constants(lookup.Decl)...)
 			}
 		}
-		for _, in := range c.Tree.Instances(m) {
+		for _, in := range tab.Tree.Instances(m) {
 			for _, scope := range in.Scope().Repeat(b.Attr("for_each"), "each") {
 				i.IDs = nil
 				for _, e := range append([]eval.Entry{{Value: scope.Eval(b.Attr("id"))}}, scope.Eval(b.Attr("identity")).Entries...) {
@@ -54,7 +55,7 @@ func constants(d *module.Decl) (values []string) {
 	return values
 }
 
-func (c *Code) importedInto(m *module.Module, to *syntax.Attr) (i Import) {
+func importedInto(tab *table.Table, m *module.Module, to *syntax.Attr) (i importBlock) {
 	if to == nil {
 		return i
 	}
@@ -65,16 +66,16 @@ func (c *Code) importedInto(m *module.Module, to *syntax.Attr) (i Import) {
 		}
 	}
 	if len(names) != 2 {
-		return Import{}
+		return importBlock{}
 	}
 	i.To = syntax.Ref{Root: names[0], Name: names[1]}
-	if shared := i.Block != nil && (m == nil || m.Installed || len(c.Tree.Instances(m)) > 1); shared {
+	if shared := i.Block != nil && (m == nil || m.Installed || len(tab.Tree.Instances(m)) > 1); shared {
 		return i
 	}
 	if r := m.Resource(i.To); r != nil {
-		return Import{To: i.To, Block: r.Decl}
+		return importBlock{To: i.To, Block: r.Decl}
 	}
-	return Import{To: i.To}
+	return importBlock{To: i.To}
 }
 
 // attributeNames returns the names in an address, without its indexes.

@@ -21,15 +21,15 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// Code is the facts about one group. It is not safe for concurrent use.
-type Code struct {
+// Table is the facts about one group. It is not safe for concurrent use.
+type Table struct {
 	Settings *settings.Settings
 	Group    *load.Group
 	Modules  []*module.Module // callers first
 	Flow     *flow.Graph
 	Tree     *eval.Tree
 	// Instances holds every target that --skip does not name, once for each chain of calls that is not skipped.
-	Instances []Instance
+	Rows []Row
 	// Notes say what could not be known of the targets.
 	Notes []*diag.Diagnostic
 	// Unchecked are the resources of types that the catalog lacks, less those that are to be left alone.
@@ -43,7 +43,7 @@ type Code struct {
 	triggers map[*module.Decl]*module.Resource // by the resource that their replace_triggered_by names
 
 	// Answers that are worked out once.
-	tagSets      map[Instance][]TagSet
+	tagSets      map[Row][]TagSet
 	lastMerged   TagSet
 	lastKind     kindAnswer
 	rejected     map[factText]bool
@@ -61,103 +61,103 @@ type ModuleFamily struct {
 	Family catalog.Family
 }
 
-// New builds the table of a loaded group.
-func New(s *settings.Settings, group *load.Group) *Code { return build(s, group, flow.New()) }
+// Load builds the table of a loaded group.
+func Load(s *settings.Settings, group *load.Group) *Table { return build(s, group, flow.New()) }
 
-func build(s *settings.Settings, group *load.Group, graph *flow.Graph) *Code {
-	c := &Code{
+func build(s *settings.Settings, group *load.Group, graph *flow.Graph) *Table {
+	tab := &Table{
 		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: eval.NewTree(group.Modules, group.Root(), s.Environ),
 		byDir:   map[string]*module.Module{},
 		targets: map[*module.Module][]*Target{}, targetOf: map[*module.Decl]*Target{}, triggers: map[*module.Decl]*module.Resource{},
-		tagSets: map[Instance][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
+		tagSets: map[Row][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*module.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*module.Call]subtree{},
 		rejected: map[factText]bool{},
 	}
-	c.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
+	tab.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
 		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0
 	})
-	for _, m := range c.Modules {
-		c.byDir[m.Dir] = m
-		c.findTargets(m)
-		c.findTriggers(m)
-		c.findCoOwners(m)
-		for _, t := range c.targets[m] {
+	for _, m := range tab.Modules {
+		tab.byDir[m.Dir] = m
+		tab.findTargets(m)
+		tab.findTriggers(m)
+		tab.findCoOwners(m)
+		for _, t := range tab.targets[m] {
 			if !m.Broken() && !named(s.Skip, t.Decl) {
-				c.Instances = append(c.Instances, t.Instances()...)
+				tab.Rows = append(tab.Rows, t.Rows()...)
 			}
 		}
 	}
-	return c
+	return tab
 }
 
 // Edited returns the table as it would be if some files had other contents, by their paths.
-func (c *Code) Edited(contents map[string][]byte) *Code {
-	return build(c.Settings, c.Group.Edited(contents), c.Flow.Edited())
+func (tab *Table) Edited(contents map[string][]byte) *Table {
+	return build(tab.Settings, tab.Group.Edited(contents), tab.Flow.Edited())
 }
 
 // Module returns the module in a directory.
-func (c *Code) Module(dir string) *module.Module { return c.byDir[dir] }
+func (tab *Table) Module(dir string) *module.Module { return tab.byDir[dir] }
 
 // File returns what the loader knows of a parsed file.
-func (c *Code) File(f *syntax.File) *module.File { return c.Group.File(f) }
+func (tab *Table) File(f *syntax.File) *module.File { return tab.Group.File(f) }
 
 // Targets returns a module's targets.
-func (c *Code) Targets(m *module.Module) []*Target { return c.targets[m] }
+func (tab *Table) Targets(m *module.Module) []*Target { return tab.targets[m] }
 
 // Target returns a block's own target, or nil.
-func (c *Code) Target(d *module.Decl) *Target { return c.targetOf[d] }
+func (tab *Table) Target(d *module.Decl) *Target { return tab.targetOf[d] }
 
 // TargetsOf returns a block's own target, then its followers.
-func (c *Code) TargetsOf(d *module.Decl) []*Target {
-	if t := c.targetOf[d]; t != nil {
+func (tab *Table) TargetsOf(d *module.Decl) []*Target {
+	if t := tab.targetOf[d]; t != nil {
 		return append([]*Target{t}, t.followers...)
 	}
 	return nil
 }
 
 // TagsBelow reports whether a module, or one that it calls, has a target of the family.
-func (c *Code) TagsBelow(m *module.Module, f catalog.Family) bool {
+func (tab *Table) TagsBelow(m *module.Module, f catalog.Family) bool {
 	key := ModuleFamily{m, f}
-	has, known := c.tagsBelow[key]
+	has, known := tab.tagsBelow[key]
 	if !known {
-		has = slices.ContainsFunc(c.targets[m], func(t *Target) bool { return t.Family == f }) ||
-			slices.ContainsFunc(m.Calls, func(call *module.Call) bool { return call.Child != nil && c.TagsBelow(call.Child, f) })
-		c.tagsBelow[key] = has
+		has = slices.ContainsFunc(tab.targets[m], func(t *Target) bool { return t.Family == f }) ||
+			slices.ContainsFunc(m.Calls, func(call *module.Call) bool { return call.Child != nil && tab.TagsBelow(call.Child, f) })
+		tab.tagsBelow[key] = has
 	}
 	return has
 }
 
 // Addresses returns the full addresses of something whose address in m is local.
-func (c *Code) Addresses(m *module.Module, local string) []diag.Affected {
-	all := make([]diag.Affected, 0, len(c.Tree.Instances(m)))
-	for _, in := range c.Tree.Instances(m) {
+func (tab *Table) Addresses(m *module.Module, local string) []diag.Affected {
+	all := make([]diag.Affected, 0, len(tab.Tree.Instances(m)))
+	for _, in := range tab.Tree.Instances(m) {
 		all = append(all, diag.Affected{Entry: in.Entry().Name, Address: in.Address + local})
 	}
 	return ordered.Distinct(all)
 }
 
 // AddressesOf returns a block's full addresses.
-func (c *Code) AddressesOf(d *module.Decl) []diag.Affected {
-	return c.Addresses(d.Module, d.Address())
+func (tab *Table) AddressesOf(d *module.Decl) []diag.Affected {
+	return tab.Addresses(d.Module, d.Address())
 }
 
 // Locate returns where users see a diagnostic on code: the file, the offset in it, and the module's directory in the project.
-func (c *Code) Locate(d *diag.Diagnostic) (file *syntax.File, offset int, module string) {
-	file, offset = c.File(d.File).Shown(d.Offset)
+func (tab *Table) Locate(d *diag.Diagnostic) (file *syntax.File, offset int, module string) {
+	file, offset = tab.File(d.File).Shown(d.Offset)
 	if d.Module.Unit != nil && path.Dir(file.Path) != d.Module.Code().Path { // the same whichever unit reports it
-		return file, offset, c.File(file).DirName
+		return file, offset, tab.File(file).DirName
 	}
 	return file, offset, d.Module.Code().Name
 }
 
 // Sample evaluates an argument in one instance of its module, for what is the same in all.
-func (c *Code) Sample(m *module.Module, a *syntax.Attr) *eval.Value {
-	return c.Tree.Instances(m)[0].Scope().Eval(a)
+func (tab *Table) Sample(m *module.Module, a *syntax.Attr) *eval.Value {
+	return tab.Tree.Instances(m)[0].Scope().Eval(a)
 }
 
 // AnyValue reports whether an argument's value passes a test in some instance of its module.
-func (c *Code) AnyValue(m *module.Module, a *syntax.Attr, test func(*eval.Value) bool) bool {
-	return slices.ContainsFunc(c.Tree.Instances(m), func(in *eval.Instance) bool { return test(in.Scope().Eval(a)) })
+func (tab *Table) AnyValue(m *module.Module, a *syntax.Attr, test func(*eval.Value) bool) bool {
+	return slices.ContainsFunc(tab.Tree.Instances(m), func(in *eval.Instance) bool { return test(in.Scope().Eval(a)) })
 }
 
 // A subtree is the module instances that one call makes, at any depth.
@@ -167,29 +167,29 @@ type subtree struct {
 }
 
 // Below returns the module instances that a call makes, at any depth.
-func (c *Code) Below(call *module.Call) []*eval.Instance { return c.subtree(call).all }
+func (tab *Table) Below(call *module.Call) []*eval.Instance { return tab.subtree(call).all }
 
-func (c *Code) subtree(call *module.Call) subtree {
-	below, done := c.subtrees[call]
+func (tab *Table) subtree(call *module.Call) subtree {
+	below, done := tab.subtrees[call]
 	if !done {
 		var children []*eval.Instance
-		for _, in := range c.Tree.Instances(call.Module) {
+		for _, in := range tab.Tree.Instances(call.Module) {
 			children = append(children, in.Children(call)...)
 		}
 		below = subtree{eval.Below(ordered.Distinct(children)), map[*module.Module][]*eval.Instance{}}
 		for _, in := range below.all {
 			below.byModule[in.Module] = append(below.byModule[in.Module], in)
 		}
-		c.subtrees[call] = below
+		tab.subtrees[call] = below
 	}
 	return below
 }
 
-// TargetsIn yields the targets of some module instances.
-func (c *Code) TargetsIn(modules []*eval.Instance) iter.Seq[Instance] {
-	return func(yield func(Instance) bool) {
+// RowsIn yields the targets of some module instances.
+func (tab *Table) RowsIn(modules []*eval.Instance) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
 		for _, in := range modules {
-			for _, t := range c.targets[in.Module] {
+			for _, t := range tab.targets[in.Module] {
 				if !yield(t.At(in)) {
 					return
 				}
@@ -199,9 +199,9 @@ func (c *Code) TargetsIn(modules []*eval.Instance) iter.Seq[Instance] {
 }
 
 // Served returns the targets that take a provider configuration's defaults, below the given instances of its module.
-func (c *Code) Served(provider *module.Provider, holders []*eval.Instance) []Instance {
-	return slices.DeleteFunc(slices.Collect(c.TargetsIn(eval.Below(holders))), func(i Instance) bool {
-		return i.DefaultsFrom == "" || !UsesProvider(i.In, i.DefaultsFrom, provider)
+func (tab *Table) Served(provider *module.Provider, holders []*eval.Instance) []Row {
+	return slices.DeleteFunc(slices.Collect(tab.RowsIn(eval.Below(holders))), func(row Row) bool {
+		return row.DefaultsFrom == "" || !UsesProvider(row.In, row.DefaultsFrom, provider)
 	})
 }
 
@@ -225,12 +225,12 @@ func DefaultsReaders(provider *module.Provider, holders []*eval.Instance) []flow
 }
 
 // RunInstances returns a module's instances in each known way to run their entry module: one for each variable file that can apply.
-func (c *Code) RunInstances(m *module.Module) (all []*eval.Instance) {
-	runs := c.Tree.Runs()
+func (tab *Table) RunInstances(m *module.Module) (all []*eval.Instance) {
+	runs := tab.Tree.Runs()
 	for _, run := range runs {
 		all = append(all, run.Instances(m)...)
 	}
-	for _, in := range c.Tree.Instances(m) {
+	for _, in := range tab.Tree.Instances(m) {
 		if len(runs) == 0 || runs[0].Top(in.Entry()) == nil {
 			all = append(all, in)
 		}
@@ -239,8 +239,8 @@ func (c *Code) RunInstances(m *module.Module) (all []*eval.Instance) {
 }
 
 // Evaluations returns the value of a part of an argument in each of those, and in each turn of a for_each.
-func (c *Code) Evaluations(m *module.Module, a *syntax.Attr, e hclsyntax.Expression) (values []*eval.Value) {
-	for _, in := range c.RunInstances(m) {
+func (tab *Table) Evaluations(m *module.Module, a *syntax.Attr, e hclsyntax.Expression) (values []*eval.Value) {
+	for _, in := range tab.RunInstances(m) {
 		scopes := []eval.Scope{in.Scope()}
 		if a.Parent != nil {
 			scopes = in.ScopesOf(a)

@@ -1,0 +1,92 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// Impact is what edits do to the final tags of resources.
+type Impact struct {
+	Changes []TagChange
+	// Unknown holds the targets that get a source of which not all keys are known.
+	Unknown map[*table.Target]bool
+	// Empty holds the sources that reach more targets, and have no key.
+	Empty map[string]bool
+}
+
+// A TagChange is what happens to one key of one row, in one of the ways to run its entry module.
+type TagChange struct {
+	Target        *table.Target
+	Entry         *module.Module
+	Address, Key  string
+	Before, After *eval.Value // nil on the side where the key is not set
+
+	secretKey bool
+	was, now  *eval.Value // all its tags
+}
+
+// superseded reports whether a module instance is one whose entry module's variables are left unknown,
+// though there are runs that know them.
+func (c *comparison) superseded(p pair) bool {
+	_, assumed := p.after.Assumed()
+	runs := c.after.Tree.Runs()
+	return !assumed && len(runs) > 0 && runs[0].Top(p.after.Entry()) != nil
+}
+
+// counts reports whether a change to a target belongs in the impact.
+func (c *comparison) counts(p pair, t *table.Target) bool {
+	return !c.superseded(p) && !p.before.Absent(t.Decl)
+}
+
+// noteSource records where a target gets a source that holds no key yet, or keys that are not known.
+func (c *comparison) noteSource(p pair, t *table.Target) {
+	sourceOf := func(in *eval.Instance) *reach.Source {
+		return c.plan.After().Source(c.before.Module(in.Module.Dir), t.Family)
+	}
+
+	// An example cannot give a source to an entry module that has no input for it.
+	hasOwnSource := func(in *eval.Instance) bool { return in.Module.Entry() && sourceOf(in).Input == "" }
+	top := p.after
+	for top.Parent != nil && !hasOwnSource(top) {
+		top = top.Parent
+	}
+
+	// This is the dear question, so it is asked last.
+	getsSource := func() bool {
+		now := c.after.Target(p.after.Module.Counterpart(t.Decl))
+		return now != nil && !c.plan.Before().Reaches(t.At(p.before)) && c.counts(p, t) && c.reach.Reaches(now.At(p.after))
+	}
+	impact := &c.result.Impact
+	source := sourceOf(top)
+	tags := source.Value(top).Tags()
+	switch {
+	case c.plan.Values(t.At(p.before).Entry()).Unseen[t] && c.counts(p, t):
+		impact.Unknown[t] = true
+	case tags.Open && !impact.Unknown[t] && getsSource():
+		impact.Unknown[t] = true
+	case !tags.Open && len(tags.Entries) == 0 && !impact.Empty[source.Name()] && getsSource():
+		impact.Empty[source.Name()] = true
+	}
+}
+
+// Placed returns those of the keys that were asked for which some row has, or gets by a plan's edits.
+func (r *Result) Placed(plan *edit.Plan) map[string]bool {
+	placed := map[string]bool{}
+	for _, key := range r.Before.Settings.AskedKeys() {
+		gets := func(c TagChange) bool { return c.Key == key || c.Key == catalog.Labels.Key(key) }
+		has := func(row table.Row) bool {
+			inSet := func(set table.TagSet) bool { return set.Final.Get(row.Family.Key(key)) != nil }
+			return plan.Values(row.Entry()).Present[row.Family.Key(key)] || slices.ContainsFunc(row.TagSets(), inSet)
+		}
+		if slices.ContainsFunc(r.Impact.Changes, gets) || slices.ContainsFunc(r.Before.Rows, has) {
+			placed[key] = true
+		}
+	}
+	return placed
+}

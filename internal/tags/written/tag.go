@@ -1,0 +1,190 @@
+// Package written finds the tags that stand in the code, with the literals that give them their values.
+// Operations edit those.
+package written
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// A Tag is a key that stands in the code, with its value, in one of the forms that tags take:
+//
+//	{ Stage = "prod" }
+//	[{ key = "Stage", value = "prod" }]
+//	tag { key = "Stage", value = "prod" }
+//	object({ Stage = optional(string, "prod") })
+//
+// Only its uses say whether it is a tag.
+type Tag struct {
+	Key     string
+	Place   eval.Place // of the key
+	KeyExpr hclsyntax.Expression
+	// Value is nil for the attribute of a type that has no default.
+	Value     hclsyntax.Expression
+	ValueAttr *syntax.Attr
+
+	// One of these is what holds the two.
+	Item    *table.LiteralKey
+	Element hclsyntax.Expression
+	Block   *syntax.Block
+
+	// Site and Path lead to the map or list that it is in.
+	Site   flow.Site
+	Path   flow.Path
+	target *table.Target // of a block
+}
+
+// InType reports whether it is an attribute of a variable's type.
+func (tag Tag) InType() bool {
+	a := tag.Place.Attr
+	return a.Name == "type" && a.Parent != nil && a.Parent.Type == "variable"
+}
+
+// Find returns those of a module whose key is wanted. mayHold passes over the text that cannot hold such a key.
+func Find(tab *table.Table, m *module.Module, mayHold func(text []byte) bool, wanted func(key string) bool) (all []Tag) {
+	inArgument := func(a *syntax.Attr) {
+		// Policy documents are full of keys, and are not worth parsing.
+		if isDocument := bytes.HasPrefix(a.Text(), []byte("jsonencode(")); !isDocument && mayHold(a.Text()) {
+			all = append(all, slices.DeleteFunc(inArgumentOf(m, a), func(tag Tag) bool { return !wanted(tag.Key) })...)
+		}
+	}
+	for _, f := range m.Files {
+		for _, b := range f.Blocks {
+			syntax.EachAttr(b, inArgument)
+		}
+	}
+	for _, f := range m.VarFiles {
+		for _, a := range f.Attrs {
+			inArgument(a)
+		}
+	}
+	if m.Unit != nil {
+		all = append(all, slices.DeleteFunc(inputTags(tab, m), func(tag Tag) bool { return tag.Key == "" || !wanted(tag.Key) })...)
+	}
+	for _, t := range tab.Targets(m) {
+		for _, tag := range inBlocks(t) {
+			if wanted(tag.Key) {
+				all = append(all, tag)
+			}
+		}
+	}
+	return all
+}
+
+// inBlocks returns its static tag blocks whose key is written out.
+func inBlocks(t *table.Target) (all []Tag) {
+	if t.Kind.Form != catalog.TagBlocks {
+		return nil
+	}
+	for _, b := range t.Nested(t.Argument()) {
+		if key, value := b.Attr("key"), b.Attr("value"); syntax.Literal(key) != "" && value != nil {
+			all = append(all, Tag{
+				Key: syntax.Literal(key), Place: eval.Place{Module: t.Module, Attr: key, Offset: key.Value.Start}, KeyExpr: key.Expr(),
+				Value: value.Expr(), ValueAttr: value, Block: b, Site: t.Site, target: t,
+			})
+		}
+	}
+	return all
+}
+
+func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
+	site, hasSite := table.SiteOf(m, a)
+	if tag := (Tag{Place: eval.Place{Module: m, Attr: a}, ValueAttr: a, Site: site}); tag.InType() {
+		return tag.attributesOf(a.Expr(), "")
+	}
+	if d := m.Owner(a); !hasSite || (d != nil && d.Attr(a.Name) != a && a.Parent.Parent == nil) {
+		return nil // an override takes its place
+	}
+	for k := range table.LiteralKeys(m, a) {
+		tag := Tag{
+			Key: k.Key, Place: k.Place, KeyExpr: k.Object.Items[k.Index].KeyExpr, Value: k.Value(), ValueAttr: a, Item: &k, Site: site, Path: k.At,
+		}
+		if k.Key != "" {
+			all = append(all, tag)
+		}
+		if key, constant := syntax.String(k.Value()); constant && strings.EqualFold(k.Key, "key") && k.At != "" {
+			tag.Key, tag.KeyExpr, tag.Value, tag.Item, tag.Element, tag.Path = key, k.Value(), itemOf(k.Object, "value"), nil, k.Object, k.At.Parent()
+			if tag.Place.Offset = k.Value().Range().Start.Byte; tag.Value != nil {
+				all = append(all, tag)
+			}
+		}
+	}
+	return all
+}
+
+func itemOf(object *hclsyntax.ObjectConsExpr, name string) hclsyntax.Expression {
+	for _, item := range object.Items {
+		if key, _ := syntax.String(item.KeyExpr); strings.EqualFold(key, name) {
+			return item.ValueExpr
+		}
+	}
+	return nil
+}
+
+// attributesOf returns those of the object types within a type, each as w is but for its own key.
+func (tag Tag) attributesOf(constraint hclsyntax.Expression, path flow.Path) (all []Tag) {
+	call, ok := syntax.Bare(constraint).(*hclsyntax.FunctionCallExpr)
+	if !ok || len(call.Args) == 0 {
+		return nil
+	}
+	object, isObject := call.Args[0].(*hclsyntax.ObjectConsExpr)
+	switch {
+	case call.Name == "optional":
+		return append(tag.attributesOf(call.Args[0], path), tag.defaultsOf(call, path)...)
+	case !isObject:
+		return tag.attributesOf(call.Args[0], path+flow.AnyElement())
+	}
+	for i, item := range object.Items {
+		attribute := tag.item(object, i, path)
+		if optional, ok := item.ValueExpr.(*hclsyntax.FunctionCallExpr); ok && optional.Name == "optional" && len(optional.Args) == 2 {
+			attribute.Value = optional.Args[1]
+		}
+		all = append(append(all, attribute), tag.attributesOf(item.ValueExpr, path+flow.PathOf(attribute.Key))...)
+	}
+	return all
+}
+
+// defaultsOf returns the keys of the map that optional(TYPE, { ... }) falls back on.
+func (tag Tag) defaultsOf(optional *hclsyntax.FunctionCallExpr, path flow.Path) (all []Tag) {
+	if object, ok := optional.Args[len(optional.Args)-1].(*hclsyntax.ObjectConsExpr); ok {
+		for i, item := range object.Items {
+			tag := tag.item(object, i, path)
+			tag.Value = item.ValueExpr
+			all = append(all, tag)
+		}
+	}
+	return all
+}
+
+func (tag Tag) item(object *hclsyntax.ObjectConsExpr, i int, path flow.Path) Tag {
+	tag.KeyExpr, tag.Path = object.Items[i].KeyExpr, path
+	tag.Key, _ = syntax.String(tag.KeyExpr)
+	tag.Place.Offset = tag.KeyExpr.Range().Start.Byte
+	tag.Item = &table.LiteralKey{Literal: flow.Literal{Object: object, At: path}, Index: i, Key: tag.Key, Place: tag.Place}
+	return tag
+}
+
+// Uses returns where the map or list of a written tag ends up, in the code as a graph has it.
+func Uses(tab *table.Table, g *flow.Graph, tag Tag) []table.Use {
+	if tag.Block != nil {
+		return []table.Use{tag.target.BlockUse(tag.Place.Attr)}
+	}
+	uses := slices.Collect(tab.Classify(g.Ends(tag.Site, tag.Path)))
+	takesList := func(u table.Use) bool {
+		return u.Target == nil || u.Target.Call != nil || u.Target.Kind.Form != catalog.Map
+	}
+	if tag.Element != nil && !slices.ContainsFunc(uses, takesList) {
+		return nil
+	}
+	return uses
+}
