@@ -77,7 +77,8 @@ func (c *change) readBranch(since string) error {
 		return err
 	}
 	d, err := c.repository.OnDisk(base)
-	c.before, c.request.Changed = []git.Difference{d}, slices.AppendSeq([]string{}, maps.Keys(d.Older))
+	c.before = []git.Difference{d}
+	c.request.Changed = slices.AppendSeq([]string{}, maps.Keys(d.Older))
 	return err
 }
 
@@ -89,7 +90,8 @@ func (c *change) readIndex() error {
 	c.request.Changed = []string{}
 	for _, parent := range parents {
 		d, stagedErr := c.repository.Staged(parent)
-		c.before, c.request.Changed = append(c.before, d), slices.AppendSeq(c.request.Changed, maps.Keys(d.Older))
+		c.before = append(c.before, d)
+		c.request.Changed = slices.AppendSeq(c.request.Changed, maps.Keys(d.Older))
 		err = cmp.Or(err, stagedErr)
 	}
 	asking.Wait()
@@ -137,7 +139,8 @@ func (c *change) findingsBefore() (all []baseline.Entry, err error) {
 	for _, d := range c.before {
 		request := c.request
 		// The paths may name what is new.
-		request.FS, request.Paths = c.history.Revision(d), c.everything()
+		request.FS = c.history.Revision(d)
+		request.Paths = c.everything()
 		p, err := load.Find(request)
 		if err != nil {
 			return nil, err

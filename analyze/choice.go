@@ -31,7 +31,8 @@ func choices(r *reach.Reach) (all []Choice) {
 }
 
 func choiceFor(s *reach.Source, cloud catalog.Cloud) Choice {
-	switch choice := s.ChoiceFor(cloud); {
+	choice := s.ChoiceFor(cloud)
+	switch {
 	case !s.Follows:
 		return Choice{}
 	case choice.Provider != nil:

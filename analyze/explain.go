@@ -51,7 +51,8 @@ func Explain(o Options, address string) ([]Explanation, error) {
 	}
 	var all explained
 	for _, one := range found {
-		all.explanations, all.addresses = append(all.explanations, one.explanations...), append(all.addresses, one.addresses...)
+		all.explanations = append(all.explanations, one.explanations...)
+		all.addresses = append(all.addresses, one.addresses...)
 	}
 	switch {
 	case len(all.explanations) > 0:
@@ -87,7 +88,8 @@ func explain(before *reach.Reach, address string) []Explanation {
 	var all, exact []Explanation
 	plain := syntax.WithoutIndexes(address)
 	for _, row := range before.Table.Rows {
-		named, inPaths := plain == row.FullAddress() || plain == row.Address(), row.Module.Selected || row.In.Entry().Selected
+		named := plain == row.FullAddress() || plain == row.Address()
+		inPaths := row.Module.Selected || row.In.Entry().Selected
 		if !named || !inPaths || row.Follower != "" {
 			continue
 		}
@@ -102,7 +104,8 @@ func explain(before *reach.Reach, address string) []Explanation {
 			for _, entry := range withLikelyKeys(before.Table, row, set) {
 				e.Tags = append(e.Tags, explainTag(entry))
 			}
-			if all = append(all, e); plain != address && strings.HasSuffix(e.Address, address) {
+			all = append(all, e)
+			if plain != address && strings.HasSuffix(e.Address, address) {
 				exact = append(exact, e)
 			}
 		}
@@ -123,7 +126,8 @@ func withLikelyKeys(tab *table.Table, row table.Row, set table.TagSet) []eval.En
 		for _, likely := range row.At(in).TagSets() {
 			for _, e := range likely.Final.Entries {
 				isListed := func(listed eval.Entry) bool { return listed.Key == e.Key }
-				if e.Maybe = true; likely.Index == set.Index && !slices.ContainsFunc(entries, isListed) {
+				e.Maybe = true
+				if likely.Index == set.Index && !slices.ContainsFunc(entries, isListed) {
 					entries = append(entries, e)
 				}
 			}
@@ -137,7 +141,8 @@ func explainTag(e eval.Entry) Tag {
 	tag := Tag{Key: e.Key, Maybe: e.Maybe, Sensitive: e.Value.Sensitive}
 	from := e.At
 	if value, known := e.Value.String(); known && !tag.Sensitive {
-		tag.Value, tag.Known = value, true
+		tag.Value = value
+		tag.Known = true
 		if e.Value.At.Attr != nil {
 			from = e.Value.At
 		}

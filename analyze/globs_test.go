@@ -24,7 +24,10 @@ func TestGlobsOfTypesMatchAlike(t *testing.T) {
 			"iso_untaggable": {Options{Partition: "aws-iso", ISOUntaggable: globs}, unlisted, PartitionUnsupported, false},
 		} {
 			code := `resource "` + tt.kind + `" "a" { tags = { A = "a" } }`
-			tt.o.Dir, tt.o.Paths, tt.o.Text, tt.o.Only = t.TempDir(), []string{"main.tf"}, []byte(code), []Rule{tt.rule}
+			tt.o.Dir = t.TempDir()
+			tt.o.Paths = []string{"main.tf"}
+			tt.o.Text = []byte(code)
+			tt.o.Only = []Rule{tt.rule}
 			result, err := Run(tt.o)
 			if err != nil {
 				t.Fatal(err)

@@ -47,6 +47,7 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) part {
 		}
 	}
 	p.Known = outcome.Known
+	p.keys = rules.CountKeys(before.Table)
 	p.Notices = outcome.Notices
 	p.holding = outcome.Pass.Holding
 	p.unsure = plan.PartlyLoaded(outcome.Issues)
@@ -65,7 +66,7 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) part {
 func describe(before *reach.Reach) part {
 	tab := before.Table
 	auto := before.Auto()
-	p := part{keys: rules.CountKeys(tab), sources: survey.CountSources(auto)}
+	p := part{sources: survey.CountSources(auto)}
 	p.Files = namedFiles(tab)
 	p.Modules = coverage(before)
 	p.Unchecked = unchecked(tab)

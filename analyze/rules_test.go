@@ -37,7 +37,8 @@ func unquoted(e ast.Expr) string { return strings.Trim(types.ExprString(e), `"`)
 func expectEachRuleOnce(t *testing.T, got []string) {
 	t.Helper()
 	want := slices.Sorted(slices.Values(names(Rules())))
-	if slices.Sort(got); !slices.Equal(got, want) || len(slices.Compact(want)) != len(got) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) || len(slices.Compact(want)) != len(got) {
 		t.Errorf("got %v, want each of %v once", got, Rules())
 	}
 }

@@ -20,7 +20,9 @@ type selectors struct {
 func (r *run) findSelectors() (found selectors) {
 	request := r.request
 	if request.Text == nil {
-		request.Paths, request.Exclude, request.Changed = r.everything(), nil, nil
+		request.Paths = r.everything()
+		request.Exclude = nil
+		request.Changed = nil
 	}
 	whole, err := load.Find(request)
 	if err != nil { // the same request has just been met
@@ -30,12 +32,14 @@ func (r *run) findSelectors() (found selectors) {
 	kinds := catalog.Selectors()
 	inGroups, _ := eachGroup(&run{settings: r.settings}, whole, func(before *reach.Reach) (s selectors) {
 		for _, selection := range rules.Selectors(before.Table, kinds) {
-			s.all, s.warnings = append(s.all, selection.Selector), append(s.warnings, placedFinding(before.Table, selection.Warning))
+			s.all = append(s.all, selection.Selector)
+			s.warnings = append(s.warnings, placedFinding(before.Table, selection.Warning))
 		}
 		return s
 	})
 	for _, s := range inGroups {
-		found.all, found.warnings = append(found.all, s.all...), append(found.warnings, s.warnings...)
+		found.all = append(found.all, s.all...)
+		found.warnings = append(found.warnings, s.warnings...)
 	}
 	return found
 }

@@ -24,7 +24,8 @@ type Conventions struct {
 
 // Survey finds the conventions of the paths in o, from which a configuration can be written.
 func Survey(o Options) (Conventions, error) {
-	o.Sources, o.LabelSources = []string{settings.Auto}, nil
+	o.Sources = []string{settings.Auto}
+	o.LabelSources = nil
 	surveys, errors, err := onEachGroup(o, func(before *reach.Reach) survey.Survey {
 		s := survey.CountSources(before)
 		s.CountKeys(before.Table)
@@ -38,7 +39,8 @@ func Survey(o Options) (Conventions, error) {
 	for _, s := range surveys {
 		all.Add(s)
 	}
-	sources, found := all.Sources(catalog.Tags), map[string]int{}
+	sources := all.Sources(catalog.Tags)
+	found := map[string]int{}
 	for _, counts := range all.Following {
 		for name, n := range counts {
 			found[name] += n

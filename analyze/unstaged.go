@@ -63,7 +63,8 @@ func (c *change) onDisk(staged *Result) (*Result, error) {
 		case f.Rule != NotStaged:
 			f.Message += "; changes that are not staged put this right, so git add them"
 		}
-		f.Fixable, f.Edits = false, nil
+		f.Fixable = false
+		f.Edits = nil
 		result.Findings = append(result.Findings, f)
 	}
 	sortFindings(result.Findings)

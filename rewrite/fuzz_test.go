@@ -47,11 +47,14 @@ func FuzzRewrite(f *testing.F) {
 }
 
 func TestPromisesHoldInAnyLayout(t *testing.T) {
-	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
-	runs, changed := 0, 0
+	dir := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 2))
+	runs := 0
+	changed := 0
 	for _, src := range seeds(t) {
 		for range 10 {
-			if runs++; checkPromises(t, dir, relayout(src, random), uint16(random.Uint32())) {
+			runs++
+			if checkPromises(t, dir, relayout(src, random), uint16(random.Uint32())) {
 				changed++
 			}
 		}
@@ -86,11 +89,15 @@ func options(dir string, choices uint16) analyze.Options {
 		return chosen
 	}
 	o := analyze.Options{Dir: dir, Paths: []string{fileName}}
-	o.NoHoist, o.SourceWins, o.CreateDefaultTags, o.AllowReplace = on(), on(), on(), on()
+	o.NoHoist = on()
+	o.SourceWins = on()
+	o.CreateDefaultTags = on()
+	o.AllowReplace = on()
 	if on() {
 		o.IgnoreKeys = []analyze.IgnoreKey{{Key: "Creator"}, {Key: `Made "by"`}}
 	}
-	if o.IgnoreInProvider = on(); o.IgnoreInProvider {
+	o.IgnoreInProvider = on()
+	if o.IgnoreInProvider {
 		o.IgnoreKeys = append(o.IgnoreKeys, analyze.IgnoreKey{Key: "kubernetes.io/"})
 	}
 	if on() {
@@ -103,7 +110,9 @@ func options(dir string, choices uint16) analyze.Options {
 		o.Follow = []string{"launch_template", "volumes", "aks_node_pool"}
 	}
 	o.Narrow = on() && len(o.IgnoreKeys) > 0
-	if rare, rarer := on(), on(); rare && rarer {
+	rare := on()
+	rarer := on()
+	if rare && rarer {
 		o.Disable = []analyze.Rule{analyze.MissingTags}
 	} else if rare {
 		o.CloudFormation = []string{"stack.json"}
@@ -173,7 +182,8 @@ func checkSomeFindings(o analyze.Options, src string) error {
 }
 
 func checkChange(o analyze.Options, c *rewrite.Change) error {
-	before, after := string(c.File.Content), string(c.Content)
+	before := string(c.File.Content)
+	after := string(c.Content)
 	if err := golden.CheckRewrite(before, after); err != nil {
 		return err
 	}
@@ -181,12 +191,15 @@ func checkChange(o analyze.Options, c *rewrite.Change) error {
 		return err
 	}
 	var regions []diff.Region
-	oldAt, newAt := 0, 0
+	oldAt := 0
+	newAt := 0
 	for _, r := range append(c.Regions, rewrite.Region{OldStart: len(before), NewStart: len(after)}) {
 		if before[oldAt:r.OldStart] != after[newAt:r.NewStart] {
 			return fmt.Errorf("the regions %v miss a difference", c.Regions)
 		}
-		regions, oldAt, newAt = append(regions, diff.Region(r)), r.OldEnd, r.NewEnd
+		regions = append(regions, diff.Region(r))
+		oldAt = r.OldEnd
+		newAt = r.NewEnd
 	}
 	patch := diff.New(c.File.Content, c.Content, regions[:len(c.Regions)]).Unified(fileName, false)
 	if patched, err := golden.Patch(map[string]string{fileName: before}, string(patch)); err != nil || patched[fileName] != after {

@@ -67,13 +67,15 @@ func atToken(src, comment string, random *rand.Rand) string {
 func atNode(src, comment string, random *rand.Rand) string {
 	file, _ := hclsyntax.ParseConfig([]byte(src), "", hcl.InitialPos)
 	// Arguments are visited in no fixed order, so the choice is the node that hashes lowest.
-	salt, lowest := random.Uint64(), ^uint64(0)
+	salt := random.Uint64()
+	lowest := ^uint64(0)
 	var chosen hclsyntax.Node
 	_ = hclsyntax.VisitAll(file.Body.(*hclsyntax.Body), func(n hclsyntax.Node) hcl.Diagnostics {
 		_, isExpr := n.(hclsyntax.Expression)
 		if _, isBlock := n.(*hclsyntax.Block); isBlock || isExpr {
 			if hash := rand.NewPCG(salt, uint64(n.Range().Start.Byte)<<32|uint64(n.Range().End.Byte)).Uint64(); hash < lowest {
-				chosen, lowest = n, hash
+				chosen = n
+				lowest = hash
 			}
 		}
 		return nil
@@ -81,12 +83,14 @@ func atNode(src, comment string, random *rand.Rand) string {
 	if chosen == nil {
 		return src
 	}
-	start, end := chosen.Range().Start.Byte, chosen.Range().End.Byte
+	start := chosen.Range().Start.Byte
+	end := chosen.Range().End.Byte
 	text := src[start:end]
 	forms := []string{"(" + text + ")", "(\n" + text + "\n)", `"${` + text + `}"`}
 	switch n := chosen.(type) {
 	case *hclsyntax.Block:
-		header, body := src[start:n.OpenBraceRange.End.Byte], strings.TrimSpace(src[n.OpenBraceRange.End.Byte:end-1])
+		header := src[start:n.OpenBraceRange.End.Byte]
+		body := strings.TrimSpace(src[n.OpenBraceRange.End.Byte : end-1])
 		line, _, _ := strings.Cut(body, "\n")
 		forms = []string{header + " " + body + " }", header + line + "}", header + "\n" + body + "\n}", text + " # " + comment}
 	case *hclsyntax.TemplateExpr:

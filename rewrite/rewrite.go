@@ -51,7 +51,8 @@ type Region struct {
 func Apply(findings []analyze.Finding) ([]Change, error) {
 	edits, needs := byFile(findings)
 	paths := slices.Sorted(maps.Keys(edits))
-	changes, failures := make([]Change, len(paths)), make([]error, len(paths))
+	changes := make([]Change, len(paths))
+	failures := make([]error, len(paths))
 	parallel.Each(len(paths), func(i int) {
 		changes[i], failures[i] = change(edits[paths[i]])
 		changes[i].Needs = slices.Compact(slices.Sorted(slices.Values(needs[paths[i]])))
@@ -59,7 +60,8 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 
 	failTogether(changes, failures)
 	var ordered []Change
-	seen, placed := make([]bool, len(paths)), map[string]bool{}
+	seen := make([]bool, len(paths))
+	placed := map[string]bool{}
 	var visit func(i int)
 	visit = func(i int) {
 		if seen[i] {
@@ -68,14 +70,16 @@ func Apply(findings []analyze.Finding) ([]Change, error) {
 		seen[i] = true
 		for _, path := range changes[i].Needs {
 			needed, _ := slices.BinarySearch(paths, path)
-			if visit(needed); failures[needed] != nil && failures[i] == nil {
+			visit(needed)
+			if failures[needed] != nil && failures[i] == nil {
 				failures[i] = fmt.Errorf("%s: left alone, since it needs the change to %s", paths[i], path)
 			}
 		}
 		// Of two files that need each other, one has to go first.
 		changes[i].Needs = slices.DeleteFunc(changes[i].Needs, func(path string) bool { return !placed[path] })
 		if failures[i] == nil && !bytes.Equal(changes[i].Content, changes[i].File.Content) {
-			ordered, placed[paths[i]] = append(ordered, changes[i]), true
+			ordered = append(ordered, changes[i])
+			placed[paths[i]] = true
 		}
 	}
 	for i := range paths {
@@ -100,7 +104,8 @@ func failTogether(changes []Change, failures []error) {
 
 // byFile returns each file's edits, and the paths of the files that must be written before it.
 func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs map[string][]string) {
-	edits, needs = map[string][]analyze.Edit{}, map[string][]string{}
+	edits = map[string][]analyze.Edit{}
+	needs = map[string][]string{}
 	for _, finding := range findings {
 		var firsts []string
 		for _, e := range finding.Edits {

@@ -25,7 +25,8 @@ func written(changes []rewrite.Change) []string {
 }
 
 func TestPrerequisitesComeFirst(t *testing.T) {
-	use, declare := insertion("a.tf", "b = 2\n", false), insertion("z.tf", "b = 2\n", true)
+	use := insertion("a.tf", "b = 2\n", false)
+	declare := insertion("z.tf", "b = 2\n", true)
 	changes, err := rewrite.Apply([]analyze.Finding{finding(use, declare)})
 	if got := written(changes); err != nil || !slices.Equal(got, []string{"z.tf[]", "a.tf[z.tf]"}) {
 		t.Errorf("got %q, %v", got, err)
@@ -95,7 +96,8 @@ func BenchmarkCrowdedFile(b *testing.B) {
 	for _, name := range []string{"resources", "one-line", "locals"} {
 		for _, n := range []int{2000, 20000} {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
-				o, src := options(b.TempDir(), 0), crowds(n)[name]
+				o := options(b.TempDir(), 0)
+				src := crowds(n)[name]
 				for b.Loop() {
 					if c, err := rewriteText(o, src); c == nil {
 						b.Fatalf("nothing changed: %v", err)

@@ -21,7 +21,8 @@ func FuzzGeneratedCode(f *testing.F) {
 		f.Add(strings.Replace(defaults, "%s", tags, 1), true)
 	}
 	f.Fuzz(func(t *testing.T, code string, indented bool) {
-		dir, marker := t.TempDir(), map[bool]string{false: "<<END", true: "<<-END"}[indented]
+		dir := t.TempDir()
+		marker := map[bool]string{false: "<<END", true: "<<-END"}[indented]
 		writeFile(t, dir, "main.tf", "resource \"aws_sqs_queue\" \"a\" {}\n")
 		writeFile(t, dir, "terragrunt.hcl", "locals {\n  owner = \"a\"\n  tags  = { Owner = \"a\" }\n}\n\n"+
 			"generate \"provider\" {\n  path     = \"provider.tf\"\n  contents = "+marker+"\n"+code+"\nEND\n}\n")

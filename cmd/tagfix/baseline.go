@@ -43,11 +43,13 @@ func (c *command) writeBaselines(outcomes []*outcome, failure error) (int, error
 		c.printErrors(errs)
 		return exitTrouble, errors.New("no baseline was written; put that right, or leave it out with --exclude")
 	}
-	byFile, unnamed := map[string][]analyze.Finding{}, map[string]bool{}
+	byFile := map[string][]analyze.Finding{}
+	unnamed := map[string]bool{}
 	for _, o := range outcomes {
 		name := cmp.Or(o.baseline, c.relative(filepath.Join(o.root, defaultBaseline)))
 		isNote := func(f analyze.Finding) bool { return f.Severity == analyze.Note }
-		byFile[name], unnamed[name] = append(byFile[name], slices.DeleteFunc(o.remaining, isNote)...), o.baseline == ""
+		byFile[name] = append(byFile[name], slices.DeleteFunc(o.remaining, isNote)...)
+		unnamed[name] = o.baseline == ""
 	}
 	for _, name := range slices.Sorted(maps.Keys(byFile)) {
 		if err := replaceFile(name, analyze.FormatBaseline(byFile[name])); err != nil {
@@ -65,8 +67,10 @@ func (c *command) writeBaselines(outcomes []*outcome, failure error) (int, error
 func replaceFile(name string, content []byte) error {
 	file := save.File{Path: name, New: content, Create: true}
 	if real, err := filepath.EvalSymlinks(name); err == nil {
-		file.Path, file.Create = real, false
-		if file.Old, err = syntax.ReadFile(real); err != nil {
+		file.Path = real
+		file.Create = false
+		file.Old, err = syntax.ReadFile(real)
+		if err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,8 @@ func paceCollector(limit int64) {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/unused:bytes"}}
 	metrics.Read(samples)
 	// The limit also counts the gaps between objects. Without room for them the collector never rests.
-	live, gaps := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
+	live := int64(samples[0].Value.Uint64())
+	gaps := int64(samples[1].Value.Uint64())
 	limit = max(limit, live*3/2+gaps)
 	debug.SetGCPercent(1000)
 	debug.SetMemoryLimit(limit)

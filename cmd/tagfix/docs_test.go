@@ -42,7 +42,8 @@ func TestDocsExamples(t *testing.T) {
 	block := regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 	for _, page := range pages {
 		t.Run(filepath.Base(page), func(t *testing.T) {
-			if t.Chdir(t.TempDir()); filepath.Dir(page) == root {
+			t.Chdir(t.TempDir())
+			if filepath.Dir(page) == root {
 				t.Chdir(root)
 			}
 			text := readPage(t, page)

@@ -86,7 +86,8 @@ func TestAnyFileEditedDuringTheRun(t *testing.T) {
 		}
 		sameText(t, name, edited, filesHere(t)[name])
 
-		if check(t, os.Remove(name)); existed {
+		check(t, os.Remove(name))
+		if existed {
 			check(t, os.WriteFile(name, []byte(old), 0o666))
 		}
 		tr.intact(t, false)
@@ -103,7 +104,8 @@ func (tr *trial) process(flags ...string) *exec.Cmd {
 func TestRunsAtOnce(t *testing.T) {
 	tr := monorepo(t, 3)
 	enterTree(t, tr.Case)
-	runs, lists := make([]*exec.Cmd, 4), make([]strings.Builder, 4)
+	runs := make([]*exec.Cmd, 4)
+	lists := make([]strings.Builder, 4)
 	for i := range runs {
 		runs[i] = tr.process("-l")
 		runs[i].Stdout = &lists[i]
@@ -129,7 +131,8 @@ func TestClosedPipes(t *testing.T) {
 	check(t, err)
 	check(t, r.Close())
 	cmd := tr.process("-d", "-v")
-	cmd.Stdout, cmd.Stderr = w, w
+	cmd.Stdout = w
+	cmd.Stderr = w
 	_ = cmd.Run() // It may end by SIGPIPE, as other commands do.
 	check(t, w.Close())
 	sameTree(t, "with nobody reading", tr.Case, tr.want)

@@ -61,9 +61,11 @@ func TestSignalAtRandomMoments(t *testing.T) {
 	for round := range 16 {
 		signal := []os.Signal{os.Interrupt, os.Kill}[round%2]
 		// Most rounds wait for some file to be written, since a moment of the whole run seldom falls there.
-		pause, awaited := time.Duration(random.Int64N(int64(40*time.Millisecond))), ""
+		pause := time.Duration(random.Int64N(int64(40 * time.Millisecond)))
+		awaited := ""
 		if round >= 4 {
-			pause, awaited = pause/40, tr.changed[random.IntN(len(tr.changed))]
+			pause = pause / 40
+			awaited = tr.changed[random.IntN(len(tr.changed))]
 		}
 		t.Run(fmt.Sprint(round), func(t *testing.T) {
 			enterTree(t, tr.Case)

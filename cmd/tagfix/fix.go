@@ -70,7 +70,8 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Known, err = c.baseline(s.Baseline); err != nil {
+	s.Known, err = c.baseline(s.Baseline)
+	if err != nil {
 		return nil, err
 	}
 	if c.flags.Write && !c.flags.readsStdin() {
@@ -90,7 +91,8 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	if c.flags.WriteBaseline {
 		return o, nil
 	}
-	o.defaultSource, o.unconfigured = len(s.Sources) == 0 && !s.OperationsOnly, c.configFile(p) == ""
+	o.defaultSource = len(s.Sources) == 0 && !s.OperationsOnly
+	o.unconfigured = c.configFile(p) == ""
 
 	c.progress.Set("rewriting", 0, 0)
 	o.changes, err = rewrite.Apply(o.remaining)

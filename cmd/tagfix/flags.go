@@ -8,6 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/cli/config"
 	"github.com/tagfix/tagfix/internal/cli/report"
 	"github.com/tagfix/tagfix/internal/cli/usage"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // flags is a command line that has been checked. Its Settings are those of the
@@ -56,7 +57,7 @@ func (f *flags) reportOptions() report.Options {
 // checkConflicts refuses flags that contradict each other, or that would be silently ignored.
 func (f *flags) checkConflicts() error {
 	// "--format text" only spells out the default.
-	given := slices.DeleteFunc(slices.Clone(f.Given), func(name string) bool { return name == "format" && f.Format == "text" })
+	given := ordered.Without(f.Given, func(name string) bool { return name == "format" && f.Format == "text" })
 	const oneResult, inTurn = "each wants standard output", "run them one after the other"
 	for _, c := range []struct {
 		flag   string

@@ -57,17 +57,20 @@ func splitAlternatives(glob string) []string {
 	var cuts []int // the outermost open brace, then its commas
 	depth := 0
 	for i := 0; i < len(glob); i++ {
-		switch c := glob[i]; {
+		c := glob[i]
+		switch {
 		case c == '\\':
 			i++
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				cuts = []int{i}
 			}
 		case c == ',' && depth == 1:
 			cuts = append(cuts, i)
 		case c == '}' && depth > 0:
-			if depth--; depth > 0 || !strings.Contains(glob[cuts[0]:i], "/") {
+			depth--
+			if depth > 0 || !strings.Contains(glob[cuts[0]:i], "/") {
 				continue
 			}
 			cuts = append(cuts, i)

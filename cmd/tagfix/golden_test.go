@@ -78,7 +78,8 @@ func runGolden(t *testing.T, c *golden.Case) {
 	if patch != "" || code != writeCode {
 		t.Errorf("-w exits with %d, and a second run with %d, after printing\n%s%s", writeCode, code, patch, remarks)
 	}
-	if findings, _, _ = tagfix("--format=json"); strings.Contains(findings, `"fixable": true`) {
+	findings, _, _ = tagfix("--format=json")
+	if strings.Contains(findings, `"fixable": true`) {
 		t.Errorf("fixable findings remain after -w:\n%s", listFindings(t, findings))
 	}
 }
@@ -117,7 +118,8 @@ func sameText(t *testing.T, what, want, got string) {
 // sameTree checks that the working directory holds these files, the case's links and nothing else.
 func sameTree(t *testing.T, when string, c *golden.Case, want map[string]string) {
 	t.Helper()
-	files, links := map[string]string{}, map[string]string{}
+	files := map[string]string{}
+	links := map[string]string{}
 	tree := os.DirFS(".")
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {

@@ -84,11 +84,13 @@ func (c *command) dispatch(stdin io.Reader) (code int, err error) {
 		fmt.Fprintln(c.stdout, "tagfix", currentVersion())
 		return exitClean, nil
 	}
-	if c.dir, err = workingDir(); err != nil {
+	c.dir, err = workingDir()
+	if err != nil {
 		return exitTrouble, fmt.Errorf("cannot find the working directory: %w", err)
 	}
 	if c.flags.readsStdin() {
-		if c.text, err = c.readStdin(stdin); err != nil {
+		c.text, err = c.readStdin(stdin)
+		if err != nil {
 			return exitTrouble, err
 		}
 	}

@@ -31,9 +31,11 @@ func (c *command) verifyPlan() (int, error) {
 		}
 	}
 	changes := report.Plural(plan.TagOnly, "tag-only change")
-	code, verdict := exitClean, "the plan changes nothing but tags: "+changes+stackVerdict(plan.Stack)
+	code := exitClean
+	verdict := "the plan changes nothing but tags: " + changes + stackVerdict(plan.Stack)
 	if problems > 0 {
-		code, verdict = exitFindings, fmt.Sprintf("the plan has %s, and %s", report.Plural(problems, "problem"), changes)
+		code = exitFindings
+		verdict = fmt.Sprintf("the plan has %s, and %s", report.Plural(problems, "problem"), changes)
 		if plan.Stack != nil {
 			verdict += "; do not delete the stack yet"
 		}

@@ -73,7 +73,11 @@ func (c *command) printResult(t *totals) error {
 	switch {
 	case c.flags.Check:
 		r := c.newReport(t.remaining)
-		r.Summary, r.Modules, r.Keys, r.AllKeys, r.Otherwise = t.summary, t.modules, t.keys, t.allKeys, t.otherwise
+		r.Summary = t.summary
+		r.Modules = t.modules
+		r.Keys = t.keys
+		r.AllKeys = t.allKeys
+		r.Otherwise = t.otherwise
 		for _, e := range t.errors {
 			if e.File == "" {
 				e.File = "."

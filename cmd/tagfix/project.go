@@ -57,9 +57,11 @@ func (c *command) target(arg string) (target, error) {
 	if arg == "-" {
 		return target{path: stdinName, dir: c.dir}, nil
 	}
-	name, recursive := arg, false
+	name := arg
+	recursive := false
 	if dir, last := filepath.Split(arg); last == "..." {
-		name, recursive = dir+".", true
+		name = dir + "."
+		recursive = true
 	}
 	fail := func(err error) (target, error) {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
@@ -72,12 +74,14 @@ func (c *command) target(arg string) (target, error) {
 		return fail(err)
 	}
 	// A linked file belongs to the module that holds the link.
-	dir, file := name, ""
+	dir := name
+	file := ""
 	if !info.IsDir() {
 		dir, file = filepath.Split(name)
 		dir += "."
 	}
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
 		return fail(err)
 	}
 	dir = c.absolute(dir)

@@ -28,7 +28,8 @@ func released(t *testing.T, name string) string {
 func wantLines(t *testing.T, file string, today []string) {
 	t.Helper()
 	for line := range strings.Lines(released(t, file)) {
-		if line = strings.TrimRight(line, "\r\n"); !slices.Contains(today, line) {
+		line = strings.TrimRight(line, "\r\n")
+		if !slices.Contains(today, line) {
 			t.Errorf("%s: this is gone: %s", file, line)
 		}
 	}
@@ -123,7 +124,8 @@ func inReleasedProject(t *testing.T, extra map[string]string, args ...string) (s
 
 func TestReleasedDefaultsAndComments(t *testing.T) {
 	diff, code := inReleasedProject(t, nil)
-	if sameText(t, "the diff", released(t, "default.diff"), diff); code != exitFindings {
+	sameText(t, "the diff", released(t, "default.diff"), diff)
+	if code != exitFindings {
 		t.Errorf("exit code %d", code)
 	}
 }

@@ -65,7 +65,8 @@ func repeat(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	var text strings.Builder
 	for i, part := range args[2:] {
-		switch part = strings.ReplaceAll(part, `\n`, "\n"); {
+		part = strings.ReplaceAll(part, `\n`, "\n")
+		switch {
 		case i%2 == 0:
 			text.WriteString(part)
 		case !strings.Contains(part, "@"):

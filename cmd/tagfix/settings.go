@@ -22,11 +22,13 @@ func (c *command) configFile(p project) string {
 // settings returns the project's config with the flags laid over it, ready for package analyze.
 func (c *command) settings(p project) (s config.Config, err error) {
 	if file := c.configFile(p); file != "" {
-		if s, err = config.Load(file); err != nil {
+		s, err = config.Load(file)
+		if err != nil {
 			return s, err
 		}
 	}
-	if s, err = c.flags.layOver(s); err != nil {
+	s, err = c.flags.layOver(s)
+	if err != nil {
 		return s, err
 	}
 	// A config may hold these for the runs that pass --policy.
@@ -52,7 +54,10 @@ func (c *command) settings(p project) (s config.Config, err error) {
 	if c.flags.Config == "" {
 		s.Subproject = config.FileName
 	}
-	s.Dir, s.Root, s.Text, s.Environ = c.dir, p.root, c.text, os.Environ()
+	s.Dir = c.dir
+	s.Root = p.root
+	s.Text = c.text
+	s.Environ = os.Environ()
 	s.Paths = convertAll(p.targets, func(t target) string { return t.path })
 	s.Progress = func(done, total int) { c.progress.Set("reading modules", done, total) }
 	return s, err

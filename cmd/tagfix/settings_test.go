@@ -22,8 +22,14 @@ func TestFlagsAreLaidOverTheConfig(t *testing.T) {
 		"--no-hoist=false":    func(s *config.Config) { s.NoHoist = false },
 		"--baseline new.json": func(s *config.Config) { s.Baseline = "new.json" },
 		"--ignore-key B":      func(s *config.Config) { s.IgnoreKeys = []analyze.IgnoreKey{{Key: "B"}} },
-		"--ignore-all-tags":   func(s *config.Config) { s.IgnoreAllTags, s.Narrow = true, false },
-		"--only held-back":    func(s *config.Config) { s.Only, s.Disable = s.Disable, []analyze.Rule{} },
+		"--ignore-all-tags": func(s *config.Config) {
+			s.IgnoreAllTags = true
+			s.Narrow = false
+		},
+		"--only held-back": func(s *config.Config) {
+			s.Only = s.Disable
+			s.Disable = []analyze.Rule{}
+		},
 	} {
 		f, err := parseFlags(strings.Fields(args))
 		check(t, err)

@@ -11,7 +11,8 @@ import (
 // summaryLine ends standard error.
 func (t *totals) summaryLine(f *flags) string {
 	var parts []string
-	switch changed := report.Plural(len(t.changes), "file"); {
+	changed := report.Plural(len(t.changes), "file")
+	switch {
 	case f.Write && (len(t.changes) > 0 || t.unwritten > 0):
 		parts = append(parts, "changed "+changed+t.created())
 	case len(t.changes) > 0:
@@ -94,7 +95,8 @@ func (t *totals) keyPhrases() (phrases []string) {
 
 // leftOver counts the errors and warnings that were printed. Beside a diff, those that it fixes are not.
 func (t *totals) leftOver(f *flags) string {
-	errors, warnings := report.CountSeverity(t.remaining, analyze.Error), report.CountSeverity(t.remaining, analyze.Warning)
+	errors := report.CountSeverity(t.remaining, analyze.Error)
+	warnings := report.CountSeverity(t.remaining, analyze.Warning)
 	var parts []string
 	for _, count := range []report.Tally{errors, warnings} {
 		fixes := ""

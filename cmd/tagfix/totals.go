@@ -80,9 +80,11 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 
 // addAuto records how a project would fare with --source auto, if it was not told where its tags are.
 func (t *totals) addAuto(o *outcome) {
-	resources, reached := 0, 0
+	resources := 0
+	reached := 0
 	for _, m := range o.result.Modules {
-		resources, reached = resources+m.Resources, reached+m.Reached
+		resources = resources + m.Resources
+		reached = reached + m.Reached
 	}
 	more := o.result.ReachedByAuto - reached
 	if more <= 0 || !o.defaultSource {
@@ -105,7 +107,8 @@ func in(source string) string {
 
 func (t *totals) addImpact(more analyze.Impact, place func(module string) string) {
 	for _, change := range more.Changes {
-		change.Module, change.Block = place(change.Module), place(change.Block)
+		change.Module = place(change.Module)
+		change.Block = place(change.Block)
 		t.impact.Changes = append(t.impact.Changes, change)
 	}
 	t.impact.Unknown += more.Unknown
@@ -115,11 +118,12 @@ func (t *totals) addImpact(more analyze.Impact, place func(module string) string
 
 // unplaced returns the keys that were asked for and arrive nowhere, though there was something to tag.
 func (t *totals) unplaced() []string {
-	return slices.DeleteFunc(slices.Clone(t.impact.Unplaced), func(key string) bool {
+	return ordered.Without(t.impact.Unplaced, func(key string) bool {
 		inAnotherProject := slices.ContainsFunc(t.impact.Changes, func(c analyze.TagChange) bool { return c.Key == key })
 		nothingToTag := t.summary.Resources == 0 && len(t.remaining) == 0
 		return inAnotherProject || nothingToTag
 	})
+
 }
 
 func (t *totals) addKey(k analyze.KeyCoverage) {

@@ -119,7 +119,8 @@ func (tr *trial) intact(t *testing.T, killed bool) (written int) {
 	}
 	for name, content := range files {
 		old, existed := tr.Files[name]
-		switch want, wanted := tr.want[name]; {
+		want, wanted := tr.want[name]
+		switch {
 		case existed && content == old:
 		case wanted && content == want:
 			written++
@@ -160,7 +161,8 @@ func undeclared(files, links map[string]string) []string {
 		if ext := path.Ext(name); diags.HasErrors() || ext != ".tf" && ext != ".tofu" {
 			continue
 		}
-		dir, body := path.Dir(name), file.Body.(*hclsyntax.Body)
+		dir := path.Dir(name)
+		body := file.Body.(*hclsyntax.Body)
 		_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
 			if e, ok := node.(*hclsyntax.ScopeTraversalExpr); ok && len(e.Traversal) > 1 && e.Traversal.RootName() == "var" {
 				if step, ok := e.Traversal[1].(hcl.TraverseAttr); ok {

@@ -106,7 +106,8 @@ func (m *move) apply(f *analyze.Finding) {
 	}
 	runes := []rune(before)
 	column := min(max(f.Column, 1), len(runes)+1)
-	head, tail := string(runes[:column-1]), string(runes[column-1:])
+	head := string(runes[:column-1])
+	tail := string(runes[column-1:])
 	at := strings.Index(after, tail)
 	if at < 0 && strings.TrimSpace(head) == "" {
 		// The line grew or was split, but what it starts with may still be there.
@@ -116,7 +117,8 @@ func (m *move) apply(f *analyze.Finding) {
 	}
 	if at < 0 {
 		// This may be another line altogether, and so hold a sensitive value.
-		f.Column, f.SourceLine = 1+len(after)-len(strings.TrimLeft(after, " \t")), ""
+		f.Column = 1 + len(after) - len(strings.TrimLeft(after, " \t"))
+		f.SourceLine = ""
 		return
 	}
 	f.Column = 1 + utf8.RuneCountInString(after[:at])

@@ -135,7 +135,8 @@ func (c *Catalog) AddSchema(name string, schemaJSON []byte) error {
 // block, as in "spec.tags". It overrides the built-in types, the schemas and earlier declarations as to where tags live.
 func (c *Catalog) Declare(typeGlob, attribute string) error {
 	isMalformed := func(name string) bool { return !hclsyntax.ValidIdentifier(name) }
-	switch steps := strings.Split(attribute, "."); {
+	steps := strings.Split(attribute, ".")
+	switch {
 	case glob.Malformed([]string{typeGlob}) != "" || strings.ContainsAny(typeGlob, ". "):
 		return fmt.Errorf(`resource %q: that is not a resource type or a glob of them, such as "hcloud_*"`, typeGlob)
 	case len(steps) > 2 || slices.ContainsFunc(steps, isMalformed):
@@ -163,7 +164,8 @@ func (c *Catalog) Lookup(resourceType string, v Version) (t Type, known bool) {
 	known = t.setBuiltInTags(provider, v)
 
 	if resource, ok := c.added[resourceType]; ok {
-		t.Cloud, known = CloudOf(resource.Provider), true
+		t.Cloud = CloudOf(resource.Provider)
+		known = true
 		t.moveTags(resource.Tags)
 	}
 	attribute, declared := c.declaredAttribute(resourceType)
@@ -184,8 +186,11 @@ func (t *Type) setTags(tags schema.Tags) {
 	if tags.Path == "" {
 		return
 	}
-	t.Path, t.Form, t.Defaults = strings.Split(tags.Path, "."), tags.Form, tags.Defaults
-	t.Replaced, t.MayBeReplaced = tags.Replaced, tags.MayBeReplaced
+	t.Path = strings.Split(tags.Path, ".")
+	t.Form = tags.Form
+	t.Defaults = tags.Defaults
+	t.Replaced = tags.Replaced
+	t.MayBeReplaced = tags.MayBeReplaced
 	if tags.Namespaced {
 		t.NamespacedPath = []string{schema.NamespacedAttribute}
 	}
@@ -193,7 +198,8 @@ func (t *Type) setTags(tags schema.Tags) {
 
 // moveTags overrides where tags live. What a change to them does stays, since no schema or declaration shows it.
 func (t *Type) moveTags(tags schema.Tags) {
-	tags.Replaced, tags.MayBeReplaced = t.Replaced, t.MayBeReplaced
+	tags.Replaced = t.Replaced
+	tags.MayBeReplaced = t.MayBeReplaced
 	*t = Type{Name: t.Name, Cloud: t.Cloud}
 	t.setTags(tags)
 }
@@ -221,7 +227,8 @@ func (t *Type) addFacts(v Version) {
 	t.Limits = limitsOfType(t.Cloud, t.Name)
 	t.Limits.inBytes = t.Cloud.Provider().CountsBytes && strings.HasPrefix(t.Name, t.Cloud.Provider().Type+"_")
 	always, unlessSet := replacement(t.Name, v)
-	t.Replaced, t.ReplacedUnlessSet = t.Replaced || always, unlessSet
+	t.Replaced = t.Replaced || always
+	t.ReplacedUnlessSet = unlessSet
 	_, unsure := unsureTable.Find(t.Name)
 	t.MayBeReplaced = (t.MayBeReplaced || unsure) && !t.Replaced
 	_, t.ISOFallback = isoFallbackTable.Find(t.Name)

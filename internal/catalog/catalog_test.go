@@ -13,7 +13,8 @@ func lookup(t *testing.T, c *Catalog, resourceType, version string) Type {
 	var v Version
 	if version != "" {
 		var err error
-		if v, err = Pinned(version); err != nil {
+		v, err = Pinned(version)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -201,7 +202,8 @@ func TestUpdatesInPlace(t *testing.T) {
 }
 
 func BenchmarkLookup(b *testing.B) {
-	c, v := New(), release(5, 31, 0)
+	c := New()
+	v := release(5, 31, 0)
 	b.ReportAllocs()
 	for b.Loop() {
 		c.Lookup("aws_s3_bucket", v)

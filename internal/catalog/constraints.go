@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	goversion "github.com/hashicorp/go-version"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Newest returns the newest version of a provider that all the constraints allow, as init would choose it.
@@ -33,11 +35,12 @@ func Newest(providerType string, constraints []string) (Version, error) {
 	}
 
 	// A closed major can still get a late release, so one beyond the list is a last resort, not an error.
-	released := slices.DeleteFunc(slices.Clone(candidates), func(v Version) bool {
+	released := ordered.Without(candidates, func(v Version) bool {
 		return slices.ContainsFunc(lastReleases, func(last Version) bool {
 			return v.major == last.major && compareVersions(v, last) > 0
 		})
 	})
+
 	if len(released) > 0 {
 		candidates = released
 	}
@@ -62,7 +65,8 @@ func parseConstraints(constraints []string) (allowed goversion.Constraints, name
 			if termErr != nil || versionErr != nil {
 				return nil, nil, fmt.Errorf("%q is not a version constraint such as \"~> 5.0\"", constraint)
 			}
-			allowed, named = append(allowed, parsed...), append(named, version)
+			allowed = append(allowed, parsed...)
+			named = append(named, version)
 		}
 	}
 	return allowed, named, nil

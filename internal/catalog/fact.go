@@ -48,7 +48,8 @@ func parseFacts(text string) (all []*Fact) {
 		f := &Fact{}
 		for line := range strings.Lines(paragraph) {
 			word, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-			switch rest = strings.TrimSpace(rest); word {
+			rest = strings.TrimSpace(rest)
+			switch word {
 			case "#", "":
 			case "types":
 				f.Types = append(f.Types, strings.Fields(rest)...)
@@ -59,7 +60,8 @@ func parseFacts(text string) (all []*Fact) {
 			case "certain":
 				f.Certain = true
 			default:
-				f.Effect, f.Details = Effect(word), append(f.Details, rest)
+				f.Effect = Effect(word)
+				f.Details = append(f.Details, rest)
 			}
 		}
 		if f.Effect != "" {

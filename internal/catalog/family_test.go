@@ -11,11 +11,15 @@ func TestFamilySpelling(t *testing.T) {
 		{Labels, "Owner", "owner", "owner"},
 		{Labels, "2nd", "", "2nd"},
 	} {
-		if key, value := tt.family.Key(tt.text), tt.family.Value(tt.text); key != tt.key || value != tt.value {
+		key := tt.family.Key(tt.text)
+		value := tt.family.Value(tt.text)
+		if key != tt.key || value != tt.value {
 			t.Errorf("%+v: got %q and %q", tt, key, value)
 		}
 	}
-	if tags, labels := Tags.Provider().Cloud, Labels.Provider().Cloud; tags != "" || labels != Google {
+	tags := Tags.Provider().Cloud
+	labels := Labels.Provider().Cloud
+	if tags != "" || labels != Google {
 		t.Errorf("tags belong to %q and labels to %q, want none and google", tags, labels)
 	}
 }

@@ -16,7 +16,8 @@ type span struct {
 
 // historyRow finds a type in the table made from schemas, or else in the one made from providers' source.
 func historyRow(resourceType string) (row string, found bool) {
-	if row, found = typesTable.Find(resourceType); found {
+	row, found = typesTable.Find(resourceType)
+	if found {
 		return row, true
 	}
 	return sourceTypesTable.Find(resourceType)
@@ -73,7 +74,8 @@ func agreement(older, newer schema.Tags) schema.Tags {
 		return schema.Tags{}
 	}
 	newer.Defaults = newer.Defaults && older.Defaults
-	newer.Replaced, newer.MayBeReplaced = newer.Replaced || older.Replaced, newer.MayBeReplaced || older.MayBeReplaced
+	newer.Replaced = newer.Replaced || older.Replaced
+	newer.MayBeReplaced = newer.MayBeReplaced || older.MayBeReplaced
 	return newer
 }
 

@@ -30,7 +30,8 @@ func limitsOfType(cloud Cloud, resourceType string) Limits {
 	limits := LimitsOf(cloud)
 	row, _ := limitsTable.Find(resourceType)
 	for field := range strings.FieldsSeq(row) {
-		switch name, number, _ := strings.Cut(field, "="); name {
+		name, number, _ := strings.Cut(field, "=")
+		switch name {
 		case "count":
 			limits.Count, _ = strconv.Atoi(number)
 		case "key-length":
@@ -90,7 +91,8 @@ func LegalLabelKey(key string) string {
 // character that is not allowed, and cut to length.
 func LegalLabelValue(value string) string {
 	legal := strings.Map(func(r rune) rune {
-		if r = unicode.ToLower(r); isLabelCharacter(r) {
+		r = unicode.ToLower(r)
+		if isLabelCharacter(r) {
 			return r
 		}
 		return '_'

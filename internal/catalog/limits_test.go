@@ -84,7 +84,9 @@ func TestLegalLabels(t *testing.T) {
 		{"", "", ""},
 		{strings.Repeat("É", 70), strings.Repeat("é", 63), strings.Repeat("é", 63)},
 	} {
-		if key, value := LegalLabelKey(test.text), LegalLabelValue(test.text); key != test.key || value != test.value {
+		key := LegalLabelKey(test.text)
+		value := LegalLabelValue(test.text)
+		if key != test.key || value != test.value {
 			t.Errorf("%q: got %q and %q, want %q and %q", test.text, key, value, test.key, test.value)
 		}
 	}

@@ -29,7 +29,8 @@ type Selector struct {
 // Selectors reads the table of them.
 func Selectors() (all []Selector) {
 	for line := range strings.Lines(selectorsText) {
-		switch fields := strings.Fields(line); {
+		fields := strings.Fields(line)
+		switch {
 		case len(fields) == 0 || fields[0] == "#":
 		case fields[0] == "json":
 			all = append(all, Selector{Form: SelectsInText, Type: fields[1], Path: fields[2], Pattern: regexp.MustCompile(fields[3])})

@@ -73,7 +73,8 @@ func parseRelease(text string) Version {
 	var numbers [3]int
 	for i := range numbers {
 		var digits string
-		if digits, text, _ = strings.Cut(text, "."); digits != "" {
+		digits, text, _ = strings.Cut(text, ".")
+		if digits != "" {
 			numbers[i], _ = strconv.Atoi(digits)
 		}
 	}

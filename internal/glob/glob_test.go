@@ -18,7 +18,9 @@ func TestMatching(t *testing.T) {
 		{`a\b`, `a\b`, false, true},
 	} {
 		globs := []string{"other", tt.glob}
-		if asType, asAddress := Type(globs, tt.name), Address(globs, tt.name); asType != tt.asType || asAddress != tt.asAddress {
+		asType := Type(globs, tt.name)
+		asAddress := Address(globs, tt.name)
+		if asType != tt.asType || asAddress != tt.asAddress {
 			t.Errorf("%+v: got %t as a type, %t as an address", tt, asType, asAddress)
 		}
 	}

@@ -12,7 +12,8 @@ func checkComments(r *Review) {
 	for _, m := range r.Before.Modules {
 		for _, f := range m.Files {
 			for _, d := range f.Directives {
-				switch line, _ := f.Position(d.At); {
+				line, _ := f.Position(d.At)
+				switch {
 				case d.TFLint || !f.Selected:
 				case r.Before.Misspelt(d) != "":
 					r.Findings.Notice("%s:%d: %q is neither a rule nor until=YYYY-MM-DD, so this comment exempts from every rule; put a reason after --",

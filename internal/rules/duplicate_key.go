@@ -99,7 +99,8 @@ type view struct {
 func newDeduping(p *Pass, site flow.Site) (d *deduping, isTags bool) {
 	d = &deduping{pass: p, site: site, byDefault: site.Owner.Root != "local" && site.Owner.Root != "provider"}
 	for u := range p.Table.Uses(site, "") {
-		isTags, d.targets = isTags || u.SetsTags(), append(d.targets, u.Rows()...)
+		isTags = isTags || u.SetsTags()
+		d.targets = append(d.targets, u.Rows()...)
 		plainly := u.Kind == table.AsTags && u.Beats == "" && u.Traits&flow.Mapped == 0
 		d.byDefault = d.byDefault && (plainly || u.Kind == table.InPassing || u.Kind == table.InCondition)
 	}
@@ -108,7 +109,7 @@ func newDeduping(p *Pass, site flow.Site) (d *deduping, isTags bool) {
 	}
 	d.byDefault = d.byDefault && !slices.ContainsFunc(d.targets, d.needsOwnTags)
 	for _, in := range p.Table.Tree.Instances(site.Module) {
-		below := slices.DeleteFunc(slices.Clone(d.targets), func(row table.Row) bool { return row.In.Above(site.Module) != in })
+		below := ordered.Without(d.targets, func(row table.Row) bool { return row.In.Above(site.Module) != in })
 		for _, scope := range in.ScopesOf(site.Attr) {
 			if len(below) == 0 || !d.byDefault {
 				d.views = append(d.views, &view{scope: scope, planned: d.plannedFor(below)})
@@ -176,7 +177,8 @@ func holdsVariable(origins []flow.Origin) bool {
 
 func (d *deduping) inLiteral(object *hclsyntax.ObjectConsExpr) {
 	for k := range table.LiteralKeys(d.site.Module, d.site.Attr) {
-		key, tag := k.Key, d.pass.writtenAt[diag.PositionAt(k.Place)]
+		key := k.Key
+		tag := d.pass.writtenAt[diag.PositionAt(k.Place)]
 		if k.Object != object || key == "" || (tag != nil && tag.removed) {
 			continue
 		} else if tag != nil {
@@ -225,7 +227,8 @@ func (d *deduping) arrivesWhole(part hclsyntax.Expression) bool {
 	if !named {
 		return false
 	}
-	m, graph := d.site.Module, d.pass.Plan.After().Flow
+	m := d.site.Module
+	graph := d.pass.Plan.After().Flow
 	inDefaults := func(test func(table.Row, *module.Provider) bool) bool {
 		return d.byDefault && !slices.ContainsFunc(d.targets, func(row table.Row) bool {
 			provider, _ := row.In.Provider(row.DefaultsFrom)

@@ -2,10 +2,10 @@ package rules
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/guard"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 )
@@ -21,7 +21,7 @@ var forbiddenKey = &Check{
 		stays := func(tag *writtenTag) bool {
 			return !tag.operations.Removes(tag.Key) || !p.wants(tag, diag.ForbiddenKey)
 		}
-		for _, group := range together(slices.DeleteFunc(slices.Clone(p.written), stays)) {
+		for _, group := range together(ordered.Without(p.written, stays)) {
 			var attempts []attempt
 			for _, tag := range group {
 				d := tag.at(tag.Place).Says(diag.ForbiddenKey, "the key %q is no longer wanted", tag.Key)

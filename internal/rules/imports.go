@@ -62,7 +62,8 @@ func importedInto(tab *table.Table, m *module.Module, to *syntax.Attr) (i import
 	names := attributeNames(to.Expr())
 	for ; len(names) > 2 && names[0] == "module"; names = names[2:] {
 		if m != nil && m.Call(names[1]) != nil {
-			i.Block, m = m.Call(names[1]).Decl, m.Call(names[1]).Child
+			i.Block = m.Call(names[1]).Decl
+			m = m.Call(names[1]).Child
 		}
 	}
 	if len(names) != 2 {
@@ -85,7 +86,8 @@ func attributeNames(e hclsyntax.Expression) (names []string) {
 	case *hclsyntax.IndexExpr:
 		return attributeNames(e.Collection)
 	case *hclsyntax.RelativeTraversalExpr:
-		names, traversal = attributeNames(e.Source), e.Traversal
+		names = attributeNames(e.Source)
+		traversal = e.Traversal
 	case *hclsyntax.ScopeTraversalExpr:
 		traversal = e.Traversal
 	}

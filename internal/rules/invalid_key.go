@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -68,5 +69,5 @@ func certain(row table.Row, tags *eval.Value) []eval.Entry {
 	if !slices.ContainsFunc(tags.Entries, doubtful) {
 		return tags.Entries
 	}
-	return slices.DeleteFunc(slices.Clone(tags.Entries), doubtful)
+	return ordered.Without(tags.Entries, doubtful)
 }

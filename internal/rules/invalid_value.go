@@ -19,7 +19,7 @@ var invalidValue = &Check{
 	Rules: []*diag.Rule{diag.InvalidValue},
 	Report: func(r *Review) {
 		for _, rule := range r.Settings.Require {
-			for q := range requirements(r.After, rule) {
+			for q := range requirements(r.After.Rows, rule) {
 				if state, e := q.in(q.set.Final); state == Present && q.row.Wants(diag.InvalidValue) {
 					checkValue(r, q, e)
 				}

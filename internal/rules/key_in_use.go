@@ -29,7 +29,8 @@ func Selectors(tab *table.Table, table []catalog.Selector) (all []Selection) {
 			continue
 		}
 		for _, s := range selectorsIn(tab, m, table) {
-			d, does := diag.AtPlace(s.Place).OnKey(s.Key), "selects by"
+			d := diag.AtPlace(s.Place).OnKey(s.Key)
+			does := "selects by"
 			if s.Ignores {
 				does = "ignores changes to"
 			}

@@ -65,7 +65,8 @@ type selectorSearch struct {
 func (s *selectorSearch) add(a *syntax.Attr, offset int, found settings.Selector) *selector {
 	for n := len(s.found) - 1; n >= 0 && s.found[n].Place.Attr == a; n-- {
 		if same := &s.found[n]; same.Key == found.Key {
-			same.Values, same.AnyValue = append(same.Values, found.Values...), same.AnyValue || found.AnyValue
+			same.Values = append(same.Values, found.Values...)
+			same.AnyValue = same.AnyValue || found.AnyValue
 			return same
 		}
 	}
@@ -78,7 +79,8 @@ func (s *selectorSearch) ignored(a *syntax.Attr, key string, prefix bool) {
 }
 
 func (s *selectorSearch) inArgument(a *syntax.Attr, table []catalog.Selector) {
-	blockType, path := "", strings.Join(syntax.AttrPath(a), ".")
+	blockType := ""
+	path := strings.Join(syntax.AttrPath(a), ".")
 	if d := s.module.Owner(a); d != nil && d.Resource != nil {
 		blockType = d.Ref.Root
 	}
@@ -149,7 +151,8 @@ func (s *selectorSearch) keys(a, values *syntax.Attr) {
 
 func (s *selectorSearch) inText(a *syntax.Attr, text string, pattern *regexp.Regexp, asWritten bool) {
 	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
-		key, offset := text[match[2]:match[3]], a.Start
+		key := text[match[2]:match[3]]
+		offset := a.Start
 		if strings.Contains(key, "${") {
 			continue // the text that it works out to has the key
 		} else if asWritten {
@@ -190,7 +193,8 @@ func (s *selectorSearch) strings(a *syntax.Attr) (texts []string, all bool) {
 	all = true
 	for _, v := range s.table.Evaluations(s.module, a, a.Expr()) {
 		more, known := stringsOf(v)
-		texts, all = append(texts, more...), all && known
+		texts = append(texts, more...)
+		all = all && known
 	}
 	return ordered.Distinct(texts), all
 }
@@ -200,7 +204,8 @@ func stringsOf(v *eval.Value) (texts []string, all bool) {
 		all = !v.Open
 		for _, item := range v.Items {
 			more, known := stringsOf(item)
-			texts, all = append(texts, more...), all && known
+			texts = append(texts, more...)
+			all = all && known
 		}
 		return texts, all
 	}

@@ -64,7 +64,7 @@ func (f *riskFinder) fromDataBelow(c *module.Call) (risks []risk) {
 	seen := map[*module.Decl]bool{}
 	for _, in := range f.table.Below(c) {
 		for _, r := range in.Module.Resources {
-			if r.Data && !seen[r.Decl] && !table.NeverCreated(r.Decl, in) {
+			if r.Data && !seen[r.Decl] && !in.NeverCreated(r.Decl) {
 				seen[r.Decl] = true
 				risks = append(risks, f.from(refs.Name{Module: in.Module, Ref: r.Ref})...)
 			}

@@ -1,11 +1,10 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -31,20 +30,23 @@ var listedTags = &Check{
 }
 
 func convertList(p *Pass, t *table.Target, listed []splice.Pair) {
-	a, shared := t.Site.Attr, p.Settings.SharedStackTags()
+	a := t.Site.Attr
+	shared := p.Settings.SharedStackTags()
 	d := diag.AtAttr(t.Module, a).Affecting(t.Addresses()...).
 		Says(diag.DraftedConfig, "its tags are a list of Key and Value, as in CloudFormation, and the provider wants a map")
 	var needs edit.Fix
-	kept := slices.DeleteFunc(slices.Clone(listed), func(tag splice.Pair) bool {
+	kept := ordered.Without(listed, func(tag splice.Pair) bool {
 		value, isShared := shared[tag.Key]
 		fromStack := isShared && tag.Value == splice.Quote(value) && (stackTag{p, t, tag.Key, value, ""}).arrives(d, &needs)
 		return fromStack || t.Cloud().Reserves(tag.Key)
 	})
+
 	fix := edit.Fix{Attr: a, Change: splice.NewMap(a, kept)}
 	if len(kept) == 0 {
 		fix = edit.Removing(t.Module, a, splice.MapChange{Drop: a.Expr().(*hclsyntax.TupleConsExpr).Exprs})
 	}
-	fix.After, fix.Sources = needs.After, needs.Sources
+	fix.After = needs.After
+	fix.Sources = needs.Sources
 	fix.First = p.originComments(t.Rows(), eval.Place{Module: t.Module, Attr: a})
 	b := p.Plan.Unwritable(diag.DraftedConfig, d.Position)
 	p.dropped[a] = b == nil

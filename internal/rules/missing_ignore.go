@@ -105,11 +105,13 @@ func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
 	if !t.Wants(diag.MissingIgnore) {
 		return
 	}
-	l.keys, l.prefixes = slices.DeleteFunc(l.keys, l.list.Blankets), slices.DeleteFunc(l.prefixes, l.list.Blankets)
+	l.keys = slices.DeleteFunc(l.keys, l.list.Blankets)
+	l.prefixes = slices.DeleteFunc(l.prefixes, l.list.Blankets)
 	if !l.pass.Settings.IgnoreAllTags {
 		l.refusePrefixes(refusals)
 	}
-	switch tagless := func(in *eval.Instance) bool { return t.At(in).Tagless() }; {
+	tagless := func(in *eval.Instance) bool { return t.At(in).Tagless() }
+	switch {
 	case slices.ContainsFunc(l.pass.Table.Tree.Instances(t.Module), tagless):
 	case l.pass.Settings.IgnoreAllTags:
 		l.ignoreAll()
@@ -119,14 +121,16 @@ func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
 }
 
 func (l *listEdit) ignoreKeys() {
-	if l.adding = l.list.Lacking(l.keys); len(l.adding) == 0 {
+	l.adding = l.list.Lacking(l.keys)
+	if len(l.adding) == 0 {
 		return
 	}
 	remark := ""
 	for _, key := range l.adding {
 		entry := edit.IgnoreEntry(l.target, key)
 		if n, dotted := l.list.Dotted[key]; dotted {
-			l.change.Replace[n], remark = []string{entry}, " (an entry with a dot before the key ignores nothing)"
+			l.change.Replace[n] = []string{entry}
+			remark = " (an entry with a dot before the key ignores nothing)"
 		} else {
 			l.change.Add = append(l.change.Add, entry)
 		}
@@ -135,7 +139,7 @@ func (l *listEdit) ignoreKeys() {
 }
 
 func (l *listEdit) ignoreAll() {
-	if !slices.ContainsFunc(l.target.Rows(), func(row table.Row) bool { return !row.LeavesOthersKeys() }) {
+	if ordered.All(l.target.Rows(), func(row table.Row) bool { return row.LeavesOthersKeys() }) {
 		return
 	}
 	if !l.list.CoversAll() {
@@ -154,7 +158,8 @@ func (l *listEdit) ignoreAll() {
 
 // propose gives each reason the edit that serves them all.
 func (l *listEdit) propose(oneLine bool) {
-	t, a := l.target, l.list.Attr
+	t := l.target
+	a := l.list.Attr
 	for _, d := range l.reasons {
 		b := l.pass.Plan.Unwritable(d.Rule, d.Position)
 		switch {
@@ -180,7 +185,8 @@ type moduleCloud struct {
 
 // refusePrefixes says, once for each module, that a prefix has no entry in ignore_changes.
 func (l *listEdit) refusePrefixes(refusals map[moduleCloud]*edit.Proposal) {
-	t, key := l.target, moduleCloud{l.target.Module, l.target.Kind.Cloud}
+	t := l.target
+	key := moduleCloud{l.target.Module, l.target.Kind.Cloud}
 	switch {
 	case len(l.prefixes) == 0 || t.Excluded():
 	case refusals[key] != nil:
@@ -194,7 +200,8 @@ func (l *listEdit) refusePrefixes(refusals map[moduleCloud]*edit.Proposal) {
 
 // cannotIgnore says what does work for a target on which ignore_changes cannot name a key.
 func (l *listEdit) cannotIgnore() {
-	t, keys := l.target, slices.Concat(l.keys, l.prefixes)
+	t := l.target
+	keys := slices.Concat(l.keys, l.prefixes)
 	ignoredAlready := l.list.CoversAll() || (t.Module.Installed && len(l.list.Lacking(keys)) == 0)
 	if len(keys) == 0 || ignoredAlready || !t.Wants(diag.MissingIgnore) {
 		return

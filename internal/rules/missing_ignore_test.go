@@ -33,7 +33,8 @@ func TestMissingIgnore(t *testing.T) {
 
 func TestAKeyThatPolicyOnlyFillsIn(t *testing.T) {
 	account := func(body ...string) string { return resource("azurerm_storage_account", body...) }
-	found, ignored := lines{"missing-ignore azurerm_storage_account.a"}, ignoring(`[tags["By"]]`)
+	found := lines{"missing-ignore azurerm_storage_account.a"}
+	ignored := ignoring(`[tags["By"]]`)
 	key := settings.IgnoreKey{Key: "By", UnlessSet: true, Except: lines{"azurerm_resource_group"}}
 	expect(t, missingIgnore, &options{IgnoreKeys: []settings.IgnoreKey{key}}, []example{
 		{in: account(`tags = { by = data.a.b.id }`)},

@@ -7,8 +7,10 @@ import (
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/formats/require"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
@@ -36,17 +38,16 @@ var missingKey = &Check{
 // So a run on that resource's file makes the edit, though it stands in another.
 func showAddedKeys(p *Pass) {
 	for _, rule := range p.Settings.Require {
+		isAdded := func(row table.Row) bool {
+			return len(p.Plan.Values(row.Entry()).Proposals[rule.KeyFor(row.Kind)]) > 0 && row.Wants(diag.MissingKey)
+		}
 		if rule.Optional {
 			continue
 		}
-		for q := range requirements(p.Table, rule) {
-			adding := p.Plan.Values(q.row.Entry()).Proposals[q.key()]
-			if len(adding) == 0 || !q.row.Wants(diag.MissingKey) {
-				continue
-			}
+		for q := range requirements(ordered.Filter(p.Table.Rows, isAdded), rule) {
 			now, _ := q.presence()
 			expected, _ := q.in(p.Planner.Forecast.Tags(q.row, q.set))
-			for _, proposal := range adding {
+			for _, proposal := range p.Plan.Values(q.row.Entry()).Proposals[q.key()] {
 				if now == Absent && expected != Absent {
 					proposal.Credit([]diag.Affected{q.row.Affected()}, q.row.Base().File)
 				}
@@ -59,12 +60,12 @@ func checkRequired(r *Review, rule require.Rule) {
 	var unmet []requirement
 	uncertain := map[diag.Affected]bool{}
 	votes := map[eval.Place]int{} // for each map that goes into tags: does the key belong there?
-	for q := range requirements(r.After, rule) {
+	for q := range requirements(r.After.Rows, rule) {
 		state, _ := q.presence()
 		switch {
 		case state == Absent && q.row.Wants(diag.MissingKey):
 			unmet = append(unmet, q)
-		case state == Uncertain && !q.row.Absent():
+		case state == Uncertain:
 			uncertain[q.row.Affected()] = true
 			reportUncertain(r, q)
 		}
@@ -91,11 +92,11 @@ func reportUncertain(r *Review, q requirement) {
 
 // reportUnreached speaks for the resources that lack a key now, and that the edits give a source which may hold it.
 func reportUnreached(r *Review, rule require.Rule, uncertainAfter map[diag.Affected]bool) {
-	for q := range requirements(r.Before, rule) {
-		isAdded := r.Plan.Values(q.row.Entry()).Proposals[q.key()] != nil
-		if !uncertainAfter[q.row.Affected()] || isAdded || !q.row.Wants(diag.MissingKey) {
-			continue
-		}
+	mayGetKey := func(row table.Row) bool {
+		isAdded := r.Pass.Plan.Values(row.Entry()).Proposals[rule.KeyFor(row.Kind)] != nil
+		return uncertainAfter[row.Affected()] && !isAdded && row.Wants(diag.MissingKey)
+	}
+	for q := range requirements(ordered.Filter(r.Before.Rows, mayGetKey), rule) {
 		if state, _ := q.presence(); state == Absent {
 			d := q.row.Blame().OnKey(rule.Key).Affecting(q.row.Affected()).Says(diag.MissingKey,
 				"the required key %q is missing; the shared %s may hold it, once they reach this resource", q.key(), q.row.Family)
@@ -133,13 +134,13 @@ func reportMissing(r *Review, q requirement, votes map[eval.Place]int) {
 // likelyHome starts a diagnostic at the most widely shared of a row's maps.
 // One whose users mostly set the key for themselves is not among them.
 func likelyHome(q requirement, votes map[eval.Place]int) *diag.Diagnostic {
-	homes := slices.DeleteFunc(slices.Clone(q.set.Final.Parts), func(p eval.Place) bool { return votes[p] <= 0 })
+	homes := ordered.Without(q.set.Final.Parts, func(p eval.Place) bool { return votes[p] <= 0 })
 	slices.SortStableFunc(homes, func(a, b eval.Place) int { return votes[b] - votes[a] })
 	d := q.row.Blame(homes...)
 
 	// A called module's default stands for the call that relies on it.
 	for in := q.row.In; in.Parent != nil; in = in.Parent {
-		if in.Module == d.Module && strings.HasPrefix(d.Address, "var.") && !in.Parent.Module.Installed {
+		if in.Module.Dir == d.Module.Dir && strings.HasPrefix(d.Address, "var.") && !in.Parent.Module.Installed {
 			return diag.At(in.Call.Decl).Through(d.Via...)
 		}
 	}

@@ -21,7 +21,8 @@ var missingTags = &Check{
 	Propose: func(p *Pass) {
 		// With the rule off, --only can still ask for the warnings that its edits would lead to.
 		named := func(rule *diag.Rule) bool { return slices.Contains(p.Settings.Only, rule.Name) }
-		switch aboutEdits := named(IgnoredTags) || named(KnockOnReplacement); {
+		aboutEdits := named(IgnoredTags) || named(KnockOnReplacement)
+		switch {
 		case p.Settings.OperationsOnly:
 			if p.Settings.Enabled(diag.MissingTags) {
 				p.Planner.CreateDefaults()

@@ -27,9 +27,11 @@ func (l *listEdit) narrow() {
 	}
 	blanket := l.blankets()
 	if len(entries) > 0 {
-		l.change.Replace[blanket[0]], blanket = entries, blanket[1:]
+		l.change.Replace[blanket[0]] = entries
+		blanket = blanket[1:]
 	}
-	l.change.Remove, l.list.Blanket = append(l.change.Remove, blanket...), nil
+	l.change.Remove = append(l.change.Remove, blanket...)
+	l.list.Blanket = nil
 	if l.pass.Table.File(l.target.Base().File).Selected {
 		l.pass.Plan.Notice("--narrow: the next apply removes every tag that was set outside Terraform, other than the policy's keys; read the plan first")
 	}

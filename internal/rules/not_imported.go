@@ -33,7 +33,8 @@ var notImported = &Check{
 			if skipsResource(p.Settings, i.Resource) {
 				continue
 			}
-			marked, canWrite := p.marked[i.Resource], i.ID != "" || i.Lookup != nil
+			marked := p.marked[i.Resource]
+			canWrite := i.ID != "" || i.Lookup != nil
 			switch {
 			case p.Settings.Imports && canWrite:
 				w.write(i, marked)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/formats/cfn"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
@@ -27,7 +28,7 @@ type importedObject struct{ resourceType, id string }
 
 func newImportWriter(p *Pass) *importWriter {
 	w := &importWriter{pass: p, taken: map[syntax.Ref]bool{}, written: map[importedObject]bool{}}
-	entries := slices.DeleteFunc(slices.Clone(p.Table.Modules), func(m *module.Module) bool { return !m.Selected || !m.Entry() })
+	entries := ordered.Without(p.Table.Modules, func(m *module.Module) bool { return !m.Selected || !m.Entry() })
 	switch {
 	case p.Settings.OneFile:
 		w.blocker = NotImported.Blocks("import blocks go in a file of their own; run tagfix on the directory")
@@ -69,8 +70,10 @@ func (w *importWriter) write(i cfn.Import, marked *module.Decl) {
 	if counterpart != nil {
 		to = counterpart.Ref
 	}
-	w.taken[to], w.written[object] = true, true
-	lookup, id := "", splice.Quote(i.ID)
+	w.taken[to] = true
+	w.written[object] = true
+	lookup := ""
+	id := splice.Quote(i.ID)
 	if l := i.Lookup; l != nil {
 		data := w.unused(syntax.Ref{Root: "data." + l.Type, Name: to.Name})
 		w.taken[data] = true

@@ -23,7 +23,7 @@ var notStaged = &Check{
 		for _, m := range r.Before.Modules {
 			for f := range catalog.Families {
 				if r.Settings.Staged && !m.Broken() && !m.Installed {
-					checkDeclared(r, r.Plan.Before().Source(m, f))
+					checkDeclared(r, r.Pass.Plan.Before().Source(m, f))
 				}
 			}
 		}
@@ -44,7 +44,7 @@ func checkDeclared(r *Review, s *reach.Source) {
 		}
 	}
 	if len(uses) > 0 {
-		file := r.Plan.Declarations.VariablesFile(s).Path
+		file := r.Pass.Plan.Declarations.VariablesFile(s).Path
 		r.Findings.Report(uses[0].Says(NotStaged, "what is staged does not declare %s; run git add %s, after declaring it there if it is not",
 			s.Text, shell.Path(file)))
 	}

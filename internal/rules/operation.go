@@ -39,7 +39,8 @@ var findTags = &Check{
 			}
 			for _, tag := range written.Find(p.Table, m, mayHoldObject, concerned) {
 				if tag := p.asTag(tag); tag != nil && tag.operations.Concerns(tag.Key) {
-					p.written, p.writtenAt[diag.PositionAt(tag.Place)] = append(p.written, tag), tag
+					p.written = append(p.written, tag)
+					p.writtenAt[diag.PositionAt(tag.Place)] = tag
 				}
 			}
 		}
@@ -127,7 +128,8 @@ func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.
 	if p.Plan.Released(d) {
 		return nil
 	}
-	keys.Now, keys.Added = eval.Merge(), cmp.Or(keys.Added, eval.Merge())
+	keys.Now = eval.Merge()
+	keys.Added = cmp.Or(keys.Added, eval.Merge())
 	change := guard.Change{Site: tag.Site, Family: tag.family, In: func(*eval.Instance) guard.Keys { return keys }}
 	for _, u := range tag.uses {
 		if judged(u) {
@@ -147,7 +149,8 @@ func together(tags []*writtenTag) (groups [][]*writtenTag) {
 		target *table.Target
 		attr   *syntax.Attr
 	}
-	meetings, at := map[*writtenTag][]meeting{}, map[meeting][]*writtenTag{}
+	meetings := map[*writtenTag][]meeting{}
+	at := map[meeting][]*writtenTag{}
 	for _, tag := range tags {
 		key := tag.operations.Renamed(tag.Key)
 		for _, row := range tag.targets {
@@ -167,9 +170,11 @@ func together(tags []*writtenTag) (groups [][]*writtenTag) {
 		var group []*writtenTag
 		for queue := []*writtenTag{first}; len(queue) > 0; queue = queue[1:] {
 			if tag := queue[0]; !grouped[tag] {
-				grouped[tag], group = true, append(group, tag)
+				grouped[tag] = true
+				group = append(group, tag)
 				for _, m := range meetings[tag] {
-					queue, at[m] = append(queue, at[m]...), nil
+					queue = append(queue, at[m]...)
+					at[m] = nil
 				}
 			}
 		}
@@ -222,10 +227,10 @@ func warnOfUnwritten(p *Pass) {
 		for _, e := range tags.Entries {
 			value, known := e.Value.String()
 			outdated := o.Renamed(e.Key) != e.Key || o.Removes(e.Key) || (known && o.NewValue(e.Key, value) != value)
-			if outdated && p.writtenAt[diag.PositionAt(e.At)] == nil && !written[keyOn{row.Target, catalog.Labels.Key(e.Key)}] {
-				if !row.Absent() {
-					p.Plan.Report(onTag(row.Blame(e.At).Says(diag.NotRewritten, "%q is to change, but is not written out as a key; change it by hand", e.Key), row, e))
-				}
+			isWritten := p.writtenAt[diag.PositionAt(e.At)] != nil || written[keyOn{row.Target, catalog.Labels.Key(e.Key)}]
+			if outdated && !isWritten && !row.Absent() {
+				d := row.Blame(e.At).Says(diag.NotRewritten, "%q is to change, but is not written out as a key; change it by hand", e.Key)
+				p.Plan.Report(onTag(d, row, e))
 			}
 		}
 	}
@@ -247,7 +252,8 @@ func (p *Pass) afterOperations(tags *eval.Value) *eval.Value {
 		if tag := p.writtenAt[diag.PositionAt(e.At)]; p.operatedOn(e) && !tag.removed {
 			value, known := e.Value.String()
 			_, isSet := tag.operations.Set[tag.newKey()]
-			if e.Key = tag.newKey(); tag.changed && (known || isSet) {
+			e.Key = tag.newKey()
+			if tag.changed && (known || isSet) {
 				e.Value = eval.Text(tag.operations.NewValue(e.Key, value))
 			}
 			entries = append(entries, e)

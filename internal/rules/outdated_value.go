@@ -32,7 +32,8 @@ var outdatedValue = &Check{
 		var tags []*writtenTag
 		for _, tag := range p.written {
 			if tag.Value != nil && tag.operations.Revalues(tag.newKey()) && p.wants(tag, diag.OutdatedValue) {
-				tags, v.keyOf[syntax.Bare(tag.Value)] = append(tags, tag), tag.Key
+				tags = append(tags, tag)
+				v.keyOf[syntax.Bare(tag.Value)] = tag.Key
 			}
 		}
 		for _, tag := range tags {
@@ -63,7 +64,8 @@ func (p revaluing) set(tag *writtenTag) {
 	values = slices.DeleteFunc(values, func(v written.Value) bool { return v.Text == wanted })
 	servesMore := func(v written.Value) bool { return p.otherUse(tag, v) != "" }
 	other := func(v *eval.Value) bool { return v.Kind != eval.Null && !v.Same(eval.Text(wanted)) }
-	switch _, isReference := flow.Named(tag.Value); {
+	_, isReference := flow.Named(tag.Value)
+	switch {
 	case all && len(values) == 0:
 	case all && isReference && !slices.ContainsFunc(values, servesMore):
 		for _, v := range values {
@@ -114,13 +116,15 @@ func (p revaluing) change(tag *writtenTag, v written.Value, value string, b *dia
 	d := tag.at(v.Place).Says(diag.OutdatedValue, "%q has an outdated value", tag.newKey())
 	at := moduleExpr{v.Place.Module, syntax.Bare(v.Expr)}
 	if earlier, done := p.done[at]; done {
-		if tag.changed = tag.changed || earlier != nil; earlier != nil {
+		tag.changed = tag.changed || earlier != nil
+		if earlier != nil {
 			earlier.Credit(d.Affects)
 		}
 		return
 	}
 	keys := guard.Keys{Altered: []eval.Entry{{Key: tag.Key, Value: eval.Text(value)}}}
-	if b = cmp.Or(b, p.pass.operationBlocker(tag, d, keys, p.harmlessRead)); b != nil {
+	b = cmp.Or(b, p.pass.operationBlocker(tag, d, keys, p.harmlessRead))
+	if b != nil {
 		p.done[at] = nil
 		p.pass.Plan.Warn(d.NotFixed(b))
 		return
@@ -129,7 +133,8 @@ func (p revaluing) change(tag *writtenTag, v written.Value, value string, b *dia
 	if tag.renaming != nil {
 		fix.After = []*edit.Proposal{tag.renaming}
 	}
-	p.done[at], tag.changed = p.pass.Plan.Propose(d, fix), true
+	p.done[at] = p.pass.Plan.Propose(d, fix)
+	tag.changed = true
 }
 
 // harmlessRead reports whether a use reads a key only to show it, to test it, or to give it to another tag of that key.

@@ -3,7 +3,8 @@ package rules
 import "testing"
 
 func TestPartitionUnsupported(t *testing.T) {
-	iso, tagged := provider(`region = "us-iso-east-1"`), queue(`tags = { A = "a" }`)
+	iso := provider(`region = "us-iso-east-1"`)
+	tagged := queue(`tags = { A = "a" }`)
 	expect(t, partitionUnsupported, &options{}, []example{
 		{in: provider(`region = "eu-west-1"`) + tagged},
 		{in: iso + queue(`tags = {}`)},

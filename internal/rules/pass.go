@@ -30,6 +30,7 @@ type Pass struct {
 	marked    map[*cfn.Resource]*module.Decl        // stackOrigins: the blocks that a comment or a reserved key names as counterparts
 	unread    map[string]syntax.Ref                 // stackOrigins: by type, where an import block of unknown ID leads
 	dropped   map[*syntax.Attr]bool                 // stackTags, listedTags, duplicateKey: arguments that go whole
+	reserved  map[diag.Position]bool                // reservedKey: the keys that it has judged
 	ignoring  map[*module.Provider]table.IgnoreTags // providerIgnore: what it adds to ignore_tags
 
 	done map[*Check]bool
@@ -40,7 +41,7 @@ func newPass(plan *edit.Plan) *Pass {
 	return &Pass{
 		Table: tab, Settings: tab.Settings, Plan: plan, Planner: propagate.New(plan),
 		Holding: map[string][]int{}, dropped: map[*syntax.Attr]bool{}, ignoring: map[*module.Provider]table.IgnoreTags{},
-		done: map[*Check]bool{},
+		reserved: map[diag.Position]bool{}, done: map[*Check]bool{},
 	}
 }
 

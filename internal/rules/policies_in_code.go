@@ -71,7 +71,9 @@ func suggestAWSKeys(r *Review, m *module.Module) {
 			if r.hasRuleFor(rule.Key) {
 				continue
 			}
-			if files, names = append(files, res.Base().File.Path), append(names, rule.Key); !rule.Optional {
+			files = append(files, res.Base().File.Path)
+			names = append(names, rule.Key)
+			if !rule.Optional {
 				flags = append(flags, "--require "+shell.Word(rule.Key))
 			}
 		}

@@ -40,7 +40,8 @@ func ignoreInProviders(p *Pass) {
 	served := map[*module.Provider][]table.Row{}
 	for _, row := range p.Table.Rows {
 		if provider, _ := row.IgnoringProvider(); provider != nil {
-			providers, served[provider] = append(providers, provider), append(served[provider], row)
+			providers = append(providers, provider)
+			served[provider] = append(served[provider], row)
 		}
 	}
 	for _, provider := range ordered.Distinct(providers) {
@@ -65,9 +66,11 @@ func ignoreInProviders(p *Pass) {
 
 // providerCovers reports whether a key needs no ignore_changes entry, or may need none for all that is known.
 func (p *Pass) providerCovers(row table.Row, k settings.IgnoreKey) bool {
-	ignored, key := p.ignoredByProvider(row), row.Family.Key(k.Key)
+	ignored := p.ignoredByProvider(row)
+	key := row.Family.Key(k.Key)
 	if k.Prefix {
-		ignored.Keys, ignored.MoreKeys = nil, false
+		ignored.Keys = nil
+		ignored.MoreKeys = false
 	}
 	if row.LeavesOthersKeys() || ignored.Has(key) || row.ProviderIgnoresNamespaced(key) {
 		return true
@@ -124,7 +127,8 @@ func extendIgnoreTags(p *Pass, provider *module.Provider, add table.IgnoreTags, 
 	for _, row := range served {
 		d.Affecting(row.Affected()).Through(row.Base().File)
 	}
-	holder, edits := provider.Base(), []splice.Patch(nil)
+	holder := provider.Base()
+	var edits []splice.Patch
 	if blocks := provider.Nested(name); len(blocks) > 0 {
 		holder = blocks[0]
 		edits = append(extendList(holder, "keys", add.Keys), extendList(holder, "key_prefixes", add.Prefixes)...)

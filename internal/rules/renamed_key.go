@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/guard"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/tags/written"
@@ -31,7 +32,7 @@ var renamedKey = &Check{
 		stays := func(tag *writtenTag) bool {
 			return tag.operations.Renamed(tag.Key) == tag.Key || tag.operations.Removes(tag.Key) || !p.wants(tag, diag.RenamedKey)
 		}
-		for _, group := range together(slices.DeleteFunc(slices.Clone(p.written), stays)) {
+		for _, group := range together(ordered.Without(p.written, stays)) {
 			r := renaming{pass: p, followed: map[readAt]bool{}}
 			for _, tag := range group {
 				r.tags = append(r.tags, r.rename(tag))
@@ -74,7 +75,8 @@ func (r *renaming) rename(tag *writtenTag) attempt {
 	}
 	keys := guard.Keys{Added: eval.MapOf([]eval.Entry{{Key: to, Value: value}}), Removed: []string{tag.Key}}
 	a.blocker = r.pass.operationBlocker(tag, a.diagnostic, keys, func(u table.Use) bool { return r.follow(tag, u) })
-	switch twin := twinOf(tag); {
+	twin := twinOf(tag)
+	switch {
 	case tag.InType() && !hclsyntax.ValidIdentifier(to):
 		a.blocker = diag.HeldBack.Blocks("an object type cannot have an attribute of that name; make the variable a map(string)")
 	case twin == nil:
@@ -109,7 +111,8 @@ func (r *renaming) follow(tag *writtenTag, u table.Use) bool {
 	if u.Kind != table.OneKey || u.Key != tag.Key {
 		return false
 	}
-	reads, to := written.Reads(u), tag.operations.Renamed(tag.Key)
+	reads := written.Reads(u)
+	to := tag.operations.Renamed(tag.Key)
 	for _, read := range reads {
 		if at := (readAt{u.Module, u.Attr, read.Key}); !r.followed[at] {
 			r.followed[at] = true

@@ -36,10 +36,10 @@ func heldTo(row table.Row, rule require.Rule) bool {
 	return !exempt && rule.HoldsIn(row.In.Entry().Name)
 }
 
-// requirements yields each set of tags in a table that a rule judges.
-func requirements(tab *table.Table, rule require.Rule) iter.Seq[requirement] {
+// requirements yields each set of tags in some rows that a rule judges.
+func requirements(rows []table.Row, rule require.Rule) iter.Seq[requirement] {
 	return func(yield func(requirement) bool) {
-		for _, row := range tab.Rows {
+		for _, row := range rows {
 			if !heldTo(row, rule) {
 				continue
 			}
@@ -106,7 +106,7 @@ func CountKeys(tab *table.Table) KeyCounts {
 	ofKey := map[keyOn]Presence{}
 	ofAll := map[*table.Target]Presence{}
 	for _, rule := range tab.Settings.Require {
-		for q := range requirements(tab, rule) {
+		for q := range requirements(tab.Rows, rule) {
 			if t := q.row.Target; !rule.Optional && t.Counts() {
 				state, _ := q.presence()
 				ofKey[keyOn{rule.Key, t}] = max(ofKey[keyOn{rule.Key, t}], state)

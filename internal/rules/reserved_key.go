@@ -34,37 +34,37 @@ var reservedKey = &Check{
 		if !p.Settings.Enabled(diag.ReservedKey) {
 			return
 		}
-		r := reservedKeys{p, map[diag.Position]bool{}}
 		for _, m := range p.Table.Modules {
 			if !m.Broken() && !m.Installed {
-				r.inModule(m)
-			}
-		}
-		for row, tags := range finalTags(p.Table, diag.ReservedKey) {
-			for _, e := range tags.Entries {
-				if row.Cloud().Reserves(e.Key) && !r.judged[diag.PositionAt(e.At)] && !p.dropped[e.At.Attr] {
-					if !row.Absent() {
-						p.Plan.Report(onTag(row.Blame(e.At).Says(diag.ReservedKey, refusesKey+"; remove it by hand", e.Key), row, e))
-					}
-				}
+				reservedKeys{p}.inModule(m)
 			}
 		}
 	},
+	Report: reportReservedKeys,
+}
+
+// reportReservedKeys reports those that are left, and that have no finding yet since they are not written out as keys.
+func reportReservedKeys(r *Review) {
+	for row, tags := range finalTags(r.After, diag.ReservedKey) {
+		for _, e := range tags.Entries {
+			if row.Cloud().Reserves(e.Key) && !r.Pass.reserved[r.positionBefore(e.At)] {
+				r.Report(row, onTag(row.Blame(e.At).Says(diag.ReservedKey, refusesKey+"; remove it by hand", e.Key), row, e))
+			}
+		}
+	}
 }
 
 const refusesKey = "AWS reserves the key %q, and refuses to set it"
 
-type reservedKeys struct {
-	pass   *Pass
-	judged map[diag.Position]bool // the keys that need no further finding
-}
+type reservedKeys struct{ pass *Pass }
 
 // mayHoldReserved reports whether text has a string that starts with the prefix. ARNs have it in the middle.
 func mayHoldReserved(text []byte) bool {
 	const quoted = len(`"aws`)
 	for at := 0; ; at++ {
 		colon := bytes.IndexByte(text[at:], ':')
-		if at += colon; colon < 0 {
+		at += colon
+		if colon < 0 {
 			return false
 		}
 		if at >= quoted && text[at-quoted] == '"' && catalog.Reserved(string(text[at-quoted+1:at+1])) {
@@ -120,7 +120,8 @@ func (p reservedKeys) remove(k table.LiteralKey) {
 		return
 	}
 	d := diag.AtPlace(k.Place).OnKey(k.Key).Says(diag.ReservedKey, refusesKey, k.Key)
-	if p.judged[d.Position] = true; !uses.AllWant(diag.ReservedKey) {
+	p.pass.reserved[d.Position] = true
+	if !uses.AllWant(diag.ReservedKey) {
 		return
 	}
 	for _, row := range uses.Rows {
@@ -142,12 +143,13 @@ func (p reservedKeys) inTagBlocks(t *table.Target) {
 		return
 	}
 	for _, b := range t.Nested(t.Argument()) {
-		a, key := b.Attr("key"), t.ReservedKeyIn(b)
+		a := b.Attr("key")
+		key := t.ReservedKeyIn(b)
 		if key == "" {
 			continue
 		}
 		for _, row := range t.Rows() {
-			p.judged[diag.PositionAt(row.In.Scope().Eval(a).At)] = true
+			p.pass.reserved[diag.PositionAt(row.In.Scope().Eval(a).At)] = true
 		}
 		place := eval.Place{Module: t.Module, Attr: a, Offset: a.Value.Start}
 		d := diag.AtPlace(place).OnKey(key).Says(diag.ReservedKey, refusesKey, key).Affecting(t.Addresses()...)

@@ -8,6 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
 // A Review is what a check works with while it reports. It reads After, so what it says
@@ -15,7 +16,7 @@ import (
 type Review struct {
 	Settings      *settings.Settings
 	Before, After *table.Table // they are one table if nothing is edited
-	Plan          *edit.Plan   // whose edits lead from one to the other
+	Pass          *Pass        // whose edits lead from one to the other
 	Findings      *edit.Plan   // takes diagnostics on Before
 
 	result    *verify.Result
@@ -28,10 +29,10 @@ type statement struct {
 	text string
 }
 
-func newReview(plan *edit.Plan, result *verify.Result) *Review {
+func newReview(p *Pass, result *verify.Result) *Review {
 	return &Review{
-		Settings: result.Before.Settings, Before: result.Before, After: result.After, Plan: plan,
-		Findings: edit.NewPlan(plan.Before(), nil), result: result, unwritten: map[statement]*diag.Diagnostic{},
+		Settings: result.Before.Settings, Before: result.Before, After: result.After, Pass: p,
+		Findings: edit.NewPlan(p.Plan.Before(), nil), result: result, unwritten: map[statement]*diag.Diagnostic{},
 	}
 }
 
@@ -64,10 +65,16 @@ func (r *Review) original(row table.Row, d *diag.Diagnostic) *diag.Diagnostic {
 	return original
 }
 
+// positionBefore returns where something that is written in After stands as the files are, or the zero position.
+func (r *Review) positionBefore(place eval.Place) diag.Position {
+	d, _ := r.result.Original(&diag.Diagnostic{Position: diag.PositionAt(place), Module: place.Module})
+	return d.Position
+}
+
 // changes reports whether the edits change the tags of a row of Before, or bring it a source that may do so later.
-func (r *Review) changes(row table.Row) bool { return r.result.Retagged(row) || r.Plan.Gains(row) }
+func (r *Review) changes(row table.Row) bool { return r.result.Retagged(row) || r.Pass.Plan.Gains(row) }
 
 // heldBack reports whether a row of After is left without the source.
 func (r *Review) heldBack(row table.Row) bool {
-	return r.Plan.HeldBack(r.Before.SameTarget(row.Target))
+	return r.Pass.Plan.HeldBack(r.Before.SameTarget(row.Target))
 }

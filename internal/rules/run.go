@@ -6,6 +6,7 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/verify"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/table"
 )
 
 // An Outcome is a plan that has passed the check, with its issues and the table that their edits lead to.
@@ -70,7 +71,8 @@ func release(checks []*Check, plan *edit.Plan, result *verify.Result) bool {
 		return false
 	}
 	var due []*diag.Diagnostic
-	second := propose(checks, edit.NewPlan(reach.New(result.After), plan.Accepted()))
+	reloaded := table.Load(result.After.Settings, result.After.Group) // so that all its places lie in the edited files
+	second := propose(checks, edit.NewPlan(reach.New(reloaded), plan.Accepted()))
 	for _, proposal := range second.Plan.Fixes() {
 		if d, found := result.Original(new(proposal.At())); found {
 			due = append(due, d)
@@ -81,7 +83,7 @@ func release(checks []*Check, plan *edit.Plan, result *verify.Result) bool {
 
 // report runs the checks that only report, and adds their issues to those of the edits.
 func report(checks []*Check, p *Pass, issues []*edit.Issue, result *verify.Result, sieve *baseline.Sieve) Outcome {
-	r := newReview(p.Plan, result)
+	r := newReview(p, result)
 	for _, c := range checks {
 		if c.Report != nil {
 			c.Report(r)

@@ -29,10 +29,12 @@ func matchStackResources(p *Pass) {
 	if len(resources) == 0 {
 		return
 	}
-	p.origins, p.marked = map[*module.Decl][]origin{}, map[*cfn.Resource]*module.Decl{}
+	p.origins = map[*module.Decl][]origin{}
+	p.marked = map[*cfn.Resource]*module.Decl{}
 	var matched []*module.Decl
 	match := func(d *module.Decl, r *cfn.Resource) {
-		p.origins[d], matched = append(p.origins[d], origin{r.Stack, r.LogicalID}), append(matched, d)
+		p.origins[d] = append(p.origins[d], origin{r.Stack, r.LogicalID})
+		matched = append(matched, d)
 	}
 	matchAny := func(d *module.Decl, origins []origin) {
 		for _, r := range resources {
@@ -75,10 +77,12 @@ func matchImports(p *Pass, match func(*module.Decl, *cfn.Resource)) (lacking []c
 			candidates = append(candidates, cfn.Candidate{Type: i.To.Root, Name: i.To.Name, IDs: i.IDs, Values: i.Values})
 		}
 	}
-	used, open := map[int]bool{}, map[string]int{}
+	used := map[int]bool{}
+	open := map[string]int{}
 	for _, pairing := range cfn.Pair(p.Settings.Stacks.Resources, candidates) {
 		for _, n := range pairing.Candidates {
-			if used[n] = true; imports[n].Block != nil {
+			used[n] = true
+			if imports[n].Block != nil {
 				match(imports[n].Block, pairing.Resource)
 			}
 		}
@@ -90,7 +94,8 @@ func matchImports(p *Pass, match func(*module.Decl, *cfn.Resource)) (lacking []c
 	// Where an ID cannot be worked out, nothing speaks against the import blocks of that type that are left, if there are enough of them.
 	p.unread = map[string]syntax.Ref{}
 	for n, i := range imports {
-		switch hasOrigin := i.Block != nil && commentedOrigins(i.Block.Base()) != nil; {
+		hasOrigin := i.Block != nil && commentedOrigins(i.Block.Base()) != nil
+		switch {
 		case used[n]:
 		case len(i.IDs) == 0:
 			p.unread[i.To.Root] = i.To
@@ -141,7 +146,9 @@ func taggedOrigins(row table.Row) (origins []origin) {
 		var o origin
 		for _, e := range set.Final.Entries {
 			value, _ := e.Value.String()
-			switch key, arn := strings.ToLower(e.Key), strings.Split(value, "/"); {
+			key := strings.ToLower(e.Key)
+			arn := strings.Split(value, "/")
+			switch {
 			case e.Value.Sensitive:
 			case key == "aws:cloudformation:logical-id":
 				o.logicalID = value

@@ -80,7 +80,8 @@ func dropStackLiterals(p *Pass, t *table.Target, shared map[string]string) {
 		if wanted, isShared := shared[k.Key]; !isShared || !constant || value != wanted || !unconditional {
 			continue
 		}
-		d, fix := diag.AtPlace(k.Place), edit.Remove(k)
+		d := diag.AtPlace(k.Place)
+		fix := edit.Remove(k)
 		if (stackTag{p, t, k.Key, value, k.Beats}).arrives(d, &fix) {
 			p.Plan.Propose(d.OnKey(k.Key).Says(diag.StackTags, "%q repeats the stack's tag, which now comes from %s",
 				k.Key, p.Plan.After().Source(t.Module, t.Family).Text), fix)
@@ -98,7 +99,8 @@ func dropStackBlocks(p *Pass, t *table.Target, shared map[string]string) {
 	var replaced []*syntax.Block
 	var needs edit.Fix
 	for _, b := range t.Nested(t.Argument()) {
-		key, value := syntax.Literal(b.Attr("key")), syntax.Literal(b.Attr("value"))
+		key := syntax.Literal(b.Attr("key"))
+		value := syntax.Literal(b.Attr("value"))
 		if wanted, isShared := shared[key]; !isShared || value != wanted || !syntax.IsTrue(b.Attr("propagate_at_launch")) {
 			continue
 		}
@@ -146,7 +148,8 @@ func (s stackTag) arrivesAt(row table.Row) bool {
 		return false
 	}
 	// Here the origin must be the source itself, under no condition or filter.
-	r, source := s.pass.Plan.After(), s.pass.Plan.After().Source(row.In.Entry(), row.Family).Origin
+	r := s.pass.Plan.After()
+	source := s.pass.Plan.After().Source(row.In.Entry(), row.Family).Origin
 	if slices.Contains(r.AtEntry(row.In, row.OwnOrigins(r.Flow)), source) {
 		return true
 	}
@@ -190,14 +193,16 @@ func (s stackTag) mayAgree(m *eval.Value) bool {
 // mergesOnTheWay returns the proposals whose edits bring the source to a target.
 func (p *Pass) mergesOnTheWay(row table.Row) []*edit.Proposal {
 	var merges []*edit.Proposal
-	origins, user := row.Origins(p.Plan.After().Flow), row.Decl
+	origins := row.Origins(p.Plan.After().Flow)
+	user := row.Decl
 	for in := row.In; in != nil; in = in.Parent {
 		merges = append(merges, p.Plan.MergeAt(in.Module, user.Ref))
 		for _, o := range origins {
 			merges = append(merges, p.Plan.MergeAt(in.Module, o.Ref))
 		}
 		if in.Parent != nil {
-			origins, user = p.Plan.After().Flow.Lift(in.Call, origins), in.Call.Decl
+			origins = p.Plan.After().Flow.Lift(in.Call, origins)
+			user = in.Call.Decl
 		}
 	}
 	return slices.DeleteFunc(merges, func(merge *edit.Proposal) bool { return merge == nil })

@@ -53,7 +53,8 @@ func expect(t *testing.T, c *Check, s *options, examples []example) {
 				}
 			}
 		}
-		if got = append(got, outcome.Notices...); !slices.EqualFunc(got, e.want, strings.HasPrefix) {
+		got = append(got, outcome.Notices...)
+		if !slices.EqualFunc(got, e.want, strings.HasPrefix) {
 			t.Errorf("%s\ngot:\n%s\nwant:\n%s", e.in, strings.Join(got, "\n"), strings.Join(e.want, "\n"))
 		}
 		if out := applied(t, edits); !slices.Equal(strings.Fields(out), strings.Fields(e.out)) {

@@ -1,11 +1,10 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/tagfix/tagfix/internal/formats/plancheck"
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -28,7 +27,7 @@ func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 		return Verdict{}, err
 	}
 	// A plan does not say which directory it is for.
-	everywhere := slices.DeleteFunc(slices.Clone(s.Require), func(r require.Rule) bool { return r.Within != "" || len(r.Outside) > 0 })
+	everywhere := ordered.Without(s.Require, func(r require.Rule) bool { return r.Within != "" || len(r.Outside) > 0 })
 	result, err := plancheck.Check(file, data, &s.Catalog, everywhere, func(resourceType, address string) bool {
 		return glob.Type(s.Skip, resourceType) || glob.Address(s.Skip, address) || glob.Address(s.Skip, syntax.WithoutIndexes(address))
 	})

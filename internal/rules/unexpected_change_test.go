@@ -32,7 +32,8 @@ func TestVerifyPlan(t *testing.T) {
 			t.Fatal(err)
 		}
 		verdict, err := VerifyPlan(tt.s, file)
-		tagOnly, found := verdict.TagOnly, verdict.Found
+		tagOnly := verdict.TagOnly
+		found := verdict.Found
 		var got lines
 		for _, d := range found {
 			got = append(got, d.Rule.Name+" "+d.Address+": "+d.Message)

@@ -56,7 +56,8 @@ func NearMiss(word string, choices []string) string {
 
 // Abbreviated returns the only choice that word shortens or extends, as "prod" and "prdo" do "production".
 func Abbreviated(word string, choices []string) string {
-	a, match := lettersAndDigits(word), ""
+	a := lettersAndDigits(word)
+	match := ""
 	for _, choice := range choices {
 		b := lettersAndDigits(choice)
 		n := min(len(a), len(b))
@@ -74,10 +75,13 @@ func Abbreviated(word string, choices []string) string {
 
 // closest returns the first choice that is the fewest slips from word, of those that isNear accepts.
 func closest(word string, choices []string, fold func(string) []rune, isNear func(a, b []rune, slips int) bool) string {
-	a, best, least := fold(word), "", mostSlips+1
+	a := fold(word)
+	best := ""
+	least := mostSlips + 1
 	for _, choice := range choices {
 		b := fold(choice)
-		shorter, longer := min(len(a), len(b)), max(len(a), len(b))
+		shorter := min(len(a), len(b))
+		longer := max(len(a), len(b))
 		if shorter == 0 || longer-shorter >= least {
 			continue // this also spares measuring a huge word
 		}
@@ -86,7 +90,8 @@ func closest(word string, choices []string, fold func(string) []rune, isNear fun
 			slips = levenshtein.Distance(string(a), string(b), nil)
 		}
 		if slips < least && isNear(a, b, slips) {
-			best, least = choice, slips
+			best = choice
+			least = slips
 		}
 	}
 	return best

@@ -85,7 +85,8 @@ func TestRead(t *testing.T) {
 	wantError(t, err, "larger than the limit")
 	_, err = Read(dir)
 	wantError(t, err, dir+": is a directory")
-	if _, err = Read(path + "x"); !errors.Is(err, fs.ErrNotExist) || strings.Count(err.Error(), path) != 1 {
+	_, err = Read(path + "x")
+	if !errors.Is(err, fs.ErrNotExist) || strings.Count(err.Error(), path) != 1 {
 		t.Errorf("missing file: %v", err)
 	}
 }

@@ -64,7 +64,8 @@ func (b *bench) run() (err error) {
 	if err != nil {
 		return err
 	}
-	if b.scratch, err = filepath.Abs(b.scratch); err != nil {
+	b.scratch, err = filepath.Abs(b.scratch)
+	if err != nil {
 		return err
 	}
 	b.tagfix = filepath.Join(b.scratch, "tagfix.exe")
@@ -73,7 +74,8 @@ func (b *bench) run() (err error) {
 		return fmt.Errorf("cannot build tagfix: %w\n%s", err, output)
 	}
 	if b.dir == "" {
-		if b.dir, err = b.write("monorepo", monorepo(b.environments)); err != nil {
+		b.dir, err = b.write("monorepo", monorepo(b.environments))
+		if err != nil {
 			return err
 		}
 	}
@@ -96,7 +98,8 @@ func fastest(runs, okCode int, dir, program string, args ...string) (sample, err
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		cmd := exec.CommandContext(ctx, program, args...)
 		var stderr bytes.Buffer
-		cmd.Dir, cmd.Stderr = dir, &stderr
+		cmd.Dir = dir
+		cmd.Stderr = &stderr
 		start := time.Now()
 		err := cmd.Run()
 		wall := time.Since(start)
@@ -105,7 +108,8 @@ func fastest(runs, okCode int, dir, program string, args ...string) (sample, err
 			return best, fmt.Errorf("%w after %.1f s\n%s", err, wall.Seconds(), stderr.Bytes()[max(0, stderr.Len()-1000):])
 		}
 		if best.wall == 0 || wall < best.wall {
-			best.wall, best.cpu = wall, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
+			best.wall = wall
+			best.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		}
 		best.peakBytes = max(best.peakBytes, peakBytes(cmd.ProcessState))
 	}

@@ -8,10 +8,12 @@ import (
 )
 
 func TestMonorepoHasItsStatedSize(t *testing.T) {
-	files, size := 0, 0
+	files := 0
+	size := 0
 	err := monorepo(fullSize)(func(name, content string) {
 		if strings.HasSuffix(name, ".tf") {
-			files, size = files+1, size+len(content)
+			files = files + 1
+			size = size + len(content)
 		}
 	})
 	if err != nil || files < 4000 || files > 4200 || size < 11_500_000 || size > 12_800_000 {

@@ -26,7 +26,8 @@ type repository struct {
 func survey(dir string) (*repository, error) {
 	r := &repository{disk: os.DirFS(dir)}
 	localCall := regexp.MustCompile(`(?m)^\s*source\s*=\s*"(\.\.?/[^"]*)"`)
-	callers, called := map[string][]string{}, map[string][]string{}
+	callers := map[string][]string{}
+	called := map[string][]string{}
 	sizes := map[string]int{}
 	var candidates []string
 	err := fs.WalkDir(r.disk, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -39,14 +40,17 @@ func survey(dir string) (*repository, error) {
 			return nil
 		}
 		content, err := fs.ReadFile(r.disk, name)
-		r.files, r.bytes = append(r.files, name), r.bytes+len(content)
+		r.files = append(r.files, name)
+		r.bytes = r.bytes + len(content)
 		sizes[path.Dir(name)] += len(content)
 		if bytes.Contains(content, []byte(`resource "`)) {
 			candidates = append(candidates, name)
 		}
 		for _, call := range localCall.FindAllSubmatch(content, -1) {
-			from, to := path.Dir(name), path.Join(path.Dir(name), string(call[1]))
-			callers[to], called[from] = append(callers[to], from), append(called[from], to)
+			from := path.Dir(name)
+			to := path.Join(path.Dir(name), string(call[1]))
+			callers[to] = append(callers[to], from)
+			called[from] = append(called[from], to)
 		}
 		return err
 	})
@@ -63,7 +67,9 @@ func survey(dir string) (*repository, error) {
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b string) int { return cmp.Compare(read[path.Dir(a)], read[path.Dir(b)]) })
-	r.modules, r.typical, r.worst = len(sizes), candidates[len(candidates)/2], candidates[len(candidates)-1]
+	r.modules = len(sizes)
+	r.typical = candidates[len(candidates)/2]
+	r.worst = candidates[len(candidates)-1]
 	return r, nil
 }
 

@@ -139,9 +139,13 @@ func (r row) print() error {
 	if r.byCPU {
 		ratio = s.cpu.Seconds() / against.cpu.Seconds()
 	}
-	limit, aim, memory, notes := "", "", "", []string{r.note}
+	limit := ""
+	aim := ""
+	memory := ""
+	notes := []string{r.note}
 	if r.limit > 0 {
-		limit, aim = fmt.Sprint(r.limit), fmt.Sprint(r.aim)
+		limit = fmt.Sprint(r.limit)
+		aim = fmt.Sprint(r.aim)
 		if ratio > r.limit {
 			notes = slices.Insert(notes, 0, "OVER THE LIMIT")
 		}

@@ -23,7 +23,8 @@ type clone struct {
 func (c *clone) git(input string, args ...string) ([]byte, error) {
 	var problem strings.Builder
 	command := exec.Command("git", append([]string{"-C", c.dir}, args...)...)
-	command.Stdin, command.Stderr = strings.NewReader(input), &problem
+	command.Stdin = strings.NewReader(input)
+	command.Stderr = &problem
 	output, err := command.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s: git %s: %w: %s", c.dir, args[0], err, strings.TrimSpace(problem.String()))
@@ -64,8 +65,10 @@ func (c *clone) files(version string) ([]*sourceFile, error) {
 		if strings.HasSuffix(name, "_test.go") || !c.source.files.MatchString(name) {
 			continue
 		}
-		if blobs[id] = c.blobs[id]; blobs[id] == nil {
-			blobs[id], unread = &sourceFile{}, append(unread, id)
+		blobs[id] = c.blobs[id]
+		if blobs[id] == nil {
+			blobs[id] = &sourceFile{}
+			unread = append(unread, id)
 		}
 		files = append(files, blobs[id])
 	}

@@ -60,7 +60,8 @@ func sdkTags(r resource) schema.Tags {
 	if _, body, _ := strings.Cut(r.code, "\n"); !strings.Contains(body, "schema.Resource{") {
 		r.code, r.file = r.called(body) // such as oci_core_default_route_table, which adapts another type
 	}
-	own, merged := r.attribute(r.Attribute), r.attribute(r.Merged)
+	own := r.attribute(r.Attribute)
+	merged := r.attribute(r.Merged)
 	isMap := strings.Contains(own, "schema.TypeMap") && !strings.Contains(own, "schema.Resource{")
 	if !isMap || !settable.MatchString(own) || withdrawn.MatchString(own) {
 		return schema.Tags{}
@@ -97,7 +98,8 @@ func frameworkTags(r resource) schema.Tags {
 	case !strings.Contains(own, "\n\t\t\tOptional:") && !strings.Contains(own, "\n\t\t\tRequired:"):
 		return schema.Tags{}
 	case isList && entry(own, 5, "key") != "" && entry(own, 5, "value") != "":
-		tags.Form, unsure = schema.KeyValueList, unsure || needsMoreThanKeyAndValue(own)
+		tags.Form = schema.KeyValueList
+		unsure = unsure || needsMoreThanKeyAndValue(own)
 	case !isMap || !stringItems.MatchString(own):
 		return schema.Tags{}
 	}

@@ -31,7 +31,8 @@ func Run(args []string) error {
 		}
 	}
 	for probes := firstProbes(surveys); len(probes) > 0; {
-		if probes, err = round(t, probes); err != nil {
+		probes, err = round(t, probes)
+		if err != nil {
 			return err
 		}
 	}

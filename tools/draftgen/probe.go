@@ -69,7 +69,8 @@ func (p *probe) learn(complaints []complaint) (news bool) {
 	add := func(relation map[string][]string, argument, others string) {
 		for other := range strings.SplitSeq(others, ",") {
 			if argument == p.subject && other != argument && !slices.Contains(relation[argument], other) {
-				relation[argument], news = append(relation[argument], other), true
+				relation[argument] = append(relation[argument], other)
+				news = true
 			}
 		}
 	}

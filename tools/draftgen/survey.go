@@ -48,7 +48,8 @@ func (s *survey) addPaths(prefix string, b *tfjson.SchemaBlock) {
 }
 
 func zeroOf(a *tfjson.SchemaAttribute) string {
-	switch t := a.AttributeType; {
+	t := a.AttributeType
+	switch {
 	case t == cty.NilType:
 		return ""
 	case t.IsMapType():

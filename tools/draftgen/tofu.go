@@ -19,7 +19,8 @@ type tofu struct{ dir string }
 // output ignores the exit code, since validate fails for what it finds. Any other failure leaves no JSON.
 func (t tofu) output(args ...string) []byte {
 	command := exec.Command("tofu", args...)
-	command.Dir, command.Stderr = t.dir, os.Stderr
+	command.Dir = t.dir
+	command.Stderr = os.Stderr
 	out, _ := command.Output()
 	return out
 }
@@ -47,7 +48,8 @@ func (t tofu) validate(blocks []string) (complaints map[int][]complaint, err err
 	numbers := map[string]int{}
 	for n, block := range append(slices.Clip(blocks), `variable "unknown" {}`) {
 		name := fmt.Sprint("probe", n, ".tf")
-		numbers[name], err = n, cmp.Or(err, os.WriteFile(filepath.Join(t.dir, name), []byte(block), 0o600))
+		numbers[name] = n
+		err = cmp.Or(err, os.WriteFile(filepath.Join(t.dir, name), []byte(block), 0o600))
 	}
 	var result tfjson.ValidateOutput
 	err = cmp.Or(err, json.Unmarshal(t.output("validate", "-json"), &result))

@@ -73,7 +73,8 @@ func resourceType(types *catalog.Catalog, r *module.Resource) (catalog.Type, boo
 		old, _ := types.Lookup(r.Type, v)
 		t.Replaced = t.Replaced || old.Replaced
 		if t.Path == nil {
-			t.Path, t.Form = old.Path, old.Form
+			t.Path = old.Path
+			t.Form = old.Form
 		}
 	}
 	t.Replaced = t.Replaced || slices.ContainsFunc(t.ReplacedUnlessSet, func(name string) bool { return r.Attr(name) == nil })

@@ -25,7 +25,9 @@ func effectsOf(types *catalog.Catalog, input *module.Decl, word string) *effects
 			e.hazard("its %s could not be followed to the end", word)
 			continue
 		}
-		switch top, owner := syntax.Top(a), uses[0].Module.Owner(a); {
+		top := syntax.Top(a)
+		owner := uses[0].Module.Owner(a)
+		switch {
 		case top.Type == "locals" || top.Type == "output" || top.Type == "variable": // these change nothing by themselves
 		case owner != nil && owner.Call != nil:
 			e.addCall(owner.Call, a)

@@ -25,7 +25,8 @@ func TestGenerate(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			dir, last := t.TempDir(), len(archive.Files)-1
+			dir := t.TempDir()
+			last := len(archive.Files) - 1
 			var out strings.Builder
 			if err := generate(dir, makeClones(t, dir, archive.Files[:last]), &out); err != nil {
 				t.Fatal(err)
@@ -57,7 +58,8 @@ func makeClones(t *testing.T, dir string, files []txtar.File) (repositories []st
 	}
 	for i, file := range files {
 		parts := strings.SplitN(file.Name, "/", 4)
-		repo, tag := parts[0]+"/"+parts[1], parts[2]
+		repo := parts[0] + "/" + parts[1]
+		tag := parts[2]
 		target := filepath.Join(dir, repo, parts[3])
 		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 			t.Fatal(err)

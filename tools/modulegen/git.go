@@ -74,14 +74,18 @@ func (rel *release) directories() (map[string][]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", rel.commit, err)
 	}
-	texts, replies := map[string][]byte{}, bytes.NewBuffer(output)
+	texts := map[string][]byte{}
+	replies := bytes.NewBuffer(output)
 	for _, file := range files {
-		kind, size := "", 0
+		kind := ""
+		size := 0
 		if _, err := fmt.Fscanln(replies, &kind, &size); err != nil {
 			return nil, fmt.Errorf("%s lacks %s of %s: clone it in full", rel.repo.dir, file, rel.commit)
 		}
 		// Git adds a newline, which keeps the files apart. Other kinds are links that lead nowhere.
-		if content, dir := replies.Next(size+1), path.Dir(file); kind == "blob" {
+		content := replies.Next(size + 1)
+		dir := path.Dir(file)
+		if kind == "blob" {
 			texts[dir] = append(texts[dir], bytes.TrimPrefix(content, []byte("\ufeff"))...)
 		}
 	}

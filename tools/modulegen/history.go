@@ -102,12 +102,15 @@ func format(repo *repository, dir string, spans []span) []string {
 	var lines []string
 	var input, since string // of the nearest newer releases that take tags
 	for _, s := range spans {
-		first, last := repo.releases[s.oldest].version.String(), repo.releases[s.newest].version.String()
+		first := repo.releases[s.oldest].version.String()
+		last := repo.releases[s.newest].version.String()
 		switch {
 		case s.Input != "" && s.Caution == "":
-			input, since = s.Input, first
+			input = s.Input
+			since = first
 		case s.Caution == noInput && input != "":
-			s.Input, s.Caution = input, "takes "+input+" only from "+since+" on"
+			s.Input = input
+			s.Caution = "takes " + input + " only from " + since + " on"
 		}
 		explicit := ""
 		if s.Explicit {

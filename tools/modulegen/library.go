@@ -60,7 +60,8 @@ func (lib *library) load(rel *release, dir string, depth int) (*module.Module, e
 		return nil, nil
 	}
 	for _, c := range m.Calls {
-		if c.Child, err = lib.loadCalled(rel, dir, c, depth+1); err != nil {
+		c.Child, err = lib.loadCalled(rel, dir, c, depth+1)
+		if err != nil {
 			return nil, err
 		}
 		if c.Child != nil {

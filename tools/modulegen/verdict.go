@@ -29,7 +29,8 @@ func judge(m *module.Module, provider string) remote.Module {
 	most := 0
 	for _, cloud := range slices.Sorted(maps.Keys(all.clouds)) {
 		if all.clouds[cloud] > most {
-			verdict.Provider, most = cloud.Provider().Type, all.clouds[cloud]
+			verdict.Provider = cloud.Provider().Type
+			most = all.clouds[cloud]
 		}
 	}
 	word := catalog.CloudOf(verdict.Provider).Provider().Family.String()
@@ -78,7 +79,8 @@ func inputs(types *catalog.Catalog, m *module.Module, word string) map[string]*e
 
 // caution returns why an input that reaches tags must not be passed, or "".
 func caution(variable *module.Decl, hazards []string) string {
-	switch fallback := variable.Attr("default"); {
+	fallback := variable.Attr("default")
+	switch {
 	case len(hazards) > 0:
 		slices.Sort(hazards)
 		return hazards[max(0, slices.IndexFunc(hazards, isReplacement))]

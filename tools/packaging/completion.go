@@ -42,7 +42,8 @@ func zshCompletion(flags []usage.Flag) []byte {
 	b.WriteString("#compdef tagfix\n\n_arguments -s -S \\\n")
 	escape := strings.NewReplacer("'", `'\''`, "[", `\[`, "]", `\]`, ":", `\:`).Replace
 	for _, f := range flags {
-		name, value := "--"+f.Name, " " // zsh then shows the value's name and offers nothing
+		name := "--" + f.Name
+		value := " " // zsh then shows the value's name and offers nothing
 		if f.Choices != nil {
 			value = "(" + strings.Join(f.Choices, " ") + ")"
 		} else if f.Arg == "FILE" {
@@ -50,7 +51,8 @@ func zshCompletion(flags []usage.Flag) []byte {
 		}
 		spec := "[" + escape(f.Help) + "]"
 		if f.Arg != "" {
-			name, spec = name+"=", spec+":"+escape(f.Arg)+":"+value
+			name = name + "="
+			spec = spec + ":" + escape(f.Arg) + ":" + value
 		}
 		switch {
 		case f.Repeats():

@@ -19,7 +19,8 @@ func Run(args []string) error {
 		return errors.New("give the one directory to write to")
 	}
 	dir := args[0]
-	flags, page := usage.Flags(&usage.Values{}), manPage(usage.Groups(&usage.Values{}))
+	flags := usage.Flags(&usage.Values{})
+	page := manPage(usage.Groups(&usage.Values{}))
 	packed, err := compress(page)
 	if err != nil {
 		return err

@@ -68,7 +68,8 @@ func (l list) lookup(source, constraint string) (Module, bool) {
 	if !parsed || !public {
 		return Module{}, false
 	}
-	releases, spans := l.releases(name), l.spans(name, addr.Subdir)
+	releases := l.releases(name)
+	spans := l.spans(name, addr.Subdir)
 	if len(releases) == 0 || len(spans) == 0 {
 		return Module{}, false
 	}
@@ -93,7 +94,8 @@ func atVersion(spans []span, version string) Module {
 		last := spans[len(spans)-1]
 		return last.withCaution("was removed after " + last.last)
 	}
-	switch s := spans[i]; {
+	s := spans[i]
+	switch {
 	case compare(version, s.first) >= 0:
 		return s.Module
 	case i == 0:

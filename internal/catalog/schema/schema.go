@@ -58,7 +58,8 @@ func Read(schemaJSON []byte) ([]Resource, error) {
 	}
 	var resources []Resource
 	for _, address := range slices.Sorted(maps.Keys(doc.Providers)) {
-		provider, types := path.Base(address), doc.Providers[address].Resources
+		provider := path.Base(address)
+		types := doc.Providers[address].Resources
 		for _, name := range slices.Sorted(maps.Keys(types)) {
 			resources = append(resources, Resource{name, provider, findTags(provider, name, types[name].Block)})
 		}

@@ -94,7 +94,8 @@ func ConventionOf(provider, resourceType string) Convention {
 	rules := conventions[provider]
 	path, listed := exceptions.Find(resourceType)
 	rules.Attribute = cmp.Or(path, rules.Attribute, "tags")
-	rules.listed, rules.Confirm = listed, rules.Confirm && !listed
+	rules.listed = listed
+	rules.Confirm = rules.Confirm && !listed
 	return rules
 }
 

@@ -199,7 +199,8 @@ func TestStarter(t *testing.T) {
 	}
 
 	uncommented := regexp.MustCompile(`(?m)^# (require|ignore_keys|  [a-z]|\})`).ReplaceAllString(string(s.render()), "$1")
-	want.Require, want.IgnoreKeys = []analyze.Requirement{s.TFLint[0], {Key: odd}}, []analyze.IgnoreKey{{Key: odd}}
+	want.Require = []analyze.Requirement{s.TFLint[0], {Key: odd}}
+	want.IgnoreKeys = []analyze.IgnoreKey{{Key: odd}}
 	if got, err := Load(write(t, path, uncommented)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("uncommented: got %+v, %v; want %+v", got, err, want)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A Starter is a project's first config, made from the habits that it already has.
@@ -30,7 +31,8 @@ func (s Starter) Create(path string) error {
 		return err
 	}
 	_, err = f.Write(s.render())
-	if err = errors.Join(err, f.Close()); err != nil {
+	err = errors.Join(err, f.Close())
+	if err != nil {
 		// Half a config would block the next attempt.
 		return errors.Join(err, os.Remove(path))
 	}
@@ -61,12 +63,14 @@ func (s Starter) renderSources(b *bytes.Buffer) {
 	const most = 8
 	b.WriteString("\n# Where the shared tags come from. With auto, each module keeps those that it has, and one with none gets var.tags.\n")
 	commonest := func(a, b string) int { return cmp.Or(s.Found[b]-s.Found[a], cmp.Compare(a, b)) }
-	names, lacking := slices.SortedFunc(maps.Keys(s.Found), commonest), s.Resources
+	names := slices.SortedFunc(maps.Keys(s.Found), commonest)
+	lacking := s.Resources
 	if s.Resources > 0 {
 		fmt.Fprintf(b, "# Taggable resources by where theirs came from when this was written:\n")
 	}
 	for n, name := range names {
-		if lacking -= s.Found[name]; n < most {
+		lacking -= s.Found[name]
+		if n < most {
 			fmt.Fprintf(b, "# %6d  %s\n", s.Found[name], quote(name))
 		}
 	}
@@ -110,7 +114,7 @@ func (s Starter) renderRequirements(b *bytes.Buffer) {
 }
 
 func withoutBlanks(keys []string) []string {
-	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return strings.TrimSpace(key) == "" })
+	return ordered.Without(keys, func(key string) bool { return strings.TrimSpace(key) == "" })
 }
 
 func quote(s string) string {

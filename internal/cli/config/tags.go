@@ -42,13 +42,15 @@ func (d *decoder) entries(name string, expr hclsyntax.Expression, example string
 		}
 		seen := map[string]bool{}
 		for _, item := range object.Items {
-			switch key := d.key(item.KeyExpr); {
+			key := d.key(item.KeyExpr)
+			switch {
 			case strings.TrimSpace(key) == "":
 				d.fail(item.KeyExpr.Range(), "a tag's key must be a name, or a string in quotes that is not blank")
 			case seen[key]:
 				d.fail(item.KeyExpr.Range(), "%q is set twice; remove one", key)
 			default:
-				if seen[key] = true; !yield(key, item.ValueExpr) {
+				seen[key] = true
+				if !yield(key, item.ValueExpr) {
 					return
 				}
 			}
@@ -60,7 +62,8 @@ func (d *decoder) textMap(name string, expr hclsyntax.Expression, example string
 	texts := map[string]string{}
 	for key, value := range d.entries(name, expr, example) {
 		var ok bool
-		if texts[key], ok = d.scalar(value); !ok {
+		texts[key], ok = d.scalar(value)
+		if !ok {
 			d.fail(value.Range(), "the value of %q must be %s", key, wantString)
 		}
 	}

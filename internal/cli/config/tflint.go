@@ -51,7 +51,8 @@ func LoadTFLint(path string) ([]analyze.Requirement, error) {
 		if !ok || enabled == nil || !d.flag(enabled) {
 			continue
 		}
-		keys, except := d.optionalList(b, "tags"), d.optionalList(b, "exclude")
+		keys := d.optionalList(b, "tags")
+		except := d.optionalList(b, "exclude")
 		for _, key := range keys {
 			required = append(required, analyze.Requirement{
 				Key: key, Types: []string{provider + "_*"}, Except: except, TFLintRule: b.Labels[0],

@@ -31,11 +31,13 @@ func New(old, new []byte, regions []Region) *Diff {
 		regions = []Region{{OldEnd: len(old), NewEnd: len(new)}}
 	}
 	d := &Diff{old: splitLines(old), new: splitLines(new)}
-	end, offset := pair{}, 0
+	end := pair{}
+	offset := 0
 	for _, r := range regions {
 		between := countLines(old[offset:r.OldStart])
 		start := end.plus(between, between)
-		end, offset = start.plus(countLines(old[r.OldStart:r.OldEnd]), countLines(new[r.NewStart:r.NewEnd])), r.OldEnd
+		end = start.plus(countLines(old[r.OldStart:r.OldEnd]), countLines(new[r.NewStart:r.NewEnd]))
+		offset = r.OldEnd
 
 		from := start
 		for _, common := range commonLines(d.old[start.old:end.old], d.new[start.new:end.new]) {

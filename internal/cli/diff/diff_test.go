@@ -13,10 +13,12 @@ import (
 // edited builds two versions from parts: unchanged, removed, added, unchanged, and so on.
 func edited(parts ...string) (old, new []byte, regions []Region) {
 	for part := range slices.Chunk(parts, 3) {
-		old, new = append(old, part[0]...), append(new, part[0]...)
+		old = append(old, part[0]...)
+		new = append(new, part[0]...)
 		if len(part) == 3 {
 			regions = append(regions, Region{len(old), len(old) + len(part[1]), len(new), len(new) + len(part[2])})
-			old, new = append(old, part[1]...), append(new, part[2]...)
+			old = append(old, part[1]...)
+			new = append(new, part[2]...)
 		}
 	}
 	return old, new, regions
@@ -43,7 +45,9 @@ func TestUnified(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			old, new, regions := edited(c.parts...)
-			if got, want := string(New(old, new, regions).Unified("f.tf", false)), "--- a/f.tf\n+++ b/f.tf\n"+c.want; got != want {
+			got := string(New(old, new, regions).Unified("f.tf", false))
+			want := "--- a/f.tf\n+++ b/f.tf\n" + c.want
+			if got != want {
 				t.Errorf("got\n%s\nwant\n%s", got, want)
 			}
 		})
@@ -77,7 +81,8 @@ func TestMoreDistinctLinesThanBasicRunes(t *testing.T) {
 	for i := range 70000 {
 		fmt.Fprintln(&lines, i)
 	}
-	old, new := []byte("a\n"+lines.String()+"b\n"), []byte("A\n"+lines.String()+"B\n")
+	old := []byte("a\n" + lines.String() + "b\n")
+	new := []byte("A\n" + lines.String() + "B\n")
 	if added, removed := New(old, new, nil).counts(); added != 2 || removed != 2 {
 		t.Errorf("counts() = %d, %d, want 2, 2", added, removed)
 	}
@@ -114,9 +119,14 @@ func FuzzUnified(f *testing.F) {
 func checkApplies(t *testing.T, old, new []byte, regions []Region) {
 	d := New(old, new, regions)
 	patch := d.Unified("f", false)
-	source, lines := splitLines(old), splitLines(patch)
+	source := splitLines(old)
+	lines := splitLines(patch)
 	var result [][]byte
-	at, oldEnd, newEnd, added, removed := 0, 0, 0, 0, 0
+	at := 0
+	oldEnd := 0
+	newEnd := 0
+	added := 0
+	removed := 0
 	require := func(ok bool, what string) {
 		if !ok {
 			t.Fatalf("%s\nold %q\nnew %q\n%s", what, old, new, patch)
@@ -129,7 +139,8 @@ func checkApplies(t *testing.T, old, new []byte, regions []Region) {
 		}
 	}
 	for i := 2; i < len(lines); i++ {
-		mark, text := lines[i][0], lines[i][1:]
+		mark := lines[i][0]
+		text := lines[i][1:]
 		if i+1 < len(lines) && lines[i+1][0] == '\\' {
 			text = text[:len(text)-1]
 			i++
@@ -148,10 +159,12 @@ func checkApplies(t *testing.T, old, new []byte, regions []Region) {
 			keepUntil(at + 1)
 		case '-':
 			require(bytes.Equal(source[at], text), "wrong removed line")
-			at, removed = at+1, removed+1
+			at = at + 1
+			removed = removed + 1
 		default:
 			require(mark == '+', "unknown mark")
-			result, added = append(result, text), added+1
+			result = append(result, text)
+			added = added + 1
 		}
 	}
 	require(at == oldEnd && len(result) == newEnd, "wrong hunk length")
@@ -180,7 +193,8 @@ func BenchmarkUnified(b *testing.B) {
 		var narrow, wide string
 		for i := range n {
 			blocks = append(blocks, fmt.Sprintf("resource \"a\" \"r%d\" {\n", i), "  a = 1\n}\n", "  a    = 1\n  tags = var.tags\n}\n")
-			narrow, wide = narrow+fmt.Sprintf("k%d = 1\n", i), wide+fmt.Sprintf("k%d   = 1\n", i)
+			narrow = narrow + fmt.Sprintf("k%d = 1\n", i)
+			wide = wide + fmt.Sprintf("k%d   = 1\n", i)
 		}
 		for name, parts := range map[string][]string{"regions": blocks, "realigned": {"", narrow, wide}} {
 			old, new, regions := edited(parts...)

@@ -55,7 +55,8 @@ func TestRealProgramsApplyThePatch(t *testing.T) {
 				}
 			}
 			cmd := exec.Command(command[0], command[1:]...)
-			cmd.Dir, cmd.Stdin = dir, bytes.NewReader(patch)
+			cmd.Dir = dir
+			cmd.Stdin = bytes.NewReader(patch)
 			cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
 			if out, err := cmd.CombinedOutput(); err != nil || bytes.Contains(out, []byte("offset")) {
 				t.Fatalf("%v\n%s", err, out)

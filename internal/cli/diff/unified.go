@@ -31,9 +31,12 @@ func (d *Diff) Unified(path string, created bool) []byte {
 }
 
 func (d *Diff) appendHunk(out []byte, changes []change) []byte {
-	first, last := changes[0].start, changes[len(changes)-1].end
-	above, below := min(contextLines, first.old), min(contextLines, len(d.old)-last.old)
-	start, end := first.plus(-above, -above), last.plus(below, below)
+	first := changes[0].start
+	last := changes[len(changes)-1].end
+	above := min(contextLines, first.old)
+	below := min(contextLines, len(d.old)-last.old)
+	start := first.plus(-above, -above)
+	end := last.plus(below, below)
 	out = fmt.Appendf(out, "@@ -%s +%s @@\n", lineRange(start.old, end.old), lineRange(start.new, end.new))
 
 	at := start.old

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A ruleCount counts the findings of one rule and severity.
@@ -56,7 +57,8 @@ func countModules(r *Report) []moduleCount {
 			Module: module, Errors: CountSeverity(findings, analyze.Error).All, Warnings: CountSeverity(findings, analyze.Warning).All,
 		}
 		if i := slices.IndexFunc(r.Modules, func(m analyze.ModuleCoverage) bool { return m.Module == module }); i >= 0 {
-			count.Resources, count.Reached = r.Modules[i].Resources, r.Modules[i].Reached
+			count.Resources = r.Modules[i].Resources
+			count.Reached = r.Modules[i].Reached
 		}
 		counts = append(counts, count)
 	}
@@ -69,7 +71,8 @@ func countModules(r *Report) []moduleCount {
 // WriteCounts prints what --summary does, as text or json.
 func WriteCounts(w io.Writer, format string, r *Report, o Options) error {
 	p := newPrinter(w, o)
-	rules, modules := countRules(slices.DeleteFunc(slices.Clone(r.Findings), o.hides)), countModules(r)
+	rules := countRules(ordered.Without(r.Findings, o.hides))
+	modules := countModules(r)
 	if format == "json" {
 		summary, keys := jsonTotals(r)
 		return cmp.Or(p.json(jsonCounts{jsonVersion, summary, rules, modules, keys}), p.out.Flush())

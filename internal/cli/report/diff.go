@@ -41,13 +41,16 @@ func diffLines(diff []byte) iter.Seq2[lineKind, string] {
 			switch {
 			case line[0] == '\\':
 			case line[0] == '@':
-				kind, left = hunkLine, hunkLength(line)
+				kind = hunkLine
+				left = hunkLength(line)
 			case left <= 0:
 				kind = headerLine
 			case line[0] == '+':
-				kind, left = addedLine, left-1
+				kind = addedLine
+				left = left - 1
 			case line[0] == '-':
-				kind, left = removedLine, left-1
+				kind = removedLine
+				left = left - 1
 			default:
 				left -= 2
 			}

@@ -51,7 +51,8 @@ func combines(r rune) bool { return unicode.In(r, unicode.Mn, unicode.Me, unicod
 func displayWidth(s string) int {
 	cells := 0
 	for _, r := range s {
-		switch kind := width.LookupRune(r).Kind(); {
+		kind := width.LookupRune(r).Kind()
+		switch {
 		case combines(r):
 		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
 			cells += 2
@@ -83,12 +84,14 @@ func excerpt(line string, column int) (text string, indent int) {
 		if combines(r) {
 			continue
 		}
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			at = i
 			break
 		}
 	}
-	before, after := line[:at], line[at:]
+	before := line[:at]
+	after := line[at:]
 	if len(line) > maxBytes && at > lead {
 		start := at - lead
 		for start < at && !utf8.RuneStart(line[start]) {

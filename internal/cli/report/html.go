@@ -42,7 +42,8 @@ func (p printer) html(r *Report) error {
 	for _, severity := range severities {
 		data.BySeverity = append(data.BySeverity, CountSeverity(r.Findings, severity))
 	}
-	data.Findings, data.Effects = worstFirst(r.Findings), effects(r)
+	data.Findings = worstFirst(r.Findings)
+data.Effects = effects(r)
 	data.Modules = slices.SortedStableFunc(slices.Values(r.Modules), func(a, b analyze.ModuleCoverage) int {
 		return (b.Resources - b.Reached) - (a.Resources - a.Reached)
 	})

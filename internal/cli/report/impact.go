@@ -45,9 +45,11 @@ func WriteImpact(w io.Writer, impact analyze.Impact, o Options) error {
 	lines := impactLines(impact.Changes, o.Verbose)
 	label := impactLine.label
 	const widest = 60 // one long value must not push every count off the screen
-	labelWidth, countWidth := 0, 0
+	labelWidth := 0
+	countWidth := 0
 	for _, l := range lines {
-		labelWidth, countWidth = max(labelWidth, min(displayWidth(label(l)), widest)), max(countWidth, len(fmt.Sprint(len(l.changes))))
+		labelWidth = max(labelWidth, min(displayWidth(label(l)), widest))
+		countWidth = max(countWidth, len(fmt.Sprint(len(l.changes))))
 	}
 	for _, l := range lines {
 		counts := countChanges(l.changes)
@@ -117,9 +119,11 @@ func valuesOf(c analyze.TagChange) string {
 }
 
 func countChanges(changes []analyze.TagChange) string {
-	roots, calls := map[string]bool{}, 0
+	roots := map[string]bool{}
+	calls := 0
 	for _, c := range changes {
-		if roots[c.Module] = true; c.Remote {
+		roots[c.Module] = true
+		if c.Remote {
 			calls++
 		}
 	}
@@ -142,10 +146,12 @@ func ImpactPhrases(impact analyze.Impact, total int) (phrases []string) {
 	for _, same := range groupBy(impact.Changes, func(c analyze.TagChange) string { return string(c.Action) }) {
 		preposition := map[analyze.Action]string{analyze.Add: "to", analyze.Change: "on", analyze.Remove: "from"}[same[0].Action]
 		// Keys that go to the same number of blocks share a phrase.
-		keysBy, counts := map[string][]string{}, []string(nil)
+		keysBy := map[string][]string{}
+		var counts []string
 		for _, sameKey := range groupBy(same, func(c analyze.TagChange) string { return c.Key }) {
 			count := countBlocks(sameKey, total)
-			keysBy[count], counts = append(keysBy[count], sameKey[0].Key), append(counts, count)
+			keysBy[count] = append(keysBy[count], sameKey[0].Key)
+			counts = append(counts, count)
 		}
 		const mostKeys = 3
 		if len(counts) > mostKeys {
@@ -168,7 +174,8 @@ func ImpactPhrases(impact analyze.Impact, total int) (phrases []string) {
 }
 
 func countBlocks(changes []analyze.TagChange, total int) string {
-	resources, calls := map[string]bool{}, map[string]bool{}
+	resources := map[string]bool{}
+	calls := map[string]bool{}
 	for _, c := range changes {
 		if c.Remote {
 			calls[c.Block] = true

@@ -32,9 +32,11 @@ type jsonKey struct {
 }
 
 func jsonTotals(r *Report) (summary jsonSummary, keys []jsonKey) {
-	summary, keys = jsonSummary{Summary: r.Summary}, []jsonKey{}
+	summary = jsonSummary{Summary: r.Summary}
+	keys = []jsonKey{}
 	for _, k := range r.Keys {
-		summary.AllKeys, keys = new(jsonKey(r.AllKeys)), append(keys, jsonKey(k))
+		summary.AllKeys = new(jsonKey(r.AllKeys))
+		keys = append(keys, jsonKey(k))
 	}
 	return summary, keys
 }
@@ -100,7 +102,8 @@ func (p printer) json(doc any) error {
 	if err := encoder.Encode(doc); err != nil {
 		return err
 	}
-	text, copied := encoded.String(), 0
+	text := encoded.String()
+	copied := 0
 	for i, r := range text {
 		if r != '\n' && isControl(r) {
 			p.put(text[copied:i])

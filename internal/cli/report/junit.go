@@ -51,10 +51,13 @@ func (p printer) junit(r *Report) error {
 	suites := map[string]*junitSuite{}
 	repeats := map[[2]string]int{}
 	add := func(suite string, c junitCase) {
-		c.Class, c.Name, c.File = Escape(cmp.Or(suite, ".")), Escape(c.Name), Escape(c.File)
+		c.Class = Escape(cmp.Or(suite, "."))
+		c.Name = Escape(c.Name)
+		c.File = Escape(c.File)
 		// CI servers show only one of the tests that share a name.
 		id := [2]string{c.Class, c.Name}
-		if repeats[id]++; repeats[id] > 1 {
+		repeats[id]++
+		if repeats[id] > 1 {
 			c.Name += fmt.Sprintf(" (%d)", repeats[id])
 		}
 		if suites[c.Class] == nil {
@@ -99,7 +102,8 @@ func (o Options) junitCase(f *analyze.Finding) junitCase {
 		Details: Escape(position(f.File, f.Line, f.Column)) + ": " + string(f.Severity) + ": " + paragraph(f, true),
 	}
 	if o.Fails(*f) {
-		outcome.Type, c.Failure = Escape(string(f.Rule)), outcome
+		outcome.Type = Escape(string(f.Rule))
+		c.Failure = outcome
 	} else {
 		c.Skipped = outcome
 	}

@@ -106,7 +106,8 @@ func (c *comment) overview(r *Report) {
 func (c *comment) list(n, budget int, item func(int) string) {
 	for i := range n {
 		text := item(i)
-		if budget -= len(text) + len("- \n"); budget < 0 || (i >= markdownItems && !c.Verbose) {
+		budget -= len(text) + len("- \n")
+		if budget < 0 || (i >= markdownItems && !c.Verbose) {
 			fmt.Fprintf(c, "- and %d more\n", n-i)
 			return
 		}
@@ -189,7 +190,8 @@ func prose(s string) string {
 			if strings.ContainsAny(text[len(text)-1:], ".,:;") && len(text) > 1 {
 				inner = text[:len(text)-1]
 			}
-			out, code = append(out, codeSpan(inner)+text[len(inner):]), nil
+			out = append(out, codeSpan(inner)+text[len(inner):])
+			code = nil
 		}
 	}
 	for word := range strings.FieldsFuncSeq(Escape(s), func(r rune) bool { return r == ' ' }) {

@@ -27,8 +27,10 @@ func TestDiffCannotLeaveItsFence(t *testing.T) {
 func TestCommentFitsGitHub(t *testing.T) {
 	long := filledWith(strings.Repeat("\x1b ` a ", 1000))
 	for range 9 {
-		long.Findings, long.Errors = append(long.Findings, long.Findings...), append(long.Errors, long.Errors...)
-		long.Keys, long.Changes = append(long.Keys, long.Keys...), append(long.Changes, long.Changes...)
+		long.Findings = append(long.Findings, long.Findings...)
+		long.Errors = append(long.Errors, long.Errors...)
+		long.Keys = append(long.Keys, long.Keys...)
+		long.Changes = append(long.Changes, long.Changes...)
 	}
 	for _, r := range []*Report{monorepo(), long} {
 		for _, o := range []Options{{}, {Verbose: true}} {

@@ -41,7 +41,9 @@ func (p *Progress) Set(stage string, done, total int) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.stage, p.done, p.total = stage, done, total
+	p.stage = stage
+	p.done = done
+	p.total = total
 }
 
 // Stop erases the line. Call it before printing anything; calling it again does nothing.

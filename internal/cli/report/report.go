@@ -55,7 +55,8 @@ type Summary struct {
 
 // Count sets Errors and Warnings.
 func (s *Summary) Count(findings []analyze.Finding) {
-	s.Errors, s.Warnings = CountSeverity(findings, analyze.Error).All, CountSeverity(findings, analyze.Warning).All
+	s.Errors = CountSeverity(findings, analyze.Error).All
+	s.Warnings = CountSeverity(findings, analyze.Warning).All
 }
 
 // fromTop returns a file's name from the top of the repository, which is how GitHub knows it.

@@ -103,7 +103,8 @@ func monorepo() *Report {
 	for i := range 6000 {
 		f := kinds[i%len(kinds)]
 		f.Module = r.Modules[i/15].Module
-		f.File, f.Address = fmt.Sprintf("%s/file-%04d.tf", f.Module, i/3), fmt.Sprintf("%s_%04d", f.Address, i)
+		f.File = fmt.Sprintf("%s/file-%04d.tf", f.Module, i/3)
+		f.Address = fmt.Sprintf("%s_%04d", f.Address, i)
 		r.Findings = append(r.Findings, f)
 		if i%3 == 0 {
 			_, hunk, _ := strings.Cut(sampleDiff, "@@")

@@ -106,7 +106,8 @@ type sarifRegion struct {
 func newSARIF(r *Report, o Options) sarifLog {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	driver := sarifDriver{Name: "tagfix", Version: r.Version, Rules: []sarifRule{}}
-	lines, used := lineStarts{}, fingerprints{}
+	lines := lineStarts{}
+	used := fingerprints{}
 	for _, f := range worstFirst(r.Findings)[:min(len(r.Findings), sarifLimit)] {
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
 		if index < 0 {
@@ -176,7 +177,8 @@ func sarifLocations(file string, line, column int) []sarifLocation {
 func newSARIFArtifact(file string) sarifArtifact {
 	uri := url.URL{Path: file}
 	if strings.HasPrefix(file, "/") || filepath.IsAbs(file) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(file, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(file, "/")
 	}
 	return sarifArtifact{uri.String()}
 }

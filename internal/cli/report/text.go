@@ -36,7 +36,8 @@ const (
 )
 
 func (p printer) text(r *Report) {
-	hidden, callsOf := map[*analyze.Finding]bool{}, map[string][]*analyze.Finding{}
+	hidden := map[*analyze.Finding]bool{}
+	callsOf := map[string][]*analyze.Finding{}
 	var counts []string
 	order, groups := groupByRule(r.Findings)
 	for _, g := range order {
@@ -53,7 +54,8 @@ func (p printer) text(r *Report) {
 		}
 		files := map[string]bool{}
 		for _, f := range groups[g][collapseTo:] {
-			hidden[f], files[f.File] = true, true
+			hidden[f] = true
+			files[f.File] = true
 		}
 		more := Plural(len(groups[g])-collapseTo, "more "+Escape(string(g.rule))+" "+string(g.severity))
 		counts = append(counts, "... and "+more+" in "+Plural(len(files), "file")+"; -v shows all")

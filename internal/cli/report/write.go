@@ -4,8 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Formats lists the names that Write accepts.
@@ -17,7 +18,7 @@ func Formats() []string {
 // The text format holds the findings alone: no summary, and no r.Errors (see WriteErrors).
 func Write(w io.Writer, format string, r *Report, o Options) error {
 	shown := *r
-	shown.Findings = slices.DeleteFunc(slices.Clone(r.Findings), o.hides)
+	shown.Findings = ordered.Without(r.Findings, o.hides)
 	p := newPrinter(w, o)
 	var err error
 	switch format {

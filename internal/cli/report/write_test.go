@@ -24,7 +24,8 @@ func TestGolden(t *testing.T) {
 			continue // A browser tests it.
 		}
 		withNotes := Options{Verbose: format == "json"}
-		path, got := filepath.Join("testdata", format+".golden"), render(t, format, sample(), withNotes)
+		path := filepath.Join("testdata", format+".golden")
+		got := render(t, format, sample(), withNotes)
 		if *update {
 			must(t, os.WriteFile(path, []byte(got), 0o644))
 		}
@@ -40,7 +41,8 @@ func FuzzTextStaysText(f *testing.F) {
 	}
 	raw := regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}\x{2028}]`)
 	f.Fuzz(func(t *testing.T, text string) {
-		r, out := filledWith(text), map[string]string{}
+		r := filledWith(text)
+		out := map[string]string{}
 		for _, format := range Formats() {
 			out[format] = render(t, format, r, Options{})
 		}

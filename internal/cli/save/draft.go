@@ -37,7 +37,8 @@ func prepare(f File) (draft, error) {
 	d := draft{temp: filepath.Join(dir, fmt.Sprintf("%s%0*x%s", tempPrefix, tempDigits, rand.Uint64(), tempSuffix))}
 	perm := fs.FileMode(0o666) // less the umask
 	if original != nil {
-		d.mode, perm = original.Mode(), 0o600 // The original may be private.
+		d.mode = original.Mode()
+		perm = 0o600 // The original may be private.
 	}
 	temp, err := os.OpenFile(d.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if errors.Is(err, fs.ErrPermission) {
@@ -45,7 +46,8 @@ func prepare(f File) (draft, error) {
 	} else if err != nil {
 		return draft{}, err
 	}
-	if err = cmp.Or(fill(temp, f.New, original), temp.Close()); err != nil {
+	err = cmp.Or(fill(temp, f.New, original), temp.Close())
+	if err != nil {
 		d.discard()
 	}
 	return d, err

@@ -147,7 +147,8 @@ func TestModeAndOwnerAreKept(t *testing.T) {
 
 func TestSymbolicLinksAreNeverReplaced(t *testing.T) {
 	dir, files := project(t, 1)
-	link, dangling := filepath.Join(dir, "link.tf"), filepath.Join(dir, "dangling.tf")
+	link := filepath.Join(dir, "link.tf")
+	dangling := filepath.Join(dir, "dangling.tf")
 	must(t, os.Symlink(files[0].Path, link))
 	must(t, os.Symlink("absent", dangling))
 	wantRefused(t, File{Path: link, Old: files[0].Old, New: files[0].New}, "not a regular file")

@@ -76,10 +76,12 @@ func Write(ctx context.Context, files []File) (done []string, failures []Failure
 
 // batches cuts the files into runs, of which one holds all that are joined.
 func batches(files []File) [][]File {
-	first, end := len(files), len(files)
+	first := len(files)
+	end := len(files)
 	for i, f := range files {
 		if f.Joined {
-			first, end = min(first, i), i+1
+			first = min(first, i)
+			end = i + 1
 		}
 	}
 	return slices.Concat(slices.Collect(slices.Chunk(files[:first], batchSize)), [][]File{files[first:end]},

@@ -234,15 +234,18 @@ func BenchmarkWrite2000(b *testing.B) {
 			b.Fatal(failures[0])
 		}
 		for i, f := range files {
-			files[i].Old, files[i].New = f.New, f.Old
+			files[i].Old = f.New
+			files[i].New = f.Old
 		}
 	}
 }
 
 func TestJoinedFilesAreWrittenTogether(t *testing.T) {
 	_, files := project(t, 3*batchSize)
-	first, last := &files[1], &files[len(files)-2]
-	first.Joined, last.Joined = true, true
+	first := &files[1]
+	last := &files[len(files)-2]
+	first.Joined = true
+	last.Joined = true
 	must(t, os.WriteFile(last.Path, []byte("typed meanwhile\n"), 0o644))
 	done, failures := Write(t.Context(), files)
 	if len(done) != len(files)-2 || len(failures) != 2 || !strings.Contains(failures[0].Message, "valid only with that of "+filepath.Base(last.Path)) {

@@ -75,7 +75,8 @@ func Flags(v *Values) []Flag {
 //
 // A new field of analyze.Options needs a row here that points at it, and one for its key in config.Load.
 func Groups(v *Values) []Group {
-	o, rules := &v.Settings, config.RuleNames()
+	o := &v.Settings
+	rules := config.RuleNames()
 	inConfig := o.Options // a flag puts a new map in the place of each of these
 	return []Group{
 		{"Most used", []Flag{

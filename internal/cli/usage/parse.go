@@ -36,7 +36,8 @@ func Parse(args []string, base config.Config) (*Values, error) {
 			return nil, err
 		}
 	}
-	if v.Paths = set.Args(); len(v.Paths) == 0 {
+	v.Paths = set.Args()
+	if len(v.Paths) == 0 {
 		v.Paths = []string{"./..."}
 	}
 	if slices.Contains(v.Paths, "") {

@@ -80,13 +80,15 @@ type verdict struct {
 func (b *Baseline) judge(findings []Entry) []verdict {
 	verdicts := make([]verdict, len(findings))
 	for i, whole := range b.matchWhole(findings) {
-		f, v := findings[i], &verdicts[i]
+		f := findings[i]
+		v := &verdicts[i]
 		for _, a := range f.Affects {
 			if held := whole || b.holds(f, a); held == b.inverted {
 				v.fresh = append(v.fresh, a)
 			}
 		}
-		if v.known = len(v.fresh) == 0; len(f.Affects) == 0 {
+		v.known = len(v.fresh) == 0
+		if len(f.Affects) == 0 {
 			v.known = whole != b.inverted
 		}
 	}
@@ -97,7 +99,8 @@ func (b *Baseline) judge(findings []Entry) []verdict {
 // Each entry matches one finding at most.
 func (b *Baseline) matchWhole(findings []Entry) []bool {
 	type identity struct{ rule, module, address, key, file, message string }
-	matched, used := make([]bool, len(findings)), make([]bool, len(b.entries))
+	matched := make([]bool, len(findings))
+	used := make([]bool, len(b.entries))
 	pass := func(exact, byDirectory bool) {
 		identify := func(f Entry) identity {
 			if byDirectory {
@@ -105,7 +108,8 @@ func (b *Baseline) matchWhole(findings []Entry) []bool {
 			}
 			id := identity{rule: f.Rule, module: asStored(f.module()), address: asStored(f.Address), key: asStored(f.Key)}
 			if exact {
-				id.file, id.message = asStored(f.File), asStored(f.Message)
+				id.file = asStored(f.File)
+				id.message = asStored(f.Message)
 			}
 			return id
 		}
@@ -120,7 +124,8 @@ func (b *Baseline) matchWhole(findings []Entry) []bool {
 			for _, i := range waiting[identify(entry)] {
 				byResource := len(entry.Affects) > 0 && len(findings[i].Affects) > 0 && entry.Module != ""
 				if !matched[i] && !byResource {
-					matched[i], used[n] = true, true
+					matched[i] = true
+					used[n] = true
 					break
 				}
 			}

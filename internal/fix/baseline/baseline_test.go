@@ -34,8 +34,10 @@ func TestVersion1ReportStillOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	stage := Entry{Rule: "invalid-value", Module: ".", Address: "module.web", Key: "Stage"}
-	old, added := stage, stage
-	old.Affects, added.Affects = affecting(".", "module.web.aws_instance.this"), affecting(".", "module.web.aws_eip.new")
+	old := stage
+	added := stage
+	old.Affects = affecting(".", "module.web.aws_instance.this")
+	added.Affects = affecting(".", "module.web.aws_eip.new")
 	wantKnown(t, saved, []Entry{
 		old,
 		{Rule: "missing-tags", Module: "network", Address: "aws_vpc.main", Affects: affecting("network", "aws_vpc.main")},
@@ -50,7 +52,11 @@ func TestMatchByResource(t *testing.T) {
 		edit func(*Entry)
 		want bool
 	}{
-		"reworded and moved":   {func(f *Entry) { f.File, f.Message, f.Address = "other.tf", "other", "var.tags" }, true},
+		"reworded and moved": {func(f *Entry) {
+			f.File = "other.tf"
+			f.Message = "other"
+			f.Address = "var.tags"
+		}, true},
 		"fewer resources":      {func(f *Entry) { f.Affects = affecting("prod", "x.b") }, true},
 		"a new resource":       {func(f *Entry) { f.Affects = affecting("prod", "x.a", "x.c") }, false},
 		"another entry module": {func(f *Entry) { f.Affects = affecting("test", "x.a") }, false},

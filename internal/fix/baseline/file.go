@@ -82,7 +82,9 @@ func Format(findings []Entry) []byte {
 			byEntry[a.Entry] = append(byEntry[a.Entry], a.Address)
 		}
 		for from, addresses := range byEntry {
-			if e.From, e.Affects = from, addresses; from == f.Module {
+			e.From = from
+			e.Affects = addresses
+			if from == f.Module {
 				e.From = ""
 			}
 			add(e)

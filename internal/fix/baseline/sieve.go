@@ -33,7 +33,8 @@ func Of(tab *table.Table, planned []*edit.Issue) []Entry {
 		}
 		if f.File != nil {
 			file, _, module := tab.Locate(&f.Diagnostic)
-			findings[i].File, findings[i].Module = file.Path, module
+			findings[i].File = file.Path
+			findings[i].Module = module
 		}
 	}
 	return findings
@@ -50,7 +51,8 @@ func (b *Baseline) Sieve(tab *table.Table, planned []*edit.Issue) *Sieve {
 			s.Known++
 		}
 		for _, a := range v.fresh {
-			s.fresh[findings[i].debt(a)], s.touched[a] = true, true
+			s.fresh[findings[i].debt(a)] = true
+			s.touched[a] = true
 		}
 	}
 	for _, f := range findings {
@@ -98,7 +100,8 @@ func (s *Sieve) New(planned []*edit.Issue) (fresh []*edit.Issue) {
 				"make it in a run without a baseline, --staged or --since, or exempt the new code", others[0].Address))
 			// No retry could pass such a commit. The new code has what its siblings have, and a gate with --since still fails.
 			if s.table.Settings.Staged && f.Rule == diag.MissingTags {
-				f.Rule, f.Severity = diag.HeldBack, diag.HeldBack.Severity
+				f.Rule = diag.HeldBack
+				f.Severity = diag.HeldBack.Severity
 			}
 		}
 		f.Affects, fresh = added, append(fresh, f)

@@ -35,10 +35,12 @@ func RemoveTag(tag written.Tag) (Fix, *diag.Blocker) {
 
 // Removing returns the fix for a change that takes something out of an argument, and the argument too if that is left empty.
 func Removing(m *module.Module, a *syntax.Attr, change splice.MapChange) Fix {
-	switch d := m.Owner(a); {
+	d := m.Owner(a)
+	switch {
 	case d == nil || len(d.Blocks) > 1 || a.Name == "for_each": // its removal would uncover one that it overrides
 	case d.Provider != nil:
-		change.Optional, change.WithBlock = a.Parent.Parent == nil, a.Parent.Type == d.Provider.Cloud().Defaults.Block
+		change.Optional = a.Parent.Parent == nil
+		change.WithBlock = a.Parent.Type == d.Provider.Cloud().Defaults.Block
 	case d.Resource != nil:
 		change.Optional = a.Parent.Parent == nil || strings.HasSuffix(a.Parent.Type, "_block_device")
 	case d.Call != nil:
@@ -71,7 +73,9 @@ func ChangeIgnoreList(t *table.Target, l table.IgnoreList, change splice.ListCha
 		return addIgnoreList(t.Base(), change.Add, oneLine)
 	}
 	emptied := len(change.Remove) == len(l.Tuple.Exprs) && len(change.Add) == 0
-	switch lifecycle, overridden := l.Attr.Parent, len(t.Blocks) > 1; {
+	lifecycle := l.Attr.Parent
+	overridden := len(t.Blocks) > 1
+	switch {
 	case !emptied || overridden:
 		return splice.ChangeList(l.Attr.File, l.Tuple, change)
 	case len(lifecycle.Attrs)+len(lifecycle.Blocks) == 1:
@@ -84,9 +88,11 @@ func addIgnoreList(b *syntax.Block, entries []string, oneLine bool) []splice.Pat
 	const longestInline = 80
 	list := "[" + strings.Join(entries, ", ") + "]"
 	if len(list) > longestInline {
-		list, oneLine = "[\n  "+strings.Join(entries, ",\n  ")+",\n]", false
+		list = "[\n  " + strings.Join(entries, ",\n  ") + ",\n]"
+		oneLine = false
 	}
-	switch lifecycles := b.Nested("lifecycle"); {
+	lifecycles := b.Nested("lifecycle")
+	switch {
 	case len(lifecycles) > 0:
 		return splice.AddArgument(lifecycles[0], "ignore_changes", list)
 	case oneLine:
@@ -98,7 +104,8 @@ func addIgnoreList(b *syntax.Block, entries []string, oneLine bool) []splice.Pat
 // OneLineLifecycles reports for each module whether a new lifecycle block should stand on one line:
 // as most of its own do, or else most in the group.
 func OneLineLifecycles(modules []*module.Module) func(*module.Module) bool {
-	lead, total := map[*module.Module]int{}, 0
+	lead := map[*module.Module]int{}
+	total := 0
 	for _, m := range modules {
 		for _, r := range m.Resources {
 			for _, b := range r.Base().Nested("lifecycle") {

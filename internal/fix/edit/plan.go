@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -161,7 +162,7 @@ func (p *Plan) Adopt(other *Plan) {
 
 // Fixes returns the proposals that have edits.
 func (p *Plan) Fixes() []*Proposal {
-	return slices.DeleteFunc(slices.Clone(p.proposals), func(proposal *Proposal) bool { return !proposal.fix.edits() })
+	return ordered.Without(p.proposals, func(proposal *Proposal) bool { return !proposal.fix.edits() })
 }
 
 // FixesOf returns those for one block or local, in the module in a directory.

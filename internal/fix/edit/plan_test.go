@@ -77,7 +77,9 @@ func TestPropose(t *testing.T) {
 
 func TestOneCauseIsOneFinding(t *testing.T) {
 	p, targets := planFor(t, vpc)
-	a, b, c := diag.Affected{Address: "a"}, diag.Affected{Address: "b"}, diag.Affected{Address: "c"}
+	a := diag.Affected{Address: "a"}
+	b := diag.Affected{Address: "b"}
+	c := diag.Affected{Address: "c"}
 	for _, affected := range []diag.Affected{b, a, b} {
 		p.Propose(saying(targets[0], "wrong").Affecting(affected), setting(targets[0], "{}")).Credit([]diag.Affected{c})
 	}
@@ -95,7 +97,8 @@ func TestChangesToOneMapAreJoined(t *testing.T) {
 		"-A -B":        ``,
 	} {
 		p, targets := planFor(t, vpc)
-		row, a := targets[0], targets[0].Site.Attr
+		row := targets[0]
+		a := targets[0].Site.Attr
 		keys := slices.Collect(table.LiteralKeys(row.Module, a))
 		fixes := map[string]Fix{
 			"merge": {Attr: a, Change: splice.MapChange{Merge: "var.tags"}},
@@ -121,10 +124,13 @@ func TestChangesToOneMapAreJoined(t *testing.T) {
 
 func TestAmend(t *testing.T) {
 	p, targets := planFor(t, vpc+strings.Replace(vpc, `"a"`, `"b"`, 1))
-	a, b := targets[0], targets[1]
-	earlier, amended := p.Propose(saying(a, "earlier"), setting(a, "first")), p.Propose(saying(b, "amended"), setting(b, "old"))
+	a := targets[0]
+	b := targets[1]
+	earlier := p.Propose(saying(a, "earlier"), setting(a, "first"))
+	amended := p.Propose(saying(b, "amended"), setting(b, "old"))
 	with := setting(b, "new")
-	with.After, with.Sources = []*Proposal{earlier, amended, earlier}, []*reach.Source{p.After().Source(b.Module, b.Family)}
+	with.After = []*Proposal{earlier, amended, earlier}
+	with.Sources = []*reach.Source{p.After().Source(b.Module, b.Family)}
 	amended.Amend(with)
 	var got []string
 	for _, e := range p.Issues()[1].Edits {
@@ -173,7 +179,8 @@ func TestLinkedFileTakesOnlyEditsThatAllItsModulesMake(t *testing.T) {
 			}
 			p.WithdrawDisagreements()
 		}
-		if plan(); p.Stale() != tt.withdrawn {
+		plan()
+		if p.Stale() != tt.withdrawn {
 			t.Errorf("%v: stale is %t", tt.values, p.Stale())
 		}
 		p = p.Retry()

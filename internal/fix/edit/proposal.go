@@ -65,7 +65,7 @@ func (p *Proposal) Credit(affected []diag.Affected, via ...*syntax.File) {
 
 // Amend replaces the proposal's edits by some that also need other proposals and sources.
 func (p *Proposal) Amend(with Fix) {
-	others := slices.DeleteFunc(slices.Clone(with.After), func(other *Proposal) bool { return other == p })
+	others := ordered.Without(with.After, func(other *Proposal) bool { return other == p })
 	p.fix.Edits = with.Edits
 	p.fix.After = ordered.Distinct(append(p.fix.After, others...))
 	p.fix.Sources = ordered.Distinct(append(p.fix.Sources, with.Sources...))
@@ -73,7 +73,7 @@ func (p *Proposal) Amend(with Fix) {
 
 // Join has the edits of some proposals written together or not at all. Any of them may be nil.
 func Join(proposals []*Proposal) {
-	proposals = slices.DeleteFunc(slices.Clone(proposals), func(proposal *Proposal) bool { return proposal == nil })
+	proposals = ordered.Without(proposals, func(proposal *Proposal) bool { return proposal == nil })
 	for _, proposal := range proposals {
 		proposal.joined = proposals
 	}

@@ -31,6 +31,11 @@ type Keys struct {
 	Removed []string
 }
 
+// none reports whether the map is known to stay as it is.
+func (k Keys) none() bool {
+	return !k.Added.Open && len(k.Added.Entries)+len(k.Altered)+len(k.Removed) == 0
+}
+
 // touches reports whether a key that is there is altered or removed.
 func (k Keys) touches(key string) bool {
 	return slices.Contains(k.Removed, key) || slices.ContainsFunc(k.Altered, func(e eval.Entry) bool { return e.Key == key })
@@ -145,7 +150,7 @@ func (w walk) target(u table.Use) *diag.Blocker {
 	for _, in := range u.Instances() {
 		row := u.Target.At(in)
 		b := row.Hazard()
-		if b != nil && table.NeverCreated(row.Decl, in) {
+		if b != nil && in.NeverCreated(row.Decl) {
 			continue
 		}
 		if holdsTags := u.Kind == table.AsTags || row.Follower != ""; b == nil && holdsTags {

@@ -20,7 +20,8 @@ func keysOf(words string) (keys Keys) {
 	var added []eval.Entry
 	for word := range strings.FieldsSeq(words) {
 		key, value, _ := strings.Cut(word[1:], "=")
-		switch e := (eval.Entry{Key: key, Value: eval.Text(value)}); word[0] {
+		e := (eval.Entry{Key: key, Value: eval.Text(value)})
+		switch word[0] {
 		case '+':
 			added = append(added, e)
 		case '~':

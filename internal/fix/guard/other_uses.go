@@ -3,6 +3,7 @@ package guard
 import (
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -11,7 +12,7 @@ import (
 // These judge the uses of a map that are not as tags.
 
 func (w walk) trigger(u table.Use) *diag.Blocker {
-	if !slices.ContainsFunc(u.Instances(), func(in *eval.Instance) bool { return !w.guard.table.Allowed(u.Owner(), in) }) {
+	if ordered.All(u.Instances(), func(in *eval.Instance) bool { return w.guard.table.Allowed(u.Owner(), in) }) {
 		return nil
 	}
 	return diag.ForcesReplacement.Blocks("a change to the %s is seen %s, and replaces that resource; use only the id there, or %s",

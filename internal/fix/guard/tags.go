@@ -32,6 +32,9 @@ func (g Guard) tags(row table.Row, keys Keys, by route) *diag.Blocker {
 		return diag.HeldBack.Blocks("it also gets the shared tags from %s, and %s cannot handle a tag in both; upgrade the provider",
 			row.Cloud().Defaults.Block, row.OldProvider())
 	}
+	if keys.none() {
+		return nil
+	}
 	for _, set := range row.TagSets() {
 		for _, e := range keys.Added.Entries {
 			if b := g.displacement(row, set, e, by); b != nil {

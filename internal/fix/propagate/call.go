@@ -37,7 +37,8 @@ func (p *modulePlanner) call(c *module.Call) {
 	var first *table.Target
 	for _, w := range p.lift(c, below) {
 		if !s.Among(w.origins) || s.Problem != nil {
-			left, first = append(left, p.table.Addresses(s.Module, w.address)...), cmp.Or(first, w.target)
+			left = append(left, p.table.Addresses(s.Module, w.address)...)
+			first = cmp.Or(first, w.target)
 		}
 	}
 	if len(left) > 0 && s.Problem != nil {
@@ -55,17 +56,21 @@ func (p *modulePlanner) call(c *module.Call) {
 }
 
 func (p *modulePlanner) pass(c *module.Call, site flow.Site, with standIn, left []diag.Affected) {
-	s, input := with.source, p.reach.Source(c.Child, p.source.Family)
-	value, b := "", cmp.Or(with.blocker, p.planner.siteBlocker(c.Decl, site, c.Base(), s))
+	s := with.source
+	input := p.reach.Source(c.Child, p.source.Family)
+	value := ""
+	b := cmp.Or(with.blocker, p.planner.siteBlocker(c.Decl, site, c.Base(), s))
 	if b == nil {
 		value, b = p.planner.argument(site, s, input)
 	}
-	if b = cmp.Or(p.readOnly(c.Decl, s, b), p.planner.undeclarable(input)); b != nil {
+	b = cmp.Or(p.readOnly(c.Decl, s, b), p.planner.undeclarable(input))
+	if b != nil {
 		p.withhold(c.Decl, s, b, left)
 		return
 	}
 	fix := p.planner.mergeInto(site.Attr, splice.NewArgument{Holder: c.Base(), Name: site.Name}, s, value)
-	fix.First, fix.Sources = with.declaration, []*reach.Source{input}
+	fix.First = with.declaration
+	fix.Sources = []*reach.Source{input}
 	if c.Child.Partial && !p.planner.usedAsTags(site) {
 		fix.Awaits = c.Child // whether it can be made to use the input depends on callers that were not loaded
 	}
@@ -88,7 +93,9 @@ func (p *Planner) usedAsTags(site flow.Site) bool {
 func (p *modulePlanner) lift(c *module.Call, below []waiting) []waiting {
 	var lifted []waiting
 	for _, w := range below {
-		w.origins, w.address, w.depth = p.reach.Flow.Lift(c, w.origins), c.Address()+"."+w.address, w.depth+1
+		w.origins = p.reach.Flow.Lift(c, w.origins)
+		w.address = c.Address() + "." + w.address
+		w.depth = w.depth + 1
 		if !p.reach.Everywhere(c.Module, p.source.Family, w.origins) {
 			lifted = append(lifted, w)
 		}
@@ -109,14 +116,16 @@ func (p *modulePlanner) keepWaiting(w waiting) {
 	if w.depth > deepest {
 		key.target = nil // a few stand for all that need the same, or each call would name everything below it
 	}
-	if p.chains[key]++; p.chains[key] <= most {
+	p.chains[key]++
+	if p.chains[key] <= most {
 		p.waiting = append(p.waiting, w)
 	}
 }
 
 // cannotUseInput speaks for a module that is not reported on by itself, and that passing the source would not help.
 func (p *modulePlanner) cannotUseInput(c *module.Call) *diag.Blocker {
-	child, f := c.Child, p.source.Family
+	child := c.Child
+	f := p.source.Family
 	unreported := !child.Selected && !child.Files[0].Excluded
 	switch {
 	case child.Legacy != nil, child.ReadOnly != nil: // these are reported once, for all their callers

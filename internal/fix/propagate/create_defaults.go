@@ -28,7 +28,8 @@ import (
 //	                             }
 //	                           }
 func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
-	cloud, choice := provider.Cloud(), s.ChoiceFor(provider.Cloud().Cloud)
+	cloud := provider.Cloud()
+	choice := s.ChoiceFor(provider.Cloud().Cloud)
 	// Defaults that give way to any tags would serve too few to be worth creating.
 	hasDefaults := slices.Contains(cloud.Defaults.Types, s.Module.ProviderType(provider.Name)) && !cloud.Defaults.GiveWay
 	own := s.Module.Provider(provider.Name) // another block, where a template writes one or the other
@@ -50,14 +51,16 @@ func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
 	case choice.Provider != nil:
 		s = p.defaultsOf(s, choice.Provider.Name, "")
 		d.Says(diag.MissingTags, "it lacks the default %s that %s has", s.Family, choice.Provider.Address())
-		fix.Copied, fix.Paste = choice.Provider.Defaults(), func(value string) []splice.Patch { return addDefaults(provider, value) }
+		fix.Copied = choice.Provider.Defaults()
+		fix.Paste = func(value string) []splice.Patch { return addDefaults(provider, value) }
 	case choice.Text != "":
 		s = p.named(s, choice.Reference)
 		fallthrough
 	default:
 		fix.Edits = addDefaults(provider, s.Text)
 	}
-	switch b := cmp.Or(uncopyable(fix.Copied), p.defaultsBlocker(s, provider, served)); {
+	b := cmp.Or(uncopyable(fix.Copied), p.defaultsBlocker(s, provider, served))
+	switch {
 	case b == nil:
 		p.Forecast.created[provider] = s
 		p.plan.Merge(d, fix, flow.DefaultsSite(provider), s)
@@ -86,8 +89,10 @@ func uncopyable(a *syntax.Attr) *diag.Blocker {
 // defaultsBlocker returns why a provider configuration must not get a source for its defaults, or nil.
 // A module that cannot be seen is no reason, since defaults are the only way to tag it.
 func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, served []table.Row) *diag.Blocker {
-	defaults, holders := provider.Cloud().Defaults, p.table.Tree.Instances(s.Module)
-	switch b := p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())); {
+	defaults := provider.Cloud().Defaults
+	holders := p.table.Tree.Instances(s.Module)
+	b := p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base()))
+	switch {
 	case b != nil:
 		return b
 	case len(provider.Nested(defaults.Block)) > 0:
@@ -109,7 +114,8 @@ func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, se
 }
 
 func (p *Planner) refusesDefaults(row table.Row) *diag.Blocker {
-	switch hazard := row.Hazard(); {
+	hazard := row.Hazard()
+	switch {
 	case row.Skipped || p.plan.Accepts(row) || row.Excluded() || p.table.BelowSkipped(row.In):
 		return diag.HeldBack.Blocks("it is to be left alone, and defaults would reach it; give it a provider configuration of its own")
 	case hasNullValue(row):

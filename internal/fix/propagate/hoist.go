@@ -82,7 +82,8 @@ func (p *Planner) hoistIntoLocals(s *reach.Source, wanted func(name string) bool
 	}
 	mostUsed := func(a, b string) int { return cmp.Or(len(usersOf[b])-len(usersOf[a]), cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(usersOf), mostUsed) {
-		site, users := flow.LocalSite(s.Module, name), slices.DeleteFunc(usersOf[name], hasSource)
+		site := flow.LocalSite(s.Module, name)
+		users := slices.DeleteFunc(usersOf[name], hasSource)
 		if len(users) >= 2 && site.Attr != nil && p.mayHoistIntoLocal(s, site) {
 			p.hoistIntoLocal(s, site, users)
 		}
@@ -152,10 +153,13 @@ func (h hoist) sameAsOwnEdits(site flow.Site) bool {
 }
 
 func (h hoist) sameOnTarget(u table.Use) bool {
-	t, s := u.Target, h.source
-	beats, traits := u.Beats, u.Traits
+	t := u.Target
+	s := h.source
+	beats := u.Beats
+	traits := u.Traits
 	if throughInput := u.Call != nil && u.Call.Module == s.Module && u.Input == h.reach.Source(u.Call.Child, s.Family).Input; throughInput {
-		beats, traits = u.BeatsOutside, u.TraitsOutside // an edit at the call would be subject to the same merges below it
+		beats = u.BeatsOutside
+		traits = u.TraitsOutside // an edit at the call would be subject to the same merges below it
 	}
 	leftAlone := t.Skipped || t.Uneditable != nil || u.Module.Broken() || (u.Call == nil && t.Excluded())
 	blocked := func(in *eval.Instance) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -20,7 +21,8 @@ import (
 //	  tags = { App = "shop" }    =>      tags = merge(var.tags, { App = "shop" })
 //	}                                  }
 func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *module.Provider) {
-	site, cloud := flow.DefaultsSite(provider), provider.Cloud()
+	site := flow.DefaultsSite(provider)
+	cloud := provider.Cloud()
 	isOwn := s.Module.Provider(provider.Name) == provider
 	if cloud.Family != s.Family || !isOwn || s.Follows || s.Among(p.reach.Flow.Origins(site)) || !p.mayEditDefaults(provider) {
 		return
@@ -29,10 +31,10 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *module.Provider) 
 	served := p.table.Served(provider, holders)
 	d, users := p.lackingDefaults(s, provider, served)
 	// One user is enough where it can have no edit of its own.
-	if users == 0 || (users == 1 && !cloud.Defaults.GiveWay) || slices.ContainsFunc(served, hasNullValue) {
+	if users == 0 || (users == 1 && !cloud.Defaults.GiveWay) || !p.newHoist(s).sameThroughProvider(provider, holders, false) {
 		return
 	}
-	if p.newHoist(s).sameThroughProvider(provider, holders, false) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil {
+	if !slices.ContainsFunc(served, hasNullValue) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil {
 		p.plan.Merge(d, p.mergeInto(site.Attr, splice.NewArgument{}, s, s.Text), site, s)
 	}
 }
@@ -92,7 +94,7 @@ func (h hoist) sameThroughProvider(provider *module.Provider, holders []*eval.In
 			return false
 		}
 	}
-	return !slices.ContainsFunc(table.DefaultsReaders(provider, holders), func(site flow.Site) bool { return !h.sameAsOwnEdits(site) })
+	return ordered.All(table.DefaultsReaders(provider, holders), func(site flow.Site) bool { return h.sameAsOwnEdits(site) })
 }
 
 // defaultsGiveSameTags reports whether the defaults would give a target what an edit of its own would. That edit, and those
@@ -125,7 +127,8 @@ func (h hoist) defaultsGiveSameTags(row table.Row) bool {
 }
 
 func (p *Planner) callIsBlocked(c *module.Call, f catalog.Family) bool {
-	site, s := p.reach.InputSite(c, f), p.reach.Source(c.Module, f)
+	site := p.reach.InputSite(c, f)
+	s := p.reach.Source(c.Module, f)
 	blocked, known := p.blockedCalls[site]
 	if !known {
 		blocked = s.Problem != nil || (!s.Among(p.reach.Flow.Origins(site)) && p.siteBlocker(c.Decl, site, c.Base(), s) != nil)

@@ -23,7 +23,8 @@ import (
 //	  tags = { Owner = "ops" }   =>     tags = { Owner = "ops", Team = "web" }
 //	}                                 }
 func (f homeFinder) ofInput(in *eval.Instance, o flow.Origin) search {
-	m, variable := in.Module, changedMap{site: flow.NamedSite(in.Module, o.Ref), path: o.Path}
+	m := in.Module
+	variable := changedMap{site: flow.NamedSite(in.Module, o.Ref), path: o.Path}
 	input, found := in.Inputs().Entry(o.Ref.Name)
 	value := input.Value
 	for _, step := range o.Path.Steps() {
@@ -74,7 +75,8 @@ func (f homeFinder) firstFit(candidates []home) home {
 
 // ofNewInput sets a variable that no input sets yet: in a file that the unit includes if that suits all who include it, else in its own.
 func (f homeFinder) ofNewInput(in *eval.Instance, name string, as changedMap) search {
-	m, fallback := in.Module, eval.Merge()
+	m := in.Module
+	fallback := eval.Merge()
 	if v := m.Variable(name); v != nil {
 		fallback = in.Scope().Eval(v.Attr("default")).Tags()
 	}
@@ -88,8 +90,10 @@ func (f homeFinder) ofNewInput(in *eval.Instance, name string, as changedMap) se
 			continue
 		}
 		h := home{in: in, input: &input{as: as, value: fallback, under: []string{name}, repeated: repeated}}
-		if h.attr = c.Attr("inputs"); h.attr != nil {
-			if h.expr = h.attr.Expr(); len(h.literals()) == 0 {
+		h.attr = c.Attr("inputs")
+		if h.attr != nil {
+			h.expr = h.attr.Expr()
+			if len(h.literals()) == 0 {
 				continue
 			}
 			h.expr = h.literals()[len(h.literals())-1]
@@ -141,7 +145,8 @@ func (v *Values) misplaced(s *reach.Source, h home, pair wanted) *diag.Blocker {
 		theirs := v.wantedIn(v.reach.Source(m, s.Family))
 		return m.Unit != nil && !m.Broken() && !slices.ContainsFunc(theirs, func(w wanted) bool { return w.Pair == pair.Pair })
 	}
-	switch file := v.table.File(h.attr.File); {
+	file := v.table.File(h.attr.File)
+	switch {
 	case pair.own && h.module() != s.Module:
 		return diag.NotRewritten.Blocks("it is written in %s, which other modules may share; add the key to this module's tags by hand",
 			h.module().Path)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/fix/guard"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
@@ -75,7 +76,7 @@ func (v *Values) keyBlocker(s *reach.Source, shared *sharedMap, accepted []wante
 func (v *Values) useBlocker(s *reach.Source, shared *sharedMap, accepted []wanted, pair wanted) *diag.Blocker {
 	for _, c := range changedMaps(s, shared) {
 		for u := range v.table.Uses(c.site, c.path) {
-			arriving := slices.DeleteFunc(slices.Clone(accepted), func(earlier wanted) bool { return shared.filtered(earlier.Key, u) })
+			arriving := ordered.Without(accepted, func(earlier wanted) bool { return shared.filtered(earlier.Key, u) })
 			added := mapOf(append(arriving, pair))
 			keysIn := func(in *eval.Instance) guard.Keys { return guard.Keys{Added: added, Now: c.now(in).Tags()} }
 			b := v.guard.CheckUse(guard.Change{Site: c.site, Family: s.Family, In: keysIn}, u)

@@ -104,7 +104,8 @@ func (p *modulePlanner) copiedBlocks(origins []flow.Origin) {
 }
 
 func (p *modulePlanner) target(t *table.Target) {
-	s, origins := p.source, t.Origins(p.reach.Flow)
+	s := p.source
+	origins := t.Origins(p.reach.Flow)
 	switch {
 	case p.reach.Everywhere(s.Module, s.Family, origins):
 		p.credit(t, origins)
@@ -138,7 +139,8 @@ func (p *modulePlanner) give(t *table.Target) (given bool) {
 	with := p.planner.sourceFor(t.Decl, t)
 	s := with.source
 	fix, b := p.planner.targetFix(t, s)
-	if b = p.readOnly(t.Decl, s, cmp.Or(b, with.blocker)); b != nil {
+	b = p.readOnly(t.Decl, s, cmp.Or(b, with.blocker))
+	if b != nil {
 		p.withhold(t.Decl, s, b, t.Addresses())
 		return false
 	}

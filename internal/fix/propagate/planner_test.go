@@ -68,7 +68,8 @@ func TestPlanner(t *testing.T) {
 			got += strings.TrimSuffix(f.Address+":"+f.Rule.Name, ":missing-tags") + " "
 		}
 		last := tab.Rows[len(tab.Rows)-1]
-		if got += fmt.Sprint(p.Forecast.Tags(last, last.TagSets()[0]).Keys()); got != tt.want {
+		got += fmt.Sprint(p.Forecast.Tags(last, last.TagSets()[0]).Keys())
+		if got != tt.want {
 			t.Errorf("%s: got %s, want %s", tt.name, got, tt.want)
 		}
 	}

@@ -39,7 +39,8 @@ type standInFor struct {
 func (p *Planner) sourceFor(d *module.Decl, t *table.Target) standIn {
 	m := d.Module
 	s := p.reach.Source(m, t.Family)
-	choice, providerName := s.ChoiceFor(t.Kind.Cloud), ""
+	choice := s.ChoiceFor(t.Kind.Cloud)
+	providerName := ""
 	if d == t.Decl && p.readsDefaults(t) {
 		providerName = t.ProviderName()
 	} else if choice.Provider != nil {
@@ -110,7 +111,8 @@ func (p *Planner) defaultsOf(s *reach.Source, providerName, text string) *reach.
 
 // defaultsReader finds or declares the data source that reads a provider's defaults. A new one stands above its first user.
 func (p *Planner) defaultsReader(s *reach.Source, user *module.Decl, providerName string) standIn {
-	m, key := s.Module, standInFor{s.ModuleFamily, providerName}
+	m := s.Module
+	key := standInFor{s.ModuleFamily, providerName}
 	if with, done := p.standIns[key]; done {
 		return with
 	}

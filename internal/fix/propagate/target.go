@@ -127,7 +127,9 @@ func (p *Planner) notSetBy(t *table.Target, blocks []*syntax.Block) (tests []str
 
 // dynamicKeys returns an expression for the list of keys that a dynamic tag block sets, or "".
 func dynamicKeys(b *syntax.Block, overMap bool) string {
-	key, each, iterator := operand(syntax.Content(b).Attr("key")), operand(b.Attr("for_each")), syntax.Iterator(b)
+	key := operand(syntax.Content(b).Attr("key"))
+	each := operand(b.Attr("for_each"))
+	iterator := syntax.Iterator(b)
 	if key == "" {
 		return ""
 	}
@@ -161,7 +163,8 @@ func operand(a *syntax.Attr) string {
 
 // keyValueFix writes the source as a list of keys and values, less the keys that a literal list has.
 func (p *Planner) keyValueFix(t *table.Target, s *reach.Source) (edit.Fix, *diag.Blocker) {
-	a, list := t.Site.Attr, "[for k, v in "+p.neverNull(s, nil)+" : { key = k, value = v }"
+	a := t.Site.Attr
+	list := "[for k, v in " + p.neverNull(s, nil) + " : { key = k, value = v }"
 	switch {
 	case a == nil:
 		return edit.Fix{Edits: splice.AddArgument(t.Holder, t.Argument(), list+"]")}, nil

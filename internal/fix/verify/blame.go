@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // mostGuilty bounds the work. Once so many of a failure's suspects are withdrawn for one reason, the rest go untried.
@@ -55,7 +56,8 @@ func blame(plan *edit.Plan, failures []failure) {
 			plan.Withdraw(p, q.blocker)
 		}
 		for _, q := range open {
-			if q.advance(cleared, guilty); q.guilty >= mostGuilty {
+			q.advance(cleared, guilty)
+			if q.guilty >= mostGuilty {
 				q.withdrawRest(plan)
 			}
 		}
@@ -81,12 +83,13 @@ func nextToTry(open []*inquiry) map[*edit.Proposal]bool {
 
 // judge reads the result of a trial. Where several suspects bring a failure back together, they wait for a smaller batch.
 func judge(open []*inquiry, tried map[*edit.Proposal]bool, trial *comparison) (cleared map[*edit.Proposal]bool, guilty verdicts) {
-	cleared, guilty = maps.Clone(tried), verdicts{}
+	cleared = maps.Clone(tried)
+	guilty = verdicts{}
 	for _, q := range open {
 		if !trial.seen[q.id] {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(q.waiting), func(p *edit.Proposal) bool { return !tried[p] })
+		own := ordered.Without(q.waiting, func(p *edit.Proposal) bool { return !tried[p] })
 		for _, p := range own {
 			delete(cleared, p)
 		}
@@ -100,7 +103,7 @@ func judge(open []*inquiry, tried map[*edit.Proposal]bool, trial *comparison) (c
 
 // advance drops the suspects that have been judged.
 func (q *inquiry) advance(cleared map[*edit.Proposal]bool, guilty verdicts) {
-	if !slices.ContainsFunc(q.nextBatch(), func(p *edit.Proposal) bool { return !cleared[p] }) {
+	if ordered.All(q.nextBatch(), func(p *edit.Proposal) bool { return cleared[p] }) {
 		q.batch *= 2
 	}
 	q.waiting = slices.DeleteFunc(q.waiting, func(p *edit.Proposal) bool {

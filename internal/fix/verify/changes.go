@@ -3,10 +3,13 @@ package verify
 import (
 	"bytes"
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -17,6 +20,7 @@ type argument struct {
 	before, after *syntax.Attr
 	block         *module.Decl // that holds it; of the code as it stands, unless the block is new. nil for a local
 	edited        bool
+	readsFile     bool         // it may read the text of an edited file
 	reads         []syntax.Ref // if it is not edited: the names by which an edit may reach it
 }
 
@@ -28,6 +32,7 @@ type changes struct {
 	affected    map[*module.Module][]*argument // edited, or with a value that depends on one that is
 	byAttr      map[moduleAttr]*argument       // by either side
 	counterpart map[*syntax.Attr]*syntax.Attr  // in edited files: after, by before
+	original    map[*syntax.Attr]*syntax.Attr  // and the other way round
 	followed    map[refs.Name]bool
 	inProviders bool // some provider's defaults may change
 }
@@ -38,16 +43,16 @@ type moduleAttr struct {
 	attr   *syntax.Attr
 }
 
-func findChanges(before, after *table.Table) *changes {
+func findChanges(before *table.Table, after *load.Group, paths []string) *changes {
 	c := &changes{
 		affected: map[*module.Module][]*argument{}, byAttr: map[moduleAttr]*argument{},
-		counterpart: map[*syntax.Attr]*syntax.Attr{}, followed: map[refs.Name]bool{},
+		counterpart: map[*syntax.Attr]*syntax.Attr{}, original: map[*syntax.Attr]*syntax.Attr{}, followed: map[refs.Name]bool{},
 	}
 
 	// All edited arguments are recorded first, so that none is taken for a mere reader of another.
 	edited := map[*module.Module][]*argument{}
-	for _, m := range before.Modules {
-		now := after.Module(m.Dir)
+	for _, now := range after.Modules {
+		m := before.Module(now.Dir)
 		for _, f := range now.AllFiles() {
 			if before.File(f.File) == nil {
 				was := cmp.Or(sameFile(m, now, f), &syntax.File{})
@@ -63,16 +68,39 @@ func findChanges(before, after *table.Table) *changes {
 		}
 	}
 
-	for _, m := range before.Modules {
+	for _, now := range after.Modules {
+		m := before.Module(now.Dir)
 		for _, a := range edited[m] {
-			if inNewConfig := after.Module(m.Dir).ConfigOf(a.either().File) != nil; inNewConfig {
+			if inNewConfig := now.ConfigOf(a.either().File) != nil; inNewConfig {
 				c.follow(refs.UnitNames(m))
 			} else {
 				c.follow(refs.Names(m, a.block, a.either()))
 			}
 		}
+		c.followFiles(m, paths)
 	}
 	return c
+}
+
+// followFiles records the arguments of a module that may read one of some files as text.
+func (c *changes) followFiles(m *module.Module, paths []string) {
+	for _, extension := range ordered.Distinct(ordered.Map(paths, path.Ext)) {
+		for _, attr := range refs.FileReaders(m, extension) {
+			a, names := c.reach(m, attr)
+			a.readsFile = true
+			c.follow(names)
+		}
+	}
+}
+
+// reach records that an edit may reach an argument. If that is news, it also returns the names under which its value is read.
+func (c *changes) reach(m *module.Module, attr *syntax.Attr) (*argument, []refs.Name) {
+	if a := c.byAttr[moduleAttr{m, attr}]; a != nil {
+		return a, nil
+	}
+	a := c.unedited(m, attr)
+	c.record(m, a)
+	return a, refs.Names(m, a.block, attr)
 }
 
 // match pairs the arguments of two bodies, and appends those that are edited. Blocks go by their labels, then by their order.
@@ -80,6 +108,7 @@ func (c *changes) match(edited []*argument, before, after *syntax.Body) []*argum
 	for _, a := range before.Attrs {
 		now := after.Attr(a.Name)
 		c.counterpart[a] = now
+		c.original[now] = a
 		if now == nil || !bytes.Equal(a.Text(), now.Text()) {
 			edited = append(edited, &argument{before: a, after: now, edited: true})
 		}
@@ -136,13 +165,17 @@ func (c *changes) follow(names []refs.Name) {
 		}
 		c.followed[name] = true
 		for _, attr := range name.Readers() {
-			a := c.byAttr[moduleAttr{name.Module, attr}]
-			if a == nil {
-				a = c.unedited(name.Module, attr)
-				c.record(name.Module, a)
-				names = append(names, refs.Names(name.Module, a.block, attr)...)
+			a, more := c.reach(name.Module, attr)
+			names = append(names, more...)
+
+			// Within its own block, a resource is called self.
+			ref := name.Ref
+			if a.block != nil && a.block.Resource != nil && a.block.Ref == ref {
+				ref = syntax.Ref{Root: "self", Name: name.Attribute}
 			}
-			a.reads = append(a.reads, name.Ref)
+			if !slices.Contains(a.reads, ref) {
+				a.reads = append(a.reads, ref)
+			}
 		}
 	}
 }
@@ -150,4 +183,18 @@ func (c *changes) follow(names []refs.Name) {
 // unedited pairs an argument of the code as it stands with itself, or with its copy in an edited file.
 func (c *changes) unedited(m *module.Module, a *syntax.Attr) *argument {
 	return &argument{before: a, after: cmp.Or(c.counterpart[a], a), block: m.Owner(a)}
+}
+
+// Argument is for [eval.Untouched].
+func (c *changes) Argument(original *module.Module, edited *syntax.Attr) *syntax.Attr {
+	// The arguments of a Terragrunt file are not told apart, so none counts as untouched.
+	if c.byAttr[moduleAttr{original, edited}] != nil || original.Unit != nil {
+		return nil
+	}
+	return cmp.Or(c.original[edited], edited)
+}
+
+// Variable is for [eval.Untouched].
+func (c *changes) Variable(original *module.Module, ref syntax.Ref) bool {
+	return original.Unit == nil && refs.Declares(original, ref) && !c.followed[refs.Name{Module: original, Ref: ref}]
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
@@ -9,7 +10,9 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -21,10 +24,11 @@ type comparison struct {
 	reach         *reach.Reach // after
 	changes       *changes
 	roles         map[*argument]table.Role
+	definitions   map[question][2][]refs.Definition // before and after
 
 	// These are about the entry module that is being compared.
 	pairs   map[*eval.Instance]pair // by either side
-	changed map[namedValue]bool
+	changed map[question]bool
 
 	failures []failure
 	seen     map[failureID]bool
@@ -34,26 +38,24 @@ type comparison struct {
 // A pair is one module instance, before and after.
 type pair struct{ before, after *eval.Instance }
 
-// A namedValue is a variable or local in one module instance.
-type namedValue struct {
-	in  *eval.Instance
-	ref syntax.Ref
-}
-
 func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
-	c := &comparison{plan: plan, before: plan.Before().Table, roles: map[*argument]table.Role{}, seen: map[failureID]bool{}}
+	c := &comparison{
+		plan: plan, before: plan.Before().Table,
+		roles: map[*argument]table.Role{}, definitions: map[question][2][]refs.Definition{}, seen: map[failureID]bool{},
+	}
 	c.result = &Result{
 		Before: c.before, retagged: map[diag.Affected]bool{}, edited: map[string]*editedFile{},
 		Impact: Impact{Unknown: map[*table.Target]bool{}, Empty: map[string]bool{}},
 	}
-	c.after = c.before.Edited(c.contents(edits))
-	c.result.After = c.after
-	c.checkLoads()
+	edited := c.before.Group.Edited(c.contents(edits))
+	c.checkLoads(edited)
 	if len(c.failures) > 0 {
 		return c
 	}
 
-	c.changes = findChanges(c.before, c.after)
+	c.changes = findChanges(c.before, edited, slices.Sorted(maps.Keys(c.result.edited)))
+	c.after = c.before.Edited(edited, c.changes)
+	c.result.After = c.after
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
@@ -104,8 +106,8 @@ func (c *comparison) contents(edits []splice.Patch) map[string][]byte {
 const isOurFault = "this is a fault in tagfix: please report it"
 
 // checkLoads fails the modules that could be read before the edits, and cannot after them.
-func (c *comparison) checkLoads() {
-	for _, m := range c.after.Modules {
+func (c *comparison) checkLoads(edited *load.Group) {
+	for _, m := range edited.Modules {
 		if old := c.before.Module(m.Dir); m.Broken() && !old.Broken() {
 			c.failModule(old, "the result would not load (%s); "+isOurFault, m.Errors[0].Message)
 		}
@@ -129,7 +131,7 @@ func (c *comparison) enter(entry *module.Module, before, after *eval.Tree) []pai
 
 	// No value leads from one entry module to another, so what was noted of the last one can go.
 	c.pairs = map[*eval.Instance]pair{}
-	c.changed = map[namedValue]bool{}
+	c.changed = map[question]bool{}
 
 	var all []pair
 	add := func(p pair) {
@@ -143,7 +145,7 @@ func (c *comparison) enter(entry *module.Module, before, after *eval.Tree) []pai
 	for n := 0; n < len(all); n++ {
 		p := all[n]
 		for _, call := range p.before.Module.Calls {
-			if call.Child != nil && !table.NeverCreated(call.Decl, p.before) {
+			if call.Child != nil && !p.before.NeverCreated(call.Decl) {
 				for _, child := range p.children(call) {
 					add(child)
 				}
@@ -186,31 +188,4 @@ func (c *comparison) checkValues(p pair) {
 		}
 		c.noteSource(p, t)
 	}
-}
-
-// mayChange reports whether an argument is edited, or reads a value that does change in this module instance.
-// Most that depend on an edit do not, and this spares evaluating them.
-func (c *comparison) mayChange(p pair, a *argument) bool {
-	return a.edited || slices.ContainsFunc(a.reads, func(ref syntax.Ref) bool {
-		if ref.Root != "var" && ref.Root != "local" {
-			return true
-		}
-		key := namedValue{p.after, ref}
-		if _, known := c.changed[key]; !known {
-			c.changed[key] = !eval.Identical(p.before.Named(ref), p.after.Named(ref))
-		}
-		return c.changed[key]
-	})
-}
-
-// defaultsChange reports whether the edits affect the defaults of a target's provider.
-func (c *comparison) defaultsChange(p pair, t *table.Target) bool {
-	if !c.changes.inProviders || t.DefaultsFrom == "" {
-		return false
-	}
-	key := namedValue{p.after, syntax.Ref{Root: "provider", Name: t.DefaultsFrom}}
-	if _, known := c.changed[key]; !known {
-		c.changed[key] = !eval.Identical(p.before.Defaults(t.DefaultsFrom), p.after.Defaults(t.DefaultsFrom))
-	}
-	return c.changed[key]
 }

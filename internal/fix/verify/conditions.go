@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -83,7 +82,7 @@ func (w *operandWalker) Exit(hclsyntax.Node) hcl.Diagnostics {
 func (c *comparison) checkNeverCreated(p pair) {
 	isVariable := func(o flow.Origin) bool { return o.Ref.Root == "var" }
 	for _, call := range p.before.Module.Calls {
-		if len(c.changes.affected[call.Child]) == 0 || !table.NeverCreated(call.Decl, p.before) {
+		if len(c.changes.affected[call.Child]) == 0 || !p.before.NeverCreated(call.Decl) {
 			continue
 		}
 		children := p.children(call)

@@ -36,7 +36,7 @@ func (c *comparison) failArgument(p pair, a *argument, format string, args ...an
 
 	// Nothing can break in a block that is never created. But Terraform still resolves its references, which edited arguments bring.
 	decidesInstances := attr.Name == "count" || attr.Name == "for_each"
-	if a.block != nil && !decidesInstances && !a.edited && table.NeverCreated(a.block, in) {
+	if a.block != nil && !decidesInstances && !a.edited && in.NeverCreated(a.block) {
 		return
 	}
 
@@ -66,11 +66,7 @@ func (p pair) arguments(a *argument) []eval.Argument {
 
 // causes returns the blocks on which the values of some arguments depend, by way of arguments that the edits change.
 func (c *comparison) causes(start []eval.Argument) (blocks []block) {
-	changes := func(upstream eval.Argument) bool {
-		p, paired := c.pairs[upstream.In]
-		a := c.changes.byAttr[moduleAttr{c.before.Module(upstream.In.Module.Dir), upstream.Attr}]
-		return a != nil && (!paired || c.mayChange(p, a))
-	}
+	changes := func(upstream eval.Argument) bool { return c.isAffected(upstream, c.mayChange) }
 	for _, a := range eval.Upstream(start, changes) {
 		blocks = append(blocks, blockOf(a.In.Module, a.Attr))
 	}

@@ -61,7 +61,7 @@ func (c *comparison) checkHiddenReaders(p pair, site flow.Site, keys []string, c
 // If so, checkCondition judges it.
 func isKnown(p pair, u table.Use) bool {
 	for _, in := range u.Instances() {
-		if d := u.Owner(); in.Entry() != p.before.Entry() || (d != nil && table.NeverCreated(d, in)) {
+		if d := u.Owner(); in.Entry() != p.before.Entry() || (d != nil && in.NeverCreated(d)) {
 			continue
 		}
 		for _, s := range in.ScopesOf(u.Attr) {

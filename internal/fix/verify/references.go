@@ -43,9 +43,10 @@ func (c *comparison) countResources(m *module.Module) (n int) {
 
 // editedInBlocks returns the arguments of a module instance's own blocks that an edit writes.
 func (c *comparison) editedInBlocks(p pair) []*argument {
-	return slices.DeleteFunc(slices.Clone(c.changes.affected[p.before.Module]), func(a *argument) bool {
+	return ordered.Without(c.changes.affected[p.before.Module], func(a *argument) bool {
 		return !a.edited || a.after == nil || a.after.Parent == nil || p.after.Module.ConfigOf(a.after.File) != nil
 	})
+
 }
 
 // checkReferences fails an edited argument that names something which does not exist.

@@ -9,7 +9,8 @@ import (
 // refusal says why Terraform refuses a value in an argument, after the argument's name, or returns "".
 func refusal(in *eval.Instance, a *syntax.Attr, v *eval.Value) string {
 	m := in.Module
-	d, input := m.Owner(a), (*module.Decl)(nil)
+	d := m.Owner(a)
+	var input *module.Decl
 	switch {
 	case v.Fails:
 		return "would fail with the new value; make it cope, or tag by hand"

@@ -54,7 +54,7 @@ func (r *Result) Original(d *diag.Diagnostic) (original *diag.Diagnostic, found 
 
 	original.File = r.originalFile(d.Module, d.File)
 	found = original.File != nil
-	if f := r.edited[d.File.Path]; found && f != nil && !r.After.File(d.File).Synthetic {
+	if f := r.edited[d.File.Path]; found && f != nil && original.File != d.File && !r.After.File(d.File).Synthetic {
 		if f.origins == nil {
 			f.origins = splice.OriginsOf(f.original.Src, f.content, f.patches)
 		}

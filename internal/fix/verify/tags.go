@@ -27,7 +27,7 @@ func (c *comparison) checkTags(p pair, t *table.Target) {
 		keys = append(keys, change.Key)
 		b := c.unasked(was, change)
 		switch {
-		case b != nil && !table.NeverCreated(t.Decl, p.before):
+		case b != nil && !p.before.NeverCreated(t.Decl):
 			fail(t.Address()+" "+change.Key, b)
 		case !c.counts(p, t):
 		case change.secretKey:
@@ -45,7 +45,7 @@ func (c *comparison) checkTags(p pair, t *table.Target) {
 	if len(keys) > 0 {
 		c.checkHiddenTags(p, t, keys, ownChange)
 	}
-	if b := objection(was, now); b != nil && !table.NeverCreated(t.Decl, p.before) {
+	if b := objection(was, now); b != nil && !p.before.NeverCreated(t.Decl) {
 		fail(was.TurnAddress(""), b.About(was.TurnAddress("")))
 	}
 }

@@ -63,7 +63,8 @@ func (s *Set) add(doc policyfile.Document, data []byte, depth int) error {
 	const deepest = 5 // a list, in a command's output, of rules with their metadata
 	var e envelope
 	var text string
-	switch data = bytes.TrimSpace(data); {
+	data = bytes.TrimSpace(data)
+	switch {
 	case depth > deepest || len(data) == 0:
 		return policyfile.ErrOther
 	case data[0] == '[':
@@ -127,7 +128,8 @@ func (s *Set) addEach(doc policyfile.Document, data []byte, depth int) error {
 	_ = json.Unmarshal(data, &items) // Anything else leaves it empty.
 	result := policyfile.ErrOther
 	for i, item := range items {
-		switch err := s.add(doc, item, depth+1); {
+		err := s.add(doc, item, depth+1)
+		switch {
 		case err == nil:
 			result = nil
 		case !errors.Is(err, policyfile.ErrOther):
@@ -146,7 +148,8 @@ func ruleOn(key string, values []string) require.Rule {
 func typesOf(names []string, mapping func(name string) []string) (types, unmapped []string) {
 	for _, name := range ordered.Distinct(names) {
 		mapped := mapping(name)
-		if types = append(types, mapped...); len(mapped) == 0 {
+		types = append(types, mapped...)
+		if len(mapped) == 0 {
 			unmapped = append(unmapped, name)
 		}
 	}

@@ -84,7 +84,8 @@ func (s *Set) AddConfigRule(file string, c ConfigRule) error {
 		s.found.drop(file, requiresUnmapped, label, policyfile.SomeOf(keys), policyfile.SomeOf(unmapped))
 	}
 	for _, rule := range rules {
-		if rule.Types = types; len(types) > 0 || len(c.Types) == 0 {
+		rule.Types = types
+		if len(types) > 0 || len(c.Types) == 0 {
 			s.found.Rules = append(s.found.Rules, rule)
 		}
 	}
@@ -116,7 +117,8 @@ func readParameters(data []byte) (rules []require.Rule, err error) {
 		}
 		var values []string
 		for value := range strings.SplitSeq(text(match[1]+"Value"), ",") {
-			if value = strings.TrimSpace(value); value != "" {
+			value = strings.TrimSpace(value)
+			if value != "" {
 				values = append(values, value)
 			}
 		}

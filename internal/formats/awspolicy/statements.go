@@ -21,7 +21,8 @@ func (s *Set) refuseStatements(doc policyfile.Document, data []byte) error {
 	}
 	message := "is a service control policy or another IAM policy, which tagfix does not read; it reads a tag policy " +
 		"(`aws organizations describe-effective-policy --policy-type TAG_POLICY`) or the required-tags Config rule"
-	if flags = ordered.Distinct(flags); len(flags) > 0 {
+	flags = ordered.Distinct(flags)
+	if len(flags) > 0 {
 		message += ". If this one demands the keys that it names, use " + strings.Join(flags[:min(len(flags), mostShown)], " ")
 	}
 	switch {

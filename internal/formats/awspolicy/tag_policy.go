@@ -84,7 +84,8 @@ func (s *Set) addTagPolicy(doc policyfile.Document, data []byte) error {
 func (s *Set) addTag(file, name string, fields object) error {
 	i := slices.IndexFunc(s.tags, func(t *tag) bool { return t.name == name })
 	if i < 0 {
-		i, s.tags = len(s.tags), append(s.tags, &tag{name: name})
+		i = len(s.tags)
+		s.tags = append(s.tags, &tag{name: name})
 	}
 	t := s.tags[i]
 	// enforced_for says where AWS refuses a wrong tag. It is as wrong elsewhere, and no more required there.
@@ -147,9 +148,11 @@ func (s *setting) apply(file string, field json.RawMessage) (replaced bool, err 
 		case operator == add:
 			items = slices.Concat(s.items, items)
 		default:
-			items = slices.DeleteFunc(slices.Clone(s.items), func(item string) bool { return slices.Contains(items, item) })
+			items = ordered.Without(s.items, func(item string) bool { return slices.Contains(items, item) })
 		}
-		if s.items, s.file = ordered.Distinct(items), file; len(s.items) > maxItems {
+		s.items = ordered.Distinct(items)
+		s.file = file
+		if len(s.items) > maxItems {
 			return false, errTooManyItems
 		}
 	}
@@ -205,12 +208,14 @@ func (t *tag) spelling() string {
 // addTo gives a rule for wherever the key is present, and one for the types that must have it.
 func (t *tag) addTo(keys *Keys) {
 	rule := ruleOn(t.spelling(), t.values.items)
-	rule.Wildcards, rule.Optional = true, true
+	rule.Wildcards = true
+	rule.Optional = true
 	keys.Rules = append(keys.Rules, rule)
 
 	types, unmapped := typesOf(t.requiredFor.items, catalog.TypesOfPolicyName)
 	if len(types) > 0 {
-		rule.Types, rule.Optional = types, false
+		rule.Types = types
+		rule.Optional = false
 		keys.Rules = append(keys.Rules, rule)
 	}
 	if len(unmapped) > 0 {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 // Then it prints "?" for each dropped rule, and "i" for each note. The exceptions of Indexed mode are left out of a managed key's.
 func summary(keys Keys) string {
 	suffix := func(mark string, list []string) string {
-		list = slices.DeleteFunc(slices.Clone(list), func(t string) bool { return slices.Contains(typesBeyondPolicy, t) })
+		list = ordered.Without(list, func(t string) bool { return slices.Contains(typesBeyondPolicy, t) })
 		if len(list) == 0 {
 			return ""
 		}

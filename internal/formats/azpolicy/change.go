@@ -60,7 +60,8 @@ func (u *use) writes(details value) (writes []write, complete bool) {
 	operations := details.items()
 	if details.isObject() {
 		list, present := details.lookup("operations")
-		if list = u.scope.eval(list); present && !list.isList() {
+		list = u.scope.eval(list)
+		if present && !list.isList() {
 			return nil, false
 		}
 		operations = list.items()
@@ -68,7 +69,8 @@ func (u *use) writes(details value) (writes []write, complete bool) {
 	complete = true
 	lacking := ""
 	for _, operation := range operations {
-		kind, condition := u.scope.eval(operation.get("operation")), u.scope.eval(operation.get("condition"))
+		kind := u.scope.eval(operation.get("operation"))
+		condition := u.scope.eval(operation.get("condition"))
 		if kind.is("remove") || condition.is("false") {
 			continue
 		}
@@ -80,7 +82,8 @@ func (u *use) writes(details value) (writes []write, complete bool) {
 		u.scope.lacking = ""
 		keys, ok := u.operationKeys(operation)
 		if !ok {
-			complete, lacking = false, u.scope.lacking
+			complete = false
+			lacking = u.scope.lacking
 		}
 		for _, w.key = range keys {
 			writes = append(writes, w)
@@ -102,7 +105,8 @@ func (u *use) operationKeys(operation value) (keys []string, complete bool) {
 	complete = tags.isObject()
 	for _, written := range tags.keys() {
 		key, ok := u.scope.eval(value{written}).text()
-		keys, complete = append(keys, key), complete && ok
+		keys = append(keys, key)
+		complete = complete && ok
 	}
 	return keys, complete
 }

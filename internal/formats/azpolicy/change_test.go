@@ -48,7 +48,8 @@ func TestFillingInOrOverwriting(t *testing.T) {
 func TestSettingAndRequiringOneKey(t *testing.T) {
 	const isDisk = `{"field": "type", "equals": "Microsoft.Compute/disks"}`
 	const allButDisks = "+K@managed_disk !K-managed_disk,resource_group,subscription"
-	inherits, onGroups := setting("add", allOf(lacksK, groupHasK)), definition("All", allOf(lacksK, onGroup), `{"effect": "deny"}`)
+	inherits := setting("add", allOf(lacksK, groupHasK))
+	onGroups := definition("All", allOf(lacksK, onGroup), `{"effect": "deny"}`)
 	for name, test := range map[string][]string{
 		"always filled in":        {"+K", setting("add", lacksK), denying(lacksK)},
 		"its values still count":  {"+K ~K=a" + indexed, setting("add", lacksK), denying(`{"field": "tags.K", "notIn": ["a"]}`)},

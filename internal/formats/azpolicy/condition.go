@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // truth is what can be said of a condition from partial knowledge.
@@ -216,7 +218,8 @@ func (c *condition) compileTag(key, operator string, operand value) test {
 		return undecided
 	}
 	c.keys = c.remember(c.keys, key)
-	values, pattern := named(operator, operand), patternOf(operator, operand)
+	values := named(operator, operand)
+	pattern := patternOf(operator, operand)
 	if pattern != nil {
 		values = []string{matching + pattern.String()}
 	} else if compare(other, operator, operand) == maybe {
@@ -271,7 +274,7 @@ func compare(subject, operator string, operand value) truth {
 		if slices.ContainsFunc(items, func(item value) bool { return item.is(subject) }) {
 			return always
 		}
-		if operand.isList() && !slices.ContainsFunc(items, func(item value) bool { return !item.known() }) {
+		if operand.isList() && ordered.All(items, func(item value) bool { return item.known() }) {
 			return never
 		}
 	case "contains":

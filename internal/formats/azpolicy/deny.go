@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // readDenial requires a key of the types on which its absence alone is denied.
@@ -26,7 +27,8 @@ func (u *use) readDenial() {
 		doubtful := u.selectTypes(c, func(t string) bool { return whenAbsent(t) == maybe && !c.limitsValues(key, t) })
 		// The table has each type that takes tags, so those beyond it matter only if none of its own fits.
 		beyondTable := c.typePattern && len(denied.in) > 0 && slices.Equal(doubtful.in, []string{other})
-		switch checked := len(denied.in)+len(limited.in) > 0; {
+		checked := len(denied.in)+len(limited.in) > 0
+		switch {
 		case checked && u.placement == partly:
 			inPart = append(inPart, key)
 			continue
@@ -52,7 +54,9 @@ func (u *use) readDenial() {
 
 func (u *use) require(c *condition, r Required, on selection) {
 	types, some, unmapped := on.terraform()
-	if r.Types, r.binding = types, u.placement == surely; on.others {
+	r.Types = types
+	r.binding = u.placement == surely
+	if on.others {
 		u.noteExemptions(unmapped)
 	} else if len(unmapped) > 0 {
 		u.drop("requires tag %q on %s, for which no Terraform type is known; add a require block with the types",
@@ -68,7 +72,7 @@ func (u *use) require(c *condition, r Required, on selection) {
 	}
 	switch {
 	case refused(other):
-		for _, tagValue := range slices.DeleteFunc(slices.Clone(c.values[strings.ToLower(r.Key)]), refused) {
+		for _, tagValue := range ordered.Without(c.values[strings.ToLower(r.Key)], refused) {
 			if pattern, isPattern := strings.CutPrefix(tagValue, matching); isPattern {
 				r.Patterns = append(r.Patterns, pattern)
 			} else {

@@ -36,9 +36,11 @@ func (r *run) spend(steps int) bool {
 func (s *scope) parameter(name string) value {
 	var result value
 	if entry, ok := s.passed.lookup(name); ok {
-		if result = entry.get("value"); s.outer != nil {
+		result = entry.get("value")
+		if s.outer != nil {
 			s.lacking = ""
-			if result = s.outer.eval(result); s.lacking != "" {
+			result = s.outer.eval(result)
+			if s.lacking != "" {
 				return result // The initiative's parameter is the one to name.
 			}
 		}
@@ -163,7 +165,8 @@ func (p *parser) quoted() value {
 		text.WriteString(part)
 		p.failed = p.failed || !closed
 		var doubled bool
-		if p.rest, doubled = strings.CutPrefix(rest, "'"); !doubled {
+		p.rest, doubled = strings.CutPrefix(rest, "'")
+		if !doubled {
 			return value{text.String()}
 		}
 		text.WriteByte('\'')

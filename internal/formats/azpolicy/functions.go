@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // call evaluates the template functions that policies use to spell tag names
@@ -30,7 +32,7 @@ func (s *scope) call(name string, args []value) value {
 		}
 		return value{list}
 	case name == "and":
-		return value{!slices.ContainsFunc(args, func(arg value) bool { return !arg.is("true") })}
+		return value{ordered.All(args, func(arg value) bool { return arg.is("true") })}
 	case name == "or":
 		return value{slices.ContainsFunc(args, func(arg value) bool { return arg.is("true") })}
 	case name == "true", name == "false":
@@ -103,7 +105,8 @@ func concat(args []value) value {
 	for _, arg := range args {
 		text.WriteString(arg.String())
 		items, _ := arg.data.([]any)
-		if list = append(list, items...); text.Len()+len(list) > maxTextLength {
+		list = append(list, items...)
+		if text.Len()+len(list) > maxTextLength {
 			return value{}
 		}
 	}
@@ -117,7 +120,8 @@ func format(pattern string, args []value) value {
 	var text strings.Builder
 	for text.Len() <= maxTextLength {
 		literal, rest, found := strings.Cut(pattern, "{")
-		if text.WriteString(literal); !found {
+		text.WriteString(literal)
+		if !found {
 			return value{text.String()}
 		}
 		var number string

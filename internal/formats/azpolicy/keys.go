@@ -73,11 +73,13 @@ func (f *findings) require(r Required) {
 		return alike && !have.binding && !r.binding
 	})
 	if i < 0 {
-		i, f.Required = len(f.Required), append(f.Required, r)
+		i = len(f.Required)
+		f.Required = append(f.Required, r)
 	}
 	have := &f.Required[i]
 	have.Key = min(have.Key, r.Key)
-	have.OneOf, have.Patterns = sortedSet(slices.Concat(have.OneOf, r.OneOf)), sortedSet(slices.Concat(have.Patterns, r.Patterns))
+	have.OneOf = sortedSet(slices.Concat(have.OneOf, r.OneOf))
+	have.Patterns = sortedSet(slices.Concat(have.Patterns, r.Patterns))
 }
 
 func (f *findings) keys() Keys {
@@ -102,9 +104,11 @@ func (f *findings) keys() Keys {
 // stillRequired leaves out the types on which policy is sure to set the key: Azure applies modify and append before deny.
 func (f *findings) stillRequired() (required []Required) {
 	for _, r := range f.Required {
-		presence, values := r, r
+		presence := r
+		values := r
 		values.Optional = true
-		needsKey, limitsValues := !r.Optional, len(r.OneOf)+len(r.Patterns) > 0
+		needsKey := !r.Optional
+		limitsValues := len(r.OneOf)+len(r.Patterns) > 0
 		for _, m := range f.Managed {
 			if !strings.EqualFold(m.Key, r.Key) {
 				continue

@@ -36,7 +36,8 @@ func patternOf(operator string, operand value) *regexp.Regexp {
 
 // matches judges a tag's value, which may be [other] or start with [matching].
 func matches(pattern *regexp.Regexp, tagValue string) truth {
-	switch source, isPattern := strings.CutPrefix(tagValue, matching); {
+	source, isPattern := strings.CutPrefix(tagValue, matching)
+	switch {
 	case isPattern && source != pattern.String():
 		return maybe
 	case isPattern:

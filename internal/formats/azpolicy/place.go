@@ -88,7 +88,8 @@ func newPlacer(place Place, assignments []assignment) placer {
 			p.groups = append(p.groups, keeper)
 		}
 	}
-	p.subscriptions, p.assignedGroups = sortedSet(p.subscriptions), sortedSet(p.assignedGroups)
+	p.subscriptions = sortedSet(p.subscriptions)
+	p.assignedGroups = sortedSet(p.assignedGroups)
 	return p
 }
 

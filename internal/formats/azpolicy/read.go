@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
 
@@ -88,14 +89,15 @@ func (s *Set) addDocument(doc policyfile.Document, root value) error {
 	if root.get("nextLink", "skip_token").String() != "" {
 		s.notes = append(s.notes, located(file, "is one page of a longer list; pass the other pages too, or save it with the az command"))
 	}
-	if !slices.ContainsFunc(items, func(item value) bool { return !isMember(item) }) {
+	if ordered.All(items, func(item value) bool { return isMember(item) }) {
 		s.policies = append(s.policies, &policy{
 			file: file, title: filepath.Base(file), initiative: true, members: members(list), listed: doc.Found,
 		})
 		return nil
 	}
 	for i, item := range items {
-		switch err := s.add(doc, item, true); {
+		err := s.add(doc, item, true)
+		switch {
 		case errors.Is(err, policyfile.ErrOther) && i > 0: // so the file is not just other JSON
 			return fmt.Errorf("item %d is not an Azure Policy definition, initiative or assignment, unlike those before it; remove it", i+1)
 		case err != nil:
@@ -112,7 +114,8 @@ func isMember(item value) bool {
 
 // add tells the kinds apart by shape. PowerShell names lists in the singular.
 func (s *Set) add(doc policyfile.Document, item value, listed bool) error {
-	file, body := doc.Name, item
+	file := doc.Name
+	body := item
 	if properties := item.get("properties"); properties.known() {
 		body = properties
 	}
@@ -131,7 +134,8 @@ func (s *Set) add(doc policyfile.Document, item value, listed bool) error {
 		p.name = cmp.Or(p.name, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 	}
 	if body.get("if").known() && body.get("then").known() {
-		p.rule, p.bare = body, true
+		p.rule = body
+		p.bare = true
 	}
 	definitions := body.get("policyDefinitions", "policyDefinition")
 
@@ -144,7 +148,8 @@ func (s *Set) add(doc policyfile.Document, item value, listed bool) error {
 		}
 		s.policies = append(s.policies, p)
 	case definitions.isList():
-		p.initiative, p.members = true, members(definitions)
+		p.initiative = true
+		p.members = members(definitions)
 		s.policies = append(s.policies, p)
 	case body.get("policyDefinitionId").known() && !body.get("complianceState").known():
 		s.assignments = append(s.assignments, readAssignment(p, body))

@@ -28,7 +28,8 @@ func (s *Set) Keys() Keys {
 			r.byName[strings.ToLower(p.name)] = append(r.byName[strings.ToLower(p.name)], p)
 		}
 	}
-	found, placer := newFindings(s.notes...), newPlacer(s.Place, s.assignments)
+	found := newFindings(s.notes...)
+	placer := newPlacer(s.Place, s.assignments)
 	found.Dropped = slices.Clone(s.dropped)
 	s.attachParameters(found)
 	if remark := placer.remark(); remark != "" {
@@ -105,7 +106,8 @@ func (r *resolver) apply(u use, a assignment) {
 			inner := u
 			inner.policy = definition
 			inner.scope = &scope{declared: definition.parameters, passed: member.values, opaque: member.opaque}
-			inner.scope.outer, inner.scope.run = u.scope, u.scope.run
+			inner.scope.outer = u.scope
+			inner.scope.run = u.scope.run
 			inner.read(a.effectFor(member.memberID, &inner))
 		}
 	}
@@ -118,7 +120,8 @@ func (r *resolver) apply(u use, a assignment) {
 // repository has no ID yet, so it is found by the name in which the ID ends.
 func (r *resolver) find(id string) (policies []*policy, ok bool) {
 	id = canonical(id)
-	if policies = r.byID[id]; policies == nil {
+	policies = r.byID[id]
+	if policies == nil {
 		for _, p := range r.byName[path.Base(id)] {
 			if p.initiative == strings.Contains(id, "/policysetdefinitions/") || !strings.Contains(id, "/") {
 				policies = append(policies, p)
@@ -150,7 +153,8 @@ func (a assignment) effectFor(memberID string, u *use) value {
 		if !override.get("kind").is("policyEffect") {
 			continue
 		}
-		selected, regional := true, false
+		selected := true
+		regional := false
 		for _, selector := range override.get("selectors", "selector").items() {
 			switch {
 			case !selector.get("kind").is("policyDefinitionReferenceId"):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog/datafile"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 const (
@@ -36,12 +37,12 @@ func (t Types) compare(other Types) int {
 func (t *Types) remove(other Types) bool {
 	switch {
 	case t.Only != nil:
-		t.Only = slices.DeleteFunc(slices.Clone(t.Only), other.has)
+		t.Only = ordered.Without(t.Only, other.has)
 	case other.Only != nil:
 		t.Except = sortedSet(slices.Concat(t.Except, other.Only))
 		return true
 	default:
-		*t = Types{Only: slices.DeleteFunc(slices.Clone(other.Except), func(name string) bool { return !t.has(name) })}
+		*t = Types{Only: ordered.Without(other.Except, func(name string) bool { return !t.has(name) })}
 	}
 	return len(t.Only) > 0
 }
@@ -98,7 +99,8 @@ func (s selection) terraform() (t Types, some bool, unmapped []string) {
 func terraformTypes(azureTypes []string) (types, unmapped []string) {
 	for _, azureType := range azureTypes {
 		row, found := typeTable.Find(strings.ToLower(azureType))
-		if types = append(types, strings.Fields(row)...); !found && azureType != other {
+		types = append(types, strings.Fields(row)...)
+		if !found && azureType != other {
 			unmapped = append(unmapped, azureType)
 		}
 	}

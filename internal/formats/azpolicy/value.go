@@ -71,10 +71,12 @@ func (v value) lookup(name string) (value, bool) {
 	if data, ok := object[name]; ok {
 		return value{data}, true
 	}
-	match, found := "", false
+	match := ""
+	found := false
 	for key := range object {
 		if strings.EqualFold(key, name) && (!found || key < match) {
-			match, found = key, true
+			match = key
+			found = true
 		}
 	}
 	if !found {

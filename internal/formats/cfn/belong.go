@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Neither list-stack-resources nor a template says which stack it is of. This file works that out.
@@ -46,7 +48,7 @@ func (r *reader) unlisted() []string {
 
 // unnamed returns the listings whose stack is not known, less one that can only be of a top stack that was not described.
 func (r *reader) unnamed() []*listing {
-	open := slices.DeleteFunc(slices.Clone(r.listings), func(l *listing) bool { return l.stack != "" })
+	open := ordered.Without(r.listings, func(l *listing) bool { return l.stack != "" })
 	children := r.children()
 	isTop := func(name string) bool { return name != "" && !slices.Contains(children, name) }
 	topIsKnown := slices.ContainsFunc(r.unlisted(), isTop) || slices.ContainsFunc(r.listings, func(l *listing) bool { return isTop(l.stack) })
@@ -75,7 +77,8 @@ func (r *reader) nameListings() {
 	for _, l := range r.listings {
 		left := slices.DeleteFunc(r.unlisted(), l.nests)
 		if open := r.unnamed(); len(left) == 1 && len(open) == 1 && open[0] == l {
-			l.stack, l.guessed = left[0], true
+			l.stack = left[0]
+			l.guessed = true
 		}
 	}
 }
@@ -89,7 +92,8 @@ func (r *reader) stackShownBy(l *listing) (found string) {
 	for _, name := range r.unlisted() {
 		shows := func(resource *Resource) bool {
 			parent := r.stacks[resource.nestedStack()].parentARN
-			physical, madeUp := "/"+strings.ReplaceAll(resource.PhysicalID, ":", "/"), "/"+name+"-"+resource.LogicalID+"-"
+			physical := "/" + strings.ReplaceAll(resource.PhysicalID, ":", "/")
+			madeUp := "/" + name + "-" + resource.LogicalID + "-"
 			return (parent != "" && parent == r.stacks[name].arn) || strings.Contains(strings.ToLower(physical), strings.ToLower(madeUp))
 		}
 		if slices.ContainsFunc(l.resources, shows) {
@@ -116,10 +120,12 @@ func (r *reader) matchTemplates() {
 	for _, l := range r.listings {
 		var best fit
 		for _, t := range r.templates {
-			switch f := t.fit(l); {
+			f := t.fit(l)
+			switch {
 			case !f.plausible && !onlyPair:
 			case len(l.templates) == 0 || f.beats(best):
-				best, l.templates = f, []*Template{t}
+				best = f
+				l.templates = []*Template{t}
 			case !best.beats(f):
 				l.templates = append(l.templates, t)
 			}

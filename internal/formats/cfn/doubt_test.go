@@ -11,8 +11,10 @@ func TestDoubts(t *testing.T) {
 		return Document{"stack", fmt.Appendf(nil, `{"Stacks": [{"StackName": "s", "StackId": %q, "StackStatus": %q}]}`, id, status)}
 	}
 	const body = `{"Resources": {"A": {"Type": "AWS::EC2::VPC", "DeletionPolicy": "Retain"}}}`
-	file, deployed := template(body), template(`{"TemplateBody": `+body+`}`)
-	a, twin := listed("A EC2::VPC vpc-1"), listed("A EC2::VPC vpc-2")
+	file := template(body)
+	deployed := template(`{"TemplateBody": ` + body + `}`)
+	a := listed("A EC2::VPC vpc-1")
+	twin := listed("A EC2::VPC vpc-2")
 	parent := listed("Child CloudFormation::Stack " + stackARN("child"))
 	parentTemplate := template("Resources: {Child: {Type: 'AWS::CloudFormation::Stack'}}")
 	for _, test := range []struct {

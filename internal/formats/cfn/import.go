@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // An Import is one Terraform resource that a stack's resource becomes. Without an ID or a Lookup, it takes a person.
@@ -37,7 +38,8 @@ type Lookup struct{ Type, Argument, Value, Attribute string }
 func (r *Resource) Imports() (imports []Import) {
 	m := idMaker{Resource: r, evaluator: evaluator{listing: cmp.Or(r.listing, &listing{})}}
 	if d := r.declaration(); d != nil {
-		m.template, m.properties = r.listing.templates[0], field(d.node, "Properties")
+		m.template = r.listing.templates[0]
+		m.properties = field(d.node, "Properties")
 	}
 	rules := catalog.ImportRules(r.Type)
 	if i, open := m.undecided(rules); open {
@@ -82,7 +84,7 @@ func (m *idMaker) undecided(rules []catalog.ImportRule) (i Import, open bool) {
 }
 
 func (m *idMaker) applicable(rules []catalog.ImportRule) []catalog.ImportRule {
-	holding := slices.DeleteFunc(slices.Clone(rules), func(rule catalog.ImportRule) bool { return !m.holds(rule.Condition) })
+	holding := ordered.Without(rules, func(rule catalog.ImportRule) bool { return !m.holds(rule.Condition) })
 	if len(holding) > 0 {
 		return holding
 	}
@@ -122,7 +124,8 @@ func plainItems(n *yaml.Node) []*yaml.Node {
 
 func (m *idMaker) byRule(rule catalog.ImportRule) Import {
 	i := Import{Resource: m.Resource, types: rule.Types}
-	i.Impossible, i.StackOnly = rule.IDs[0] == catalog.NoImport, rule.IDs[0] == catalog.StackOnly
+	i.Impossible = rule.IDs[0] == catalog.NoImport
+	i.StackOnly = rule.IDs[0] == catalog.StackOnly
 	if len(rule.Types) > 0 {
 		i.To = rule.Types[0]
 	}
@@ -133,7 +136,8 @@ func (m *idMaker) byRule(rule catalog.ImportRule) Import {
 				return i
 			}
 		} else if id, parts := m.fill(pattern); id != "" && m.mayUse(pattern) {
-			i.ID, i.parts = id, parts
+			i.ID = id
+			i.parts = parts
 			return i
 		}
 	}
@@ -216,7 +220,8 @@ func (m *idMaker) property(steps []string) string {
 	n := m.properties
 	for _, step := range steps {
 		index, err := strconv.Atoi(strings.Replace(step, "*", strconv.Itoa(m.element), 1))
-		switch list := plainItems(n); {
+		list := plainItems(n)
+		switch {
 		case err != nil:
 			n = field(n, step)
 		case index < len(list):

@@ -132,7 +132,8 @@ func TestTwinTemplatesGoByOrder(t *testing.T) {
 
 func TestListingsFindTheirStacks(t *testing.T) {
 	nested := func(name string) string { return name + " CloudFormation::Stack " + stackARN("top-"+name+"-1") }
-	x, y := listed("X EC2::VPC vpc-1"), listed("Y EC2::VPC vpc-2")
+	x := listed("X EC2::VPC vpc-1")
+	y := listed("Y EC2::VPC vpc-2")
 	for want, docs := range map[string][]Document{
 		"top:A":               {described("top"), listed(nested("A"))},
 		"top-A-1:X":           {x, described("top"), listed(nested("A"))},
@@ -163,7 +164,8 @@ func TestUnretained(t *testing.T) {
 		}
 		return template(text)
 	}
-	a, b := listed("A EC2::VPC vpc-1"), listed("A EC2::VPC vpc-2", "B EC2::VPC vpc-3")
+	a := listed("A EC2::VPC vpc-1")
+	b := listed("A EC2::VPC vpc-2", "B EC2::VPC vpc-3")
 	for _, test := range []struct {
 		docs []Document
 		want string // logical IDs and lines, then the number of doubts

@@ -37,7 +37,8 @@ func call(n *yaml.Node) (function string, argument *yaml.Node) {
 }
 
 func (e *evaluator) value(n *yaml.Node) string {
-	if e.steps++; e.steps > maxSteps {
+	e.steps++
+	if e.steps > maxSteps {
 		return ""
 	}
 	function, argument := call(n)
@@ -72,7 +73,8 @@ func isNoValue(n *yaml.Node) bool {
 }
 
 func (e *evaluator) mayBeNoValue(n *yaml.Node) bool {
-	if e.steps++; e.steps > maxSteps {
+	e.steps++
+	if e.steps > maxSteps {
 		return true
 	}
 	function, argument := call(n)
@@ -113,7 +115,8 @@ func (e *evaluator) attribute(reference string) string {
 	}
 	_, kind := splitType(r.Type)
 	plainID := !isARN(r.PhysicalID) && !strings.Contains(r.PhysicalID, "|")
-	switch short := strings.TrimPrefix(strings.ToLower(name), kind); {
+	short := strings.TrimPrefix(strings.ToLower(name), kind)
+	switch {
 	case short == "arn" && isARN(r.PhysicalID), short == "id" && plainID, name == "QueueUrl":
 		return r.PhysicalID
 	case short == "arn" && plainID:
@@ -130,7 +133,8 @@ var variable = regexp.MustCompile(`\$\{[^}]*\}`)
 func (e *evaluator) substitute(pattern string, variables *yaml.Node) string {
 	return replaceAll(variable, pattern, func(match string) string {
 		name := strings.TrimSpace(match[2 : len(match)-1])
-		switch given := field(variables, name); {
+		given := field(variables, name)
+		switch {
 		case given != nil:
 			return e.value(given)
 		case strings.Contains(name, "."):
@@ -145,7 +149,8 @@ const maxLength = 4096
 
 // replaceAll returns "" unless every replacement is known.
 func replaceAll(placeholder *regexp.Regexp, pattern string, replacement func(string) string) string {
-	known, length := true, 0
+	known := true
+	length := 0
 	result := placeholder.ReplaceAllStringFunc(pattern, func(match string) (value string) {
 		if known {
 			value = replacement(match)
@@ -165,7 +170,8 @@ func (e *evaluator) join(separator string, parts []*yaml.Node) string {
 	length := 0
 	for _, part := range parts {
 		value := e.value(part)
-		if length += len(value) + len(separator); value == "" || length > maxLength {
+		length += len(value) + len(separator)
+		if value == "" || length > maxLength {
 			return ""
 		}
 		values = append(values, value)

@@ -16,7 +16,8 @@ var renamedServices datafile.Table
 // hasID reports whether an ID is the physical one, in any of the forms that the provider takes.
 func (r *Resource) hasID(importID string) bool {
 	// Log group ARNs come with and without this ending.
-	physical, imported := strings.TrimSuffix(r.PhysicalID, ":*"), strings.TrimSuffix(importID, ":*")
+	physical := strings.TrimSuffix(r.PhysicalID, ":*")
+	imported := strings.TrimSuffix(importID, ":*")
 	switch {
 	case physical == imported:
 		return true
@@ -45,7 +46,8 @@ func isARN(id string) bool { return strings.HasPrefix(id, "arn:") && strings.Cou
 // namesIn returns the short forms of an ARN.
 func namesIn(arn string) []string {
 	fields := strings.SplitN(arn, ":", 6)
-	service, resource := fields[2], fields[5]
+	service := fields[2]
+	resource := fields[5]
 	name := nameInARN(arn)
 	switch service {
 	case "iam": // The path is not part of the name.

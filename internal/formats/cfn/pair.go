@@ -30,7 +30,8 @@ func Pair(resources []*Resource, candidates []Candidate) (pairings []Pairing) {
 			p := Pairing{Import: i}
 			for n, c := range candidates {
 				if i.hasIDOf(c) && !i.isElsewhere(c) {
-					p.Candidates, taken[n] = append(p.Candidates, n), true
+					p.Candidates = append(p.Candidates, n)
+					taken[n] = true
 				}
 			}
 			pairings = append(pairings, p)
@@ -47,7 +48,8 @@ func Pair(resources []*Resource, candidates []Candidate) (pairings []Pairing) {
 	for _, p := range open {
 		for n, c := range candidates {
 			if !taken[n] && p.resembles(c) && !p.isElsewhere(c) {
-				p.Candidates, taken[n] = []int{n}, true
+				p.Candidates = []int{n}
+				taken[n] = true
 				break
 			}
 		}

@@ -16,7 +16,8 @@ Resources:
 	live := func(resourceType, name, ids, values string) Candidate {
 		return Candidate{Type: resourceType, Name: name, IDs: strings.Fields(ids), Values: strings.Fields(values), Live: true}
 	}
-	inbound, outbound := live("aws_network_acl_rule", "a", "n-1", "acl-1 100 6 false"), live("aws_network_acl_rule", "b", "n-2", "acl-1 100 6 true")
+	inbound := live("aws_network_acl_rule", "a", "n-1", "acl-1 100 6 false")
+	outbound := live("aws_network_acl_rule", "b", "n-2", "acl-1 100 6 true")
 	for _, test := range []struct {
 		plan []Candidate
 		want string // the logical IDs that are found

@@ -100,7 +100,8 @@ func (out stackOutput) stack() Stack {
 		}
 	}
 	for _, o := range out.Outputs {
-		if s.outputs[o.OutputKey] = o.OutputValue; o.ExportName != "" {
+		s.outputs[o.OutputKey] = o.OutputValue
+		if o.ExportName != "" {
 			s.exports[o.ExportName] = o.OutputValue
 		}
 	}
@@ -110,7 +111,8 @@ func (out stackOutput) stack() Stack {
 type resourceOutput struct{ StackName, LogicalResourceID, PhysicalResourceID, ResourceType, ResourceStatus string }
 
 func (r *reader) addResources(doc Document, items []json.RawMessage) error {
-	rest, line := doc.Text, 1
+	rest := doc.Text
+	line := 1
 	var listings []*listing
 	for _, item := range items {
 		skipped := max(0, bytes.Index(rest, item))
@@ -135,7 +137,8 @@ func (r *reader) addResources(doc Document, items []json.RawMessage) error {
 		}
 		n := slices.IndexFunc(listings, func(l *listing) bool { return l.stack == out.StackName })
 		if n < 0 {
-			n, listings = len(listings), append(listings, &listing{stack: out.StackName, stacks: r.stacks})
+			n = len(listings)
+			listings = append(listings, &listing{stack: out.StackName, stacks: r.stacks})
 		}
 		listings[n].resources = append(listings[n].resources, &Resource{
 			LogicalID: out.LogicalResourceID, PhysicalID: out.PhysicalResourceID, Type: out.ResourceType,
@@ -158,7 +161,8 @@ func (r *reader) addListing(l *listing) {
 			return
 		}
 	}
-	r.listings, r.order = append(r.listings, l), append(r.order, "")
+	r.listings = append(r.listings, l)
+	r.order = append(r.order, "")
 }
 
 func (l *listing) identities() (all []string) {

@@ -59,7 +59,8 @@ func (in Input) atRisk(t *Template, logicalID string) bool {
 func (t *Template) deletion(d *declaration) string {
 	const wayOut = "; give it DeletionPolicy: Retain, and deploy that"
 	policy := field(d.node, "DeletionPolicy")
-	switch function, _ := call(policy); {
+	function, _ := call(policy)
+	switch {
 	case function != "":
 		return "its DeletionPolicy is computed, so deleting the stack may delete it" + wayOut
 	case text(policy) == "Retain", text(policy) == "RetainExceptOnCreate":

@@ -63,7 +63,8 @@ func readTemplate(doc Document) (*Template, error) {
 	root, err := parse(doc.Text)
 	t := &Template{File: doc.Name, root: root, declared: map[string]*declaration{}}
 	if body := field(root, "TemplateBody"); body != nil {
-		t.root, t.Deployed = body, true
+		t.root = body
+		t.Deployed = true
 	}
 	inString := err == nil && t.root.Kind == yaml.ScalarNode
 	if inString {
@@ -79,11 +80,13 @@ func readTemplate(doc Document) (*Template, error) {
 		if inString {
 			key.Line = 0
 		}
-		if d.line = key.Line; d.cfnType == "" {
+		d.line = key.Line
+		if d.cfnType == "" {
 			t.unexpanded = append(t.unexpanded, key)
 			continue
 		}
-		t.declared[key.Value], t.order = d, append(t.order, key.Value)
+		t.declared[key.Value] = d
+		t.order = append(t.order, key.Value)
 	}
 	if len(t.declared) == 0 {
 		return nil, fmt.Errorf("%s: the template declares no resource; pass the output of %s", doc.Name, getTemplate)
@@ -127,7 +130,8 @@ func entries(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 }
 
 func pairs(n *yaml.Node) [][]*yaml.Node {
-	if n = unaliased(n); n == nil || n.Kind != yaml.MappingNode {
+	n = unaliased(n)
+	if n == nil || n.Kind != yaml.MappingNode {
 		return nil
 	}
 	return slices.Collect(slices.Chunk(n.Content, 2))

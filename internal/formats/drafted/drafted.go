@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -74,7 +75,8 @@ func Check(b *syntax.Block, keep *syntax.Attr, ownedElsewhere func(resourceType,
 
 func (r *reviewer) collect(parent *item, keep *syntax.Attr) {
 	add := func(i *item, name string) *item {
-		i.parent, i.path = parent, strings.TrimPrefix(parent.path+"."+name, ".")
+		i.parent = parent
+		i.path = strings.TrimPrefix(parent.path+"."+name, ".")
 		parent.children = append(parent.children, i)
 		return i
 	}
@@ -149,17 +151,20 @@ func (r *reviewer) dropInline(ownedElsewhere func(resourceType, argument string)
 			}
 			return nil
 		})
-		if i.gone = len(edits) > 0 && ownedElsewhere(owner, argument); !i.gone && len(edits) > 0 {
-			r.Edits, r.Refused = append(r.Edits, edits...), append(r.Refused, i.path)
+		i.gone = len(edits) > 0 && ownedElsewhere(owner, argument)
+		if !i.gone && len(edits) > 0 {
+			r.Edits = append(r.Edits, edits...)
+			r.Refused = append(r.Refused, i.path)
 		}
 	}
 }
 
 // dropRefused drops the zero values that are refused as things stand, and reports whether there were any.
 func (r *reviewer) dropRefused() bool {
-	refused := slices.DeleteFunc(slices.Clone(r.all), func(i *item) bool {
+	refused := ordered.Without(r.all, func(i *item) bool {
 		return !i.isSet() || !i.isZero() || (!r.zero[i.path] && r.conflict(i) == "" && r.unmetNeed(i) == "" && len(r.unsetGroups(i)) == 0)
 	})
+
 	for _, i := range refused {
 		i.gone = true
 	}
@@ -197,7 +202,9 @@ func (r *reviewer) report(block *item) {
 		r.ByHand = append(r.ByHand, cmp.Or(r.advice[group[0]], "the draft has no value for "+strings.Join(group, " or ")+"; write one"))
 	}
 	for _, i := range block.children {
-		switch other, needed := r.conflict(i), r.unmetNeed(i); {
+		other := r.conflict(i)
+		needed := r.unmetNeed(i)
+		switch {
 		case i.gone:
 			r.remove(i)
 		case !i.isSet():

@@ -19,7 +19,8 @@ func (r *resource) changedAttributes() (names []string, tagsChanged bool) {
 		if reflect.DeepEqual(r.before[name], r.after[name]) {
 			continue
 		}
-		before, after := lessTags(name, r.before[name], paths), lessTags(name, r.after[name], paths)
+		before := lessTags(name, r.before[name], paths)
+		after := lessTags(name, r.after[name], paths)
 		if !reflect.DeepEqual(before, after) {
 			others = append(others, name)
 		}
@@ -42,7 +43,8 @@ func lessTags(name string, value any, paths [][]string) any {
 		if len(path) == 1 {
 			return nil
 		}
-		value, holdsTags = without(value, path[1:]), true
+		value = without(value, path[1:])
+		holdsTags = true
 	}
 	// The order of a set of blocks depends on their content, tags included.
 	if blocks, ok := value.([]any); ok && holdsTags {
@@ -73,7 +75,8 @@ func equivalentIn(blocks []expressions, name string, before, after any) bool {
 	var nested []expressions
 	for _, block := range blocks {
 		if expr, ok := block[name]; ok {
-			set, nested = true, append(nested, dataOf(expr).NestedBlocks...)
+			set = true
+			nested = append(nested, dataOf(expr).NestedBlocks...)
 		}
 	}
 	if isUnknown(after) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Managed is an object that the state will hold and that exists already: the plan imports it, or it was there.
@@ -57,7 +58,8 @@ func (r *resource) harmless(name string) string {
 	if r.Change.Importing == nil {
 		return ""
 	}
-	before, after := r.before[name], r.after[name]
+	before := r.before[name]
+	after := r.after[name]
 	switch {
 	case sameJSON(before, after):
 		return "the same JSON, laid out differently"
@@ -89,7 +91,7 @@ func sameJSON(a, b any) bool {
 
 // importAdvice is the way out for a change that a resource shows as it is imported.
 func (r *resource) importAdvice(names []string) string {
-	unreadable := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isEmpty(r.before[name]) })
+	unreadable := ordered.Without(names, func(name string) bool { return !isEmpty(r.before[name]) })
 	switch {
 	case r.Change.Importing == nil:
 		return ""

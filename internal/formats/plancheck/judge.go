@@ -9,12 +9,14 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // judge describes a change that is more than tags, or reports whether tags change.
 func (r *resource) judge(c causes) (message string, tagOnly bool) {
-	switch actions := r.Change.Actions; {
+	actions := r.Change.Actions
+	switch {
 	case actions.NoOp():
 		return "", false
 	case actions.Create():
@@ -128,7 +130,7 @@ func (r *resource) likelyCause(names []string, c causes) string {
 	if r.ModuleAddress != "" {
 		prefix = syntax.WithoutIndexes(r.ModuleAddress) + "."
 	}
-	unknowns := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !holdsUnknown(r.after[name]) })
+	unknowns := ordered.Without(names, func(name string) bool { return !holdsUnknown(r.after[name]) })
 	references := map[string]bool{}
 	if r.block != nil {
 		for _, name := range unknowns {

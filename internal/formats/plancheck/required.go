@@ -18,7 +18,8 @@ func (r *resource) checkRequired(rules []require.Rule, result *Result) {
 		if !rule.Covers(r.Type) {
 			continue
 		}
-		tags, complete := planned, allKnown
+		tags := planned
+		complete := allKnown
 		if r.kind.Namespaces(rule.Key) {
 			tags = object{}
 			complete = addTags(tags, descend(r.after, r.kind.PathOf(rule.Key)))

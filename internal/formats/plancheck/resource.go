@@ -31,7 +31,8 @@ func newResource(change *tfjson.ResourceChange, types *catalog.Catalog, config *
 	_, hasTagMap := r.after["tags"].(object)
 	showsTags := (r.kind.Cloud == catalog.AWS && hasTagsAll) || (r.kind.Cloud == catalog.Azure && hasTagMap && !r.catalogued)
 	if r.kind.Path == nil && showsTags {
-		r.kind.Path, r.kind.Form = []string{"tags"}, catalog.Map
+		r.kind.Path = []string{"tags"}
+		r.kind.Form = catalog.Map
 	}
 	return r
 }

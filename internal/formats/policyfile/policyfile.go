@@ -41,7 +41,8 @@ func List(dir fs.FS) (names []string, err error) {
 		if err != nil || name == "." {
 			return err
 		}
-		if entries++; entries > maxEntries {
+		entries++
+		if entries > maxEntries {
 			return fmt.Errorf("holds more than the limit of %d files; name the directories of the policies themselves", maxEntries)
 		}
 		isHidden := strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"
@@ -55,7 +56,8 @@ func List(dir fs.FS) (names []string, err error) {
 		if err != nil || !info.Mode().IsRegular() {
 			return err
 		}
-		if size += info.Size(); size > maxBytes {
+		size += info.Size()
+		if size > maxBytes {
 			return fmt.Errorf("holds more than the limit of %d MiB of JSON; name the directories of the policies themselves", maxBytes>>20)
 		}
 		names = append(names, name)

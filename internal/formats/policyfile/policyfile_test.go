@@ -19,7 +19,8 @@ func TestList(t *testing.T) {
 }
 
 func TestListRefusesTooMuch(t *testing.T) {
-	part, dir := &fstest.MapFile{Data: make([]byte, maxBytes/16)}, fstest.MapFS{}
+	part := &fstest.MapFile{Data: make([]byte, maxBytes/16)}
+	dir := fstest.MapFS{}
 	for i := range 17 {
 		dir[strings.Repeat("a", i+1)+".json"] = part
 	}

@@ -98,7 +98,7 @@ func (r Rule) CheckValue(t catalog.Type, value string) (problem, suggestion stri
 		return one == value || (r.FoldValues && strings.EqualFold(one, value)) || (isPattern(one) && glob.Value(one, value))
 	}
 	if len(allowed) > 0 && !slices.ContainsFunc(allowed, fits) {
-		whole := slices.DeleteFunc(slices.Clone(allowed), isPattern)
+		whole := ordered.Without(allowed, isPattern)
 		meant := cmp.Or(spell.NearMiss(value, whole), spell.Abbreviated(value, whole))
 		return "is not one of " + strings.Join(allowed, ", "), meant
 	}

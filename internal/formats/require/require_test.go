@@ -60,7 +60,9 @@ func TestFindAndNearMiss(t *testing.T) {
 		{google, "CostCenter", "CostCenter", "", "CostCenter"},
 		{google, "CostCenter", "cost_center", "", "cost_center"},
 	} {
-		rule, resourceType, keys := Rule{Key: test.key}, typeOf(test.resourceType), strings.Fields(test.keys)
+		rule := Rule{Key: test.key}
+		resourceType := typeOf(test.resourceType)
+		keys := strings.Fields(test.keys)
 		key, found := rule.Find(resourceType, keys)
 		if near := rule.NearMiss(resourceType, keys); key != test.found || found != (test.found != "") || near != test.near {
 			t.Errorf("%+v: found %q (%v), near %q", test, key, found, near)

@@ -33,7 +33,8 @@ func AWS(tab *table.Table, r *module.Resource) (keys awspolicy.Keys) {
 				continue
 			}
 			more := set.Keys()
-			keys.Rules, keys.Dropped = append(keys.Rules, more.Rules...), append(keys.Dropped, more.Dropped...)
+			keys.Rules = append(keys.Rules, more.Rules...)
+			keys.Dropped = append(keys.Dropped, more.Dropped...)
 		}
 	}
 	return keys

@@ -58,7 +58,8 @@ func addPolicy(set *azpolicy.Set, r *module.Resource, scope eval.Scope) (added b
 		var members []azpolicy.Member
 		for _, b := range r.Nested("policy_definition_reference") {
 			for _, turn := range scope.Turns(b) {
-				id, values := syntax.Content(b).Attr("policy_definition_id"), syntax.Content(b).Attr("parameter_values")
+				id := syntax.Content(b).Attr("policy_definition_id")
+				values := syntax.Content(b).Attr("parameter_values")
 				members = append(members, azpolicy.Member{DefinitionID: policyID(turn, id), Values: turn.JSON(values)})
 			}
 		}
@@ -79,7 +80,8 @@ func policyID(scope eval.Scope, a *syntax.Attr) string {
 	if id, known := scope.Eval(a).String(); known || a == nil {
 		return id
 	}
-	switch r, _ := refs.Attribute(scope.Module, a.Expr()); {
+	r, _ := refs.Attribute(scope.Module, a.Expr())
+	switch {
 	case r != nil && !r.Data:
 		return r.Address()
 	case r != nil:

@@ -59,7 +59,8 @@ func (c chooser) follow(s *Source) (found bool) {
 		s.Reference = s.Choices[named].Reference
 		s.Generated = !refs.Declares(s.Module, s.Reference.Ref)
 	case len(s.Choices) > 0 && len(s.Choices) == len(clouds):
-		s.Reference, s.DefaultsOf = settings.Reference{Origin: flow.Defaults(), Text: settings.Defaults}, s.Choices[0].Provider.Name
+		s.Reference = settings.Reference{Origin: flow.Defaults(), Text: settings.Defaults}
+		s.DefaultsOf = s.Choices[0].Provider.Name
 	default:
 		return false
 	}
@@ -78,7 +79,8 @@ type cloudUsers struct {
 func (u *cloudUsers) add(block *module.Decl, origins []flow.Origin, provider *module.Provider) {
 	n, listed := u.index[block]
 	if !listed {
-		n, u.all = len(u.all), append(u.all, taggable{Decl: block})
+		n = len(u.all)
+		u.all = append(u.all, taggable{Decl: block})
 		u.index[block] = n
 	}
 	u.all[n].origins = ordered.Distinct(append(u.all[n].origins, origins...))
@@ -99,9 +101,11 @@ func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 			n = len(clouds)
 			clouds = append(clouds, &cloudUsers{index: map[*module.Decl]int{}, served: map[*module.Provider][]*module.Decl{}})
 		}
-		block, origins := row.Decl, evidence(row.Target, row.Origins(c.table.Flow))
+		block := row.Decl
+		origins := evidence(row.Target, row.Origins(c.table.Flow))
 		for in := row.In; in != top && in.Parent != nil; in = in.Parent {
-			block, origins = in.Call.Decl, c.table.Flow.Lift(in.Call, origins)
+			block = in.Call.Decl
+			origins = c.table.Flow.Lift(in.Call, origins)
 		}
 		provider, _ := row.In.Provider(row.DefaultsFrom)
 		if provider != nil && !strings.Contains(provider.Name, ".") {
@@ -128,18 +132,23 @@ func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choic
 		}
 	}
 	choice.Cloud = users.cloud
-	switch label, hasLabel := cloudPosseLabel(s.Module); {
+	label, hasLabel := cloudPosseLabel(s.Module)
+	switch {
 	case word != settings.Auto:
 	case hasLabel:
-		choice.Reference, choice.Shared, choice.Why = label, []flow.Origin{label.Origin}, "it is the module's Cloud Posse label"
+		choice.Reference = label
+		choice.Shared = []flow.Origin{label.Origin}
+		choice.Why = "it is the module's Cloud Posse label"
 		if input := settings.Variable("tags"); flow.Holds(c.table.Flow.Expand(s.Module, label.Origin), input.Origin) {
 			choice.Shared = append(choice.Shared, input.Origin)
 		}
 	case widest != nil:
-		choice.Reference, choice.Shared = found.outermostOver(widest).Reference, []flow.Origin{widest.Origin}
+		choice.Reference = found.outermostOver(widest).Reference
+		choice.Shared = []flow.Origin{widest.Origin}
 		choice.Why = fmt.Sprintf("it is in the tags of %d of %d blocks", len(found.outermostOver(widest).users), len(users.all))
 	default:
-		choice.Reference, choice.Why = c.usedElsewhere(s), "the rest of the project uses that name"
+		choice.Reference = c.usedElsewhere(s)
+		choice.Why = "the rest of the project uses that name"
 		choice.Shared = []flow.Origin{choice.Origin}
 	}
 	return choice, choice.Text != ""
@@ -194,7 +203,8 @@ const maxChain = 16
 // firstNamed returns the map that an expression is another name for, or the first that it merges.
 func firstNamed(e hclsyntax.Expression) (o flow.Origin, found bool) {
 	for _, part := range syntax.MergedParts(e) {
-		if o, found = flow.Named(part); found {
+		o, found = flow.Named(part)
+		if found {
 			break
 		}
 	}
@@ -260,11 +270,13 @@ func (c chooser) siblingsMap(s *Source, all []taggable) settings.Reference {
 
 // chainsBelow is eval.Below with one instance for all the turns of a call's for_each, since tags flow alike in each.
 func chainsBelow(top *eval.Instance) []*eval.Instance {
-	all, seen := []*eval.Instance{top}, map[*eval.Instance]bool{}
+	all := []*eval.Instance{top}
+	seen := map[*eval.Instance]bool{}
 	for n := 0; n < len(all); n++ {
 		for _, call := range all[n].Module.Calls {
 			if children := all[n].Children(call); len(children) > 0 && !seen[children[0]] {
-				seen[children[0]], all = true, append(all, children[0])
+				seen[children[0]] = true
+				all = append(all, children[0])
 			}
 		}
 	}

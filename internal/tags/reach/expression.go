@@ -65,5 +65,8 @@ func (c chooser) makeRoomForExpressions(s *Source) {
 	if !s.Missing && !declared {
 		s.Wraps = s.Reference
 	}
-	s.Reference, s.Input, s.Missing, s.Generated = local, "", !declared, false
+	s.Reference = local
+	s.Input = ""
+	s.Missing = !declared
+	s.Generated = false
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -52,7 +53,8 @@ func (c chooser) chooseInput(s *Source) {
 		})
 		s.Reference = settings.Variable(s.Input)
 	}
-	if s.Wrapper, _ = c.computed(s); c.word(s) == settings.Auto {
+	s.Wrapper, _ = c.computed(s)
+	if c.word(s) == settings.Auto {
 		s.Wrapper = cmp.Or(c.siblingsMap(s, all), s.Wrapper)
 	}
 	if s.wrapped(c.table.Flow) {
@@ -128,7 +130,7 @@ func kindOf(d *module.Decl) string {
 // namedAfter reports whether a word of a name is in the address of each of some blocks.
 func namedAfter(name string, blocks []*module.Decl) bool {
 	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
-		inEveryAddress := !slices.ContainsFunc(blocks, func(d *module.Decl) bool { return !strings.Contains(d.Address(), word) })
+		inEveryAddress := ordered.All(blocks, func(d *module.Decl) bool { return strings.Contains(d.Address(), word) })
 		return inEveryAddress && len(word) > 1 && word != "tags" && word != "labels"
 	})
 }

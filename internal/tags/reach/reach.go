@@ -77,7 +77,9 @@ func (d Draft) Merge(site flow.Site, s *Source) {
 		d.callers = map[question]bool{}
 	}
 	if len(d.rows)+len(d.above) > 0 {
-		d.rows, d.origins, d.above = map[table.Row]bool{}, map[*table.Target][]flow.Origin{}, map[*eval.Instance]lastAnswer{}
+		d.rows = map[table.Row]bool{}
+		d.origins = map[*table.Target][]flow.Origin{}
+		d.above = map[*eval.Instance]lastAnswer{}
 	}
 }
 
@@ -87,7 +89,8 @@ func (d Draft) AdoptWrapper(s *Source) *Source {
 	byAnotherWay := s.Follows && s.Wrapper.Text != "" && d.Everywhere(s.Module, s.Family, d.Flow.Expand(s.Module, s.Wrapper.Origin))
 	if s.wrapped(d.Flow) || byAnotherWay {
 		wrapped := *s
-		wrapped.Reference, wrapped.Missing = s.Wrapper, s.Missing && s.wrapped(d.Flow)
+		wrapped.Reference = s.Wrapper
+		wrapped.Missing = s.Missing && s.wrapped(d.Flow)
 		d.adopted[s.ModuleFamily] = &wrapped
 		clear(d.above)
 	}

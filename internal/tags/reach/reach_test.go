@@ -82,7 +82,9 @@ func TestRoute(t *testing.T) {
 
 func TestDraftLeavesTheCodeAsItStands(t *testing.T) {
 	before := loadFiles(t, calling("")+"variable \"tags\" {}\n"+`resource "aws_vpc" "a" {}`)
-	after, root, row := before.Draft(), before.Table.Modules[0], before.Table.Rows[0]
+	after := before.Draft()
+	root := before.Table.Modules[0]
+	row := before.Table.Rows[0]
 	show := func() string { return fmt.Sprint(before.Reaches(row), after.Reaches(row)) }
 	after.Merge(row.Site, after.Source(row.Module, catalog.Tags))
 	if got := show(); got != "false false" {

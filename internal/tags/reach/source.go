@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -77,7 +78,8 @@ func (s *Source) Value(in *eval.Instance) *eval.Value {
 
 // At starts a diagnostic on its declaration, or where there is none, on the module's first file.
 func (s *Source) At() *diag.Diagnostic {
-	switch m := s.Module; {
+	m := s.Module
+	switch {
 	case s.Missing && len(m.ValuesOf(s.Input)) > 0:
 		return diag.AtAttr(m, m.ValuesOf(s.Input)[0])
 	case s.DefaultsOf != "" && m.Provider(s.DefaultsOf) != nil:
@@ -148,7 +150,8 @@ func (c chooser) word(s *Source) (word string) {
 func (c chooser) chooseForEntry(s *Source) {
 	found := c.follow(s)
 	if u := s.Module.Unit; !found && u != nil && u.Input != "" {
-		s.Reference, found = settings.Variable(u.Input), true
+		s.Reference = settings.Variable(u.Input)
+		found = true
 	}
 	if !found {
 		s.Reference, found = c.computed(s)
@@ -187,9 +190,10 @@ func (s *Source) conflict(shape string) {
 
 // useVariable takes the first preferred variable that the module declares, or else the first one, to declare it.
 func (c chooser) useVariable(s *Source) {
-	variables := slices.DeleteFunc(slices.Clone(c.preferred[s.Family]), func(r settings.Reference) bool { return !r.IsVariable() })
+	variables := ordered.Without(c.preferred[s.Family], func(r settings.Reference) bool { return !r.IsVariable() })
 	i := slices.IndexFunc(variables, func(r settings.Reference) bool { return refs.Declares(s.Module, r.Ref) })
-	s.Reference, s.Missing = variables[max(i, 0)], i < 0
+	s.Reference = variables[max(i, 0)]
+	s.Missing = i < 0
 	c.checkVariable(s)
 }
 
@@ -197,9 +201,12 @@ func (c chooser) useVariable(s *Source) {
 func (c chooser) checkVariable(s *Source) {
 	s.Input = s.Ref.Name
 	opaque := s.Module.Unit != nil && s.Module.Unit.Opaque
-	switch v := s.Module.Variable(s.Input); {
+	v := s.Module.Variable(s.Input)
+	switch {
 	case s.Missing && len(s.Module.Mentions(s.Ref)) > 0 && (opaque || usesUndeclared(s.Module, s.Ref)):
-		s.Missing, s.Generated, s.Input = false, true, ""
+		s.Missing = false
+		s.Generated = true
+		s.Input = ""
 	case s.Missing:
 		if s.Module.Unit != nil && usesUndeclared(s.Module, s.Ref) {
 			s.Problem = diag.NotRewritten.Blocks("the module uses names that something generates, which may declare %s too, "+

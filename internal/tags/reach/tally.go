@@ -30,13 +30,15 @@ type tally []*candidate
 
 func (c chooser) tally(s *Source, all []taggable) (fit tally) {
 	var candidates tally
-	byOrigin, tagged := map[flow.Origin]*candidate{}, 0
+	byOrigin := map[flow.Origin]*candidate{}
+	tagged := 0
 	for _, t := range all {
 		named := false
 		for _, o := range t.origins {
 			// What is only made into labels, as by lower(k), is not fit to be written as labels.
 			converted := s.Family == catalog.Labels && o.Traits&flow.Mapped != 0 && o.Traits&flow.Filtered == 0
-			if o.Traits = 0; converted || !nameable(o) {
+			o.Traits = 0
+			if converted || !nameable(o) {
 				continue
 			}
 			if byOrigin[o] == nil {
@@ -44,7 +46,8 @@ func (c chooser) tally(s *Source, all []taggable) (fit tally) {
 				candidates = append(candidates, byOrigin[o])
 			}
 			if users := byOrigin[o].users; len(users) == 0 || users[len(users)-1] != t.Decl {
-				byOrigin[o].users, named = append(users, t.Decl), true
+				byOrigin[o].users = append(users, t.Decl)
+				named = true
 			}
 		}
 		if named || t.Attr(s.Family.String()) != nil {

@@ -31,7 +31,8 @@ func (s *Settings) AddIgnoreKey(written string, providers, types []string) error
 	}
 	k := IgnoreKey{Key: key, Prefix: starred || strings.HasSuffix(key, "/"), Types: types}
 	for _, providerType := range providers {
-		switch p := catalog.CloudOf(providerType).Provider(); {
+		p := catalog.CloudOf(providerType).Provider()
+		switch {
 		case p.Cloud == "":
 			return fmt.Errorf("ignore key %q: provider %q is not one of %s", written, providerType, strings.Join(catalog.MainProviders(), ", "))
 		case k.Prefix && p.NoPrefixes != "" && p.IgnoreBlock == "":

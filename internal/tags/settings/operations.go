@@ -70,12 +70,16 @@ func (s *Settings) SetOperations(o Operations) error {
 	}
 	var on Operations
 	var circle string
-	if on.Rename, circle = toChainEnds(o.Rename); circle != "" {
+	on.Rename, circle = toChainEnds(o.Rename)
+	if circle != "" {
 		return fmt.Errorf("the renames lead from %q back to it; rename one key to a new name, and finish in a second run", circle)
 	}
-	on.Set, on.Replace, on.Remove = o.Set, map[string]map[string]string{}, o.Remove
+	on.Set = o.Set
+	on.Replace = map[string]map[string]string{}
+	on.Remove = o.Remove
 	for _, key := range slices.Sorted(maps.Keys(o.Replace)) {
-		if on.Replace[key], circle = toChainEnds(o.Replace[key]); circle != "" {
+		on.Replace[key], circle = toChainEnds(o.Replace[key])
+		if circle != "" {
 			return fmt.Errorf("the replacements for %q lead from %q back to it; drop one", key, circle)
 		}
 	}
@@ -83,7 +87,8 @@ func (s *Settings) SetOperations(o Operations) error {
 		on.Rename = nil
 	}
 	if !s.Enabled(diag.OutdatedValue) {
-		on.Set, on.Replace = nil, nil
+		on.Set = nil
+		on.Replace = nil
 	}
 	if !s.Enabled(diag.ForbiddenKey) {
 		on.Remove = nil
@@ -95,7 +100,8 @@ func (s *Settings) SetOperations(o Operations) error {
 func toChainEnds(next map[string]string) (ends map[string]string, circle string) {
 	ends = map[string]string{}
 	for _, start := range slices.Sorted(maps.Keys(next)) {
-		end, more := start, true
+		end := start
+		more := true
 		for steps := 0; more; steps++ {
 			if steps > len(next) {
 				return nil, end
@@ -159,7 +165,8 @@ func (o Operations) asLabels() Operations {
 	for key, values := range o.Replace {
 		labels.Replace[f.Key(key)] = map[string]string{}
 		for from, to := range values {
-			labels.Replace[f.Key(key)][from], labels.Replace[f.Key(key)][f.Value(from)] = f.Value(to), f.Value(to)
+			labels.Replace[f.Key(key)][from] = f.Value(to)
+			labels.Replace[f.Key(key)][f.Value(from)] = f.Value(to)
 		}
 	}
 	for _, pattern := range o.Remove {

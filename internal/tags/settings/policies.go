@@ -30,7 +30,8 @@ func (s *Settings) ReadPolicies(names []string) error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	aws, azure := p.aws.Keys(), p.azure.Keys()
+	aws := p.aws.Keys()
+	azure := p.azure.Keys()
 	s.Require = append(s.Require, aws.Rules...)
 	s.Notices = slices.Concat(s.Notices, aws.Notes, azure.Notes)
 	s.DroppedRules = slices.Concat(aws.Dropped, azure.Dropped)
@@ -47,7 +48,8 @@ type policies struct {
 
 // add tells the clouds apart by shape.
 func (p *policies) add(doc policyfile.Document) error {
-	switch err := p.aws.Add(doc); {
+	err := p.aws.Add(doc)
+	switch {
 	case errors.Is(err, policyfile.ErrOther):
 		return p.azure.Add(doc)
 	case err != nil:
@@ -59,7 +61,8 @@ func (p *policies) add(doc policyfile.Document) error {
 // readPolicy reads a file, or the files in a directory, where it passes over other JSON.
 func (s *Settings) readPolicy(p *policies, name string) error {
 	read := func(doc policyfile.Document) (err error) {
-		if doc.JSON, err = s.Read(doc.Name); err != nil {
+		doc.JSON, err = s.Read(doc.Name)
+		if err != nil {
 			return err
 		}
 		return p.add(doc)
@@ -103,7 +106,8 @@ func (s *Settings) addAzureKeys(keys azpolicy.Keys) error {
 			if err != nil {
 				return fmt.Errorf("the policies allow too many values for tag %q; pass fewer policies", q.Key)
 			}
-			rule.OneOf, rule.Pattern = nil, pattern
+			rule.OneOf = nil
+			rule.Pattern = pattern
 		}
 		s.Require = append(s.Require, rule)
 	}

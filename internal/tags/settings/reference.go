@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -50,11 +51,12 @@ func (r Reference) IsWord() bool { return r.Text == Auto || r.Text == Defaults }
 
 // SetSources reads the sources of tags and of labels. A word among those of tags applies to labels too.
 func (s *Settings) SetSources(tags, labels []string) error {
-	words := slices.DeleteFunc(slices.Clone(tags), func(text string) bool { return !Reference{Text: text}.IsWord() })
+	words := ordered.Without(tags, func(text string) bool { return !Reference{Text: text}.IsWord() })
 	for f, texts := range [catalog.Families][]string{tags, slices.Concat(labels, words)} {
 		for _, text := range texts {
 			r, ok := ParseReference(text)
-			if r.Text = text; !ok && !r.IsWord() {
+			r.Text = text
+			if !ok && !r.IsWord() {
 				return fmt.Errorf("source %q: not a reference that tagfix can follow; "+
 					"write auto, default_tags, var.NAME, local.NAME or module.NAME.OUTPUT", text)
 			}

@@ -109,7 +109,8 @@ func (s *Settings) Check() error {
 			return fmt.Errorf("follow %q: use one of %s", name, strings.Join(known, ", "))
 		}
 	}
-	switch partitions := catalog.Partitions(); {
+	partitions := catalog.Partitions()
+	switch {
 	case s.Partition != "" && !slices.Contains(partitions, s.Partition):
 		return fmt.Errorf("partition %q: not an AWS partition; use one of %s", s.Partition, strings.Join(partitions, ", "))
 	case s.Narrow && s.IgnoreAllTags:

@@ -10,7 +10,8 @@ func (s *Settings) ReadStacks(names []string) (err error) {
 	docs := make([]cfn.Document, len(names))
 	for i, name := range names {
 		docs[i].Name = name
-		if docs[i].Text, err = s.Read(name); err != nil {
+		docs[i].Text, err = s.Read(name)
+		if err != nil {
 			return err
 		}
 	}

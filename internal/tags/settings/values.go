@@ -59,7 +59,8 @@ func (s *Settings) AddValues(pattern string, given Values) error {
 		if err != nil {
 			return fmt.Errorf("the expression for tag %q: %w", key, err)
 		}
-		v.Key, v.Own = key, true
+		v.Key = key
+		v.Own = true
 		added.values = append(added.values, v)
 	}
 	s.values = append(s.values, added)
@@ -203,7 +204,8 @@ func (s *Settings) checkValues() error {
 				s.Notices = append(s.Notices, fmt.Sprintf("the value of tag %q is written as text; for an expression, use --tag-expr %s",
 					v.Key, shell.Word(v.Key+"="+v.Text[len("${"):len(v.Text)-1])))
 			}
-			if allowed = append(allowed, v); isText && block.glob == "" {
+			allowed = append(allowed, v)
+			if isText && block.glob == "" {
 				plain = append(plain, v)
 			}
 		}

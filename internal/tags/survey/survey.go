@@ -53,8 +53,10 @@ func (s *Survey) Add(other Survey) {
 	for key, n := range other.carrying {
 		s.carrying.add(key, n)
 	}
-	s.known, s.ignored = s.known+other.known, append(s.ignored, other.ignored...)
-	s.deploys, s.demonstrations = s.deploys || other.deploys, append(s.demonstrations, other.demonstrations...)
+	s.known = s.known + other.known
+	s.ignored = append(s.ignored, other.ignored...)
+	s.deploys = s.deploys || other.deploys
+	s.demonstrations = append(s.demonstrations, other.demonstrations...)
 }
 
 // CountSources counts where the resources of a group take their tags from, by the choices of auto.
@@ -65,7 +67,8 @@ func CountSources(auto *reach.Reach) (s Survey) {
 			continue
 		}
 		source := auto.Source(row.In.Entry(), row.Family)
-		switch choice := source.ChoiceFor(row.Kind.Cloud); {
+		choice := source.ChoiceFor(row.Kind.Cloud)
+		switch {
 		case choice.Provider != nil, auto.ReachesByDefault(row):
 			s.Following[row.Family].add(settings.Defaults, 1)
 		default:
@@ -102,7 +105,8 @@ func firstInstances(tab *table.Table) iter.Seq[table.Row] {
 			if byExample := row.In.Parent != nil && row.Module.Entry(); byExample || row.Target == last {
 				continue
 			}
-			if last = row.Target; row.Counts() && !yield(row) {
+			last = row.Target
+			if row.Counts() && !yield(row) {
 				return
 			}
 		}
@@ -121,7 +125,8 @@ func (s *Survey) CountKeys(tab *table.Table) {
 		if len(row.TagSets()) == 0 || row.Module.Demonstration() != "" {
 			continue
 		}
-		tags, list := row.TagSets()[0].Final, row.IgnoreList()
+		tags := row.TagSets()[0].Final
+		list := row.IgnoreList()
 		for _, key := range slices.AppendSeq(slices.AppendSeq(row.IgnoredByProvider().Keys, maps.Keys(list.Keys)), maps.Keys(list.Dotted)) {
 			// A key that the resource sets itself is not policy's.
 			if _, set := tags.Entry(key); !set {

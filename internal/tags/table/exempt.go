@@ -54,7 +54,8 @@ func (t *Target) Wants(rule *diag.Rule) bool {
 
 // ExemptFromTFLint reports whether a tflint-ignore comment for the rule is on the target or on its tags.
 func (t *Target) ExemptFromTFLint(rule string) bool {
-	b, tags := t.Base(), t.Site.Attr
+	b := t.Base()
+	tags := t.Site.Attr
 	return rule != "" && slices.ContainsFunc(t.table.File(b.File).Directives, func(d module.Directive) bool {
 		onTags := tags != nil && tags.File == b.File && covers(d, tags.Start)
 		names := slices.Contains(d.Rules, rule) || slices.Contains(d.Rules, "all")

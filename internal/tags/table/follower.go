@@ -66,7 +66,8 @@ func followerPlaces(owner *Target, f catalog.Follower) (places []*Target) {
 
 func follower(owner *Target, f catalog.Follower, b *syntax.Block) *Target {
 	t := &Target{Decl: owner.Decl, Kind: owner.Kind, Follower: f.Setting, Switch: f.Switch, Holder: syntax.Content(b)}
-	t.Kind.Path, t.Kind.Defaults = f.Path, false
+	t.Kind.Path = f.Path
+	t.Kind.Defaults = false
 	t.Site = flow.Site{Module: owner.Module, Owner: owner.Ref, Name: fmt.Sprint(f.Path, b.Start), Attr: t.Holder.Attr(t.Argument())}
 	return t
 }
@@ -74,7 +75,8 @@ func follower(owner *Target, f catalog.Follower, b *syntax.Block) *Target {
 // tagSpecifications returns a launch template's blocks, and one more target for those that it lacks.
 func tagSpecifications(owner *Target, f catalog.Follower) []*Target {
 	var places []*Target
-	blocks, missing := owner.Nested(f.Path[0]), []string{"instance", "volume"}
+	blocks := owner.Nested(f.Path[0])
+	missing := []string{"instance", "volume"}
 	for _, b := range blocks {
 		places = append(places, follower(owner, f, b))
 		tagged := syntax.Literal(syntax.Content(b).Attr("resource_type"))

@@ -14,7 +14,6 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
-	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // Tagless reports whether a resource takes no tags under the provider version in force.
@@ -56,7 +55,9 @@ func (row Row) Replacement() (b *diag.Blocker) {
 	}
 	kind, _ := row.table.KindIn(row.Resource, row.In)
 	unset := slices.IndexFunc(kind.ReplacedUnlessSet, func(name string) bool { return row.Attr(name) == nil })
-	switch watcher, disrupts := row.table.triggers[row.Decl], row.fact(catalog.Disrupts); {
+	watcher := row.table.triggers[row.Decl]
+	disrupts := row.fact(catalog.Disrupts)
+	switch {
 	case kind.Replaced:
 		b = diag.ForcesReplacement.Blocks("a change to the %s of %s replaces it; %s", row.Family, kind.Name, AllowAdvice(row.Resource))
 	case kind.MayBeReplaced:
@@ -159,32 +160,4 @@ func (tab *Table) findTriggers(m *module.Module) {
 func (t *Target) changesWithTags(attribute string) bool {
 	holdsTags := attribute == t.Kind.Path[0] || slices.Contains(t.Family.Merged(), attribute) || strings.HasSuffix(attribute, "_labels")
 	return attribute == "" || holdsTags || slices.Contains(t.Kind.Volatile, attribute)
-}
-
-// NeverCreated reports whether the code leaves a block with no instance, whatever variables a run is given.
-func NeverCreated(d *module.Decl, in *eval.Instance) bool {
-	if a := d.Lifecycle("enabled"); a != nil {
-		enabled, known := in.Scope().Once(a).Bool()
-		return known && !enabled && isConstant(in, a)
-	}
-	return slices.ContainsFunc([]*syntax.Attr{d.Attr("count"), d.Attr("for_each")}, func(a *syntax.Attr) bool {
-		if a == nil {
-			return false
-		}
-		v := in.Scope().Once(a)
-		count, _ := v.String()
-		isCollection := v.Kind == eval.Map || v.Kind == eval.List
-		empty := isCollection && !v.Open && len(v.Entries)+len(v.Items) == 0
-		return (count == "0" || empty) && isConstant(in, a)
-	})
-}
-
-// isConstant reports whether an argument is the same in every run: nothing that it depends on is set from outside the code.
-func isConstant(in *eval.Instance, a *syntax.Attr) bool {
-	return !slices.ContainsFunc(eval.Upstream([]eval.Argument{{In: in, Attr: a}}, nil), func(upstream eval.Argument) bool {
-		isGiven := upstream.In.Parent == nil || upstream.In.Merged
-		return slices.ContainsFunc(upstream.Attr.Refs(), func(ref syntax.Ref) bool {
-			return (ref.Root == "var" && isGiven) || ref.Root == "path" || ref == module.HoleRef()
-		})
-	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -47,7 +48,7 @@ func (l IgnoreList) Blankets(key string) bool {
 
 // Lacking returns those of the keys that have no entry of their own.
 func (l IgnoreList) Lacking(keys []string) []string {
-	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { _, has := l.Keys[key]; return has })
+	return ordered.Without(keys, func(key string) bool { _, has := l.Keys[key]; return has })
 }
 
 // IgnoreList reads its ignore_changes.
@@ -56,9 +57,11 @@ func (t *Target) IgnoreList() IgnoreList {
 	if l.Attr == nil {
 		return l
 	}
-	l.Keys, l.Dotted = map[string]int{}, map[string]int{}
+	l.Keys = map[string]int{}
+	l.Dotted = map[string]int{}
 	l.All = hcl.ExprAsKeyword(l.Attr.Expr()) == "all"
-	if l.Tuple, _ = l.Attr.Expr().(*hclsyntax.TupleConsExpr); l.Tuple == nil {
+	l.Tuple, _ = l.Attr.Expr().(*hclsyntax.TupleConsExpr)
+	if l.Tuple == nil {
 		return l
 	}
 	for i, e := range l.Tuple.Exprs {
@@ -74,7 +77,8 @@ func (t *Target) IgnoreList() IgnoreList {
 // readQuoted reads an entry as Terraform 0.11 wrote it. One such as "tags.aws:cloudformation:stack-id" is no expression.
 func (l *IgnoreList) readQuoted(t *Target, i int, text string) {
 	key, namesKey := strings.CutPrefix(text, t.Argument()+".")
-	switch e, err := syntax.ParseExpr(text); {
+	e, err := syntax.ParseExpr(text)
+	switch {
 	case text == "*":
 		l.All = true
 	case err == nil:
@@ -97,7 +101,8 @@ func (l *IgnoreList) read(t *Target, i int, e hclsyntax.Expression) {
 			names = append(names, name)
 		}
 	}
-	path, key := t.Kind.Path, names[len(names)-1]
+	path := t.Kind.Path
+	key := names[len(names)-1]
 	inTagMap := len(names) == 2 && (names[0] == "tags" || slices.Contains(t.Family.Merged(), names[0]))
 	_, indexed := entry.Traversal[len(entry.Traversal)-1].(hcl.TraverseIndex)
 	switch {
@@ -163,7 +168,8 @@ func (row Row) IgnoredByProvider() (ignored IgnoreTags) {
 			}
 			return more
 		}
-		ignored.MoreKeys, ignored.MorePrefixes = read("keys", &ignored.Keys), read("key_prefixes", &ignored.Prefixes)
+		ignored.MoreKeys = read("keys", &ignored.Keys)
+		ignored.MorePrefixes = read("key_prefixes", &ignored.Prefixes)
 	}
 	return ignored
 }

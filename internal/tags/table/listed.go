@@ -42,7 +42,8 @@ func keyAndValue(e hclsyntax.Expression) (key string, value hclsyntax.Expression
 		return "", nil
 	}
 	for _, item := range object.Items {
-		switch name, _ := syntax.String(item.KeyExpr); strings.ToLower(name) {
+		name, _ := syntax.String(item.KeyExpr)
+		switch strings.ToLower(name) {
 		case "value":
 			value = item.ValueExpr
 		case "key":

@@ -57,7 +57,8 @@ func (k LiteralKey) Item() splice.Item { return splice.Item{Object: k.Object, In
 
 // SiteOf returns the site whose value an argument gives, if it gives one.
 func SiteOf(m *module.Module, a *syntax.Attr) (flow.Site, bool) {
-	switch d := m.Owner(a); {
+	d := m.Owner(a)
+	switch {
 	case a.Parent == nil: // in a variable file
 		return flow.NamedSite(m, syntax.Ref{Root: "var", Name: a.Name}), m.Variable(a.Name) != nil
 	case a.Parent.Type == "locals":
@@ -92,7 +93,8 @@ func (tab *Table) UsesOfKey(g *flow.Graph, k LiteralKey, cloud catalog.Cloud) (u
 		case u.Kind == AsPlannedTags:
 			uses.PlannedIn = append(uses.PlannedIn, u.Module)
 		case u.Kind == AsDefaults:
-			uses.IsTag, uses.Rows = true, append(uses.Rows, tab.Served(u.Owner().Provider, u.Instances())...)
+			uses.IsTag = true
+			uses.Rows = append(uses.Rows, tab.Served(u.Owner().Provider, u.Instances())...)
 		case onCloud:
 			uses.IsTag = true
 			for _, in := range u.Instances() {

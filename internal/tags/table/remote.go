@@ -15,14 +15,17 @@ import (
 func (tab *Table) remoteTarget(call *module.Call) *Target {
 	t := &Target{Decl: call.Decl, Holder: call.Base(), Site: flow.Site{Module: call.Module, Owner: call.Ref}}
 	listed, known := tab.Settings.Remote.Lookup(call.Source, call.Version)
-	cloud, input := catalog.CloudOf(listed.Provider), ""
+	cloud := catalog.CloudOf(listed.Provider)
+	input := ""
 	if listed.Unverified { // the list cannot speak for this version, so the call must
-		listed, known = remote.Module{}, false
+		listed = remote.Module{}
+		known = false
 	}
 	if !known && cloud == "" {
 		cloud = tab.guessCloud(call)
 	}
-	switch configured, isConfigured := tab.Settings.ConfiguredInput(call.Source); {
+	configured, isConfigured := tab.Settings.ConfiguredInput(call.Source)
+	switch {
 	case call.Cyclic:
 		t.Uneditable = diag.UnknownModule.Blocks("the call leads back to its own module, which Terraform refuses")
 	case isConfigured:
@@ -35,11 +38,14 @@ func (tab *Table) remoteTarget(call *module.Call) *Target {
 	case known && listed.Input == "" && listed.Caution == "":
 		return nil
 	case known:
-		t.Remote, t.Uneditable, input = listed, caution(listed), listed.Input
+		t.Remote = listed
+		t.Uneditable = caution(listed)
+		input = listed.Input
 	case call.Local():
 		t.Uneditable = diag.UnknownModule.Blocks("there are no Terraform files at %s", call.Source)
 	default:
-		if input = tab.inputAtCall(call, cloud.Provider().Family); input == "" {
+		input = tab.inputAtCall(call, cloud.Provider().Family)
+		if input == "" {
 			t.Uneditable = diag.UnknownModule.Blocks("its tags input is not known; run terraform init (or tofu init) " +
 				"so that tagfix can read the module, or name the input in a module block of .tagfix.hcl")
 		}
@@ -50,7 +56,8 @@ func (tab *Table) remoteTarget(call *module.Call) *Target {
 		t.Site = flow.ArgumentSite(call.Decl, input)
 	}
 	if !listed.Explicit && catalog.HasDefaults(provider.Type, catalog.Version{}) {
-		t.DefaultsFrom, t.Kind.Defaults = call.Passes(provider.Type), true
+		t.DefaultsFrom = call.Passes(provider.Type)
+		t.Kind.Defaults = true
 	}
 	return t
 }

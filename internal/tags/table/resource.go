@@ -18,7 +18,8 @@ func (tab *Table) findTargets(m *module.Module) {
 		if r.Data {
 			continue
 		}
-		switch kind, known := tab.kindOf(r); {
+		kind, known := tab.kindOf(r)
+		switch {
 		case !known && !tab.Unwanted(r.Decl) && !tab.exemptBlock(r.Decl, nil, diag.Unknown):
 			tab.Unchecked = append(tab.Unchecked, r)
 		case kind.Path != nil && (!kind.ByARMType || tab.armTakesTags(r)):
@@ -88,7 +89,8 @@ func (tab *Table) kindOf(r *module.Resource) (kind catalog.Type, known bool) {
 		here, ok := tab.KindIn(r, in)
 		onlyWhenNewer := kind.NewestPath != nil
 		if kind.Path == nil || (onlyWhenNewer && here.Path != nil) {
-			kind, known = *here, ok
+			kind = *here
+			known = ok
 		}
 		if kind.Path == nil {
 			kind.Path = kind.NewestPath
@@ -105,7 +107,8 @@ func (tab *Table) resourceTarget(r *module.Resource, kind catalog.Type) *Target 
 	if kind.Defaults {
 		t.DefaultsFrom = r.ProviderName()
 	}
-	switch blocks := r.Nested(name); {
+	blocks := r.Nested(name)
+	switch {
 	case kind.ByARMType && t.Site.Attr == nil && tab.bodySetsTags(r):
 		t.Uneditable = diag.NotRewritten.Blocks("its body may set tags, which azapi does not allow beside the tags argument; move them there")
 	case kind.Form == catalog.TagBlocks && r.Attr("tags") != nil:
@@ -133,7 +136,8 @@ func (tab *Table) optsOutOfDefaults(t *Target) bool {
 // enter points t at an argument of a nested block.
 func (t *Target) enter(blocks []*syntax.Block) {
 	t.Site = flow.Site{Module: t.Module, Owner: t.Ref, Name: strings.Join(t.Kind.Path, ".")}
-	switch name := t.Kind.Path[0]; {
+	name := t.Kind.Path[0]
+	switch {
 	case len(blocks) == 1:
 		t.Holder = syntax.Content(blocks[0])
 		t.Site.Attr = t.Holder.Attr(t.Argument())

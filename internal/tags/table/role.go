@@ -26,7 +26,8 @@ const (
 func (tab *Table) RoleOf(m *module.Module, a *syntax.Attr) Role {
 	u := Use{End: flow.End{Module: m, Attr: a}, table: tab}
 	kind, _ := u.classify()
-	d, first := m.Owner(a), syntax.AttrPath(a)[0]
+	d := m.Owner(a)
+	first := syntax.AttrPath(a)[0]
 	isInput := d != nil && d.Call != nil && a.Parent.Parent == nil && !module.IsMetaArgument(a.Name)
 	switch {
 	case kind == InCondition && a.Name == "condition":

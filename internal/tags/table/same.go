@@ -1,10 +1,6 @@
 package table
 
-import (
-	"slices"
-
-	"github.com/tagfix/tagfix/internal/terraform/eval"
-)
+import "slices"
 
 // These find, in the table before some edits, what stands in the table after them, and the other way round.
 
@@ -22,21 +18,6 @@ func (tab *Table) SameTarget(other *Target) *Target {
 
 // SameRow returns this table's row for one of the other.
 func (tab *Table) SameRow(other Row) (row Row, found bool) {
-	row = Row{tab.SameTarget(other.Target), tab.sameInstance(other.In)}
+	row = Row{tab.SameTarget(other.Target), tab.Tree.Same(other.In)}
 	return row, row.Target != nil && row.In != nil
-}
-
-func (tab *Table) sameInstance(other *eval.Instance) *eval.Instance {
-	if other.Parent == nil {
-		return tab.Tree.Top(tab.Module(other.Module.Dir))
-	}
-	parent := tab.sameInstance(other.Parent)
-	if parent == nil {
-		return nil
-	}
-	children := parent.Children(parent.Module.Call(other.Call.Ref.Name))
-	if n := slices.Index(other.Parent.Children(other.Call), other); 0 <= n && n < len(children) {
-		return children[n]
-	}
-	return nil
 }

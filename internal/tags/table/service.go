@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -22,7 +23,7 @@ func (row Row) fact(effect catalog.Effect) *catalog.Fact {
 }
 
 func (row Row) meets(f *catalog.Fact) bool {
-	return !slices.ContainsFunc(f.When, func(c string) bool { return !Condition(c).Holds(row.Resource, row.In) })
+	return ordered.All(f.When, func(c string) bool { return Condition(c).Holds(row.Resource, row.In) })
 }
 
 // A Rejection is why a cloud or a single service would not take a key or value. The zero value takes it.

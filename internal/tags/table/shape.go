@@ -101,12 +101,14 @@ func objectShape(v *module.Decl, t cty.Type) string {
 
 // shapeByUse judges a loosely typed variable by what its module does with it.
 func (tab *Table) shapeByUse(v *module.Decl, isMap bool) string {
-	uses, onUnknownTypes := 0, 0
+	uses := 0
+	onUnknownTypes := 0
 	for u := range tab.Uses(flow.NamedSite(v.Module, v.Ref), "") {
 		if !isMap && u.showsList() {
 			return "used as a list"
 		}
-		if uses++; u.Kind == AsForeignTags && u.Owner().Resource != nil && u.Attr.Name == "tags" {
+		uses++
+		if u.Kind == AsForeignTags && u.Owner().Resource != nil && u.Attr.Name == "tags" {
 			onUnknownTypes++
 		}
 	}

@@ -37,7 +37,6 @@ type Table struct {
 
 	hasEnvironmentDefaults bool
 
-	byDir    map[string]*module.Module
 	targets  map[*module.Module][]*Target
 	targetOf map[*module.Decl]*Target
 	triggers map[*module.Decl]*module.Resource // by the resource that their replace_triggered_by names
@@ -62,12 +61,13 @@ type ModuleFamily struct {
 }
 
 // Load builds the table of a loaded group.
-func Load(s *settings.Settings, group *load.Group) *Table { return build(s, group, flow.New()) }
+func Load(s *settings.Settings, group *load.Group) *Table {
+	return build(s, group, flow.New(), eval.NewTree(group.Modules, group.Root(), s.Environ))
+}
 
-func build(s *settings.Settings, group *load.Group, graph *flow.Graph) *Table {
+func build(s *settings.Settings, group *load.Group, graph *flow.Graph, tree *eval.Tree) *Table {
 	tab := &Table{
-		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: eval.NewTree(group.Modules, group.Root(), s.Environ),
-		byDir:   map[string]*module.Module{},
+		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: tree,
 		targets: map[*module.Module][]*Target{}, targetOf: map[*module.Decl]*Target{}, triggers: map[*module.Decl]*module.Resource{},
 		tagSets: map[Row][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
 		clouds: map[*module.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*module.Call]subtree{},
@@ -77,7 +77,6 @@ func build(s *settings.Settings, group *load.Group, graph *flow.Graph) *Table {
 		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0
 	})
 	for _, m := range tab.Modules {
-		tab.byDir[m.Dir] = m
 		tab.findTargets(m)
 		tab.findTriggers(m)
 		tab.findCoOwners(m)
@@ -90,13 +89,13 @@ func build(s *settings.Settings, group *load.Group, graph *flow.Graph) *Table {
 	return tab
 }
 
-// Edited returns the table as it would be if some files had other contents, by their paths.
-func (tab *Table) Edited(contents map[string][]byte) *Table {
-	return build(tab.Settings, tab.Group.Edited(contents), tab.Flow.Edited())
+// Edited returns the table of an edited copy of the group. A value that the edits leave untouched has its places in the original files.
+func (tab *Table) Edited(group *load.Group, untouched eval.Untouched) *Table {
+	return build(tab.Settings, group, tab.Flow.Edited(), tab.Tree.Edited(group.Modules, untouched))
 }
 
 // Module returns the module in a directory.
-func (tab *Table) Module(dir string) *module.Module { return tab.byDir[dir] }
+func (tab *Table) Module(dir string) *module.Module { return tab.Tree.Module(dir) }
 
 // File returns what the loader knows of a parsed file.
 func (tab *Table) File(f *syntax.File) *module.File { return tab.Group.File(f) }

@@ -66,7 +66,8 @@ func (row Row) defaults(written *eval.Value) *eval.Value {
 	switch {
 	case row.DefaultsFrom == "" && row.Kind.Defaults && cloud.Defaults.GiveWay && mayBeNull:
 		maybe := eval.MapOf(slices.Clone(row.In.Defaults(row.Resource.ProviderName()).Entries))
-		maybe.Open, maybe.MaybeNull = row.In.Defaults(row.Resource.ProviderName()).Open, written.Kind != eval.Null
+		maybe.Open = row.In.Defaults(row.Resource.ProviderName()).Open
+		maybe.MaybeNull = written.Kind != eval.Null
 		return maybe.Tags()
 	case row.DefaultsFrom == "":
 		return eval.Merge()
@@ -112,7 +113,8 @@ func tagBlocks(scope eval.Scope, blocks []*syntax.Block) *eval.Value {
 	var parts []eval.Place
 	open := false
 	for _, b := range blocks {
-		turns, content := scope.Turns(b), syntax.Content(b)
+		turns := scope.Turns(b)
+		content := syntax.Content(b)
 		parts = append(parts, scope.Eval(b.Attr("for_each")).Parts...)
 		for _, turn := range turns {
 			key := turn.Eval(content.Attr("key"))
@@ -124,7 +126,8 @@ func tagBlocks(scope eval.Scope, blocks []*syntax.Block) *eval.Value {
 		}
 	}
 	m := eval.MapOf(entries)
-	m.Open, m.Parts = open, parts
+	m.Open = open
+	m.Parts = parts
 	return m
 }
 
@@ -144,7 +147,8 @@ func KeyValues(list *eval.Value) *eval.Value {
 	isList := list.Kind == eval.List || list.Kind == eval.Null
 	complete := isList && !list.Open && len(entries) == len(list.Items)
 	m := eval.MapOf(entries)
-	m.Open, m.Sensitive = !complete, list.Sensitive
+	m.Open = !complete
+	m.Sensitive = list.Sensitive
 	return m
 }
 
@@ -158,7 +162,8 @@ func entryInAnyCase(m *eval.Value, name string) (eval.Entry, bool) {
 // ReservedKeyIn returns the reserved key that one of its static tag blocks sets in every instance, or "".
 func (t *Target) ReservedKeyIn(b *syntax.Block) (key string) {
 	for _, in := range t.table.Tree.Instances(t.Module) {
-		if key, _ = in.Scope().Eval(b.Attr("key")).String(); !catalog.Reserved(key) {
+		key, _ = in.Scope().Eval(b.Attr("key")).String()
+		if !catalog.Reserved(key) {
 			return ""
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -50,7 +51,8 @@ func (tab *Table) Classify(uses []flow.End) iter.Seq[Use] {
 	return func(yield func(Use) bool) {
 		for _, found := range uses {
 			u := Use{End: found, table: tab}
-			if u.Kind, u.Target = u.classify(); !yield(u) {
+			u.Kind, u.Target = u.classify()
+			if !yield(u) {
 				return
 			}
 		}
@@ -79,7 +81,7 @@ func (u Use) InResourceNeverCreated() bool {
 	if d == nil || u.Call == nil || u.Attr.Name == "count" || u.Attr.Name == "for_each" {
 		return false
 	}
-	return !slices.ContainsFunc(u.Instances(), func(in *eval.Instance) bool { return !NeverCreated(d, in) })
+	return ordered.All(u.Instances(), func(in *eval.Instance) bool { return in.NeverCreated(d) })
 }
 
 // InTagArgument reports whether it lies in the expression that gives a target its tags.
@@ -98,7 +100,8 @@ func (u Use) Where() string {
 // Describe names an argument, as in "name of aws_vpc.main (main.tf:3)".
 func Describe(m *module.Module, a *syntax.Attr) string {
 	line, _ := a.File.Position(a.Start)
-	argument, block := strings.Join(syntax.AttrPath(a), "."), syntax.Top(a).Type
+	argument := strings.Join(syntax.AttrPath(a), ".")
+	block := syntax.Top(a).Type
 	if block == "locals" {
 		return fmt.Sprintf("local.%s (%s:%d)", a.Name, a.File.Path, line)
 	}
@@ -117,8 +120,10 @@ func (u Use) classify() (UseKind, *Target) {
 	} else if u.Attr == nil {
 		return Otherwise, nil
 	}
-	a, d := u.Attr, u.Owner()
-	inOutput, derived := a.Parent.Type == "output", u.Traits&flow.Derived != 0
+	a := u.Attr
+	d := u.Owner()
+	inOutput := a.Parent.Type == "output"
+	derived := u.Traits&flow.Derived != 0
 	switch {
 	case slices.Contains([]string{"validation", "precondition", "postcondition", "assert"}, a.Parent.Type):
 		return InCondition, nil
@@ -157,8 +162,10 @@ func triggersReplacement(r *module.Resource, a *syntax.Attr) bool {
 }
 
 func (u Use) classifyByName(d *module.Decl) (UseKind, *Target) {
-	a, t := u.Attr, u.table.targetOf[d]
-	switch topLevel := a.Parent.Parent == nil; {
+	a := u.Attr
+	t := u.table.targetOf[d]
+	topLevel := a.Parent.Parent == nil
+	switch {
 	case d.Call != nil && u.soundsLikeTags(t):
 		return AsForeignTags, t
 	case d.Resource == nil || u.At != "":
@@ -179,7 +186,8 @@ func (u Use) classifyByName(d *module.Decl) (UseKind, *Target) {
 
 // soundsLikeTags judges an input of a remote module, whose target may be nil, by its name.
 func (u Use) soundsLikeTags(t *Target) bool {
-	name, family := u.Attr.Name, catalog.Tags
+	name := u.Attr.Name
+	family := catalog.Tags
 	if u.At != "" {
 		name = u.At.Last()
 	}

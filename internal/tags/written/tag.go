@@ -87,7 +87,9 @@ func inBlocks(t *table.Target) (all []Tag) {
 		return nil
 	}
 	for _, b := range t.Nested(t.Argument()) {
-		if key, value := b.Attr("key"), b.Attr("value"); syntax.Literal(key) != "" && value != nil {
+		key := b.Attr("key")
+		value := b.Attr("value")
+		if syntax.Literal(key) != "" && value != nil {
 			all = append(all, Tag{
 				Key: syntax.Literal(key), Place: eval.Place{Module: t.Module, Attr: key, Offset: key.Value.Start}, KeyExpr: key.Expr(),
 				Value: value.Expr(), ValueAttr: value, Block: b, Site: t.Site, target: t,
@@ -113,8 +115,14 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 			all = append(all, tag)
 		}
 		if key, constant := syntax.String(k.Value()); constant && strings.EqualFold(k.Key, "key") && k.At != "" {
-			tag.Key, tag.KeyExpr, tag.Value, tag.Item, tag.Element, tag.Path = key, k.Value(), itemOf(k.Object, "value"), nil, k.Object, k.At.Parent()
-			if tag.Place.Offset = k.Value().Range().Start.Byte; tag.Value != nil {
+			tag.Key = key
+			tag.KeyExpr = k.Value()
+			tag.Value = itemOf(k.Object, "value")
+			tag.Item = nil
+			tag.Element = k.Object
+			tag.Path = k.At.Parent()
+			tag.Place.Offset = k.Value().Range().Start.Byte
+			if tag.Value != nil {
 				all = append(all, tag)
 			}
 		}
@@ -167,7 +175,8 @@ func (tag Tag) defaultsOf(optional *hclsyntax.FunctionCallExpr, path flow.Path) 
 }
 
 func (tag Tag) item(object *hclsyntax.ObjectConsExpr, i int, path flow.Path) Tag {
-	tag.KeyExpr, tag.Path = object.Items[i].KeyExpr, path
+	tag.KeyExpr = object.Items[i].KeyExpr
+	tag.Path = path
 	tag.Key, _ = syntax.String(tag.KeyExpr)
 	tag.Place.Offset = tag.KeyExpr.Range().Start.Byte
 	tag.Item = &table.LiteralKey{Literal: flow.Literal{Object: object, At: path}, Index: i, Key: tag.Key, Place: tag.Place}

@@ -118,7 +118,8 @@ func terragruntValue(tab *table.Table, tag Tag) (Value, bool) {
 
 // otherUseOfInput is OtherUse for a literal in a Terragrunt file.
 func otherUseOfInput(tab *table.Table, v Value, keys []string) string {
-	m, a := v.Place.Module, v.Place.Attr
+	m := v.Place.Module
+	a := v.Place.Attr
 	if a.Name != "inputs" {
 		if reads := terragruntReads(m, a.Name); len(reads) > 1 || a.Parent == nil || a.Expr() != v.Expr {
 			return "in more ways than tagfix can follow"

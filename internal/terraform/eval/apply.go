@@ -27,7 +27,9 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 // apply calls a library function or an operator, if its arguments are wholly known.
 func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	x := export{frame: f, typed: fn.typed, inexact: fn.passes}
-	params, values, sizes := fn.impl.Params(), make([]cty.Value, len(args)), make([]int, len(args))
+	params := fn.impl.Params()
+	values := make([]cty.Value, len(args))
+	sizes := make([]int, len(args))
 	types := make([]cty.Type, len(args))
 	// The types of collections are followed only loosely, so an error over one may be ours, unless it must be of strings.
 	exactTypes := true
@@ -44,7 +46,8 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		}
 		exactTypes = exactTypes && (param.Type.IsPrimitiveType() || param.Type.Equals(cty.List(cty.String)) || arg.isString())
 		if arg.Kind == Scalar && param.Type.IsPrimitiveType() {
-			if arg = f.toScalar(arg, param.Type); arg.Kind != Scalar {
+			arg = f.toScalar(arg, param.Type)
+			if arg.Kind != Scalar {
 				return arg
 			}
 		}
@@ -52,7 +55,10 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		if !known {
 			return f.doubt()
 		}
-		values[i], types[i], sizes[i], x.size = value, param.Type, x.size, 0
+		values[i] = value
+		types[i] = param.Type
+		sizes[i] = x.size
+		x.size = 0
 	}
 	if len(args) < len(params) || !f.spend(fn.steps(args, sizes)) {
 		return f.doubt()
@@ -60,7 +66,8 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	// Only now, since making a set is much of what a call costs.
 	for i, t := range types {
 		var err error
-		if values[i], err = convert.Convert(values[i], t); err != nil {
+		values[i], err = convert.Convert(values[i], t)
+		if err != nil {
 			return f.doubt()
 		}
 	}

@@ -17,10 +17,12 @@ func (f *frame) conditional(e *hclsyntax.ConditionalExpr) *Value {
 	holds, known := condition.Bool()
 	if !known {
 		f.doubts++
-		a, b := f.eval(e.TrueResult), f.eval(e.FalseResult)
+		a := f.eval(e.TrueResult)
+		b := f.eval(e.FalseResult)
 		return f.either(a, b).unified().loosen(f.unify(a, b)).marked(condition.ownMarks())
 	}
-	taken, other := e.TrueResult, e.FalseResult
+	taken := e.TrueResult
+	other := e.FalseResult
 	if !holds {
 		taken, other = other, taken
 	}
@@ -51,7 +53,10 @@ func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
 	case other.Kind == List && !other.Open && other.set == v.set:
 	case len(v.Items) > 0:
 		// A tuple becomes a set beside a set, and a set a list beside a list.
-		return v.with(func(c *Value) { c.set, c.Open = false, true })
+		return v.with(func(c *Value) {
+			c.set = false
+			c.Open = true
+		})
 	}
 	return v
 }
@@ -115,7 +120,8 @@ func (f *frame) attempt(e hclsyntax.Expression) (v *Value, doubtful bool) {
 	f.attempts++
 	v = f.eval(e)
 	f.attempts--
-	doubtful, f.doubts = f.doubts > before, before
+	doubtful = f.doubts > before
+	f.doubts = before
 	return v, doubtful
 }
 
@@ -123,7 +129,8 @@ func (f *frame) try(args []hclsyntax.Expression) *Value {
 	result := failure()
 	for _, arg := range args {
 		v, doubtful := f.attempt(arg)
-		if result = f.either(result, v); v.Kind != failed && !doubtful {
+		result = f.either(result, v)
+		if v.Kind != failed && !doubtful {
 			return result
 		}
 	}
@@ -141,7 +148,8 @@ func (f *frame) can(arg hclsyntax.Expression) *Value {
 }
 
 func (f *frame) coalesce(args []*Value) *Value {
-	result, loose := failure(), f.unify(args...)
+	result := failure()
+	loose := f.unify(args...)
 	for _, arg := range args {
 		if arg.Kind == Null || (arg.isString() && arg.text == "") {
 			continue
@@ -149,7 +157,8 @@ func (f *frame) coalesce(args []*Value) *Value {
 		if arg.Kind == Unknown {
 			return f.doubt()
 		}
-		if result = f.either(result, arg.notNull().unified()); !arg.vague() {
+		result = f.either(result, arg.notNull().unified())
+		if !arg.vague() {
 			return result.loosen(loose)
 		}
 	}
@@ -187,7 +196,8 @@ func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
 		other = other.loosen(true)
 	}
 	v, sure := f.element(m, key)
-	if v = v.within(m); !sure {
+	v = v.within(m)
+	if !sure {
 		v = f.either(v, other)
 	}
 	return v

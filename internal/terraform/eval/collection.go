@@ -50,7 +50,8 @@ func (f *frame) length(v *Value) *Value {
 }
 
 func (f *frame) merge(args []*Value) *Value {
-	size, nulls := 0, 0
+	size := 0
+	nulls := 0
 	for _, arg := range args {
 		if arg.Kind == Scalar || arg.Kind == List {
 			return f.doubt() // it fails, unless an untyped null beside it turns the check off
@@ -62,7 +63,8 @@ func (f *frame) merge(args []*Value) *Value {
 			f.doubts++
 		}
 		// Each argument copies all before it, and one with keys that may be absent joins their values.
-		if size += len(arg.Entries); !f.spend(size / 8) {
+		size += len(arg.Entries)
+		if !f.spend(size / 8) {
 			return f.doubt()
 		}
 		for _, e := range arg.Entries {
@@ -74,7 +76,8 @@ func (f *frame) merge(args []*Value) *Value {
 	merged := merge(args, 1)
 	merged.shape = combinedShape(args)
 	// Nulls of one map type merge to null, those of one object type fail, and others make an empty map.
-	if merged.MaybeNull = nulls > 0 && nulls == len(args); merged.MaybeNull {
+	merged.MaybeNull = nulls > 0 && nulls == len(args)
+	if merged.MaybeNull {
 		f.doubts++
 	}
 	return merged
@@ -104,11 +107,13 @@ func (f *frame) concat(args []*Value) *Value {
 		for _, item := range arg.Items {
 			list.Items = append(list.Items, item.within(arg))
 		}
-		list.Open, list.Parts = list.Open || arg.Open, joinParts(list.Parts, arg.Parts)
+		list.Open = list.Open || arg.Open
+		list.Parts = joinParts(list.Parts, arg.Parts)
 	}
 	// Lists, unlike tuples, are given one type if they have one.
 	doubts := f.doubts
-	list.loose, f.doubts = f.unify(args...), doubts
+	list.loose = f.unify(args...)
+	f.doubts = doubts
 	return list
 }
 
@@ -133,7 +138,8 @@ func (f *frame) flatten(list, flat *Value, depth int) {
 		return
 	}
 	for _, item := range list.Items {
-		switch item = item.within(list); {
+		item = item.within(list)
+		switch {
 		case item.Kind == List:
 			f.flatten(item, flat, depth-1)
 		case item.Kind == Null || item.vague():
@@ -169,7 +175,8 @@ func (f *frame) zipmap(keys, values *Value) *Value {
 		entries = append(entries, Entry{Key: name, Value: value, At: key.At})
 	}
 	m := MapOf(entries)
-	m.Parts, m.shape = []Place{keys.At}, values.knownShape()
+	m.Parts = []Place{keys.At}
+	m.shape = values.knownShape()
 	return m
 }
 
@@ -179,12 +186,16 @@ func toSet(list *Value) *Value {
 	for _, item := range list.Items {
 		s, known := item.key()
 		if !known || !item.isString() {
-			return list.with(func(c *Value) { c.set, c.Open = true, true }).marked(ownMarks(list.Items...))
+			return list.with(func(c *Value) {
+				c.set = true
+				c.Open = true
+			}).marked(ownMarks(list.Items...))
 		}
 		entries = append(entries, Entry{Key: s, Value: item})
 	}
 	return list.with(func(c *Value) {
-		c.set, c.Items = true, nil
+		c.set = true
+		c.Items = nil
 		for _, e := range MapOf(entries).Entries {
 			c.Items = append(c.Items, e.Value)
 		}

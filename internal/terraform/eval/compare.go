@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -34,7 +35,8 @@ func (c Comparison) Differ(before, after *Value) bool {
 const maxCompared = 100_000
 
 func (c Comparison) differ(before, after *Value, steps *int) bool {
-	switch *steps--; {
+	*steps--
+	switch {
 	case *steps < 0 || before == after:
 		return false
 	case before.Kind == Unknown:
@@ -65,7 +67,8 @@ func (c Comparison) differ(before, after *Value, steps *int) bool {
 func Identical(a, b *Value) bool { return identical(a, b, new(maxCompared)) }
 
 func identical(a, b *Value, steps *int) bool {
-	if *steps--; a == b || a == nil || b == nil || *steps < 0 {
+	*steps--
+	if a == b || a == nil || b == nil || *steps < 0 {
 		return a == b
 	}
 	type facts struct {
@@ -90,6 +93,6 @@ func (v *Value) Known() bool {
 	}
 	// Looking no deeper than a map or list of scalars keeps this cheap.
 	plain := func(part *Value) bool { return part.count() == 0 && part.Known() }
-	return !slices.ContainsFunc(v.Items, func(item *Value) bool { return !plain(item) }) &&
+	return ordered.All(v.Items, func(item *Value) bool { return plain(item) }) &&
 		!slices.ContainsFunc(v.Entries, func(e Entry) bool { return e.Maybe || !plain(e.Value) })
 }

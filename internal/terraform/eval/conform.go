@@ -19,12 +19,17 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 	case v.Kind == Unknown && !t.IsMapType():
 		return v
 	case v.Kind == Unknown:
-		return v.with(func(c *Value) { c.Kind, c.Open, c.Choices = Map, true, nil })
+		return v.with(func(c *Value) {
+			c.Kind = Map
+			c.Open = true
+			c.Choices = nil
+		})
 	case t.IsMapType() && t.element.Type == cty.String && v.isMapOfStrings():
 		return v // as tags mostly are, from one module to the next
 	case t.IsMapType() && v.Kind == Map:
 		return v.with(func(c *Value) {
-			c.Entries, c.loose = slices.Clone(v.Entries), t.HasDynamicTypes() && f.unify(v)
+			c.Entries = slices.Clone(v.Entries)
+			c.loose = t.HasDynamicTypes() && f.unify(v)
 			c.shape = v.shapeAs(t.Type)
 			for i, e := range c.Entries {
 				c.Entries[i].Value = f.conform(e.Value, t.element)
@@ -34,7 +39,9 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 		return f.conformObject(v, t)
 	case (t.IsListType() || t.IsSetType()) && v.Kind == List:
 		list := v.with(func(c *Value) {
-			c.Items, c.set, c.loose = make([]*Value, len(v.Items)), false, t.HasDynamicTypes() && f.unify(v)
+			c.Items = make([]*Value, len(v.Items))
+			c.set = false
+			c.loose = t.HasDynamicTypes() && f.unify(v)
 			c.shape = v.shapeAs(t.Type)
 			for i, item := range v.Items {
 				c.Items[i] = f.conform(item, t.element)
@@ -58,7 +65,8 @@ func (f *frame) conformObject(v *Value, t *constraint) *Value {
 	entries := make([]Entry, 0, len(t.attributes))
 	for i := range t.attributes {
 		a := &t.attributes[i]
-		name, absent := a.name, f.absent(a)
+		name := a.name
+		absent := f.absent(a)
 		e, found := v.Entry(name)
 		switch {
 		case !found && v.Open:
@@ -68,14 +76,19 @@ func (f *frame) conformObject(v *Value, t *constraint) *Value {
 		case e.Value.Kind == Null:
 			e = Entry{Key: name, Value: absent.marked(e.Value.ownMarks()), At: absent.At}
 		case e.Maybe || e.Value.MaybeNull:
-			e.Value, e.Maybe = f.either(e.Value.notNull(), absent), false
+			e.Value = f.either(e.Value.notNull(), absent)
+			e.Maybe = false
 		}
 		e.Value = f.conform(e.Value, a.constraint)
 		entries = append(entries, e)
 	}
 	return v.with(func(c *Value) {
-		c.Entries, c.Open, c.MaybeNull, c.loose = entries, false, v.vague(), v.loose && t.HasDynamicTypes()
-		c.rest, c.shape = nil, literal
+		c.Entries = entries
+		c.Open = false
+		c.MaybeNull = v.vague()
+		c.loose = v.loose && t.HasDynamicTypes()
+		c.rest = nil
+		c.shape = literal
 	})
 }
 
@@ -89,7 +102,8 @@ func (f *frame) absent(a *attribute) *Value {
 
 // misfits reports whether a value is sure not to convert to a type, counting down the steps that are left.
 func misfits(v *Value, t *constraint, steps *int) bool {
-	switch *steps--; {
+	*steps--
+	switch {
 	case *steps < 0 || t.Type == cty.DynamicPseudoType || v.Kind == Null || v.vague():
 		return false
 	case v.Kind == Scalar && t.IsPrimitiveType():

@@ -13,7 +13,8 @@ type export struct {
 
 // toCty returns v for a library function, if it is wholly known.
 func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
-	x.marks, x.size = x.marks|v.ownMarks(), x.size+len(v.text)+1
+	x.marks = x.marks | v.ownMarks()
+	x.size = x.size + len(v.text) + 1
 	if depth == 0 || v.Open || v.MaybeNull || !x.spend(1+v.count()+len(v.text)/bytesPerStep) {
 		return cty.NilVal, false
 	}
@@ -34,7 +35,8 @@ func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
 		attrs := make(map[string]cty.Value, len(v.Entries))
 		for _, e := range v.Entries {
 			attr, ok := x.toCty(e.Value.within(v), depth-1)
-			if x.size += len(e.Key); !ok || e.Maybe || !x.spend(len(e.Key)/bytesPerStep) {
+			x.size += len(e.Key)
+			if !ok || e.Maybe || !x.spend(len(e.Key)/bytesPerStep) {
 				return cty.NilVal, false
 			}
 			attrs[e.Key] = attr
@@ -47,10 +49,12 @@ func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
 }
 
 func (x *export) list(v *Value, depth int) (cty.Value, bool) {
-	items, texts := make([]cty.Value, len(v.Items)), len(v.Items) > 0
+	items := make([]cty.Value, len(v.Items))
+	texts := len(v.Items) > 0
 	for i, item := range v.Items {
 		var ok bool
-		if items[i], ok = x.toCty(item.within(v), depth-1); !ok {
+		items[i], ok = x.toCty(item.within(v), depth-1)
+		if !ok {
 			return cty.NilVal, false
 		}
 		texts = texts && item.isString()
@@ -73,7 +77,8 @@ func (x *export) list(v *Value, depth int) (cty.Value, bool) {
 
 func (f *frame) fromCty(v cty.Value, at Place) *Value {
 	var converted *Value
-	switch t := v.Type(); {
+	t := v.Type()
+	switch {
 	case !f.spend(1) || !v.IsKnown():
 		return f.doubt()
 	case v.IsNull():

@@ -53,10 +53,12 @@ func distinctSteps(args []*Value, sizes []int) float64 {
 func setSteps(args []*Value, sizes []int) float64 { return float64(len(args)) * total(sizes) / 2 }
 
 func productSteps(args []*Value, sizes []int) float64 {
-	rows, rowSize := 1.0, 0.0
+	rows := 1.0
+	rowSize := 0.0
 	for i, arg := range args {
 		count := float64(max(1, len(arg.Items)))
-		rows, rowSize = rows*count, rowSize+8+float64(sizes[i])/count
+		rows = rows * count
+		rowSize = rowSize + 8 + float64(sizes[i])/count
 	}
 	return rows * rowSize
 }
@@ -144,17 +146,23 @@ func formatListSteps(args []*Value, sizes []int) float64 {
 }
 
 func formatSteps(args []*Value, sizes []int) float64 {
-	verbs, inVerb, digits := 0, false, 0
+	verbs := 0
+	inVerb := false
+	digits := 0
 	for _, c := range []byte(args[0].text) {
 		switch {
 		case c == '%':
-			verbs, inVerb, digits = verbs+1, true, 0
+			verbs = verbs + 1
+			inVerb = true
+			digits = 0
 		case inVerb && '0' <= c && c <= '9':
-			if digits++; digits > 2 {
+			digits++
+			if digits > 2 {
 				return unaffordable
 			}
 		default:
-			inVerb, digits = inVerb && (c < 'A' || c == '[' || c == ']'), 0
+			inVerb = inVerb && (c < 'A' || c == '[' || c == ']')
+			digits = 0
 		}
 	}
 	if slices.ContainsFunc(args[1:], func(v *Value) bool { return hugeNumber(v.text) }) {
@@ -166,9 +174,12 @@ func formatSteps(args []*Value, sizes []int) float64 {
 // jsonSteps allows for the decoder reading a text once for each level of its nesting.
 func jsonSteps(args []*Value, _ []int) float64 {
 	text := args[0].text
-	depth, deepest, quoted := 0, 0, false
+	depth := 0
+	deepest := 0
+	quoted := false
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c == '"':
 			quoted = !quoted
 		case c == '\\':
@@ -199,7 +210,8 @@ func yamlSteps(args []*Value, _ []int) float64 {
 		return unaffordable
 	}
 	// Aliases multiply most when they are spread evenly over a chain of anchors.
-	anchors, aliases := countNames(text, "&"), countNames(text, "*")
+	anchors := countNames(text, "&")
+	aliases := countNames(text, "*")
 	anchors = max(1, min(anchors, aliases))
 	return float64(len(text)) / 8 * math.Pow(1+aliases/anchors, anchors)
 }

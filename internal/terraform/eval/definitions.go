@@ -13,10 +13,9 @@ type Argument struct {
 	Attr *syntax.Attr
 }
 
-// Definitions returns the arguments that give a value to a name which another reads. It is [refs.Definitions] for one chain of calls.
-func (a Argument) Definitions(ref syntax.Ref) (all []Argument) {
-	in := a.In
-	for _, d := range refs.Definitions(in.Module, a.Attr, ref) {
+// Defining returns the arguments that some definitions in the instance's module stand for, in its chain of calls.
+func (in *Instance) Defining(definitions []refs.Definition) (all []Argument) {
+	for _, d := range definitions {
 		switch {
 		case d.Provider != "":
 			if provider, holder := in.Provider(d.Provider); provider != nil && provider.Defaults() != nil {
@@ -50,7 +49,7 @@ func Upstream(start []Argument, test func(Argument) bool) (all []Argument) {
 		}
 		all = append(all, a)
 		for _, ref := range a.Attr.Refs() {
-			queue = append(queue, a.Definitions(ref)...)
+			queue = append(queue, a.In.Defining(refs.Definitions(a.In.Module, a.Attr, ref))...)
 		}
 	}
 	return all

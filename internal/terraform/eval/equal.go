@@ -53,11 +53,13 @@ func (f *frame) sameElements(a, b *Value, depth int) (same, known bool) {
 		var x, y *Value
 		switch {
 		case a.Kind == List:
-			x, y = a.Items[i], b.Items[i]
+			x = a.Items[i]
+			y = b.Items[i]
 		case a.Entries[i].Key != b.Entries[i].Key:
 			return false, true
 		default:
-			x, y = a.Entries[i].Value, b.Entries[i].Value
+			x = a.Entries[i].Value
+			y = b.Entries[i].Value
 		}
 		alike, sure := f.same(x.inside(a), y.inside(b), depth-1)
 		if sure && !alike {

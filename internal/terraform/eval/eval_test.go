@@ -53,7 +53,8 @@ func loadFiles(t testing.TB, tree files, environ ...string) *eval.Instance {
 		t.Fatal(err, p.Errors)
 	}
 	for _, group := range p.Groups {
-		if group.Load(); len(group.Errors) > 0 {
+		group.Load()
+		if len(group.Errors) > 0 {
 			t.Fatal(group.Errors)
 		}
 		if i := slices.IndexFunc(group.Modules, func(m *module.Module) bool { return m.Dir == request.Dir }); i >= 0 {

@@ -96,7 +96,8 @@ func (f *frame) evalNode(e hclsyntax.Expression) *Value {
 func (f *frame) all(exprs []hclsyntax.Expression) ([]*Value, bool) {
 	values := make([]*Value, len(exprs))
 	for i, e := range exprs {
-		if values[i] = f.eval(e); values[i].Kind == failed {
+		values[i] = f.eval(e)
+		if values[i].Kind == failed {
 			return nil, false
 		}
 	}
@@ -127,7 +128,9 @@ func (f *frame) template(e hclsyntax.Expression, parts []hclsyntax.Expression) *
 
 func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 	entries := make([]Entry, 0, len(e.Items))
-	open, keyMarks, rest := false, marks(0), (*Value)(nil)
+	open := false
+	keyMarks := marks(0)
+	var rest *Value
 	for _, item := range e.Items {
 		value := f.eval(item.ValueExpr)
 		if value.Kind == failed {
@@ -145,7 +148,9 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})
 			continue
 		}
-		open, keyMarks, rest = true, keyMarks|key.ownMarks(), f.overlay(rest, f.shadow(value))
+		open = true
+		keyMarks = keyMarks | key.ownMarks()
+		rest = f.overlay(rest, f.shadow(value))
 		f.doubts++
 		prefix := constantPrefix(item.KeyExpr)
 		for i := 0; i < len(entries) && f.spend(1); i++ {
@@ -158,7 +163,10 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 		return f.doubt()
 	}
 	m := MapOf(entries)
-	m.Open, m.rest, m.shape, m.At = open, rest, literal, f.placeOf(e)
+	m.Open = open
+	m.rest = rest
+	m.shape = literal
+	m.At = f.placeOf(e)
 	m.mark(keyMarks)
 	m.Parts = []Place{m.At}
 	return m
@@ -188,7 +196,7 @@ func (f *frame) operate(e hclsyntax.Expression, op *hclsyntax.Operation, operand
 	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
 		v = f.equal(values[0], values[1], op == hclsyntax.OpEqual)
 	case hclsyntax.OpLessThan, hclsyntax.OpLessThanOrEqual, hclsyntax.OpGreaterThan, hclsyntax.OpGreaterThanOrEqual:
-		v = ordered(op, values[0], values[1])
+		v = compareSpans(op, values[0], values[1])
 	}
 	if v == nil {
 		v = f.apply(libraryFunction{impl: op.Impl}, values, f.placeOf(e))

@@ -41,7 +41,8 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 	var spread marks
 	if e.ExpandFinal {
 		written := args
-		if args, ok = f.expand(name, written); !ok {
+		args, ok = f.expand(name, written)
+		if !ok {
 			return f.doubt().marked(f.heldMarks(written...))
 		}
 		spread = written[len(written)-1].ownMarks()

@@ -68,7 +68,8 @@ func callsOthers(a *syntax.Attr, functions map[string]function.Function) bool {
 }
 
 func allows(v *eval.Value, real cty.Value) bool {
-	switch t := real.Type(); {
+	t := real.Type()
+	switch {
 	case real.IsNull():
 		return v.Kind == eval.Null || v.Vague()
 	case v.Kind == eval.Null:

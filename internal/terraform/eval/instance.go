@@ -20,7 +20,7 @@ type Tree struct {
 	instances   map[*module.Module][]*Instance
 	types       map[*module.Decl]*constraint
 	spare       int
-	mayMark     bool // some value may be sensitive or ephemeral
+	possible    marks // that some value may have
 
 	// Values that would otherwise be made once for every resource.
 	pending, null, noTags *Value
@@ -28,7 +28,10 @@ type Tree struct {
 	modules   []*module.Module
 	runs      []*Tree
 	assumed   map[*module.Module]*module.VarFile // in a tree of Runs
-	unsettled func(syntax.Ref) bool              // in a tree of Early
+	byDir     map[string]*module.Module
+	original  *Tree                 // in a tree of Edited
+	untouched Untouched             // in a tree of Edited
+	unsettled func(syntax.Ref) bool // in a tree of Early
 }
 
 // An Instance is a module as one chain of calls sees it.
@@ -40,11 +43,13 @@ type Instance struct {
 	Merged  bool         // it stands for many chains, of which Parent is one
 
 	entry     *entry
+	original  *Instance // in a tree of Edited
 	caller    Scope
 	children  memo[*module.Call, []*Instance]
 	values    memo[*syntax.Attr, *Value]
 	variables memo[*module.Decl, *Value]
 	turns     memo[*syntax.Attr, []Scope] // of each for_each
+	byRun     memo[*syntax.Attr, bool]    // see dependsOnRun
 	inputs    *Value
 	shadows   map[*module.Decl]*Value // of resources and calls
 }
@@ -76,8 +81,11 @@ func NewTree(group []*module.Module, root string, environ []string) *Tree {
 // newTree returns a tree that has no instances yet.
 func newTree(group []*module.Module, root string) *Tree {
 	t := &Tree{
-		root: root, modules: group, environment: map[string]string{}, mayMark: slices.ContainsFunc(group, mayMark),
-		types: map[*module.Decl]*constraint{},
+		root: root, modules: group, environment: map[string]string{}, possible: possibleMarks(group),
+		types: map[*module.Decl]*constraint{}, byDir: map[string]*module.Module{},
+	}
+	for _, m := range group {
+		t.byDir[m.Dir] = m
 	}
 	return t.empty()
 }
@@ -85,7 +93,7 @@ func newTree(group []*module.Module, root string) *Tree {
 // empty returns a tree of the same modules that has no instances yet.
 func (t *Tree) empty() *Tree {
 	return &Tree{
-		root: t.root, modules: t.modules, environment: t.environment, types: t.types, mayMark: t.mayMark,
+		root: t.root, modules: t.modules, byDir: t.byDir, environment: t.environment, types: t.types, possible: t.possible,
 		spare: sparePerTree, instances: map[*module.Module][]*Instance{},
 		pending: unknown(), null: &Value{Kind: Null}, noTags: &Value{Kind: Map},
 	}
@@ -99,7 +107,10 @@ func (t *Tree) expand(isEntry func(*module.Module) bool) {
 				counts: map[*module.Call]int{}, merged: map[string]*Instance{}, versions: map[string]catalog.Version{},
 			}
 			t.spare += sparePerEntry
-			e.add(&Instance{Module: m})
+			top := e.add(&Instance{Module: m})
+			if t.original != nil {
+				top.original = t.original.Same(top)
+			}
 		}
 		// Callers come first, so all of m's instances exist by now.
 		for _, in := range t.instances[m] {
@@ -152,7 +163,9 @@ func (in *Instance) Children(c *module.Call) []*Instance {
 	var children []*Instance
 	for _, scope := range scopes {
 		child := &Instance{Module: c.Child, Parent: in, Call: c, Address: in.Address + c.Address() + ".", caller: scope}
-		if in.entry.counts[c]++; !in.entry.admits(c, child.Address) {
+		child.original = sameChild(in.original, child, len(children))
+		in.entry.counts[c]++
+		if !in.entry.admits(c, child.Address) {
 			children = append(children, in.entry.merge(child))
 			break
 		}
@@ -185,7 +198,8 @@ func (e *entry) merge(child *Instance) *Instance {
 
 // Below returns the instances that the given ones call, at any depth, together with themselves.
 func Below(instances []*Instance) []*Instance {
-	all, seen := slices.Clone(instances), map[*Instance]bool{}
+	all := slices.Clone(instances)
+	seen := map[*Instance]bool{}
 	for i := 0; i < len(all); i++ {
 		for _, c := range all[i].Module.Calls {
 			for _, child := range all[i].Children(c) {

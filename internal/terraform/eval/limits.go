@@ -1,6 +1,6 @@
 package eval
 
-import "slices"
+import "github.com/tagfix/tagfix/internal/ordered"
 
 // Limits on evaluation, in steps of about one expression node. Past them a value is unknown.
 const (
@@ -69,7 +69,8 @@ func (e *entry) draw(steps int) bool {
 	if steps > min(e.spare, e.tree.spare) {
 		return false
 	}
-	e.spare, e.tree.spare = e.spare-steps, e.tree.spare-steps
+	e.spare = e.spare - steps
+	e.tree.spare = e.tree.spare - steps
 	return true
 }
 
@@ -78,5 +79,5 @@ func (f *frame) spendOnEntries(v *Value, depth int) bool {
 	if !f.spend(len(v.Entries)) {
 		return false
 	}
-	return depth <= 1 || !slices.ContainsFunc(v.Entries, func(e Entry) bool { return !f.spendOnEntries(e.Value, depth-1) })
+	return depth <= 1 || ordered.All(v.Entries, func(e Entry) bool { return f.spendOnEntries(e.Value, depth-1) })
 }

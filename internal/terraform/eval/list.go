@@ -13,11 +13,13 @@ func (v *Value) closedList() bool { return v.Kind == List && !v.Open && !v.Maybe
 
 // quantify evaluates anytrue, which one true item decides, or alltrue, which one false item does.
 func (f *frame) quantify(list *Value, decisive bool) *Value {
-	decided, allKnown := false, list.closedList()
+	decided := false
+	allKnown := list.closedList()
 	for _, item := range list.Items {
 		holds, known := item.Bool()
 		known = known || item.Kind == Null // which counts as false
-		decided, allKnown = decided || (known && holds == decisive), allKnown && known
+		decided = decided || (known && holds == decisive)
+		allKnown = allKnown && known
 	}
 	if !allKnown {
 		f.doubts++
@@ -97,7 +99,11 @@ func (f *frame) reverse(list *Value) *Value {
 	}
 	items := slices.Clone(list.Items)
 	slices.Reverse(items)
-	return list.with(func(c *Value) { c.Items, c.set, c.shape = items, false, list.knownShape() })
+	return list.with(func(c *Value) {
+		c.Items = items
+		c.set = false
+		c.shape = list.knownShape()
+	})
 }
 
 func (f *frame) sum(list *Value) *Value {

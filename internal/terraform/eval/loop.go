@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // An element is one turn of a for expression or a for_each.
@@ -71,7 +73,8 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 	}
 	if open && f.tracksMarks() {
 		// The unknown elements say nothing of the result but how it is marked.
-		turn, others := f.otherElements(collection, collection.count()), &Value{Kind: List}
+		turn := f.otherElements(collection, collection.count())
+		others := &Value{Kind: List}
 		f.Scope = outer.bind(e.KeyVar, turn.key).bind(e.ValVar, turn.value)
 		f.turn(e, true, others)
 		result.rest = f.overlay(result.rest, f.sample(others))
@@ -87,7 +90,9 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 		return failure().marked(result.ownMarks())
 	}
 	n := len(result.Entries)
-	if result.Kind, result.Entries = Map, MapOf(result.Entries).Entries; len(result.Entries) < n {
+	result.Kind = Map
+	result.Entries = MapOf(result.Entries).Entries
+	if len(result.Entries) < n {
 		// It fails, unless one of the two is left out.
 		return f.keeping(f.doubt(), result).marked(result.ownMarks())
 	}
@@ -101,7 +106,7 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 
 // repeatsKey reports whether two entries that are sure to be there have one key.
 func repeatsKey(entries []Entry) bool {
-	sure := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Maybe })
+	sure := ordered.Without(entries, func(e Entry) bool { return e.Maybe })
 	return len(sure) > len(MapOf(sure).Entries)
 }
 
@@ -123,7 +128,8 @@ func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 		f.doubts++
 		return maybe
 	case e.KeyExpr == nil && maybe:
-		result.Open, result.rest = true, f.overlay(result.rest, f.shadow(value))
+		result.Open = true
+		result.rest = f.overlay(result.rest, f.shadow(value))
 	case e.KeyExpr == nil:
 		result.Items = append(result.Items, value)
 	default:
@@ -131,7 +137,8 @@ func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 		if name, known := key.key(); known {
 			result.Entries = append(result.Entries, Entry{Key: name, Value: value, At: key.At, Maybe: maybe})
 		} else {
-			result.Open, result.rest = true, f.overlay(result.rest, f.shadow(value))
+			result.Open = true
+			result.rest = f.overlay(result.rest, f.shadow(value))
 			result.mark(key.ownMarks())
 			f.doubts++
 		}
@@ -151,7 +158,8 @@ func grouped(entries []Entry, open bool) []Entry {
 		if e.Maybe {
 			group.Value.Open = true
 		} else {
-			group.Value.Items, group.Maybe = append(group.Value.Items, e.Value), false
+			group.Value.Items = append(group.Value.Items, e.Value)
+			group.Maybe = false
 		}
 	}
 	return groups

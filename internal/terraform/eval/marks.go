@@ -2,7 +2,6 @@ package eval
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
@@ -94,16 +93,27 @@ func (v *Value) unmarked(m marks) *Value {
 	})
 }
 
-// mayMark reports whether a module has one of the words without which nothing is ever marked.
-func mayMark(m *module.Module) bool {
-	words := []string{"sensitive", "ephemeral", "timestamp(", "uuid(", "bcrypt("}
-	return slices.ContainsFunc(m.AllFiles(), func(f *module.File) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(f.Text.Content(), []byte(word)) })
-	})
+// possibleMarks returns those that a value in some modules may have. Each needs a word that the code would show.
+func possibleMarks(modules []*module.Module) (possible marks) {
+	for _, m := range modules {
+		for _, f := range m.AllFiles() {
+			has := func(word string) bool { return bytes.Contains(f.Text.Content(), []byte(word)) }
+			if possible&secret == 0 && (has("sensitive") || has("ephemeral")) {
+				possible |= secret
+			}
+			if possible&volatile == 0 && (has("timestamp(") || has("uuid(") || has("bcrypt(")) {
+				possible |= volatile
+			}
+		}
+	}
+	return possible
 }
 
 // tracksMarks reports whether work that serves only to find marks is worth doing.
-func (in *Instance) tracksMarks() bool { return in.entry.tree.mayMark }
+func (in *Instance) tracksMarks() bool { return in.entry.tree.possible != 0 }
+
+// tracksSecrets is tracksMarks for the dearest of that work, which is done only for the marks that Terraform itself has.
+func (in *Instance) tracksSecrets() bool { return in.entry.tree.possible&secret != 0 }
 
 // heldMarks returns the marks at any depth, which most functions and operators put on their result.
 func (f *frame) heldMarks(values ...*Value) marks {

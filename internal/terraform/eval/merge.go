@@ -16,9 +16,12 @@ func (v *Value) asMap() *Value {
 		return v
 	}
 	return v.with(func(c *Value) {
-		c.Entries, c.MaybeNull, c.loose = slices.Clone(v.Entries), false, false
+		c.Entries = slices.Clone(v.Entries)
+		c.MaybeNull = false
+		c.loose = false
 		for i, e := range c.Entries {
-			c.Entries[i].Maybe, c.Entries[i].Value = e.Maybe || v.MaybeNull, e.Value.inside(v)
+			c.Entries[i].Maybe = e.Maybe || v.MaybeNull
+			c.Entries[i].Value = e.Value.inside(v)
 		}
 	})
 }
@@ -32,7 +35,8 @@ func (v *Value) Tags() *Value {
 	return v.with(func(c *Value) {
 		c.Entries = nil
 		for _, e := range v.Entries {
-			if e.Maybe = e.Maybe || e.Value.MaybeNull; e.Value.Kind != Null {
+			e.Maybe = e.Maybe || e.Value.MaybeNull
+			if e.Value.Kind != Null {
 				c.Entries = append(c.Entries, e)
 			}
 		}
@@ -49,7 +53,8 @@ func (v *Value) bounded() *Value {
 		return v
 	}
 	return v.with(func(c *Value) {
-		c.Entries, c.Open = slices.Clone(v.Entries[:min(len(v.Entries), maxTags)]), v.Open || len(v.Entries) > maxTags
+		c.Entries = slices.Clone(v.Entries[:min(len(v.Entries), maxTags)])
+		c.Open = v.Open || len(v.Entries) > maxTags
 		for i, e := range c.Entries {
 			if long(e) {
 				c.Entries[i].Value = &Value{At: e.Value.At, MaybeNull: e.Value.MaybeNull}
@@ -74,7 +79,8 @@ func merge(maps []*Value, depth int) *Value {
 	for _, m := range maps {
 		m = m.asMap()
 		merged.Entries = mergeEntries(merged, m, depth)
-		merged.Open, merged.rest = merged.Open || m.Open, cmp.Or(m.rest, merged.rest)
+		merged.Open = merged.Open || m.Open
+		merged.rest = cmp.Or(m.rest, merged.rest)
 		merged.mark(m.ownMarks())
 		merged.Parts = joinParts(merged.Parts, m.Parts)
 	}
@@ -122,11 +128,15 @@ func zip(a, b []Entry, combine func(a, b *Entry) Entry) []Entry {
 	for len(a) > 0 || len(b) > 0 {
 		switch {
 		case len(b) == 0 || len(a) > 0 && a[0].Key < b[0].Key:
-			zipped, a = append(zipped, combine(&a[0], nil)), a[1:]
+			zipped = append(zipped, combine(&a[0], nil))
+			a = a[1:]
 		case len(a) == 0 || b[0].Key < a[0].Key:
-			zipped, b = append(zipped, combine(nil, &b[0])), b[1:]
+			zipped = append(zipped, combine(nil, &b[0]))
+			b = b[1:]
 		default:
-			zipped, a, b = append(zipped, combine(&a[0], &b[0])), a[1:], b[1:]
+			zipped = append(zipped, combine(&a[0], &b[0]))
+			a = a[1:]
+			b = b[1:]
 		}
 	}
 	return zipped
@@ -175,28 +185,39 @@ func join(a, b *Value, depth int) *Value {
 	joined.mark(ownMarks(a, b))
 	switch {
 	case a.Kind == Scalar && b.Kind == Scalar && a.text == b.text:
-		joined.Kind, joined.scalar, joined.number, joined.text = Scalar, a.scalar, a.number, a.text
+		joined.Kind = Scalar
+		joined.scalar = a.scalar
+		joined.number = a.number
+		joined.text = a.text
 		if a.scalar != b.scalar {
 			joined.loose = true
 			if a.isString() {
-				joined.scalar, joined.number = b.scalar, b.number
+				joined.scalar = b.scalar
+				joined.number = b.number
 			}
 		}
 	case a.Kind == List && b.Kind == List:
-		joined.Kind, joined.Open = List, true
+		joined.Kind = List
+		joined.Open = true
 	case depth > 0 && (a.Kind == Map && (b.Kind == Map || b.Kind == Unknown) || a.Kind == Unknown && b.Kind == Map):
-		a, b = a.asMap(), b.asMap()
-		joined.Kind, joined.Open, joined.Parts = Map, a.Open || b.Open, joinParts(a.Parts, b.Parts)
+		a = a.asMap()
+		b = b.asMap()
+		joined.Kind = Map
+		joined.Open = a.Open || b.Open
+		joined.Parts = joinParts(a.Parts, b.Parts)
 		joined.Entries = zip(a.Entries, b.Entries, func(x, y *Entry) Entry {
 			if x != nil && y != nil {
 				return Entry{Key: x.Key, Value: join(x.Value, y.Value, depth-1), At: x.At, Maybe: x.Maybe || y.Maybe}
 			}
-			only, other := x, b
+			only := x
+			other := b
 			if x == nil {
-				only, other = y, a
+				only = y
+				other = a
 			}
 			e := *only
-			if e.Maybe = true; other.Open {
+			e.Maybe = true
+			if other.Open {
 				return overridable(e)
 			}
 			return e

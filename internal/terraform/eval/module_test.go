@@ -125,7 +125,9 @@ func TestPlaces(t *testing.T) {
 func TestJSON(t *testing.T) {
 	in := loadFiles(t, files{"main.tf": prelude + `locals { it = jsonencode({ a = [1, local.u, var.secret] }) }`})
 	it := in.Module.Local("it")
-	if got, want := string(in.Scope().JSON(it)), `{"a":[1,null,null]}`; got != want {
+	got := string(in.Scope().JSON(it))
+	want := `{"a":[1,null,null]}`
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

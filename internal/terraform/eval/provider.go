@@ -57,7 +57,8 @@ func (in *Instance) Version(providerType string) (catalog.Version, error) {
 	v, err := catalog.Pinned(e.module.Locks[providerType])
 	if err != nil {
 		var constraints []string
-		modules, seen := []*module.Module{e.module}, map[*module.Module]bool{}
+		modules := []*module.Module{e.module}
+		seen := map[*module.Module]bool{}
 		for i := 0; i < len(modules); i++ {
 			constraints = append(constraints, modules[i].Constraints(providerType)...)
 			for _, c := range modules[i].Calls {

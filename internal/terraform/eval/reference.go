@@ -54,9 +54,11 @@ func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
 	if len(children) == 0 {
 		return f.doubt()
 	}
-	child, rest := children[0], steps
+	child := children[0]
+	rest := steps
 	if c.Repeated() {
-		if f.doubts++; len(steps) == 0 {
+		f.doubts++
+		if len(steps) == 0 {
 			return f.callShadow(c)
 		}
 		if c.Attr("for_each") != nil {
@@ -65,12 +67,14 @@ func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
 		if child == nil {
 			return f.traverse(f.callShadow(c), steps)
 		}
-		if rest = steps[1:]; f.Absent(c.Decl) {
+		rest = steps[1:]
+		if f.Absent(c.Decl) {
 			return unknown()
 		}
 	}
 	if f.mayBeDisabled(c.Decl) {
-		if f.doubts++; f.Absent(c.Decl) {
+		f.doubts++
+		if f.Absent(c.Decl) {
 			return unknown()
 		}
 	}
@@ -98,7 +102,7 @@ func (f *frame) outputs(child *Instance) *Value {
 
 // callShadow stands for all the instances of a call with count or for_each.
 func (f *frame) callShadow(c *module.Call) *Value {
-	if !f.tracksMarks() {
+	if !f.tracksSecrets() {
 		return unknown()
 	}
 	return f.shadowOnce(c.Decl, func() (shadow *Value) {
@@ -154,6 +158,9 @@ func (in *Instance) Named(ref syntax.Ref) *Value {
 	if d == nil || in.entry.tree.isUnsettled(ref) {
 		return unknown()
 	}
+	if v := in.untouchedVariable(ref); v != nil {
+		return v
+	}
 	if v, done := in.variables.get(d); done {
 		return v
 	}
@@ -166,6 +173,9 @@ func (in *Instance) Named(ref syntax.Ref) *Value {
 // shared evaluates an argument that does not depend on each or count, once.
 func (in *Instance) shared(a *syntax.Attr) *Value {
 	if v, done := in.values.get(a); done {
+		return v
+	}
+	if v := in.untouchedArgument(a); v != nil {
 		return v
 	}
 	in.values.set(a, in.entry.tree.pending) // ends cycles

@@ -19,7 +19,7 @@ func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
 		}
 	}
 	f.doubts++
-	if !f.tracksMarks() {
+	if !f.tracksSecrets() {
 		return unknown()
 	}
 
@@ -55,7 +55,10 @@ func (f *frame) knownTags(r *module.Resource, name string) *Value {
 	case r.Data || (name != "tags" && name != "labels"):
 	case r.Attr(name) != nil && !r.MayDrift():
 		if v := f.shared(r.Attr(name)); v.Kind == Map && len(v.Entries) > 0 && f.spend(min(len(v.Entries), maxTags)) {
-			return v.Tags().with(func(c *Value) { c.MaybeNull, c.loose = v.MaybeNull, true })
+			return v.Tags().with(func(c *Value) {
+				c.MaybeNull = v.MaybeNull
+				c.loose = true
+			})
 		}
 	}
 	return nil
@@ -88,7 +91,8 @@ func (f *frame) shadowOnce(d *module.Decl, ofInstance func() *Value) *Value {
 	}
 	if f.shadows[d] == nil {
 		f.shadows[d] = unknown() // ends cycles
-		switch shadow := ofInstance(); {
+		shadow := ofInstance()
+		switch {
 		case shadow == nil || f.Absent(d):
 		case d.Repeated():
 			f.shadows[d] = unknown().holding(shadow)
@@ -104,7 +108,8 @@ func (s Scope) object(d *module.Decl) *Value {
 	var attributes []Entry
 	for f := range catalog.Families {
 		own := s.Eval(d.Attr(f.String())).Tags()
-		switch r := d.Resource; {
+		r := d.Resource
+		switch {
 		case r == nil:
 		case catalog.ReadsDefaults(r.Type):
 			own = s.Defaults(r.ProviderName())
@@ -128,7 +133,8 @@ func (s Scope) object(d *module.Decl) *Value {
 func (s Scope) Supposing(r *module.Resource) Scope {
 	top := s.Scope()
 	var v *Value
-	switch forEach := r.Attr("for_each"); {
+	forEach := r.Attr("for_each")
+	switch {
 	case forEach != nil:
 		var instances []Entry
 		for _, turn := range top.Repeat(forEach, "each") {

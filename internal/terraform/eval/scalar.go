@@ -113,12 +113,14 @@ func (f *frame) convertScalar(v *Value, t cty.Type) *Value {
 	}
 	converted := f.primitive(v, t)
 	for _, choice := range v.Choices {
-		if choice = f.convertScalar(choice, t); choice.Kind == Scalar {
+		choice = f.convertScalar(choice, t)
+		if choice.Kind == Scalar {
 			converted.Choices = append(converted.Choices, choice)
 		}
 	}
 	converted.Open = v.Open || len(converted.Choices) < len(v.Choices)
-	converted.At, converted.MaybeNull = v.At, v.MaybeNull
+	converted.At = v.At
+	converted.MaybeNull = v.MaybeNull
 	converted.mark(v.ownMarks())
 	return converted
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -155,36 +154,6 @@ func (s Scope) Turns(b *syntax.Block) []Scope {
 		return []Scope{s}
 	}
 	return s.Repeat(b.Attr("for_each"), syntax.Iterator(b))
-}
-
-// Absent reports whether count, for_each or enabled is known to leave a block with no instance.
-func (in *Instance) Absent(d *module.Decl) bool {
-	if a := d.Attr("count"); a != nil {
-		if n, known := in.shared(a).whole(); known && n == 0 {
-			return true
-		}
-	}
-	if a := d.Attr("for_each"); a != nil {
-		if turns, open := elements(in.shared(a), 1); !open && len(turns) == 0 {
-			return true
-		}
-	}
-	if a := d.Lifecycle("enabled"); a != nil {
-		if enabled, known := in.shared(a).Bool(); known && !enabled {
-			return true
-		}
-	}
-	return in.Parent != nil && !in.Merged && in.Parent.Absent(in.Call.Decl)
-}
-
-// mayBeDisabled reports whether enabled may leave null in the place of a resource or call.
-func (in *Instance) mayBeDisabled(d *module.Decl) bool {
-	a := d.Lifecycle("enabled")
-	if a == nil {
-		return false
-	}
-	enabled, known := in.shared(a).Bool()
-	return !known || !enabled
 }
 
 // JSON returns the text of an argument that holds JSON, as jsonencode or a string.

@@ -50,7 +50,8 @@ func (v *Value) unified() *Value {
 // convertedShape returns the shape that tolist, toset or tomap gives v.
 func (v *Value) convertedShape() shape {
 	other := func(element *Value) bool { return !element.isString() }
-	switch was := v.knownShape(); {
+	was := v.knownShape()
+	switch {
 	case was == ofStrings || was == ofNothing:
 		return was
 	case v.Open, slices.ContainsFunc(v.Items, other):

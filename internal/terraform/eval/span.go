@@ -42,8 +42,8 @@ func apart(a, b *Value) bool {
 	return xBounded && yBounded && (x.below(y) || y.below(x))
 }
 
-// ordered evaluates <, <=, > or >= if its operands' spans decide it, and returns nil otherwise.
-func ordered(op *hclsyntax.Operation, a, b *Value) *Value {
+// compareSpans evaluates <, <=, > or >= if its operands' spans decide it, and returns nil otherwise.
+func compareSpans(op *hclsyntax.Operation, a, b *Value) *Value {
 	// a <= b is the opposite of b < a.
 	if op == hclsyntax.OpGreaterThan || op == hclsyntax.OpLessThanOrEqual {
 		a, b = b, a

@@ -114,7 +114,10 @@ func (f *frame) toSet(v *Value) *Value {
 }
 
 func (f *frame) toCollection(v *Value) *Value {
-	return v.with(func(c *Value) { c.set, c.shape = false, v.convertedShape() }).loosen(f.unify(v))
+	return v.with(func(c *Value) {
+		c.set = false
+		c.shape = v.convertedShape()
+	}).loosen(f.unify(v))
 }
 
 // legacyList evaluates list(a, b), which fails from Terraform 0.15 on.
@@ -125,12 +128,15 @@ func (f *frame) legacyList(args []*Value) *Value {
 
 // legacyMap evaluates map(key, value, ...), which fails from Terraform 0.15 on.
 func (f *frame) legacyMap(args []*Value) *Value {
-	if f.doubts++; len(args)%2 != 0 {
+	f.doubts++
+	if len(args)%2 != 0 {
 		return failure()
 	}
-	keys, values := &Value{Kind: List}, &Value{Kind: List, shape: literal}
+	keys := &Value{Kind: List}
+	values := &Value{Kind: List, shape: literal}
 	for pair := range slices.Chunk(args, 2) {
-		keys.Items, values.Items = append(keys.Items, pair[0]), append(values.Items, pair[1])
+		keys.Items = append(keys.Items, pair[0])
+		values.Items = append(values.Items, pair[1])
 	}
 	// The keys stand in no object literal, so there is none to which a key could be added.
 	return f.toMap(f.zipmap(keys, values).with(func(c *Value) { c.Parts = nil }))
@@ -162,7 +168,8 @@ func (f *frame) ephemeralAsNull(v *Value, depth int) *Value {
 		return unknown().marked(held & sensitive)
 	}
 	return v.with(func(c *Value) {
-		c.Entries, c.Items = slices.Clone(v.Entries), slices.Clone(v.Items)
+		c.Entries = slices.Clone(v.Entries)
+		c.Items = slices.Clone(v.Items)
 		for i, e := range v.Entries {
 			c.Entries[i].Value = f.ephemeralAsNull(e.Value, depth-1)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -119,7 +120,11 @@ func (v *Value) Same(other *Value) bool {
 
 // Without returns a map less some of its keys.
 func (v *Value) Without(drop func(key string) bool) *Value {
-	entries := slices.DeleteFunc(slices.Clone(v.Entries), func(e Entry) bool { return drop(e.Key) })
+	dropped := func(e Entry) bool { return drop(e.Key) }
+	if v.Kind == Map && !slices.ContainsFunc(v.Entries, dropped) {
+		return v
+	}
+	entries := ordered.Without(v.Entries, dropped)
 	return &Value{Kind: Map, Entries: entries, Open: v.Open, Sensitive: v.Sensitive, marks: v.marks, rest: v.rest}
 }
 
@@ -159,7 +164,7 @@ func (v *Value) vague() bool {
 	case v.Kind == Unknown:
 		return v.Open || len(v.Choices) == 0
 	}
-	return v.Open && len(v.Items) == 0 && !slices.ContainsFunc(v.Entries, func(e Entry) bool { return !e.Maybe })
+	return v.Open && len(v.Items) == 0 && ordered.All(v.Entries, func(e Entry) bool { return e.Maybe })
 }
 
 func (v *Value) loosen(loose bool) *Value {

@@ -28,7 +28,8 @@ func (in *Instance) given(d *module.Decl) *Value {
 	if d.Attr("nullable") == nil || v.Kind != Null && !v.MaybeNull {
 		return v
 	}
-	switch nullable, _ := in.shared(d.Attr("nullable")).Bool(); {
+	nullable, _ := in.shared(d.Attr("nullable")).Bool()
+	switch {
 	case nullable:
 		return v
 	case v.Kind == Null:
@@ -40,7 +41,8 @@ func (in *Instance) given(d *module.Decl) *Value {
 // entryValue follows Terraform's order. Where the value cannot be known, what it may be is kept as choices.
 func (in *Instance) entryValue(d *module.Decl) *Value {
 	name := d.Ref.Name
-	v, inputs := in.fallback(d), in.Inputs()
+	v := in.fallback(d)
+	inputs := in.Inputs()
 	input, isInput := inputs.Entry(name)
 	if isInput && input.Value.Kind != Null {
 		v = input.Value
@@ -53,17 +55,21 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 	unsure := (isInput && input.Maybe) || (!isInput && inputs.Open) || (in.Module.Unit != nil && in.Module.Unit.VarsElsewhere)
 	certain := assumed || (in.Module.Root && !unsure)
 	for _, file := range in.Module.VarFiles {
-		switch a := file.Attr(name); {
+		a := file.Attr(name)
+		switch {
 		case assumed && !file.Auto && !file.Given:
 		case file.Unreadable():
 			certain = false
 		case a == nil:
 		case file.Given:
-			v, possible, certain = in.shared(a), nil, true
+			v = in.shared(a)
+			possible = nil
+			certain = true
 		case file.Auto:
 			v = in.shared(a)
 		default:
-			possible, certain = append(possible, in.shared(a)), false
+			possible = append(possible, in.shared(a))
+			certain = false
 		}
 	}
 	if added != nil && added.Attr(name) != nil {

@@ -162,7 +162,8 @@ func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
 		value := t.trace(item.ValueExpr)
 		key, ok := syntax.String(item.KeyExpr)
 		if !ok {
-			key, value = anyStep, with(value, partial)
+			key = anyStep
+			value = with(value, partial)
 			links = append(links, t.derived(item.KeyExpr)...)
 		}
 		links = append(links, place(value, key)...)
@@ -181,7 +182,8 @@ func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
 
 // conditional drops a test that only asks whether the one value that it guards is there.
 func (t *tracer) conditional(e *hclsyntax.ConditionalExpr) []link {
-	links, test := with(t.all(e.TrueResult, e.FalseResult), Switched), t.derived(e.Condition)
+	links := with(t.all(e.TrueResult, e.FalseResult), Switched)
+	test := t.derived(e.Condition)
 	if holdsNoTag(e.TrueResult) || holdsNoTag(e.FalseResult) {
 		test = slices.DeleteFunc(test, func(tested link) bool {
 			return slices.ContainsFunc(links, func(l link) bool {

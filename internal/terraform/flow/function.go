@@ -10,7 +10,8 @@ import (
 )
 
 func (t *tracer) call(e *hclsyntax.FunctionCallExpr) []link {
-	name, args := strings.TrimPrefix(e.Name, "core::"), e.Args
+	name := strings.TrimPrefix(e.Name, "core::")
+	args := e.Args
 	switch {
 	case len(args) == 0:
 		return nil
@@ -97,9 +98,12 @@ func (t *tracer) merge(e *hclsyntax.FunctionCallExpr) []link {
 	var links []link
 	beats := ""
 	for i, arg := range e.Args {
-		traced, last := t.trace(arg), i == len(e.Args)-1
+		traced := t.trace(arg)
+		last := i == len(e.Args)-1
 		if last && e.ExpandFinal {
-			traced, beats, last = pick(traced, anyStep), Several, false
+			traced = pick(traced, anyStep)
+			beats = Several
+			last = false
 			for j := range traced {
 				traced[j].Traits &^= partial // one element is enough to be in the result
 			}

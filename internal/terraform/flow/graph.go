@@ -93,10 +93,14 @@ func (g *Graph) Draft() *Graph {
 
 // Merge plans to merge source in at site. It reports whether an earlier answer of Expand or Lift may now be wrong.
 func (g *Graph) Merge(site Site, source Origin) (outdated bool) {
-	g.planned[site], g.sources[part{site.Module, source.Ref, source.Path}] = source, true
+	g.planned[site] = source
+	g.sources[part{site.Module, source.Ref, source.Path}] = true
 	clear(g.uses)
-	if outdated = g.consulted[site]; outdated {
-		g.origins, g.inputs, g.consulted = map[part][]Origin{}, map[input][]Origin{}, map[Site]bool{}
+	outdated = g.consulted[site]
+	if outdated {
+		g.origins = map[part][]Origin{}
+		g.inputs = map[input][]Origin{}
+		g.consulted = map[Site]bool{}
 	}
 	return outdated
 }

@@ -86,7 +86,9 @@ func (l link) pick(step string) (link, bool) {
 		l.Traits |= partial
 	}
 	// A merge replaces elements whole, so its order says nothing about what is inside them.
-	l.From, l.Beats, l.Traits = l.From+PathOf(step), "", l.Traits&^(Yields|Filtered)
+	l.From = l.From + PathOf(step)
+	l.Beats = ""
+	l.Traits = l.Traits &^ (Yields | Filtered)
 	return l, !l.From.tooDeep()
 }
 
@@ -106,7 +108,8 @@ func (l link) in(m *module.Module) link {
 	if l.Traits&splatted == 0 {
 		return l
 	}
-	r, c := m.Resource(l.Ref), m.Call(l.Ref.Name)
+	r := m.Resource(l.Ref)
+	c := m.Call(l.Ref.Name)
 	singleResource := r != nil && !r.Repeated()
 	singleCall := l.Ref.Root == "module" && c != nil && !c.Repeated()
 	if singleResource || singleCall {

@@ -12,16 +12,20 @@ import (
 // loop traces a for expression. One over the keys of m is traced as if it were over m, with m[k] as its value.
 func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
 	var collection []link
-	key, value := binding{name: e.KeyVar}, binding{name: e.ValVar}
+	key := binding{name: e.KeyVar}
+	value := binding{name: e.ValVar}
 	m, filters := keysOperand(e.CollExpr)
 	if m != nil && e.KeyVar == "" {
 		collection = t.trace(m)
-		key, value = binding{name: e.ValVar, keyOf: collection}, binding{}
+		key = binding{name: e.ValVar, keyOf: collection}
+		value = binding{}
 	} else {
-		collection, filters = t.trace(e.CollExpr), nil
+		collection = t.trace(e.CollExpr)
+		filters = nil
 	}
 	filterLinks := t.derived(filters...)
-	key.links, value.links = with(keysOf(collection), copied), with(pick(collection, anyStep), copied)
+	key.links = with(keysOf(collection), copied)
+	value.links = with(pick(collection, anyStep), copied)
 	t.bindings = append(t.bindings, key, value)
 	defer t.unbind(2)
 
@@ -33,7 +37,8 @@ func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
 	if e.KeyExpr != nil {
 		links = append(links, t.derived(e.KeyExpr)...)
 	}
-	key, value = t.bindings[len(t.bindings)-2], t.bindings[len(t.bindings)-1]
+	key = t.bindings[len(t.bindings)-2]
+	value = t.bindings[len(t.bindings)-1]
 	traits := Mapped
 	if e.CondExpr != nil || len(filters) > 0 {
 		links = append(links, t.derived(e.CondExpr)...)

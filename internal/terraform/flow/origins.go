@@ -85,9 +85,11 @@ type input struct {
 func (g *Graph) inputOrigins(i input) []Origin {
 	origins, done := g.inputs[i]
 	if !done {
-		site, outermost := ArgumentSite(i.call.Decl, i.name), g.depth == 0
+		site := ArgumentSite(i.call.Decl, i.name)
+		outermost := g.depth == 0
 		g.consulted[site] = true
-		if origins = g.siteOrigins(site, i.path); outermost { // further in, a cycle may have cut the answer short
+		origins = g.siteOrigins(site, i.path)
+		if outermost { // further in, a cycle may have cut the answer short
 			g.inputs[i] = origins
 		}
 	}
@@ -106,7 +108,8 @@ func (g *Graph) DropsKeys(v *module.Decl, path Path) bool {
 	}
 	for t != cty.NilType && path != "" {
 		var step string
-		switch step, path = path.split(); {
+		step, path = path.split()
+		switch {
 		case t.IsCollectionType():
 			t = t.ElementType()
 		case t.IsObjectType() && t.HasAttribute(step):
@@ -119,7 +122,8 @@ func (g *Graph) DropsKeys(v *module.Decl, path Path) bool {
 }
 
 func qualify(origins []Origin, traits Traits) []Origin {
-	if traits &= Filtered | Mapped | Switched; traits != 0 {
+	traits &= Filtered | Mapped | Switched
+	if traits != 0 {
 		origins = slices.Clone(origins)
 		for i := range origins {
 			origins[i].Traits |= traits
@@ -144,7 +148,8 @@ func (g *Graph) siteOrigins(site Site, path Path) []Origin {
 
 func (g *Graph) appendOrigins(origins []Origin, m *module.Module, a *syntax.Attr, path Path) []Origin {
 	for _, l := range g.linksOf(a) {
-		l, ok := l.in(m), true
+		l := l.in(m)
+		ok := true
 		for rest := path; ok && rest != ""; {
 			var step string
 			step, rest = rest.split()
@@ -179,7 +184,8 @@ func (g *Graph) partOrigins(p part) []Origin {
 }
 
 func (g *Graph) resolve(p part) []Origin {
-	m, self := p.module, []Origin{{Ref: p.ref, Path: p.path}}
+	m := p.module
+	self := []Origin{{Ref: p.ref, Path: p.path}}
 	switch p.ref.Root {
 	case "var", Defaults().Ref.Root:
 		return self

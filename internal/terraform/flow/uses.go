@@ -98,8 +98,10 @@ func instancePath(d *module.Decl) Path {
 func then(so End, later []End) []End {
 	uses := make([]End, len(later))
 	for i, u := range later {
-		u.Traits, u.TraitsOutside = u.Traits|so.Traits, u.TraitsOutside|so.Traits
-		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), bothBeaten(so.Beats, u.BeatsOutside)
+		u.Traits = u.Traits | so.Traits
+		u.TraitsOutside = u.TraitsOutside | so.Traits
+		u.Beats = bothBeaten(so.Beats, u.Beats)
+		u.BeatsOutside = bothBeaten(so.Beats, u.BeatsOutside)
 		uses[i] = u
 	}
 	return uses
@@ -148,19 +150,22 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
 		if deeper, holds := p.path.after(l.From); holds {
 			switch {
 			case deeper == "":
-				u.Beats, u.BeatsOutside = l.Beats, l.Beats
+				u.Beats = l.Beats
+				u.BeatsOutside = l.Beats
 			case l.Traits&Mapped != 0:
 				continue
 			default:
 				u.Traits &= Derived | Switched
 			}
-			if u.At = l.At + deeper; u.Traits&Derived != 0 {
+			u.At = l.At + deeper
+			if u.Traits&Derived != 0 {
 				uses = append(uses, u)
 			} else {
 				uses = append(uses, g.arrive(u)...)
 			}
 		} else if inside, picks := l.From.after(p.path); picks {
-			switch key, _ := inside.split(); {
+			key, _ := inside.split()
+			switch {
 			case key != anyStep:
 				uses = append(uses, End{Module: p.module, Attr: a, Via: via, Key: key, Soft: l.Traits&soft != 0})
 			case l.Traits&copied == 0:
@@ -173,8 +178,10 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
 
 // arrive continues from an argument whose value holds the map.
 func (g *Graph) arrive(u End) []End {
-	m, a := u.Module, u.Attr
-	owner, direct := m.Owner(a), a.Parent.Parent == nil
+	m := u.Module
+	a := u.Attr
+	owner := m.Owner(a)
+	direct := a.Parent.Parent == nil
 	switch {
 	case direct && a.Parent.Type == "locals":
 		return then(u, g.partUses(part{m, syntax.Ref{Root: "local", Name: a.Name}, u.At}))
@@ -190,15 +197,11 @@ func (g *Graph) arrive(u End) []End {
 }
 
 // elementUses follows a map inside the elements of a for_each into the block that it repeats.
-func (g *Graph) elementUses(u End) []End {
+func (g *Graph) elementUses(u End) (uses []End) {
 	_, inside := u.At.split()
-	element := part{u.Module, syntax.Ref{Root: "each", Name: "value"}, inside}
-	if u.Attr.Parent.Type == "dynamic" {
-		element.ref.Root = syntax.Iterator(u.Attr.Parent)
-	}
-	var uses []End
-	for _, a := range (refs.Name{Module: u.Module, ForEach: u.Attr}).Readers() {
-		uses = append(uses, g.attrUses(a, element)...)
+	element := refs.Elements(u.Module, u.Attr)
+	for _, a := range element.Readers() {
+		uses = append(uses, g.attrUses(a, part{u.Module, element.Ref, inside})...)
 	}
 	return uses
 }
@@ -270,13 +273,16 @@ func (g *Graph) passed(c *module.Call, input string, so End) []End {
 		if u.Beats != "" {
 			u.Beats = Several // its name means something else out here
 		}
-		u.Traits, u.TraitsOutside = u.Traits|so.Traits, so.Traits
-		u.Beats, u.BeatsOutside = bothBeaten(so.Beats, u.Beats), so.Beats
+		u.Traits = u.Traits | so.Traits
+		u.TraitsOutside = so.Traits
+		u.Beats = bothBeaten(so.Beats, u.Beats)
+		u.BeatsOutside = so.Beats
 		if isOutput(u, c.Child) {
 			uses = append(uses, g.outputUses(c, syntax.Top(u.Attr).Labels[0], u)...)
 			continue
 		}
-		u.Call, u.Input = c, input
+		u.Call = c
+		u.Input = input
 		uses = append(uses, u)
 	}
 	return uses

@@ -45,11 +45,17 @@ func (r *Repository) diff(args ...string) (Difference, error) {
 	out, err := r.run(slices.Concat(command, args, []string{"--"})...)
 	// Each record is ":OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS", a name, and for a rename a second name.
 	for fields := strings.Split(out, "\x00"); len(fields) >= 2; fields = fields[2:] {
-		header, name := strings.Fields(fields[0]), r.absolute(fields[1])
-		switch mode, id, status := header[0], header[2], header[4]; {
+		header := strings.Fields(fields[0])
+		name := r.absolute(fields[1])
+		mode := header[0]
+		id := header[2]
+		status := header[4]
+		switch {
 		case status[0] == 'R':
 			fields = fields[1:]
-			d.Older[name], d.Older[r.absolute(fields[1])], d.Moved[name] = id, "", r.absolute(fields[1])
+			d.Older[name] = id
+			d.Older[r.absolute(fields[1])] = ""
+			d.Moved[name] = r.absolute(fields[1])
 		case status == "A":
 			d.Older[name] = ""
 		case strings.HasPrefix(mode, ":100"): // a link that changed is followed as it is now

@@ -82,7 +82,8 @@ func (r *Repository) MergeBase(name string) (string, error) {
 			return base, nil
 		}
 	}
-	switch shallow, err := r.run("rev-parse", "--is-shallow-repository"); {
+	shallow, err := r.run("rev-parse", "--is-shallow-repository")
+	switch {
 	case err != nil:
 		return "", err
 	case shallow == "true":
@@ -126,7 +127,9 @@ func (r *Repository) startReader() error {
 	if err := cmp.Or(askErr, answerErr, reader.Start()); err != nil {
 		return err
 	}
-	r.reader, r.ask, r.answers = reader, ask, bufio.NewReader(answers)
+	r.reader = reader
+	r.ask = ask
+	r.answers = bufio.NewReader(answers)
 	return nil
 }
 

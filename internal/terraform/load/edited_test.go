@@ -116,9 +116,12 @@ func TestEditedIsAsIfLoaded(t *testing.T) {
 			t.Run(name+"/"+scope, func(t *testing.T) {
 				loaded := loadtest.Load(t, request, estate+edits).Groups
 				for i, g := range loadtest.Load(t, request, estate).Groups {
-					before, edited := describe(t, g), g.Edited(contentsOf(edits))
+					before := describe(t, g)
+					edited := g.Edited(contentsOf(edits))
 					again := edited.Edited(nil)
-					if got, want := describe(t, edited), describe(t, loaded[i]); got != want {
+					got := describe(t, edited)
+					want := describe(t, loaded[i])
+					if got != want {
 						t.Errorf("got\n%s\nwant\n%s", got, want)
 					}
 					edited.Release()

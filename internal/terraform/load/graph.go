@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
@@ -80,7 +81,7 @@ func (l *loader) groups() [][]*module.Module {
 	}
 
 	// A run needs the callers of the selected modules at any height, and all that those call.
-	selected := slices.DeleteFunc(slices.Clone(l.listed), func(m *module.Module) bool { return !m.Selected })
+	selected := ordered.Without(l.listed, func(m *module.Module) bool { return !m.Selected })
 	above := closure(selected, func(m *module.Module) []*module.Module { return slices.Concat(callers[m], sharers(m)) })
 	needed := map[*module.Module]bool{}
 	for _, m := range closure(above, called) {

@@ -62,7 +62,8 @@ func TestFilesOfAModule(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			archive := ""
 			for name := range strings.FieldsSeq(tt.files) {
-				if archive += "-- " + name + " --\n"; strings.HasSuffix(name, ".json") {
+				archive += "-- " + name + " --\n"
+				if strings.HasSuffix(name, ".json") {
 					archive += "{}\n"
 				}
 			}

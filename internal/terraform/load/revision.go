@@ -9,6 +9,7 @@ import (
 	"time"
 	"weak"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/git"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
@@ -93,7 +94,7 @@ func (r revision) ReadDir(dir string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	onDisk := entries
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e fs.DirEntry) bool { return r.lacks(filepath.Join(dir, e.Name())) })
+	entries = ordered.Without(entries, func(e fs.DirEntry) bool { return r.lacks(filepath.Join(dir, e.Name())) })
 	for name, isDir := range r.entries[dir] {
 		if !hasEntry(onDisk, name) {
 			entries = append(entries, fs.FileInfoToDirEntry(storedFile{name, isDir}))

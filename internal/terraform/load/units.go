@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/terragrunt"
 )
@@ -162,7 +163,7 @@ func (us *units) using(m *module.Module) []*module.Module {
 	all := slices.Clone(us.loader.notes[m].runBy)
 	for _, f := range m.Files {
 		if f.Template && m.Unit == nil {
-			all = append(all, slices.DeleteFunc(slices.Clone(f.Modules), func(user *module.Module) bool { return user.Unit == nil })...)
+			all = append(all, ordered.Without(f.Modules, func(user *module.Module) bool { return user.Unit == nil })...)
 		}
 	}
 	return all
@@ -178,7 +179,7 @@ func (us *units) retireCode() {
 		}
 	}
 	l.listed = slices.DeleteFunc(l.listed, func(m *module.Module) bool {
-		onlyTemplates := !slices.ContainsFunc(m.Files, func(f *module.File) bool { return !f.Template })
+		onlyTemplates := ordered.All(m.Files, func(f *module.File) bool { return f.Template })
 		servesUnits := len(l.notes[m].runBy) > 0 || onlyTemplates
 		if m.Unit != nil || called[m] || !servesUnits {
 			return false

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -67,7 +68,7 @@ func adoptVarFiles(m *module.Module, strays []*module.File) {
 // orderVarFiles adds the given files to m's, and sorts them so that later ones win.
 func orderVarFiles(m *module.Module, given []*module.File) {
 	isFirst := func(v *module.VarFile) bool { return strings.HasPrefix(v.ID.Name, "terraform.tfvars") }
-	first := slices.DeleteFunc(slices.Clone(m.VarFiles), func(v *module.VarFile) bool { return !isFirst(v) })
+	first := ordered.Without(m.VarFiles, func(v *module.VarFile) bool { return !isFirst(v) })
 	m.VarFiles = append(first, slices.DeleteFunc(m.VarFiles, isFirst)...)
 
 	// Another module's file is taken only by a root module that is given no file of its own.

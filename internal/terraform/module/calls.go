@@ -23,7 +23,8 @@ func (t *Text) Calls() CallSources {
 		if len(guessed) == 0 && !mayCompute(src, "source") && !mayCompute(src, "version") {
 			return
 		}
-		if t.parse(); t.Err != nil {
+		t.parse()
+		if t.Err != nil {
 			t.calls.Local = guessed // so that what a broken file calls is not taken for an entry module
 		}
 		notLiteral := func(a *syntax.Attr) bool { return a != nil && syntax.Literal(a) == "" }
@@ -45,8 +46,10 @@ func mayCompute(src []byte, name string) bool {
 		if !found {
 			return false
 		}
-		src, rest = rest, bytes.TrimLeft(rest, blank+`"`)
-		switch endsLongerName := bytes.HasSuffix(before, []byte("_")); {
+		src = rest
+		rest = bytes.TrimLeft(rest, blank+`"`)
+		endsLongerName := bytes.HasSuffix(before, []byte("_"))
+		switch {
 		case endsLongerName || len(rest) == 0:
 		case bytes.HasPrefix(rest, []byte("/*")):
 			return true

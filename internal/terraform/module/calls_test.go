@@ -11,7 +11,8 @@ func callsIn(name, src string) CallSources {
 
 func TestCallsAreFoundHoweverTheyAreWritten(t *testing.T) {
 	call := func(arguments string) string { return "module \"m\" {\n" + arguments + "\n}\n" }
-	local, computed := CallSources{Local: []string{"../m"}}, CallSources{Computed: true}
+	local := CallSources{Local: []string{"../m"}}
+	computed := CallSources{Computed: true}
 	for _, tt := range []struct {
 		name, src string
 		want      CallSources

@@ -169,7 +169,8 @@ func readRequirement(a *syntax.Attr) requirement {
 	}
 	for _, item := range object.Items {
 		key, _ := syntax.String(item.KeyExpr)
-		switch value, ok := syntax.String(item.ValueExpr); {
+		value, ok := syntax.String(item.ValueExpr)
+		switch {
 		case ok && key == "source":
 			r.providerType = strings.ToLower(path.Base(value))
 		case ok && key == "version":

@@ -2,6 +2,7 @@ package refs
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ type Name struct {
 	Module    *module.Module
 	Ref       syntax.Ref
 	Attribute string       // of a resource, or the output of a call; empty for the whole value
-	ForEach   *syntax.Attr // instead of Ref: the elements of this argument, within the block that it repeats
+	ForEach   *syntax.Attr // for each.value or an iterator: the argument whose elements it stands for
 }
 
 // Names returns those under which the value of an argument can be read.
@@ -31,7 +32,7 @@ func Names(m *module.Module, block *module.Decl, a *syntax.Attr) (names []Name) 
 	case block == nil:
 		return nil
 	case a.Name == "for_each":
-		return []Name{{Module: m, ForEach: a}}
+		return []Name{Elements(m, a)}
 	case block.Provider != nil:
 		return defaultsNames(m, map[*module.Module]bool{})
 	case a.Parent != top:
@@ -50,6 +51,15 @@ func Names(m *module.Module, block *module.Decl, a *syntax.Attr) (names []Name) 
 		}
 	}
 	return names
+}
+
+// Elements returns the name of the elements of a for_each, within the block that it repeats.
+func Elements(m *module.Module, forEach *syntax.Attr) Name {
+	iterator := "each"
+	if forEach.Parent.Type == "dynamic" {
+		iterator = syntax.Iterator(forEach.Parent)
+	}
+	return Name{Module: m, Ref: syntax.Ref{Root: iterator, Name: "value"}, ForEach: forEach}
 }
 
 // UnitNames returns the names that a unit's Terragrunt files may give a value to: any variable, and all that is generated.
@@ -102,11 +112,9 @@ func (n Name) Readers() (readers []*syntax.Attr) {
 func OnlyOrders(a *syntax.Attr) bool { return a.Name == "depends_on" && a.Parent.Type != "locals" }
 
 func (n Name) readersOfElements() (readers []*syntax.Attr) {
-	iterator := "each"
+	iterator := n.Ref.Root
 	blocks := []*syntax.Block{n.ForEach.Parent}
-	if n.ForEach.Parent.Type == "dynamic" {
-		iterator = syntax.Iterator(n.ForEach.Parent)
-	} else if owner := n.Module.Owner(n.ForEach); owner != nil {
+	if owner := n.Module.Owner(n.ForEach); owner != nil && n.ForEach.Parent.Type != "dynamic" {
 		blocks = owner.Blocks
 	}
 
@@ -138,9 +146,6 @@ func reads(m *module.Module, a *syntax.Attr, ref syntax.Ref, attribute string) b
 
 // String returns the name as code spells it.
 func (n Name) String() string {
-	if n.ForEach != nil {
-		return "each.value"
-	}
 	return strings.TrimSuffix(n.Ref.String()+"."+n.Attribute, ".")
 }
 
@@ -164,5 +169,23 @@ func (n Name) Downstream() (readers []*syntax.Attr) {
 			}
 		}
 	}
+	return readers
+}
+
+// fileCall matches a call of file, templatefile, filemd5 and their like.
+var fileCall = regexp.MustCompile(`file\w*\(`)
+
+// FileReaders returns the arguments of a module that may read a file whose name has an extension.
+func FileReaders(m *module.Module, extension string) (readers []*syntax.Attr) {
+	// The name may be built anywhere in the module, but its end is written out.
+	namesOne := func(f *module.File) bool { return bytes.Contains(f.Src, []byte(extension+`"`)) }
+	if !slices.ContainsFunc(m.Files, namesOne) {
+		return nil
+	}
+	m.EachAttr(func(a *syntax.Attr) {
+		if fileCall.Match(a.Text()) {
+			readers = append(readers, a)
+		}
+	})
 	return readers
 }

@@ -101,7 +101,8 @@ func Definitions(m *module.Module, a *syntax.Attr, ref syntax.Ref) (all []Defini
 
 	referent := Resolve(m, a, ref)
 	add(referent.Local, referent.ForEach)
-	switch block := referent.Block; {
+	block := referent.Block
+	switch {
 	case ref.Root == "var":
 		add(m.ValuesOf(ref.Name)...)
 		for _, call := range m.Callers {
@@ -135,7 +136,8 @@ func outputsRead(a *syntax.Attr, call *module.Call) (all []Definition) {
 
 // argumentsRead returns the arguments of a resource that show in the attributes which another argument reads.
 func argumentsRead(a *syntax.Attr, ref syntax.Ref, r *module.Resource) (all []Definition) {
-	names, whole := []string{ref.Name}, false
+	names := []string{ref.Name}
+	whole := false
 	if ref.Root != "self" {
 		names, whole = Attributes(r.Module, a, ref)
 	}

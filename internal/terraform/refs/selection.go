@@ -98,14 +98,18 @@ func Attribute(m *module.Module, e hclsyntax.Expression) (*module.Resource, stri
 // whole says that it also uses the resource or call in some other way.
 func Attributes(m *module.Module, a *syntax.Attr, ref syntax.Ref) (names []string, whole bool) {
 	// The outermost selection from each reference is met first, and says most.
-	seen := map[hclsyntax.Expression]bool{}
+	var last hclsyntax.Expression
 	syntax.Visit(a.Expr(), func(e hclsyntax.Expression) {
-		s, ok := Select(e)
 		root, _ := unwind(e)
-		if !ok || s.Ref != ref || seen[root] {
+		reference, isReference := root.(*hclsyntax.ScopeTraversalExpr)
+		if !isReference || root == last {
 			return
 		}
-		seen[root] = true
+		if named, _, _ := syntax.SplitRef(reference.Traversal); named != ref {
+			return
+		}
+		last = root
+		s, _ := Select(e)
 		if name := s.attribute(m.Declared(ref)); name != "" {
 			names = append(names, name)
 		} else {

@@ -41,7 +41,8 @@ func Apply(src []byte, crlf bool, edits []Patch) (content []byte, regions []Regi
 		}
 		content = append(content, src[done:p.Start]...)
 		regions = append(regions, Region{OldStart: p.Start, OldEnd: p.End, NewStart: len(content), NewEnd: len(content) + len(text)})
-		content, done = append(content, text...), p.End
+		content = append(content, text...)
+		done = p.End
 	}
 	return append(content, src[done:]...), regions, nil
 }
@@ -68,7 +69,8 @@ const (
 )
 
 func rank(e Patch) int {
-	switch code := strings.TrimSpace(e.Text); {
+	code := strings.TrimSpace(e.Text)
+	switch {
 	case e.Text == "":
 		return rankDeletion
 	case e.Start < e.End:
@@ -96,8 +98,10 @@ func regionsOf(src []byte, edits []Patch) []region {
 			if last.format && (last.Start <= p.Start || !p.format) {
 				p.nested = last.nested
 			}
-			p.Start, p.End = min(p.Start, last.Start), max(p.End, last.End)
-			p.format, p.edits = p.format || last.format, append(last.edits, p.edits...)
+			p.Start = min(p.Start, last.Start)
+			p.End = max(p.End, last.End)
+			p.format = p.format || last.format
+			p.edits = append(last.edits, p.edits...)
 		}
 		all = append(all, p)
 	}
@@ -107,7 +111,8 @@ func regionsOf(src []byte, edits []Patch) []region {
 func newRegion(src []byte, e Patch) region {
 	p := region{Span: e.Layout, nested: e.Nested, format: e.Layout.Start < e.Layout.End, edits: []Patch{e}}
 	if !p.format {
-		p.Start, p.End = e.Start, e.End
+		p.Start = e.Start
+		p.End = e.End
 	}
 	p.Start = lineStart(src, min(p.Start, e.Start))
 	if p.End <= e.Start || p.End < e.End {
@@ -122,7 +127,8 @@ func newRegion(src []byte, e Patch) region {
 func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 	var text []byte
 	var gaps []int // where in text something was taken out, and lines may have been put in
-	done, deleted := p.Start, p.Start
+	done := p.Start
+	deleted := p.Start
 	for i, e := range p.edits {
 		added := e.Text
 		if i > 0 && p.edits[i-1].Start == e.Start {
@@ -139,8 +145,10 @@ func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 		if crlf {
 			added = strings.ReplaceAll(strings.ReplaceAll(added, "\r\n", "\n"), "\n", "\r\n")
 		}
-		if done = max(done, e.End); e.Text == "" {
-			gaps, deleted = append(gaps, len(text)), done
+		done = max(done, e.End)
+		if e.Text == "" {
+			gaps = append(gaps, len(text))
+			deleted = done
 		}
 		text = append(text, added...)
 	}
@@ -149,7 +157,8 @@ func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 		return text, nil
 	}
 	// Most edits leave their lines formatted, so the old lines need no second look.
-	old, formatted := src[p.Start:p.End], format(text, p.nested)
+	old := src[p.Start:p.End]
+	formatted := format(text, p.nested)
 	if !bytes.Equal(formatted, text) && bytes.Equal(format(old, p.nested), old) {
 		return formatted, nil
 	}
@@ -159,7 +168,8 @@ func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 // following returns e's text as it should stand after other text that is inserted at the same place.
 func following(before, e Patch) string {
 	lineEnds := len(before.Text) - len(strings.TrimRight(before.Text, "\n"))
-	switch code := strings.TrimLeft(e.Text, "\n"); {
+	code := strings.TrimLeft(e.Text, "\n")
+	switch {
 	case e.Paragraph && rank(before) != rankRestOfLine:
 		return strings.Repeat("\n", max(0, 2-lineEnds-(len(e.Text)-len(code)))) + e.Text
 	case rank(before) == rankArgument && rank(e) == rankArgument && lineEnds == 0:

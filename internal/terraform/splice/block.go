@@ -21,7 +21,8 @@ func opening(name string) bool {
 func AddArgument(b *syntax.Block, name, value string) []Patch {
 	t := text{b.File}
 	last, attr := lastItem(b, closing)
-	gap, joins := " ", false
+	gap := " "
+	joins := false
 	bothSingleLines := attr != nil && t.sameLine(attr.Start, attr.End) && !strings.Contains(value, "\n")
 	if bothSingleLines && t.oneLine(b) {
 		joins = !opening(attr.Name)
@@ -30,7 +31,8 @@ func AddArgument(b *syntax.Block, name, value string) []Patch {
 		_, next, _ := itemAround(&b.Body, attr.Start)
 		crowded := next.Start >= 0 && !t.apart(attr.End, next.Start)
 		keepsAlignment := width > len(name) && !opening(attr.Name)
-		if joins = crowded || b.Type == "lifecycle" || (keepsAlignment && t.compact(b)); joins {
+		joins = crowded || b.Type == "lifecycle" || (keepsAlignment && t.compact(b))
+		if joins {
 			gap = strings.Repeat(" ", max(1, width-len(name)))
 		}
 	}
@@ -58,12 +60,14 @@ func lastItem(b *syntax.Block, skip func(name string) bool) (last syntax.Span, a
 	last.Start = -1
 	for _, a := range b.Attrs {
 		if !skip(a.Name) {
-			last, attr = a.Span, a
+			last = a.Span
+			attr = a
 		}
 	}
 	for _, nested := range b.Blocks {
 		if !skip(nested.Type) && nested.Start > last.Start {
-			last, attr = nested.Span, nil
+			last = nested.Span
+			attr = nil
 		}
 	}
 	return last, attr
@@ -72,7 +76,9 @@ func lastItem(b *syntax.Block, skip func(name string) bool) (last syntax.Span, a
 // compact reports whether b's ordinary arguments stand together, with no blank line among them.
 func (t text) compact(b *syntax.Block) bool {
 	for i := 1; i < len(b.Attrs); i++ {
-		if a, next := b.Attrs[i-1], b.Attrs[i]; !opening(a.Name) && !closing(next.Name) && t.apart(a.End, next.Start) {
+		a := b.Attrs[i-1]
+		next := b.Attrs[i]
+		if !opening(a.Name) && !closing(next.Name) && t.apart(a.End, next.Start) {
 			return false
 		}
 	}
@@ -88,7 +94,8 @@ func (t text) add(b *syntax.Block, last syntax.Span, lines string, apart, paragr
 	switch {
 	case t.oneLine(b):
 		edits = t.unfold(b, first, indent)
-		if at = t.backOverBlanks(b.End - 1); last.Start < 0 && first.Start >= 0 {
+		at = t.backOverBlanks(b.End - 1)
+		if last.Start < 0 && first.Start >= 0 {
 			at = t.backOverBlanks(first.Start)
 		}
 	case first.Start >= 0:
@@ -108,7 +115,8 @@ func (t text) add(b *syntax.Block, last syntax.Span, lines string, apart, paragr
 // unfold puts the content and the closing brace of a one-line block on lines of their own.
 func (t text) unfold(b *syntax.Block, first syntax.Span, indent string) []Patch {
 	var edits []Patch
-	content, end := t.backOverBlanks(b.End-1), b.End
+	content := t.backOverBlanks(b.End - 1)
+	end := b.End
 	firstLineEnd := content
 	if first.Start >= 0 {
 		firstLineEnd = t.backOverBlanks(first.Start)
@@ -134,7 +142,8 @@ func Remove(parent *syntax.Block, item syntax.Span) []Patch {
 // remove deletes a span, with the line if it has that to itself. Comments in it are kept, each on a line.
 func (t text) remove(span syntax.Span) []Patch {
 	var edits []Patch
-	kept, end := t.comments(span), t.skipBlanks(span.End)
+	kept := t.comments(span)
+	end := t.skipBlanks(span.End)
 	if kept != "" {
 		if last, found := strings.CutSuffix(kept, "\n"+t.indent(span.Start)); t.endsLine(end) && found {
 			kept = last

@@ -17,13 +17,15 @@ func Copyable(a *syntax.Attr) bool {
 
 // Copy returns an argument's value once a change is made to it, with lines that nest by two spaces.
 func Copy(a *syntax.Attr, c MapChange) string {
-	t, value := text{a.File}, a.Text()
+	t := text{a.File}
+	value := a.Text()
 	edits := ChangeMap(a, c)
 	for i := range edits {
 		if a.File.Host != nil { // the copy is escaped again as a whole
 			edits[i].Text = strings.NewReplacer("$${", "${", "%%{", "%{").Replace(edits[i].Text)
 		}
-		edits[i].Span, edits[i].Layout = syntax.Span{Start: edits[i].Start - a.Value.Start, End: edits[i].End - a.Value.Start}, syntax.Span{}
+		edits[i].Span = syntax.Span{Start: edits[i].Start - a.Value.Start, End: edits[i].End - a.Value.Start}
+		edits[i].Layout = syntax.Span{}
 	}
 	if changed, _, err := Apply(value, false, edits); err == nil {
 		value = changed

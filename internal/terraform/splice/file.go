@@ -36,7 +36,8 @@ func AddVariable(f *syntax.File, name, lines string, keepEnd bool) Patch {
 // AddAtEnd puts a top-level block after all that is in f.
 func AddAtEnd(f *syntax.File, lines string) Patch {
 	t := text{f}
-	content, block := bytes.TrimRight(f.Src, " \t\r\n"), t.indented("", lines)
+	content := bytes.TrimRight(f.Src, " \t\r\n")
+	block := t.indented("", lines)
 	if len(bytes.TrimPrefix(content, []byte(bom))) == 0 {
 		return t.topLevel(len(f.Src), block[1:]+"\n")
 	}

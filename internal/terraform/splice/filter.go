@@ -46,7 +46,8 @@ func (t text) filters(all []Filter) (edits []Patch) {
 	keys := map[Filter][]string{}
 	for _, f := range ordered.Distinct(slices.Clone(all)) {
 		place := Filter{Map: f.Map, Loop: f.Loop}
-		filters, keys[place] = append(filters, place), append(keys[place], f.Key)
+		filters = append(filters, place)
+		keys[place] = append(keys[place], f.Key)
 	}
 	for _, f := range ordered.Distinct(filters) {
 		if f.Loop != nil {

@@ -47,14 +47,16 @@ func closeGaps(before, text, after []byte, gaps []int) []byte {
 		if start < done || start == end {
 			continue
 		}
-		above, below := text[:start], text[end:]
+		above := text[:start]
+		below := text[end:]
 		if start == 0 {
 			above = before
 		}
 		if end == len(text) {
 			below = after
 		}
-		tidy, done = append(tidy, text[done:start]...), end
+		tidy = append(tidy, text[done:start]...)
+		done = end
 		if !opens(above) && !closes(below) {
 			tidy = append(tidy, text[start:nextLine(text, start)]...)
 		}

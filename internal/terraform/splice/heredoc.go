@@ -17,9 +17,11 @@ func shiftsIndent(code []byte) bool {
 
 // leavesTemplateOpen reports whether a line has a "${" or "%{" that it does not close.
 func leavesTemplateOpen(line []byte) bool {
-	depth, previous := 0, byte(0)
+	depth := 0
+	previous := byte(0)
 	for _, c := range line {
-		switch opensTemplate := previous == '$' || previous == '%'; {
+		opensTemplate := previous == '$' || previous == '%'
+		switch {
 		case c == '{' && (depth > 0 || opensTemplate):
 			depth++
 		case c == '}' && depth > 0:

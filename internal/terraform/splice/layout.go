@@ -11,7 +11,8 @@ const maxParagraph = 40
 
 // itemAround returns the argument or block of body that starts last at or before at, and the one after it.
 func itemAround(body *syntax.Body, at int) (before, after syntax.Span, block *syntax.Block) {
-	before, after = syntax.Span{Start: -1}, syntax.Span{Start: -1}
+	before = syntax.Span{Start: -1}
+	after = syntax.Span{Start: -1}
 	i := sort.Search(len(body.Attrs), func(i int) bool { return body.Attrs[i].Start > at })
 	j := sort.Search(len(body.Blocks), func(j int) bool { return body.Blocks[j].Start > at })
 	if i > 0 {
@@ -85,7 +86,8 @@ func (t text) paragraph(body *syntax.Body, item syntax.Span) (run syntax.Span, f
 		}
 		return !t.apart(a.End, b.Start)
 	}
-	first, last := item, item
+	first := item
+	last := item
 	for range maxParagraph {
 		before, _, _ := itemAround(body, first.Start-1)
 		if before.Start >= 0 && joined(before, first) {

@@ -77,7 +77,9 @@ func (l list) append(items []string) []Patch {
 		return []Patch{l.insert(last.End, ", "+strings.Join(items, ", "))}
 	}
 	var edits []Patch
-	added, newline, separator := "", "\n"+l.indent(last.Start), ","
+	added := ""
+	newline := "\n" + l.indent(last.Start)
+	separator := ","
 	if !l.startsLine(last.Start) {
 		newline += l.step()
 	}
@@ -154,7 +156,8 @@ func ChangeList(f *syntax.File, tuple *hclsyntax.TupleConsExpr, change ListChang
 }
 
 func (l list) change(change ListChange) []Patch {
-	remove, add := slices.Sorted(slices.Values(change.Remove)), change.Add
+	remove := slices.Sorted(slices.Values(change.Remove))
+	add := change.Add
 	var edits []Patch
 	replace := func(i int, with []string) {
 		separator := ", "
@@ -166,7 +169,8 @@ func (l list) change(change ListChange) []Patch {
 	// New items take the place of one that goes, so that no comma is left without an item.
 	if len(add) > 0 && len(remove) > 0 {
 		replace(remove[len(remove)-1], add)
-		remove, add = remove[:len(remove)-1], nil
+		remove = remove[:len(remove)-1]
+		add = nil
 	}
 	for i := range l.items {
 		if with := change.Replace[i]; with != nil {

@@ -43,11 +43,19 @@ type MapChange struct {
 
 // Include adds another change to c.
 func (c *MapChange) Include(other MapChange) {
-	c.Merge, c.MergeWin, c.Optional = cmp.Or(other.Merge, c.Merge), c.MergeWin || other.MergeWin, c.Optional || other.Optional
-	c.Add, c.Remove, c.Replace = append(c.Add, other.Add...), append(c.Remove, other.Remove...), append(c.Replace, other.Replace...)
-	c.Drop, c.Reads, c.WithBlock = append(c.Drop, other.Drop...), c.Reads || other.Reads, c.WithBlock || other.WithBlock
-	c.Insert, c.Filter = append(c.Insert, other.Insert...), append(c.Filter, other.Filter...)
-	c.Add, c.Insert = ordered.Distinct(c.Add), ordered.Distinct(c.Insert)
+	c.Merge = cmp.Or(other.Merge, c.Merge)
+	c.MergeWin = c.MergeWin || other.MergeWin
+	c.Optional = c.Optional || other.Optional
+	c.Add = append(c.Add, other.Add...)
+	c.Remove = append(c.Remove, other.Remove...)
+	c.Replace = append(c.Replace, other.Replace...)
+	c.Drop = append(c.Drop, other.Drop...)
+	c.Reads = c.Reads || other.Reads
+	c.WithBlock = c.WithBlock || other.WithBlock
+	c.Insert = append(c.Insert, other.Insert...)
+	c.Filter = append(c.Filter, other.Filter...)
+	c.Add = ordered.Distinct(c.Add)
+	c.Insert = ordered.Distinct(c.Insert)
 }
 
 // ChangeMap edits an argument that holds a map.
@@ -104,12 +112,15 @@ type mapEdit struct {
 
 func (m mapEdit) insertions(all []Insertion) (edits []Patch) {
 	var objects []*hclsyntax.ObjectConsExpr
-	into, pairs := map[*hclsyntax.ObjectConsExpr][]Insertion{}, map[*hclsyntax.ObjectConsExpr][]Pair{}
+	into := map[*hclsyntax.ObjectConsExpr][]Insertion{}
+	pairs := map[*hclsyntax.ObjectConsExpr][]Pair{}
 	for _, insertion := range all {
-		objects, into[insertion.Object] = append(objects, insertion.Object), append(into[insertion.Object], insertion)
+		objects = append(objects, insertion.Object)
+		into[insertion.Object] = append(into[insertion.Object], insertion)
 	}
 	for _, object := range ordered.Distinct(objects) {
-		if pairs[object] = nested(into[object]); object == nil {
+		pairs[object] = nested(into[object])
+		if object == nil {
 			edits = append(edits, m.addTopLevel(into[object]))
 			continue
 		}
@@ -140,7 +151,7 @@ func (m mapEdit) emptied(e hclsyntax.Expression) bool {
 			return true
 		}
 	case *hclsyntax.TupleConsExpr:
-		return len(bare.Exprs) > 0 && !slices.ContainsFunc(bare.Exprs, func(e hclsyntax.Expression) bool { return !m.dropped(e) })
+		return len(bare.Exprs) > 0 && ordered.All(bare.Exprs, func(e hclsyntax.Expression) bool { return m.dropped(e) })
 	}
 	merge := mergeCall(syntax.Bare(e))
 	return m.dropped(e) || (merge != nil && len(merge.Args) > 0 && !slices.ContainsFunc(merge.Args, stays))
@@ -163,7 +174,8 @@ func (m mapEdit) within(value hclsyntax.Expression) (edits []Patch) {
 	_ = hclsyntax.VisitAll(value, func(node hclsyntax.Node) hcl.Diagnostics {
 		e, _ := node.(hclsyntax.Expression)
 		tuple, isTuple := e.(*hclsyntax.TupleConsExpr)
-		switch merge := mergeCall(e); {
+		merge := mergeCall(e)
+		switch {
 		case (merge == nil && !isTuple) || m.taken[e]:
 		case isTuple:
 			edits = append(edits, tupleList(m.File, tuple).remove(m.take(tuple.Exprs, m.dropped))...)
@@ -201,7 +213,8 @@ func (m mapEdit) take(parts []hclsyntax.Expression, goes func(hclsyntax.Expressi
 }
 
 func (m mapEdit) replaceEmpty() []Patch {
-	a, value := m.attr, "{}"
+	a := m.attr
+	value := "{}"
 	switch {
 	case m.Merge != "", len(m.Add) > 0 && a.Parent != nil && m.oneLine(a.Parent):
 		value = m.alone()
@@ -235,7 +248,7 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 	}
 	args := callList(m.File, merge)
 	// A merge keeps its last argument rather than lose them all.
-	kept := slices.DeleteFunc(slices.Clone(merge.Args), m.emptied)
+	kept := ordered.Without(merge.Args, m.emptied)
 	if len(kept) == 0 {
 		kept = merge.Args[len(merge.Args)-1:]
 	}

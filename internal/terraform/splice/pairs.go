@@ -32,7 +32,8 @@ func (t text) keyWidth(object *hclsyntax.ObjectConsExpr) int {
 		return 0
 	}
 	last := object.Items[len(object.Items)-1]
-	key, end := syntax.SpanOf(last.KeyExpr), syntax.SpanOf(last.ValueExpr).End
+	key := syntax.SpanOf(last.KeyExpr)
+	end := syntax.SpanOf(last.ValueExpr).End
 	if !t.startsLine(key.Start) || !t.sameLine(key.Start, end) || t.sameLine(end, syntax.SpanOf(object).End) {
 		return 0
 	}

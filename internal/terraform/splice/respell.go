@@ -73,7 +73,8 @@ func InList(a *syntax.Attr, element hclsyntax.Expression) (found bool) {
 
 // NewMap returns the change that puts a map in the place of an argument's value.
 func NewMap(a *syntax.Attr, pairs []Pair) MapChange {
-	t, value := text{a.File}, InlineObject(pairs)
+	t := text{a.File}
+	value := InlineObject(pairs)
 	if indent := t.indent(a.Start); !t.sameLine(a.Value.Start, a.Value.End) {
 		value = strings.TrimPrefix(t.indented(indent, Object(pairs)), "\n"+indent)
 	}

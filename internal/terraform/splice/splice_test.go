@@ -103,7 +103,8 @@ func TestChangeMap(t *testing.T) {
 	}
 	remove := func(b *syntax.Block) []Patch { return change(MapChange{Remove: []Item{first(b)}, Optional: true})(b) }
 	set := func(b *syntax.Block) []Patch { return change(NewValue(first(b).Object.Items[0].ValueExpr, "${x}"))(b) }
-	merge, win := change(MapChange{Merge: "v"}), change(MapChange{Merge: "v", MergeWin: true})
+	merge := change(MapChange{Merge: "v"})
+	win := change(MapChange{Merge: "v", MergeWin: true})
 	add := change(MapChange{Add: []Pair{{Key: "Key", Value: "x"}}})
 	check(t, []example{
 		{"merge", body("t = { A = 1 }"), merge, body("t = merge(v, { A = 1 })")},
@@ -131,7 +132,8 @@ func TestChangeList(t *testing.T) {
 			return ChangeList(b.File, b.Attrs[0].Expr().(*hclsyntax.TupleConsExpr), c)
 		}
 	}
-	add, remove := change(ListChange{Add: []string{"x"}}), change(ListChange{Remove: []int{1}})
+	add := change(ListChange{Add: []string{"x"}})
+	remove := change(ListChange{Remove: []int{1}})
 	check(t, []example{
 		{"add to nothing", body("l = []"), add, body("l = [x]")},
 		{"add inline", body("l = [a]"), add, body("l = [a, x]")},

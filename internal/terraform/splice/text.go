@@ -29,7 +29,8 @@ func (t text) replace(start, end int, with string) Patch {
 // inHost turns an edit of code that stands in a heredoc into one of the file around it.
 func (e Patch) inHost() Patch {
 	if e.File.Host != nil {
-		e.File, e.Text = e.File.Host, strings.NewReplacer("${", "$${", "%{", "%%{").Replace(e.Text)
+		e.File = e.File.Host
+		e.Text = strings.NewReplacer("${", "$${", "%{", "%%{").Replace(e.Text)
 	}
 	return e
 }
@@ -58,7 +59,8 @@ func (t text) comments(span syntax.Span) string {
 	var lines strings.Builder
 	for rest := t.commentsFrom(span.Start); len(rest) > 0 && rest[0].Start < span.End; rest = rest[1:] {
 		comment := t.Src[rest[0].Start:rest[0].End]
-		if lines.Write(comment); bytes.HasPrefix(comment, []byte("/*")) {
+		lines.Write(comment)
+		if bytes.HasPrefix(comment, []byte("/*")) {
 			lines.WriteString(" ")
 		} else {
 			lines.WriteString("\n" + t.indent(span.Start))

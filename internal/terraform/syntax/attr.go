@@ -2,12 +2,13 @@ package syntax
 
 import (
 	"bytes"
-	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Attr is a name and its value.
@@ -99,7 +100,7 @@ func isConstant(expr hclsyntax.Expression) bool {
 	case *hclsyntax.TemplateWrapExpr:
 		return isConstant(expr.Wrapped)
 	case *hclsyntax.TemplateExpr:
-		return !slices.ContainsFunc(expr.Parts, func(part hclsyntax.Expression) bool { return !isConstant(part) })
+		return ordered.All(expr.Parts, func(part hclsyntax.Expression) bool { return isConstant(part) })
 	}
 	return false
 }

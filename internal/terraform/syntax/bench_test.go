@@ -54,7 +54,8 @@ func BenchmarkParse(b *testing.B) {
 }
 
 func BenchmarkCorpus(b *testing.B) {
-	files, size := corpus(b, ".tf"), 0
+	files := corpus(b, ".tf")
+	size := 0
 	for _, src := range files {
 		size += len(src)
 	}

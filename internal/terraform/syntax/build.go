@@ -17,7 +17,9 @@ type builder struct {
 // expressionAt parses an expression that is known to be valid.
 func expressionAt(src []byte, span Span, path string) hclsyntax.Expression {
 	b := builder{path: path}
-	b.src, b.end, b.skipNewlines = src[:span.End+newlineAt(src, span.End)], span.Start, true
+	b.src = src[:span.End+newlineAt(src, span.End)]
+	b.end = span.Start
+	b.skipNewlines = true
 	b.startValue()
 	b.next()
 	if e := b.conditional(); !b.failed && b.previousEnd == span.End {
@@ -50,7 +52,8 @@ func (b *builder) take(wanted token) hcl.Range {
 
 // fail ends every loop, since no token is expected after it.
 func (b *builder) fail() hclsyntax.Expression {
-	b.failed, b.token = true, tokenInvalid
+	b.failed = true
+	b.token = tokenInvalid
 	return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal}
 }
 
@@ -130,7 +133,8 @@ func (b *builder) term() hclsyntax.Expression {
 	}
 	// Starting again at each level of nesting would take quadratic time, so the recogniser's limit on tokens runs on.
 	before.tokens = b.tokens
-	if b.scanner = before; !b.operand() {
+	b.scanner = before
+	if !b.operand() {
 		return b.fail()
 	}
 	return referredExpression(b.src, Span{before.start, b.previousEnd}, b.path)
@@ -151,7 +155,8 @@ func (b *builder) bareTerm() hclsyntax.Expression {
 	case '"':
 		return b.quoted()
 	case '!':
-		symbol, operand := b.take('!'), b.term()
+		symbol := b.take('!')
+		operand := b.term()
 		return &hclsyntax.UnaryOpExpr{Op: hclsyntax.OpLogicalNot, Val: operand, SymbolRange: symbol, SrcRange: b.since(start)}
 	case '(':
 		outer, _ := b.open()
@@ -168,7 +173,8 @@ func (b *builder) bareTerm() hclsyntax.Expression {
 
 // open takes a bracket, inside which line ends mean nothing.
 func (b *builder) open() (skippedBefore bool, bracket hcl.Range) {
-	skippedBefore, b.skipNewlines = b.skipNewlines, true
+	skippedBefore = b.skipNewlines
+	b.skipNewlines = true
 	return skippedBefore, b.take(b.token)
 }
 
@@ -247,10 +253,12 @@ func constantKey(key hclsyntax.Expression) (cty.Value, bool) {
 func extended(e hclsyntax.Expression, step hcl.Traverser, whole hcl.Range) hclsyntax.Expression {
 	switch e := e.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		e.Traversal, e.SrcRange = append(e.Traversal, step), whole
+		e.Traversal = append(e.Traversal, step)
+		e.SrcRange = whole
 		return e
 	case *hclsyntax.RelativeTraversalExpr:
-		e.Traversal, e.SrcRange = append(e.Traversal, step), whole
+		e.Traversal = append(e.Traversal, step)
+		e.SrcRange = whole
 		return e
 	}
 	return &hclsyntax.RelativeTraversalExpr{Source: e, Traversal: hcl.Traversal{step}, SrcRange: whole}

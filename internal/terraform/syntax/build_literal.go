@@ -11,7 +11,8 @@ import (
 // items takes expressions with commas between them, up to a closing bracket.
 func (b *builder) items(closer token) (items []hclsyntax.Expression) {
 	for b.token != closer {
-		if items = append(items, b.conditional()); !b.accept(',') {
+		items = append(items, b.conditional())
+		if !b.accept(',') {
 			break
 		}
 	}
@@ -39,10 +40,12 @@ func (b *builder) objectLiteral() hclsyntax.Expression {
 			continue
 		}
 		key := &hclsyntax.ObjectConsKeyExpr{ForceNonLiteral: b.token == '('}
-		if key.Wrapped = b.conditional(); !b.accept('=') {
+		key.Wrapped = b.conditional()
+		if !b.accept('=') {
 			b.take(':')
 		}
-		if e.Items = append(e.Items, hclsyntax.ObjectConsItem{KeyExpr: key, ValueExpr: b.conditional()}); !b.accept('\n') && !b.accept(',') {
+		e.Items = append(e.Items, hclsyntax.ObjectConsItem{KeyExpr: key, ValueExpr: b.conditional()})
+		if !b.accept('\n') && !b.accept(',') {
 			break
 		}
 	}
@@ -55,15 +58,19 @@ func (b *builder) objectLiteral() hclsyntax.Expression {
 func (b *builder) loop(open hcl.Range, closer token, skippedBefore bool) hclsyntax.Expression {
 	e := &hclsyntax.ForExpr{OpenRange: open, ValVar: b.name()}
 	if b.accept(',') {
-		e.KeyVar, e.ValVar = e.ValVar, b.name()
+		e.KeyVar = e.ValVar
+		e.ValVar = b.name()
 	}
 	b.take(tokenName) // in
 	e.CollExpr = b.conditional()
 	b.take(':')
-	if e.ValExpr = b.conditional(); b.accept(tokenArrow) {
-		e.KeyExpr, e.ValExpr = e.ValExpr, b.conditional()
+	e.ValExpr = b.conditional()
+	if b.accept(tokenArrow) {
+		e.KeyExpr = e.ValExpr
+		e.ValExpr = b.conditional()
 	}
-	if e.Group = b.accept(tokenEllipsis); b.acceptKeyword("if") {
+	e.Group = b.accept(tokenEllipsis)
+	if b.acceptKeyword("if") {
 		e.CondExpr = b.conditional()
 	}
 	e.CloseRange = b.close(closer, skippedBefore)
@@ -73,7 +80,8 @@ func (b *builder) loop(open hcl.Range, closer token, skippedBefore bool) hclsynt
 
 // quoted takes a string of plain text and interpolations. It returns nil for one with an escape, a directive or a "~".
 func (b *builder) quoted() hclsyntax.Expression {
-	start, outer := b.start, b.skipNewlines
+	start := b.start
+	outer := b.skipNewlines
 	var parts []hclsyntax.Expression
 	interpolations := 0
 	for {
@@ -86,15 +94,19 @@ func (b *builder) quoted() hclsyntax.Expression {
 			parts = append(parts, &hclsyntax.LiteralValueExpr{Val: cty.StringVal(string(b.src[b.end:end])), SrcRange: b.span(b.end, end)})
 		}
 		if b.src[end] == '"' {
-			b.end, b.skipNewlines = end+1, outer
+			b.end = end + 1
+			b.skipNewlines = outer
 			break
 		}
 		if !hasPrefixAt(b.src, end, "${") || hasPrefixAt(b.src, end, "${~") {
 			return nil
 		}
-		b.end, b.skipNewlines = end+len("${"), true
+		b.end = end + len("${")
+		b.skipNewlines = true
 		b.next()
-		if parts, interpolations = append(parts, b.conditional()), interpolations+1; b.token != '}' {
+		parts = append(parts, b.conditional())
+		interpolations = interpolations + 1
+		if b.token != '}' {
 			return nil
 		}
 	}

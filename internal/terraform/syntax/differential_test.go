@@ -197,7 +197,9 @@ func compareAttr(t *testing.T, got *Attr, want *hclsyntax.Attribute) {
 	if wantText, wantOK := constantString(want.Expr); text != wantText || ok != wantOK {
 		t.Fatalf("%q: literal %q %v, want %q %v", got.Text(), text, ok, wantText, wantOK)
 	}
-	if tree, wantTree := dumpTree(got.Expr()), dumpTree(want.Expr); tree != wantTree {
+	tree := dumpTree(got.Expr())
+	wantTree := dumpTree(want.Expr)
+	if tree != wantTree {
 		t.Fatalf("%q: tree\n%s\nwant\n%s", got.Text(), tree, wantTree)
 	}
 }

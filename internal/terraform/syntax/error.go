@@ -44,14 +44,16 @@ func (f *File) explain(p *problem) *Error {
 		return &Error{Path: f.Path, Line: 1, Column: 1,
 			Message: "the file is encoded as UTF-16, which Terraform cannot read; save it as UTF-8"}
 	}
-	offset, message := min(p.offset, len(f.Src)), p.printableMessage()
+	offset := min(p.offset, len(f.Src))
+	message := p.printableMessage()
 	if hasPrefixAt(f.Src, offset, "\r") && newlineAt(f.Src, offset) == 0 {
 		message = "a carriage return alone does not end a line; save the file with LF or CRLF line ends"
 	}
 	start := lineStart(f.Src, offset)
 	for _, marker := range []string{"<<<<<<<", "|||||||", "=======", ">>>>>>>"} {
 		if hasPrefixAt(f.Src, start, marker) {
-			offset, message = start, "this is a merge conflict marker; resolve the conflict first"
+			offset = start
+			message = "this is a merge conflict marker; resolve the conflict first"
 		}
 	}
 	line, column := f.Position(offset)

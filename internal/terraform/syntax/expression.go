@@ -33,7 +33,9 @@ func (r *recogniser) link() bool {
 
 // expression needs no precedence, since it builds nothing.
 func (r *recogniser) expression() bool {
-	start, outer, sibling := r.start, r.chain, r.innerChain
+	start := r.start
+	outer := r.chain
+	sibling := r.innerChain
 	r.innerChain = 0
 	for {
 		if !r.operand() {
@@ -53,7 +55,8 @@ func (r *recogniser) expression() bool {
 		r.next()
 	}
 	height := r.chain - outer + r.innerChain
-	r.chain, r.innerChain = outer, max(sibling, height)
+	r.chain = outer
+	r.innerChain = max(sibling, height)
 	return height <= MaxChain || r.exceed(start, chainTooLong)
 }
 
@@ -125,7 +128,8 @@ func (r *recogniser) steps(path refPath) bool {
 			case r.token == tokenNumber && bytes.IndexByte(r.text(), '.') < 0:
 				path = refPath{}
 			case r.token == '*' && !inSplat && r.link():
-				path, inSplat = refPath{}, true
+				path = refPath{}
+				inSplat = true
 			default:
 				return false
 			}
@@ -150,13 +154,15 @@ func (r *recogniser) index(path *refPath) bool {
 	}
 	r.skipNewlines = true
 	r.accept('\n')
-	start, sequences := r.start, r.sequences
+	start := r.start
+	sequences := r.sequences
 	if !r.enter() || !r.expression() {
 		return false
 	}
 	r.depth--
 	if path.root != "" {
-		key, isName := "", false
+		key := ""
+		isName := false
 		if r.lastTemplate == (Span{start, r.previousEnd}) && sequences == r.sequences {
 			key, isName = stringAt(r.src, r.lastTemplate)
 		}

@@ -87,7 +87,9 @@ func TestJSONMatchesNativeSyntax(t *testing.T) {
 	for _, pair := range equivalents {
 		file := mustParse(t, "x.tf.json", pair.json)
 		checkSpans(t, file, &file.Body)
-		if got, want := describe(&file.Body), describe(&mustParse(t, "x.tf", pair.native).Body); got != want || !file.JSON {
+		got := describe(&file.Body)
+		want := describe(&mustParse(t, "x.tf", pair.native).Body)
+		if got != want || !file.JSON {
 			t.Errorf("%s gives\n%swant\n%s", pair.json, got, want)
 		}
 	}

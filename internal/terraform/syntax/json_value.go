@@ -77,7 +77,8 @@ func (r *jsonReader) value(depth int) *jsonValue {
 		}
 		if v.kind == '-' || isDigit(v.kind) {
 			number := r.src[v.Start:r.pos]
-			v.kind, v.text = '0', string(number)
+			v.kind = '0'
+			v.text = string(number)
 			if !numberFits(number) {
 				r.problem = &problem{v.Start, numberTooLong}
 			}
@@ -96,7 +97,8 @@ func (r *jsonReader) peek() byte {
 }
 
 func (r *jsonReader) quoted() string {
-	start, escaped := r.pos, false
+	start := r.pos
+	escaped := false
 	for r.pos++; r.src[r.pos] != '"'; r.pos++ {
 		if r.src[r.pos] == '\\' {
 			escaped = true

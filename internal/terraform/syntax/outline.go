@@ -17,7 +17,8 @@ type outliner struct {
 }
 
 func (o *outliner) outline() *problem {
-	o.src, o.end = o.file.Src, textStart(o.file.Src)
+	o.src = o.file.Src
+	o.end = textStart(o.file.Src)
 	o.startValue()
 	o.next()
 	o.body(&o.file.Body, nil)
@@ -37,9 +38,14 @@ func (o *outliner) body(body *Body, parent *Block) bool {
 		case o.token == tokenEOF:
 			return o.refuse(unclosedBrace(parent), `this "{" is never closed; add the missing "}"`)
 		default:
-			start, depth, comments := o.start, o.depth, len(o.comments)
+			start := o.start
+			depth := o.depth
+			comments := len(o.comments)
 			if !o.item(body, parent) && o.problem == nil {
-				o.depth, o.chain, o.skipNewlines, o.comments = depth, 0, false, o.comments[:comments]
+				o.depth = depth
+				o.chain = 0
+				o.skipNewlines = false
+				o.comments = o.comments[:comments]
 				o.refer(start, body, parent)
 			}
 		}
@@ -106,7 +112,8 @@ func (o *outliner) block(name Span, parent *Block) *Block {
 		block.Labels = append(block.Labels, label)
 		o.next()
 	}
-	block.Start, block.Open = name.Start, o.start
+	block.Start = name.Start
+	block.Open = o.start
 	if !o.enter() {
 		return nil
 	}
@@ -132,7 +139,8 @@ func (o *outliner) label() (string, bool) {
 	if o.token == tokenName {
 		return string(o.text()), true
 	}
-	start, sequences := o.start, o.sequences
+	start := o.start
+	sequences := o.sequences
 	if o.token != '"' || !o.template() || o.sequences != sequences {
 		return "", false
 	}

@@ -103,11 +103,13 @@ func (s *scanner) acceptKeyword(word string) bool {
 func (s *scanner) next() {
 	s.previousEnd = s.end
 	for {
-		src, pos := s.src, s.end
+		src := s.src
+		pos := s.end
 		for pos < len(src) && (src[pos] == ' ' || src[pos] == '\t') {
 			pos++
 		}
-		s.start, s.end = pos, pos
+		s.start = pos
+		s.end = pos
 		switch {
 		case !s.countToken():
 			s.token = tokenInvalid
@@ -174,7 +176,8 @@ func (s *scanner) scanSymbol(pos int) (token, int) {
 		s.refuse(pos, `this comment is never closed; end it with "*/"`)
 		return tokenInvalid, pos + 2
 	}
-	switch c := s.src[pos]; c {
+	c := s.src[pos]
+	switch c {
 	case '=', '.', ':', '!':
 		return token(c), pos + 1
 	case '<', '>', '/':
@@ -196,7 +199,8 @@ func (s *scanner) scanHeredocOpening(pos int) (end int, ok bool) {
 }
 
 func (s *scanner) scanName(pos int) (token, int) {
-	src, end := s.src, pos
+	src := s.src
+	end := pos
 	var seen byte
 	for end < len(src) && isNameByte(src[end]) {
 		seen |= src[end]

@@ -44,12 +44,15 @@ func (c *snippetChecker) check(src []byte, meaning stringMeaning) *problem {
 
 // refer has hclsyntax judge the snippet in which the recogniser has stopped.
 func (c *snippetChecker) refer(meaning stringMeaning) *problem {
-	if c.referred++; c.referred > maxReferrals {
+	c.referred++
+	if c.referred > maxReferrals {
 		return &problem{c.start, tooUnusual}
 	}
-	parse, lex := hclsyntax.ParseExpression, hclsyntax.LexExpression
+	parse := hclsyntax.ParseExpression
+	lex := hclsyntax.LexExpression
 	if meaning == meansTemplate {
-		parse, lex = hclsyntax.ParseTemplate, hclsyntax.LexTemplate
+		parse = hclsyntax.ParseTemplate
+		lex = hclsyntax.LexTemplate
 	}
 	src := c.src[:min(len(c.src), c.start+uncheckedBytes)]
 	if _, diags := parse(src, "", hcl.InitialPos); diags.HasErrors() {

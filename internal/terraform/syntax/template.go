@@ -43,7 +43,8 @@ func (r *recogniser) template() bool {
 }
 
 func (r *recogniser) templateBody(t *templateState) bool {
-	src, pos := r.src, r.end
+	src := r.src
+	pos := r.end
 	t.textStart = pos
 	for atLineStart := true; ; {
 		if atLineStart && t.kind == heredocTemplate {
@@ -55,7 +56,8 @@ func (r *recogniser) templateBody(t *templateState) bool {
 		for pos < len(src) && isPlainText(src[pos]) {
 			pos++
 		}
-		r.start, r.end = pos, pos // the place to blame
+		r.start = pos
+		r.end = pos // the place to blame
 		if pos == len(src) {
 			if t.kind == heredocTemplate {
 				return r.refuse(t.start, fmt.Sprintf(
@@ -64,22 +66,26 @@ func (r *recogniser) templateBody(t *templateState) bool {
 			return t.kind == bareTemplate && r.closeTemplate(t, pos, pos)
 		}
 		length := 1 // 0 for an error
-		switch c := src[pos]; {
+		c := src[pos]
+		switch {
 		case c == '"' && t.kind == quotedTemplate:
 			return r.closeTemplate(t, pos, pos+1)
 		case c == '\\' && t.kind == quotedTemplate:
 			length = escapeLength(src[pos:])
 		case c == '\n' || c == '\r':
-			length, atLineStart = newlineAt(src, pos), true
+			length = newlineAt(src, pos)
+			atLineStart = true
 			if t.kind == quotedTemplate || !r.cutText(t, pos) || !r.addWork(t.start, lineCost) {
 				return false
 			}
 		case c == '$' || c == '%':
-			if length = r.sequenceOrText(t, pos); length == 0 {
+			length = r.sequenceOrText(t, pos)
+			if length == 0 {
 				return false
 			}
 		case c >= utf8.RuneSelf:
-			if _, length = utf8.DecodeRune(src[pos:]); length == 1 {
+			_, length = utf8.DecodeRune(src[pos:])
+			if length == 1 {
 				return r.refuse(pos, notUTF8)
 			}
 		}
@@ -104,7 +110,8 @@ func closesHeredoc(src []byte, pos int, marker []byte) (end int, closes bool) {
 }
 
 func (r *recogniser) closeTemplate(t *templateState, start, end int) bool {
-	r.start, r.end = start, end
+	r.start = start
+	r.end = end
 	r.lastTemplate = Span{t.start, end}
 	r.tokens++ // for the text
 	return len(t.directives) == 0 && r.countToken()

@@ -60,7 +60,8 @@ func commit(ts *testscript.TestScript, negated bool, args []string) {
 
 func copyTracked(names []string, dir string) error {
 	for _, name := range names {
-		from, to := filepath.Join(checkout, name), filepath.Join(dir, name)
+		from := filepath.Join(checkout, name)
+		to := filepath.Join(dir, name)
 		info, err := os.Lstat(from)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue // Deleted, but not committed yet.

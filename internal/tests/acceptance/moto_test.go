@@ -21,7 +21,8 @@ func moto(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	server := exec.Command("moto_server", "--host", "127.0.0.1", "--port", "0")
 	server.Env = []string{"HOME=" + ts.Getenv("HOME"), "PATH=" + ts.Getenv("PATH"), "AWS_EC2_METADATA_DISABLED=true"}
-	server.Stdout, server.Stderr = log, log
+	server.Stdout = log
+	server.Stderr = log
 	ts.Check(server.Start())
 	ts.Defer(func() {
 		_ = server.Process.Kill()

@@ -32,7 +32,8 @@ func inCheckout(t *testing.T, program string, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stderr = checkout, &stderr
+	cmd.Dir = checkout
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)

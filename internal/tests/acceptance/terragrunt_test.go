@@ -33,20 +33,25 @@ func TestTerragruntInputs(t *testing.T) {
 		t.Fatal(err)
 	}
 	group := p.Groups[0]
-	if group.Load(); len(group.Modules) != 5 || len(group.Errors) > 0 {
+	group.Load()
+	if len(group.Modules) != 5 || len(group.Errors) > 0 {
 		t.Fatalf("got %d modules and the errors %v, want the five units", len(group.Modules), group.Errors)
 	}
 	tree := eval.NewTree(group.Modules, root, nil)
 	for _, m := range group.Modules {
 		render := exec.Command("terragrunt", "render", "--json")
 		var stderr strings.Builder
-		render.Dir, render.Env, render.Stderr = m.Dir, append(os.Environ(), setting, "TG_TF_PATH=tofu"), &stderr
+		render.Dir = m.Dir
+		render.Env = append(os.Environ(), setting, "TG_TF_PATH=tofu")
+		render.Stderr = &stderr
 		out, err := render.Output()
 		var rendered struct{ Inputs map[string]any }
 		if err := cmp.Or(err, json.Unmarshal(out, &rendered)); err != nil {
 			t.Fatalf("%s: %v\n%s", m.Name, err, &stderr)
 		}
-		if got, want := printed(tree.Top(m).Inputs()), fmt.Sprint(rendered.Inputs); got != want {
+		got := printed(tree.Top(m).Inputs())
+		want := fmt.Sprint(rendered.Inputs)
+		if got != want {
 			t.Errorf("%s:\ntagfix     %s\nTerragrunt %s", m.Name, got, want)
 		}
 	}
@@ -61,7 +66,8 @@ func printed(v *eval.Value) string {
 	for _, item := range v.Items {
 		parts = append(parts, printed(item))
 	}
-	switch text, known := v.String(); {
+	text, known := v.String()
+	switch {
 	case known:
 		return text
 	case v.Open || v.Kind == eval.Unknown:

@@ -39,7 +39,8 @@ func Load(dir string) ([]*Case, error) {
 	}
 	cases := make([]*Case, len(paths))
 	for i, path := range paths {
-		if cases[i], err = read(path); err != nil {
+		cases[i], err = read(path)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -120,7 +121,8 @@ func Visible(s string) string { return strings.NewReplacer("\r", "<CR>", "\ufeff
 
 // Update rewrites the case's file with new expectations.
 func (c *Case) Update(report, diff string) error {
-	c.Report, c.Diff = report, diff
+	c.Report = report
+	c.Diff = diff
 	files := append(slices.Clone(c.input.Files), txtar.File{Name: reportSection, Data: []byte(report)})
 	if diff != "" {
 		files = append(files, txtar.File{Name: diffSection, Data: []byte(diff)})

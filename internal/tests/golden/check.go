@@ -41,7 +41,8 @@ func Patch(files map[string]string, diff string) (map[string]string, error) {
 				name = unquoted
 			}
 			name = strings.TrimPrefix(name, "b/")
-			old, at = slices.Collect(strings.Lines(files[name])), 0
+			old = slices.Collect(strings.Lines(files[name]))
+			at = 0
 			done.Reset()
 		case strings.HasPrefix(line, "@@ "):
 			start := 0
@@ -56,7 +57,8 @@ func Patch(files map[string]string, diff string) (map[string]string, error) {
 			if at == len(old) || old[at] != line[1:] {
 				return nil, fmt.Errorf("%s: line %d is not %q", name, at+1, line[1:])
 			}
-			if at++; line[0] == ' ' {
+			at++
+			if line[0] == ' ' {
 				done.WriteString(line[1:])
 			}
 		}
@@ -75,7 +77,8 @@ func CheckRewrite(before, after string) error {
 	if strings.HasPrefix(before, bom) != strings.HasPrefix(after, bom) {
 		return errors.New("the BOM was not kept")
 	}
-	before, after = strings.TrimPrefix(before, bom), strings.TrimPrefix(after, bom)
+	before = strings.TrimPrefix(before, bom)
+	after = strings.TrimPrefix(after, bom)
 	if formatted(before) && !formatted(after) {
 		return fmt.Errorf("it was formatted, and now should be\n%s", hclwrite.Format([]byte(after)))
 	}
@@ -87,7 +90,8 @@ func CheckRewrite(before, after string) error {
 		kept[comment]++
 	}
 	for _, comment := range comments(before) {
-		if kept[comment]--; kept[comment] < 0 {
+		kept[comment]--
+		if kept[comment] < 0 {
 			return fmt.Errorf("the comment %q was lost", comment)
 		}
 	}

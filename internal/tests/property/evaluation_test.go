@@ -53,7 +53,8 @@ func TestEvaluation(t *testing.T) {
 
 // covers reports whether an explanation's address, which has only the indexes that tagfix knows, stands for an instance.
 func covers(explained, address string) bool {
-	general, exact := strings.Split(explained, "."), strings.Split(address, ".")
+	general := strings.Split(explained, ".")
+	exact := strings.Split(address, ".")
 	return slices.EqualFunc(general, exact, func(g, e string) bool { return g == e || strings.HasPrefix(e, g+"[") })
 }
 
@@ -123,7 +124,8 @@ func checkFindings(t *testing.T, o analyze.Options, outcomes map[string]outcome,
 			t.Errorf("%s:%d shows a sensitive value: %s", f.File, f.Line, f.Message)
 		}
 		for _, affected := range f.Affects {
-			exists, borneOut := false, false
+			exists := false
+			borneOut := false
 			for address, want := range outcomes {
 				if withoutIndexes(address) == affected {
 					value, present := want.tags[f.Key]

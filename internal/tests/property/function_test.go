@@ -28,14 +28,16 @@ variable "none" {
 	var expressions, wanted, encoded []string
 	for line := range strings.Lines(string(table)) {
 		if expression, want, isCase := strings.Cut(strings.TrimSpace(line), " => "); isCase && line[0] != '#' {
-			expressions, wanted = append(expressions, expression), append(wanted, want)
+			expressions = append(expressions, expression)
+			wanted = append(wanted, want)
 			encoded = append(encoded, fmt.Sprintf("jsonencode(%s),\n", expression))
 		}
 	}
 	dir := t.TempDir()
 	write(t, dir, map[string]string{"empty.tfrc": "", "main.tf": variables + "locals {\nall = [\n" + strings.Join(encoded, "") + "]\n}\n"})
 	tofu := exec.CommandContext(t.Context(), "tofu", "console", "-no-color")
-	tofu.Dir, tofu.Env = dir, []string{"HOME=" + dir, "TF_CLI_CONFIG_FILE=empty.tfrc"}
+	tofu.Dir = dir
+	tofu.Env = []string{"HOME=" + dir, "TF_CLI_CONFIG_FILE=empty.tfrc"}
 	tofu.Stdin = strings.NewReader(`join("\t", local.all)`)
 	output, err := tofu.CombinedOutput()
 	text, notQuoted := strconv.Unquote(strings.TrimSpace(string(output)))

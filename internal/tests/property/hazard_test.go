@@ -75,7 +75,8 @@ func (t *tree) hazardousInputs(inputs []input, root bool) []input {
 		return inputs
 	}
 	in, required := t.tagsInput(root)
-	ref, condition := "var."+in.name, ""
+	ref := "var." + in.name
+	condition := ""
 	switch {
 	case required:
 		condition = `contains(keys(MAP), "Owner")`
@@ -105,27 +106,36 @@ func (t *tree) tagsInput(root bool) (in input, hasOwner bool) {
 	if !root {
 		in.name = t.one("tags", "tags", "common_tags")
 	}
-	sort, fallback := "map", "<strings>"
+	sort := "map"
+	fallback := "<strings>"
 	in.optional = t.chance(75)
-	switch kind := t.IntN(10); {
+	kind := t.IntN(10)
+	switch {
 	case t.hazards.secretive && (root || kind < 3):
 		in.declaration += "\n  sensitive = true"
 		in.constant = `{ <name> = "` + secret + `" }`
 		fallback = in.constant
 		t.hazards.secretSource = root && !t.hazards.local
 	case kind < 2:
-		sort, fallback, in.constant, in.given = "map?", "null", t.one("<strings>", "null"), "<map?>"
+		sort = "map?"
+		fallback = "null"
+		in.constant = t.one("<strings>", "null")
+		in.given = "<map?>"
 	case kind < 4:
 		in.declaration += "\n  nullable = false"
 		if in.optional { // only a default can stand in for null
-			in.constant, in.given = t.one("<strings>", "null"), "<map?>"
+			in.constant = t.one("<strings>", "null")
+			in.given = "<map?>"
 		}
 	case kind < 6:
 		// Passing the input drops this default, and the required key with it.
-		in.constant, in.given, hasOwner = "{ Owner = <word> }", "merge(<map>, { Owner = <word> })", true
+		in.constant = "{ Owner = <word> }"
+		in.given = "merge(<map>, { Owner = <word> })"
+		hasOwner = true
 		fallback = in.constant
 	case kind < 8:
-		in.given, in.most = "<strings>", mostConstant
+		in.given = "<strings>"
+		in.most = mostConstant
 	}
 	if in.optional {
 		in.declaration += "\n  default = " + fallback
@@ -165,7 +175,8 @@ func (t *tree) name(subject string) string {
 // hazardousArguments returns more of the body of an ordinary resource.
 func (t *tree) hazardousArguments(s scope, tagged bool) string {
 	maps := s.refs["map"]
-	switch n := t.IntN(100); {
+	n := t.IntN(100)
+	switch {
 	case n < 8 && tagged:
 		return lifecycle("postcondition", t.condition("self.tags", 0))
 	case n >= 20 || len(maps) == 0:
@@ -231,7 +242,8 @@ func (t *tree) hazardousBlocks(out *strings.Builder, s scope, m module) {
 // otherUse picks a map that is neither null nor sensitive, with a bound on its keys as condition takes it.
 func (t *tree) otherUse(s scope, m module, ownKeys int) (subject string, most int) {
 	constant := slices.IndexFunc(m.inputs, func(in input) bool { return in.most > 0 })
-	switch maps := s.refs["map"]; {
+	maps := s.refs["map"]
+	switch {
 	case constant >= 0 && t.chance(60):
 		return "var." + m.inputs[constant].name, m.inputs[constant].most
 	case len(maps) > 0 && !t.hazards.secretive && t.chance(50):

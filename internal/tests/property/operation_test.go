@@ -44,7 +44,8 @@ func TestOperations(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := eachSeed(t, checkResult(func(tr *tree, o *analyze.Options) judge {
 				key := tr.one("App", "Env", "Tier", "Cost")
-				o.OperationsOnly, o.SourceWins = true, false
+				o.OperationsOnly = true
+				o.SourceWins = false
 				op.ask(o, key)
 				return func(t *testing.T, f fixed, address string, was, now map[string]string, c *tally) {
 					wanted := maps.Clone(was)
@@ -77,7 +78,9 @@ func judgeOperation(t *testing.T, f fixed, address string, was, now, wanted map[
 // Removing duplicates changes no tag.
 func TestDedupe(t *testing.T) {
 	c := eachSeed(t, checkResult(func(tr *tree, o *analyze.Options) judge {
-		o.OperationsOnly, o.Dedupe, o.SourceWins = true, true, false
+		o.OperationsOnly = true
+		o.Dedupe = true
+		o.SourceWins = false
 		return func(t *testing.T, f fixed, address string, was, now map[string]string, c *tally) {
 			if !maps.Equal(tr.files, f.files) {
 				c.add("instances in a tree with edits")

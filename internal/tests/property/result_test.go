@@ -37,7 +37,8 @@ func TestResult(t *testing.T) {
 // The same holds where the fixer follows the tags that a tree has.
 func TestResultOfAuto(t *testing.T) {
 	c := eachSeed(t, checkResult(func(_ *tree, o *analyze.Options) judge {
-		o.Sources, o.SourceWins = []string{"auto"}, false
+		o.Sources = []string{"auto"}
+		o.SourceWins = false
 		for key := range o.Tags {
 			o.Tags[key] = "shared" // it may go into a map that is not sensitive
 		}
@@ -55,7 +56,8 @@ func checkResult(ask func(*tree, *analyze.Options) judge) func(*testing.T, uint6
 		tr := generateWithHazards(seed)
 		var before, after side
 		var err error
-		if before.outcomes, err = tr.evaluate(t, filepath.Join(dir, "twin"), tr.files); err != nil {
+		before.outcomes, err = tr.evaluate(t, filepath.Join(dir, "twin"), tr.files)
+		if err != nil {
 			t.Skip(err)
 		}
 		c.add("valid trees")
@@ -69,7 +71,8 @@ func checkResult(ask func(*tree, *analyze.Options) judge) func(*testing.T, uint6
 		o.Dir = filepath.Join(dir, "fixed")
 		f := tr.fixWith(t, o)
 		f.tallyHeldBack(c)
-		if after.outcomes, err = tr.evaluate(t, filepath.Join(dir, "fixed-twin"), f.files); err != nil {
+		after.outcomes, err = tr.evaluate(t, filepath.Join(dir, "fixed-twin"), f.files)
+		if err != nil {
 			t.Fatalf("the fixer broke the tree: %v", err)
 		}
 		after.explanations = tr.explain(t, o)
@@ -89,7 +92,9 @@ const askedSecret = secret + "-shared"
 // request returns what the fixer is asked to do.
 func (tr *tree) request(dir string) analyze.Options {
 	o := tr.options(dir)
-	o.SourceWins, o.NoHoist, o.Tags = tr.chance(30), tr.chance(20), map[string]string{}
+	o.SourceWins = tr.chance(30)
+	o.NoHoist = tr.chance(20)
+	o.Tags = map[string]string{}
 	if tr.hazards.local {
 		o.Sources = []string{"local.tags", "var.tags"}
 	}
@@ -163,7 +168,8 @@ type side struct {
 
 // knows reports whether the code shows if an instance has a key, and with which value.
 func (s side) knows(address, key string) (presence, value bool) {
-	presence, value = true, true
+	presence = true
+	value = true
 	for _, e := range s.explanations {
 		if !covers(e.Address, address) {
 			continue
@@ -175,7 +181,8 @@ func (s side) knows(address, key string) (presence, value bool) {
 		}
 		tag := e.Tags[i]
 		turnsOutNull := !tag.Known && s.outcomes[address].nulls[key]
-		presence, value = presence && !tag.Maybe && !turnsOutNull, value && (tag.Known || tag.Sensitive)
+		presence = presence && !tag.Maybe && !turnsOutNull
+		value = value && (tag.Known || tag.Sensitive)
 	}
 	return presence, value
 }
@@ -183,7 +190,8 @@ func (s side) knows(address, key string) (presence, value bool) {
 // actionOn returns what happened to a key, or "".
 func actionOn(key string, was, now outcome) analyze.Action {
 	old, had := was.tags[key]
-	switch value, has := now.tags[key]; {
+	value, has := now.tags[key]
+	switch {
 	case has && !had:
 		return analyze.Add
 	case had && !has:
@@ -216,7 +224,8 @@ func (tr *tree) checkImpact(t *testing.T, impact analyze.Impact, before, after s
 		exists := false
 		for address, byKey := range claims {
 			if covers(claim.Address, address) {
-				exists, byKey[claim.Key] = true, append(byKey[claim.Key], claim)
+				exists = true
+				byKey[claim.Key] = append(byKey[claim.Key], claim)
 			}
 		}
 		switch {
@@ -242,7 +251,8 @@ func isSecret(value string) bool { return strings.Contains(strings.ToLower(value
 
 // checkKey compares what happened to one key of one instance with the impact's claims about it.
 func checkKey(t *testing.T, address, key string, claims []analyze.TagChange, before, after side, c *tally) {
-	was, now := before.outcomes[address], after.outcomes[address]
+	was := before.outcomes[address]
+	now := after.outcomes[address]
 	action := actionOn(key, was, now)
 	if action == "" && len(claims) == 0 {
 		return
@@ -257,7 +267,8 @@ func checkKey(t *testing.T, address, key string, claims []analyze.TagChange, bef
 	_, had := was.tags[key]
 	hangsOnValues := had && action != analyze.Remove
 	knowable := presenceBefore && presenceAfter && (!hangsOnValues || valueBefore && valueAfter)
-	switch agrees := len(claims) == 1 && claims[0].Action == action; {
+	agrees := len(claims) == 1 && claims[0].Action == action
+	switch {
 	case agrees:
 		c.add("changes compared")
 		c.add("changes compared: " + string(action))
@@ -273,7 +284,8 @@ func checkKey(t *testing.T, address, key string, claims []analyze.TagChange, bef
 }
 
 func checkValue(t *testing.T, claim analyze.TagChange, when string, shown *string, o outcome, c *tally) {
-	switch value, present := o.tags[claim.Key]; {
+	value, present := o.tags[claim.Key]
+	switch {
 	case !present: // the action is judged for that
 	case shown == nil && isSecret(value):
 		c.add("sensitive values withheld")

@@ -35,16 +35,19 @@ func TestRewrite(t *testing.T) {
 		}
 		c.add("valid trees")
 		source := readState(t, filepath.Join(dir, "twin")).Outputs["source"].Value
-		wanted, keys := map[string]string{}, slices.Collect(maps.Keys(source))
+		wanted := map[string]string{}
+		keys := slices.Collect(maps.Keys(source))
 		// To ask for a key that the source has is to ask for its value to change.
 		for _, key := range []string{"Shared", tr.one(tagKeys()...)} {
 			if source[key] == nil && (len(keys) == 0 || tr.chance(50)) {
-				wanted[key], keys = "shared", append(keys, key)
+				wanted[key] = "shared"
+				keys = append(keys, key)
 			}
 		}
 		t.Logf("--tag %v, --var-file %v", wanted, tr.varFiles)
 		write(t, filepath.Join(dir, "code"), tr.files)
-		hoisted, unhoisted := tr.fix(t, filepath.Join(dir, "hoisted"), wanted, false), tr.fix(t, filepath.Join(dir, "unhoisted"), wanted, true)
+		hoisted := tr.fix(t, filepath.Join(dir, "hoisted"), wanted, false)
+		unhoisted := tr.fix(t, filepath.Join(dir, "unhoisted"), wanted, true)
 		hoisted.outcomes, err = tr.evaluate(t, filepath.Join(dir, "hoisted-twin"), hoisted.files)
 		must(t, err)
 		unhoisted.outcomes = hoisted.outcomes
@@ -56,7 +59,9 @@ func TestRewrite(t *testing.T) {
 		}
 		hoisted.check(t, "hoisted", before, keys, c)
 		for address := range before {
-			switch a, b := hoisted.outcomes[address].tags, unhoisted.outcomes[address].tags; {
+			a := hoisted.outcomes[address].tags
+			b := unhoisted.outcomes[address].tags
+			switch {
 			case maps.Equal(a, b):
 			case unhoisted.warnsOf(address) && !hoisted.warnsOf(address):
 				t.Errorf("%s is held back only when unhoisted: hoisted %q, unhoisted %q", address, a, b)
@@ -72,7 +77,8 @@ func TestRewrite(t *testing.T) {
 
 func (tr *tree) fix(t *testing.T, dir string, tags map[string]string, noHoist bool) fixed {
 	o := tr.options(dir)
-	o.Tags, o.NoHoist = tags, noHoist
+	o.Tags = tags
+	o.NoHoist = noHoist
 	return tr.fixWith(t, o)
 }
 

@@ -98,7 +98,8 @@ func (t *tree) inputs(root bool) []input {
 			continue
 		}
 		if !in.optional && t.chance(70) {
-			in.declaration, in.optional = in.declaration+"\n  default = "+in.constant, true
+			in.declaration = in.declaration + "\n  default = " + in.constant
+			in.optional = true
 		}
 		chosen = append(chosen, in)
 	}
@@ -107,7 +108,8 @@ func (t *tree) inputs(root bool) []input {
 
 // module writes a module that may call the given ones. The root has no name.
 func (t *tree) module(name string, callable []module) module {
-	m, dir := module{name, t.inputs(name == "")}, ""
+	m := module{name, t.inputs(name == "")}
+	dir := ""
 	if name != "" {
 		dir = "modules/" + name
 	}
@@ -155,7 +157,8 @@ func (t *tree) module(name string, callable []module) module {
 	if name != "" {
 		fmt.Fprintf(&main, "output \"tags\" {\n  value = %s\n}\n\noutput \"text\" {\n  value = %s\n}\n", s.expr("map", 1), s.expr("text", 1))
 	}
-	t.files[path.Join(dir, "variables.tf")], t.files[path.Join(dir, "main.tf")] = variables.String(), main.String()
+	t.files[path.Join(dir, "variables.tf")] = variables.String()
+	t.files[path.Join(dir, "main.tf")] = main.String()
 	t.files[path.Join(dir, "tags.json")] = t.json()
 	t.files[path.Join(dir, "tags.yaml")] = fmt.Sprintf("base: &base %s\ntags:\n  <<: *base\n  Note: %s\n", t.json(), t.one("yes", "010", "~", "text"))
 	return m
@@ -186,14 +189,16 @@ func repetition(s scope) (string, scope) {
 
 func (t *tree) call(out *strings.Builder, s scope, child module, root bool) scope {
 	t.calls++
-	name, source := fmt.Sprint("c", t.calls), "../"
+	name := fmt.Sprint("c", t.calls)
+	source := "../"
 	if root {
 		source = "./modules/"
 	}
 	repeat, inner := repetition(s)
 	t.noteRepeat(name, repeat, root)
 	fmt.Fprintf(out, "module %q {\n  source = %q\n%s", name, source+child.name, repeat)
-	if t.west[name] = root && t.chance(25); t.west[name] {
+	t.west[name] = root && t.chance(25)
+	if t.west[name] {
 		out.WriteString("  providers = { aws = aws.west }\n")
 	}
 	for _, in := range child.inputs {
@@ -229,7 +234,8 @@ func (t *tree) resource(out *strings.Builder, s scope, root bool) scope {
 	repeat, inner := repetition(s)
 	t.noteRepeat(name, repeat, root)
 	fmt.Fprintf(out, "resource %q %q {\n%s", resourceType, name, repeat)
-	if t.west[name] = root && t.chance(25); t.west[name] {
+	t.west[name] = root && t.chance(25)
+	if t.west[name] {
 		out.WriteString("  provider = aws.west\n")
 	}
 	tagged := t.chance(90)

@@ -68,7 +68,8 @@ func twin(t *testing.T, name, content string) string {
 		case "provider":
 			file.Body().RemoveBlock(block)
 			if defaults := body.FirstMatchingBlock("default_tags", nil); defaults != nil {
-				name, tags := fmt.Sprint("west_", body.GetAttribute("alias") != nil), defaults.Body().GetAttribute("tags").Expr()
+				name := fmt.Sprint("west_", body.GetAttribute("alias") != nil)
+				tags := defaults.Body().GetAttribute("tags").Expr()
 				file.Body().AppendNewBlock("locals", nil).Body().SetAttributeRaw(name, tags.BuildTokens(nil))
 				output := file.Body().AppendNewBlock("output", []string{name}).Body()
 				output.SetAttributeTraversal("value", hcl.Traversal{hcl.TraverseRoot{Name: "local"}, hcl.TraverseAttr{Name: name}})
@@ -100,7 +101,8 @@ func (tr *tree) evaluate(t *testing.T, dir string, files map[string]string) (map
 	}
 	for _, args := range commands {
 		tofu := exec.CommandContext(t.Context(), "tofu", args...)
-		tofu.Dir, tofu.Env = dir, append([]string{"HOME=" + dir, "TF_CLI_CONFIG_FILE=empty.tfrc", "GOGC=400"}, tr.environ...)
+		tofu.Dir = dir
+		tofu.Env = append([]string{"HOME=" + dir, "TF_CLI_CONFIG_FILE=empty.tfrc", "GOGC=400"}, tr.environ...)
 		var problems strings.Builder
 		tofu.Stderr = &problems
 		if err := tofu.Run(); err != nil {

@@ -30,7 +30,8 @@ func Parse(source string) (Address, bool) {
 	rest, query, hasQuery := strings.Cut(rest, "?")
 	scheme, location, hasScheme := strings.Cut(rest, "://")
 	if !hasScheme {
-		scheme, location = "", rest
+		scheme = ""
+		location = rest
 	}
 	location, subdir, _ := strings.Cut(location, "//")
 	host, _, _ := strings.Cut(location, "/")
@@ -70,16 +71,19 @@ func parseGit(scheme, location, subdir, query string) (Address, bool) {
 	if name, after, ok := strings.Cut(host, ":"); ok {
 		switch {
 		case scheme == "": // user@host:owner/repo
-			host, repo = name, path.Join(after, repo)
+			host = name
+			repo = path.Join(after, repo)
 		case scheme == "ssh" && after == "22", scheme == "https" && after == "443":
 			host = name
 		}
 	}
-	host, repo = strings.ToLower(host), strings.Trim(repo, "/")
+	host = strings.ToLower(host)
+	repo = strings.Trim(repo, "/")
 	if host == "github.com" {
 		parts := strings.SplitN(repo, "/", 3)
 		if len(parts) == 3 && scheme == "" { // the shorthand needs no double slash
-			repo, subdir = parts[0]+"/"+parts[1], path.Join(parts[2], subdir)
+			repo = parts[0] + "/" + parts[1]
+			subdir = path.Join(parts[2], subdir)
 		}
 		repo = strings.ToLower(repo)
 	}
@@ -88,7 +92,8 @@ func parseGit(scheme, location, subdir, query string) (Address, bool) {
 }
 
 func cleanSubdir(subdir string) string {
-	if subdir = path.Clean(strings.Trim(subdir, "/")); subdir == "." {
+	subdir = path.Clean(strings.Trim(subdir, "/"))
+	if subdir == "." {
 		return ""
 	}
 	return subdir

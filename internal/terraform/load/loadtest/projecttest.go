@@ -22,7 +22,8 @@ import (
 // Files that do not parse are left for the test to find in the groups' Errors.
 func Load(t testing.TB, r load.Request, archive string) *load.Project {
 	t.Helper()
-	r.Dir, r.FS = filepath.FromSlash(root), newMemory(archive)
+	r.Dir = filepath.FromSlash(root)
+	r.FS = newMemory(archive)
 	p, err := load.Find(r)
 	if err != nil {
 		t.Fatal(err)

@@ -1,0 +1,82 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// Most arguments that depend on an edit keep their value in a given module instance.
+// These find out how far a change really spreads, which spares evaluating all that lies beyond.
+
+// A question asks whether an argument, or else a name, has another value in one module instance.
+type question struct {
+	in       *eval.Instance
+	argument *argument
+	ref      syntax.Ref
+}
+
+// answer works a question out once. Within a cycle, the answer is yes.
+func (c *comparison) answer(q question, changes func() bool) bool {
+	if _, known := c.changed[q]; !known {
+		c.changed[q] = true
+		c.changed[q] = changes()
+	}
+	return c.changed[q]
+}
+
+// mayChange reports whether an argument is edited, or reads a value that does change.
+func (c *comparison) mayChange(p pair, a *argument) bool {
+	return a.edited || a.readsFile || slices.ContainsFunc(a.reads, func(ref syntax.Ref) bool {
+		if ref.Root != "var" && ref.Root != "local" {
+			return c.anyDefinition(p, a, ref, c.valueChanges)
+		}
+		return c.answer(question{in: p.after, ref: ref}, func() bool {
+			return c.anyDefinition(p, a, ref, c.mayChange) && !eval.Identical(p.before.Named(ref), p.after.Named(ref))
+		})
+	})
+}
+
+// valueChanges answers for an output, a resource's argument, a provider's defaults or a for_each.
+func (c *comparison) valueChanges(p pair, a *argument) bool {
+	return c.answer(question{in: p.after, argument: a}, func() bool {
+		if !c.mayChange(p, a) {
+			return false
+		}
+		byTurn := refs.ReadsEach(a.before) || refs.ReadsEach(a.after)
+		return byTurn || !eval.Identical(p.before.Scope().Once(a.before), p.after.Scope().Once(a.after))
+	})
+}
+
+// anyDefinition reports whether one of the affected arguments that give a name its value, before or after, passes a test.
+func (c *comparison) anyDefinition(p pair, reader *argument, ref syntax.Ref, test func(pair, *argument) bool) bool {
+	// They are the same in each instance of the module.
+	q := question{argument: reader, ref: ref}
+	if _, known := c.definitions[q]; !known {
+		c.definitions[q] = [2][]refs.Definition{
+			refs.Definitions(p.before.Module, reader.before, ref), refs.Definitions(p.after.Module, reader.after, ref),
+		}
+	}
+	all := append(p.before.Defining(c.definitions[q][0]), p.after.Defining(c.definitions[q][1])...)
+	return slices.ContainsFunc(all, func(d eval.Argument) bool { return c.isAffected(d, test) })
+}
+
+// isAffected reports whether the edits affect an argument of either side, and it passes a test.
+func (c *comparison) isAffected(written eval.Argument, test func(pair, *argument) bool) bool {
+	p, paired := c.pairs[written.In]
+	a := c.changes.byAttr[moduleAttr{c.before.Module(written.In.Module.Dir), written.Attr}]
+	return a != nil && (!paired || test(p, a))
+}
+
+// defaultsChange reports whether the edits affect the defaults of a target's provider.
+func (c *comparison) defaultsChange(p pair, t *table.Target) bool {
+	if !c.changes.inProviders || t.DefaultsFrom == "" {
+		return false
+	}
+	return c.answer(question{in: p.after, ref: syntax.Ref{Root: "provider", Name: t.DefaultsFrom}}, func() bool {
+		return !eval.Identical(p.before.Defaults(t.DefaultsFrom), p.after.Defaults(t.DefaultsFrom))
+	})
+}
