@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/terraform/git"
@@ -159,7 +160,7 @@ func afterMoves(findings []baseline.Entry, root string, files map[string]string)
 	dirs := map[string]string{}
 	for from, to := range files {
 		if filepath.Dir(from) != filepath.Dir(to) {
-			dirs[relative(root, filepath.Dir(from))] = relative(root, filepath.Dir(to))
+			dirs[filename.Relative(root, filepath.Dir(from))] = filename.Relative(root, filepath.Dir(to))
 		}
 	}
 	if len(dirs) == 0 {
@@ -175,9 +176,4 @@ func afterMoves(findings []baseline.Entry, root string, files map[string]string)
 		moved = append(moved, f)
 	}
 	return moved
-}
-
-func relative(base, name string) string {
-	rel, _ := filepath.Rel(base, name) // both are absolute
-	return filepath.ToSlash(rel)
 }

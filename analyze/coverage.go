@@ -53,7 +53,7 @@ func coverage(before *reach.Reach) (modules []ModuleCoverage) {
 // unchecked counts the resources of the named files whose types are not known.
 func unchecked(tab *table.Table) (n int) {
 	for _, r := range tab.Unchecked {
-		if r.Module.Selected && tab.File(r.Base().File).Selected && !r.Module.Broken() {
+		if r.Module.Selected && tab.File(r.File()).Selected && !r.Module.Broken() {
 			n++
 		}
 	}
@@ -68,18 +68,23 @@ func keyCoverage(s *settings.Settings, parts []part) (keys []KeyCoverage, all Ke
 		}
 		total := KeyCoverage{Key: rule.Key}
 		for _, p := range parts {
-			total.add(p.keys.ByKey[rule.Key])
+			total.Add(coverageOf(p.keys.ByKey[rule.Key]))
 		}
 		keys = append(keys, total)
 	}
 	for _, p := range parts {
-		all.add(p.keys.All)
+		all.Add(coverageOf(p.keys.All))
 	}
 	return ordered.Distinct(keys), all
 }
 
-func (c *KeyCoverage) add(counts [rules.Presences]int) {
-	c.Present += counts[rules.Present]
-	c.Missing += counts[rules.Absent]
-	c.Unknown += counts[rules.Uncertain]
+func coverageOf(counts [rules.Presences]int) KeyCoverage {
+	return KeyCoverage{Present: counts[rules.Present], Missing: counts[rules.Absent], Unknown: counts[rules.Uncertain]}
+}
+
+// Add adds the counts of other resources, such as those of another project.
+func (c *KeyCoverage) Add(more KeyCoverage) {
+	c.Present += more.Present
+	c.Missing += more.Missing
+	c.Unknown += more.Unknown
 }

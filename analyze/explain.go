@@ -101,9 +101,7 @@ func explain(before *reach.Reach, address string) []Explanation {
 			}
 			e.Choice = choiceFor(before.Source(row.In.Entry(), row.Family), row.Kind.Cloud)
 			e.Line, _ = b.File.Position(b.Start)
-			for _, entry := range withLikelyKeys(before.Table, row, set) {
-				e.Tags = append(e.Tags, explainTag(entry))
-			}
+			e.Tags = ordered.Map(withLikelyKeys(before.Table, row, set), explainTag)
 			all = append(all, e)
 			if plain != address && strings.HasSuffix(e.Address, address) {
 				exact = append(exact, e)

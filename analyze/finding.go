@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 )
@@ -47,11 +48,7 @@ const (
 
 // Rules lists every rule.
 func Rules() []Rule {
-	var all []Rule
-	for _, rule := range rules.Rules() {
-		all = append(all, Rule(rule.Name))
-	}
-	return all
+	return ordered.Map(rules.Rules(), func(rule *diag.Rule) Rule { return Rule(rule.Name) })
 }
 
 // Severity is the usual severity of the rule's findings.

@@ -1,11 +1,13 @@
 package analyze
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -73,7 +75,6 @@ func findingOf(d *diag.Diagnostic) Finding {
 		Rule: Rule(d.Rule.Name), Severity: Severity(d.Severity), File: d.InputFile, Line: d.InputLine, Column: min(d.InputLine, 1),
 		Module: ".", Address: d.Address, Key: d.Key, Message: d.Text(), Affects: addresses(d.Affects),
 	}
-	f.Resources = slices.Grow(f.Resources, len(d.Affects))
 	for _, a := range d.Affects {
 		f.Resources = append(f.Resources, Resource(a))
 	}
@@ -81,11 +82,8 @@ func findingOf(d *diag.Diagnostic) Finding {
 }
 
 // addresses leaves the entry modules out, and with them the neighbours that differ in nothing else.
-func addresses(affected []diag.Affected) (all []string) {
-	for _, a := range affected {
-		all = append(all, a.Address)
-	}
-	return slices.Compact(all)
+func addresses(affected []diag.Affected) []string {
+	return slices.Compact(ordered.Map(affected, func(a diag.Affected) string { return a.Address }))
 }
 
 func clip(line string) string {
@@ -113,4 +111,11 @@ func (r *run) file(plan *edit.Plan, f *syntax.File) *File {
 	}
 	first, _ := r.files.LoadOrStore(f.Path, public)
 	return first.(*File)
+}
+
+// Sort orders findings by file and position.
+func Sort(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
 }

@@ -2,13 +2,13 @@ package analyze
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 
-	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/spell"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -29,15 +29,11 @@ func joinReadOnly(parts []part) (joined []Finding) {
 				joined = append(joined, f.Finding)
 				continue
 			}
-			joined[i].Affects = sortedSet(slices.Concat(joined[i].Affects, f.Affects))
+			joined[i].Affects = ordered.Set(slices.Concat(joined[i].Affects, f.Affects))
 			joined[i].Resources = append(joined[i].Resources, f.Resources...)
 		}
 	}
 	return joined
-}
-
-func sortedSet[T cmp.Ordered](items []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(items)))
 }
 
 // projectNotices makes the remarks that stand once for all groups.
@@ -52,12 +48,12 @@ func projectNotices(parts []part) (notices []string) {
 	}
 
 	if len(libraries) > 0 {
-		notices = append(notices, "no --tag values are put in "+diag.Some(sortedSet(libraries), mostListed)+
+		notices = append(notices, "no --tag values are put in "+spell.Some(ordered.Set(libraries), mostListed)+
 			": a module with no provider or backend is a library if it is under modules/, or a nested project calls it; set them where it is called")
 	}
 	if len(readmes) > 0 {
 		notices = append(notices, "a new variable leaves what terraform-docs wrote stale; run it again for "+
-			diag.Some(sortedSet(readmes), mostListed))
+			spell.Some(ordered.Set(readmes), mostListed))
 	}
 	if unread > 0 {
 		notices = append(notices, fmt.Sprintf("the new keys also go to remote modules that tagfix cannot read, in %d of the calls; "+

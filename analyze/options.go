@@ -21,7 +21,7 @@ type Options struct {
 	Subproject string
 	// Text, if not nil, is analysed alone as a module of one file named Paths[0].
 	Text []byte
-	// Exclude lists globs of paths, relative to Root, to leave alone.
+	// Exclude lists globs of paths to leave alone. Those that are not absolute start from Root.
 	Exclude []string
 	// EditGenerated also edits files whose leading comment says that they are generated.
 	EditGenerated bool

@@ -1,11 +1,11 @@
 package analyze
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/baseline"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/survey"
@@ -54,7 +54,7 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) part {
 
 	// What the edits lead to.
 	impact := outcome.Result.Impact
-	p.Impact = Impact{Changes: tagChanges(impact.Changes), Unknown: len(impact.Unknown), EmptySources: slices.Sorted(maps.Keys(impact.Empty))}
+	p.Impact = Impact{Changes: tagChanges(impact.Changes), Unknown: len(impact.Unknown), EmptySources: ordered.Keys(impact.Empty)}
 	p.placed = outcome.Result.Placed(plan)
 	p.libraries = outcome.Pass.Planner.Values.Libraries()
 	p.unread = outcome.Pass.Planner.Values.UnreadModules()

@@ -1,6 +1,9 @@
 package analyze
 
-import "github.com/tagfix/tagfix/internal/rules"
+import (
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/rules"
+)
 
 // A PlanResult is what a saved plan shows.
 type PlanResult struct {
@@ -27,10 +30,7 @@ func CheckPlan(o Options, file string) (PlanResult, error) {
 		return PlanResult{}, err
 	}
 	verdict, err := rules.VerifyPlan(s, file)
-	result := PlanResult{TagOnly: verdict.TagOnly}
-	for _, d := range verdict.Found {
-		result.Findings = append(result.Findings, findingOf(d))
-	}
+	result := PlanResult{TagOnly: verdict.TagOnly, Findings: ordered.Map(verdict.Found, findingOf)}
 	for _, h := range verdict.Harmless {
 		result.Harmless = append(result.Harmless, HarmlessChange{h.Address, h.Message})
 	}

@@ -1,13 +1,13 @@
 package analyze
 
-import "github.com/tagfix/tagfix/internal/rules"
+import (
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/rules"
+)
 
 // addUncheckedPolicies adds the findings on the policy files, less those that the baseline has.
 func (r *run) addUncheckedPolicies(result *Result) {
-	var findings []Finding
-	for _, d := range rules.UncheckedPolicies(r.settings) {
-		findings = append(findings, findingOf(d))
-	}
+	findings := ordered.Map(rules.UncheckedPolicies(r.settings), findingOf)
 	known := make([]bool, len(findings))
 	if r.known != nil {
 		known = r.known.Has(toMatch(findings))
@@ -19,5 +19,5 @@ func (r *run) addUncheckedPolicies(result *Result) {
 			result.Findings = append(result.Findings, f)
 		}
 	}
-	sortFindings(result.Findings)
+	Sort(result.Findings)
 }

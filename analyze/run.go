@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/parallel"
@@ -78,12 +79,7 @@ func onEachGroup[T any](o Options, work func(*reach.Reach) T) ([]T, []FileError,
 	return results, errors, nil
 }
 
-func (r *run) absolute(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(r.request.Dir, name)
-}
+func (r *run) absolute(name string) string { return filename.From(r.request.Dir, name) }
 
 // everything is the path that names all of the project.
 func (r *run) everything() []string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -54,7 +55,7 @@ func (r *run) keysInUse(parts []part) (warnings []Finding) {
 			}
 		}
 	}
-	for _, n := range sortedSet(holding) {
+	for _, n := range ordered.Set(holding) {
 		warnings = append(warnings, r.selectors().warnings[n])
 	}
 	return warnings

@@ -67,7 +67,7 @@ func (c *change) onDisk(staged *Result) (*Result, error) {
 		f.Edits = nil
 		result.Findings = append(result.Findings, f)
 	}
-	sortFindings(result.Findings)
+	Sort(result.Findings)
 	result.Known = staged.Known
 	return result, nil
 }

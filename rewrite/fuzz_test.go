@@ -3,7 +3,6 @@ package rewrite_test
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -78,7 +77,7 @@ func seeds(t testing.TB) []string {
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(distinct))
+	return ordered.Keys(distinct)
 }
 
 // options gives each bit of choices one setting to switch on.
@@ -190,14 +189,14 @@ func checkChange(o analyze.Options, c *rewrite.Change) error {
 	if err := checkUntouched(before, after); err != nil {
 		return err
 	}
-	var regions []diff.Region
+	var regions []rewrite.Region
 	oldAt := 0
 	newAt := 0
 	for _, r := range append(c.Regions, rewrite.Region{OldStart: len(before), NewStart: len(after)}) {
 		if before[oldAt:r.OldStart] != after[newAt:r.NewStart] {
 			return fmt.Errorf("the regions %v miss a difference", c.Regions)
 		}
-		regions = append(regions, diff.Region(r))
+		regions = append(regions, r)
 		oldAt = r.OldEnd
 		newAt = r.NewEnd
 	}

@@ -13,10 +13,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -50,12 +50,12 @@ type Region struct {
 // reported in the error.
 func Apply(findings []analyze.Finding) ([]Change, error) {
 	edits, needs := byFile(findings)
-	paths := slices.Sorted(maps.Keys(edits))
+	paths := ordered.Keys(edits)
 	changes := make([]Change, len(paths))
 	failures := make([]error, len(paths))
 	parallel.Each(len(paths), func(i int) {
 		changes[i], failures[i] = change(edits[paths[i]])
-		changes[i].Needs = slices.Compact(slices.Sorted(slices.Values(needs[paths[i]])))
+		changes[i].Needs = ordered.Set(needs[paths[i]])
 	})
 
 	failTogether(changes, failures)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/tagfix/tagfix/internal/cli/config"
 	"github.com/tagfix/tagfix/internal/cli/report"
 	"github.com/tagfix/tagfix/internal/cli/save"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
@@ -51,7 +51,7 @@ func (c *command) writeBaselines(outcomes []*outcome, failure error) (int, error
 		byFile[name] = append(byFile[name], slices.DeleteFunc(o.remaining, isNote)...)
 		unnamed[name] = o.baseline == ""
 	}
-	for _, name := range slices.Sorted(maps.Keys(byFile)) {
+	for _, name := range ordered.Keys(byFile) {
 		if err := replaceFile(name, analyze.FormatBaseline(byFile[name])); err != nil {
 			return exitTrouble, err
 		}

@@ -18,7 +18,7 @@ import (
 
 func TestAnyDirectoryReadOnly(t *testing.T) {
 	tr := monorepo(t, 1)
-	for _, dir := range ordered.Distinct(convertAll(tr.changed, path.Dir)) {
+	for _, dir := range ordered.Distinct(ordered.Map(tr.changed, path.Dir)) {
 		t.Run(dir, func(t *testing.T) {
 			enterTree(t, tr.Case)
 			check(t, os.Chmod(dir, 0o555))

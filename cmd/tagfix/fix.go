@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/save"
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/rewrite"
 )
 
@@ -31,6 +32,7 @@ type outcome struct {
 
 // fix runs each project in turn. One that fails does not stop the others.
 func (c *command) fix() ([]*outcome, error) {
+	// Ctrl-C must not stop the writing in the middle of a file.
 	ctx := context.Background()
 	if c.flags.Write && !c.flags.readsStdin() {
 		var stop func()
@@ -46,8 +48,10 @@ func (c *command) fix() ([]*outcome, error) {
 		o, err := c.fixProject(ctx, p)
 		if o != nil {
 			outcomes = append(outcomes, o)
+
+			// A directory with a config of its own is a project that runs later.
 			for _, name := range o.result.Subprojects {
-				if dir := c.absolute(name); dir != p.root && p.covers(dir) {
+				if dir := filename.From(c.dir, name); dir != p.root && p.covers(dir) {
 					pending = addTarget(pending, dir, c.everythingBelow(dir))
 				}
 			}
@@ -74,6 +78,8 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	// Two runs that write to one project take turns, from reading to writing.
 	if c.flags.Write && !c.flags.readsStdin() {
 		c.progress.Set("waiting for another run of tagfix", 0, 0)
 		unlock, err := save.Lock(ctx, p.root)
@@ -82,6 +88,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		}
 		defer unlock()
 	}
+
 	c.progress.Set("reading modules", 0, 0)
 	result, err := analyzeUntil(ctx, s.Options)
 	if err != nil {
@@ -91,6 +98,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	if c.flags.WriteBaseline {
 		return o, nil
 	}
+
 	o.defaultSource = len(s.Sources) == 0 && !s.OperationsOnly
 	o.unconfigured = c.configFile(p) == ""
 

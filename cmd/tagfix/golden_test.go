@@ -14,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tests/golden"
 )
 
@@ -140,7 +141,7 @@ func sameTree(t *testing.T, when string, c *golden.Case, want map[string]string)
 	if !maps.Equal(links, c.Links) {
 		t.Errorf("%s, the links are %q", when, links)
 	}
-	if names := slices.Sorted(maps.Keys(files)); !slices.Equal(names, slices.Sorted(maps.Keys(want))) {
+	if names := ordered.Keys(files); !slices.Equal(names, ordered.Keys(want)) {
 		t.Errorf("%s, the files are %q", when, names)
 	}
 	for name := range want {

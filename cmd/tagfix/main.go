@@ -31,7 +31,6 @@ const (
 var version string
 
 func main() {
-	preferHugePages()
 	paceCollector(roomyHeap)
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
@@ -124,12 +123,4 @@ func currentVersion() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-func convertAll[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/report"
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/terraform/git"
@@ -22,6 +23,8 @@ import (
 func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 	c.progress.Stop()
 	t := c.total(outcomes, failure)
+
+	// With -w, standard input comes back on standard output.
 	if c.flags.Write && c.flags.readsStdin() {
 		if _, err := c.stdout.Write(c.rewrittenStdin(t)); err != nil {
 			return exitTrouble, err
@@ -31,6 +34,7 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 		// An empty report would pass for a clean one.
 		return exitTrouble, failure
 	}
+
 	for _, hint := range t.hints {
 		c.remark(hint)
 	}
@@ -40,6 +44,7 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 		}
 	}
 	_ = c.stderr.Flush() // these come before the diff
+
 	err := c.printResult(t)
 	if flushErr := c.flushResult(); flushErr != nil {
 		err = flushErr
@@ -54,9 +59,10 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 		findings := slices.DeleteFunc(slices.Concat(t.remaining, t.fixed), func(f analyze.Finding) bool {
 			return f.Fixable && !c.flags.Write && !c.flags.Verbose
 		})
-		sortFindings(findings)
+		analyze.Sort(findings)
 		_ = report.Write(c.stderr, "text", &report.Report{Findings: findings}, c.stderr.options)
 	}
+
 	c.printErrors(t.errors)
 	c.printReasons(t)
 	for _, notice := range t.notices {
@@ -120,8 +126,7 @@ func (c *command) newReport(findings []analyze.Finding) *report.Report {
 	r := &report.Report{Version: currentVersion(), Findings: findings, Project: filepath.Base(c.dir), Date: time.Now()}
 	r.Summary.Count(findings)
 	if repository := git.Find(c.dir); repository != nil {
-		dir, _ := filepath.Rel(repository.Top, c.dir) // one holds the other
-		r.Dir = filepath.ToSlash(dir)
+		r.Dir = filename.Relative(repository.Top, c.dir)
 		r.Project = path.Join(filepath.Base(repository.Top), r.Dir)
 		if c.flags.Format == "html" {
 			r.Commit = repository.Commit("HEAD")

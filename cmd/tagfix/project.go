@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/config"
+	"github.com/tagfix/tagfix/internal/filename"
 )
 
 // A project is the paths that share a root, and so a config and one analysis.
@@ -64,10 +64,7 @@ func (c *command) target(arg string) (target, error) {
 		recursive = true
 	}
 	fail := func(err error) (target, error) {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return target{}, analyze.FileError{File: arg, Message: err.Error()}
+		return target{}, analyze.FileError{File: arg, Message: filename.Cause(err).Error()}
 	}
 	info, err := os.Stat(name)
 	if err != nil {
@@ -84,15 +81,15 @@ func (c *command) target(arg string) (target, error) {
 	if err != nil {
 		return fail(err)
 	}
-	dir = c.absolute(dir)
+	dir = filename.From(c.dir, dir)
 	if recursive {
 		return c.everythingBelow(dir), nil
 	}
-	return target{path: filepath.ToSlash(c.relative(filepath.Join(dir, file))), dir: dir}, nil
+	return target{path: c.relative(filepath.Join(dir, file)), dir: dir}, nil
 }
 
 func (c *command) everythingBelow(dir string) target {
-	return target{path: filepath.ToSlash(c.relative(dir)) + "/...", dir: dir, recursive: true}
+	return target{path: c.relative(dir) + "/...", dir: dir, recursive: true}
 }
 
 func (c *command) rootOf(dir string) string {
@@ -103,7 +100,7 @@ func (c *command) rootOf(dir string) string {
 	if root := find(dir); root != "" {
 		return root
 	}
-	if within(c.dir, dir) {
+	if filename.Within(c.dir, dir) {
 		return c.dir
 	}
 	return dir
@@ -137,46 +134,24 @@ func takeFirst(projects []project) (first project, rest []project) {
 }
 
 func configBetween(outer, inner string) bool {
-	for dir := inner; len(dir) > len(outer); dir = filepath.Dir(dir) {
-		if config.Exists(dir) {
-			return true
-		}
-	}
-	return false
+	return len(filename.Nearest(inner, config.Exists)) > len(outer)
 }
 
 // covers reports whether dir is below one of the project's "dir/..." paths.
 func (p project) covers(dir string) bool {
-	return slices.ContainsFunc(p.targets, func(t target) bool { return t.recursive && within(t.dir, dir) })
+	return slices.ContainsFunc(p.targets, func(t target) bool { return t.recursive && filename.Within(t.dir, dir) })
 }
 
 // commonDir returns the deepest directory that holds all the project's paths.
 func (p project) commonDir() string {
 	dir := p.targets[0].dir
 	for _, t := range p.targets {
-		for dir != p.root && !within(dir, t.dir) {
+		for dir != p.root && !filename.Within(dir, t.dir) {
 			dir = filepath.Dir(dir)
 		}
 	}
 	return dir
 }
 
-func within(outer, inner string) bool {
-	rel, err := filepath.Rel(outer, inner)
-	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
-}
-
-func (c *command) absolute(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(c.dir, name)
-}
-
 // relative returns the name that users see for an absolute path.
-func (c *command) relative(name string) string {
-	if rel, err := filepath.Rel(c.dir, name); err == nil {
-		return rel
-	}
-	return name
-}
+func (c *command) relative(name string) string { return filename.Relative(c.dir, name) }

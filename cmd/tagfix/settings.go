@@ -9,6 +9,8 @@ import (
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/config"
 	"github.com/tagfix/tagfix/internal/cli/usage"
+	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // configFile returns the name of the project's config, or "" if it has none.
@@ -37,11 +39,10 @@ func (c *command) settings(p project) (s config.Config, err error) {
 	}
 	// On the command line these start from the working directory, but in the config from the root.
 	if globs := c.flags.Settings.Exclude; globs != nil {
-		s.Exclude = nil
-		for _, glob := range globs {
-			s.Exclude = append(s.Exclude, rebaseGlob(glob, c.dir, p.root)...)
-		}
+		s.Exclude = ordered.Map(globs, c.absoluteGlob)
 	}
+
+	// With no requirement of its own, the project has tflint's.
 	if len(s.Require) == 0 {
 		if file := config.FindTFLint(p.commonDir(), p.root); file != "" {
 			s.Require, err = config.LoadTFLint(c.relative(file))
@@ -54,11 +55,12 @@ func (c *command) settings(p project) (s config.Config, err error) {
 	if c.flags.Config == "" {
 		s.Subproject = config.FileName
 	}
+
 	s.Dir = c.dir
 	s.Root = p.root
 	s.Text = c.text
 	s.Environ = os.Environ()
-	s.Paths = convertAll(p.targets, func(t target) string { return t.path })
+	s.Paths = ordered.Map(p.targets, func(t target) string { return t.path })
 	s.Progress = func(done, total int) { c.progress.Set("reading modules", done, total) }
 	return s, err
 }
@@ -84,4 +86,12 @@ func (c *command) onlyProjectOptions() (analyze.Options, error) {
 	}
 	s, err := c.settings(p)
 	return s.Options, err
+}
+
+// absoluteGlob ties a glob of paths to the working directory, unless it matches at any depth.
+func (c *command) absoluteGlob(pattern string) string {
+	if filepath.IsAbs(pattern) || glob.AtAnyDepth(pattern) {
+		return pattern
+	}
+	return glob.Escape(filepath.ToSlash(c.dir)) + "/" + pattern
 }

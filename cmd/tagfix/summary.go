@@ -11,6 +11,8 @@ import (
 // summaryLine ends standard error.
 func (t *totals) summaryLine(f *flags) string {
 	var parts []string
+
+	// First, what happens to the files.
 	changed := report.Plural(len(t.changes), "file")
 	switch {
 	case f.Write && (len(t.changes) > 0 || t.unwritten > 0):
@@ -29,6 +31,8 @@ func (t *totals) summaryLine(f *flags) string {
 	if t.unwritten > 0 {
 		parts = append(parts, report.Plural(t.unwritten, "file")+" not written")
 	}
+
+	// Then what that does to tags.
 	if len(t.changes) > 0 && t.unwritten == 0 {
 		parts = append(parts, report.ImpactPhrases(t.impact, t.summary.Resources)...)
 	}
@@ -44,6 +48,8 @@ func (t *totals) summaryLine(f *flags) string {
 	if t.summary.Unchecked > 0 && !f.operationsOnly() {
 		parts = append(parts, report.Plural(t.summary.Unchecked, "resource")+" not checked, for lack of a schema")
 	}
+
+	// Last, what is left.
 	if left := t.leftOver(f); left != "" {
 		parts = append(parts, left+" to look at")
 	}

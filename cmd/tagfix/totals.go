@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,12 +43,12 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 		t.unwritten += o.unwritten
 		t.known += o.result.Known
 		t.summary.Unchecked += o.result.Unchecked
-		addCoverage(&t.allKeys, o.result.AllKeys)
+		t.allKeys.Add(o.result.AllKeys)
 		maps.Copy(t.reasons, o.reasons)
 		t.summary.Files += o.result.Files
 		place := func(module string) string { // among several projects, a module's name is not enough
 			if len(outcomes) > 1 {
-				return path.Join(filepath.ToSlash(c.relative(o.root)), module)
+				return path.Join(c.relative(o.root), module)
 			}
 			return module
 		}
@@ -73,7 +72,7 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 	t.notices = ordered.Distinct(t.notices)
 	t.summary.ChangedFiles = len(t.changes)
 	t.summary.Count(t.remaining)
-	sortFindings(t.remaining)
+	analyze.Sort(t.remaining)
 	slices.SortStableFunc(t.changes, func(a, b rewrite.Change) int { return strings.Compare(a.File.Path, b.File.Path) })
 	return t
 }
@@ -83,8 +82,8 @@ func (t *totals) addAuto(o *outcome) {
 	resources := 0
 	reached := 0
 	for _, m := range o.result.Modules {
-		resources = resources + m.Resources
-		reached = reached + m.Reached
+		resources += m.Resources
+		reached += m.Reached
 	}
 	more := o.result.ReachedByAuto - reached
 	if more <= 0 || !o.defaultSource {
@@ -132,19 +131,7 @@ func (t *totals) addKey(k analyze.KeyCoverage) {
 		t.keys = append(t.keys, k)
 		return
 	}
-	addCoverage(&t.keys[i], k)
-}
-
-func addCoverage(total *analyze.KeyCoverage, more analyze.KeyCoverage) {
-	total.Present += more.Present
-	total.Missing += more.Missing
-	total.Unknown += more.Unknown
-}
-
-func sortFindings(findings []analyze.Finding) {
-	slices.SortStableFunc(findings, func(a, b analyze.Finding) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
-	})
+	t.keys[i].Add(k)
 }
 
 func (t *totals) exitCode(f *flags) int {

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,7 +21,7 @@ func (c *command) write(ctx context.Context, o *outcome) (err error) {
 		c.progress.Set("writing files", 0, 0)
 
 		// A killed run may have left temporary files where there is nothing more to write.
-		save.Sweep(convertAll(o.result.Modules, func(m analyze.ModuleCoverage) string { return filepath.Join(o.root, m.Module) }))
+		save.Sweep(ordered.Map(o.result.Modules, func(m analyze.ModuleCoverage) string { return filepath.Join(o.root, m.Module) }))
 
 		wanted := len(o.changes)
 		o.changes, err = saveChanges(ctx, o.changes)
@@ -69,20 +67,20 @@ func (o *outcome) restate(keepFixed bool) {
 	for _, f := range ordered.Distinct(inNewText) {
 		remaining = append(remaining, *f)
 	}
-	slices.SortStableFunc(remaining, func(a, b analyze.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	analyze.Sort(remaining)
 	o.remaining = remaining
 }
 
 func saveChanges(ctx context.Context, changes []rewrite.Change) ([]rewrite.Change, error) {
-	done, failures := save.Write(ctx, convertAll(changes, func(change rewrite.Change) save.File {
+	done, failures := save.Write(ctx, ordered.Map(changes, func(change rewrite.Change) save.File {
 		return save.File{
 			Path: filepath.FromSlash(change.File.Path), Old: change.File.Content, New: change.Content,
-			Create: change.File.New, Joined: change.Joined, Needs: convertAll(change.Needs, filepath.FromSlash),
+			Create: change.File.New, Joined: change.Joined, Needs: ordered.Map(change.Needs, filepath.FromSlash),
 		}
 	}))
 	byPath := pathsOf(changes)
-	written := convertAll(done, func(path string) rewrite.Change { return byPath[filepath.ToSlash(path)] })
-	return written, errors.Join(convertAll(failures, func(f save.Failure) error {
+	written := ordered.Map(done, func(path string) rewrite.Change { return byPath[filepath.ToSlash(path)] })
+	return written, errors.Join(ordered.Map(failures, func(f save.Failure) error {
 		return analyze.FileError{File: filepath.ToSlash(f.Path), Message: f.Message}
 	})...)
 }
@@ -104,6 +102,8 @@ func (m *move) apply(f *analyze.Finding) {
 	if before == after {
 		return
 	}
+
+	// The line has changed, so look for the rest of it from the finding's column on.
 	runes := []rune(before)
 	column := min(max(f.Column, 1), len(runes)+1)
 	head := string(runes[:column-1])
@@ -128,6 +128,5 @@ func (m *move) apply(f *analyze.Finding) {
 }
 
 func diffOf(change rewrite.Change) *diff.Diff {
-	regions := convertAll(change.Regions, func(r rewrite.Region) diff.Region { return diff.Region(r) })
-	return diff.New(change.File.Content, change.Content, regions)
+	return diff.New(change.File.Content, change.Content, change.Regions)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog/schema"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Form is the shape in which a type takes its tags.
@@ -106,7 +107,7 @@ func FollowSettings() (names []string) {
 	for _, row := range followersTable.Rows() {
 		names = append(names, strings.Fields(row)[0])
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return ordered.Set(names)
 }
 
 // New returns a catalog of the built-in types.
@@ -239,4 +240,9 @@ func (t *Type) addFacts(v Version) {
 		fields := append(strings.Fields(row), "")
 		t.Followers = []Follower{{Setting: fields[0], Path: strings.Split(fields[1], "."), Switch: fields[2]}}
 	}
+}
+
+// HoldsTags reports whether an attribute is tags or labels by its name. That leaves out tags_all, which the provider computes.
+func HoldsTags(name string) bool {
+	return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels")
 }

@@ -20,6 +20,7 @@ func Newest(providerType string, constraints []string) (Version, error) {
 		return Version{}, nil
 	}
 
+	// The newest allowed version is the last of a major, or lies at the end of a range that a constraint names.
 	var lastReleases []Version
 	row, _ := lastReleasesTable.Find(providerType)
 	for text := range strings.FieldsSeq(row) {

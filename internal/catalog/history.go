@@ -49,6 +49,7 @@ func withLateTags(resourceType string, history []span) []span {
 }
 
 func (t *Type) setFromHistory(history []span, provider string, v Version) {
+	// Find the span that holds the version, or the two on either side of it.
 	next := slices.IndexFunc(history, func(s span) bool { return s.last == "" || v.compareRelease(s.last) <= 0 })
 	tags := history[next].tags
 	if first := history[next].first; first != "" && v.compareRelease(first) < 0 {
@@ -56,6 +57,7 @@ func (t *Type) setFromHistory(history []span, provider string, v Version) {
 	}
 	t.setTags(tags)
 
+	// If it has no tags now but gets them later, say from when.
 	newest := history[len(history)-1].tags.Path
 	if t.Path != nil || newest == "" {
 		return

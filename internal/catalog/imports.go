@@ -2,11 +2,11 @@ package catalog
 
 import (
 	_ "embed"
-	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog/datafile"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 //go:embed data/imports.txt
@@ -54,7 +54,7 @@ func ImportedTypes() (types []string) {
 			types = append(types, name)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(types)))
+	return ordered.Set(types)
 }
 
 // OnlyInState reports whether an argument of the aws provider only steers what Terraform does later, so that no import can read it

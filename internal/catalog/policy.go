@@ -3,6 +3,8 @@ package catalog
 import (
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // TypesOfPolicyName returns the Terraform types, in order, for a resource name in an AWS Organizations tag policy,
@@ -17,7 +19,7 @@ func TypesOfPolicyName(name string) []string {
 			types = slices.Concat(types, strings.Fields(row), awsccNamed(listed))
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(types)))
+	return ordered.Set(types)
 }
 
 // TypesOfConfigName does the same for a resource type of AWS Config, such as "AWS::EC2::Instance".

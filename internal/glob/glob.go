@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Type reports whether a resource type fits one of the globs, as path.Match reads them.
@@ -67,4 +69,27 @@ func Wildcards(glob string) int {
 // MalformedDir reports whether a glob of directories can fit none in the project, or uses what Dir does not know.
 func MalformedDir(glob string) bool {
 	return !filepath.IsLocal(glob) || !utf8.ValidString(glob) || strings.ContainsAny(glob, `[]{}\`)
+}
+
+// AtAnyDepth reports whether a glob of paths holds wherever they lie: it starts with **, or it is one name.
+func AtAnyDepth(glob string) bool {
+	glob = strings.TrimSuffix(filepath.ToSlash(glob), "/")
+	return strings.HasPrefix(glob, "**/") || !strings.Contains(glob, "/")
+}
+
+// Escape returns the glob of paths that matches only the given one.
+func Escape(name string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]").Replace(name)
+}
+
+// Path reports whether a glob fits a path or a directory above it. An absolute glob is for an absolute path.
+func Path(glob, name string) bool {
+	byName := AtAnyDepth(glob)
+	glob = strings.TrimSuffix(path.Clean(filepath.ToSlash(glob)), "/...")
+	for ; name != path.Dir(name); name = path.Dir(name) {
+		if doublestar.MatchUnvalidated(glob, name) || (byName && doublestar.MatchUnvalidated(glob, path.Base(name))) {
+			return true
+		}
+	}
+	return false
 }

@@ -33,3 +33,26 @@ func TestMalformed(t *testing.T) {
 		}
 	}
 }
+
+func TestPath(t *testing.T) {
+	for _, c := range []struct {
+		glob, name string
+		want       bool
+	}{
+		{"a/*.tf", "a/main.tf", true},
+		{"a/*.tf", "b/a/main.tf", false},
+		{"old", "teams/old/main.tf", true},
+		{"./old", "teams/old/main.tf", false},
+		{"./old/...", "old/main.tf", true},
+		{"/p/sub/../old", "/p/old/main.tf", true},
+		{"/p/teams/*", "/p/teams/a/x/main.tf", true},
+		{"/p/teams/b/old", "/p/teams/a/old/main.tf", false},
+		{"/p/{a/{x,y},b/z}/*.tf", "/p/a/y/main.tf", true},
+		{Escape("/p/x[1]{a,b}*") + "/a", "/p/x[1]{a,b}*/a/main.tf", true},
+		{Escape("/p/x[1]") + "/a", "/p/x1/a/main.tf", false},
+	} {
+		if got := Path(c.glob, c.name); got != c.want {
+			t.Errorf("%q on %q: got %v", c.glob, c.name, got)
+		}
+	}
+}

@@ -1,7 +1,11 @@
-// Package ordered treats slices as sets that keep their order.
+// Package ordered has the operations on lists that package slices lacks. All give their results in a fixed order.
 package ordered
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Distinct drops repeated elements from list, in place.
 func Distinct[T comparable](list []T) []T {
@@ -47,8 +51,41 @@ func All[T any](list []T, test func(T) bool) bool {
 
 // Map returns what a function makes of each element.
 func Map[From, To any](list []From, convert func(From) To) (converted []To) {
+	converted = slices.Grow(converted, len(list))
 	for _, element := range list {
 		converted = append(converted, convert(element))
 	}
 	return converted
+}
+
+// Set returns the elements of a list in order, each once.
+func Set[T cmp.Ordered](list []T) []T { return slices.Compact(slices.Sorted(slices.Values(list))) }
+
+// Keys returns those of a map, in order.
+func Keys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
+
+// Closure returns some elements and all that next leads to from them, each once, the nearest first.
+func Closure[T comparable](start []T, next func(T) []T) (all []T) {
+	seen := map[T]bool{}
+	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
+		if element := queue[0]; !seen[element] {
+			seen[element] = true
+			all = append(all, element)
+			queue = append(queue, next(element)...)
+		}
+	}
+	return all
+}
+
+// Group sorts the elements of a list by a key. It also returns the keys, in the order in which they first come.
+func Group[T any, K comparable](list []T, keyOf func(T) K) (keys []K, groups map[K][]T) {
+	groups = map[K][]T{}
+	for _, element := range list {
+		key := keyOf(element)
+		if groups[key] == nil {
+			keys = append(keys, key)
+		}
+		groups[key] = append(groups[key], element)
+	}
+	return keys, groups
 }

@@ -6,7 +6,7 @@ import "time"
 //
 //	# tagfix:ignore missing-tag
 //	# tagfix:ignore until=2020-01-31
-var comments = &Check{Name: "comments", Report: checkComments}
+var comments = &Check{Report: checkComments}
 
 func checkComments(r *Review) {
 	for _, m := range r.Before.Modules {

@@ -22,8 +22,6 @@ import (
 //	  ipv6_netmask_length = 0
 //	}
 var draftedConfig = &Check{
-	Name:  "drafted config",
-	Rules: []*diag.Rule{diag.DraftedConfig},
 	Propose: func(p *Pass) {
 		for _, m := range p.Table.Modules {
 			imports := sync.OnceValue(func() []importBlock { return importsOf(p.Table, m) })

@@ -27,8 +27,6 @@ var DuplicateKey = diag.NewRule("duplicate-key", diag.Error, "A tag would arrive
 //
 // Something goes only if the same value is sure to arrive in its place, by every chain of calls.
 var duplicateKey = &Check{
-	Name:     "duplicate key",
-	Rules:    []*diag.Rule{DuplicateKey},
 	Requires: []*Check{tagValues, outdatedValue, forbiddenKey}, // it compares the tags that those leave
 	Propose: func(p *Pass) {
 		if !p.Settings.Dedupe || !p.Settings.Enabled(DuplicateKey) {
@@ -96,6 +94,7 @@ type view struct {
 	planned *eval.Value
 }
 
+// newDeduping prepares the work on an argument. isTags is false if it is not tags, or is to be left alone.
 func newDeduping(p *Pass, site flow.Site) (d *deduping, isTags bool) {
 	d = &deduping{pass: p, site: site, byDefault: site.Owner.Root != "local" && site.Owner.Root != "provider"}
 	for u := range p.Table.Uses(site, "") {
@@ -108,7 +107,9 @@ func newDeduping(p *Pass, site flow.Site) (d *deduping, isTags bool) {
 		return nil, false
 	}
 	d.byDefault = d.byDefault && !slices.ContainsFunc(d.targets, d.needsOwnTags)
-	for _, in := range p.Table.Tree.Instances(site.Module) {
+
+	// A part can go only if it is spare in every scope, under the defaults of every resource that gets it.
+	for _, in := range p.Table.Instances(site.Module) {
 		below := ordered.Without(d.targets, func(row table.Row) bool { return row.In.Above(site.Module) != in })
 		for _, scope := range in.ScopesOf(site.Attr) {
 			if len(below) == 0 || !d.byDefault {
@@ -143,6 +144,7 @@ func (d *deduping) plannedFor(targets []table.Row) *eval.Value {
 	return d.pass.afterOperations(d.pass.Planner.Forecast.Source(targets[0].In, targets[0].Family))
 }
 
+// run removes what it can of each part. What stays lies under the parts that follow.
 func (d *deduping) run() {
 	for _, part := range syntax.MergedParts(d.site.Attr.Expr()) {
 		object, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr)
@@ -150,7 +152,7 @@ func (d *deduping) run() {
 		case isLiteral:
 			d.inLiteral(object)
 		case d.arrivesWhole(part):
-			place := eval.Place{Module: d.site.Module, Attr: d.site.Attr, Offset: part.Range().Start.Byte}
+			place := eval.PlaceOf(d.site.Module, d.site.Attr, part)
 			d.remove(diag.AtPlace(place).Says(DuplicateKey, "all the tags of this map arrive anyway"),
 				splice.MapChange{Drop: []hclsyntax.Expression{part}})
 			continue
@@ -175,8 +177,9 @@ func holdsVariable(origins []flow.Origin) bool {
 	return slices.ContainsFunc(origins, func(o flow.Origin) bool { return o.Ref.Root == "var" })
 }
 
+// inLiteral removes the keys of an object that arrive anyway in every view.
 func (d *deduping) inLiteral(object *hclsyntax.ObjectConsExpr) {
-	for k := range table.LiteralKeys(d.site.Module, d.site.Attr) {
+	for _, k := range table.LiteralKeys(d.site.Module, d.site.Attr) {
 		key := k.Key
 		tag := d.pass.writtenAt[diag.PositionAt(k.Place)]
 		if k.Object != object || key == "" || (tag != nil && tag.removed) {
@@ -235,6 +238,8 @@ func (d *deduping) arrivesWhole(part hclsyntax.Expression) bool {
 			return provider == nil || provider.Module != m || !test(row, provider)
 		})
 	}
+
+	// The map that the defaults consist of can go whatever it holds, if nothing lies under it.
 	isThem := func(_ table.Row, provider *module.Provider) bool {
 		return d.pass.Planner.Forecast.DefaultsName(provider).Origin == o
 	}
@@ -252,6 +257,8 @@ func (d *deduping) arrivesWhole(part hclsyntax.Expression) bool {
 	if comesBack || (holdsVariable(origins) && !inDefaults(amongThem)) {
 		return false
 	}
+
+	// Any other map goes only if all its keys are known, and each arrives anyway.
 	return !slices.ContainsFunc(d.views, func(v *view) bool {
 		tags := d.pass.afterOperations(v.scope.EvalPart(d.site.Attr, part))
 		stays := func(e eval.Entry) bool { return !arrives(e, v.under) }

@@ -14,8 +14,6 @@ import (
 //
 //	tags = merge(local.tags, { yor_trace = "1" })    =>    tags = local.tags
 var forbiddenKey = &Check{
-	Name:     "forbidden key",
-	Rules:    []*diag.Rule{diag.ForbiddenKey},
 	Requires: []*Check{findTags},
 	Propose: func(p *Pass) {
 		stays := func(tag *writtenTag) bool {

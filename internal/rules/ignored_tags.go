@@ -17,10 +17,8 @@ var IgnoredTags = diag.NewRule("ignored-tags", diag.Warning, "ignore_changes or 
 //	  lifecycle { ignore_changes = [tags["Owner"]] }
 //	}
 var ignoredTags = &Check{
-	Name:  "ignored tags",
-	Rules: []*diag.Rule{IgnoredTags},
 	Report: func(r *Review) {
-		for row := range rowsFor(r.After, IgnoredTags) {
+		for _, row := range rowsFor(r.After, IgnoredTags) {
 			if row.IsResource() && !row.Module.Installed {
 				list := row.IgnoreList()
 				checkBlanket(r, row, list)

@@ -20,8 +20,6 @@ var InvalidKey = diag.NewRule("invalid-key", diag.Error, "The cloud would refuse
 //	  labels = { Owner = "platform" }
 //	}
 var invalidKey = &Check{
-	Name:  "invalid key",
-	Rules: []*diag.Rule{InvalidKey},
 	Report: func(r *Review) {
 		for row, tags := range finalTags(r.After, InvalidKey) {
 			entries := certain(row, tags)

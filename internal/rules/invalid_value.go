@@ -15,8 +15,6 @@ import (
 //	  tags = { Stage = "prdo" }
 //	}
 var invalidValue = &Check{
-	Name:  "invalid value",
-	Rules: []*diag.Rule{diag.InvalidValue},
 	Report: func(r *Review) {
 		for _, rule := range r.Settings.Require {
 			for q := range requirements(r.After.Rows, rule) {
@@ -31,8 +29,7 @@ var invalidValue = &Check{
 func checkValue(r *Review, q requirement, e eval.Entry) {
 	values, all := e.Value.Possible()
 	allowed := func(v *eval.Value) bool {
-		text, _ := v.String()
-		problem, _ := q.rule.CheckValue(q.row.Kind, text)
+		problem, _ := q.rule.CheckValue(q.row.Kind, v.Text())
 		return problem == ""
 	}
 	if !all || slices.ContainsFunc(values, allowed) {
@@ -44,7 +41,7 @@ func checkValue(r *Review, q requirement, e eval.Entry) {
 }
 
 func wrongValue(q requirement, e eval.Entry, v *eval.Value) *diag.Diagnostic {
-	text, _ := v.String()
+	text := v.Text()
 	problem, suggestion := q.rule.CheckValue(q.row.Kind, text)
 	d := q.row.Blame(v.At, e.At).OnKey(q.rule.Key)
 	d.Secret = v.Sensitive || e.Value.Sensitive

@@ -7,14 +7,13 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/table"
 )
 
-// keyInUse is the home of the rule that marks what selects by a key which is to change. With --rename-key Backup=backup:
+// The key-in-use rule marks what selects by a key which is to change. With --rename-key Backup=backup:
 //
 //	selection_tag {
 //	  key = "Backup"
 //	}
 //
 // Such a place may be in any group, so the driver finds them all with Selectors, and reports those that held something back.
-var keyInUse = &Check{Name: "key in use", Rules: []*diag.Rule{diag.KeyInUse}}
 
 // A Selection is a selector with the warning that it gets if it holds an operation back.
 type Selection struct {
@@ -23,12 +22,12 @@ type Selection struct {
 }
 
 // Selectors returns those of a group that no comment has released.
-func Selectors(tab *table.Table, table []catalog.Selector) (all []Selection) {
+func Selectors(tab *table.Table, kinds []catalog.Selector) (all []Selection) {
 	for _, m := range tab.Modules {
 		if m.Installed || m.Broken() {
 			continue
 		}
-		for _, s := range selectorsIn(tab, m, table) {
+		for _, s := range selectorsIn(tab, m, kinds) {
 			d := diag.AtPlace(s.Place).OnKey(s.Key)
 			does := "selects by"
 			if s.Ignores {

@@ -3,12 +3,10 @@ package rules
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -29,16 +27,18 @@ type selector struct {
 }
 
 // selectorsIn finds those of a module, by the catalog's table of them.
-func selectorsIn(tab *table.Table, m *module.Module, table []catalog.Selector) []selector {
+func selectorsIn(tab *table.Table, m *module.Module, kinds []catalog.Selector) []selector {
 	s := selectorSearch{table: tab, module: m}
 	for _, f := range m.Files {
 		for _, b := range f.Blocks {
-			syntax.EachAttr(b, func(a *syntax.Attr) { s.inArgument(a, table) })
+			syntax.EachAttr(b, func(a *syntax.Attr) { s.inArgument(a, kinds) })
 		}
 	}
+
+	// What ignores a key goes by its name too.
 	for _, t := range tab.Targets(m) {
 		list := t.IgnoreList()
-		for _, key := range slices.Sorted(maps.Keys(list.Keys)) {
+		for _, key := range ordered.Keys(list.Keys) {
 			s.ignored(list.Attr, key, false)
 		}
 	}
@@ -78,7 +78,8 @@ func (s *selectorSearch) ignored(a *syntax.Attr, key string, prefix bool) {
 	s.add(a, a.Start, settings.Selector{Key: key, Prefix: prefix, AnyValue: true}).Ignores = true
 }
 
-func (s *selectorSearch) inArgument(a *syntax.Attr, table []catalog.Selector) {
+// inArgument tries each kind of selector on an argument.
+func (s *selectorSearch) inArgument(a *syntax.Attr, kinds []catalog.Selector) {
 	blockType := ""
 	path := strings.Join(syntax.AttrPath(a), ".")
 	if d := s.module.Owner(a); d != nil && d.Resource != nil {
@@ -88,7 +89,7 @@ func (s *selectorSearch) inArgument(a *syntax.Attr, table []catalog.Selector) {
 		return
 	}
 	texts := s.texts(a)
-	for _, kind := range table {
+	for _, kind := range kinds {
 		switch {
 		case !kind.Fits(blockType, path):
 		case kind.Form == catalog.SelectsByMap:
@@ -121,13 +122,12 @@ func (s *selectorSearch) texts(a *syntax.Attr) []string {
 	if !strings.Contains(texts[0], "file(") {
 		return texts
 	}
-	_ = hclsyntax.VisitAll(a.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
+	syntax.Visit(a.Expr(), func(node hclsyntax.Expression) {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && strings.HasSuffix(call.Name, "file") && len(call.Args) > 0 {
 			read := &hclsyntax.FunctionCallExpr{Name: "file", Args: call.Args[:1]}
-			text, _ := s.table.Tree.Instances(s.module)[0].Scope().EvalPart(a, read).String()
+			text := s.table.Instances(s.module)[0].Scope().EvalPart(a, read).Text()
 			texts = append(texts, text)
 		}
-		return nil
 	})
 	return texts
 }
@@ -158,6 +158,8 @@ func (s *selectorSearch) inText(a *syntax.Attr, text string, pattern *regexp.Reg
 		} else if asWritten {
 			offset = a.Value.Start + match[0]
 		}
+
+		// The values follow the key in the text, or stand in the argument beside it.
 		values, all := valuesAfter(text[match[3]:])
 		if beside := cmp.Or(a.Parent.Attr("values"), a.Parent.Attr("value")); beside != nil && beside != a && len(text) < match[1]+3 {
 			values, all = s.strings(beside)

@@ -17,8 +17,6 @@ var KnockOnReplacement = diag.NewRule("knock-on-replacement", diag.Warning, "A t
 //
 //	resource "aws_subnet" "a" { cidr_block = data.aws_vpc.main.cidr_block }
 var knockOn = &Check{
-	Name:   "knock-on replacement",
-	Rules:  []*diag.Rule{KnockOnReplacement},
 	Report: checkKnockOn,
 }
 

@@ -15,7 +15,7 @@ import (
 //	terraform {
 //	  required_version = "~> 0.11.0"
 //	}
-var leftAlone = &Check{Name: "left alone", Requires: []*Check{missingTags}, Propose: checkLeftAlone}
+var leftAlone = &Check{Requires: []*Check{missingTags}, Propose: checkLeftAlone}
 
 func checkLeftAlone(p *Pass) {
 	for _, m := range p.Table.Modules {
@@ -39,7 +39,7 @@ func leftIn(p *Pass, m *module.Module) *diag.Diagnostic {
 		}
 	}
 	for _, c := range m.Callers {
-		d.Through(c.Base().File)
+		d.Through(c.File())
 	}
 	for _, t := range p.Table.Targets(m) {
 		for _, row := range t.Rows() {
@@ -57,6 +57,6 @@ func warnOfLegacyCaller(p *Pass, m *module.Module) {
 	edited := func(t *table.Target) bool { return len(p.Plan.FixesOf(m.Dir, t.Address())) > 0 }
 	if i >= 0 && slices.ContainsFunc(p.Table.Targets(m), edited) {
 		p.Plan.Notice("%s is also called from %s, and Terraform 0.11 cannot read its edits; upgrade that caller, or use --exclude",
-			m.Path, m.Callers[i].Base().File.Path)
+			m.Path, m.Callers[i].File().Path)
 	}
 }

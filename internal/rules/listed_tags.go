@@ -18,7 +18,6 @@ import (
 //	  { Key = "Name", Value = "a" },    =>      Name = "a"
 //	]                                         }
 var listedTags = &Check{
-	Name:     "listed tags",
 	Requires: []*Check{missingTags, tagValues, stackOrigins},
 	Propose: func(p *Pass) {
 		for t := range p.targets {
@@ -34,6 +33,8 @@ func convertList(p *Pass, t *table.Target, listed []splice.Pair) {
 	shared := p.Settings.SharedStackTags()
 	d := diag.AtAttr(t.Module, a).Affecting(t.Addresses()...).
 		Says(diag.DraftedConfig, "its tags are a list of Key and Value, as in CloudFormation, and the provider wants a map")
+
+	// Leave out the reserved keys, and the stack's tags where the source brings them.
 	var needs edit.Fix
 	kept := ordered.Without(listed, func(tag splice.Pair) bool {
 		value, isShared := shared[tag.Key]
@@ -48,7 +49,5 @@ func convertList(p *Pass, t *table.Target, listed []splice.Pair) {
 	fix.After = needs.After
 	fix.Sources = needs.Sources
 	fix.First = p.originComments(t.Rows(), eval.Place{Module: t.Module, Attr: a})
-	b := p.Plan.Unwritable(diag.DraftedConfig, d.Position)
-	p.dropped[a] = b == nil
-	p.Plan.ProposeUnless(b, d, fix)
+	p.dropped[a] = p.Plan.Propose(d, fix) != nil
 }

@@ -26,8 +26,6 @@ import (
 //
 // One edit serves all that is wrong with a list, so this also narrows it, and drops entries for reserved keys.
 var missingIgnore = &Check{
-	Name:     "missing ignore",
-	Rules:    []*diag.Rule{diag.MissingIgnore},
 	Requires: []*Check{providerIgnore, renamedKey, forbiddenKey}, // what a provider ignores needs no entry, nor may what the code sets
 	Propose: func(p *Pass) {
 		oneLine := edit.OneLineLifecycles(p.Table.Modules)
@@ -60,6 +58,7 @@ type listEdit struct {
 	reasons []*diag.Diagnostic
 }
 
+// findUncovered lists the policy's keys that some row of the target needs an entry for.
 func (l *listEdit) findUncovered() {
 	t := l.target
 	for _, k := range l.pass.Settings.IgnoreKeys {
@@ -92,6 +91,7 @@ func (l *listEdit) because(rule *diag.Rule, format string, args ...any) {
 	l.reasons = append(l.reasons, diag.AtBlockOf(l.target.Decl, l.list.Attr).Says(rule, format, args...))
 }
 
+// plan works out the change to the list, and the reasons for it.
 func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
 	t := l.target
 	if len(l.list.Reserved) > 0 && t.Wants(diag.ReservedKey) {
@@ -105,6 +105,8 @@ func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
 	if !t.Wants(diag.MissingIgnore) {
 		return
 	}
+
+	// A blanket entry covers its keys already.
 	l.keys = slices.DeleteFunc(l.keys, l.list.Blankets)
 	l.prefixes = slices.DeleteFunc(l.prefixes, l.list.Blankets)
 	if !l.pass.Settings.IgnoreAllTags {
@@ -112,7 +114,7 @@ func (l *listEdit) plan(refusals map[moduleCloud]*edit.Proposal) {
 	}
 	tagless := func(in *eval.Instance) bool { return t.At(in).Tagless() }
 	switch {
-	case slices.ContainsFunc(l.pass.Table.Tree.Instances(t.Module), tagless):
+	case slices.ContainsFunc(l.pass.Table.Instances(t.Module), tagless):
 	case l.pass.Settings.IgnoreAllTags:
 		l.ignoreAll()
 	default:
@@ -151,6 +153,8 @@ func (l *listEdit) ignoreAll() {
 	if len(l.change.Add) == 0 {
 		return
 	}
+
+	// The entries for single keys are then spare.
 	l.change.Remove = slices.AppendSeq(slices.AppendSeq(l.change.Remove, maps.Values(l.list.Keys)), maps.Values(l.list.Dotted))
 	l.list.Keys = nil
 	l.because(diag.MissingIgnore, "changes to its %s are not ignored", l.target.Family)

@@ -21,8 +21,6 @@ import (
 //	  tags = { App = "shop" }
 //	}
 var missingKey = &Check{
-	Name:     "missing key",
-	Rules:    []*diag.Rule{diag.MissingKey},
 	Requires: []*Check{missingTags, tagValues},
 	Propose:  showAddedKeys,
 	Report: func(r *Review) {
@@ -45,11 +43,11 @@ func showAddedKeys(p *Pass) {
 			continue
 		}
 		for q := range requirements(ordered.Filter(p.Table.Rows, isAdded), rule) {
-			now, _ := q.presence()
+			now := q.presence()
 			expected, _ := q.in(p.Planner.Forecast.Tags(q.row, q.set))
 			for _, proposal := range p.Plan.Values(q.row.Entry()).Proposals[q.key()] {
 				if now == Absent && expected != Absent {
-					proposal.Credit([]diag.Affected{q.row.Affected()}, q.row.Base().File)
+					proposal.Credit([]diag.Affected{q.row.Affected()}, q.row.File())
 				}
 			}
 		}
@@ -61,7 +59,7 @@ func checkRequired(r *Review, rule require.Rule) {
 	uncertain := map[diag.Affected]bool{}
 	votes := map[eval.Place]int{} // for each map that goes into tags: does the key belong there?
 	for q := range requirements(r.After.Rows, rule) {
-		state, _ := q.presence()
+		state := q.presence()
 		switch {
 		case state == Absent && q.row.Wants(diag.MissingKey):
 			unmet = append(unmet, q)
@@ -97,7 +95,7 @@ func reportUnreached(r *Review, rule require.Rule, uncertainAfter map[diag.Affec
 		return uncertainAfter[row.Affected()] && !isAdded && row.Wants(diag.MissingKey)
 	}
 	for q := range requirements(ordered.Filter(r.Before.Rows, mayGetKey), rule) {
-		if state, _ := q.presence(); state == Absent {
+		if q.presence() == Absent {
 			d := q.row.Blame().OnKey(rule.Key).Affecting(q.row.Affected()).Says(diag.MissingKey,
 				"the required key %q is missing; the shared %s may hold it, once they reach this resource", q.key(), q.row.Family)
 			r.Findings.Propose(d, edit.Fix{ByOthers: true})

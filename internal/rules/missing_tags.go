@@ -13,11 +13,6 @@ import (
 //	  tags = { Role = "worker" }       =>      tags = merge(var.tags, { Role = "worker" })
 //	}                                        }
 var missingTags = &Check{
-	Name: "missing tags",
-	Rules: []*diag.Rule{
-		diag.MissingTags, diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate,
-		diag.SourceConflict, diag.UnknownModule, diag.NotRewritten,
-	},
 	Propose: func(p *Pass) {
 		// With the rule off, --only can still ask for the warnings that its edits would lead to.
 		named := func(rule *diag.Rule) bool { return slices.Contains(p.Settings.Only, rule.Name) }
@@ -44,7 +39,6 @@ var missingTags = &Check{
 //	  default = { App = "shop" }    =>      default = { App = "shop", Owner = "platform" }
 //	}                                     }
 var tagValues = &Check{
-	Name:     "tag values",
 	Requires: []*Check{missingTags},
 	Propose:  func(p *Pass) { p.Planner.Values.Add() },
 }

@@ -16,7 +16,6 @@ import (
 //	  tags = { costcenter = "100" }
 //	}
 var misspeltKey = &Check{
-	Name: "misspelt key",
 	Report: func(r *Review) {
 		for _, rule := range r.Settings.Require {
 			if !rule.Optional {

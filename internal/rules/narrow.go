@@ -32,7 +32,7 @@ func (l *listEdit) narrow() {
 	}
 	l.change.Remove = append(l.change.Remove, blanket...)
 	l.list.Blanket = nil
-	if l.pass.Table.File(l.target.Base().File).Selected {
+	if l.pass.Table.File(l.target.File()).Selected {
 		l.pass.Plan.Notice("--narrow: the next apply removes every tag that was set outside Terraform, other than the policy's keys; read the plan first")
 	}
 	l.because(IgnoredTags, "it ignores all changes to its %s, not just to the keys that policy manages", l.target.Family)

@@ -21,8 +21,6 @@ var NotImported = diag.NewRule("not-imported", diag.Warning, "A resource of the 
 //
 // It sees the whole run, since with a stack all modules are loaded as one group.
 var notImported = &Check{
-	Name:     "not imported",
-	Rules:    []*diag.Rule{NotImported},
 	Requires: []*Check{stackOrigins},
 	Propose: func(p *Pass) {
 		if len(p.lacking) == 0 {

@@ -66,6 +66,7 @@ func (w *importWriter) write(i cfn.Import, marked *module.Decl) {
 		w.pass.Plan.Report(d.NotFixed(b))
 		return
 	}
+
 	to := w.unused(syntax.Ref{Root: i.To, Name: i.Name()})
 	if counterpart != nil {
 		to = counterpart.Ref
@@ -73,15 +74,18 @@ func (w *importWriter) write(i cfn.Import, marked *module.Decl) {
 	w.taken[to] = true
 	w.written[object] = true
 	lookup := ""
+
+	// An ID that the stack does not show is looked up by a data source.
 	id := splice.Quote(i.ID)
 	if l := i.Lookup; l != nil {
 		data := w.unused(syntax.Ref{Root: "data." + l.Type, Name: to.Name})
 		w.taken[data] = true
 		lookup = fmt.Sprintf("data %q %q {\n  %s = %s\n}\n\n", l.Type, data.Name, l.Argument, splice.Quote(l.Value))
-		id = data.Root + "." + data.Name + "." + l.Attribute
+		id = data.String() + "." + l.Attribute
 	}
-	block := fmt.Sprintf("%simport {\n  to = %s.%s\n  id = %s\n}", lookup, to.Root, to.Name, id)
-	d.Message += fmt.Sprintf("; it becomes %s.%s", to.Root, to.Name)
+
+	block := fmt.Sprintf("%simport {\n  to = %s\n  id = %s\n}", lookup, to, id)
+	d.Message += "; it becomes " + to.String()
 	edits := []splice.Patch{splice.AddAtEnd(w.pass.Plan.Declarations.ImportsFile(w.module), block)}
 	if counterpart != nil && marked == nil && w.pass.Settings.Enabled(diag.StackTags) && !w.pass.Table.Unwanted(counterpart) {
 		w.pass.origins[counterpart] = []origin{{i.Stack, i.LogicalID}}
@@ -95,6 +99,8 @@ func (w *importWriter) counterpart(i cfn.Import, marked *module.Decl) (named *mo
 	if marked != nil && (marked.Call != nil || (marked.Ref.Root == i.To && !w.taken[marked.Ref])) {
 		return marked
 	}
+
+	// The name that a block deploys under says more than the block's own name.
 	var deployedAs []*module.Decl
 	for _, r := range w.module.Resources {
 		hasOtherOrigin := commentedOrigins(r.Base()) != nil || w.pass.origins[r.Decl] != nil
@@ -133,18 +139,19 @@ func (w *importWriter) obstacle(i cfn.Import, counterpart *module.Decl) *diag.Bl
 	unread, hasUnread := w.pass.unread[i.To]
 	switch {
 	case counterpart == nil && hasUnread:
-		return NotImported.Blocks("the import into %s.%s may be of it, but its ID is not known; make that a literal, or %s",
-			unread.Root, unread.Name, byHand)
+		return NotImported.Blocks("the import into %s may be of it, but its ID is not known; make that a literal, or %s",
+			unread, byHand)
 	case counterpart == nil:
 		return nil
 	case counterpart.Call != nil || counterpart.Module != w.module:
 		return NotImported.Blocks("its counterpart is in a called module; %s", byHand)
-	case counterpart.Attr("count") != nil || counterpart.Attr("for_each") != nil:
+	case counterpart.Repeated():
 		return NotImported.Blocks("%s.%s has count or for_each; %s", i.To, counterpart.Ref.Name, byHand)
 	}
 	return nil
 }
 
+// unused returns an address that is free, by adding a number if need be.
 func (w *importWriter) unused(wanted syntax.Ref) syntax.Ref {
 	ref := wanted
 	for n := 2; w.taken[ref] || w.module.Resource(ref) != nil; n++ {

@@ -13,8 +13,6 @@ var NotRetained = diag.NewRule("not-retained", diag.Error, "A resource would be 
 //	  Type: AWS::SQS::Queue
 //	  DeletionPolicy: Retain
 var notRetained = &Check{
-	Name:  "not retained",
-	Rules: []*diag.Rule{NotRetained},
 	Report: func(r *Review) {
 		for _, d := range unretained(r.Settings.Stacks) {
 			r.Findings.Report(d)

@@ -17,8 +17,6 @@ var NotStaged = diag.NewRule("not-staged", diag.Error, "The commit lacks a file 
 //
 // It declares nothing. The declaration is most likely among the unstaged changes, which pre-commit hides from a hook.
 var notStaged = &Check{
-	Name:  "not staged",
-	Rules: []*diag.Rule{NotStaged},
 	Report: func(r *Review) {
 		for _, m := range r.Before.Modules {
 			for f := range catalog.Families {

@@ -8,6 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/guard"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -22,7 +23,6 @@ import (
 // findTags lists the written tags that an operation concerns, for the checks that carry those out.
 // It warns of the ones that are not written out, such as a key that comes from a file.
 var findTags = &Check{
-	Name:     "find tags",
 	Requires: []*Check{missingTags}, // a map that its edits bring to resources is tags too
 	Propose: func(p *Pass) {
 		operations := p.Settings.Operations
@@ -128,6 +128,8 @@ func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.
 	if p.Plan.Released(d) {
 		return nil
 	}
+
+	// Ask the guard about each use that is left.
 	keys.Now = eval.Merge()
 	keys.Added = cmp.Or(keys.Added, eval.Merge())
 	change := guard.Change{Site: tag.Site, Family: tag.family, In: func(*eval.Instance) guard.Keys { return keys }}
@@ -149,6 +151,8 @@ func together(tags []*writtenTag) (groups [][]*writtenTag) {
 		target *table.Target
 		attr   *syntax.Attr
 	}
+
+	// Note where each tag meets others.
 	meetings := map[*writtenTag][]meeting{}
 	at := map[meeting][]*writtenTag{}
 	for _, tag := range tags {
@@ -165,22 +169,21 @@ func together(tags []*writtenTag) (groups [][]*writtenTag) {
 			at[m] = append(at[m], tag)
 		}
 	}
+
+	// A group is all that can be reached from one tag, by way of meetings.
 	grouped := map[*writtenTag]bool{}
 	for _, first := range tags {
-		var group []*writtenTag
-		for queue := []*writtenTag{first}; len(queue) > 0; queue = queue[1:] {
-			if tag := queue[0]; !grouped[tag] {
-				grouped[tag] = true
-				group = append(group, tag)
-				for _, m := range meetings[tag] {
-					queue = append(queue, at[m]...)
-					at[m] = nil
-				}
+		if grouped[first] {
+			continue
+		}
+		groups = append(groups, ordered.Closure([]*writtenTag{first}, func(tag *writtenTag) (met []*writtenTag) {
+			grouped[tag] = true
+			for _, m := range meetings[tag] {
+				met = append(met, at[m]...)
+				at[m] = nil
 			}
-		}
-		if group != nil {
-			groups = append(groups, group)
-		}
+			return met
+		}))
 	}
 	return groups
 }
@@ -211,6 +214,7 @@ func (p *Pass) proposeAll(attempts []attempt) (proposals []*edit.Proposal) {
 	return nil
 }
 
+// warnOfUnwritten reports the tags that an operation concerns, and that no edit can change.
 func warnOfUnwritten(p *Pass) {
 	type keyOn struct {
 		target *table.Target

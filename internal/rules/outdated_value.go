@@ -24,8 +24,6 @@ import (
 //
 // Where the tag refers to a variable or local that serves nothing else, the value changes there.
 var outdatedValue = &Check{
-	Name:     "outdated value",
-	Rules:    []*diag.Rule{diag.OutdatedValue},
 	Requires: []*Check{renamedKey}, // values are named by the new key
 	Propose: func(p *Pass) {
 		v := revaluing{p, map[moduleExpr]*edit.Proposal{}, map[hclsyntax.Expression]string{}}
@@ -72,7 +70,7 @@ func (p revaluing) set(tag *writtenTag) {
 			p.change(tag, v, wanted, nil)
 		}
 	case slices.ContainsFunc(p.pass.Table.Evaluations(tag.Place.Module, tag.ValueAttr, tag.Value), other):
-		place := eval.Place{Module: tag.Place.Module, Attr: tag.ValueAttr, Offset: tag.Value.Range().Start.Byte}
+		place := eval.PlaceOf(tag.Place.Module, tag.ValueAttr, tag.Value)
 		var b *diag.Blocker
 		if slices.ContainsFunc(p.pass.Table.Evaluations(tag.Place.Module, tag.ValueAttr, tag.Value), (*eval.Value).Nullable) {
 			b = diag.HeldBack.Blocks("its expression may be null, which sets no tag; change it by hand")
@@ -81,6 +79,7 @@ func (p revaluing) set(tag *writtenTag) {
 	}
 }
 
+// replace changes each outdated literal that the tag's value may come from.
 func (p revaluing) replace(tag *writtenTag) {
 	outdated := func(text string) bool { return tag.operations.NewValue(tag.newKey(), text) != text }
 	values, all := written.ValuesOf(p.pass.Table, tag.Tag)
@@ -112,6 +111,7 @@ func (p revaluing) otherUse(tag *writtenTag, v written.Value) string {
 	return written.OtherUse(p.pass.Table, v, tag.Key, tag.newKey())
 }
 
+// change proposes a new value for one literal, or warns why not. Several tags may share that literal.
 func (p revaluing) change(tag *writtenTag, v written.Value, value string, b *diag.Blocker) {
 	d := tag.at(v.Place).Says(diag.OutdatedValue, "%q has an outdated value", tag.newKey())
 	at := moduleExpr{v.Place.Module, syntax.Bare(v.Expr)}

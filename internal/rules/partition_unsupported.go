@@ -13,10 +13,8 @@ import (
 //	  tags = { Role = "worker" }
 //	}
 var partitionUnsupported = &Check{
-	Name:  "partition unsupported",
-	Rules: []*diag.Rule{diag.PartitionUnsupported},
 	Report: func(r *Review) {
-		for row := range rowsFor(r.After, diag.PartitionUnsupported) {
+		for _, row := range rowsFor(r.After, diag.PartitionUnsupported) {
 			if !row.IsResource() || row.Site.Attr == nil {
 				continue
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/propagate"
 	"github.com/tagfix/tagfix/internal/formats/cfn"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -22,7 +23,7 @@ type Pass struct {
 	Planner  *propagate.Planner
 
 	// What checks leave for those that require them, and for the driver.
-	Holding   map[string][]int                      // keyInUse: by key, the selectors that hold its operation back
+	Holding   map[string][]int                      // inUse: by key, the selectors that hold its operation back
 	written   []*writtenTag                         // findTags
 	writtenAt map[diag.Position]*writtenTag         // findTags
 	origins   map[*module.Decl][]origin             // stackOrigins
@@ -67,22 +68,17 @@ func (p *Pass) targets(yield func(*table.Target) bool) {
 	}
 }
 
-// rowsFor yields the rows of a table to which a rule applies.
-func rowsFor(tab *table.Table, rule *diag.Rule) iter.Seq[table.Row] {
-	return func(yield func(table.Row) bool) {
-		for _, row := range tab.Rows {
-			if row.Wants(rule) && !yield(row) {
-				return
-			}
-		}
-	}
+// rowsFor returns the rows of a table to which a rule applies.
+func rowsFor(tab *table.Table, rule *diag.Rule) []table.Row {
+	return ordered.Filter(tab.Rows, func(row table.Row) bool { return row.Wants(rule) })
 }
 
-// finalTags yields the tags of each of those rows whose cloud is more than a guess.
+// finalTags yields the tags of each such row whose cloud is more than a guess.
 func finalTags(tab *table.Table, rule *diag.Rule) iter.Seq2[table.Row, *eval.Value] {
 	return func(yield func(table.Row, *eval.Value) bool) {
-		for row := range rowsFor(tab, rule) {
-			if cloudIsGuessed := row.Call != nil && row.Remote.Provider == ""; cloudIsGuessed {
+		for _, row := range tab.Rows {
+			cloudIsGuessed := row.Call != nil && row.Remote.Provider == ""
+			if cloudIsGuessed || !row.Wants(rule) {
 				continue
 			}
 			for _, set := range row.TagSets() {

@@ -24,7 +24,6 @@ import (
 //	  content = jsonencode({ tags = { ... } })
 //	}
 var policiesInCode = &Check{
-	Name: "policies in code",
 	Report: func(r *Review) {
 		for _, m := range r.Before.Modules {
 			if m.Selected && r.Settings.Enabled(diag.MissingIgnore) && !r.Settings.IgnoreAllTags {
@@ -56,7 +55,7 @@ func suggestAzureKeys(r *Review, m *module.Module) {
 	}
 	if len(flags) > 0 {
 		r.Findings.Notice("%s defines Azure policies that set or require tags; to take them into account, add %s",
-			first.Base().File.Path, strings.Join(ordered.Distinct(flags), " "))
+			first.File().Path, strings.Join(ordered.Distinct(flags), " "))
 	}
 	for _, dropped := range keys.Dropped {
 		r.Findings.Report(diag.At(first.Decl).Says(diag.Unknown, "%s", dropped.Message))
@@ -71,7 +70,7 @@ func suggestAWSKeys(r *Review, m *module.Module) {
 			if r.hasRuleFor(rule.Key) {
 				continue
 			}
-			files = append(files, res.Base().File.Path)
+			files = append(files, res.File().Path)
 			names = append(names, rule.Key)
 			if !rule.Optional {
 				flags = append(flags, "--require "+shell.Word(rule.Key))

@@ -22,7 +22,6 @@ import (
 //	}                                           propagate_tags = "SERVICE"
 //	                                          }
 var propagation = &Check{
-	Name:     "propagation",
 	Requires: []*Check{missingTags}, // both may add an argument, and tags go first
 	Propose: func(p *Pass) {
 		for t := range p.targets {
@@ -49,7 +48,7 @@ func checkSwitch(p *Pass, owner *table.Target, s *table.Target) {
 			path, s.Follower))
 	case p.Settings.Enabled(diag.MissingTags):
 		b := p.Plan.Unwritable(diag.MissingTags, d.Position, diag.StartOf(s.Holder))
-		for _, in := range p.Table.Tree.Instances(owner.Module) {
+		for _, in := range p.Table.Instances(owner.Module) {
 			b = cmp.Or(b, s.At(in).Hazard())
 		}
 		d.Says(diag.MissingTags, "its tags do not reach what it creates, since %s is not set", path)

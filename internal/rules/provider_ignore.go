@@ -27,7 +27,6 @@ import (
 //	                             }
 //	                           }
 var providerIgnore = &Check{
-	Name:     "provider ignore",
 	Requires: []*Check{missingTags, tagValues}, // a key that they bring must not be ignored
 	Propose:  ignoreInProviders,
 }
@@ -36,6 +35,8 @@ func ignoreInProviders(p *Pass) {
 	if len(p.Settings.IgnoreKeys) == 0 || !p.Settings.Enabled(diag.MissingIgnore) || p.Settings.IgnoreAllTags {
 		return
 	}
+
+	// Gather what each provider configuration serves.
 	var providers []*module.Provider
 	served := map[*module.Provider][]table.Row{}
 	for _, row := range p.Table.Rows {
@@ -102,7 +103,7 @@ func refuseSetKey(p *Pass, provider *module.Provider, served []table.Row, k sett
 
 // refuseReadKey does the same if the code may read the key from a data source, from which the provider would hide it.
 func refuseReadKey(p *Pass, provider *module.Provider, k settings.IgnoreKey) bool {
-	for _, in := range eval.Below(p.Table.Tree.Instances(provider.Module)) {
+	for _, in := range eval.Below(p.Table.Instances(provider.Module)) {
 		for _, r := range in.Module.Resources {
 			if !r.Data || !table.UsesProvider(in, r.ProviderName(), provider) {
 				continue
@@ -125,7 +126,7 @@ func extendIgnoreTags(p *Pass, provider *module.Provider, add table.IgnoreTags, 
 	d := diag.At(provider.Decl).
 		Says(diag.MissingIgnore, "policy manages %s, but %s does not say so", diag.QuoteAll(slices.Concat(add.Keys, add.Prefixes)), name)
 	for _, row := range served {
-		d.Affecting(row.Affected()).Through(row.Base().File)
+		d.Affecting(row.Affected()).Through(row.File())
 	}
 	holder := provider.Base()
 	var edits []splice.Patch
@@ -152,6 +153,7 @@ func ignoreArguments(add table.IgnoreTags) string {
 	return "keys         = " + splice.List(add.Keys) + "\n  key_prefixes = " + splice.List(add.Prefixes)
 }
 
+// extendList adds items to a list argument of a block, however that is written.
 func extendList(b *syntax.Block, name string, items []string) []splice.Patch {
 	a := b.Attr(name)
 	switch {

@@ -25,8 +25,6 @@ import (
 //	tags = { env = "prod" }               =>    tags = { Stage = "prod" }
 //	name = "jobs-${local.tags["env"]}"    =>    name = "jobs-${local.tags["Stage"]}"
 var renamedKey = &Check{
-	Name:     "renamed key",
-	Rules:    []*diag.Rule{diag.RenamedKey},
 	Requires: []*Check{findTags},
 	Propose: func(p *Pass) {
 		stays := func(tag *writtenTag) bool {
@@ -34,9 +32,7 @@ var renamedKey = &Check{
 		}
 		for _, group := range together(ordered.Without(p.written, stays)) {
 			r := renaming{pass: p, followed: map[readAt]bool{}}
-			for _, tag := range group {
-				r.tags = append(r.tags, r.rename(tag))
-			}
+			r.tags = ordered.Map(group, r.rename)
 			if proposals := p.proposeAll(append(r.tags, r.reads...)); proposals != nil {
 				for n, tag := range group {
 					tag.renaming = proposals[n]
@@ -65,16 +61,19 @@ func (r *renaming) rename(tag *writtenTag) attempt {
 		diagnostic: tag.at(tag.Place).Says(diag.RenamedKey, "the key %q is to become %q", tag.Key, to),
 		fix:        edit.Fix{Attr: tag.Place.Attr, Change: splice.RenameKey(tag.Place.Attr.File, tag.KeyExpr, to)},
 	}
+
+	// The guard sees a rename as the loss of one key, and the gain of another with the value that it will have.
 	value := &eval.Value{}
 	if tag.Value != nil {
-		value = r.pass.Table.Tree.Instances(tag.Place.Module)[0].Scope().EvalPart(tag.ValueAttr, tag.Value)
+		value = r.pass.Table.Instances(tag.Place.Module)[0].Scope().EvalPart(tag.ValueAttr, tag.Value)
 	}
 	if _, isSet := tag.operations.Set[to]; isSet || len(tag.operations.Replace[to]) > 0 {
-		old, _ := value.String()
-		value = eval.Text(tag.operations.NewValue(to, old))
+		value = eval.Text(tag.operations.NewValue(to, value.Text()))
 	}
 	keys := guard.Keys{Added: eval.MapOf([]eval.Entry{{Key: to, Value: value}}), Removed: []string{tag.Key}}
 	a.blocker = r.pass.operationBlocker(tag, a.diagnostic, keys, func(u table.Use) bool { return r.follow(tag, u) })
+
+	// If the map has the new key already, the old one can only go, and only if both have one value.
 	twin := twinOf(tag)
 	switch {
 	case tag.InType() && !hclsyntax.ValidIdentifier(to):
@@ -131,7 +130,7 @@ func (r *renaming) readBlocker(u table.Use, read written.Read) *diag.Blocker {
 		_, has := m.Entry(u.Key)
 		return !has && m.Tags().Open
 	}
-	fromCallers := slices.ContainsFunc(r.pass.Table.Tree.Instances(u.Module), table.Published) && holdsVariable(r.pass.Table.Flow.Expand(u.Module, u.Via))
+	fromCallers := slices.ContainsFunc(r.pass.Table.Instances(u.Module), table.Published) && holdsVariable(r.pass.Table.Flow.Expand(u.Module, u.Via))
 	if fromCallers || slices.ContainsFunc(r.pass.Table.Evaluations(u.Module, u.Attr, read.Map), unseen) {
 		return diag.HeldBack.Blocks("the map may come from outside this code, with the old key; rename it there and here by hand")
 	}

@@ -59,15 +59,15 @@ func requirements(rows []table.Row, rule require.Rule) iter.Seq[requirement] {
 // key is the required key as the row's cloud spells it.
 func (q requirement) key() string { return q.rule.KeyFor(q.row.Kind) }
 
-// presence returns what is known of the key, and its entry.
-func (q requirement) presence() (Presence, eval.Entry) {
-	state, e := q.in(q.set.Final)
+// presence returns what is known of the key.
+func (q requirement) presence() Presence {
+	state, _ := q.in(q.set.Final)
 
 	// A resource that is never created lacks nothing. This is asked last, since count often depends on much else.
 	if state == Absent && q.row.Absent() {
-		return Uncertain, e
+		return Uncertain
 	}
-	return state, e
+	return state
 }
 
 // in returns what is known of the key in some tags, and its entry.
@@ -108,7 +108,7 @@ func CountKeys(tab *table.Table) KeyCounts {
 	for _, rule := range tab.Settings.Require {
 		for q := range requirements(tab.Rows, rule) {
 			if t := q.row.Target; !rule.Optional && t.Counts() {
-				state, _ := q.presence()
+				state := q.presence()
 				ofKey[keyOn{rule.Key, t}] = max(ofKey[keyOn{rule.Key, t}], state)
 				ofAll[t] = max(ofAll[t], state)
 			}

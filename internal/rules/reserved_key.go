@@ -9,11 +9,11 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/tags/written"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
-	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // reservedKey removes the aws: keys that are set as tags, and leaves those that are read.
@@ -27,8 +27,6 @@ import (
 //	  }                                               }
 //	}
 var reservedKey = &Check{
-	Name:     "reserved key",
-	Rules:    []*diag.Rule{diag.ReservedKey},
 	Requires: []*Check{missingTags, stackOrigins, stackTags, listedTags},
 	Propose: func(p *Pass) {
 		if !p.Settings.Enabled(diag.ReservedKey) {
@@ -36,7 +34,7 @@ var reservedKey = &Check{
 		}
 		for _, m := range p.Table.Modules {
 			if !m.Broken() && !m.Installed {
-				reservedKeys{p}.inModule(m)
+				removeReservedKeys(p, m)
 			}
 		}
 	},
@@ -56,8 +54,6 @@ func reportReservedKeys(r *Review) {
 
 const refusesKey = "AWS reserves the key %q, and refuses to set it"
 
-type reservedKeys struct{ pass *Pass }
-
 // mayHoldReserved reports whether text has a string that starts with the prefix. ARNs have it in the middle.
 func mayHoldReserved(text []byte) bool {
 	const quoted = len(`"aws`)
@@ -73,72 +69,53 @@ func mayHoldReserved(text []byte) bool {
 	}
 }
 
-func (p reservedKeys) inModule(m *module.Module) {
-	for _, f := range m.Files {
-		if mayHoldReserved(f.Src) {
-			for _, b := range f.Blocks {
-				syntax.EachAttr(b, func(a *syntax.Attr) { p.inArgument(m, a) })
-			}
-		}
-	}
-	for _, f := range m.VarFiles {
-		for _, a := range f.Attrs {
-			if !f.Borrowed {
-				p.inArgument(m, a)
-			}
+func removeReservedKeys(p *Pass, m *module.Module) {
+	for _, tag := range written.Find(p.Table, m, mayHoldReserved, catalog.Reserved) {
+		a := tag.Place.Attr
+		inOwnCode := m.ConfigOf(a.File) == nil && !m.Borrows(a.File)
+		if tag.Item != nil && inOwnCode && !tag.InType() && !p.dropped[a] {
+			removeReservedKey(p, *tag.Item)
 		}
 	}
 	for _, r := range m.Resources {
-		p.inSingleTag(r)
+		warnOfReservedSingleTag(p, r)
 	}
-	for _, t := range p.pass.Table.Targets(m) {
+	for _, t := range p.Table.Targets(m) {
 		if t.Cloud().ReservedPrefix != "" && t.Wants(diag.ReservedKey) {
-			p.inTagBlocks(t)
-			p.copiedFromData(t)
+			removeReservedBlocks(p, t)
+			warnOfCopiedTags(p, t)
 		}
 	}
 }
 
-func (p reservedKeys) inArgument(m *module.Module, a *syntax.Attr) {
-	// Policy documents are full of such keys, and are not worth parsing.
-	if isDocument := bytes.HasPrefix(a.Text(), []byte("jsonencode(")); isDocument || !mayHoldReserved(a.Text()) || p.pass.dropped[a] {
-		return
-	}
-	for k := range table.LiteralKeys(m, a) {
-		if catalog.Reserved(k.Key) {
-			p.remove(k)
-		}
-	}
-}
-
-func (p reservedKeys) remove(k table.LiteralKey) {
-	uses := p.pass.Table.UsesOfKey(p.pass.Plan.After().Flow, k, catalog.AWS)
+func removeReservedKey(p *Pass, k table.LiteralKey) {
+	uses := p.Table.UsesOfKey(p.Plan.After().Flow, k, catalog.AWS)
 	sourceIsUsed := func(m *module.Module) bool {
-		return p.pass.Plan.Uses(table.ModuleFamily{Module: m, Family: catalog.Tags})
+		return p.Plan.Uses(table.ModuleFamily{Module: m, Family: catalog.Tags})
 	}
 	if !uses.IsTag && !slices.ContainsFunc(uses.PlannedIn, sourceIsUsed) {
 		return
 	}
 	d := diag.AtPlace(k.Place).OnKey(k.Key).Says(diag.ReservedKey, refusesKey, k.Key)
-	p.pass.reserved[d.Position] = true
+	p.reserved[d.Position] = true
 	if !uses.AllWant(diag.ReservedKey) {
 		return
 	}
 	for _, row := range uses.Rows {
-		d.Affecting(row.Affected()).Through(row.Base().File)
+		d.Affecting(row.Affected()).Through(row.File())
 	}
-	b := p.pass.Plan.Unwritable(diag.ReservedKey, d.Position)
+	b := p.Plan.Unwritable(diag.ReservedKey, d.Position)
 	if b == nil && uses.Other != "" {
-		p.pass.Plan.Warn(d.Says(diag.ReservedKey, refusesKey+"; the same map is also used %s, so split it by hand", k.Key, uses.Other))
+		p.Plan.Warn(d.Says(diag.ReservedKey, refusesKey+"; the same map is also used %s, so split it by hand", k.Key, uses.Other))
 		return
 	}
 	fix := edit.Remove(k)
-	fix.First = p.pass.originComments(uses.Rows, k.Place)
-	p.pass.Plan.ProposeUnless(b, d, fix)
+	fix.First = p.originComments(uses.Rows, k.Place)
+	p.Plan.ProposeUnless(b, d, fix)
 }
 
-// inTagBlocks removes the static tag blocks that set a reserved key.
-func (p reservedKeys) inTagBlocks(t *table.Target) {
+// removeReservedBlocks removes the static tag blocks that set a reserved key.
+func removeReservedBlocks(p *Pass, t *table.Target) {
 	if t.Kind.Form != catalog.TagBlocks {
 		return
 	}
@@ -149,47 +126,47 @@ func (p reservedKeys) inTagBlocks(t *table.Target) {
 			continue
 		}
 		for _, row := range t.Rows() {
-			p.pass.reserved[diag.PositionAt(row.In.Scope().Eval(a).At)] = true
+			p.reserved[diag.PositionAt(row.In.Eval(a).At)] = true
 		}
 		place := eval.Place{Module: t.Module, Attr: a, Offset: a.Value.Start}
 		d := diag.AtPlace(place).OnKey(key).Says(diag.ReservedKey, refusesKey, key).Affecting(t.Addresses()...)
-		fix := edit.Fix{Edits: splice.Remove(b.Parent, b.Span), First: p.pass.originComments(t.Rows(), place)}
-		p.pass.Plan.ProposeUnless(p.pass.Plan.Unwritable(diag.ReservedKey, d.Position), d, fix)
+		fix := edit.Fix{Edits: splice.Remove(b.Parent, b.Span), First: p.originComments(t.Rows(), place)}
+		p.Plan.Propose(d, fix)
 	}
 }
 
-// inSingleTag reports a resource such as an aws_ec2_tag. Deleting it would destroy the tag, which AWS refuses too.
-func (p reservedKeys) inSingleTag(r *module.Resource) {
-	setter, setsTags := p.pass.Table.TagSetter(r)
-	if !setsTags || p.pass.Table.Unwanted(r.Decl) {
+// warnOfReservedSingleTag reports a resource such as an aws_ec2_tag. Deleting it would destroy the tag, which AWS refuses too.
+func warnOfReservedSingleTag(p *Pass, r *module.Resource) {
+	setter, setsTags := p.Table.TagSetter(r)
+	if !setsTags || p.Table.Unwanted(r.Decl) {
 		return
 	}
-	for _, in := range p.pass.Table.Tree.Instances(r.Module) {
+	for _, in := range p.Table.Instances(r.Module) {
 		for _, e := range setter.Tags(in).Entries {
 			// Transfer Family keeps a server's host name under such keys, and lets this type set them.
 			isSetting := r.Type == "aws_transfer_tag" && strings.HasPrefix(e.Key, "aws:transfer:")
 			if catalog.Reserved(e.Key) && !isSetting {
-				p.pass.Plan.Warn(diag.At(r.Decl).OnKey(e.Key).Affecting(p.pass.Table.AddressesOf(r.Decl)...).Says(diag.ReservedKey,
+				p.Plan.Warn(diag.At(r.Decl).OnKey(e.Key).Affecting(p.Table.AddressesOf(r.Decl)...).Says(diag.ReservedKey,
 					refusesKey+`; take that tag out of the code, and if it is in the state, out of that with "state rm"`, e.Key))
 			}
 		}
 	}
 }
 
-// copiedFromData warns of tags that are copied whole from something that CloudFormation may have made.
+// warnOfCopiedTags warns of tags that are copied whole from something that CloudFormation may have made.
 // Whether they hold such keys cannot be known, so it is no error.
-func (p reservedKeys) copiedFromData(t *table.Target) {
+func warnOfCopiedTags(p *Pass, t *table.Target) {
 	if t.Site.Attr == nil {
 		return
 	}
-	for _, o := range p.pass.Plan.After().Flow.Origins(t.Site) {
+	for _, o := range p.Plan.After().Flow.Origins(t.Site) {
 		data := t.Module.Resource(o.Ref)
 		fromCloud := data != nil && data.Data && strings.HasPrefix(data.Type, t.Cloud().Type+"_")
 		if fromCloud && o.Path.Last() == "tags" && o.Traits&flow.Filtered == 0 {
 			d := diag.AtAttr(t.Module, t.Site.Attr).Says(diag.ReservedKey, "its tags are copied whole from %s, and may bring aws: keys; "+
 				`filter them: { for k, v in %[1]s.tags : k => v if !startswith(lower(k), "aws:") }`, data.Address())
 			d.Severity = diag.Warning
-			p.pass.Plan.Warn(d.Affecting(t.Addresses()...))
+			p.Plan.Warn(d.Affecting(t.Addresses()...))
 		}
 	}
 }

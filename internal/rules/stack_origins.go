@@ -22,7 +22,7 @@ import (
 //
 //	                                           # From CloudFormation: stack shop, logical ID Jobs
 //	resource "aws_sqs_queue" "jobs" {}    =>   resource "aws_sqs_queue" "jobs" {}
-var stackOrigins = &Check{Name: "stack origins", Propose: matchStackResources}
+var stackOrigins = &Check{Propose: matchStackResources}
 
 func matchStackResources(p *Pass) {
 	resources := p.Settings.Stacks.Resources
@@ -44,6 +44,8 @@ func matchStackResources(p *Pass) {
 			}
 		}
 	}
+
+	// A block is a counterpart by its import, by its comment, or by its reserved keys.
 	p.lacking = matchImports(p, match)
 	for _, m := range p.Table.Modules {
 		for _, r := range m.Resources {
@@ -58,8 +60,10 @@ func matchStackResources(p *Pass) {
 			matchAny(row.Decl, taggedOrigins(row))
 		}
 	}
+
+	// Each gets a comment, unless it is a resource that stands for several objects.
 	for _, d := range ordered.Distinct(matched) {
-		shared := d.Call == nil && len(p.Table.Tree.Instances(d.Module)) > 1
+		shared := d.Call == nil && len(p.Table.Instances(d.Module)) > 1
 		if edits := p.originComment(d); len(edits) > 0 && !shared && !p.Table.Unwanted(d) {
 			at := diag.At(d).Says(diag.StackTags, "no comment says that it came from CloudFormation (%s)", p.origins[d][0])
 			p.Plan.Propose(at.Affecting(p.Table.AddressesOf(d)...), edit.Fix{Edits: edits})
@@ -145,7 +149,7 @@ func taggedOrigins(row table.Row) (origins []origin) {
 	for _, set := range row.TagSets() {
 		var o origin
 		for _, e := range set.Final.Entries {
-			value, _ := e.Value.String()
+			value := e.Value.Text()
 			key := strings.ToLower(e.Key)
 			arn := strings.Split(value, "/")
 			switch {

@@ -27,8 +27,6 @@ import (
 //
 // A literal goes only if the same value is sure to arrive in its place, by every chain of calls.
 var stackTags = &Check{
-	Name:     "stack tags",
-	Rules:    []*diag.Rule{diag.StackTags},
 	Requires: []*Check{missingTags, tagValues},
 	Propose:  checkStackTags,
 }
@@ -58,6 +56,7 @@ func checkStackTags(p *Pass) {
 	}
 }
 
+// dropTagsAll removes a tags_all that is a literal.
 func dropTagsAll(p *Pass, t *table.Target, rule *diag.Rule) {
 	a := t.Attr("tags_all")
 	if a == nil || len(a.Refs()) > 0 || p.dropped[a] {
@@ -68,13 +67,11 @@ func dropTagsAll(p *Pass, t *table.Target, rule *diag.Rule) {
 	}
 	d := diag.AtAttr(t.Module, a).Affecting(t.Addresses()...).
 		Says(rule, "tags_all is for the provider to work out, and this literal goes stale at the next tag change")
-	b := p.Plan.Unwritable(rule, d.Position)
-	p.dropped[a] = b == nil
-	p.Plan.ProposeUnless(b, d, edit.Fix{Edits: splice.Remove(a.Parent, a.Span)})
+	p.dropped[a] = p.Plan.Propose(d, edit.Fix{Edits: splice.Remove(a.Parent, a.Span)}) != nil
 }
 
 func dropStackLiterals(p *Pass, t *table.Target, shared map[string]string) {
-	for k := range table.LiteralKeys(t.Module, t.Site.Attr) {
+	for _, k := range table.LiteralKeys(t.Module, t.Site.Attr) {
 		value, constant := syntax.String(k.Value())
 		unconditional := k.At == "" && k.Traits&^flow.Yields == 0
 		if wanted, isShared := shared[k.Key]; !isShared || !constant || value != wanted || !unconditional {
@@ -118,12 +115,12 @@ type stackTag struct {
 	pass       *Pass
 	target     *table.Target
 	key, value string
-	beats      string // what it wins over in a merge: see flow.Use
+	beats      string // what it wins over in a merge: see flow.End
 }
 
 // arrives reports whether the tag can go from the place of d. If so, it adds to d and fix what that affects and needs.
 func (s stackTag) arrives(d *diag.Diagnostic, fix *edit.Fix) bool {
-	instances := s.pass.Table.Tree.Instances(s.target.Module)
+	instances := s.pass.Table.Instances(s.target.Module)
 	doubtful := func(in *eval.Instance) bool { return !s.arrivesAt(s.target.At(in)) }
 	if s.pass.Plan.Unwritable(diag.StackTags, d.Position) != nil || s.beats == flow.Several || slices.ContainsFunc(instances, doubtful) {
 		return false
@@ -137,6 +134,7 @@ func (s stackTag) arrives(d *diag.Diagnostic, fix *edit.Fix) bool {
 	return true
 }
 
+// arrivesAt reports whether the source is sure to bring the tag to one row.
 func (s stackTag) arrivesAt(row table.Row) bool {
 	value, inSource := s.pass.Plan.Values(row.Entry()).Certain[s.key]
 	if !inSource || value != s.value || !s.pass.Planner.Forecast.Reaches(row) {

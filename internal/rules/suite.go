@@ -1,11 +1,7 @@
 // Package rules holds the rules, one to a file, and the loop that runs them.
 package rules
 
-import (
-	"slices"
-
-	"github.com/tagfix/tagfix/internal/tags/diag"
-)
+import "github.com/tagfix/tagfix/internal/tags/diag"
 
 // suite lists every check, in the order in which they run unless Requires says otherwise.
 func suite() []*Check {
@@ -20,7 +16,6 @@ func suite() []*Check {
 		outdatedValue,
 		forbiddenKey,
 		duplicateKey,
-		keyInUse,
 		stackOrigins,
 		stackTags,
 		listedTags,
@@ -47,9 +42,6 @@ func suite() []*Check {
 
 // A Check looks at one group of modules. It may propose edits, report on the table that they lead to, or both.
 type Check struct {
-	Name  string
-	Rules []*diag.Rule // those that it is the home of
-
 	Propose  func(*Pass)
 	Requires []*Check // they propose first, since it builds on their edits or results
 
@@ -58,16 +50,16 @@ type Check struct {
 
 // Rules lists every rule: errors, then warnings, then notes.
 func Rules() []*diag.Rule {
-	var all []*diag.Rule
-	for _, c := range suite() {
-		all = append(all, c.Rules...)
+	return []*diag.Rule{
+		diag.MissingTags, diag.RenamedKey, diag.OutdatedValue, diag.ForbiddenKey, DuplicateKey, diag.StackTags, diag.ReservedKey,
+		diag.MissingIgnore, diag.InvalidValue, diag.MissingKey, InvalidKey, TooManyTags, diag.DraftedConfig, NotRetained, NotStaged,
+		UnexpectedChange,
+
+		diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate, diag.SourceConflict, diag.UnknownModule, diag.NotRewritten,
+		diag.KeyInUse, IgnoredTags, TwoOwners, diag.PartitionUnsupported, KnockOnReplacement, NotImported, UncheckedPolicy,
+
+		diag.Unknown,
 	}
-	all = append(all, UnexpectedChange, UncheckedPolicy)
-	rank := func(r *diag.Rule) int {
-		return slices.Index([]diag.Severity{diag.Error, diag.Warning, diag.Note}, r.Severity)
-	}
-	slices.SortStableFunc(all, func(a, b *diag.Rule) int { return rank(a) - rank(b) })
-	return all
 }
 
 // Find returns the rule of a name, or nil.

@@ -90,10 +90,10 @@ func TestRequiredChecksAreInTheSuiteAndMakeNoCycle(t *testing.T) {
 	var visit func(c *Check, above []*Check)
 	visit = func(c *Check, above []*Check) {
 		if !slices.Contains(suite(), c) {
-			t.Errorf("%s is required, but is not in the suite", c.Name)
+			t.Errorf("check %d requires one that is not in the suite", slices.Index(suite(), above[0]))
 		}
 		if slices.Contains(above, c) {
-			t.Fatalf("%s requires itself, through %s", c.Name, above[len(above)-1].Name)
+			t.Fatalf("check %d requires itself", slices.Index(suite(), c))
 		}
 		for _, required := range c.Requires {
 			visit(required, append(above, c))
@@ -107,7 +107,7 @@ func TestRequiredChecksAreInTheSuiteAndMakeNoCycle(t *testing.T) {
 func TestEachCheckRunsOnceAfterThoseThatItRequires(t *testing.T) {
 	order := ""
 	check := func(name string, requires ...*Check) *Check {
-		return &Check{Name: name, Requires: requires, Propose: func(*Pass) { order += name }}
+		return &Check{Requires: requires, Propose: func(*Pass) { order += name }}
 	}
 	a := check("a")
 	b := check("b", a)

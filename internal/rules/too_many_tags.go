@@ -10,8 +10,6 @@ var TooManyTags = diag.NewRule("too-many-tags", diag.Error, "There are more tags
 //	  tags = { A = 1, B = 2, C = 3, D = 4, E = 5, F = 6, G = 7, H = 8, I = 9, J = 10, K = 11 }
 //	}
 var tooManyTags = &Check{
-	Name:  "too many tags",
-	Rules: []*diag.Rule{TooManyTags},
 	Report: func(r *Review) {
 		for row, tags := range finalTags(r.After, TooManyTags) {
 			count := len(certain(row, tags))

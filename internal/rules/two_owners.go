@@ -21,8 +21,6 @@ var TwoOwners = diag.NewRule("two-owners", diag.Warning, "Two resources set the 
 //	  key         = "Tier"
 //	}
 var twoOwners = &Check{
-	Name:  "two owners",
-	Rules: []*diag.Rule{TwoOwners},
 	Report: func(r *Review) {
 		for _, row := range r.After.Rows {
 			if len(row.CoOwners) == 0 || !row.Wants(TwoOwners) || !managesTags(row) {

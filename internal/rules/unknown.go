@@ -10,8 +10,6 @@ import (
 //
 //	resource "example_thing" "a" {}
 var unknowns = &Check{
-	Name:  "unknowns",
-	Rules: []*diag.Rule{diag.Unknown},
 	Report: func(r *Review) {
 		for _, note := range r.Before.Notes {
 			r.Findings.Report(note)
@@ -23,7 +21,7 @@ var unknowns = &Check{
 			key := moduleType{resource.Module, resource.Type}
 			addresses := r.Before.AddressesOf(resource.Decl)
 			if first[key] != nil {
-				first[key].Credit(addresses, resource.Base().File)
+				first[key].Credit(addresses, resource.File())
 				continue
 			}
 			d := diag.At(resource.Decl).Says(diag.Unknown, "tagfix does not know whether %s takes tags; "+

@@ -1,7 +1,11 @@
 // Package shell words the commands that users will paste.
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
+)
 
 // Word quotes text, if a shell would not take it for one word as it stands.
 func Word(text string) string {
@@ -22,10 +26,7 @@ func Path(name string) string {
 
 // Command words a command, with its flags and then its paths.
 func Command(words, paths []string) string {
-	var all []string
-	for _, word := range words {
-		all = append(all, Word(word))
-	}
+	all := ordered.Map(words, Word)
 	for _, name := range paths {
 		all = append(all, Path(name))
 	}

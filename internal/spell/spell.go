@@ -1,7 +1,8 @@
-// Package spell finds the word that a user probably meant.
+// Package spell finds the word that a user probably meant, and words lists of names.
 package spell
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -121,4 +122,12 @@ func swapped(a, b []rune) bool {
 		}
 	}
 	return false
+}
+
+// Some lists the first so many of some names, and counts the rest.
+func Some(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

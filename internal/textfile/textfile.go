@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tagfix/tagfix/internal/filename"
 )
 
 // MaxSize is the most bytes that Read takes from one file. Plans and provider
@@ -27,10 +29,7 @@ func Read(path string) ([]byte, error) {
 		data, err = Decode(data)
 	}
 	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err // It would repeat the path.
-		}
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, filename.Cause(err))
 	}
 	return data, nil
 }

@@ -12,8 +12,8 @@ func TestMonorepoHasItsStatedSize(t *testing.T) {
 	size := 0
 	err := monorepo(fullSize)(func(name, content string) {
 		if strings.HasSuffix(name, ".tf") {
-			files = files + 1
-			size = size + len(content)
+			files++
+			size += len(content)
 		}
 	})
 	if err != nil || files < 4000 || files > 4200 || size < 11_500_000 || size > 12_800_000 {

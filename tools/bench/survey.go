@@ -41,7 +41,7 @@ func survey(dir string) (*repository, error) {
 		}
 		content, err := fs.ReadFile(r.disk, name)
 		r.files = append(r.files, name)
-		r.bytes = r.bytes + len(content)
+		r.bytes += len(content)
 		sizes[path.Dir(name)] += len(content)
 		if bytes.Contains(content, []byte(`resource "`)) {
 			candidates = append(candidates, name)

@@ -1,12 +1,12 @@
 package draftgen
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // deepest keeps out the recursive blocks of firewall rules, which are without number.
@@ -30,7 +30,7 @@ func newSurvey(name string, schema *tfjson.SchemaBlock) *survey {
 }
 
 func (s *survey) addPaths(prefix string, b *tfjson.SchemaBlock) {
-	for _, name := range slices.Sorted(maps.Keys(b.Attributes)) {
+	for _, name := range ordered.Keys(b.Attributes) {
 		a := b.Attributes[name]
 		if a.Required {
 			s.oneOf = append(s.oneOf, prefix+name)
@@ -39,7 +39,7 @@ func (s *survey) addPaths(prefix string, b *tfjson.SchemaBlock) {
 			s.paths = append(s.paths, prefix+name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(b.NestedBlocks)) {
+	for _, name := range ordered.Keys(b.NestedBlocks) {
 		if strings.Count(prefix, ".")+1 < deepest && !strings.HasPrefix(s.name, "aws_wafv2_") {
 			s.paths = append(s.paths, prefix+name)
 			s.addPaths(prefix+name+".", b.NestedBlocks[name].Block)
@@ -63,7 +63,7 @@ func zeroOf(a *tfjson.SchemaAttribute) string {
 }
 
 func (s *survey) fields() (fields []string) {
-	sorted := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	sorted := func(names []string) []string { return ordered.Set(names) }
 	for _, path := range sorted(s.zero) {
 		fields = append(fields, "-"+path)
 	}

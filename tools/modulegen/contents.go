@@ -45,7 +45,7 @@ func (all *contents) addResource(types *catalog.Catalog, in *eval.Instance, r *m
 	t, known := resourceType(types, r)
 	takes := t.Path != nil
 	if t.ByARMType {
-		armType, _ := in.Scope().Eval(r.Attr("type")).String()
+		armType, _ := in.Eval(r.Attr("type")).String()
 		takes, known = catalog.AzapiTakesTags(armType)
 	}
 	if t.Cloud != "" {

@@ -1,7 +1,6 @@
 package modulegen
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/catalog/remote"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -27,7 +27,7 @@ func judge(m *module.Module, provider string) remote.Module {
 	all := contentsOf(types, m)
 	verdict := remote.Module{Provider: provider, Explicit: all.explicit}
 	most := 0
-	for _, cloud := range slices.Sorted(maps.Keys(all.clouds)) {
+	for _, cloud := range ordered.Keys(all.clouds) {
 		if all.clouds[cloud] > most {
 			verdict.Provider = cloud.Provider().Type
 			most = all.clouds[cloud]
@@ -37,7 +37,7 @@ func judge(m *module.Module, provider string) remote.Module {
 
 	restate(m)
 	reaching := inputs(types, m, word)
-	names := slices.Sorted(maps.Keys(reaching))
+	names := ordered.Keys(reaching)
 	switch {
 	case len(names) == 1:
 		e := reaching[names[0]]

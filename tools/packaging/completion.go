@@ -51,8 +51,8 @@ func zshCompletion(flags []usage.Flag) []byte {
 		}
 		spec := "[" + escape(f.Help) + "]"
 		if f.Arg != "" {
-			name = name + "="
-			spec = spec + ":" + escape(f.Arg) + ":" + value
+			name += "="
+			spec += ":" + escape(f.Arg) + ":" + value
 		}
 		switch {
 		case f.Repeats():

@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Resource is what a schema shows about one resource type.
@@ -57,10 +57,10 @@ func Read(schemaJSON []byte) ([]Resource, error) {
 		return nil, fmt.Errorf("%w; %s", err, wayOut)
 	}
 	var resources []Resource
-	for _, address := range slices.Sorted(maps.Keys(doc.Providers)) {
+	for _, address := range ordered.Keys(doc.Providers) {
 		provider := path.Base(address)
 		types := doc.Providers[address].Resources
-		for _, name := range slices.Sorted(maps.Keys(types)) {
+		for _, name := range ordered.Keys(types) {
 			resources = append(resources, Resource{name, provider, findTags(provider, name, types[name].Block)})
 		}
 	}

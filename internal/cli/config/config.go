@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/spell"
 )
 
@@ -24,11 +25,7 @@ type Config struct {
 
 // RuleNames returns the names by which keys and flags choose rules.
 func RuleNames() []string {
-	var names []string
-	for _, rule := range analyze.Rules() {
-		names = append(names, string(rule))
-	}
-	return names
+	return ordered.Map(analyze.Rules(), func(rule analyze.Rule) string { return string(rule) })
 }
 
 // Load reads the config file at path, and joins the names of files in it to its

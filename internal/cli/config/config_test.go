@@ -192,7 +192,7 @@ func TestStarter(t *testing.T) {
 		t.Errorf("second Create: got %v, want ErrExist", err)
 	}
 	want := Config{Options: analyze.Options{
-		Sources: []string{"auto"}, Exclude: []string{`a\[1\]/examples/**`},
+		Sources: []string{"auto"}, Exclude: []string{`a[[]1]/examples/**`},
 	}}
 	if got, err := Load(path); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)

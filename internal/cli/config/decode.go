@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/spell"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -85,7 +85,7 @@ func (d *decoder) err() error {
 
 // body hands each attribute and block to its reader, and refuses those that have none.
 func (d *decoder) body(body *hclsyntax.Body, attrs attributes, nested blocks) {
-	names := slices.Concat(slices.Sorted(maps.Keys(attrs)), slices.Sorted(maps.Keys(nested)))
+	names := slices.Concat(ordered.Keys(attrs), ordered.Keys(nested))
 	for name, a := range body.Attributes {
 		switch {
 		case attrs[name] != nil:

@@ -7,15 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
 )
 
 // A Starter is a project's first config, made from the habits that it already has.
@@ -71,7 +69,7 @@ func (s Starter) renderSources(b *bytes.Buffer) {
 	for n, name := range names {
 		lacking -= s.Found[name]
 		if n < most {
-			fmt.Fprintf(b, "# %6d  %s\n", s.Found[name], quote(name))
+			fmt.Fprintf(b, "# %6d  %s\n", s.Found[name], splice.Quote(name))
 		}
 	}
 	if lacking > 0 {
@@ -81,12 +79,8 @@ func (s Starter) renderSources(b *bytes.Buffer) {
 }
 
 // excluded returns globs that match the directories of examples and tests, whatever is in their names.
-func (s Starter) excluded() (globs []string) {
-	special := regexp.MustCompile(`[\\*?\[\]{}]`)
-	for _, dir := range s.Demonstrations {
-		globs = append(globs, special.ReplaceAllString(dir, `\$0`)+"/**")
-	}
-	return globs
+func (s Starter) excluded() []string {
+	return ordered.Map(s.Demonstrations, func(dir string) string { return glob.Escape(dir) + "/**" })
 }
 
 // renderRequirements writes them as comments: what is required is the team's decision.
@@ -98,15 +92,15 @@ func (s Starter) renderRequirements(b *bytes.Buffer) {
 	for _, r := range s.TFLint {
 		common = slices.DeleteFunc(common, func(key string) bool { return key == r.Key })
 		if len(r.Except) == 0 {
-			fmt.Fprintf(b, "# require %s { types = %s }\n", quote(r.Key), quoteList(r.Types))
+			fmt.Fprintf(b, "# require %s { types = %s }\n", splice.Quote(r.Key), splice.List(r.Types))
 		} else {
-			fmt.Fprintf(b, "# require %s {\n#   types  = %s\n#   except = %s\n# }\n", quote(r.Key), quoteList(r.Types), quoteList(r.Except))
+			fmt.Fprintf(b, "# require %s {\n#   types  = %s\n#   except = %s\n# }\n", splice.Quote(r.Key), splice.List(r.Types), splice.List(r.Except))
 		}
 	}
 	if len(common) > 0 {
 		b.WriteString("\n# Nearly all resources carry these keys. Uncomment those that must be present.\n")
 		for _, key := range common {
-			fmt.Fprintf(b, "# require %s {}\n", quote(key))
+			fmt.Fprintf(b, "# require %s {}\n", splice.Quote(key))
 		}
 	} else if len(s.TFLint) == 0 {
 		b.WriteString("\n# Keys that must be present.\n# require \"Environment\" { one_of = [\"prod\", \"test\"] }\n")
@@ -117,27 +111,11 @@ func withoutBlanks(keys []string) []string {
 	return ordered.Without(keys, func(key string) bool { return strings.TrimSpace(key) == "" })
 }
 
-func quote(s string) string {
-	return string(hclwrite.TokensForValue(cty.StringVal(s)).Bytes())
-}
-
-func quoteList(list []string) string {
-	parts := make([]string, len(list))
-	for i, s := range list {
-		parts[i] = quote(s)
-	}
-	return "[" + strings.Join(parts, ", ") + "]"
-}
-
 // longList puts each item on a line of its own, unless all fit on one.
 func longList(list []string) string {
 	const room = 80
-	if line := quoteList(list); len(line) <= room {
+	if line := splice.List(list); len(line) <= room {
 		return line
 	}
-	var lines strings.Builder
-	for _, s := range list {
-		lines.WriteString("  " + quote(s) + ",\n")
-	}
-	return "[\n" + lines.String() + "]"
+	return "[\n  " + strings.Join(splice.QuoteEach(list), ",\n  ") + ",\n]"
 }

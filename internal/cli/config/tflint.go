@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
 
@@ -18,10 +19,11 @@ const (
 
 // FindTFLint returns the nearest .tflint.hcl from dir up to root, or "".
 func FindTFLint(dir, root string) string {
-	if found := findUp(dir, root, tflintFileName); found != "" {
-		return filepath.Join(found, tflintFileName)
+	found := filename.Nearest(dir, func(dir string) bool { return dir == root || holds(dir, tflintFileName) })
+	if !holds(found, tflintFileName) {
+		return ""
 	}
-	return ""
+	return filepath.Join(found, tflintFileName)
 }
 
 // LoadTFLint returns the keys that a tflint config's enabled

@@ -6,7 +6,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // Values are literals and are never evaluated, so no config can take long to read.
@@ -18,19 +21,10 @@ const (
 
 // quoted returns the value of a string that has no interpolation.
 func quoted(expr hclsyntax.Expression) (string, bool) {
-	template, ok := expr.(*hclsyntax.TemplateExpr)
-	if !ok {
+	if _, inQuotes := expr.(*hclsyntax.TemplateExpr); !inQuotes {
 		return "", false
 	}
-	var text strings.Builder
-	for _, part := range template.Parts {
-		literal, ok := part.(*hclsyntax.LiteralValueExpr)
-		if !ok || literal.Val.Type() != cty.String {
-			return "", false
-		}
-		text.WriteString(literal.Val.AsString())
-	}
-	return text.String(), true
+	return syntax.String(expr)
 }
 
 // scalar returns a tag value: a string, or a number or bool as it was written.
@@ -114,19 +108,9 @@ func (d *decoder) allowedValues(a *hclsyntax.Attribute) (values []string) {
 
 func (d *decoder) file(a *hclsyntax.Attribute) string { return d.beside(d.text(a)) }
 
-func (d *decoder) files(a *hclsyntax.Attribute) (paths []string) {
-	for _, name := range d.list(a) {
-		paths = append(paths, d.beside(name))
-	}
-	return paths
-}
+func (d *decoder) files(a *hclsyntax.Attribute) []string { return ordered.Map(d.list(a), d.beside) }
 
-func (d *decoder) beside(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(filepath.Dir(d.path), name)
-}
+func (d *decoder) beside(name string) string { return filename.From(filepath.Dir(d.path), name) }
 
 // key returns a map key, or "" if it is not a literal.
 func (d *decoder) key(expr hclsyntax.Expression) string {

@@ -5,10 +5,9 @@ import (
 	"bytes"
 	"slices"
 	"sort"
-)
 
-// A Region pairs whole lines of the old content with the lines that replace them, as byte offsets.
-type Region struct{ OldStart, OldEnd, NewStart, NewEnd int }
+	"github.com/tagfix/tagfix/rewrite"
+)
 
 // A Diff is the lines that differ between two versions of a file.
 type Diff struct {
@@ -26,9 +25,9 @@ type change struct{ start, end pair }
 
 // New compares old and new inside the regions, which are in order. If they do
 // not account for every difference, it compares the whole files: slower, but right.
-func New(old, new []byte, regions []Region) *Diff {
+func New(old, new []byte, regions []rewrite.Region) *Diff {
 	if !coverAll(old, new, regions) {
-		regions = []Region{{OldEnd: len(old), NewEnd: len(new)}}
+		regions = []rewrite.Region{{OldEnd: len(old), NewEnd: len(new)}}
 	}
 	d := &Diff{old: splitLines(old), new: splitLines(new)}
 	end := pair{}
@@ -73,8 +72,8 @@ func (d *Diff) NewLine(oldLine int) int {
 }
 
 // coverAll reports whether the regions are whole lines, in order, with equal text around them.
-func coverAll(old, new []byte, regions []Region) bool {
-	var last Region
+func coverAll(old, new []byte, regions []rewrite.Region) bool {
+	var last rewrite.Region
 	for _, r := range regions {
 		if !wholeLines(old, last.OldEnd, r.OldStart, r.OldEnd) || !wholeLines(new, last.NewEnd, r.NewStart, r.NewEnd) ||
 			!bytes.Equal(old[last.OldEnd:r.OldStart], new[last.NewEnd:r.NewStart]) {

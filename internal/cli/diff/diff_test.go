@@ -8,15 +8,17 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tagfix/tagfix/rewrite"
 )
 
 // edited builds two versions from parts: unchanged, removed, added, unchanged, and so on.
-func edited(parts ...string) (old, new []byte, regions []Region) {
+func edited(parts ...string) (old, new []byte, regions []rewrite.Region) {
 	for part := range slices.Chunk(parts, 3) {
 		old = append(old, part[0]...)
 		new = append(new, part[0]...)
 		if len(part) == 3 {
-			regions = append(regions, Region{len(old), len(old) + len(part[1]), len(new), len(new) + len(part[2])})
+			regions = append(regions, rewrite.Region{OldStart: len(old), OldEnd: len(old) + len(part[1]), NewStart: len(new), NewEnd: len(new) + len(part[2])})
 			old = append(old, part[1]...)
 			new = append(new, part[2]...)
 		}
@@ -59,7 +61,7 @@ func TestCreatedAndUnchanged(t *testing.T) {
 	if got := string(New(nil, text, nil).Unified("f.tf", true)); got != "--- /dev/null\n+++ b/f.tf\n@@ -0,0 +1 @@\n+a\n" {
 		t.Errorf("created: %q", got)
 	}
-	if got := New(text, text, []Region{{0, 2, 0, 2}}).Unified("f.tf", false); got != nil {
+	if got := New(text, text, []rewrite.Region{{OldEnd: 2, NewEnd: 2}}).Unified("f.tf", false); got != nil {
 		t.Errorf("unchanged: %q", got)
 	}
 }
@@ -89,7 +91,7 @@ func TestMoreDistinctLinesThanBasicRunes(t *testing.T) {
 }
 
 // randomEdit draws from few lines, so that many repeat, and some look like parts of a patch.
-func randomEdit(random *rand.Rand) (old, new []byte, regions []Region) {
+func randomEdit(random *rand.Rand) (old, new []byte, regions []rewrite.Region) {
 	lines := []string{"a\n", "b\r\n", "\n", "}\n", "-- a/x\n", "++ b/x\n", "@@ -1 +1 @@\n", "\\ x\n", "é\xff\n"}
 	parts := make([]string, 1+3*(1+random.IntN(4)))
 	for i := range parts {
@@ -109,14 +111,14 @@ func FuzzUnified(f *testing.F) {
 		f.Add(old, new, r.OldStart, r.OldEnd, r.NewStart, r.NewEnd, random.Uint64())
 	}
 	f.Fuzz(func(t *testing.T, old, new []byte, oldStart, oldEnd, newStart, newEnd int, seed uint64) {
-		checkApplies(t, old, new, []Region{{oldStart, oldEnd, newStart, newEnd}})
+		checkApplies(t, old, new, []rewrite.Region{{OldStart: oldStart, OldEnd: oldEnd, NewStart: newStart, NewEnd: newEnd}})
 		old, new, regions := randomEdit(rand.New(rand.NewPCG(seed, 0)))
 		checkApplies(t, old, new, regions)
 	})
 }
 
 // checkApplies applies the patch with no tolerance for a wrong position or count.
-func checkApplies(t *testing.T, old, new []byte, regions []Region) {
+func checkApplies(t *testing.T, old, new []byte, regions []rewrite.Region) {
 	d := New(old, new, regions)
 	patch := d.Unified("f", false)
 	source := splitLines(old)
@@ -159,12 +161,12 @@ func checkApplies(t *testing.T, old, new []byte, regions []Region) {
 			keepUntil(at + 1)
 		case '-':
 			require(bytes.Equal(source[at], text), "wrong removed line")
-			at = at + 1
-			removed = removed + 1
+			at++
+			removed++
 		default:
 			require(mark == '+', "unknown mark")
 			result = append(result, text)
-			added = added + 1
+			added++
 		}
 	}
 	require(at == oldEnd && len(result) == newEnd, "wrong hunk length")
@@ -193,8 +195,8 @@ func BenchmarkUnified(b *testing.B) {
 		var narrow, wide string
 		for i := range n {
 			blocks = append(blocks, fmt.Sprintf("resource \"a\" \"r%d\" {\n", i), "  a = 1\n}\n", "  a    = 1\n  tags = var.tags\n}\n")
-			narrow = narrow + fmt.Sprintf("k%d = 1\n", i)
-			wide = wide + fmt.Sprintf("k%d   = 1\n", i)
+			narrow += fmt.Sprintf("k%d = 1\n", i)
+			wide += fmt.Sprintf("k%d   = 1\n", i)
 		}
 		for name, parts := range map[string][]string{"regions": blocks, "realigned": {"", narrow, wide}} {
 			old, new, regions := edited(parts...)

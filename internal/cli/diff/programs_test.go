@@ -10,13 +10,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/tagfix/tagfix/rewrite"
 )
 
 func TestRealProgramsApplyThePatch(t *testing.T) {
 	type file struct {
 		path     string
 		old, new []byte
-		regions  []Region
+		regions  []rewrite.Region
 		created  bool
 	}
 	files := []file{

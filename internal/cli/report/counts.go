@@ -45,12 +45,8 @@ type moduleCount struct {
 
 // countModules returns the modules that have errors or warnings, those with most first.
 func countModules(r *Report) []moduleCount {
-	byModule := map[string][]analyze.Finding{}
-	for _, f := range r.Findings {
-		if f.Severity != analyze.Note {
-			byModule[f.Module] = append(byModule[f.Module], f)
-		}
-	}
+	notNotes := ordered.Without(r.Findings, Options{}.hides)
+	_, byModule := ordered.Group(notNotes, func(f analyze.Finding) string { return f.Module })
 	counts := []moduleCount{}
 	for module, findings := range byModule {
 		count := moduleCount{
@@ -103,13 +99,6 @@ type jsonCounts struct {
 	Keys    []jsonKey     `json:"keys"`
 }
 
-func numbers(counts ...int) (cells []string) {
-	for _, n := range counts {
-		cells = append(cells, strconv.Itoa(n))
-	}
-	return cells
-}
-
 // tables prints those that have more than their headings.
 func (p printer) tables(tables ...[][]string) error {
 	var paragraphs []string
@@ -127,3 +116,5 @@ func (p printer) tables(tables ...[][]string) error {
 	fmt.Fprint(columns, strings.Join(paragraphs, "\n"))
 	return columns.Flush()
 }
+
+func numbers(counts ...int) []string { return ordered.Map(counts, strconv.Itoa) }

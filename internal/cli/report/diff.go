@@ -47,10 +47,10 @@ func diffLines(diff []byte) iter.Seq2[lineKind, string] {
 				kind = headerLine
 			case line[0] == '+':
 				kind = addedLine
-				left = left - 1
+				left--
 			case line[0] == '-':
 				kind = removedLine
-				left = left - 1
+				left--
 			default:
 				left -= 2
 			}

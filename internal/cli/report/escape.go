@@ -79,6 +79,8 @@ func shorten(s string, limit int) string {
 func excerpt(line string, column int) (text string, indent int) {
 	const maxBytes, lead = 160, 60
 	line = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), " \t\r\n")
+
+	// Find the byte at which the column starts.
 	at := len(line)
 	for i, r := range line {
 		if combines(r) {

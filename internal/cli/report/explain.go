@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -79,4 +80,43 @@ func shownValue(t analyze.Tag) string {
 		return "(unknown)"
 	}
 	return `"` + Escape(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(t.Value)) + `"`
+}
+
+type jsonTag struct {
+	Key       string `json:"key"`
+	Value     string `json:"value"`
+	Known     bool   `json:"known"`
+	Sensitive bool   `json:"sensitive"`
+	Maybe     bool   `json:"maybe"`
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+}
+
+type jsonExplanation struct {
+	Address string    `json:"address"`
+	Entry   string    `json:"entry"`
+	File    string    `json:"file"`
+	Line    int       `json:"line"`
+	Route   []string  `json:"route"`
+	Tags    []jsonTag `json:"tags"`
+	Open    bool      `json:"open"`
+	Source  string    `json:"source,omitempty"`
+}
+
+// WriteExplanationsJSON prints what --explain found as JSON.
+func WriteExplanationsJSON(w io.Writer, found []analyze.Explanation) error {
+	doc := struct {
+		Version   int               `json:"version"`
+		Resources []jsonExplanation `json:"resources"`
+	}{Version: jsonVersion}
+	for _, e := range found {
+		tags := []jsonTag{}
+		for _, tag := range e.Tags {
+			tags = append(tags, jsonTag(tag))
+		}
+		route := append([]string{}, e.Route...)
+		doc.Resources = append(doc.Resources, jsonExplanation{e.Address, e.Entry, e.File, e.Line, route, tags, e.Open, e.Choice.Source})
+	}
+	p := newPrinter(w, Options{})
+	return cmp.Or(p.json(doc), p.out.Flush())
 }

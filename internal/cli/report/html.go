@@ -43,7 +43,7 @@ func (p printer) html(r *Report) error {
 		data.BySeverity = append(data.BySeverity, CountSeverity(r.Findings, severity))
 	}
 	data.Findings = worstFirst(r.Findings)
-data.Effects = effects(r)
+	data.Effects = effects(r)
 	data.Modules = slices.SortedStableFunc(slices.Values(r.Modules), func(a, b analyze.ModuleCoverage) int {
 		return (b.Resources - b.Reached) - (a.Resources - a.Reached)
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -43,19 +42,19 @@ func effects(r *Report) (all []effect) {
 func WriteImpact(w io.Writer, impact analyze.Impact, o Options) error {
 	p := newPrinter(w, o)
 	lines := impactLines(impact.Changes, o.Verbose)
-	label := impactLine.label
+
 	const widest = 60 // one long value must not push every count off the screen
 	labelWidth := 0
 	countWidth := 0
 	for _, l := range lines {
-		labelWidth = max(labelWidth, min(displayWidth(label(l)), widest))
+		labelWidth = max(labelWidth, min(displayWidth(l.label()), widest))
 		countWidth = max(countWidth, len(fmt.Sprint(len(l.changes))))
 	}
 	for _, l := range lines {
 		counts := countChanges(l.changes)
 		number, _, _ := strings.Cut(counts, " ")
-		gap := strings.Repeat(" ", max(0, labelWidth-displayWidth(label(l)))+2+countWidth-len(number))
-		p.put(p.paint(map[analyze.Action]string{analyze.Add: green, analyze.Change: yellow, analyze.Remove: red}[l.change.Action], label(l)))
+		gap := strings.Repeat(" ", max(0, labelWidth-displayWidth(l.label()))+2+countWidth-len(number))
+		p.put(p.paint(map[analyze.Action]string{analyze.Add: green, analyze.Change: yellow, analyze.Remove: red}[l.change.Action], l.label()))
 		p.put(gap, counts, "\n")
 		for _, c := range l.changes {
 			if o.Verbose {
@@ -92,11 +91,8 @@ func impactLines(changes []analyze.TagChange, all bool) (lines []impactLine) {
 
 // groupBy returns the groups in the order of their names.
 func groupBy(changes []analyze.TagChange, name func(analyze.TagChange) string) (groups [][]analyze.TagChange) {
-	byName := map[string][]analyze.TagChange{}
-	for _, c := range changes {
-		byName[name(c)] = append(byName[name(c)], c)
-	}
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
+	_, byName := ordered.Group(changes, name)
+	for _, name := range ordered.Keys(byName) {
 		groups = append(groups, byName[name])
 	}
 	return groups

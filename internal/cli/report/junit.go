@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 type junitReport struct {
@@ -82,7 +81,7 @@ func (p printer) junit(r *Report) error {
 	}
 
 	doc := junitReport{junitTotals: junitTotals{Name: "tagfix"}}
-	for _, name := range slices.Sorted(maps.Keys(suites)) {
+	for _, name := range ordered.Keys(suites) {
 		suite := suites[name]
 		doc.Suites = append(doc.Suites, suite)
 		doc.Tests += suite.Tests

@@ -43,6 +43,7 @@ func markdown(r *Report, o Options) string {
 		fmt.Fprintf(c, "- has all required keys: %d do, %d do not, %d unknown\n", r.AllKeys.Present, r.AllKeys.Missing, r.AllKeys.Unknown)
 	}
 
+	// Each rule gets an equal share of the room that is left, less a third for the diff.
 	end := markdownLimit
 	if len(r.Changes) > 0 {
 		end = markdownLimit * 2 / 3

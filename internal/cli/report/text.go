@@ -40,6 +40,8 @@ func (p printer) text(r *Report) {
 	callsOf := map[string][]*analyze.Finding{}
 	var counts []string
 	order, groups := groupByRule(r.Findings)
+
+	// Decide what to leave out: all but one call of each unknown module, and all but the first few findings of a rule.
 	for _, g := range order {
 		if g.rule == analyze.UnknownModule && !p.Verbose {
 			for _, f := range groups[g] {
@@ -60,6 +62,7 @@ func (p printer) text(r *Report) {
 		more := Plural(len(groups[g])-collapseTo, "more "+Escape(string(g.rule))+" "+string(g.severity))
 		counts = append(counts, "... and "+more+" in "+Plural(len(files), "file")+"; -v shows all")
 	}
+
 	for i := range r.Findings {
 		if f := &r.Findings[i]; !hidden[f] {
 			p.finding(f, otherCalls(f, len(callsOf[f.ModuleSource]))...)

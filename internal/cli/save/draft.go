@@ -8,8 +8,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Terraform, and walks of a project, pass over hidden files.
@@ -102,7 +103,7 @@ func (d *draft) discard() {
 // Sweep removes the temporary files that a killed run left in dirs. Call it while holding the [Lock].
 // Write does the same for the directories that it writes to.
 func Sweep(dirs []string) {
-	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+	for _, dir := range ordered.Set(dirs) {
 		entries, _ := os.ReadDir(dir) // A leftover does no harm, so neither does a failure here.
 		for _, entry := range entries {
 			if isTemp(entry.Name()) && entry.Type().IsRegular() {

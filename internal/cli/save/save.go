@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tagfix/tagfix/internal/filename"
 )
 
 // A File is new content for a path.
@@ -43,6 +45,8 @@ func Write(ctx context.Context, files []File) (done []string, failures []Failure
 		if ctx.Err() != nil {
 			break
 		}
+
+		// Put the batch on disk under temporary names, and then move each into place.
 		drafts := make([]draft, len(batch))
 		errs := make([]error, len(batch))
 		for first := 0; first < len(batch); first += batchSize {
@@ -103,11 +107,8 @@ func refuseTogether(batch []File, errs []error) {
 }
 
 func needs(f File, other string) error {
-	if relative, err := filepath.Rel(filepath.Dir(f.Path), other); err == nil {
-		other = relative
-	}
 	return refusal(fmt.Sprintf("its edit is valid only with that of %s, which was not written; fix that and run again",
-		filepath.ToSlash(other)))
+		filename.Relative(filepath.Dir(f.Path), other)))
 }
 
 func finish(f File, d *draft, written map[string]bool) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/config"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A reader stores the values of a flag whose setting is not a plain list of strings.
@@ -15,10 +16,7 @@ type reader func(args []string) error
 // listOf replaces the config's list, with one item for each value.
 func listOf[T any](dst *[]T, item func(string) T) reader {
 	return func(args []string) error {
-		*dst = nil
-		for _, arg := range args {
-			*dst = append(*dst, item(arg))
-		}
+		*dst = ordered.Map(args, item)
 		return nil
 	}
 }

@@ -79,6 +79,8 @@ func (s *Sieve) New(planned []*edit.Issue) (fresh []*edit.Issue) {
 			}
 			continue
 		}
+
+		// Tell the resources that are new to the finding from those that are not.
 		byBaseline := map[diag.Affected]bool{}
 		for _, a := range v.fresh {
 			byBaseline[a] = true
@@ -104,7 +106,8 @@ func (s *Sieve) New(planned []*edit.Issue) (fresh []*edit.Issue) {
 				f.Severity = diag.HeldBack.Severity
 			}
 		}
-		f.Affects, fresh = added, append(fresh, f)
+		f.Affects = added
+		fresh = append(fresh, f)
 	}
 	return fresh
 }

@@ -162,7 +162,7 @@ func (p *Plan) Adopt(other *Plan) {
 
 // Fixes returns the proposals that have edits.
 func (p *Plan) Fixes() []*Proposal {
-	return ordered.Without(p.proposals, func(proposal *Proposal) bool { return !proposal.fix.edits() })
+	return ordered.Filter(p.proposals, func(proposal *Proposal) bool { return proposal.fix.edits() })
 }
 
 // FixesOf returns those for one block or local, in the module in a directory.

@@ -99,7 +99,7 @@ func TestChangesToOneMapAreJoined(t *testing.T) {
 		p, targets := planFor(t, vpc)
 		row := targets[0]
 		a := targets[0].Site.Attr
-		keys := slices.Collect(table.LiteralKeys(row.Module, a))
+		keys := table.LiteralKeys(row.Module, a)
 		fixes := map[string]Fix{
 			"merge": {Attr: a, Change: splice.MapChange{Merge: "var.tags"}},
 			"add":   {Attr: a, Change: splice.MapChange{Add: []splice.Pair{{Key: "C", Value: "c"}}}},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/spell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -37,7 +38,7 @@ func (issue *Issue) moveToCall(tab *table.Table) (wanted bool) {
 
 	issue.Through(issue.File)
 	for _, c := range calls {
-		issue.Through(c.Base().File)
+		issue.Through(c.File())
 	}
 	issue.MoveTo(diag.At(calls[0].Decl))
 	return true
@@ -81,7 +82,7 @@ func joinReadOnly(issues []*Issue) (kept []*Issue) {
 
 	const mostListed = 8
 	for _, issue := range first {
-		issue.Refusing(diag.ReadOnly(issue.ReadOnly()), "%s", diag.Some(ordered.Distinct(issue.lacks), mostListed))
+		issue.Refusing(diag.ReadOnly(issue.ReadOnly()), "%s", spell.Some(ordered.Distinct(issue.lacks), mostListed))
 	}
 	return kept
 }

@@ -87,7 +87,7 @@ func (g Guard) CheckReaders(c Change) *diag.Blocker {
 
 // CheckDefaults is Check for a provider's defaults, which need not be written yet.
 func (g Guard) CheckDefaults(c Change, provider *module.Provider) *diag.Blocker {
-	return g.walk(c).defaults(provider, g.table.Tree.Instances(provider.Module), false)
+	return g.walk(c).defaults(provider, g.table.Instances(provider.Module), false)
 }
 
 func (w walk) from(site flow.Site) *diag.Blocker {
@@ -130,7 +130,7 @@ func (w walk) each(in *eval.Instance, judge func(Keys) *diag.Blocker) *diag.Bloc
 		}
 	}
 	// The map came up through an output.
-	for _, origin := range w.guard.table.Tree.Instances(w.change.Site.Module) {
+	for _, origin := range w.guard.table.Instances(w.change.Site.Module) {
 		if b := judge(w.change.In(origin)); b != nil {
 			return b
 		}
@@ -140,7 +140,7 @@ func (w walk) each(in *eval.Instance, judge func(Keys) *diag.Blocker) *diag.Bloc
 
 // anywhere reports whether the keys pass a test in some instance of the site's module.
 func (w walk) anywhere(test func(Keys) bool) bool {
-	return slices.ContainsFunc(w.guard.table.Tree.Instances(w.change.Site.Module), func(in *eval.Instance) bool { return test(w.change.In(in)) })
+	return slices.ContainsFunc(w.guard.table.Instances(w.change.Site.Module), func(in *eval.Instance) bool { return test(w.change.In(in)) })
 }
 
 func (w walk) target(u table.Use) *diag.Blocker {
@@ -149,6 +149,7 @@ func (w walk) target(u table.Use) *diag.Blocker {
 	}
 	for _, in := range u.Instances() {
 		row := u.Target.At(in)
+
 		b := row.Hazard()
 		if b != nil && in.NeverCreated(row.Decl) {
 			continue
@@ -202,6 +203,8 @@ func (w walk) defaults(provider *module.Provider, holders []*eval.Instance, wins
 		if b != nil {
 			return b.About(row.FullAddress())
 		}
+
+		// The defaults also show in tags_all, which something may read.
 		for _, name := range row.Family.Merged() {
 			if row.Resource == nil || row.Attr(name) != nil {
 				continue

@@ -31,6 +31,8 @@ func (p *modulePlanner) call(c *module.Call) {
 		}
 		return
 	}
+
+	// Find what is still without the source, for all that the call passes now.
 	site := p.reach.InputSite(c, s.Family)
 	p.copiedBlocks(p.reach.Flow.Origins(site))
 	var left []diag.Affected
@@ -55,6 +57,7 @@ func (p *modulePlanner) call(c *module.Call) {
 	}
 }
 
+// pass plans the edit at a call, or warns why there is none. left is what lacks the source without it.
 func (p *modulePlanner) pass(c *module.Call, site flow.Site, with standIn, left []diag.Affected) {
 	s := with.source
 	input := p.reach.Source(c.Child, p.source.Family)
@@ -68,6 +71,7 @@ func (p *modulePlanner) pass(c *module.Call, site flow.Site, with standIn, left 
 		p.withhold(c.Decl, s, b, left)
 		return
 	}
+
 	fix := p.planner.mergeInto(site.Attr, splice.NewArgument{Holder: c.Base(), Name: site.Name}, s, value)
 	fix.First = with.declaration
 	fix.Sources = []*reach.Source{input}
@@ -95,7 +99,7 @@ func (p *modulePlanner) lift(c *module.Call, below []waiting) []waiting {
 	for _, w := range below {
 		w.origins = p.reach.Flow.Lift(c, w.origins)
 		w.address = c.Address() + "." + w.address
-		w.depth = w.depth + 1
+		w.depth++
 		if !p.reach.Everywhere(c.Module, p.source.Family, w.origins) {
 			lifted = append(lifted, w)
 		}
@@ -180,6 +184,8 @@ func (p *Planner) argument(site flow.Site, s, input *reach.Source) (string, *dia
 	if input.Missing {
 		return p.neverNull(s, site.Attr), nil
 	}
+
+	// Passing a value drops the input's default. That is harmless if the default is empty, or is not in use.
 	variable := input.Module.Variable(input.Input)
 	fallback := p.table.Sample(input.Module, variable.Attr("default"))
 	nothingToLose := len(fallback.Entries) == 0 && fallback.Kind != eval.Unknown
@@ -190,6 +196,8 @@ func (p *Planner) argument(site flow.Site, s, input *reach.Source) (string, *dia
 	case nothingToLose || !p.usesDefault(site, variable):
 		return p.neverNull(s, site.Attr), nil
 	}
+
+	// Otherwise the default is repeated at the call, if it is plain enough to write out.
 	pairs, known := pairsOf(fallback)
 	unset := site.Attr == nil || syntax.IsNull(site.Attr.Expr())
 	if !known || !unset || syntax.IsTrue(variable.Attr("sensitive")) {
@@ -214,6 +222,7 @@ func pairsOf(m *eval.Value) (pairs []splice.Pair, known bool) {
 	return pairs, len(pairs) > 0 && len(pairs) == len(m.Entries)
 }
 
+// withDefault words the merge of a source with the pairs of an input's default.
 func (p *Planner) withDefault(s *reach.Source, pairs []splice.Pair, site flow.Site) string {
 	const longestInline = 60
 	if p.settings.Enabled(diag.ReservedKey) {

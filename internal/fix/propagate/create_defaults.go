@@ -37,7 +37,8 @@ func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
 	if !wanted || !hasDefaults || cloud.Family != s.Family || own == nil {
 		return
 	}
-	served := p.table.Served(own, p.table.Tree.Instances(s.Module))
+
+	served := p.table.Served(own, p.table.Instances(s.Module))
 	d, lacking := p.lackingDefaults(s, provider, served)
 	if own != provider && (own.Defaults() != nil || p.Forecast.created[own] != nil) {
 		lacking = len(served)
@@ -46,6 +47,8 @@ func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
 	if len(served) == 0 || (lacking == 0 && !p.settings.CreateDefaultTags) {
 		return
 	}
+
+	// The new defaults are a copy of the sibling's, the map that auto chose, or the source.
 	var fix edit.Fix
 	switch {
 	case choice.Provider != nil:
@@ -78,6 +81,7 @@ func addDefaults(provider *module.Provider, value string) []splice.Patch {
 	return splice.AddBlock(provider.Base(), lines)
 }
 
+// uncopyable returns why a provider's defaults, which may be nil, cannot be repeated in another block, or nil.
 func uncopyable(a *syntax.Attr) *diag.Blocker {
 	perInstance := func(ref syntax.Ref) bool { return ref.Root == "each" }
 	if a != nil && (!splice.Copyable(a) || a.Parent.Type == "content" || slices.ContainsFunc(a.Refs(), perInstance)) {
@@ -90,7 +94,7 @@ func uncopyable(a *syntax.Attr) *diag.Blocker {
 // A module that cannot be seen is no reason, since defaults are the only way to tag it.
 func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, served []table.Row) *diag.Blocker {
 	defaults := provider.Cloud().Defaults
-	holders := p.table.Tree.Instances(s.Module)
+	holders := p.table.Instances(s.Module)
 	b := p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base()))
 	switch {
 	case b != nil:
@@ -113,6 +117,7 @@ func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, se
 	return p.guard.CheckDefaults(p.merging(flow.DefaultsSite(provider), s), provider)
 }
 
+// refusesDefaults returns why new defaults must not reach a row, or nil.
 func (p *Planner) refusesDefaults(row table.Row) *diag.Blocker {
 	hazard := row.Hazard()
 	switch {
@@ -135,7 +140,7 @@ func (p *Planner) CreateDefaults() {
 			// A source that is yet to be declared holds nothing that could move there.
 			if s := p.reach.Source(m, provider.Cloud().Family); editable && s.Problem == nil && !s.Missing {
 				p.createDefaults(s, provider)
-			} else if editable && len(p.table.Served(provider, p.table.Tree.Instances(m))) > 0 {
+			} else if editable && len(p.table.Served(provider, p.table.Instances(m))) > 0 {
 				p.plan.Warn(diag.At(provider.Decl).
 					Says(diag.HeldBack, "not given default %s: the module has no usable %s; name its map with --source, or use auto", s.Family, s.Text))
 			}
@@ -148,7 +153,7 @@ func (p *Planner) warnOfNoProvider(m *module.Module) {
 	if !p.settings.CreateDefaultTags || len(m.Callers) > 0 || m.Library() || m.Broken() {
 		return
 	}
-	for row := range p.table.RowsIn(eval.Below(p.table.Tree.Instances(m))) {
+	for row := range p.table.RowsIn(eval.Below(p.table.Instances(m))) {
 		if provider, _ := row.In.Provider(row.DefaultsFrom); provider == nil && row.DefaultsFrom != "" && !row.Cloud().Defaults.GiveWay {
 			at := &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m, Address: "provider." + row.Cloud().Type}
 			p.plan.Warn(at.Says(diag.NotRewritten, "not given default %s: the module has no block for this provider; add one", row.Family))

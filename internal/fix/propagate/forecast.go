@@ -87,7 +87,7 @@ func (f *Forecast) atEntry(s *reach.Source, in *eval.Instance, now *eval.Value) 
 
 	if s.IsVariable() && (s.Missing || now.Open) {
 		for _, a := range m.ValuesOf(s.Ref.Name) {
-			after = withPossible(after, in.Scope().Eval(a))
+			after = withPossible(after, in.Eval(a))
 		}
 	}
 	return after

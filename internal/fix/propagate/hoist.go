@@ -50,6 +50,7 @@ type user struct {
 	origins func() []flow.Origin // they change as edits are planned
 }
 
+// users returns the blocks of a module that the source does not reach.
 func (p *Planner) users(s *reach.Source) []user {
 	var users []user
 	for _, t := range p.table.Targets(s.Module) {
@@ -72,6 +73,8 @@ func (p *Planner) users(s *reach.Source) []user {
 // hoistIntoLocals tries the wanted locals, the one with most users first.
 func (p *Planner) hoistIntoLocals(s *reach.Source, wanted func(name string) bool) {
 	hasSource := func(u user) bool { return s.Among(u.origins()) }
+
+	// Find the locals that flow whole into those who lack the source.
 	usersOf := map[string][]user{}
 	for _, u := range slices.DeleteFunc(p.users(s), hasSource) {
 		for _, o := range u.origins() {
@@ -80,6 +83,8 @@ func (p *Planner) hoistIntoLocals(s *reach.Source, wanted func(name string) bool
 			}
 		}
 	}
+
+	// Each merge may serve the users of a later local too, so those are counted again.
 	mostUsed := func(a, b string) int { return cmp.Or(len(usersOf[b])-len(usersOf[a]), cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(usersOf), mostUsed) {
 		site := flow.LocalSite(s.Module, name)
@@ -95,7 +100,7 @@ func (p *Planner) hoistIntoLocal(s *reach.Source, site flow.Site, users []user) 
 		Says(diag.MissingTags, "%s does not reach this value, which %d blocks take their %s from", s.Text, len(users), s.Family)
 	var targets []*table.Target
 	for _, u := range users {
-		d.Through(u.Base().File)
+		d.Through(u.File())
 		if t := p.table.Target(u.Decl); t != nil {
 			targets = append(targets, t)
 			d.Affecting(t.Addresses()...)
@@ -152,6 +157,7 @@ func (h hoist) sameAsOwnEdits(site flow.Site) bool {
 	return true
 }
 
+// sameOnTarget reports whether one use as tags gets from the shared edit just what an edit of its own would give it.
 func (h hoist) sameOnTarget(u table.Use) bool {
 	t := u.Target
 	s := h.source
@@ -161,10 +167,14 @@ func (h hoist) sameOnTarget(u table.Use) bool {
 		beats = u.BeatsOutside
 		traits = u.TraitsOutside // an edit at the call would be subject to the same merges below it
 	}
+
+	// A shared edit must not reach what would get no edit of its own.
 	leftAlone := t.Skipped || t.Uneditable != nil || u.Module.Broken() || (u.Call == nil && t.Excluded())
 	blocked := func(in *eval.Instance) bool {
 		return h.plan.Accepts(t.At(in)) || t.At(in).Hazard() != nil || h.table.BelowSkipped(in)
 	}
+
+	// The source must also win or lose against the same keys.
 	wrongOrder := beats != "" && beats != s.Text
 	if h.settings.SourceWins {
 		wrongOrder = u.Traits&flow.Yields != 0

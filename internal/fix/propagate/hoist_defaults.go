@@ -27,7 +27,7 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *module.Provider) 
 	if cloud.Family != s.Family || !isOwn || s.Follows || s.Among(p.reach.Flow.Origins(site)) || !p.mayEditDefaults(provider) {
 		return
 	}
-	holders := p.table.Tree.Instances(s.Module)
+	holders := p.table.Instances(s.Module)
 	served := p.table.Served(provider, holders)
 	d, users := p.lackingDefaults(s, provider, served)
 	// One user is enough where it can have no edit of its own.
@@ -46,7 +46,7 @@ func (p *Planner) lackingDefaults(s *reach.Source, provider *module.Provider, se
 	for _, row := range served {
 		if !p.reach.Reaches(row) {
 			users[row.Target] = true
-			d.Affecting(row.Affected()).Through(row.Base().File)
+			d.Affecting(row.Affected()).Through(row.File())
 		}
 	}
 	return d, len(users)
@@ -55,7 +55,7 @@ func (p *Planner) lackingDefaults(s *reach.Source, provider *module.Provider, se
 // takesAnyDefaults reports whether a provider's version in force has defaults, and lets a resource repeat one of their keys.
 func (p *Planner) takesAnyDefaults(provider *module.Provider) bool {
 	providerType := provider.Module.ProviderType(provider.Name)
-	return !slices.ContainsFunc(p.table.Tree.Instances(provider.Module), func(in *eval.Instance) bool {
+	return !slices.ContainsFunc(p.table.Instances(provider.Module), func(in *eval.Instance) bool {
 		version, _ := in.Version(providerType)
 		return !catalog.HasDefaults(providerType, version) || version.Below(provider.Cloud().Defaults.RepeatableFrom, 0)
 	})
@@ -110,6 +110,8 @@ func (h hoist) defaultsGiveSameTags(row table.Row) bool {
 			return false
 		}
 	}
+
+	// Each key that the source has down here must also arrive by default, with the same value.
 	shared := h.planner.Forecast.Source(holder, row.Family)
 	for _, set := range row.TagSets() {
 		for _, passed := range h.planner.Forecast.Source(row.In, row.Family).Entries {
@@ -126,15 +128,13 @@ func (h hoist) defaultsGiveSameTags(row table.Row) bool {
 	return true
 }
 
+// callIsBlocked reports whether a call lacks the source, and must not be given it.
 func (p *Planner) callIsBlocked(c *module.Call, f catalog.Family) bool {
 	site := p.reach.InputSite(c, f)
 	s := p.reach.Source(c.Module, f)
-	blocked, known := p.blockedCalls[site]
-	if !known {
-		blocked = s.Problem != nil || (!s.Among(p.reach.Flow.Origins(site)) && p.siteBlocker(c.Decl, site, c.Base(), s) != nil)
-		p.blockedCalls[site] = blocked
-	}
-	return blocked
+	return p.blockedCalls.Of(site, func() bool {
+		return s.Problem != nil || (!s.Among(p.reach.Flow.Origins(site)) && p.siteBlocker(c.Decl, site, c.Base(), s) != nil)
+	})
 }
 
 // servesUnknown reports whether a provider serves, in one module instance, a resource or module whose risk cannot be judged.

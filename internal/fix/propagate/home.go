@@ -32,7 +32,7 @@ func (h home) value() *eval.Value {
 	case h.input != nil:
 		return h.input.value
 	case h.path == "":
-		return h.in.Scope().Eval(h.attr)
+		return h.in.Eval(h.attr)
 	}
 	return h.in.Scope().EvalPart(h.attr, h.expr)
 }

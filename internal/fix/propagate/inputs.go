@@ -25,6 +25,8 @@ import (
 func (f homeFinder) ofInput(in *eval.Instance, o flow.Origin) search {
 	m := in.Module
 	variable := changedMap{site: flow.NamedSite(in.Module, o.Ref), path: o.Path}
+
+	// Go down the path, in the value that the inputs give the variable.
 	input, found := in.Inputs().Entry(o.Ref.Name)
 	value := input.Value
 	for _, step := range o.Path.Steps() {
@@ -78,7 +80,7 @@ func (f homeFinder) ofNewInput(in *eval.Instance, name string, as changedMap) se
 	m := in.Module
 	fallback := eval.Merge()
 	if v := m.Variable(name); v != nil {
-		fallback = in.Scope().Eval(v.Attr("default")).Tags()
+		fallback = in.Eval(v.Attr("default")).Tags()
 	}
 	repeated, known := pairsOf(fallback) // an input takes the place of the default
 	if len(fallback.Entries) > 0 && !known {
@@ -90,6 +92,8 @@ func (f homeFinder) ofNewInput(in *eval.Instance, name string, as changedMap) se
 			continue
 		}
 		h := home{in: in, input: &input{as: as, value: fallback, under: []string{name}, repeated: repeated}}
+
+		// The variable joins the last literal of the inputs. A file with no inputs gets them.
 		h.attr = c.Attr("inputs")
 		if h.attr != nil {
 			h.expr = h.attr.Expr()

@@ -29,6 +29,7 @@ func (p *Planner) MergeSources() {
 			}
 		}
 	}
+
 	waitingIn := map[table.ModuleFamily][]waiting{}
 	for _, m := range slices.Backward(p.table.Modules) {
 		for f := range catalog.Families {
@@ -75,6 +76,7 @@ func (p *modulePlanner) run() []waiting {
 	return p.waiting
 }
 
+// block plans the edits of one resource or call, once.
 func (p *modulePlanner) block(d *module.Decl) {
 	if p.done[d] {
 		return
@@ -103,6 +105,7 @@ func (p *modulePlanner) copiedBlocks(origins []flow.Origin) {
 	}
 }
 
+// target gives a target the source if it lacks it. In a called module, it then waits for the callers to pass that on.
 func (p *modulePlanner) target(t *table.Target) {
 	s := p.source
 	origins := t.Origins(p.reach.Flow)
@@ -177,9 +180,9 @@ func (p *modulePlanner) withhold(d *module.Decl, s *reach.Source, b *diag.Blocke
 // blameSource warns, at a source that must not be used, of what a block leaves without tags.
 func (p *modulePlanner) blameSource(d *module.Decl, left []diag.Affected) {
 	problem := p.source.Problem
-	if b := diag.ReadOnly(p.table.File(d.Base().File).ReadOnly()); b != nil {
+	if b := diag.ReadOnly(p.table.File(d.File()).ReadOnly()); b != nil {
 		p.withhold(d, p.source, b, left)
 		return
 	}
-	p.plan.Warn(p.source.At().Says(problem.Rule, "%s", problem.Reason).Through(d.Base().File).Affecting(left...))
+	p.plan.Warn(p.source.At().Says(problem.Rule, "%s", problem.Reason).Through(d.File()).Affecting(left...))
 }

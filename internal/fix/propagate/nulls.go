@@ -12,29 +12,25 @@ import (
 type nulls struct{ whole, values bool }
 
 func (p *Planner) nullsOf(s *reach.Source) nulls {
-	n, done := p.nulls[s]
-	if done {
+	return p.nulls.Of(s, func() (n nulls) {
+		var own, passed []*eval.Value
+		for _, in := range p.table.Instances(s.Module) {
+			own = append(own, possibleValues(s, in)...)
+			for above := in.Parent; above != nil; above = above.Parent {
+				passed = append(passed, possibleValues(p.reach.Source(above.Module, s.Family), above)...)
+			}
+		}
+		for _, run := range p.table.Tree.Runs() {
+			for _, in := range run.Instances(s.Module) {
+				own = append(own, s.Value(in))
+			}
+		}
+
+		// A caller's edit never passes a null map on, but it does pass the nulls in one.
+		n.whole = slices.ContainsFunc(own, (*eval.Value).Nullable)
+		n.values = slices.ContainsFunc(own, (*eval.Value).HoldsNull) || slices.ContainsFunc(passed, (*eval.Value).HoldsNull)
 		return n
-	}
-
-	var own, passed []*eval.Value
-	for _, in := range p.table.Tree.Instances(s.Module) {
-		own = append(own, possibleValues(s, in)...)
-		for above := in.Parent; above != nil; above = above.Parent {
-			passed = append(passed, possibleValues(p.reach.Source(above.Module, s.Family), above)...)
-		}
-	}
-	for _, run := range p.table.Tree.Runs() {
-		for _, in := range run.Instances(s.Module) {
-			own = append(own, s.Value(in))
-		}
-	}
-
-	// A caller's edit never passes a null map on, but it does pass the nulls in one.
-	n.whole = slices.ContainsFunc(own, (*eval.Value).Nullable)
-	n.values = slices.ContainsFunc(own, (*eval.Value).HoldsNull) || slices.ContainsFunc(passed, (*eval.Value).HoldsNull)
-	p.nulls[s] = n
-	return n
+	})
 }
 
 // possibleValues returns what a source is in one instance, and what its default and each variable file would make it.

@@ -5,6 +5,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/guard"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -32,8 +33,8 @@ type Planner struct {
 	Values   *Values
 
 	// Answers that are worked out once.
-	nulls        map[*reach.Source]nulls
-	blockedCalls map[flow.Site]bool
+	nulls        memo.Map[*reach.Source, nulls]
+	blockedCalls memo.Map[flow.Site, bool]
 	standIns     map[standInFor]standIn
 }
 
@@ -44,7 +45,7 @@ func New(plan *edit.Plan) *Planner {
 	values := newValues(c)
 	return &Planner{
 		common: c, Values: values, Forecast: newForecast(c, values),
-		nulls: map[*reach.Source]nulls{}, blockedCalls: map[flow.Site]bool{}, standIns: map[standInFor]standIn{},
+		standIns: map[standInFor]standIn{},
 	}
 }
 
@@ -58,15 +59,12 @@ func (p *Planner) merging(site flow.Site, s *reach.Source) guard.Change {
 		}
 	}
 
-	known := map[*eval.Instance]guard.Keys{}
+	var known memo.Map[*eval.Instance, guard.Keys]
 	keysIn := func(in *eval.Instance) guard.Keys {
-		keys, done := known[in]
-		if !done {
-			keys.Now = in.Scope().Eval(value).Tags()
-			keys.Added = p.Forecast.valueOf(s, in).Without(keys.Now.Has)
-			known[in] = keys
-		}
-		return keys
+		return known.Of(in, func() guard.Keys {
+			now := in.Eval(value).Tags()
+			return guard.Keys{Now: now, Added: p.Forecast.valueOf(s, in).Without(now.Has)}
+		})
 	}
 	return guard.Change{Site: site, Family: s.Family, In: keysIn}
 }

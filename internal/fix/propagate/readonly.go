@@ -19,7 +19,7 @@ func (p *modulePlanner) readOnly(d *module.Decl, s *reach.Source, b *diag.Blocke
 	case b == nil:
 		return cmp.Or(diag.ReadOnly(d.Module.ReadOnly), p.planner.declaredLocally(s))
 	case b.Rule == diag.UnknownModule, b.Rule == diag.NotRewritten:
-		return cmp.Or(diag.ReadOnly(p.table.File(d.Base().File).ReadOnly()), b)
+		return cmp.Or(diag.ReadOnly(p.table.File(d.File()).ReadOnly()), b)
 	}
 	return b
 }

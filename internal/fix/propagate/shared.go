@@ -38,7 +38,9 @@ func (v *Values) sharedMaps(s *reach.Source) []*sharedMap {
 		return all
 	}
 
-	in := v.table.Tree.Instances(s.Module)[0]
+	in := v.table.Instances(s.Module)[0]
+
+	// The maps are those that auto chose, the source if it is none of them, and with auto the providers' defaults.
 	sourceIsChosen := false
 	for _, choice := range s.Choices {
 		sourceIsChosen = sourceIsChosen || choice.Reference == s.Reference || s.DefaultsOf != ""

@@ -39,6 +39,8 @@ type standInFor struct {
 func (p *Planner) sourceFor(d *module.Decl, t *table.Target) standIn {
 	m := d.Module
 	s := p.reach.Source(m, t.Family)
+
+	// Find the provider configuration whose defaults are the shared tags, if there is one.
 	choice := s.ChoiceFor(t.Kind.Cloud)
 	providerName := ""
 	if d == t.Decl && p.readsDefaults(t) {
@@ -52,6 +54,7 @@ func (p *Planner) sourceFor(d *module.Decl, t *table.Target) standIn {
 		providerName = choice.Provider.Name
 	}
 	switch {
+	// A name is better than a data source that reads the defaults back.
 	case choice.Text != "" && !p.outgrowsName(s, m.Provider(providerName)):
 		return standIn{source: p.named(s, choice.Reference)}
 	case providerName == "":
@@ -121,11 +124,14 @@ func (p *Planner) defaultsReader(s *reach.Source, user *module.Decl, providerNam
 		return standIn{source: p.defaultsOf(s, providerName, ""), blocker: diag.NotRewritten.Blocks(
 			"they do not reach it by themselves, and have no name to refer to; move them to a local, and run tagfix again")}
 	}
+
 	name, declared := readerName(m, defaults.DataSource, providerName)
 	with := standIn{source: p.defaultsOf(s, providerName, "data."+defaults.DataSource+"."+name+".tags")}
 	if declared {
 		return with
 	}
+
+	// The data source has to be written.
 	with.blocker = p.plan.Unwritable(diag.MissingTags, diag.StartOf(user.Base()))
 	if provider := m.Provider(providerName); provider != nil && provider.Attr("for_each") != nil {
 		with.blocker = diag.NotRewritten.Blocks("its provider has a for_each; move the defaults to a local, and run tagfix again")
@@ -145,8 +151,7 @@ func (p *Planner) defaultsReader(s *reach.Source, user *module.Decl, providerNam
 // readerName returns the name of a module's data source of a type for a provider configuration, or a free one.
 func readerName(m *module.Module, dataType, providerName string) (name string, declared bool) {
 	for _, r := range m.Resources {
-		single := r.Attr("count") == nil && r.Attr("for_each") == nil
-		if r.Data && r.Type == dataType && r.ProviderName() == providerName && single {
+		if r.Data && r.Type == dataType && r.ProviderName() == providerName && !r.Repeated() {
 			return r.Ref.Name, true
 		}
 	}

@@ -23,7 +23,7 @@ func (p *Planner) targetFix(t *table.Target, s *reach.Source) (edit.Fix, *diag.B
 	if b := p.targetBlocker(t, s); b != nil {
 		return edit.Fix{}, b
 	}
-	for _, in := range p.table.Tree.Instances(t.Module) {
+	for _, in := range p.table.Instances(t.Module) {
 		if b := t.At(in).LosesDefaults(); b != nil {
 			return edit.Fix{}, b
 		}
@@ -32,10 +32,10 @@ func (p *Planner) targetFix(t *table.Target, s *reach.Source) (edit.Fix, *diag.B
 	if takesNull := t.Call == nil || catalog.CloudOf(t.Remote.Provider).Provider().ModulesTakeNull; !takesNull {
 		value = p.neverNull(s, t.Site.Attr)
 	}
-	switch {
-	case t.Kind.Form == catalog.TagBlocks:
+	switch t.Kind.Form {
+	case catalog.TagBlocks:
 		return p.tagBlocksFix(t, s, nil)
-	case t.Kind.Form == catalog.KeyValueList:
+	case catalog.KeyValueList:
 		return p.keyValueFix(t, s)
 	}
 	return p.mergeInto(t.Site.Attr, t.NewArgument(), s, value), nil
@@ -43,7 +43,7 @@ func (p *Planner) targetFix(t *table.Target, s *reach.Source) (edit.Fix, *diag.B
 
 func (p *Planner) targetBlocker(t *table.Target, s *reach.Source) *diag.Blocker {
 	// Even an instance below a skipped call shares the code, and may be passed tags already.
-	instances := p.table.Tree.Instances(t.Module)
+	instances := p.table.Instances(t.Module)
 	for _, in := range instances {
 		if b := t.At(in).Hazard(); b != nil {
 			return b
@@ -84,6 +84,8 @@ func (p *Planner) tagBlocksFix(t *table.Target, s *reach.Source, replaced []*syn
 		return edit.Fix{}, diag.HeldBack.Blocks("tagfix cannot tell which keys its tag blocks set, and a key set twice never settles; " +
 			"add the shared tags to them by hand")
 	}
+
+	// A tag block refuses the null value that a map would only drop.
 	if p.nullsOf(s).values {
 		tests = append(tests, "v != null")
 	}
@@ -91,6 +93,7 @@ func (p *Planner) tagBlocksFix(t *table.Target, s *reach.Source, replaced []*syn
 	if len(tests) > 0 {
 		each = "{ for k, v in " + each + " : k => v if " + strings.Join(tests, " && ") + " }"
 	}
+
 	lines := fmt.Sprintf(dynamicTag, each)
 	switch {
 	case len(replaced) > 0:
@@ -171,6 +174,8 @@ func (p *Planner) keyValueFix(t *table.Target, s *reach.Source) (edit.Fix, *diag
 	case syntax.IsEmpty(a.Expr()) && len(a.Text()) <= len("null"):
 		return edit.Fix{Edits: splice.SetValue(a, list+"]")}, nil
 	}
+
+	// A key may be in the list only once, so all of its own have to be known.
 	own := table.KeyValues(p.table.Sample(t.Module, a))
 	_, literal := a.Expr().(*hclsyntax.TupleConsExpr)
 	if !literal || own.Open || slices.ContainsFunc(own.Entries, func(e eval.Entry) bool { return e.At.Attr != a }) {

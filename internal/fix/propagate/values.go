@@ -62,6 +62,7 @@ func (v *Values) explainUnusable(s *reach.Source, asked settings.Value) {
 	}
 }
 
+// addPairs adds the wanted values to each shared map of a source.
 func (v *Values) addPairs(s *reach.Source, pairs []wanted) edit.Values {
 	planned := edit.Values{Proposals: map[string][]*edit.Proposal{}, Present: map[string]bool{}, Unseen: map[*table.Target]bool{}}
 	for _, shared := range v.sharedMaps(s) {
@@ -91,7 +92,7 @@ func (v *Values) addPairs(s *reach.Source, pairs []wanted) edit.Values {
 
 // reachedBy returns what one map of an entry module's source reaches.
 func (v *Values) reachedBy(s *reach.Source, shared *sharedMap) (reached []table.Row) {
-	for row := range v.table.RowsIn(eval.Below(v.table.Tree.Instances(s.Module))) {
+	for row := range v.table.RowsIn(eval.Below(v.table.Instances(s.Module))) {
 		if row.Family == s.Family && v.reach.Reaches(row) && shared.serves(row) {
 			reached = append(reached, row)
 		}
@@ -130,6 +131,7 @@ func (m mapAdder) add(pair wanted) (certain bool) {
 		return false
 	}
 
+	// The key goes into each home that lacks it.
 	lacking, certain := m.lacking(pair)
 	if m.mayBeReplaced() {
 		certain = false
@@ -198,6 +200,7 @@ func (m mapAdder) lacking(pair wanted) (lacking []home, certain bool) {
 	return lacking, certain
 }
 
+// addTo proposes one value for one home, and notes the rows that get it.
 func (m mapAdder) addTo(h home, pair wanted) {
 	owner := h.module().Owner(h.attr)
 	goesThroughRemote := owner != nil && owner.Call != nil && owner.Call.Child == nil
@@ -218,6 +221,7 @@ func (m mapAdder) addTo(h home, pair wanted) {
 		}
 	}
 
+	// Several maps may have one home, which gets the key only once.
 	filters := m.proposeFilters(pair.Key)
 	place := placement{h.module(), h.attr, h.expr, pair.Key}
 	proposal, done := m.values.placed[place]
@@ -247,6 +251,7 @@ func (m mapAdder) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted, sec
 		return false // outdated-value sees to it
 	}
 
+	// A value that a requirement forbids gives way to the one that was asked for.
 	writtenHere := literal && e.Value.At.Attr == a
 	forbidden := !pair.Expression && m.settings.Forbids(s.Module.Name, s.Family, pair.Key, value) != ""
 	if writtenHere && forbidden && m.settings.Enabled(diag.InvalidValue) && m.shared.refused[pair.Key] == nil {
@@ -259,6 +264,7 @@ func (m mapAdder) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted, sec
 		return proposal != nil
 	}
 
+	// Any other value stays.
 	d := m.shared.at()
 	if e.At.Attr != nil {
 		d = diag.AtPlace(e.At)

@@ -1,11 +1,11 @@
 package propagate
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -75,7 +75,7 @@ func (v *Values) wantedIn(s *reach.Source) []wanted {
 	if len(byKey) > 0 && v.reach.ServesBoth(s.Module) {
 		spelling = catalog.Labels
 	}
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+	for _, key := range ordered.Keys(byKey) {
 		asked := byKey[key]
 		w := wanted{Pair: splice.Pair{Key: spelling.Key(key), Value: spelling.Value(asked.Text)}, own: asked.Own}
 		w.value = eval.Text(w.Value)

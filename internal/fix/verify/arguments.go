@@ -56,16 +56,12 @@ func (c *comparison) checkArgument(p pair, a *argument) {
 }
 
 func (c *comparison) roleOf(p pair, a *argument) table.Role {
-	role, done := c.roles[a]
-	switch {
-	case done:
-	case a.before == nil:
-		role = c.after.RoleOf(p.after.Module, a.after)
-	default:
-		role = c.before.RoleOf(p.before.Module, a.before)
-	}
-	c.roles[a] = role
-	return role
+	return c.roles.Of(a, func() table.Role {
+		if a.before == nil {
+			return c.after.RoleOf(p.after.Module, a.after)
+		}
+		return c.before.RoleOf(p.before.Module, a.before)
+	})
 }
 
 // turns pairs the scopes of an argument. Where a for_each changes, they go by key; a new turn has no pair.

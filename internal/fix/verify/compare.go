@@ -2,10 +2,10 @@ package verify
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/memo"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -23,8 +23,8 @@ type comparison struct {
 	before, after *table.Table
 	reach         *reach.Reach // after
 	changes       *changes
-	roles         map[*argument]table.Role
-	definitions   map[question][2][]refs.Definition // before and after
+	roles         memo.Map[*argument, table.Role]
+	definitions   memo.Map[question, [2][]refs.Definition] // before and after
 
 	// These are about the entry module that is being compared.
 	pairs   map[*eval.Instance]pair // by either side
@@ -41,7 +41,7 @@ type pair struct{ before, after *eval.Instance }
 func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 	c := &comparison{
 		plan: plan, before: plan.Before().Table,
-		roles: map[*argument]table.Role{}, definitions: map[question][2][]refs.Definition{}, seen: map[failureID]bool{},
+		seen: map[failureID]bool{},
 	}
 	c.result = &Result{
 		Before: c.before, retagged: map[diag.Affected]bool{}, edited: map[string]*editedFile{},
@@ -53,7 +53,7 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 		return c
 	}
 
-	c.changes = findChanges(c.before, edited, slices.Sorted(maps.Keys(c.result.edited)))
+	c.changes = findChanges(c.before, edited, ordered.Keys(c.result.edited))
 	c.after = c.before.Edited(edited, c.changes)
 	c.result.After = c.after
 	c.reach = reach.New(c.after)

@@ -3,7 +3,6 @@ package verify
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -30,51 +29,28 @@ func (c *comparison) checkCondition(p pair, a *argument, t turn) {
 
 	if known || after.Fails {
 		c.failArgument(p, a, "the new keys would fail the %s; widen it")
-	} else if a.before != nil && readsChangedKeys(t, a.after, a.after.Expr()) {
+	} else if a.before != nil && readsChangedKeys(t, a.after) {
 		c.failArgument(p, a, cannotTell)
 	}
 }
 
 // readsChangedKeys looks for a reference whose known keys change, outside any part whose value is known to stay.
 // The text of the condition is the same before and after, so one tree serves both.
-func readsChangedKeys(t turn, condition *syntax.Attr, e hclsyntax.Expression) bool {
-	before := t.before.EvalPart(condition, e)
-	after := t.after.EvalPart(condition, e)
-	changed := eval.Comparison{KnownOnly: true}.Differ(before, after)
-	_, isReference := e.(*hclsyntax.ScopeTraversalExpr)
-	if isReference || changed || (before.Known() && after.Known()) {
-		return changed
-	}
-	return slices.ContainsFunc(operands(e), func(part hclsyntax.Expression) bool { return readsChangedKeys(t, condition, part) })
-}
-
-// operands returns the expressions directly within e.
-func operands(e hclsyntax.Expression) []hclsyntax.Expression {
-	w := &operandWalker{}
-	_ = hclsyntax.Walk(e, w)
-	return w.found
-}
-
-type operandWalker struct {
-	open  int // expressions that have been entered and not left
-	found []hclsyntax.Expression
-}
-
-func (w *operandWalker) Enter(n hclsyntax.Node) hcl.Diagnostics {
-	// The body of a for expression is wrapped in a scope, which Walk does not look into.
-	if scope, ok := n.(hclsyntax.ChildScope); ok {
-		n = scope.Expr
-	}
-	if e, ok := n.(hclsyntax.Expression); ok && w.open == 1 {
-		w.found = append(w.found, e)
-	}
-	w.open++
-	return nil
-}
-
-func (w *operandWalker) Exit(hclsyntax.Node) hcl.Diagnostics {
-	w.open--
-	return nil
+func readsChangedKeys(t turn, condition *syntax.Attr) (reads bool) {
+	settled := 0 // where the last part ends that needs no closer look
+	syntax.Visit(condition.Expr(), func(e hclsyntax.Expression) {
+		end := syntax.SpanOf(e).End
+		if reads || end <= settled {
+			return
+		}
+		before := t.before.EvalPart(condition, e)
+		after := t.after.EvalPart(condition, e)
+		reads = eval.Comparison{KnownOnly: true}.Differ(before, after)
+		if before.Known() && after.Known() {
+			settled = end
+		}
+	})
+	return reads
 }
 
 // checkNeverCreated judges the validations of the modules that an instance calls but never creates.

@@ -32,7 +32,6 @@ type cycleFinder struct {
 	visits     map[node]visit
 	members    map[int32][]node // of the components that have more than one
 	stack      []node
-	refs       map[*syntax.Attr][]syntax.Ref
 }
 
 type visit struct {
@@ -41,7 +40,7 @@ type visit struct {
 }
 
 func newCycleFinder(c *comparison) *cycleFinder {
-	return &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}, refs: map[*syntax.Attr][]syntax.Ref{}}
+	return &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
 }
 
 // check fails each edited argument with a new reference that leads back to it.
@@ -87,7 +86,7 @@ func (f *cycleFinder) visit(n node) (earliest int32) {
 	f.stack = append(f.stack, n)
 
 	earliest = order
-	for _, next := range f.dependencies(n) {
+	for _, next := range dependencies(n) {
 		seen := f.visits[next]
 		if seen.order == 0 {
 			earliest = min(earliest, f.visit(next))
@@ -115,13 +114,13 @@ func (f *cycleFinder) visit(n node) (earliest int32) {
 func holders(in *eval.Instance, a *syntax.Attr) (nodes []node) {
 	d := in.Module.Owner(a)
 	if d == nil {
-		return []node{{in, syntax.Ref{Root: "local", Name: a.Name}}}
+		return []node{{in, syntax.Local(a.Name)}}
 	}
 	if d.Call == nil || d.Call.Child == nil {
 		return []node{{in, d.Ref}}
 	}
 	for _, child := range in.Children(d.Call) {
-		nodes = append(nodes, node{child, syntax.Ref{Root: "var", Name: a.Name}})
+		nodes = append(nodes, node{child, syntax.Var(a.Name)})
 	}
 	return nodes
 }
@@ -160,9 +159,9 @@ func indexesByConstants(a *syntax.Attr, call syntax.Ref) bool {
 }
 
 // dependencies returns the nodes that one waits for.
-func (f *cycleFinder) dependencies(n node) []node {
+func dependencies(n node) []node {
 	in := n.in
-	e := &edges{refs: f.refs}
+	e := &edges{}
 	switch n {
 	case startOf(in):
 		e.start(in)
@@ -198,7 +197,6 @@ func (f *cycleFinder) dependencies(n node) []node {
 
 // edges collects what one node waits for.
 type edges struct {
-	refs  map[*syntax.Attr][]syntax.Ref // remembered, since a module has many instances
 	nodes []node
 }
 
@@ -206,10 +204,7 @@ func (e *edges) attr(in *eval.Instance, a *syntax.Attr) {
 	if a == nil {
 		return
 	}
-	if _, known := e.refs[a]; !known {
-		e.refs[a] = ordered.Distinct(a.Refs())
-	}
-	for _, ref := range e.refs[a] {
+	for _, ref := range ordered.Distinct(a.Refs()) {
 		e.nodes = append(e.nodes, awaited(in, a, ref)...)
 	}
 }

@@ -40,13 +40,12 @@ func valueAsAsked(o settings.Operations, key string, before, after *eval.Value) 
 	}
 	was, _ := before.Possible()
 	for _, v := range was {
-		text, _ := v.String()
+		text := v.Text()
 		allowed = append(allowed, text, o.NewValue(key, text))
 	}
 	now, _ := after.Possible()
 	return len(now) > 0 && !slices.ContainsFunc(now, func(v *eval.Value) bool {
-		text, _ := v.String()
-		return !slices.Contains(allowed, text)
+		return !slices.Contains(allowed, v.Text())
 	})
 }
 
@@ -73,7 +72,7 @@ func (c *comparison) halfRenamed(row table.Row, change TagChange) bool {
 
 // gains is Plan.Gains for an instance of any run. The plan knows only those of the code's own tree.
 func (c *comparison) gains(row table.Row) bool {
-	return slices.ContainsFunc(c.before.Tree.Instances(row.Module), func(in *eval.Instance) bool {
+	return slices.ContainsFunc(c.before.Instances(row.Module), func(in *eval.Instance) bool {
 		return in.Address == row.In.Address && in.Entry() == row.In.Entry() && c.plan.Gains(row.At(in))
 	})
 }

@@ -54,13 +54,10 @@ func (c *comparison) valueChanges(p pair, a *argument) bool {
 // anyDefinition reports whether one of the affected arguments that give a name its value, before or after, passes a test.
 func (c *comparison) anyDefinition(p pair, reader *argument, ref syntax.Ref, test func(pair, *argument) bool) bool {
 	// They are the same in each instance of the module.
-	q := question{argument: reader, ref: ref}
-	if _, known := c.definitions[q]; !known {
-		c.definitions[q] = [2][]refs.Definition{
-			refs.Definitions(p.before.Module, reader.before, ref), refs.Definitions(p.after.Module, reader.after, ref),
-		}
-	}
-	all := append(p.before.Defining(c.definitions[q][0]), p.after.Defining(c.definitions[q][1])...)
+	sides := c.definitions.Of(question{argument: reader, ref: ref}, func() [2][]refs.Definition {
+		return [2][]refs.Definition{refs.Definitions(p.before.Module, reader.before, ref), refs.Definitions(p.after.Module, reader.after, ref)}
+	})
+	all := append(p.before.Defining(sides[0]), p.after.Defining(sides[1])...)
 	return slices.ContainsFunc(all, func(d eval.Argument) bool { return c.isAffected(d, test) })
 }
 

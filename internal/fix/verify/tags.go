@@ -89,8 +89,7 @@ func gainsKeys(before, after *eval.Value) bool {
 func (c *comparison) tagChanges(p pair, was, now table.Row) (changes []TagChange) {
 	before := was.TagSets()
 	after := now.TagSets()
-	var keys []string
-	byKey := map[string][]TagChange{}
+	var all []TagChange
 	for turn, set := range after {
 		// An argument that fails is judged for that.
 		if len(before) == 0 || set.Written.Fails {
@@ -113,12 +112,12 @@ func (c *comparison) tagChanges(p pair, was, now table.Row) (changes []TagChange
 			}
 			change.Address = was.TurnAddress(set.Index)
 			change.secretKey = secretKey(set.Final, key)
-			keys = append(keys, key)
-			byKey[key] = append(byKey[key], change)
+			all = append(all, change)
 		}
 	}
 
-	for _, key := range ordered.Distinct(keys) {
+	keys, byKey := ordered.Group(all, func(c TagChange) string { return c.Key })
+	for _, key := range keys {
 		turns := byKey[key]
 		if len(turns) == len(after) && !slices.ContainsFunc(turns, turns[0].differsFrom) {
 			turns = turns[:1]
@@ -159,8 +158,7 @@ func (c TagChange) happens(otherRuns bool) bool {
 	was, all := c.Before.Possible()
 	now, _ := c.After.Possible()
 	lost := func(old *eval.Value) bool {
-		text, _ := old.String()
-		return !slices.ContainsFunc(now, eval.Text(text).Same)
+		return !slices.ContainsFunc(now, eval.Text(old.Text()).Same)
 	}
 	return all && slices.ContainsFunc(was, lost)
 }
@@ -196,6 +194,5 @@ func (c *comparison) unasked(row table.Row, change TagChange) *diag.Blocker {
 }
 
 func (c *comparison) overwritesForbidden(row table.Row, change TagChange) bool {
-	old, _ := change.Before.String()
-	return c.before.Settings.Forbids(change.Entry.Name, row.Family, change.Key, old) != ""
+	return c.before.Settings.Forbids(change.Entry.Name, row.Family, change.Key, change.Before.Text()) != ""
 }

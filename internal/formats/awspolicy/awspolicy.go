@@ -74,6 +74,8 @@ func (s *Set) add(doc policyfile.Document, data []byte, depth int) error {
 	case json.Unmarshal(data, &e) != nil:
 		return policyfile.ErrOther
 	}
+
+	// The fields that it has say what it is.
 	isConfigRule := e.RuleIdentifier != nil || bytes.Contains(e.Source, []byte(`"SourceIdentifier"`))
 	var read func(policyfile.Document, []byte) error
 	switch {
@@ -153,7 +155,7 @@ func typesOf(names []string, mapping func(name string) []string) (types, unmappe
 			unmapped = append(unmapped, name)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(types))), unmapped
+	return ordered.Set(types), unmapped
 }
 
 func (k *Keys) drop(file, format string, args ...any) {

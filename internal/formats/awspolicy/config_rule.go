@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
 	"github.com/tagfix/tagfix/internal/formats/require"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // RequiredTags identifies the one Config rule that is about tags.
@@ -107,7 +107,7 @@ func readParameters(data []byte) (rules []require.Rule, err error) {
 		items, _ := texts(parameters[name])
 		return strings.TrimSpace(strings.Join(items, ","))
 	}
-	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+	for _, name := range ordered.Keys(parameters) {
 		match := parameterName.FindStringSubmatch(name)
 		if match == nil {
 			return nil, fmt.Errorf("it has no parameter %q; write them as in %s", name, example)

@@ -66,7 +66,7 @@ func (s *Set) addTagPolicy(doc policyfile.Document, data []byte) error {
 	if len(policy.Tags) > maxKeys {
 		return errTooManyKeys
 	}
-	for _, name := range slices.Sorted(maps.Keys(policy.Tags)) {
+	for _, name := range ordered.Keys(policy.Tags) {
 		var fields object
 		switch {
 		case name == childControl:
@@ -92,13 +92,13 @@ func (s *Set) addTag(file, name string, fields object) error {
 	settings := map[string]*setting{
 		"tag_key": &t.key, "tag_value": &t.values, "report_required_tag_for": &t.requiredFor, "enforced_for": {},
 	}
-	for _, field := range slices.Sorted(maps.Keys(fields)) {
+	for _, field := range ordered.Keys(fields) {
 		set := settings[field]
 		if field == childControl {
 			continue
 		}
 		if set == nil {
-			hint := spell.Hint(field, slices.Sorted(maps.Keys(settings)))
+			hint := spell.Hint(field, ordered.Keys(settings))
 			s.found.drop(file, "tag %q has the field %q, which is not checked; %s", name, field, hint)
 			continue
 		}
@@ -112,6 +112,8 @@ func (s *Set) addTag(file, name string, fields object) error {
 				"pass only the policies above this account, the organisation's first", file, field, before.file, name))
 		}
 	}
+
+	// A limit on the whole tag holds for each of its fields.
 	for _, set := range settings {
 		if err := set.bar(fields[childControl]); err != nil {
 			return err
@@ -135,6 +137,8 @@ func (s *setting) apply(file string, field json.RawMessage) (replaced bool, err 
 			return false, fmt.Errorf("takes only the operators %s", strings.Join(known, ", "))
 		}
 	}
+
+	// The operators apply in this order, unless an earlier policy has barred them.
 	for _, operator := range []string{assign, add, remove} {
 		if operators[operator] == nil || slices.Contains(s.barred, operator) {
 			continue

@@ -67,7 +67,7 @@ func compile(s *scope, node value) *condition {
 
 // someValues returns a value of a key for each case that the condition tells apart.
 func (c *condition) someValues(key string) []string {
-	return append([]string{other}, c.values[strings.ToLower(key)]...)
+	return append([]string{other}, c.valuesOf(key)...)
 }
 
 func (c *condition) compile(node value, depth int) test {
@@ -225,7 +225,7 @@ func (c *condition) compileTag(key, operator string, operand value) test {
 	} else if compare(other, operator, operand) == maybe {
 		c.uncheckedValues[strings.ToLower(key)] = true
 	}
-	c.values[strings.ToLower(key)] = c.remember(c.values[strings.ToLower(key)], values...)
+	c.values[strings.ToLower(key)] = c.remember(c.valuesOf(key), values...)
 	cost := len(operand.items()) / 16
 	return func(r resource) truth {
 		switch {
@@ -274,7 +274,7 @@ func compare(subject, operator string, operand value) truth {
 		if slices.ContainsFunc(items, func(item value) bool { return item.is(subject) }) {
 			return always
 		}
-		if operand.isList() && ordered.All(items, func(item value) bool { return item.known() }) {
+		if operand.isList() && ordered.All(items, value.known) {
 			return never
 		}
 	case "contains":
@@ -303,3 +303,6 @@ func (c *condition) remember(list []string, items ...string) []string {
 	}
 	return list
 }
+
+// valuesOf returns the values of a key that the condition names.
+func (c *condition) valuesOf(key string) []string { return c.values[strings.ToLower(key)] }

@@ -18,7 +18,7 @@ func (u *use) readDenial() {
 	}
 	var inPart, conditional []string
 	for _, key := range c.keys {
-		if !u.scope.spend(len(c.types) + len(c.values[strings.ToLower(key)])) {
+		if !u.scope.spend(len(c.types) + len(c.valuesOf(key))) {
 			return
 		}
 		whenAbsent := func(azureType string) truth { return c.holds(resource{azureType: azureType, key: key}) }
@@ -72,7 +72,7 @@ func (u *use) require(c *condition, r Required, on selection) {
 	}
 	switch {
 	case refused(other):
-		for _, tagValue := range ordered.Without(c.values[strings.ToLower(r.Key)], refused) {
+		for _, tagValue := range ordered.Without(c.valuesOf(r.Key), refused) {
 			if pattern, isPattern := strings.CutPrefix(tagValue, matching); isPattern {
 				r.Patterns = append(r.Patterns, pattern)
 			} else {
@@ -104,7 +104,7 @@ func (u *use) noteExemptions(unmapped []string) {
 // limitsValues reports whether only listed values of a tag are accepted on a type.
 func (c *condition) limitsValues(key, azureType string) bool {
 	accepted := func(tagValue string) bool { return c.holds(tagged(azureType, key, tagValue)) != always }
-	return !accepted(other) && slices.ContainsFunc(c.values[strings.ToLower(key)], accepted)
+	return !accepted(other) && slices.ContainsFunc(c.valuesOf(key), accepted)
 }
 
 // refusesSome reports whether some value of a tag is enough to be denied.

@@ -17,7 +17,7 @@ func (s *scope) call(name string, args []value) value {
 		}
 		return args[2]
 	}
-	if slices.ContainsFunc(args, func(arg value) bool { return !arg.known() }) {
+	if !ordered.All(args, value.known) {
 		return value{}
 	}
 	switch {

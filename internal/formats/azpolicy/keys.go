@@ -78,8 +78,8 @@ func (f *findings) require(r Required) {
 	}
 	have := &f.Required[i]
 	have.Key = min(have.Key, r.Key)
-	have.OneOf = sortedSet(slices.Concat(have.OneOf, r.OneOf))
-	have.Patterns = sortedSet(slices.Concat(have.Patterns, r.Patterns))
+	have.OneOf = ordered.Set(slices.Concat(have.OneOf, r.OneOf))
+	have.Patterns = ordered.Set(slices.Concat(have.Patterns, r.Patterns))
 }
 
 func (f *findings) keys() Keys {
@@ -91,7 +91,7 @@ func (f *findings) keys() Keys {
 	}
 	f.Managed = sortedBy(f.Managed, compareManaged)
 	required := f.stillRequired()
-	keys := Keys{Managed: f.notRequired(required), Required: sortedBy(required, compareRequired), Notes: sortedSet(f.Notes)}
+	keys := Keys{Managed: f.notRequired(required), Required: sortedBy(required, compareRequired), Notes: ordered.Set(f.Notes)}
 	keys.Dropped = slices.SortedFunc(slices.Values(ordered.Distinct(f.Dropped)), func(a, b policyfile.Dropped) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Message, b.Message))
 	})
@@ -172,5 +172,3 @@ func compareSwitches(a, b bool) int { return cmp.Compare(truthOf(a), truthOf(b))
 func sortedBy[T any](list []T, compare func(a, b T) int) []T {
 	return slices.CompactFunc(slices.SortedFunc(slices.Values(list), compare), func(a, b T) bool { return compare(a, b) == 0 })
 }
-
-func sortedSet(list []string) []string { return sortedBy(list, cmp.Compare) }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // placement says whether an assignment holds for the code.
@@ -88,8 +89,8 @@ func newPlacer(place Place, assignments []assignment) placer {
 			p.groups = append(p.groups, keeper)
 		}
 	}
-	p.subscriptions = sortedSet(p.subscriptions)
-	p.assignedGroups = sortedSet(p.assignedGroups)
+	p.subscriptions = ordered.Set(p.subscriptions)
+	p.assignedGroups = ordered.Set(p.assignedGroups)
 	return p
 }
 

@@ -89,7 +89,7 @@ func (s *Set) addDocument(doc policyfile.Document, root value) error {
 	if root.get("nextLink", "skip_token").String() != "" {
 		s.notes = append(s.notes, located(file, "is one page of a longer list; pass the other pages too, or save it with the az command"))
 	}
-	if ordered.All(items, func(item value) bool { return isMember(item) }) {
+	if ordered.All(items, isMember) {
 		s.policies = append(s.policies, &policy{
 			file: file, title: filepath.Base(file), initiative: true, members: members(list), listed: doc.Found,
 		})

@@ -39,10 +39,10 @@ func (t *Types) remove(other Types) bool {
 	case t.Only != nil:
 		t.Only = ordered.Without(t.Only, other.has)
 	case other.Only != nil:
-		t.Except = sortedSet(slices.Concat(t.Except, other.Only))
+		t.Except = ordered.Set(slices.Concat(t.Except, other.Only))
 		return true
 	default:
-		*t = Types{Only: ordered.Without(other.Except, func(name string) bool { return !t.has(name) })}
+		*t = Types{Only: ordered.Filter(other.Except, t.has)}
 	}
 	return len(t.Only) > 0
 }
@@ -92,7 +92,7 @@ func (s selection) terraform() (t Types, some bool, unmapped []string) {
 		return t, len(t.Only) > 0, unmapped
 	}
 	t.Except, unmapped = terraformTypes(s.out)
-	t.Except = sortedSet(append(t.Except, typesBeyondPolicy...))
+	t.Except = ordered.Set(append(t.Except, typesBeyondPolicy...))
 	return t, true, unmapped
 }
 
@@ -104,7 +104,7 @@ func terraformTypes(azureTypes []string) (types, unmapped []string) {
 			unmapped = append(unmapped, azureType)
 		}
 	}
-	return sortedSet(types), unmapped
+	return ordered.Set(types), unmapped
 }
 
 // typesBeyondPolicy have a tags argument that is not Resource Manager's, so

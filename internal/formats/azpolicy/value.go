@@ -2,10 +2,10 @@ package azpolicy
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // value is decoded JSON. Policies are read as trees, not into structs, since
@@ -62,7 +62,7 @@ func (v value) items() []value {
 
 func (v value) keys() []string {
 	object, _ := v.data.(map[string]any)
-	return slices.Sorted(maps.Keys(object))
+	return ordered.Keys(object)
 }
 
 // lookup finds a property in any letter case, as Azure does.

@@ -2,7 +2,6 @@ package cfn
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -41,9 +40,7 @@ func (r *reader) isListed(stack string) bool {
 
 // unlisted returns the stacks, described or nested, that no listing is known to be of.
 func (r *reader) unlisted() []string {
-	names := slices.AppendSeq(r.children(), maps.Keys(r.stacks))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), r.isListed)
+	return ordered.Without(ordered.Set(append(r.children(), ordered.Keys(r.stacks)...)), r.isListed)
 }
 
 // unnamed returns the listings whose stack is not known, less one that can only be of a top stack that was not described.
@@ -69,12 +66,14 @@ func (r *reader) nameListings() {
 			l.stack = r.stackShownBy(l)
 		}
 	}
+
 	for n, name := range r.alternating() {
 		if l := r.listings[n]; l.stack == "" && !r.isListed(name) && !l.nests(name) {
 			l.stack = name
 		}
 	}
 	for _, l := range r.listings {
+		// If one stack and one listing are left, they belong together.
 		left := slices.DeleteFunc(r.unlisted(), l.nests)
 		if open := r.unnamed(); len(left) == 1 && len(open) == 1 && open[0] == l {
 			l.stack = left[0]

@@ -41,6 +41,8 @@ func (r *Resource) Imports() (imports []Import) {
 		m.template = r.listing.templates[0]
 		m.properties = field(d.node, "Properties")
 	}
+
+	// Each rule that applies gives one import, or one for each element of a list.
 	rules := catalog.ImportRules(r.Type)
 	if i, open := m.undecided(rules); open {
 		return []Import{i}
@@ -83,8 +85,9 @@ func (m *idMaker) undecided(rules []catalog.ImportRule) (i Import, open bool) {
 	return i, open
 }
 
+// applicable returns the rules whose condition holds, or else those that have none.
 func (m *idMaker) applicable(rules []catalog.ImportRule) []catalog.ImportRule {
-	holding := ordered.Without(rules, func(rule catalog.ImportRule) bool { return !m.holds(rule.Condition) })
+	holding := ordered.Filter(rules, func(rule catalog.ImportRule) bool { return m.holds(rule.Condition) })
 	if len(holding) > 0 {
 		return holding
 	}
@@ -122,6 +125,7 @@ func plainItems(n *yaml.Node) []*yaml.Node {
 	return items(n)
 }
 
+// byRule makes an import from the first of a rule's patterns that can be filled in.
 func (m *idMaker) byRule(rule catalog.ImportRule) Import {
 	i := Import{Resource: m.Resource, types: rule.Types}
 	i.Impossible = rule.IDs[0] == catalog.NoImport
@@ -153,6 +157,7 @@ func (m *idMaker) mayUse(pattern string) bool {
 	return !isMark && (m.template != nil || placeholder.MatchString(pattern))
 }
 
+// fill puts values in a pattern's placeholders. The ID is empty unless all are known.
 func (m *idMaker) fill(pattern string) (id string, parts []string) {
 	id = replaceAll(placeholder, pattern, func(match string) string {
 		parts = append(parts, m.placeholder(match[1:len(match)-1]))
@@ -167,6 +172,7 @@ func (m *idMaker) fill(pattern string) (id string, parts []string) {
 // plainWord is text that means the same in a shell, inside quotes or outside.
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
+// advice tells a person how to find an ID that could not be worked out.
 func (m *idMaker) advice(rule catalog.ImportRule) string {
 	advice := placeholder.ReplaceAllStringFunc(rule.Advice, func(match string) string {
 		if value, _ := m.fill(match); plainWord.MatchString(value) {
@@ -191,6 +197,7 @@ func (m *idMaker) advice(rule catalog.ImportRule) string {
 	return cmp.Or(advice, fmt.Sprintf("Its ID is %s, which tagfix cannot work out. Write its import block by hand.", pattern))
 }
 
+// placeholder returns what a name in braces stands for, or "".
 func (m *idMaker) placeholder(name string) string {
 	if pseudo, is := map[string]string{"region": "Region", "account": "AccountId", "partition": "Partition"}[name]; is {
 		return m.pseudoParameter(pseudo)
@@ -206,6 +213,8 @@ func (m *idMaker) placeholder(name string) string {
 	if steps[0] != "id" {
 		return m.property(steps)
 	}
+
+	// {id} is the physical ID, and {id.2} its second part.
 	if len(steps) == 1 {
 		return m.PhysicalID
 	}

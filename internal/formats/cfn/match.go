@@ -19,6 +19,7 @@ func (r *Resource) hasID(importID string) bool {
 	physical := strings.TrimSuffix(r.PhysicalID, ":*")
 	imported := strings.TrimSuffix(importID, ":*")
 	switch {
+	// The two may be different forms of one ID.
 	case physical == imported:
 		return true
 	case isARN(physical) && isARN(imported):

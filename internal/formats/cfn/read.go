@@ -10,17 +10,14 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Read takes templates and the output of get-template, describe-stacks, describe-stack-resources and
 // list-stack-resources in any mix. It leaves out what was deleted, though not what a deletion retained.
 func Read(docs []Document) (Input, error) {
 	r := reader{stacks: map[string]Stack{}}
-	var errs []error
-	for _, doc := range docs {
-		errs = append(errs, r.add(doc))
-	}
-	if err := errors.Join(errs...); err != nil {
+	if err := errors.Join(ordered.Map(docs, r.add)...); err != nil {
 		return Input{}, err
 	}
 	r.nameListings()
@@ -115,6 +112,7 @@ func (r *reader) addResources(doc Document, items []json.RawMessage) error {
 	line := 1
 	var listings []*listing
 	for _, item := range items {
+		// Keep count of the line, for the findings.
 		skipped := max(0, bytes.Index(rest, item))
 		line += countLines(rest[:skipped])
 		rest = rest[skipped:]
@@ -135,6 +133,8 @@ func (r *reader) addResources(doc Document, items []json.RawMessage) error {
 		if out.ResourceStatus == "DELETE_COMPLETE" || out.PhysicalResourceID == "" {
 			continue
 		}
+
+		// One file may hold the resources of several stacks.
 		n := slices.IndexFunc(listings, func(l *listing) bool { return l.stack == out.StackName })
 		if n < 0 {
 			n = len(listings)
@@ -175,6 +175,7 @@ func (l *listing) identities() (all []string) {
 
 func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
 
+// input puts together what the documents say. A nested stack whose own resources are listed is no resource itself.
 func (r *reader) input() Input {
 	in := Input{Templates: r.templates}
 	r.doubtTemplates()
@@ -193,7 +194,7 @@ func (r *reader) input() Input {
 			r.stacks[l.stack] = Stack{Name: l.stack, Nested: slices.Contains(r.children(), l.stack)}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.stacks)) {
+	for _, name := range ordered.Keys(r.stacks) {
 		stack := r.stacks[name]
 		stack.Listed = allListed || r.isListed(name)
 		in.Stacks = append(in.Stacks, stack)

@@ -41,6 +41,8 @@ func decode(doc Document) (output, error) {
 		}
 		return out, fmt.Errorf("%w (expected the output of %s)", textfile.ExplainJSON(doc.Name, doc.Text, err), eitherCommand)
 	}
+
+	// Exactly one of the lists must be there.
 	command := listResources
 	lists := 0
 	for _, present := range []bool{out.Stacks != nil, out.StackResources != nil, out.StackResourceSummaries != nil} {

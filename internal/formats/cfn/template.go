@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // maxTemplateSize leaves room for get-template's layout of CloudFormation's own limit, which is 1 MB.
@@ -66,6 +68,8 @@ func readTemplate(doc Document) (*Template, error) {
 		t.root = body
 		t.Deployed = true
 	}
+
+	// get-template prints a YAML template as one string.
 	inString := err == nil && t.root.Kind == yaml.ScalarNode
 	if inString {
 		t.Deployed = true
@@ -74,6 +78,7 @@ func readTemplate(doc Document) (*Template, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: the template cannot be read (%w); correct it, or pass the output of %s", doc.Name, err, getTemplate)
 	}
+
 	t.transformed = field(t.root, "Transform") != nil
 	for key, node := range entries(field(t.root, "Resources")) {
 		d := &declaration{cfnType: text(field(node, "Type")), node: node}
@@ -155,13 +160,11 @@ func field(n *yaml.Node, name string) (found *yaml.Node) {
 }
 
 // items returns the elements of a sequence.
-func items(n *yaml.Node) (all []*yaml.Node) {
-	if n != nil && n.Kind == yaml.SequenceNode {
-		for _, item := range n.Content {
-			all = append(all, unaliased(item))
-		}
+func items(n *yaml.Node) []*yaml.Node {
+	if n == nil || n.Kind != yaml.SequenceNode {
+		return nil
 	}
-	return all
+	return ordered.Map(n.Content, unaliased)
 }
 
 func text(n *yaml.Node) string {

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -73,6 +72,7 @@ func Check(b *syntax.Block, keep *syntax.Attr, ownedElsewhere func(resourceType,
 	return r.Review
 }
 
+// collect lists the arguments and blocks below one, less those that are Terraform's own.
 func (r *reviewer) collect(parent *item, keep *syntax.Attr) {
 	add := func(i *item, name string) *item {
 		i.parent = parent
@@ -145,11 +145,10 @@ func (r *reviewer) dropInline(ownedElsewhere func(resourceType, argument string)
 			continue
 		}
 		var edits []splice.Patch
-		_ = hclsyntax.VisitAll(i.attr.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
+		syntax.Visit(i.attr.Expr(), func(node hclsyntax.Expression) {
 			if e, isString := node.(*hclsyntax.TemplateExpr); isString && string(e.Range().SliceBytes(i.attr.File.Src)) == `""` {
 				edits = append(edits, splice.ChangeMap(i.attr, splice.NewExpression(e, "null"))...)
 			}
-			return nil
 		})
 		i.gone = len(edits) > 0 && ownedElsewhere(owner, argument)
 		if !i.gone && len(edits) > 0 {
@@ -197,6 +196,7 @@ func (r *reviewer) unsetGroups(i *item) (groups [][]string) {
 	return groups
 }
 
+// report turns what is gone below a block into edits, and what is still wrong into advice.
 func (r *reviewer) report(block *item) {
 	for _, group := range r.unsetGroups(block) {
 		r.ByHand = append(r.ByHand, cmp.Or(r.advice[group[0]], "the draft has no value for "+strings.Join(group, " or ")+"; write one"))

@@ -52,7 +52,8 @@ func (f *facts) addRefusal(field string) {
 		path, others, _ := strings.Cut(field, "!")
 		for other := range strings.SplitSeq(others, ",") {
 			// The provider may declare it on one side only.
-			f.conflicts[path], f.conflicts[other] = append(f.conflicts[path], other), append(f.conflicts[other], path)
+			f.conflicts[path] = append(f.conflicts[path], other)
+			f.conflicts[other] = append(f.conflicts[other], path)
 		}
 	}
 }

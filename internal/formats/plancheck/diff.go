@@ -14,6 +14,8 @@ func (r *resource) changedAttributes() (names []string, tagsChanged bool) {
 	tagsChanged = slices.ContainsFunc(paths, func(path []string) bool {
 		return !reflect.DeepEqual(valuesAt(r.before, path), valuesAt(r.after, path))
 	})
+
+	// Compare each attribute with its tags taken out.
 	var others []string
 	for _, name := range namesOfBoth(r.before, r.after) {
 		if reflect.DeepEqual(r.before[name], r.after[name]) {
@@ -34,6 +36,7 @@ func (r *resource) changedAttributes() (names []string, tagsChanged bool) {
 	return names, tagsChanged
 }
 
+// lessTags returns an attribute's value without the tags in it.
 func lessTags(name string, value any, paths [][]string) any {
 	holdsTags := false
 	for _, path := range paths {

@@ -3,7 +3,6 @@ package plancheck
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -41,11 +40,8 @@ func (r *resource) managed() (m Managed, is bool) {
 
 // excuse records the changed attributes that are harmless, and returns the others.
 func (r *resource) excuse(names []string) []string {
-	byReason := map[string][]string{}
-	for _, name := range names {
-		byReason[r.harmless(name)] = append(byReason[r.harmless(name)], name)
-	}
-	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+	_, byReason := ordered.Group(names, r.harmless)
+	for _, reason := range ordered.Keys(byReason) {
 		if reason != "" {
 			r.excused = append(r.excused, strings.Join(byReason[reason], ", ")+" ("+reason+")")
 		}
@@ -91,7 +87,7 @@ func sameJSON(a, b any) bool {
 
 // importAdvice is the way out for a change that a resource shows as it is imported.
 func (r *resource) importAdvice(names []string) string {
-	unreadable := ordered.Without(names, func(name string) bool { return !isEmpty(r.before[name]) })
+	unreadable := ordered.Filter(names, func(name string) bool { return isEmpty(r.before[name]) })
 	switch {
 	case r.Change.Importing == nil:
 		return ""

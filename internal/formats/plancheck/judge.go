@@ -3,13 +3,13 @@ package plancheck
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/spell"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -32,6 +32,7 @@ func (r *resource) judge(c causes) (message string, tagOnly bool) {
 	case !actions.Update() || r.before == nil || r.after == nil:
 		return fmt.Sprintf("has the planned actions %q, which cannot be checked", actions), false
 	}
+
 	names, tagsChanged := r.changedAttributes()
 	names = r.excuse(names)
 	if len(names) == 0 {
@@ -88,14 +89,7 @@ func (r *resource) listAttributes(names []string) string {
 			names[i] += " (known after apply)"
 		}
 	}
-	return someOf(names, 8)
-}
-
-func someOf(names []string, shown int) string {
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
+	return spell.Some(names, 8)
 }
 
 // causes holds where unknown values can come from, as addresses without instance keys.
@@ -119,8 +113,7 @@ func findCauses(changes []*tfjson.ResourceChange) causes {
 			}
 		}
 	}
-	slices.Sort(c.reads)
-	c.reads = slices.Compact(c.reads)
+	c.reads = ordered.Set(c.reads)
 	return c
 }
 
@@ -130,14 +123,16 @@ func (r *resource) likelyCause(names []string, c causes) string {
 	if r.ModuleAddress != "" {
 		prefix = syntax.WithoutIndexes(r.ModuleAddress) + "."
 	}
-	unknowns := ordered.Without(names, func(name string) bool { return !holdsUnknown(r.after[name]) })
+
+	// Look for a cause among what the unknown attributes refer to.
+	unknowns := ordered.Filter(names, func(name string) bool { return holdsUnknown(r.after[name]) })
 	references := map[string]bool{}
 	if r.block != nil {
 		for _, name := range unknowns {
 			r.config.references(prefix, r.block.Expressions[name], references)
 		}
 	}
-	for _, reference := range slices.Sorted(maps.Keys(references)) {
+	for _, reference := range ordered.Keys(references) {
 		if _, found := slices.BinarySearch(c.reads, reference); found {
 			return "; likely cause: " + reference + " is not read until apply"
 		}
@@ -146,7 +141,7 @@ func (r *resource) likelyCause(names []string, c causes) string {
 		}
 	}
 	if len(unknowns) > 0 && len(c.reads) > 0 { // The plan does not show a path through locals.
-		return "; possible cause: the deferred read of " + someOf(c.reads, 3)
+		return "; possible cause: the deferred read of " + spell.Some(c.reads, 3)
 	}
 	return ""
 }

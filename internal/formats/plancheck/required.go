@@ -1,14 +1,17 @@
 package plancheck
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/formats/require"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
+// checkRequired holds the planned tags against the rules.
 func (r *resource) checkRequired(rules []require.Rule, result *Result) {
 	if len(rules) == 0 || !r.takesTags() {
 		return
@@ -24,7 +27,7 @@ func (r *resource) checkRequired(rules []require.Rule, result *Result) {
 			tags = object{}
 			complete = addTags(tags, descend(r.after, r.kind.PathOf(rule.Key)))
 		}
-		keys := slices.Sorted(maps.Keys(tags))
+		keys := ordered.Keys(tags)
 		report := func(list *[]Problem, name, format string, args ...any) {
 			*list = append(*list, Problem{name, r.Address, fmt.Sprintf(format, args...)})
 		}
@@ -76,6 +79,7 @@ func (r *resource) plannedTags() (tags object, complete bool) {
 		complete = addTags(tags, r.after["tags"]) && complete
 	}
 
+	// An attribute such as tags_all shows the defaults too, if it is known.
 	mergedUnknown := false
 	for _, name := range r.mergedNames() {
 		merged := descend(r.after, r.besideTags(name))
@@ -132,10 +136,10 @@ func addTags(tags object, value any) (complete bool) {
 	}
 	list, _ := value.([]any)
 	for _, item := range list {
-		if key, ok := descend(item, []string{"key"}).(string); !ok {
+		if key, known := descend(item, []string{"key"}).(string); known {
+			tags[key] = cmp.Or(descend(item, []string{"value"}), "")
+		} else {
 			complete = false
-		} else if tags[key] = descend(item, []string{"value"}); tags[key] == nil {
-			tags[key] = ""
 		}
 	}
 	return complete

@@ -3,6 +3,8 @@ package plancheck
 import (
 	"maps"
 	"slices"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Attribute values are trees of any, as terraform-json decodes them.
@@ -117,7 +119,5 @@ func without(value any, path []string) any {
 }
 
 func namesOfBoth(a, b object) []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(names)
-	return slices.Compact(names)
+	return ordered.Set(append(ordered.Keys(a), ordered.Keys(b)...))
 }

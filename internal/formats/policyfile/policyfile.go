@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/spell"
 )
 
 // A Document is one file of JSON, already UTF-8.
@@ -69,13 +72,5 @@ func List(dir fs.FS) (names []string, err error) {
 // SomeOf quotes the first few names and counts the rest.
 func SomeOf(names []string) string {
 	const shown = 4
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	var quoted []string
-	for _, name := range names[:min(shown, len(names))] {
-		quoted = append(quoted, fmt.Sprintf("%q", name))
-	}
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
-	}
-	return strings.Join(quoted, ", ")
+	return spell.Some(ordered.Map(ordered.Set(names), strconv.Quote), shown)
 }

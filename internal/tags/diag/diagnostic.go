@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -169,13 +170,7 @@ func (d *Diagnostic) OnKey(key string) *Diagnostic {
 }
 
 // QuoteAll words a list of keys.
-func QuoteAll(texts []string) string {
-	list := make([]string, len(texts))
-	for i, text := range texts {
-		list[i] = strconv.Quote(text)
-	}
-	return strings.Join(list, ", ")
-}
+func QuoteAll(texts []string) string { return strings.Join(ordered.Map(texts, strconv.Quote), ", ") }
 
 // InHost returns the position in the file on disk, for one in code that stands in a heredoc.
 func (p Position) InHost() Position {
@@ -183,12 +178,4 @@ func (p Position) InHost() Position {
 		p.File = p.File.Host
 	}
 	return p
-}
-
-// Some words the first so many of some names, and counts the rest.
-func Some(names []string, most int) string {
-	if len(names) > most {
-		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(names, ", ")
 }

@@ -24,8 +24,8 @@ func AWS(tab *table.Table, r *module.Resource) (keys awspolicy.Keys) {
 	if r.Data || read == nil {
 		return keys
 	}
-	for _, in := range tab.Tree.Instances(r.Module) {
-		for _, scope := range in.Scope().Repeat(r.Attr("for_each"), "each") {
+	for _, in := range tab.Instances(r.Module) {
+		for _, scope := range in.Each(r.Attr("for_each")) {
 			var set awspolicy.Set
 			if err := read(&set, r, scope); err != nil {
 				const message = "which tags this policy asks for cannot be worked out here; save it as JSON, and pass that with --policy"
@@ -41,8 +41,7 @@ func AWS(tab *table.Table, r *module.Resource) (keys awspolicy.Keys) {
 }
 
 func evaluatesTo(scope eval.Scope, a *syntax.Attr, want string) bool {
-	text, _ := scope.Eval(a).String()
-	return text == want
+	return scope.Eval(a).Text() == want
 }
 
 func addTagPolicy(set *awspolicy.Set, r *module.Resource, scope eval.Scope) error {

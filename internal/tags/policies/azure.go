@@ -21,8 +21,8 @@ func Azure(tab *table.Table, m *module.Module) (keys azpolicy.Keys, first *modul
 		if r.Data || !strings.HasPrefix(r.Type, "azurerm_") || !strings.Contains(r.Type, "_policy_") {
 			continue
 		}
-		for _, in := range tab.Tree.Instances(m) {
-			for _, scope := range in.Scope().Repeat(r.Attr("for_each"), "each") {
+		for _, in := range tab.Instances(m) {
+			for _, scope := range in.Each(r.Attr("for_each")) {
 				if addPolicy(&set, r, scope) && first == nil {
 					first = r
 				}
@@ -52,8 +52,7 @@ func addPolicy(set *azpolicy.Set, r *module.Resource, scope eval.Scope) (added b
 	parameters := scope.JSON(r.Attr("parameters"))
 	switch {
 	case r.Type == "azurerm_policy_definition":
-		mode, _ := scope.Eval(r.Attr("mode")).String()
-		set.Define(r.Address(), mode, scope.JSON(r.Attr("policy_rule")), parameters)
+		set.Define(r.Address(), scope.Eval(r.Attr("mode")).Text(), scope.JSON(r.Attr("policy_rule")), parameters)
 	case strings.HasSuffix(r.Type, "policy_set_definition"):
 		var members []azpolicy.Member
 		for _, b := range r.Nested("policy_definition_reference") {

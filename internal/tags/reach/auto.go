@@ -53,11 +53,13 @@ func (c chooser) follow(s *Source) (found bool) {
 			s.Choices = append(s.Choices, choice)
 		}
 	}
+
+	// The source is the first choice that has a name. Defaults without one will do only if every cloud has a choice.
 	named := slices.IndexFunc(s.Choices, func(choice Choice) bool { return choice.Text != "" })
 	switch {
 	case named >= 0:
 		s.Reference = s.Choices[named].Reference
-		s.Generated = !refs.Declares(s.Module, s.Reference.Ref)
+		s.Generated = !refs.Declares(s.Module, s.Ref)
 	case len(s.Choices) > 0 && len(s.Choices) == len(clouds):
 		s.Reference = settings.Reference{Origin: flow.Defaults(), Text: settings.Defaults}
 		s.DefaultsOf = s.Choices[0].Provider.Name
@@ -89,18 +91,23 @@ func (u *cloudUsers) add(block *module.Decl, origins []flow.Origin, provider *mo
 	}
 }
 
+// usersByCloud sorts all that an entry module tags by cloud, the cloud with most blocks first.
 func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 	var clouds []*cloudUsers
-	top := c.table.Tree.Instances(s.Module)[0]
+	top := c.table.Instances(s.Module)[0]
 	for row := range c.table.RowsIn(chainsBelow(top)) {
 		if row.Family != s.Family || row.Follower != "" {
 			continue
 		}
+
+		// A remote module of no known cloud joins any.
 		n := slices.IndexFunc(clouds, func(u *cloudUsers) bool { return u.cloud == row.Kind.Cloud || u.cloud == "" || row.Kind.Cloud == "" })
 		if n < 0 {
 			n = len(clouds)
 			clouds = append(clouds, &cloudUsers{index: map[*module.Decl]int{}, served: map[*module.Provider][]*module.Decl{}})
 		}
+
+		// Go up to the entry module's own block.
 		block := row.Decl
 		origins := evidence(row.Target, row.Origins(c.table.Flow))
 		for in := row.In; in != top && in.Parent != nil; in = in.Parent {
@@ -158,7 +165,7 @@ func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choic
 func (c chooser) withDefaults(m *module.Module, users *cloudUsers) (best *module.Provider) {
 	for _, provider := range m.Providers {
 		providerType := m.ProviderType(provider.Name)
-		version, _ := c.table.Tree.Instances(m)[0].Version(providerType)
+		version, _ := c.table.Instances(m)[0].Version(providerType)
 		honoured := catalog.CloudOf(providerType) == users.cloud && catalog.HasDefaults(providerType, version)
 		switch {
 		case !honoured || provider.Defaults() == nil || users.cloud.Provider().Defaults.GiveWay:
@@ -199,17 +206,6 @@ func namesOf(provider *module.Provider) (names []flow.Origin) {
 
 // maxChain is how many names of one map are followed. It ends cycles.
 const maxChain = 16
-
-// firstNamed returns the map that an expression is another name for, or the first that it merges.
-func firstNamed(e hclsyntax.Expression) (o flow.Origin, found bool) {
-	for _, part := range syntax.MergedParts(e) {
-		o, found = flow.Named(part)
-		if found {
-			break
-		}
-	}
-	return o, found
-}
 
 // NameOfDefaults returns the reference that a provider's defaults consist of, or the zero Reference.
 func NameOfDefaults(provider *module.Provider) (r settings.Reference) {
@@ -270,15 +266,22 @@ func (c chooser) siblingsMap(s *Source, all []taggable) settings.Reference {
 
 // chainsBelow is eval.Below with one instance for all the turns of a call's for_each, since tags flow alike in each.
 func chainsBelow(top *eval.Instance) []*eval.Instance {
-	all := []*eval.Instance{top}
-	seen := map[*eval.Instance]bool{}
-	for n := 0; n < len(all); n++ {
-		for _, call := range all[n].Module.Calls {
-			if children := all[n].Children(call); len(children) > 0 && !seen[children[0]] {
-				seen[children[0]] = true
-				all = append(all, children[0])
+	return ordered.Closure([]*eval.Instance{top}, func(in *eval.Instance) (firsts []*eval.Instance) {
+		for _, call := range in.Module.Calls {
+			if call.Child != nil {
+				firsts = append(firsts, in.Children(call)[0])
 			}
 		}
+		return firsts
+	})
+}
+
+// firstNamed returns the map that an expression is another name for, or the first that it merges.
+func firstNamed(e hclsyntax.Expression) (flow.Origin, bool) {
+	for _, part := range syntax.MergedParts(e) {
+		if o, found := flow.Named(part); found {
+			return o, true
+		}
 	}
-	return all
+	return flow.Origin{}, false
 }

@@ -25,7 +25,7 @@ func Undeclared(m *module.Module, v settings.Value) string {
 	}
 	for _, ref := range v.Attr.Refs() {
 		if builtIn := slices.Contains([]string{"terraform", "tofu", "path"}, ref.Root); !builtIn && !refs.Declares(m, ref) {
-			return ref.Root + "." + ref.Name
+			return ref.String()
 		}
 	}
 	return ""
@@ -43,12 +43,14 @@ func (c chooser) makeRoomForExpressions(s *Source) {
 		return
 	}
 	needsRoom := func(v settings.Value) bool {
-		has := !s.Missing && s.Value(c.table.Tree.Instances(s.Module)[0]).Has(s.Family.Key(v.Key))
+		has := !s.Missing && s.Value(c.table.Instances(s.Module)[0]).Has(s.Family.Key(v.Key))
 		return v.Expression && !has && Undeclared(s.Module, v) == ""
 	}
 	if !slices.ContainsFunc(Wanted(c.table.Settings, s.Module), needsRoom) {
 		return
 	}
+
+	// The local is the first that the settings name, or else local.tags.
 	local, _ := settings.ParseReference("local." + s.Family.String())
 	if n := slices.IndexFunc(c.preferred[s.Family], func(r settings.Reference) bool { return r.Ref.Root == "local" && r.Path == "" }); n >= 0 {
 		local = c.preferred[s.Family][n]
@@ -57,6 +59,7 @@ func (c chooser) makeRoomForExpressions(s *Source) {
 	if declared && !c.holdsTags(s.Module, local) {
 		return
 	}
+
 	for n, choice := range s.Choices {
 		if choice.Reference == s.Reference {
 			s.Choices[n] = Choice{Cloud: choice.Cloud, Reference: local, Shared: []flow.Origin{local.Origin}, Why: "a variable holds no expression"}

@@ -32,6 +32,8 @@ func (c chooser) chooseInput(s *Source) {
 	}
 	// No key can spread in a module that is not edited.
 	frozen := s.Module.Files[0].Outside || s.Module.Files[0].Excluded
+
+	// A candidate is a map that reaches some tags, and is meant for all of them by its name or by its reach.
 	var candidates []string
 	for _, v := range s.Module.Variables {
 		name := v.Ref.Name
@@ -53,6 +55,8 @@ func (c chooser) chooseInput(s *Source) {
 		})
 		s.Reference = settings.Variable(s.Input)
 	}
+
+	// Edits use the module's own value in the input's place, if the input flows into that.
 	s.Wrapper, _ = c.computed(s)
 	if c.word(s) == settings.Auto {
 		s.Wrapper = cmp.Or(c.siblingsMap(s, all), s.Wrapper)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -22,10 +23,10 @@ type Reach struct {
 	adopted map[table.ModuleFamily]*Source
 
 	// Answers, until a merge outdates them.
-	rows    map[table.Row]bool
-	origins map[*table.Target][]flow.Origin
+	rows    memo.Map[table.Row, bool]
+	origins memo.Map[*table.Target, []flow.Origin]
 	above   map[*eval.Instance]lastAnswer
-	callers map[question]bool
+	callers memo.Map[question, bool]
 }
 
 // A lastAnswer says whether the callers of an instance put the source into some origins. Its next target mostly has the same ones.
@@ -60,8 +61,7 @@ func (r *Reach) Auto() *Reach {
 func newReach(c chooser, g *flow.Graph) *Reach {
 	return &Reach{
 		Table: c.table, Flow: g, chooser: c, adopted: map[table.ModuleFamily]*Source{},
-		rows: map[table.Row]bool{}, origins: map[*table.Target][]flow.Origin{}, above: map[*eval.Instance]lastAnswer{},
-		callers: map[question]bool{},
+		above: map[*eval.Instance]lastAnswer{},
 	}
 }
 
@@ -74,11 +74,11 @@ func (r *Reach) Draft() Draft { return Draft{newReach(r.chooser, r.Table.Flow.Dr
 // Merge records that a source will be merged in at a site.
 func (d Draft) Merge(site flow.Site, s *Source) {
 	if outdated := d.Flow.Merge(site, s.Origin); outdated {
-		d.callers = map[question]bool{}
+		d.callers = nil
 	}
 	if len(d.rows)+len(d.above) > 0 {
-		d.rows = map[table.Row]bool{}
-		d.origins = map[*table.Target][]flow.Origin{}
+		d.rows = nil
+		d.origins = nil
 		d.above = map[*eval.Instance]lastAnswer{}
 	}
 }
@@ -125,14 +125,11 @@ func (r *Reach) Everywhere(m *module.Module, f catalog.Family, origins []flow.Or
 		}
 	}
 	q := question{table.ModuleFamily{Module: m, Family: f}, Fingerprint(origins)}
-	answer, known := r.callers[q]
-	if !known {
-		answer = !slices.ContainsFunc(m.Callers, func(c *module.Call) bool {
+	return r.callers.Of(q, func() bool {
+		return !slices.ContainsFunc(m.Callers, func(c *module.Call) bool {
 			return !r.Table.SkippedCall(c) && !r.Everywhere(c.Module, f, r.Flow.Lift(c, origins))
 		})
-		r.callers[q] = answer
-	}
-	return answer
+	})
 }
 
 // Fingerprint names the origins that mean something to a caller.
@@ -140,35 +137,23 @@ func Fingerprint(origins []flow.Origin) string {
 	var names []string
 	for _, o := range origins {
 		if o.Ref.Root == "var" || o.Ref.Root == "provider" || o.Ref == flow.Defaults().Ref {
-			names = append(names, o.Ref.Root+"."+o.Ref.Name+string(o.Path))
+			names = append(names, o.Ref.String()+string(o.Path))
 		}
 	}
-	slices.Sort(names)
-	return strings.Join(slices.Compact(names), " ")
+	return strings.Join(ordered.Set(names), " ")
 }
 
 // Reaches reports whether the source reaches a target along one chain of calls.
 func (r *Reach) Reaches(row table.Row) bool {
-	reached, known := r.rows[row]
-	if !known {
-		origins, known := r.origins[row.Target]
-		if !known {
-			origins = row.Origins(r.Flow)
-			r.origins[row.Target] = origins
-		}
-		reached = r.through(row, origins)
-		r.rows[row] = reached
-	}
-	return reached
+	return r.rows.Of(row, func() bool {
+		origins := r.origins.Of(row.Target, func() []flow.Origin { return row.Origins(r.Flow) })
+		return r.holdsSource(row.In, row.Family, origins)
+	})
 }
 
 // ReachesByDefault is Reaches by way of the provider's defaults alone.
 func (r *Reach) ReachesByDefault(row table.Row) bool {
-	return r.through(row, row.DefaultOrigins(r.Flow))
-}
-
-func (r *Reach) through(row table.Row, origins []flow.Origin) bool {
-	return r.holdsSource(row.In, row.Family, origins)
+	return r.holdsSource(row.In, row.Family, row.DefaultOrigins(r.Flow))
 }
 
 func (r *Reach) holdsSource(in *eval.Instance, f catalog.Family, origins []flow.Origin) bool {
@@ -201,7 +186,7 @@ func (r *Reach) Route(row table.Row) []string {
 	}
 	// Its own tags are the more direct way, if they have the source as well as its provider's defaults do.
 	origins := row.OwnOrigins(r.Flow)
-	if !r.through(row, origins) {
+	if !r.holdsSource(row.In, row.Family, origins) {
 		origins = row.Origins(r.Flow)
 	}
 	var route []string
@@ -209,7 +194,7 @@ func (r *Reach) Route(row table.Row) []string {
 	for in := row.In; in != nil; in = in.Parent {
 		for _, o := range origins {
 			if o.Ref != flow.Defaults().Ref && source.usableAmong(r.AtEntry(in, r.Flow.Expand(in.Module, o))) {
-				route = append(route, in.Address+o.Ref.Root+"."+o.Ref.Name)
+				route = append(route, in.Address+o.Ref.String())
 			}
 		}
 		if in.Parent != nil {

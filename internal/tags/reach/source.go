@@ -42,7 +42,7 @@ type Source struct {
 
 // Among reports whether origins hold the source, or in a called module the input that brings it.
 func (s *Source) Among(origins []flow.Origin) bool {
-	input := flow.Origin{Ref: syntax.Ref{Root: "var", Name: s.Input}}
+	input := flow.Origin{Ref: syntax.Var(s.Input)}
 	return flow.Holds(origins, s.Origin) || (!s.Entry && flow.Holds(origins, input)) || s.chosenAmong(origins)
 }
 
@@ -147,6 +147,7 @@ func (c chooser) word(s *Source) (word string) {
 	return word
 }
 
+// chooseForEntry takes what auto finds, else a unit's tags input, else the first preferred source that is declared.
 func (c chooser) chooseForEntry(s *Source) {
 	found := c.follow(s)
 	if u := s.Module.Unit; !found && u != nil && u.Input != "" {
@@ -174,7 +175,7 @@ func (c chooser) chooseForEntry(s *Source) {
 			s.Input = name
 		}
 	}
-	for _, in := range c.table.Tree.Instances(s.Module) {
+	for _, in := range c.table.Instances(s.Module) {
 		s.conflict(table.NotTags(in.Lookup(s.Text)))
 	}
 }
@@ -203,6 +204,7 @@ func (c chooser) checkVariable(s *Source) {
 	opaque := s.Module.Unit != nil && s.Module.Unit.Opaque
 	v := s.Module.Variable(s.Input)
 	switch {
+	// The module uses it, and relies on other names that it does not declare. So something generates them.
 	case s.Missing && len(s.Module.Mentions(s.Ref)) > 0 && (opaque || usesUndeclared(s.Module, s.Ref)):
 		s.Missing = false
 		s.Generated = true

@@ -29,6 +29,7 @@ type candidate struct {
 type tally []*candidate
 
 func (c chooser) tally(s *Source, all []taggable) (fit tally) {
+	// Count the users of each map that can be named.
 	var candidates tally
 	byOrigin := map[flow.Origin]*candidate{}
 	tagged := 0
@@ -54,6 +55,7 @@ func (c chooser) tally(s *Source, all []taggable) (fit tally) {
 			tagged++
 		}
 	}
+
 	for _, m := range candidates {
 		if m.Text != "" && c.sharedByAll(s, m, tagged, len(all)) && c.holdsTags(s.Module, m.Reference) {
 			fit = append(fit, m)
@@ -105,21 +107,23 @@ func generality(r settings.Reference, f catalog.Family) table.Generality {
 // sharedByAll tells a map for the whole module from one such as bucket_tags or nightly_shutdown, whose keys must not spread.
 // Of the module's blocks, so many have tags.
 func (c chooser) sharedByAll(s *Source, m *candidate, tagged, blocks int) bool {
+	// A general name is enough.
 	if m.Path == "" && table.GeneralityOf(m.Ref.Name, s.Family) >= table.Qualified {
 		return true
 	}
+
+	// Any other map must be on most of what has tags, and not be named after those blocks.
 	if 2*len(m.users) <= tagged || namedAfter(strings.Join(append(m.Path.Steps(), m.Ref.Name), "_"), m.users) {
 		return false
 	}
 	if generality(m.Reference, s.Family) >= table.Qualified || len(m.users) == blocks {
 		return true
 	}
-	var kinds []string
-	for _, d := range m.users {
-		kinds = append(kinds, kindOf(d))
-	}
+
+	// Its users must also be of many kinds, or else most of the module with no Name from it.
+	kinds := ordered.Map(m.users, kindOf)
 	const manyKinds = 3
-	_, namesItsUsers := c.table.Tree.Instances(s.Module)[0].Lookup(m.Text).Entry("Name")
+	_, namesItsUsers := c.table.Instances(s.Module)[0].Lookup(m.Text).Entry("Name")
 	return len(ordered.Distinct(kinds)) >= manyKinds || (2*len(m.users) > blocks && !namesItsUsers)
 }
 
@@ -130,14 +134,14 @@ func (c chooser) holdsTags(m *module.Module, r settings.Reference) bool {
 	} else if r.IsVariable() && r == settings.Variable(catalog.Tags.String()) {
 		return false // a first use of it is not sure to be generated, so it is declared as without auto
 	}
-	return !slices.ContainsFunc(c.table.Tree.Instances(m), func(in *eval.Instance) bool { return table.NotTags(in.Lookup(r.Text)) != "" })
+	return !slices.ContainsFunc(c.table.Instances(m), func(in *eval.Instance) bool { return table.NotTags(in.Lookup(r.Text)) != "" })
 }
 
 // spelling returns how to refer to an origin, or a Reference with no Text.
 // One that is selected by a computed key is spelled as one of the module's targets spells it.
 func (c chooser) spelling(m *module.Module, o flow.Origin) settings.Reference {
 	d := m.Declared(o.Ref)
-	if d != nil && (d.Attr("count") != nil || d.Attr("for_each") != nil || d.Lifecycle("enabled") != nil) {
+	if d != nil && (d.Repeated() || d.Lifecycle("enabled") != nil) {
 		return settings.Reference{Origin: o} // it may not exist where another block does
 	}
 	if r, ok := settings.ParseReference(strings.Join(append([]string{o.Ref.Root, o.Ref.Name}, o.Path.Steps()...), ".")); ok {

@@ -4,27 +4,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/textfile"
 )
 
 // Read returns the text of a file that an option names. Errors name it as the user did.
 func (s *Settings) Read(name string) ([]byte, error) {
-	full := s.path(name)
+	full := filename.From(s.Dir, name)
 	data, err := textfile.Read(full)
 	if err != nil {
 		return nil, errors.New(strings.Replace(err.Error(), full, name, 1))
 	}
 	return data, nil
-}
-
-func (s *Settings) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(s.Dir, name)
 }
 
 // ReadSchemas adds the types in provider schemas to the catalog.

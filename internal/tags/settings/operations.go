@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 )
 
@@ -77,12 +78,13 @@ func (s *Settings) SetOperations(o Operations) error {
 	on.Set = o.Set
 	on.Replace = map[string]map[string]string{}
 	on.Remove = o.Remove
-	for _, key := range slices.Sorted(maps.Keys(o.Replace)) {
+	for _, key := range ordered.Keys(o.Replace) {
 		on.Replace[key], circle = toChainEnds(o.Replace[key])
 		if circle != "" {
 			return fmt.Errorf("the replacements for %q lead from %q back to it; drop one", key, circle)
 		}
 	}
+
 	if !s.Enabled(diag.RenamedKey) {
 		on.Rename = nil
 	}
@@ -97,9 +99,10 @@ func (s *Settings) SetOperations(o Operations) error {
 	return nil
 }
 
+// toChainEnds maps each name to the last one that it leads to. circle is a name that leads back to itself, if there is one.
 func toChainEnds(next map[string]string) (ends map[string]string, circle string) {
 	ends = map[string]string{}
-	for _, start := range slices.Sorted(maps.Keys(next)) {
+	for _, start := range ordered.Keys(next) {
 		end := start
 		more := true
 		for steps := 0; more; steps++ {
@@ -115,13 +118,13 @@ func toChainEnds(next map[string]string) (ends map[string]string, circle string)
 }
 
 func (o Operations) check() error {
-	revalued := slices.Sorted(maps.Keys(o.Set))
-	revalued = append(revalued, slices.Sorted(maps.Keys(o.Replace))...)
+	revalued := ordered.Keys(o.Set)
+	revalued = append(revalued, ordered.Keys(o.Replace)...)
 	named := slices.Concat(slices.Collect(maps.Keys(o.Rename)), slices.Collect(maps.Values(o.Rename)), revalued, o.Remove)
 	if slices.ContainsFunc(named, func(key string) bool { return strings.TrimSpace(key) == "" }) {
 		return errors.New("a key to rename, change or remove is blank; fill it in")
 	}
-	for _, old := range slices.Sorted(maps.Keys(o.Rename)) {
+	for _, old := range ordered.Keys(o.Rename) {
 		if catalog.Reserved(o.Rename[old]) {
 			return fmt.Errorf("%q cannot be renamed to %q, since AWS reserves the prefix aws:; choose another", old, o.Rename[old])
 		}

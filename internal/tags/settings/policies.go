@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/formats/awspolicy"
 	"github.com/tagfix/tagfix/internal/formats/azpolicy"
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
@@ -67,10 +68,10 @@ func (s *Settings) readPolicy(p *policies, name string) error {
 		}
 		return p.add(doc)
 	}
-	if info, err := os.Stat(s.path(name)); err != nil || !info.IsDir() {
+	if info, err := os.Stat(filename.From(s.Dir, name)); err != nil || !info.IsDir() {
 		return read(policyfile.Document{Name: name})
 	}
-	files, err := policyfile.List(os.DirFS(s.path(name)))
+	files, err := policyfile.List(os.DirFS(filename.From(s.Dir, name)))
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -98,6 +99,8 @@ func (s *Settings) addAzureKeys(keys azpolicy.Keys) error {
 		if q.Only == nil {
 			rule.Types = []string{"azurerm_*"}
 		}
+
+		// A rule has either values or a pattern, so the values join the patterns.
 		if alternatives := slices.Clone(q.Patterns); len(alternatives) > 0 {
 			for _, value := range q.OneOf {
 				alternatives = append(alternatives, "(?i:^"+regexp.QuoteMeta(value)+"$)")

@@ -40,7 +40,7 @@ func ParseReference(text string) (Reference, bool) {
 
 // Variable returns the reference to a variable.
 func Variable(name string) Reference {
-	return Reference{flow.Origin{Ref: syntax.Ref{Root: "var", Name: name}}, "var." + name}
+	return Reference{flow.Origin{Ref: syntax.Var(name)}, "var." + name}
 }
 
 // IsVariable reports whether the reference names a whole variable.

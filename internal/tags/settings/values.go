@@ -3,7 +3,6 @@ package settings
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -48,10 +48,10 @@ func (s *Settings) AddValues(pattern string, given Values) error {
 		return fmt.Errorf("path %q: not a glob of directories in the project; write one such as teams/*, with * or ? for any text", pattern)
 	}
 	added := pathValues{glob: pattern}
-	for _, key := range slices.Sorted(maps.Keys(given.Tags)) {
+	for _, key := range ordered.Keys(given.Tags) {
 		added.values = append(added.values, Value{Key: key, Text: given.Tags[key], Own: pattern != ""})
 	}
-	for _, key := range slices.Sorted(maps.Keys(given.Expressions)) {
+	for _, key := range ordered.Keys(given.Expressions) {
 		v, err := ParseValue(given.Expressions[key], glob.Wildcards(pattern))
 		if _, twice := given.Tags[key]; twice {
 			err = errors.New("it has a plain value too; keep one")
@@ -79,6 +79,8 @@ func ParseValue(text string, wildcards int) (Value, error) {
 	}
 
 	v := Value{Text: text, Expression: true, Attr: file.Attrs[0]}
+
+	// See which names it uses.
 	var others string
 	for _, name := range v.Attr.Expr().Variables() {
 		root := name.RootName()
@@ -136,10 +138,7 @@ func (v Value) in(dir string, parts []string) Value {
 	if !v.computed {
 		return v
 	}
-	var match []*eval.Value
-	for _, part := range parts {
-		match = append(match, eval.Text(part))
-	}
+	match := ordered.Map(parts, eval.Text)
 	text, known := v.compute(eval.Text(dir), match).String()
 	v.Unworkable = !known
 	if known {
@@ -159,7 +158,7 @@ func (s *Settings) ValuesIn(dir string) (values []Value) {
 			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+	for _, key := range ordered.Keys(byKey) {
 		if v := byKey[key]; v.Expression || v.Unworkable || s.Forbids(dir, catalog.Tags, key, v.Text) == "" {
 			values = append(values, v)
 		}

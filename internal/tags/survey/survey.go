@@ -3,7 +3,6 @@ package survey
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 
@@ -53,7 +52,7 @@ func (s *Survey) Add(other Survey) {
 	for key, n := range other.carrying {
 		s.carrying.add(key, n)
 	}
-	s.known = s.known + other.known
+	s.known += other.known
 	s.ignored = append(s.ignored, other.ignored...)
 	s.deploys = s.deploys || other.deploys
 	s.demonstrations = append(s.demonstrations, other.demonstrations...)
@@ -61,7 +60,7 @@ func (s *Survey) Add(other Survey) {
 
 // CountSources counts where the resources of a group take their tags from, by the choices of auto.
 func CountSources(auto *reach.Reach) (s Survey) {
-	for row := range firstInstances(auto.Table) {
+	for _, row := range firstInstances(auto.Table) {
 		s.Resources[row.Family]++
 		if !auto.Reaches(row) {
 			continue
@@ -94,23 +93,16 @@ func (s Survey) Demonstrations() []string {
 	if s.deploys {
 		return nil
 	}
-	return slices.Compact(slices.Sorted(slices.Values(s.demonstrations)))
+	return ordered.Set(s.demonstrations)
 }
 
-// firstInstances yields each resource of the named paths once. It passes over what an example makes of an entry module.
-func firstInstances(tab *table.Table) iter.Seq[table.Row] {
-	return func(yield func(table.Row) bool) {
-		var last *table.Target
-		for _, row := range tab.Rows {
-			if byExample := row.In.Parent != nil && row.Module.Entry(); byExample || row.Target == last {
-				continue
-			}
-			last = row.Target
-			if row.Counts() && !yield(row) {
-				return
-			}
-		}
-	}
+// firstInstances returns each resource of the named paths once. It passes over what an example makes of an entry module.
+func firstInstances(tab *table.Table) []table.Row {
+	rows := ordered.Filter(tab.Rows, func(row table.Row) bool {
+		byExample := row.In.Parent != nil && row.Module.Entry()
+		return !byExample && row.Counts()
+	})
+	return slices.CompactFunc(rows, func(a, b table.Row) bool { return a.Target == b.Target })
 }
 
 // CountKeys counts the keys that the resources of a group carry, and finds those that are ignored.
@@ -121,7 +113,7 @@ func (s *Survey) CountKeys(tab *table.Table) {
 			s.ignored = append(s.ignored, policies.KeysToIgnore(tab, keys)...)
 		}
 	}
-	for row := range firstInstances(tab) {
+	for _, row := range firstInstances(tab) {
 		if len(row.TagSets()) == 0 || row.Module.Demonstration() != "" {
 			continue
 		}
@@ -175,12 +167,12 @@ func (s Survey) UnusedSource(inUse []settings.Reference) string {
 
 // CommonKeys returns the keys that nine in ten resources carry.
 func (s Survey) CommonKeys() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.carrying)), func(key string) bool {
+	return slices.DeleteFunc(ordered.Keys(s.carrying), func(key string) bool {
 		return s.known < fewest || 10*s.carrying[key] < 9*s.known
 	})
 }
 
 // IgnoredKeys returns the keys in ignore_changes, and in the policies that the project defines.
 func (s Survey) IgnoredKeys() []string {
-	return slices.Compact(slices.Sorted(slices.Values(s.ignored)))
+	return ordered.Set(s.ignored)
 }

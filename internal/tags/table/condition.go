@@ -30,6 +30,7 @@ func (c Condition) Holds(r *module.Resource, in *eval.Instance) bool {
 	if first == "" {
 		return true
 	}
+
 	if path, negated := strings.CutPrefix(first, "!"); negated {
 		return !Condition(path).Holds(r, in)
 	}
@@ -77,8 +78,7 @@ func hasValue(in *eval.Instance, a *syntax.Attr, wanted string) bool {
 		}
 		choices, all := v.Possible()
 		fits := func(choice *eval.Value) bool {
-			text, _ := choice.String()
-			return glob.Address([]string{wanted}, text)
+			return glob.Address([]string{wanted}, choice.Text())
 		}
 		if orUnknown {
 			return slices.ContainsFunc(choices, fits) || (!all && v.Kind != eval.Null)

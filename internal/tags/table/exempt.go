@@ -87,7 +87,7 @@ func (tab *Table) Unwanted(d *module.Decl) bool {
 	if len(skip) == 0 {
 		return false
 	}
-	return named(skip, d) || slices.ContainsFunc(tab.Tree.Instances(d.Module), func(in *eval.Instance) bool {
+	return named(skip, d) || slices.ContainsFunc(tab.Instances(d.Module), func(in *eval.Instance) bool {
 		return in.Parent != nil && !tab.BelowSkipped(in) && namesAddress(skip, d, in.Address+d.Address())
 	})
 }
@@ -99,13 +99,5 @@ func (tab *Table) SkippedCall(call *module.Call) bool {
 
 // BelowSkipped reports whether some call on the way to a module instance is to be left alone.
 func (tab *Table) BelowSkipped(in *eval.Instance) bool {
-	if in.Parent == nil {
-		return false
-	}
-	skipped, known := tab.belowSkipped[in]
-	if !known {
-		skipped = tab.BelowSkipped(in.Parent) || tab.SkippedCall(in.Call)
-		tab.belowSkipped[in] = skipped
-	}
-	return skipped
+	return in.Parent != nil && tab.belowSkipped.Of(in, func() bool { return tab.BelowSkipped(in.Parent) || tab.SkippedCall(in.Call) })
 }

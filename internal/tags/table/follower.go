@@ -33,6 +33,8 @@ func (tab *Table) addFollowers(owner *Target) {
 				owner.dormant = append(owner.dormant, tab.complete(t))
 			}
 		}
+
+		// Point out a follower that is neither asked for nor written.
 		if slices.ContainsFunc(owner.dormant, func(t *Target) bool { return t.Site.Attr == nil }) && !owner.Skipped {
 			tab.note(owner.Decl, "its own tags do not reach what it creates, which takes them from %s; "+
 				"to tag that too, add %q to follow in .tagfix.hcl", strings.Join(f.Path, "."), f.Setting)
@@ -51,10 +53,13 @@ func followerPlaces(owner *Target, f catalog.Follower) (places []*Target) {
 		t.Site = flow.ArgumentSite(owner.Decl, f.Path[0])
 		return []*Target{t}
 	}
+
+	// The tags stand in a nested block, or in one within that, which may have to be added.
 	for _, b := range owner.Nested(f.Path[0]) {
 		t := follower(owner, f, b)
 		if inner := f.Path[1]; len(f.Path) > 2 {
-			t.Site.Attr, t.NewBlock = nil, inner+" {\n  "+t.Argument()+" = %s\n}"
+			t.Site.Attr = nil
+			t.NewBlock = inner + " {\n  " + t.Argument() + " = %s\n}"
 			for _, found := range syntax.Nested(syntax.Content(b), inner) {
 				t = follower(owner, f, found)
 			}
@@ -86,6 +91,8 @@ func tagSpecifications(owner *Target, f catalog.Follower) []*Target {
 	if len(missing) == 0 {
 		return places
 	}
+
+	// The missing blocks are added together, beside the others.
 	t := follower(owner, f, owner.Base())
 	t.Site.Attr = nil
 	if len(blocks) > 0 {
@@ -108,6 +115,7 @@ func volumes(owner *Target, f catalog.Follower) []*Target {
 			return owner.Module.Owner(a) == r.Decl
 		})
 	})
+
 	var places []*Target
 	if owner.Attr(f.Path[0]) == nil && (tagged || attached) {
 		for _, b := range devices {

@@ -111,10 +111,12 @@ func (row Row) ISOPartition() string {
 	if !listed || glob.Type(s.ISOTaggable, row.Resource.Type) {
 		return ""
 	}
+
+	// A known region decides. The partition in the settings stands for those that are not known.
 	regions, all := row.regions()
 	for _, region := range regions {
-		if text, _ := region.String(); catalog.IsISO(catalog.Partition(text)) {
-			return catalog.Partition(text)
+		if partition := catalog.Partition(region.Text()); catalog.IsISO(partition) {
+			return partition
 		}
 	}
 	if !all && catalog.IsISO(s.Partition) {
@@ -125,13 +127,14 @@ func (row Row) ISOPartition() string {
 
 // regions returns the regions that a resource may be in, and whether those are all.
 func (row Row) regions() (regions []*eval.Value, all bool) {
-	own := row.In.Scope().Eval(row.Attr("region"))
+	// A resource's own region wins over its provider's, unless it may be null.
+	own := row.In.Eval(row.Attr("region"))
 	regions, all = own.Possible()
 	provider, holder := row.In.Provider(row.Resource.ProviderName())
 	if provider == nil || (all && !own.MaybeNull) {
 		return regions, all
 	}
-	for _, scope := range holder.Scope().Repeat(provider.Attr("for_each"), "each") {
+	for _, scope := range holder.Each(provider.Attr("for_each")) {
 		var more []*eval.Value
 		more, all = scope.Eval(provider.Attr("region")).Possible()
 		regions = slices.Concat(regions, more)

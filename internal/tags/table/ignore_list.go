@@ -90,6 +90,7 @@ func (l *IgnoreList) readQuoted(t *Target, i int, text string) {
 	}
 }
 
+// read files the entry at an index under what it ignores.
 func (l *IgnoreList) read(t *Target, i int, e hclsyntax.Expression) {
 	entry, ok := e.(*hclsyntax.ScopeTraversalExpr)
 	if !ok {
@@ -101,6 +102,7 @@ func (l *IgnoreList) read(t *Target, i int, e hclsyntax.Expression) {
 			names = append(names, name)
 		}
 	}
+
 	path := t.Kind.Path
 	key := names[len(names)-1]
 	inTagMap := len(names) == 2 && (names[0] == "tags" || slices.Contains(t.Family.Merged(), names[0]))
@@ -157,7 +159,7 @@ func (row Row) IgnoredByProvider() (ignored IgnoreTags) {
 	}
 	for _, b := range provider.Nested(row.Cloud().IgnoreBlock) {
 		read := func(name string, into *[]string) (more bool) {
-			list := holder.Scope().Eval(b.Attr(name))
+			list := holder.Eval(b.Attr(name))
 			more = list.Open || list.Kind == eval.Unknown || b.Type == "dynamic"
 			for _, item := range list.Items {
 				if text, known := item.String(); known {
@@ -183,9 +185,8 @@ func (row Row) ProviderIgnoresNamespaced(key string) bool {
 	if provider == nil {
 		return false
 	}
-	return slices.ContainsFunc(holder.Scope().Eval(provider.Attr(row.Cloud().IgnoreNamespaced)).Items, func(v *eval.Value) bool {
-		listed, _ := v.String()
-		return strings.EqualFold(listed, key)
+	return slices.ContainsFunc(holder.Eval(provider.Attr(row.Cloud().IgnoreNamespaced)).Items, func(v *eval.Value) bool {
+		return strings.EqualFold(v.Text(), key)
 	})
 }
 

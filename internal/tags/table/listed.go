@@ -41,19 +41,9 @@ func keyAndValue(e hclsyntax.Expression) (key string, value hclsyntax.Expression
 	if object == nil || len(object.Items) != 2 {
 		return "", nil
 	}
-	for _, item := range object.Items {
-		name, _ := syntax.String(item.KeyExpr)
-		switch strings.ToLower(name) {
-		case "value":
-			value = item.ValueExpr
-		case "key":
-			if _, isString := item.ValueExpr.(*hclsyntax.TemplateExpr); isString {
-				key, _ = syntax.String(item.ValueExpr)
-			}
-		}
-	}
+	key, _ = syntax.String(syntax.Item(object, "key"))
 	if key == "" {
 		return "", nil
 	}
-	return key, value
+	return key, syntax.Item(object, "value")
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -23,24 +22,21 @@ type LiteralKey struct {
 	Place eval.Place
 }
 
-// LiteralKeys yields such keys of an argument.
-func LiteralKeys(m *module.Module, a *syntax.Attr) iter.Seq[LiteralKey] {
-	return func(yield func(LiteralKey) bool) {
-		for _, literal := range flow.Literals(a.Expr()) {
-			for i, item := range literal.Object.Items {
-				key, _ := syntax.String(item.KeyExpr)
-				if !yield(LiteralKey{literal, i, key, eval.Place{Module: m, Attr: a, Offset: item.KeyExpr.Range().Start.Byte}}) {
-					return
-				}
-			}
+// LiteralKeys returns such keys of an argument.
+func LiteralKeys(m *module.Module, a *syntax.Attr) (keys []LiteralKey) {
+	for _, literal := range flow.Literals(a.Expr()) {
+		for i, item := range literal.Object.Items {
+			key, _ := syntax.String(item.KeyExpr)
+			keys = append(keys, LiteralKey{literal, i, key, eval.PlaceOf(m, a, item.KeyExpr)})
 		}
 	}
+	return keys
 }
 
 // LiteralKeyAt returns the key that is written at a place.
 func LiteralKeyAt(p eval.Place) (LiteralKey, bool) {
 	if p.Attr != nil {
-		for k := range LiteralKeys(p.Module, p.Attr) {
+		for _, k := range LiteralKeys(p.Module, p.Attr) {
 			if k.Place == p {
 				return k, true
 			}
@@ -60,7 +56,7 @@ func SiteOf(m *module.Module, a *syntax.Attr) (flow.Site, bool) {
 	d := m.Owner(a)
 	switch {
 	case a.Parent == nil: // in a variable file
-		return flow.NamedSite(m, syntax.Ref{Root: "var", Name: a.Name}), m.Variable(a.Name) != nil
+		return flow.NamedSite(m, syntax.Var(a.Name)), m.Variable(a.Name) != nil
 	case a.Parent.Type == "locals":
 		return flow.LocalSite(m, a.Name), true
 	case d == nil:
@@ -92,14 +88,9 @@ func (tab *Table) UsesOfKey(g *flow.Graph, k LiteralKey, cloud catalog.Cloud) (u
 		switch {
 		case u.Kind == AsPlannedTags:
 			uses.PlannedIn = append(uses.PlannedIn, u.Module)
-		case u.Kind == AsDefaults:
+		case u.Kind == AsDefaults, onCloud:
 			uses.IsTag = true
-			uses.Rows = append(uses.Rows, tab.Served(u.Owner().Provider, u.Instances())...)
-		case onCloud:
-			uses.IsTag = true
-			for _, in := range u.Instances() {
-				uses.Rows = append(uses.Rows, t.At(in))
-			}
+			uses.Rows = append(uses.Rows, u.Rows()...)
 		case u.Kind == OneKey && u.Key != k.Key:
 		case slices.Contains([]UseKind{AsOutput, InPassing, OverDefault, InCondition}, u.Kind):
 		case uses.Other == "":

@@ -45,13 +45,7 @@ func (row Row) Objection(c Change) *diag.Blocker {
 
 // countTags leaves out the keys that AWS reserves, which do not count towards its limit.
 func countTags(tags *eval.Value) int {
-	count := 0
-	for _, e := range tags.Entries {
-		if !catalog.Reserved(e.Key) {
-			count++
-		}
-	}
-	return count
+	return len(tags.Without(catalog.Reserved).Entries)
 }
 
 func (row Row) objectionToTag(c Change, e eval.Entry) *diag.Blocker {

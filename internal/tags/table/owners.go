@@ -79,7 +79,7 @@ func (o CoOwner) Tags(in *eval.Instance) *eval.Value {
 	values := written(o.Resource, in, paths[2])
 	var entries []eval.Entry
 	open := len(keys) == 0 || len(values) == 0
-	for _, turn := range in.Scope().Repeat(o.Attr("for_each"), "each") {
+	for _, turn := range in.Each(o.Attr("for_each")) {
 		for n := range min(len(keys), len(values)) {
 			key := turn.Eval(keys[n])
 			if name, known := key.String(); known && !key.Sensitive {

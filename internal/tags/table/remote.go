@@ -14,6 +14,8 @@ import (
 // remoteTarget describes a call of a module that is not at hand, or returns nil if it has nothing to tag.
 func (tab *Table) remoteTarget(call *module.Call) *Target {
 	t := &Target{Decl: call.Decl, Holder: call.Base(), Site: flow.Site{Module: call.Module, Owner: call.Ref}}
+
+	// The built-in list of well-known modules may tell the cloud. Otherwise it is guessed.
 	listed, known := tab.Settings.Remote.Lookup(call.Source, call.Version)
 	cloud := catalog.CloudOf(listed.Provider)
 	input := ""
@@ -24,6 +26,8 @@ func (tab *Table) remoteTarget(call *module.Call) *Target {
 	if !known && cloud == "" {
 		cloud = tab.guessCloud(call)
 	}
+
+	// The input is the one in the config, else the one in the list, else one that the call already sets.
 	configured, isConfigured := tab.Settings.ConfiguredInput(call.Source)
 	switch {
 	case call.Cyclic:
@@ -50,6 +54,7 @@ func (tab *Table) remoteTarget(call *module.Call) *Target {
 				"so that tagfix can read the module, or name the input in a module block of .tagfix.hcl")
 		}
 	}
+
 	provider := cloud.Provider()
 	t.Kind = catalog.Type{Cloud: cloud, Path: []string{input}, Limits: provider.Limits}
 	if input != "" {
@@ -91,7 +96,9 @@ func (tab *Table) guessCloud(call *module.Call) catalog.Cloud {
 	if says("kubernetes", "k8s", "helm") {
 		return "" // labels on these are Kubernetes labels, which select pods
 	}
-	for in := tab.Tree.Instances(call.Module)[0]; in != nil; in = in.Parent {
+
+	// Go up the chain of calls to the first module that uses any cloud.
+	for in := tab.Instances(call.Module)[0]; in != nil; in = in.Parent {
 		if used := tab.cloudsIn(in.Module); len(used) == 1 {
 			return used[0]
 		} else if len(used) > 1 {
@@ -102,19 +109,16 @@ func (tab *Table) guessCloud(call *module.Call) catalog.Cloud {
 }
 
 func (tab *Table) cloudsIn(m *module.Module) []catalog.Cloud {
-	used, done := tab.clouds[m]
-	if done {
-		return used
-	}
-	for _, p := range catalog.Providers() {
-		configures := func(block *module.Provider) bool { return strings.HasPrefix(m.ProviderType(block.Name), p.Type) }
-		belongs := func(r *module.Resource) bool { return strings.HasPrefix(r.Type, p.Type+"_") }
-		if slices.ContainsFunc(m.Providers, configures) || slices.ContainsFunc(m.Resources, belongs) {
-			used = append(used, p.Cloud)
+	return tab.clouds.Of(m, func() (used []catalog.Cloud) {
+		for _, p := range catalog.Providers() {
+			configures := func(block *module.Provider) bool { return strings.HasPrefix(m.ProviderType(block.Name), p.Type) }
+			belongs := func(r *module.Resource) bool { return strings.HasPrefix(r.Type, p.Type+"_") }
+			if slices.ContainsFunc(m.Providers, configures) || slices.ContainsFunc(m.Resources, belongs) {
+				used = append(used, p.Cloud)
+			}
 		}
-	}
-	tab.clouds[m] = used
-	return used
+		return used
+	})
 }
 
 // inputAtCall returns the argument of a call that, by its name and value, is the module's tags input.

@@ -13,6 +13,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
+// findTargets adds the resources of a module that take tags, and its calls of modules that are not at hand.
 func (tab *Table) findTargets(m *module.Module) {
 	for _, r := range m.Resources {
 		if r.Data {
@@ -46,11 +47,14 @@ func (tab *Table) add(t *Target) *Target {
 	return t
 }
 
+// complete fills in what follows from a target's block and kind.
 func (tab *Table) complete(t *Target) *Target {
 	if t.Resource != nil {
 		t.facts = tab.Settings.Catalog.Facts(t.Resource.Type, t.Follower)
 	}
-	t.table, t.Family, t.Unwanted = tab, t.Cloud().Family, tab.Unwanted(t.Decl)
+	t.table = tab
+	t.Family = t.Cloud().Family
+	t.Unwanted = tab.Unwanted(t.Decl)
 	t.Skipped = t.Unwanted || tab.exemptBlock(t.Decl, t.Site.Attr, diag.MissingTags)
 	return t
 }
@@ -85,8 +89,10 @@ type kindAnswer struct {
 // kindOf describes a resource's type by what holds in all of its instances.
 func (tab *Table) kindOf(r *module.Resource) (kind catalog.Type, known bool) {
 	defaults := true
-	for _, in := range tab.Tree.Instances(r.Module) {
+	for _, in := range tab.Instances(r.Module) {
 		here, ok := tab.KindIn(r, in)
+
+		// Take the first instance in which the type has tags. One that has them only in newer versions is a stopgap.
 		onlyWhenNewer := kind.NewestPath != nil
 		if kind.Path == nil || (onlyWhenNewer && here.Path != nil) {
 			kind = *here
@@ -128,7 +134,7 @@ func (tab *Table) optsOutOfDefaults(t *Target) bool {
 	if t.Cloud().Defaults.GiveWay {
 		return t.Site.Attr != nil && !syntax.IsNull(t.Site.Attr.Expr())
 	}
-	return len(t.facts) > 0 && slices.ContainsFunc(tab.Tree.Instances(t.Module), func(in *eval.Instance) bool {
+	return len(t.facts) > 0 && slices.ContainsFunc(tab.Instances(t.Module), func(in *eval.Instance) bool {
 		return t.At(in).fact(catalog.NoDefaults) != nil
 	})
 }
@@ -155,8 +161,7 @@ func (tab *Table) armTakesTags(r *module.Resource) bool {
 		return true // its author knows better than the table
 	}
 	return !tab.AnyValue(r.Module, r.Attr("type"), func(v *eval.Value) bool {
-		armType, _ := v.String()
-		takes, known := catalog.AzapiTakesTags(armType)
+		takes, known := catalog.AzapiTakesTags(v.Text())
 		if !known {
 			tab.note(r.Decl, "tagfix does not know whether this Azure resource type takes tags; if it does, add a tags argument")
 		}
@@ -167,8 +172,8 @@ func (tab *Table) armTakesTags(r *module.Resource) bool {
 // bodySetsTags reports whether an azapi body has tags, or is so little known that it may.
 func (tab *Table) bodySetsTags(r *module.Resource) bool {
 	a := r.Attr("body")
-	return a != nil && slices.ContainsFunc(tab.Tree.Instances(r.Module), func(in *eval.Instance) bool {
-		if body := in.Scope().Eval(a); body.Kind == eval.Map || body.Kind == eval.Null {
+	return a != nil && slices.ContainsFunc(tab.Instances(r.Module), func(in *eval.Instance) bool {
+		if body := in.Eval(a); body.Kind == eval.Map || body.Kind == eval.Null {
 			_, has := body.Entry("tags")
 			return has || body.Open
 		}

@@ -45,7 +45,7 @@ func (tab *Table) findMarkedText(f *syntax.File) {
 
 func (tab *Table) findSecrets(v *module.Decl) {
 	values := v.Module.ValuesOf(v.Ref.Name)
-	if input, found := tab.Tree.Instances(v.Module)[0].Inputs().Entry(v.Ref.Name); found {
+	if input, found := tab.Instances(v.Module)[0].Inputs().Entry(v.Ref.Name); found {
 		values = append(values, input.Value.At.Attr)
 	}
 	for _, call := range v.Module.Callers {

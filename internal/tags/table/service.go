@@ -100,10 +100,5 @@ type factText struct {
 
 // rejects matches each text once. The same tags are on most resources.
 func (tab *Table) rejects(f *catalog.Fact, text string) bool {
-	rejected, known := tab.rejected[factText{f, text}]
-	if !known {
-		rejected = f.Rejects(text)
-		tab.rejected[factText{f, text}] = rejected
-	}
-	return rejected
+	return tab.rejected.Of(factText{f, text}, func() bool { return f.Rejects(text) })
 }

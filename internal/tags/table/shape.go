@@ -58,10 +58,7 @@ type shapeQuestion struct {
 }
 
 func (tab *Table) shape(q shapeQuestion) string {
-	if _, known := tab.shapes[q]; !known {
-		tab.shapes[q] = tab.findShape(q.variable)
-	}
-	return tab.shapes[q]
+	return tab.shapes.Of(q, func() string { return tab.findShape(q.variable) })
 }
 
 func (tab *Table) findShape(v *module.Decl) string {
@@ -76,10 +73,12 @@ func (tab *Table) findShape(v *module.Decl) string {
 	case t != cty.DynamicPseudoType && t != cty.Map(cty.DynamicPseudoType):
 		return "a " + t.FriendlyName()
 	}
+
+	// The type is loose, so the values tell, or else the uses.
 	if shape := tab.givenShape(v.Module, v.Ref.Name); shape != "" {
 		return shape
 	}
-	for _, in := range tab.Tree.Instances(v.Module) {
+	for _, in := range tab.Instances(v.Module) {
 		if shape := NotTags(in.Named(v.Ref)); shape != "" {
 			return shape
 		}
@@ -112,6 +111,8 @@ func (tab *Table) shapeByUse(v *module.Decl, isMap bool) string {
 			onUnknownTypes++
 		}
 	}
+
+	// If only a part of it goes into tags, it holds several maps.
 	isPart := func(o flow.Origin) bool { return o.Ref == v.Ref && o.Path != "" }
 	for _, t := range tab.targets[v.Module] {
 		if t.Site.Name != "" && slices.ContainsFunc(t.Origins(tab.Flow), isPart) {
@@ -140,7 +141,7 @@ func (u Use) showsList() bool {
 
 // UndeclaredShape is NotTags for the values that would come into force if a variable were declared.
 func (tab *Table) UndeclaredShape(m *module.Module, variable string) string {
-	if input, found := tab.Tree.Instances(m)[0].Inputs().Entry(variable); found && NotTags(input.Value) != "" {
+	if input, found := tab.Instances(m)[0].Inputs().Entry(variable); found && NotTags(input.Value) != "" {
 		return "given " + NotTags(input.Value) + " by Terragrunt"
 	}
 	return tab.givenShape(m, variable)

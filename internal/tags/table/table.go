@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -28,7 +29,7 @@ type Table struct {
 	Modules  []*module.Module // callers first
 	Flow     *flow.Graph
 	Tree     *eval.Tree
-	// Instances holds every target that --skip does not name, once for each chain of calls that is not skipped.
+	// Rows holds every target that --skip does not name, once for each chain of calls that is not skipped.
 	Rows []Row
 	// Notes say what could not be known of the targets.
 	Notes []*diag.Diagnostic
@@ -42,15 +43,15 @@ type Table struct {
 	triggers map[*module.Decl]*module.Resource // by the resource that their replace_triggered_by names
 
 	// Answers that are worked out once.
-	tagSets      map[Row][]TagSet
+	tagSets      memo.Map[Row, []TagSet]
 	lastMerged   TagSet
 	lastKind     kindAnswer
-	rejected     map[factText]bool
-	belowSkipped map[*eval.Instance]bool
-	shapes       map[shapeQuestion]string
-	clouds       map[*module.Module][]catalog.Cloud
-	tagsBelow    map[ModuleFamily]bool
-	subtrees     map[*module.Call]subtree
+	rejected     memo.Map[factText, bool]
+	belowSkipped memo.Map[*eval.Instance, bool]
+	shapes       memo.Map[shapeQuestion, string]
+	clouds       memo.Map[*module.Module, []catalog.Cloud]
+	tagsBelow    memo.Map[ModuleFamily, bool]
+	subtrees     memo.Map[*module.Call, subtree]
 	secrets      map[*syntax.File][]*syntax.Attr
 }
 
@@ -69,9 +70,6 @@ func build(s *settings.Settings, group *load.Group, graph *flow.Graph, tree *eva
 	tab := &Table{
 		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: tree,
 		targets: map[*module.Module][]*Target{}, targetOf: map[*module.Decl]*Target{}, triggers: map[*module.Decl]*module.Resource{},
-		tagSets: map[Row][]TagSet{}, belowSkipped: map[*eval.Instance]bool{}, shapes: map[shapeQuestion]string{},
-		clouds: map[*module.Module][]catalog.Cloud{}, tagsBelow: map[ModuleFamily]bool{}, subtrees: map[*module.Call]subtree{},
-		rejected: map[factText]bool{},
 	}
 	tab.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
 		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0
@@ -97,6 +95,9 @@ func (tab *Table) Edited(group *load.Group, untouched eval.Untouched) *Table {
 // Module returns the module in a directory.
 func (tab *Table) Module(dir string) *module.Module { return tab.Tree.Module(dir) }
 
+// Instances returns a module's instances. It has at least one.
+func (tab *Table) Instances(m *module.Module) []*eval.Instance { return tab.Tree.Instances(m) }
+
 // File returns what the loader knows of a parsed file.
 func (tab *Table) File(f *syntax.File) *module.File { return tab.Group.File(f) }
 
@@ -116,14 +117,10 @@ func (tab *Table) TargetsOf(d *module.Decl) []*Target {
 
 // TagsBelow reports whether a module, or one that it calls, has a target of the family.
 func (tab *Table) TagsBelow(m *module.Module, f catalog.Family) bool {
-	key := ModuleFamily{m, f}
-	has, known := tab.tagsBelow[key]
-	if !known {
-		has = slices.ContainsFunc(tab.targets[m], func(t *Target) bool { return t.Family == f }) ||
+	return tab.tagsBelow.Of(ModuleFamily{m, f}, func() bool {
+		return slices.ContainsFunc(tab.targets[m], func(t *Target) bool { return t.Family == f }) ||
 			slices.ContainsFunc(m.Calls, func(call *module.Call) bool { return call.Child != nil && tab.TagsBelow(call.Child, f) })
-		tab.tagsBelow[key] = has
-	}
-	return has
+	})
 }
 
 // Addresses returns the full addresses of something whose address in m is local.
@@ -169,19 +166,17 @@ type subtree struct {
 func (tab *Table) Below(call *module.Call) []*eval.Instance { return tab.subtree(call).all }
 
 func (tab *Table) subtree(call *module.Call) subtree {
-	below, done := tab.subtrees[call]
-	if !done {
+	return tab.subtrees.Of(call, func() subtree {
 		var children []*eval.Instance
 		for _, in := range tab.Tree.Instances(call.Module) {
 			children = append(children, in.Children(call)...)
 		}
-		below = subtree{eval.Below(ordered.Distinct(children)), map[*module.Module][]*eval.Instance{}}
+		below := subtree{eval.Below(ordered.Distinct(children)), map[*module.Module][]*eval.Instance{}}
 		for _, in := range below.all {
 			below.byModule[in.Module] = append(below.byModule[in.Module], in)
 		}
-		tab.subtrees[call] = below
-	}
-	return below
+		return below
+	})
 }
 
 // RowsIn yields the targets of some module instances.

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
@@ -21,10 +22,7 @@ func loadFiles(t *testing.T, s *settings.Settings, archive string) *Table {
 func expect(t *testing.T, s *settings.Settings, show func(Row) string, cases map[string]string) {
 	t.Helper()
 	for archive, want := range cases {
-		var all []string
-		for _, row := range loadFiles(t, s, archive).Rows {
-			all = append(all, show(row))
-		}
+		all := ordered.Map(loadFiles(t, s, archive).Rows, show)
 		if got := strings.Join(all, "; "); got != want {
 			t.Errorf("%s\ngot  %s\nwant %s", archive, got, want)
 		}

@@ -20,17 +20,14 @@ type TagSet struct {
 
 // TagSets returns its tags: one set, unless they depend on the turn of its for_each.
 func (row Row) TagSets() []TagSet {
-	sets, done := row.table.tagSets[row]
-	if done {
+	return row.table.tagSets.Of(row, func() (sets []TagSet) {
+		for _, scope := range row.turns(row.usesEach()) {
+			written := row.written(scope)
+			defaults := row.defaults(written)
+			sets = append(sets, TagSet{written, defaults, row.table.finalTags(defaults, written), scope.Index()})
+		}
 		return sets
-	}
-	for _, scope := range row.turns(row.usesEach()) {
-		written := row.written(scope)
-		defaults := row.defaults(written)
-		sets = append(sets, TagSet{written, defaults, row.table.finalTags(defaults, written), scope.Index()})
-	}
-	row.table.tagSets[row] = sets
-	return sets
+	})
 }
 
 // finalTags saves merging the same two maps again, as neighbouring resources mostly have.
@@ -54,7 +51,7 @@ func (row Row) NamespacedSets() (sets []TagSet) {
 // turns returns a scope for each turn of its for_each, or one for all if they do not differ.
 func (row Row) turns(differ bool) []eval.Scope {
 	if differ {
-		return row.In.Scope().Repeat(row.Attr("for_each"), "each")
+		return row.In.Each(row.Attr("for_each"))
 	}
 	return []eval.Scope{row.In.Scope()}
 }
@@ -62,6 +59,8 @@ func (row Row) turns(differ bool) []eval.Scope {
 // defaults returns those of its provider, as far as they reach it beside the tags that it has itself.
 func (row Row) defaults(written *eval.Value) *eval.Value {
 	cloud := row.Cloud()
+
+	// Some providers' defaults give way to any tags of a resource's own, so they apply only while it has none.
 	mayBeNull := written.Nullable() || (written.Open && len(written.Entries) == 0) || written.Kind == eval.Unknown
 	switch {
 	case row.DefaultsFrom == "" && row.Kind.Defaults && cloud.Defaults.GiveWay && mayBeNull:
@@ -76,6 +75,8 @@ func (row Row) defaults(written *eval.Value) *eval.Value {
 	if !row.table.hasEnvironmentDefaults {
 		return configured
 	}
+
+	// The environment may give defaults too, which lose to those in the code.
 	var entries []eval.Entry
 	version, _ := row.In.Version(cloud.Type)
 	for key, value := range cloud.Defaults.FromEnvironment(row.table.Settings.Environ, version) {
@@ -161,8 +162,8 @@ func entryInAnyCase(m *eval.Value, name string) (eval.Entry, bool) {
 
 // ReservedKeyIn returns the reserved key that one of its static tag blocks sets in every instance, or "".
 func (t *Target) ReservedKeyIn(b *syntax.Block) (key string) {
-	for _, in := range t.table.Tree.Instances(t.Module) {
-		key, _ = in.Scope().Eval(b.Attr("key")).String()
+	for _, in := range t.table.Instances(t.Module) {
+		key, _ = in.Eval(b.Attr("key")).String()
 		if !catalog.Reserved(key) {
 			return ""
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/catalog/remote"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
@@ -60,12 +61,12 @@ func (t *Target) IsResource() bool { return t.Resource != nil && t.Follower == "
 
 // Counts reports whether the target is a resource of the paths that were named.
 func (t *Target) Counts() bool {
-	named := t.Module.Selected && t.table.File(t.Base().File).Selected
+	named := t.Module.Selected && t.table.File(t.File()).Selected
 	return t.IsResource() && named && !t.Skipped && !t.Module.Broken()
 }
 
 // Excluded reports whether --exclude names its file.
-func (t *Target) Excluded() bool { return t.table.File(t.Base().File).Excluded }
+func (t *Target) Excluded() bool { return t.table.File(t.File()).Excluded }
 
 // Addresses returns its full addresses.
 func (t *Target) Addresses() []diag.Affected { return t.table.AddressesOf(t.Decl) }
@@ -134,7 +135,7 @@ func (t *Target) At(in *eval.Instance) Row { return Row{t, in} }
 // Rows returns the target in each instance of its module that is not below a skipped call.
 func (t *Target) Rows() []Row {
 	var all []Row
-	for _, in := range t.table.Tree.Instances(t.Module) {
+	for _, in := range t.table.Instances(t.Module) {
 		if !t.table.BelowSkipped(in) {
 			all = append(all, t.At(in))
 		}
@@ -162,7 +163,7 @@ func (row Row) Blame(places ...eval.Place) *diag.Diagnostic {
 	}
 	for _, p := range places {
 		if p.Attr != nil && !p.Module.Installed {
-			return diag.AtPlace(p).Through(own.Base().File)
+			return diag.AtPlace(p).Through(own.File())
 		}
 	}
 	return diag.At(own)
@@ -185,10 +186,5 @@ func (row Row) TurnAddress(index string) string {
 	return address
 }
 
-// Affected names some rows for a diagnostic.
-func Affected(rows []Row) (all []diag.Affected) {
-	for _, row := range rows {
-		all = append(all, row.Affected())
-	}
-	return all
-}
+// Affected names some rows for a finding.
+func Affected(rows []Row) []diag.Affected { return ordered.Map(rows, Row.Affected) }

@@ -72,7 +72,7 @@ func (u Use) Instances() []*eval.Instance {
 	if u.Call != nil {
 		return u.table.subtree(u.Call).byModule[u.Module]
 	}
-	return u.table.Tree.Instances(u.Module)
+	return u.table.Instances(u.Module)
 }
 
 // InResourceNeverCreated reports whether it lies in a block that the call on the way never creates.
@@ -114,6 +114,7 @@ func Describe(m *module.Module, a *syntax.Attr) string {
 	return fmt.Sprintf("%s of %s (%s:%d)", argument, block, a.File.Path, line)
 }
 
+// classify judges a use by where it stands, and returns the target whose tags it is, or nil.
 func (u Use) classify() (UseKind, *Target) {
 	if u.Planned {
 		return AsPlannedTags, nil
@@ -161,6 +162,7 @@ func triggersReplacement(r *module.Resource, a *syntax.Attr) bool {
 	return !r.Data && slices.Contains([]string{"triggers", "triggers_replace", "keepers"}, a.Name)
 }
 
+// classifyByName judges a use that is no target's own tags by the name of its argument.
 func (u Use) classifyByName(d *module.Decl) (UseKind, *Target) {
 	a := u.Attr
 	t := u.table.targetOf[d]

@@ -30,6 +30,8 @@ func Reads(u table.Use) (reads []Read) {
 			add(whole, m, key.Range(), false)
 		}
 	}
+
+	// upTo makes the expression for the map, from the steps before the key.
 	bySteps := func(whole hclsyntax.Expression, steps hcl.Traversal, upTo func(hcl.Traversal) hclsyntax.Expression) {
 		for n, step := range steps {
 			if name, _ := syntax.StepName(step); name == u.Key && upTo(steps[:n]) != nil {
@@ -37,7 +39,8 @@ func Reads(u table.Use) (reads []Read) {
 			}
 		}
 	}
-	_ = hclsyntax.VisitAll(u.Attr.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
+
+	syntax.Visit(u.Attr.Expr(), func(node hclsyntax.Expression) {
 		switch e := node.(type) {
 		case *hclsyntax.ScopeTraversalExpr:
 			bySteps(e, e.Traversal, func(steps hcl.Traversal) hclsyntax.Expression {
@@ -57,7 +60,6 @@ func Reads(u table.Use) (reads []Read) {
 				byString(e, e.Args[0], e.Args[1])
 			}
 		}
-		return nil
 	})
 	return reads
 }

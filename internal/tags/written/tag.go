@@ -58,11 +58,7 @@ func Find(tab *table.Table, m *module.Module, mayHold func(text []byte) bool, wa
 			all = append(all, slices.DeleteFunc(inArgumentOf(m, a), func(tag Tag) bool { return !wanted(tag.Key) })...)
 		}
 	}
-	for _, f := range m.Files {
-		for _, b := range f.Blocks {
-			syntax.EachAttr(b, inArgument)
-		}
-	}
+	m.EachAttr(inArgument)
 	for _, f := range m.VarFiles {
 		for _, a := range f.Attrs {
 			inArgument(a)
@@ -107,17 +103,19 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 	if d := m.Owner(a); !hasSite || (d != nil && d.Attr(a.Name) != a && a.Parent.Parent == nil) {
 		return nil // an override takes its place
 	}
-	for k := range table.LiteralKeys(m, a) {
+	for _, k := range table.LiteralKeys(m, a) {
 		tag := Tag{
 			Key: k.Key, Place: k.Place, KeyExpr: k.Object.Items[k.Index].KeyExpr, Value: k.Value(), ValueAttr: a, Item: &k, Site: site, Path: k.At,
 		}
 		if k.Key != "" {
 			all = append(all, tag)
 		}
+
+		// In a list, { key = "a", value = "b" } is one tag.
 		if key, constant := syntax.String(k.Value()); constant && strings.EqualFold(k.Key, "key") && k.At != "" {
 			tag.Key = key
 			tag.KeyExpr = k.Value()
-			tag.Value = itemOf(k.Object, "value")
+			tag.Value = syntax.Item(k.Object, "value")
 			tag.Item = nil
 			tag.Element = k.Object
 			tag.Path = k.At.Parent()
@@ -130,16 +128,7 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 	return all
 }
 
-func itemOf(object *hclsyntax.ObjectConsExpr, name string) hclsyntax.Expression {
-	for _, item := range object.Items {
-		if key, _ := syntax.String(item.KeyExpr); strings.EqualFold(key, name) {
-			return item.ValueExpr
-		}
-	}
-	return nil
-}
-
-// attributesOf returns those of the object types within a type, each as w is but for its own key.
+// attributesOf returns those of the object types within a type, each like tag but for its own key.
 func (tag Tag) attributesOf(constraint hclsyntax.Expression, path flow.Path) (all []Tag) {
 	call, ok := syntax.Bare(constraint).(*hclsyntax.FunctionCallExpr)
 	if !ok || len(call.Args) == 0 {

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -36,12 +35,11 @@ func terragruntExpr(m *module.Module, p eval.Place) (found hclsyntax.Expression)
 	if p.Attr == nil || m.ConfigOf(p.Attr.File) == nil {
 		return nil
 	}
-	_ = hclsyntax.VisitAll(p.Attr.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
-		_, isObject := node.(*hclsyntax.ObjectConsExpr)
-		if e, ok := node.(hclsyntax.Expression); ok && e.Range().Start.Byte == p.Offset && (found == nil || isObject) {
+	syntax.Visit(p.Attr.Expr(), func(e hclsyntax.Expression) {
+		_, isObject := e.(*hclsyntax.ObjectConsExpr)
+		if e.Range().Start.Byte == p.Offset && (found == nil || isObject) {
 			found = e
 		}
-		return nil
 	})
 	return found
 }
@@ -65,7 +63,7 @@ func inputTags(tab *table.Table, m *module.Module) (all []Tag) {
 			}
 		}
 	}
-	in := tab.Tree.Instances(m)[0]
+	in := tab.Instances(m)[0]
 	for _, input := range in.Inputs().Entries {
 		if v := m.Variable(input.Key); v != nil {
 			add(input.Value, flow.NamedSite(m, v.Ref), "", 0)
@@ -73,7 +71,7 @@ func inputTags(tab *table.Table, m *module.Module) (all []Tag) {
 	}
 	for _, provider := range m.Providers {
 		if a := provider.Defaults(); a != nil && slices.Contains(a.Refs(), module.HoleRef()) {
-			add(in.Scope().Eval(a), flow.DefaultsSite(provider), "", deepest)
+			add(in.Eval(a), flow.DefaultsSite(provider), "", deepest)
 		}
 	}
 	return all
@@ -107,7 +105,7 @@ func terragruntReads(m *module.Module, name string) (reads []*syntax.Attr) {
 // terragruntValue returns the literal in a Terragrunt file that an expression of a unit works out to.
 func terragruntValue(tab *table.Table, tag Tag) (Value, bool) {
 	m := tag.Place.Module
-	v := tab.Tree.Instances(m)[0].Scope().EvalPart(tag.ValueAttr, tag.Value)
+	v := tab.Instances(m)[0].Scope().EvalPart(tag.ValueAttr, tag.Value)
 	value, known := v.String()
 	if e := terragruntExpr(m, v.At); known && e != nil {
 		text, isText := scalarText(e)
@@ -125,7 +123,7 @@ func otherUseOfInput(tab *table.Table, v Value, keys []string) string {
 			return "in more ways than tagfix can follow"
 		}
 	}
-	for _, input := range tab.Tree.Instances(m)[0].Inputs().Entries {
+	for _, input := range tab.Instances(m)[0].Inputs().Entries {
 		if variable := m.Variable(input.Key); variable != nil && input.Value.At == v.Place {
 			if where := otherUse(tab, flow.NamedSite(m, variable.Ref), "", keys); where != "" {
 				return where

@@ -33,7 +33,7 @@ func ValuesOf(tab *table.Table, tag Tag) (values []Value, all bool) {
 		switch {
 		case syntax.IsNull(leaf.Expr):
 		case isText && len(leaf.Rest) == 0 && !leaf.Far:
-			place := eval.Place{Module: leaf.Module, Attr: leaf.Attr, Offset: leaf.Expr.Range().Start.Byte}
+			place := eval.PlaceOf(leaf.Module, leaf.Attr, leaf.Expr)
 			values = append(values, Value{place, leaf.Expr, text, flow.PathOf(leaf.Keys...)})
 		default:
 			all = false

@@ -15,6 +15,8 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 	if !ok {
 		return f.doubt()
 	}
+
+	// Terraform takes a pattern between slashes for a regular expression.
 	if name == "replace" && len(args) == 3 {
 		if pattern, _ := args[1].String(); len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
 			fn = libraryFunction{impl: stdlib.RegexReplaceFunc, cost: regexReplaceSteps}
@@ -37,6 +39,8 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		if arg.Kind == failed {
 			return arg
 		}
+
+		// Find the parameter that takes this argument.
 		param := fn.impl.VarParam()
 		if i < len(params) {
 			param = &params[i]
@@ -46,11 +50,13 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		}
 		exactTypes = exactTypes && (param.Type.IsPrimitiveType() || param.Type.Equals(cty.List(cty.String)) || arg.isString())
 		if arg.Kind == Scalar && param.Type.IsPrimitiveType() {
-			arg = f.toScalar(arg, param.Type)
+			arg = toScalar(f, arg, param.Type)
 			if arg.Kind != Scalar {
 				return arg
 			}
 		}
+
+		// The library takes nothing that is only partly known.
 		value, known := x.toCty(arg, maxNesting)
 		if !known {
 			return f.doubt()
@@ -63,7 +69,7 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	if len(args) < len(params) || !f.spend(fn.steps(args, sizes)) {
 		return f.doubt()
 	}
-	// Only now, since making a set is much of what a call costs.
+	// The arguments are converted only once the call is paid for, since making a set is much of its cost.
 	for i, t := range types {
 		var err error
 		values[i], err = convert.Convert(values[i], t)
@@ -71,6 +77,8 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 			return f.doubt()
 		}
 	}
+
+	// An error is Terraform's too only if the library was given the types that Terraform would give it.
 	result, err := fn.impl.Call(values)
 	if err != nil {
 		if _, panicked := errors.AsType[function.PanicError](err); exactTypes && !panicked {
@@ -78,6 +86,7 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		}
 		return f.doubt()
 	}
+
 	v := f.fromCty(result, at)
 	if x.inexact {
 		v.forgetShapes()

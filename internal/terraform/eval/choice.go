@@ -14,6 +14,8 @@ func (f *frame) conditional(e *hclsyntax.ConditionalExpr) *Value {
 	if condition.Kind == failed {
 		return condition
 	}
+
+	// If the condition is not known, the result is what both branches have in common.
 	holds, known := condition.Bool()
 	if !known {
 		f.doubts++
@@ -21,6 +23,7 @@ func (f *frame) conditional(e *hclsyntax.ConditionalExpr) *Value {
 		b := f.eval(e.FalseResult)
 		return f.either(a, b).unified().loosen(f.unify(a, b)).marked(condition.ownMarks())
 	}
+
 	taken := e.TrueResult
 	other := e.FalseResult
 	if !holds {
@@ -37,6 +40,7 @@ func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
 		v = v.nullOf(cty.DynamicPseudoType)
 	}
 
+	// The other branch cannot change the kind of a map or a string. It may make it fail, which matters only inside try.
 	keepsItsKind := v.Kind == Map || v.Kind == Unknown || v.Kind == Null || v.isString()
 	if f.attempts == 0 && keepsItsKind {
 		if f.tracksMarks() {
@@ -47,6 +51,8 @@ func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
 	}
 	other, _ := f.attempt(otherBranch)
 	v = v.loosen(f.unify(v, other)).marked(other.marks &^ volatile)
+
+	// The other branch may turn a list into a set, which has another order and no repeats.
 	_, otherIsTuple := syntax.Bare(otherBranch).(*hclsyntax.TupleConsExpr)
 	switch {
 	case v.Kind != List || syntax.IsNull(otherBranch) || otherIsTuple:
@@ -61,6 +67,7 @@ func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
 	return v
 }
 
+// either returns what is known of a value that is one of two.
 func (f *frame) either(a, b *Value) *Value {
 	if a.Kind != failed && b.Kind != failed && (!f.spendOnEntries(a, joinDepth) || !f.spendOnEntries(b, joinDepth)) {
 		return f.doubt().marked(f.heldMarks(a, b))
@@ -74,6 +81,7 @@ func (f *frame) either(a, b *Value) *Value {
 // unify follows Terraform as it gives values one type. It notes a doubt unless that is
 // sure to succeed, and reports whether it may turn numbers or bools into strings.
 func (f *frame) unify(values ...*Value) (loose bool) {
+	// Gather the kinds of the values, the types of the scalars, and all that the collections hold.
 	kinds := map[Kind]bool{}
 	var scalars [aCollection + 1]bool
 	var inner []*Value
@@ -125,7 +133,8 @@ func (f *frame) attempt(e hclsyntax.Expression) (v *Value, doubtful bool) {
 	return v, doubtful
 }
 
-func (f *frame) try(args []hclsyntax.Expression) *Value {
+// callTry returns what is known of the first argument that succeeds. Each that may fail leaves the next one possible.
+func callTry(f *frame, args []hclsyntax.Expression) *Value {
 	result := failure()
 	for _, arg := range args {
 		v, doubtful := f.attempt(arg)
@@ -138,7 +147,7 @@ func (f *frame) try(args []hclsyntax.Expression) *Value {
 	return result
 }
 
-func (f *frame) can(arg hclsyntax.Expression) *Value {
+func callCan(f *frame, arg hclsyntax.Expression) *Value {
 	v, doubtful := f.attempt(arg)
 	result := unknown()
 	if v.Kind == failed || !doubtful {
@@ -147,7 +156,8 @@ func (f *frame) can(arg hclsyntax.Expression) *Value {
 	return result.marked(v.ownMarks() & withheld)
 }
 
-func (f *frame) coalesce(args []*Value) *Value {
+// callCoalesce returns what is known of the first argument that is neither null nor empty text.
+func callCoalesce(f *frame, args []*Value) *Value {
 	result := failure()
 	loose := f.unify(args...)
 	for _, arg := range args {
@@ -166,7 +176,8 @@ func (f *frame) coalesce(args []*Value) *Value {
 	return result.loosen(loose)
 }
 
-func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
+func callLookup(f *frame, m, key *Value, fallback ...*Value) *Value {
+	// Of a map that is not known, only the marks of the result can be told.
 	if m.Kind != Map || (key.Kind != Scalar && key.Kind != Unknown) {
 		f.doubts++
 		found, _ := f.element(m, key)
@@ -176,6 +187,7 @@ func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
 		}
 		return orUnknown(shadow)
 	}
+
 	if len(fallback) == 0 {
 		return f.index(m, key)
 	}
@@ -195,6 +207,7 @@ func (f *frame) lookup(m, key *Value, fallback ...*Value) *Value {
 	} else {
 		other = other.loosen(true)
 	}
+
 	v, sure := f.element(m, key)
 	v = v.within(m)
 	if !sure {

@@ -2,11 +2,11 @@ package eval
 
 import "github.com/zclconf/go-cty/cty/function/stdlib"
 
-func (f *frame) keys(m *Value) *Value {
+func callKeys(f *frame, m *Value) *Value {
 	return listOf(m, func(e element) *Value { return e.key })
 }
 
-func (f *frame) values(m *Value) *Value {
+func callValues(f *frame, m *Value) *Value {
 	return listOf(m, func(e element) *Value { return e.value })
 }
 
@@ -33,7 +33,7 @@ func listOf(m *Value, part func(element) *Value) *Value {
 	return list
 }
 
-func (f *frame) length(v *Value) *Value {
+func callLength(f *frame, v *Value) *Value {
 	switch {
 	case v.Kind == Null:
 		return failure()
@@ -42,6 +42,8 @@ func (f *frame) length(v *Value) *Value {
 	case v.vague() || (v.Kind != Map && v.Kind != List):
 		return f.doubt()
 	}
+
+	// A length that is not known still has bounds, which may decide a comparison.
 	size := v.size()
 	if !size.exact() {
 		return &Value{span: new(size)}
@@ -49,7 +51,7 @@ func (f *frame) length(v *Value) *Value {
 	return integer(size.least)
 }
 
-func (f *frame) merge(args []*Value) *Value {
+func callMerge(f *frame, args []*Value) *Value {
 	size := 0
 	nulls := 0
 	for _, arg := range args {
@@ -68,11 +70,12 @@ func (f *frame) merge(args []*Value) *Value {
 			return f.doubt()
 		}
 		for _, e := range arg.Entries {
-			if (e.Maybe || arg.MaybeNull) && !f.spendOnKey(args, e.Key) {
+			if (e.Maybe || arg.MaybeNull) && !spendOnKey(f, args, e.Key) {
 				return f.doubt()
 			}
 		}
 	}
+
 	merged := merge(args, 1)
 	merged.shape = combinedShape(args)
 	// Nulls of one map type merge to null, those of one object type fail, and others make an empty map.
@@ -83,7 +86,8 @@ func (f *frame) merge(args []*Value) *Value {
 	return merged
 }
 
-func (f *frame) spendOnKey(maps []*Value, key string) bool {
+// spendOnKey pays for joining the values that some maps have for one key.
+func spendOnKey(f *frame, maps []*Value, key string) bool {
 	steps := len(maps) / 8
 	for _, m := range maps {
 		if e, found := m.Entry(key); found {
@@ -93,7 +97,7 @@ func (f *frame) spendOnKey(maps []*Value, key string) bool {
 	return f.spend(steps)
 }
 
-func (f *frame) concat(args []*Value) *Value {
+func callConcat(f *frame, args []*Value) *Value {
 	if len(args) == 0 {
 		return nil
 	}
@@ -117,16 +121,16 @@ func (f *frame) concat(args []*Value) *Value {
 	return list
 }
 
-func (f *frame) flattened(list *Value) *Value {
+func callFlatten(f *frame, list *Value) *Value {
 	if list.Kind != List {
 		return nil
 	}
 	flat := &Value{Kind: List, shape: literal}
-	f.flatten(list, flat, maxNesting)
+	flattenInto(f, list, flat, maxNesting)
 	return flat
 }
 
-func (f *frame) flatten(list, flat *Value, depth int) {
+func flattenInto(f *frame, list, flat *Value, depth int) {
 	flat.mark(list.ownMarks())
 	if list.Open || list.MaybeNull {
 		flat.Open = true
@@ -141,7 +145,7 @@ func (f *frame) flatten(list, flat *Value, depth int) {
 		item = item.within(list)
 		switch {
 		case item.Kind == List:
-			f.flatten(item, flat, depth-1)
+			flattenInto(f, item, flat, depth-1)
 		case item.Kind == Null || item.vague():
 			flat.Open = true
 			f.doubts++
@@ -151,7 +155,7 @@ func (f *frame) flatten(list, flat *Value, depth int) {
 	}
 }
 
-func (f *frame) zipmap(keys, values *Value) *Value {
+func callZipmap(f *frame, keys, values *Value) *Value {
 	if keys.Kind != List || keys.Open || keys.Sensitive {
 		return f.doubt()
 	}
@@ -162,6 +166,7 @@ func (f *frame) zipmap(keys, values *Value) *Value {
 	if !known || values.set || keys.MaybeNull || values.MaybeNull {
 		f.doubts++
 	}
+
 	var entries []Entry
 	for i, key := range keys.Items {
 		name, ok := key.key()

@@ -12,10 +12,7 @@ import (
 
 // EvalPart is Eval for an expression within an argument.
 func (s Scope) EvalPart(a *syntax.Attr, e hclsyntax.Expression) *Value {
-	if v := s.frame(a).eval(e); v.Kind != failed {
-		return v
-	}
-	return unknown()
+	return s.frame(a).eval(e).unlessFailed()
 }
 
 // A Comparison finds out whether what is known of a value changes.
@@ -34,6 +31,7 @@ func (c Comparison) Differ(before, after *Value) bool {
 // maxCompared bounds a walk. Values share their parts, so one can be far longer than what made them.
 const maxCompared = 100_000
 
+// differ counts down the steps that are left. A value that is too long to walk counts as the same.
 func (c Comparison) differ(before, after *Value, steps *int) bool {
 	*steps--
 	switch {
@@ -53,6 +51,7 @@ func (c Comparison) differ(before, after *Value, steps *int) bool {
 			return true
 		}
 	}
+
 	differs := false
 	zip(before.Entries, after.Entries, func(x, y *Entry) Entry {
 		if ignored := c.Ignore != nil && c.Ignore(cmp.Or(x, y).Key); !ignored && !differs {
@@ -93,6 +92,6 @@ func (v *Value) Known() bool {
 	}
 	// Looking no deeper than a map or list of scalars keeps this cheap.
 	plain := func(part *Value) bool { return part.count() == 0 && part.Known() }
-	return ordered.All(v.Items, func(item *Value) bool { return plain(item) }) &&
+	return ordered.All(v.Items, plain) &&
 		!slices.ContainsFunc(v.Entries, func(e Entry) bool { return e.Maybe || !plain(e.Value) })
 }

@@ -18,6 +18,7 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 		return f.convertScalar(v, t.Type)
 	case v.Kind == Unknown && !t.IsMapType():
 		return v
+	// Even an unknown value of a map type is sure to be a map.
 	case v.Kind == Unknown:
 		return v.with(func(c *Value) {
 			c.Kind = Map
@@ -52,6 +53,7 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 		}
 		return list
 	}
+
 	return f.keeping(unknown(), v).marked(v.ownMarks())
 }
 
@@ -67,6 +69,8 @@ func (f *frame) conformObject(v *Value, t *constraint) *Value {
 		a := &t.attributes[i]
 		name := a.name
 		absent := f.absent(a)
+
+		// An attribute that is absent or null gets its default.
 		e, found := v.Entry(name)
 		switch {
 		case !found && v.Open:

@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -10,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -49,7 +48,7 @@ func newConstraint(t cty.Type, defaults *typeexpr.Defaults) *constraint {
 	case t.IsCollectionType():
 		c.element = newConstraint(t.ElementType(), defaults.Children[""])
 	case t.IsObjectType():
-		for _, name := range slices.Sorted(maps.Keys(t.AttributeTypes())) {
+		for _, name := range ordered.Keys(t.AttributeTypes()) {
 			inner := newConstraint(t.AttributeType(name), defaults.Children[name])
 			c.attributes = append(c.attributes, attribute{constraint: inner, name: name, fallback: defaults.DefaultValues[name]})
 		}

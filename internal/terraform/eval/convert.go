@@ -13,8 +13,8 @@ type export struct {
 
 // toCty returns v for a library function, if it is wholly known.
 func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
-	x.marks = x.marks | v.ownMarks()
-	x.size = x.size + len(v.text) + 1
+	x.marks |= v.ownMarks()
+	x.size += len(v.text) + 1
 	if depth == 0 || v.Open || v.MaybeNull || !x.spend(1+v.count()+len(v.text)/bytesPerStep) {
 		return cty.NilVal, false
 	}
@@ -22,6 +22,7 @@ func (x *export) toCty(v *Value, depth int) (cty.Value, bool) {
 	if v.Kind == Map || v.Kind == List {
 		x.inexact = x.inexact || depth < maxNesting || (v.count() == 0 && v.knownShape() == anyShape)
 	}
+
 	switch v.Kind {
 	case Null:
 		return cty.NullVal(cty.DynamicPseudoType), true
@@ -60,6 +61,7 @@ func (x *export) list(v *Value, depth int) (cty.Value, bool) {
 		texts = texts && item.isString()
 	}
 	switch {
+	// Only a set of strings, or an empty one, is known well enough to be handed over.
 	case v.set && texts:
 		return cty.SetVal(items), x.spend(8 * len(items))
 	case v.set && v.shape == ofNothing:

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strconv"
@@ -28,22 +29,13 @@ func total(sizes []int) (sum float64) {
 
 func stepPerByte(_ []*Value, sizes []int) float64 { return total(sizes) }
 
-func joinSteps(args []*Value, sizes []int) (steps float64) {
-	for _, list := range args[1:] {
-		steps += float64(len(list.Items)) * float64(sizes[0]) / bytesPerStep
-	}
-	return steps
-}
+// Each of these prices a function by how far its result or its work can outgrow its arguments.
 
-func splitSteps(args []*Value, _ []int) float64 {
-	return float64(strings.Count(args[1].text, args[0].text))
+// pairSteps allows for one argument being repeated, or searched, for each byte of another.
+func pairSteps(_ []*Value, sizes []int) float64 {
+	largest := float64(slices.Max(sizes))
+	return largest * (total(sizes) - largest) / bytesPerStep
 }
-
-func replaceSteps(args []*Value, sizes []int) float64 {
-	return float64(strings.Count(args[0].text, args[1].text)) * float64(sizes[2]) / bytesPerStep
-}
-
-func trimSteps(_ []*Value, sizes []int) float64 { return float64(sizes[0]) * float64(sizes[1]) / 1024 }
 
 func distinctSteps(args []*Value, sizes []int) float64 {
 	return float64(len(args[0].Items)) * float64(sizes[0]) / 4
@@ -57,8 +49,8 @@ func productSteps(args []*Value, sizes []int) float64 {
 	rowSize := 0.0
 	for i, arg := range args {
 		count := float64(max(1, len(arg.Items)))
-		rows = rows * count
-		rowSize = rowSize + 8 + float64(sizes[i])/count
+		rows *= count
+		rowSize += 8 + float64(sizes[i])/count
 	}
 	return rows * rowSize
 }
@@ -137,7 +129,7 @@ func states(r *syntax.Regexp) float64 {
 func formatListSteps(args []*Value, sizes []int) float64 {
 	rows := 1
 	for _, arg := range args[1:] {
-		if slices.ContainsFunc(arg.Items, func(v *Value) bool { return hugeNumber(v.text) }) {
+		if slices.ContainsFunc(arg.Items, (*Value).isHuge) {
 			return unaffordable
 		}
 		rows = max(rows, len(arg.Items))
@@ -146,29 +138,11 @@ func formatListSteps(args []*Value, sizes []int) float64 {
 }
 
 func formatSteps(args []*Value, sizes []int) float64 {
-	verbs := 0
-	inVerb := false
-	digits := 0
-	for _, c := range []byte(args[0].text) {
-		switch {
-		case c == '%':
-			verbs = verbs + 1
-			inVerb = true
-			digits = 0
-		case inVerb && '0' <= c && c <= '9':
-			digits++
-			if digits > 2 {
-				return unaffordable
-			}
-		default:
-			inVerb = inVerb && (c < 'A' || c == '[' || c == ']')
-			digits = 0
-		}
-	}
-	if slices.ContainsFunc(args[1:], func(v *Value) bool { return hugeNumber(v.text) }) {
+	pattern := args[0].text
+	if wideVerb.MatchString(pattern) || slices.ContainsFunc(args[1:], (*Value).isHuge) {
 		return unaffordable
 	}
-	return float64(verbs) * (4 + float64(slices.Max(sizes))/bytesPerStep)
+	return float64(strings.Count(pattern, "%")) * (4 + float64(slices.Max(sizes))/bytesPerStep)
 }
 
 // jsonSteps allows for the decoder reading a text once for each level of its nesting.
@@ -237,3 +211,8 @@ func holdsHugeNumber(text string) bool {
 	}
 	return false
 }
+
+// wideVerb matches a width of three digits or more, which could make a huge string.
+var wideVerb = regexp.MustCompile(`%[^A-Za-z]*\d{3}`)
+
+func (v *Value) isHuge() bool { return hugeNumber(v.text) }

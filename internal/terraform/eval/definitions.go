@@ -1,8 +1,7 @@
 package eval
 
 import (
-	"slices"
-
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -35,22 +34,13 @@ func (in *Instance) Defining(definitions []refs.Definition) (all []Argument) {
 }
 
 // Upstream returns some arguments, and all on which their values depend at any distance.
-// It leaves out those that fail a test, and does not look behind them. A nil test lets all pass.
-func Upstream(start []Argument, test func(Argument) bool) (all []Argument) {
-	seen := map[Argument]bool{}
-	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
-		a := queue[0]
-		if a.Attr == nil || seen[a] {
-			continue
-		}
-		seen[a] = true
-		if test != nil && !test(a) {
-			continue
-		}
-		all = append(all, a)
+// It leaves out those that fail a test, and does not look behind them.
+func Upstream(start []Argument, test func(Argument) bool) []Argument {
+	passes := func(a Argument) bool { return a.Attr != nil && test(a) }
+	return ordered.Closure(ordered.Filter(start, passes), func(a Argument) (behind []Argument) {
 		for _, ref := range a.Attr.Refs() {
-			queue = append(queue, a.In.Defining(refs.Definitions(a.In.Module, a.Attr, ref))...)
+			behind = append(behind, a.In.Defining(refs.Definitions(a.In.Module, a.Attr, ref))...)
 		}
-	}
-	return all
+		return ordered.Filter(behind, passes)
+	})
 }

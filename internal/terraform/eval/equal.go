@@ -11,6 +11,7 @@ func (f *frame) equal(a, b *Value, want bool) *Value {
 	return unknown()
 }
 
+// same reports whether two values are equal, and whether that is known.
 func (f *frame) same(a, b *Value, depth int) (same, known bool) {
 	switch {
 	case a.Kind == Null || b.Kind == Null:
@@ -28,6 +29,8 @@ func (f *frame) same(a, b *Value, depth int) (same, known bool) {
 	case a.size().below(b.size()) || b.size().below(a.size()):
 		return false, true
 	}
+
+	// A list never equals a tuple, whatever they hold. So equal elements prove nothing unless the types are known.
 	shapesKnown := a.knownShape() != anyShape && b.knownShape() != anyShape
 	if shapesKnown && (a.shape != b.shape || a.set != b.set) {
 		return false, true

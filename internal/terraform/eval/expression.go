@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -23,6 +24,7 @@ func (f *frame) place(offset int) Place { return Place{f.Module, f.attr, offset}
 
 func (f *frame) placeOf(e hclsyntax.Expression) Place { return f.place(e.Range().Start.Byte) }
 
+// doubt returns an unknown value, and notes that the operation may have failed.
 func (f *frame) doubt() *Value {
 	f.doubts++
 	return unknown()
@@ -34,6 +36,8 @@ func (f *frame) eval(e hclsyntax.Expression) *Value {
 	}
 	f.entry.depth++
 	defer func() { f.entry.depth-- }()
+
+	// A value that has no place of its own stands where it is computed.
 	v := f.evalNode(syntax.Bare(e))
 	if v.At.Attr == nil {
 		return v.with(func(c *Value) { c.At = f.placeOf(e) })
@@ -140,6 +144,8 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})
 			continue
 		}
+
+		// The key is computed.
 		key := f.eval(item.KeyExpr)
 		if key.Kind == failed {
 			return key
@@ -148,8 +154,10 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})
 			continue
 		}
+
+		// A key that is not known may be any earlier one that starts as it does, and would then replace its value.
 		open = true
-		keyMarks = keyMarks | key.ownMarks()
+		keyMarks |= key.ownMarks()
 		rest = f.overlay(rest, f.shadow(value))
 		f.doubts++
 		prefix := constantPrefix(item.KeyExpr)
@@ -162,6 +170,7 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 	if open && !f.spend(1) {
 		return f.doubt()
 	}
+
 	m := MapOf(entries)
 	m.Open = open
 	m.rest = rest
@@ -185,10 +194,9 @@ func constantPrefix(key hclsyntax.Expression) string {
 }
 
 func (f *frame) operate(e hclsyntax.Expression, op *hclsyntax.Operation, operands ...hclsyntax.Expression) *Value {
-	values := make([]*Value, len(operands))
-	for i, operand := range operands {
-		values[i] = f.eval(operand)
-	}
+	values := ordered.Map(operands, f.eval)
+
+	// These operators can be decided without knowing all of their operands.
 	var v *Value
 	switch op {
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:

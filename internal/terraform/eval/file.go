@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -33,10 +34,12 @@ func (f *frame) file(name string, arg hclsyntax.Expression) *Value {
 	if !known || len(path) > maxTagText || !f.spend(stepsPerFile+len(path)/4) {
 		return f.doubt().marked(given.ownMarks())
 	}
+
+	// A path starts from the Terragrunt file that it stands in, or else from where Terraform runs.
 	if c := f.config(); c != nil {
 		path = c.Beside(path)
-	} else if !filepath.IsAbs(path) {
-		path = filepath.Join(f.entry.module.Code().Dir, path)
+	} else {
+		path = filename.From(f.entry.module.Code().Dir, path)
 	}
 	return f.read(path, name == "fileexists").marked(given.ownMarks())
 }
@@ -48,9 +51,10 @@ func (f *frame) read(path string, onlyExists bool) *Value {
 
 	// A file that is missing now may be made before Terraform runs.
 	path, err := f.Module.FS.EvalSymlinks(path)
-	if rel, _ := filepath.Rel(f.entry.tree.root, path); err != nil || !filepath.IsLocal(rel) {
+	if err != nil || !filename.Within(f.entry.tree.root, path) {
 		return f.doubt()
 	}
+
 	info, err := f.Module.FS.Stat(path)
 	switch {
 	case err != nil || !info.Mode().IsRegular():

@@ -15,6 +15,8 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 		args, _ := f.all(e.Args)
 		return f.doubt().marked(volatile | f.heldMarks(args...))
 	}
+
+	// In a Terragrunt file, any other function is Terragrunt's.
 	if c := f.config(); c != nil && !Knows(name) {
 		if v := f.terragruntCall(c, e); v != nil {
 			return v
@@ -22,18 +24,21 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 		return f.doubt()
 	}
 	switch {
+	// These take their arguments as they are written.
 	case name == "try" && !e.ExpandFinal:
-		return f.try(e.Args)
+		return callTry(f, e.Args)
 	case name == "can" && len(e.Args) == 1 && !e.ExpandFinal:
-		return f.can(e.Args[0])
+		return callCan(f, e.Args[0])
 	case (name == "file" || name == "fileexists") && len(e.Args) == 1:
 		return f.file(name, e.Args[0])
+	// The result is unknown, but is marked as the arguments are.
 	case !supported(name) && f.tracksMarks():
 		args, _ := f.all(e.Args)
 		return f.doubt().marked(f.heldMarks(args...))
 	case !supported(name):
 		return f.doubt()
 	}
+
 	args, ok := f.all(e.Args)
 	if !ok {
 		return failure()
@@ -47,6 +52,7 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 		}
 		spread = written[len(written)-1].ownMarks()
 	}
+
 	v := f.structural(name, args)
 	if v == nil {
 		at := f.placeOf(e)
@@ -71,6 +77,8 @@ func (f *frame) expand(name string, args []*Value) ([]*Value, bool) {
 	if last.MaybeNull {
 		f.doubts++
 	}
+
+	// Only merge can do with a list that is not wholly known: the rest is one more unknown map.
 	if last.Kind != List || last.Open {
 		return append(args, orUnknown(last.rest)), name == "merge"
 	}
@@ -92,7 +100,7 @@ func supported(name string) bool {
 func (f *frame) structural(name string, args []*Value) *Value {
 	// Only lookup costs the same however large its arguments are.
 	if name == "lookup" && (len(args) == 2 || len(args) == 3) {
-		return f.lookup(args[0], args[1], args[2:]...)
+		return callLookup(f, args[0], args[1], args[2:]...)
 	}
 	for _, arg := range args {
 		if !f.spend(arg.count()) {

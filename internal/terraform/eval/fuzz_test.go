@@ -37,7 +37,7 @@ func FuzzExpression(f *testing.F) {
 			return
 		}
 		it := file.Attr("it")
-		v := eval.NewTree([]*module.Module{m}, m.Dir, nil).Instances(m)[0].Scope().Eval(it)
+		v := eval.NewTree([]*module.Module{m}, m.Dir, nil).Instances(m)[0].Eval(it)
 		v.Tags()
 		if len(expression) > 150 || eval.HoldsHugeNumber(expression) || callsOthers(it, functions) {
 			return // HCL has no limits

@@ -42,6 +42,7 @@ func (f *frame) element(v, key *Value) (element *Value, sure bool) {
 		} else if !v.Open {
 			return failure(), false
 		}
+	// With a key that is not known, it is one of the values.
 	case v.Kind == Map && !v.Open && len(v.Entries) > 0 && f.spend(8*len(v.Entries)):
 		element = failure()
 		for _, e := range v.Entries {
@@ -70,6 +71,8 @@ func (f *frame) element(v, key *Value) (element *Value, sure bool) {
 
 func (f *frame) splat(e *hclsyntax.SplatExpr) *Value {
 	source := f.eval(e.Source)
+
+	// If the elements are not known, only the marks of the result can be told.
 	if source.Kind != List || source.MaybeNull || !f.spend(len(source.Items)) {
 		sample := f.sample(source)
 		if source.Kind == Map { // it stands for a list of itself
@@ -80,6 +83,7 @@ func (f *frame) splat(e *hclsyntax.SplatExpr) *Value {
 	if source.Open {
 		f.doubts++
 	}
+
 	list := &Value{Kind: List, Open: source.Open, rest: f.splatShadow(e, source.rest)}
 	list.mark(source.ownMarks())
 	for _, item := range source.Items {

@@ -5,10 +5,10 @@ package eval
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -156,7 +156,9 @@ func (in *Instance) Children(c *module.Call) []*Instance {
 		return children
 	}
 	in.children.set(c, nil) // ends cycles through for_each
-	scopes := in.Scope().Repeat(c.Attr("for_each"), "each")
+
+	// A call with an empty for_each gets an instance too, so that its code is still looked at.
+	scopes := in.Each(c.Attr("for_each"))
 	if len(scopes) == 0 {
 		scopes = []Scope{in.Scope()}
 	}
@@ -165,6 +167,8 @@ func (in *Instance) Children(c *module.Call) []*Instance {
 		child := &Instance{Module: c.Child, Parent: in, Call: c, Address: in.Address + c.Address() + ".", caller: scope}
 		child.original = sameChild(in.original, child, len(children))
 		in.entry.counts[c]++
+
+		// Past the limits, one merged instance stands for all the rest.
 		if !in.entry.admits(c, child.Address) {
 			children = append(children, in.entry.merge(child))
 			break
@@ -198,19 +202,12 @@ func (e *entry) merge(child *Instance) *Instance {
 
 // Below returns the instances that the given ones call, at any depth, together with themselves.
 func Below(instances []*Instance) []*Instance {
-	all := slices.Clone(instances)
-	seen := map[*Instance]bool{}
-	for i := 0; i < len(all); i++ {
-		for _, c := range all[i].Module.Calls {
-			for _, child := range all[i].Children(c) {
-				if !seen[child] {
-					seen[child] = true
-					all = append(all, child)
-				}
-			}
+	return ordered.Closure(instances, func(in *Instance) (children []*Instance) {
+		for _, c := range in.Module.Calls {
+			children = append(children, in.Children(c)...)
 		}
-	}
-	return all
+		return children
+	})
 }
 
 // Above returns the instance of a module that this one is, or lies below, or nil.

@@ -11,6 +11,7 @@ import (
 	"hash"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,6 +21,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A libraryFunction is one that is called only with wholly known arguments.
@@ -58,7 +61,7 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 		"formatdate":      {impl: stdlib.FormatDateFunc, cost: stepPerByte},
 		"formatlist":      {impl: stdlib.FormatListFunc, cost: formatListSteps, typed: true},
 		"indent":          {impl: stdlib.IndentFunc, cost: indentSteps},
-		"join":            {impl: stdlib.JoinFunc, cost: joinSteps},
+		"join":            {impl: stdlib.JoinFunc, cost: pairSteps},
 		"jsondecode":      {impl: stdlib.JSONDecodeFunc, cost: jsonSteps},
 		"jsonencode":      {impl: stdlib.JSONEncodeFunc, typed: true},
 		"log":             {impl: stdlib.LogFunc},
@@ -71,7 +74,7 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 		"range":           {impl: stdlib.RangeFunc, cost: rangeSteps},
 		"regex":           {impl: stdlib.RegexFunc, cost: regexSteps},
 		"regexall":        {impl: stdlib.RegexAllFunc, cost: regexAllSteps},
-		"replace":         {impl: stdlib.ReplaceFunc, cost: replaceSteps},
+		"replace":         {impl: stdlib.ReplaceFunc, cost: pairSteps},
 		"setintersection": {impl: stdlib.SetIntersectionFunc, cost: setSteps, typed: true},
 		"setproduct":      {impl: stdlib.SetProductFunc, cost: productSteps, typed: true},
 		"setsubtract":     {impl: stdlib.SetSubtractFunc, cost: setSteps, typed: true},
@@ -82,7 +85,7 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 		"signum":          {impl: stdlib.SignumFunc},
 		"slice":           {impl: stdlib.SliceFunc, passes: true},
 		"sort":            {impl: stdlib.SortFunc},
-		"split":           {impl: stdlib.SplitFunc, cost: splitSteps},
+		"split":           {impl: stdlib.SplitFunc, cost: pairSteps},
 		"startswith":      {impl: predicate(strings.HasPrefix)},
 		"strcontains":     {impl: predicate(strings.Contains)},
 		"strrev":          {impl: stdlib.ReverseFunc},
@@ -90,7 +93,7 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 		"timeadd":         {impl: stdlib.TimeAddFunc},
 		"timecmp":         {impl: ofStringsTo(cty.Number, 2, compareTimes)},
 		"title":           {impl: stdlib.TitleFunc},
-		"trim":            {impl: stdlib.TrimFunc, cost: trimSteps},
+		"trim":            {impl: stdlib.TrimFunc, cost: pairSteps},
 		"trimprefix":      {impl: stdlib.TrimPrefixFunc},
 		"trimspace":       {impl: stdlib.TrimSpaceFunc},
 		"trimsuffix":      {impl: stdlib.TrimSuffixFunc},
@@ -104,19 +107,11 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 
 // ofStringsTo makes a function of so many strings.
 func ofStringsTo(result cty.Type, count int, impl func(args []string) (cty.Value, error)) function.Function {
-	params := make([]function.Parameter, count)
-	for i := range params {
-		params[i].Type = cty.String
-	}
 	return function.New(&function.Spec{
-		Params: params,
+		Params: slices.Repeat([]function.Parameter{{Type: cty.String}}, count),
 		Type:   function.StaticReturnType(result),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			texts := make([]string, len(args))
-			for i, arg := range args {
-				texts[i] = arg.AsString()
-			}
-			return impl(texts)
+			return impl(ordered.Map(args, cty.Value.AsString))
 		},
 	})
 }

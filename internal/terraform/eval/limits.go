@@ -69,8 +69,8 @@ func (e *entry) draw(steps int) bool {
 	if steps > min(e.spare, e.tree.spare) {
 		return false
 	}
-	e.spare = e.spare - steps
-	e.tree.spare = e.tree.spare - steps
+	e.spare -= steps
+	e.tree.spare -= steps
 	return true
 }
 

@@ -96,7 +96,7 @@ func costly() map[string]files {
 func evaluateAll(in *eval.Instance) *eval.Value {
 	for _, r := range in.Module.Resources {
 		in.Absent(r.Decl)
-		for _, scope := range in.Scope().Repeat(r.Attr("for_each"), "each") {
+		for _, scope := range in.Each(r.Attr("for_each")) {
 			eval.Merge(in.Defaults("aws"), scope.Eval(r.Attr("tags")).Tags())
 		}
 	}

@@ -12,7 +12,7 @@ import (
 func (v *Value) closedList() bool { return v.Kind == List && !v.Open && !v.MaybeNull }
 
 // quantify evaluates anytrue, which one true item decides, or alltrue, which one false item does.
-func (f *frame) quantify(list *Value, decisive bool) *Value {
+func quantify(f *frame, list *Value, decisive bool) *Value {
 	decided := false
 	allKnown := list.closedList()
 	for _, item := range list.Items {
@@ -33,7 +33,7 @@ func (f *frame) quantify(list *Value, decisive bool) *Value {
 	return unknown()
 }
 
-func (f *frame) contains(list, wanted *Value) *Value {
+func callContains(f *frame, list, wanted *Value) *Value {
 	if list.Kind != List || list.MaybeNull || wanted.Kind == Null {
 		return nil
 	}
@@ -54,8 +54,8 @@ func (f *frame) contains(list, wanted *Value) *Value {
 	return f.doubt()
 }
 
-// position evaluates index.
-func (f *frame) position(list, wanted *Value) *Value {
+// callIndex evaluates index.
+func callIndex(f *frame, list, wanted *Value) *Value {
 	if !list.closedList() || wanted.Kind == Null {
 		return nil
 	}
@@ -72,8 +72,8 @@ func (f *frame) position(list, wanted *Value) *Value {
 	return failure()
 }
 
-// wrappedItem evaluates element.
-func (f *frame) wrappedItem(list, index *Value) *Value {
+// callElement evaluates element.
+func callElement(f *frame, list, index *Value) *Value {
 	i, whole := index.whole()
 	if !list.closedList() || list.set || len(list.Items) == 0 || !whole || i < 0 {
 		return nil
@@ -81,7 +81,7 @@ func (f *frame) wrappedItem(list, index *Value) *Value {
 	return list.Items[i%int64(len(list.Items))].within(list)
 }
 
-func (f *frame) one(list *Value) *Value {
+func callOne(f *frame, list *Value) *Value {
 	switch {
 	case list.Kind != List || list.Open:
 		return nil
@@ -93,7 +93,7 @@ func (f *frame) one(list *Value) *Value {
 	return failure()
 }
 
-func (f *frame) reverse(list *Value) *Value {
+func callReverse(f *frame, list *Value) *Value {
 	if !list.closedList() {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (f *frame) reverse(list *Value) *Value {
 	})
 }
 
-func (f *frame) sum(list *Value) *Value {
+func callSum(f *frame, list *Value) *Value {
 	if !list.closedList() {
 		return nil
 	}
@@ -132,11 +132,11 @@ func (v *Value) strings() (texts []string, known bool) {
 	return texts, v.closedList()
 }
 
-func (f *frame) matchKeys(args []*Value) *Value {
+func callMatchKeys(f *frame, args []*Value) *Value {
 	if len(args) != 3 || !args[0].closedList() {
 		return nil
 	}
-	values := f.toCollection(args[0])
+	values := toCollection(f, args[0])
 	keys, keysKnown := args[1].strings()
 	wanted, wantedKnown := args[2].strings()
 	switch {
@@ -154,7 +154,7 @@ func (f *frame) matchKeys(args []*Value) *Value {
 	return matched
 }
 
-func (f *frame) transpose(m *Value) *Value {
+func callTranspose(f *frame, m *Value) *Value {
 	if m.Kind != Map || m.MaybeNull || !m.size().exact() {
 		return nil
 	}

@@ -24,6 +24,8 @@ func elements(v *Value, limit int) (known []element, open bool) {
 	}
 	for i, item := range v.Items[:min(len(v.Items), limit)] {
 		item = item.inside(v)
+
+		// The key of a set's element is the element. That of a list's is its index, unless items before it may be missing.
 		key := item
 		switch {
 		case v.set:
@@ -56,6 +58,7 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 	if !f.spend(collection.count()) {
 		return f.doubt().marked(f.heldMarks(collection))
 	}
+
 	turns, open := elements(collection, collection.count())
 	if open || collection.MaybeNull {
 		f.doubts++
@@ -80,6 +83,8 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 		result.rest = f.overlay(result.rest, f.sample(others))
 		result.mark(others.ownMarks())
 	}
+
+	// A loop with a key makes a map, in which no key may come twice.
 	switch {
 	case e.KeyExpr == nil:
 		return result
@@ -89,6 +94,8 @@ func (f *frame) loop(e *hclsyntax.ForExpr) *Value {
 	if repeatsKey(result.Entries) {
 		return failure().marked(result.ownMarks())
 	}
+
+	// Two turns that may both happen have one key, if the map comes out shorter.
 	n := len(result.Entries)
 	result.Kind = Map
 	result.Entries = MapOf(result.Entries).Entries
@@ -122,6 +129,7 @@ func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 			return true
 		}
 	}
+
 	value := f.eval(e.ValExpr)
 	switch {
 	case value.Kind == failed:

@@ -3,6 +3,8 @@ package eval
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // asMap reads v as an argument of merge: null is empty, and anything else but a map may hold any key.
@@ -66,11 +68,7 @@ func (v *Value) bounded() *Value {
 
 // Merge is Terraform's merge function, for tag maps.
 func Merge(maps ...*Value) *Value {
-	bounded := make([]*Value, len(maps))
-	for i, m := range maps {
-		bounded[i] = m.bounded()
-	}
-	return merge(bounded, 0)
+	return merge(ordered.Map(maps, (*Value).bounded), 0)
 }
 
 // merge joins the values of a key that may or may not be replaced down to a depth.
@@ -96,10 +94,12 @@ func mergeEntries(first, second *Value, depth int) []Entry {
 	}
 	return zip(first.Entries, second.Entries, func(early, late *Entry) Entry {
 		switch {
+		// The second map may have this key too.
 		case late == nil && second.Open:
 			return overridable(*early)
 		case late == nil:
 			return *early
+		// The later key may be absent, which leaves the earlier value.
 		case late.Maybe && early != nil:
 			return Entry{Key: late.Key, Value: join(early.Value, late.Value, depth), At: early.At, Maybe: early.Maybe}
 		case late.Maybe && first.Open:
@@ -184,6 +184,7 @@ func join(a, b *Value, depth int) *Value {
 	joined := &Value{MaybeNull: a.MaybeNull || b.MaybeNull, At: a.At, loose: a.loose || b.loose}
 	joined.mark(ownMarks(a, b))
 	switch {
+	// The same text of two types, as with 1 and "1", may come out as either.
 	case a.Kind == Scalar && b.Kind == Scalar && a.text == b.text:
 		joined.Kind = Scalar
 		joined.scalar = a.scalar
@@ -199,6 +200,7 @@ func join(a, b *Value, depth int) *Value {
 	case a.Kind == List && b.Kind == List:
 		joined.Kind = List
 		joined.Open = true
+	// A key that only one of two maps has is there only maybe.
 	case depth > 0 && (a.Kind == Map && (b.Kind == Map || b.Kind == Unknown) || a.Kind == Unknown && b.Kind == Map):
 		a = a.asMap()
 		b = b.asMap()
@@ -223,6 +225,7 @@ func join(a, b *Value, depth int) *Value {
 			return e
 		})
 	default:
+		// Keep the scalars that it may be.
 		first, allFirst := a.Possible()
 		second, allSecond := b.Possible()
 		joined.Choices = slices.Concat(first, second)

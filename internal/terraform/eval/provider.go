@@ -1,9 +1,8 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -33,6 +32,7 @@ func (in *Instance) Defaults(name string) *Value {
 		return in.entry.tree.noTags
 	case holder.Parent != nil && in.mergedBelow(holder):
 		return &Value{Kind: Map, Open: true}
+	// A dynamic block may make no defaults at all.
 	case p.Defaults().Parent.Type == "content":
 		return join(holder.shared(p.Defaults()), &Value{Kind: Null}, joinDepth).Tags()
 	}
@@ -54,22 +54,15 @@ func (in *Instance) Version(providerType string) (catalog.Version, error) {
 	if v, done := e.versions[providerType]; done {
 		return v, nil
 	}
+
+	// Without a lock file, gather the constraints of all modules that the entry module calls.
 	v, err := catalog.Pinned(e.module.Locks[providerType])
 	if err != nil {
 		var constraints []string
-		modules := []*module.Module{e.module}
-		seen := map[*module.Module]bool{}
-		for i := 0; i < len(modules); i++ {
-			constraints = append(constraints, modules[i].Constraints(providerType)...)
-			for _, c := range modules[i].Calls {
-				if c.Child != nil && !seen[c.Child] {
-					seen[c.Child] = true
-					modules = append(modules, c.Child)
-				}
-			}
+		for _, m := range e.module.WithCalled() {
+			constraints = append(constraints, m.Constraints(providerType)...)
 		}
-		slices.Sort(constraints)
-		v, err = catalog.Newest(providerType, slices.Compact(constraints))
+		v, err = catalog.Newest(providerType, ordered.Set(constraints))
 	}
 	e.versions[providerType] = v
 	return v, err

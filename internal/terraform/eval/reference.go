@@ -1,12 +1,11 @@
 package eval
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -54,6 +53,8 @@ func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
 	if len(children) == 0 {
 		return f.doubt()
 	}
+
+	// In a repeated call, the first step picks the instance.
 	child := children[0]
 	rest := steps
 	if c.Repeated() {
@@ -78,6 +79,7 @@ func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
 			return unknown()
 		}
 	}
+
 	if len(rest) == 0 {
 		return f.outputs(child).with(func(all *Value) { all.MaybeNull = f.mayBeDisabled(c.Decl) })
 	}
@@ -94,7 +96,7 @@ func (f *frame) outputs(child *Instance) *Value {
 		return f.doubt()
 	}
 	all := &Value{Kind: Map, Open: child.Module.Broken()}
-	for _, name := range slices.Sorted(maps.Keys(child.Module.Outputs)) {
+	for _, name := range ordered.Keys(child.Module.Outputs) {
 		all.Entries = append(all.Entries, Entry{Key: name, Value: child.output(name)})
 	}
 	return all
@@ -142,10 +144,7 @@ func (in *Instance) Lookup(reference string) *Value {
 			traversal = append(traversal, hcl.TraverseAttr{Name: name})
 		}
 	}
-	if v := in.Scope().frame(nil).reference(traversal); v.Kind != failed {
-		return v
-	}
-	return unknown()
+	return in.Scope().frame(nil).reference(traversal).unlessFailed()
 }
 
 // Named returns the value of a variable or local.
@@ -179,7 +178,7 @@ func (in *Instance) shared(a *syntax.Attr) *Value {
 		return v
 	}
 	in.values.set(a, in.entry.tree.pending) // ends cycles
-	v := in.Scope().Eval(a)
+	v := in.Eval(a)
 	in.values.set(a, v)
 	return v
 }

@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"strings"
-
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -26,7 +24,7 @@ func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
 	// Only tags have marks that are followed, so the rest of the resource need not be evaluated.
 	for _, step := range steps {
 		attribute, isAttribute := step.(hcl.TraverseAttr)
-		if isAttribute && !holdsTags(attribute.Name) {
+		if isAttribute && !catalog.HoldsTags(attribute.Name) {
 			return unknown()
 		} else if isAttribute {
 			break
@@ -38,11 +36,6 @@ func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
 // Hides reports whether evaluation may know less of a resource's tags or a call's outputs from outside than from inside.
 func Hides(d *module.Decl) bool {
 	return d.Repeated() || d.Lifecycle("enabled") != nil || (d.Resource != nil && d.Resource.MayDrift())
-}
-
-// holdsTags leaves out tags_all, which the provider computes, and so has no marks.
-func holdsTags(name string) bool {
-	return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels")
 }
 
 // knownTags returns an attribute of a single resource, or nil if it is not tags with known keys.
@@ -75,7 +68,7 @@ func (f *frame) resourceShadow(r *module.Resource) *Value {
 		var arguments []Entry
 		for _, b := range r.Blocks {
 			for _, a := range b.Attrs {
-				if holdsTags(a.Name) && r.Attr(a.Name) == a {
+				if catalog.HoldsTags(a.Name) && r.Attr(a.Name) == a {
 					arguments = append(arguments, Entry{Key: a.Name, Value: scope.Eval(a)})
 				}
 			}

@@ -10,6 +10,8 @@ func (t *Tree) Runs() []*Tree {
 		return t.runs
 	}
 	t.runs = []*Tree{}
+
+	// The nth tree has each module that has an nth way to be run.
 	for n := 0; ; n++ {
 		run := t.empty()
 		run.assumed = map[*module.Module]*module.VarFile{}

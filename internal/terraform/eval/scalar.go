@@ -70,7 +70,7 @@ func (v *Value) isString() bool { return v.Kind == Scalar && v.scalar == aString
 
 // whole returns a known whole number.
 func (v *Value) whole() (int64, bool) {
-	text, _ := v.String()
+	text := v.Text()
 	n, err := strconv.ParseInt(text[:min(len(text), 32)], 10, 64)
 	return n, err == nil && len(text) < 32
 }
@@ -160,4 +160,10 @@ func (v *Value) nullOf(t cty.Type) *Value {
 		}
 	}
 	return &typed
+}
+
+// Text is String for a caller to which a value that is not known is as good as empty.
+func (v *Value) Text() string {
+	text, _ := v.String()
+	return text
 }

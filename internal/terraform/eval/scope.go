@@ -83,16 +83,21 @@ func (in *Instance) ScopesOf(a *syntax.Attr) []Scope {
 	if a == nil {
 		return scopes
 	}
+
+	// Find the dynamic blocks around the argument.
 	var around []*syntax.Attr // innermost first
 	for b := a.Parent.Parent; b != nil; b = b.Parent {
 		if b.Type == "dynamic" && b.Attr("for_each") != nil {
 			around = append(around, b.Attr("for_each"))
 		}
 	}
+
+	// Turns are told apart only if that can make a difference.
 	reads := func(root string) bool { return bytes.Contains(a.Text(), []byte(root)) }
 	if forEach := refs.Iterated(in.Module, a, "each"); forEach != nil && (reads("each") || len(around) > 0) {
 		scopes = scopes[0].Repeat(forEach, "each")
 	}
+
 	for _, forEach := range slices.Backward(around) {
 		var inner []Scope
 		for _, s := range scopes[:min(len(scopes), maxRepeats)] {
@@ -100,6 +105,7 @@ func (in *Instance) ScopesOf(a *syntax.Attr) []Scope {
 		}
 		scopes = inner
 	}
+
 	if d := in.Module.Owner(a); d != nil && reads("self") {
 		for i, s := range scopes {
 			scopes[i] = s.bind("self", s.object(d))
@@ -114,6 +120,8 @@ func (s Scope) Repeat(forEach *syntax.Attr, name string) []Scope {
 	if forEach == nil {
 		return []Scope{s}
 	}
+
+	// Only the turns of a top-level block are asked for often enough to remember.
 	if s.bindings != nil || s.Maybe || name != "each" {
 		return s.repeat(forEach, name)
 	}
@@ -169,14 +177,16 @@ func (s Scope) JSON(a *syntax.Attr) []byte {
 	return shown(s.Eval(a))
 }
 
+// shown returns a known string, unless it is sensitive.
 func shown(v *Value) []byte {
-	text, _ := v.String()
+	text := v.Text()
 	if v.Sensitive {
 		return nil
 	}
 	return []byte(text)
 }
 
+// nullify returns a value with null in the place of all that is unknown or sensitive.
 func (f *frame) nullify(v *Value, depth int) *Value {
 	if depth == 0 || !f.spend(1+v.count()) || v.Kind == Unknown || v.Kind == failed || v.Sensitive {
 		return &Value{Kind: Null}
@@ -190,3 +200,9 @@ func (f *frame) nullify(v *Value, depth int) *Value {
 	}
 	return known
 }
+
+// Eval is [Scope.Eval] at the top level of the instance.
+func (in *Instance) Eval(a *syntax.Attr) *Value { return in.Scope().Eval(a) }
+
+// Each returns a scope for each turn of a top-level block's for_each, which may be nil.
+func (in *Instance) Each(forEach *syntax.Attr) []Scope { return in.Scope().Repeat(forEach, "each") }

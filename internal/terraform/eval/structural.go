@@ -13,36 +13,36 @@ type structural func(f *frame, args []*Value) *Value
 
 var structurals = sync.OnceValue(func() map[string]structural {
 	return map[string]structural{
-		"alltrue":         unary(func(f *frame, v *Value) *Value { return f.quantify(v, false) }),
-		"anytrue":         unary(func(f *frame, v *Value) *Value { return f.quantify(v, true) }),
-		"coalesce":        (*frame).coalesce,
-		"concat":          (*frame).concat,
-		"contains":        binary((*frame).contains),
-		"element":         binary((*frame).wrappedItem),
-		"ephemeralasnull": unary(func(f *frame, v *Value) *Value { return f.ephemeralAsNull(v, maxNesting) }),
-		"flatten":         unary((*frame).flattened),
-		"index":           binary((*frame).position),
-		"issensitive":     unary((*frame).isSensitive),
-		"keys":            unary((*frame).keys),
-		"length":          unary((*frame).length),
-		"list":            (*frame).legacyList,
-		"map":             (*frame).legacyMap,
-		"matchkeys":       (*frame).matchKeys,
-		"merge":           (*frame).merge,
-		"nonsensitive":    unary((*frame).nonsensitive),
-		"one":             unary((*frame).one),
-		"reverse":         unary((*frame).reverse),
+		"alltrue":         unary(func(f *frame, v *Value) *Value { return quantify(f, v, false) }),
+		"anytrue":         unary(func(f *frame, v *Value) *Value { return quantify(f, v, true) }),
+		"coalesce":        callCoalesce,
+		"concat":          callConcat,
+		"contains":        binary(callContains),
+		"element":         binary(callElement),
+		"ephemeralasnull": unary(func(f *frame, v *Value) *Value { return callEphemeralAsNull(f, v, maxNesting) }),
+		"flatten":         unary(callFlatten),
+		"index":           binary(callIndex),
+		"issensitive":     unary(callIsSensitive),
+		"keys":            unary(callKeys),
+		"length":          unary(callLength),
+		"list":            callList,
+		"map":             callMap,
+		"matchkeys":       callMatchKeys,
+		"merge":           callMerge,
+		"nonsensitive":    unary(callNonsensitive),
+		"one":             unary(callOne),
+		"reverse":         unary(callReverse),
 		"sensitive":       unary(func(_ *frame, v *Value) *Value { return v.marked(sensitive) }),
-		"sum":             unary((*frame).sum),
+		"sum":             unary(callSum),
 		"tobool":          scalarConversion(cty.Bool),
-		"tolist":          conversion(cty.DynamicPseudoType, (*frame).toList),
-		"tomap":           conversion(cty.DynamicPseudoType, (*frame).toMap),
+		"tolist":          conversion(cty.DynamicPseudoType, callToList),
+		"tomap":           conversion(cty.DynamicPseudoType, callToMap),
 		"tonumber":        scalarConversion(cty.Number),
-		"toset":           conversion(cty.DynamicPseudoType, (*frame).toSet),
+		"toset":           conversion(cty.DynamicPseudoType, callToSet),
 		"tostring":        scalarConversion(cty.String),
-		"transpose":       unary((*frame).transpose),
-		"values":          unary((*frame).values),
-		"zipmap":          binary((*frame).zipmap),
+		"transpose":       unary(callTranspose),
+		"values":          unary(callValues),
+		"zipmap":          binary(callZipmap),
 	}
 })
 
@@ -78,56 +78,56 @@ func conversion(t cty.Type, impl func(*frame, *Value) *Value) structural {
 }
 
 func scalarConversion(t cty.Type) structural {
-	return conversion(t, func(f *frame, v *Value) *Value { return f.toScalar(v, t) })
+	return conversion(t, func(f *frame, v *Value) *Value { return toScalar(f, v, t) })
 }
 
-func (f *frame) toScalar(v *Value, t cty.Type) *Value {
+func toScalar(f *frame, v *Value, t cty.Type) *Value {
 	if !v.MaybeNull && v.isStringUnfitFor(t) {
 		return failure()
 	}
 	return f.convertScalar(v, t)
 }
 
-func (f *frame) toMap(v *Value) *Value {
+func callToMap(f *frame, v *Value) *Value {
 	switch v.Kind {
 	case Unknown:
 		f.doubts++
 		return v.asMap()
 	case Map:
-		return f.toCollection(v)
+		return toCollection(f, v)
 	}
 	return nil
 }
 
-func (f *frame) toList(v *Value) *Value {
+func callToList(f *frame, v *Value) *Value {
 	if v.Kind != List {
 		return nil
 	}
-	return f.toCollection(v)
+	return toCollection(f, v)
 }
 
-func (f *frame) toSet(v *Value) *Value {
+func callToSet(f *frame, v *Value) *Value {
 	if v.Kind != List {
 		return nil
 	}
-	return toSet(f.toCollection(v))
+	return toSet(toCollection(f, v))
 }
 
-func (f *frame) toCollection(v *Value) *Value {
+func toCollection(f *frame, v *Value) *Value {
 	return v.with(func(c *Value) {
 		c.set = false
 		c.shape = v.convertedShape()
 	}).loosen(f.unify(v))
 }
 
-// legacyList evaluates list(a, b), which fails from Terraform 0.15 on.
-func (f *frame) legacyList(args []*Value) *Value {
+// callList evaluates list(a, b), which fails from Terraform 0.15 on.
+func callList(f *frame, args []*Value) *Value {
 	f.doubts++
-	return f.toCollection(&Value{Kind: List, Items: args, shape: literal})
+	return toCollection(f, &Value{Kind: List, Items: args, shape: literal})
 }
 
-// legacyMap evaluates map(key, value, ...), which fails from Terraform 0.15 on.
-func (f *frame) legacyMap(args []*Value) *Value {
+// callMap evaluates map(key, value, ...), which fails from Terraform 0.15 on.
+func callMap(f *frame, args []*Value) *Value {
 	f.doubts++
 	if len(args)%2 != 0 {
 		return failure()
@@ -139,15 +139,15 @@ func (f *frame) legacyMap(args []*Value) *Value {
 		values.Items = append(values.Items, pair[1])
 	}
 	// The keys stand in no object literal, so there is none to which a key could be added.
-	return f.toMap(f.zipmap(keys, values).with(func(c *Value) { c.Parts = nil }))
+	return callToMap(f, callZipmap(f, keys, values).with(func(c *Value) { c.Parts = nil }))
 }
 
-func (f *frame) nonsensitive(v *Value) *Value {
+func callNonsensitive(f *frame, v *Value) *Value {
 	f.doubts++ // older versions refuse a plain value
 	return v.unmarked(sensitive)
 }
 
-func (f *frame) isSensitive(v *Value) *Value {
+func callIsSensitive(f *frame, v *Value) *Value {
 	if v.marks&sensitive != 0 {
 		return boolean(true)
 	}
@@ -157,7 +157,7 @@ func (f *frame) isSensitive(v *Value) *Value {
 	return boolean(false)
 }
 
-func (f *frame) ephemeralAsNull(v *Value, depth int) *Value {
+func callEphemeralAsNull(f *frame, v *Value, depth int) *Value {
 	held := f.heldMarks(v)
 	switch {
 	case held&ephemeral == 0:
@@ -171,10 +171,10 @@ func (f *frame) ephemeralAsNull(v *Value, depth int) *Value {
 		c.Entries = slices.Clone(v.Entries)
 		c.Items = slices.Clone(v.Items)
 		for i, e := range v.Entries {
-			c.Entries[i].Value = f.ephemeralAsNull(e.Value, depth-1)
+			c.Entries[i].Value = callEphemeralAsNull(f, e.Value, depth-1)
 		}
 		for i, item := range v.Items {
-			c.Items[i] = f.ephemeralAsNull(item, depth-1)
+			c.Items[i] = callEphemeralAsNull(f, item, depth-1)
 		}
 	})
 }

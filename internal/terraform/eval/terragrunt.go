@@ -28,6 +28,8 @@ func (in *Instance) inputsOf(c *module.Config) *Value {
 		}
 		return &Value{Kind: Map}
 	}
+
+	// Its own inputs win over those that it includes.
 	inputs := own(c)
 	for _, include := range slices.Backward(c.Includes) {
 		if include.Deep {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -90,11 +91,7 @@ func (v *Value) Entry(key string) (Entry, bool) {
 
 // Keys returns a map's known keys.
 func (v *Value) Keys() []string {
-	keys := make([]string, len(v.Entries))
-	for i, e := range v.Entries {
-		keys[i] = e.Key
-	}
-	return keys
+	return ordered.Map(v.Entries, func(e Entry) string { return e.Key })
 }
 
 // Nullable reports whether the value is null, or may be.
@@ -188,4 +185,17 @@ func (v *Value) inside(collection *Value) *Value {
 func (v *Value) Get(key string) *Value {
 	e, _ := v.Entry(key)
 	return e.Value
+}
+
+// PlaceOf returns where a part of an argument starts.
+func PlaceOf(m *module.Module, a *syntax.Attr, e hclsyntax.Expression) Place {
+	return Place{m, a, e.Range().Start.Byte}
+}
+
+// unlessFailed returns an unknown value in the place of one that is certain to fail.
+func (v *Value) unlessFailed() *Value {
+	if v.Kind == failed {
+		return unknown()
+	}
+	return v
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
+// fallback returns a variable's default.
 func (in *Instance) fallback(d *module.Decl) *Value {
 	if a := d.Attr("default"); a != nil {
 		return in.shared(a)
@@ -25,6 +26,8 @@ func (in *Instance) given(d *module.Decl) *Value {
 	default:
 		v = in.caller.Once(in.Call.Attr(d.Ref.Name))
 	}
+
+	// With nullable = false, a null stands for the default.
 	if d.Attr("nullable") == nil || v.Kind != Null && !v.MaybeNull {
 		return v
 	}
@@ -41,6 +44,8 @@ func (in *Instance) given(d *module.Decl) *Value {
 // entryValue follows Terraform's order. Where the value cannot be known, what it may be is kept as choices.
 func (in *Instance) entryValue(d *module.Decl) *Value {
 	name := d.Ref.Name
+
+	// Terragrunt's inputs beat the default, and the environment beats those.
 	v := in.fallback(d)
 	inputs := in.Inputs()
 	input, isInput := inputs.Entry(name)
@@ -50,6 +55,8 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 	if text, set := in.entry.tree.environment[name]; set {
 		v = in.environmentValue(d, text)
 	}
+
+	// Variable files beat them all. One that is neither automatic nor named only may apply.
 	var possible []*Value
 	added, assumed := in.Assumed()
 	unsure := (isInput && input.Maybe) || (!isInput && inputs.Open) || (in.Module.Unit != nil && in.Module.Unit.VarsElsewhere)
@@ -72,12 +79,14 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 			certain = false
 		}
 	}
+
 	if added != nil && added.Attr(name) != nil {
 		return in.shared(added.Attr(name))
 	}
 	if certain {
 		return v
 	}
+
 	uncertain := &Value{Open: true}
 	for _, candidate := range append(possible, v) {
 		choices, _ := candidate.Possible()
@@ -87,6 +96,7 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 }
 
 func (in *Instance) environmentValue(d *module.Decl, text string) *Value {
+	// Terraform parses the text only for a variable of a complex type.
 	if t, _ := VariableType(d); t.IsPrimitiveType() || d.Attr("type") == nil {
 		return Text(text)
 	}
@@ -94,10 +104,7 @@ func (in *Instance) environmentValue(d *module.Decl, text string) *Value {
 	if err != nil {
 		return unknown()
 	}
-	if v := in.Scope().frame(nil).eval(e); v.Kind != failed {
-		return v
-	}
-	return unknown()
+	return in.Scope().frame(nil).eval(e).unlessFailed()
 }
 
 // Misfits reports whether Terraform is sure to refuse a value for the type of a variable, which may be of any module.

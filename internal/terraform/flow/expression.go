@@ -30,6 +30,8 @@ type binding struct {
 
 func (t *tracer) trace(e hclsyntax.Expression) []link {
 	links := t.traceNode(syntax.Bare(e))
+
+	// Past the limit, say only which values go into it.
 	if len(links) > maxLinks {
 		links = derive(links)
 		for i := range links {
@@ -145,6 +147,8 @@ func (t *tracer) index(collection, key hclsyntax.Expression) []link {
 	if name, ok := syntax.String(key); ok {
 		return pick(t.trace(collection), name)
 	}
+
+	// In a loop over the keys of m, m[k] is the loop's value.
 	links := t.trace(collection)
 	if value := t.valueAt(links, key); value != nil {
 		value.used = true
@@ -160,6 +164,8 @@ func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
 	}
 	for i, item := range e.Items {
 		value := t.trace(item.ValueExpr)
+
+		// A computed key may be any, and is itself made from other values.
 		key, ok := syntax.String(item.KeyExpr)
 		if !ok {
 			key = anyStep
@@ -167,6 +173,8 @@ func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
 			links = append(links, t.derived(item.KeyExpr)...)
 		}
 		links = append(links, place(value, key)...)
+
+		// Keep track of what all the values so far have.
 		if i == 0 {
 			inAll = slices.Clone(value)
 		} else {

@@ -56,11 +56,14 @@ func (t *tracer) call(e *hclsyntax.FunctionCallExpr) []link {
 func (t *tracer) list(args []hclsyntax.Expression) []link {
 	var links []link
 	for _, l := range asList(t.all(args...)) {
-		if first, rest := l.At.split(); l.At == "" {
-			if len(args) > 1 {
-				l.Traits |= Yields
-			}
-		} else if l.At = PathOf(anyStep) + rest; first != anyStep || len(args) > 1 {
+		first, rest := l.At.split()
+		if l.At != "" {
+			l.At = PathOf(anyStep) + rest
+		}
+		switch {
+		case l.At == "" && len(args) > 1:
+			l.Traits |= Yields
+		case l.At != "" && (first != anyStep || len(args) > 1):
 			l.Traits |= partial
 		}
 		links = append(links, l)
@@ -94,6 +97,7 @@ func (t *tracer) coalesce(args []hclsyntax.Expression) []link {
 	return links
 }
 
+// merge also notes what each argument wins over, and whether a later one wins over it.
 func (t *tracer) merge(e *hclsyntax.FunctionCallExpr) []link {
 	var links []link
 	beats := ""
@@ -119,6 +123,8 @@ func (t *tracer) merge(e *hclsyntax.FunctionCallExpr) []link {
 			}
 			links = append(links, l)
 		}
+
+		// The next argument wins over this one too.
 		if named, ok := syntax.Bare(arg).(*hclsyntax.ScopeTraversalExpr); ok && len(named.Traversal) == 2 {
 			beats = bothBeaten(beats, strings.Join(syntax.Steps(named.Traversal), "."))
 		} else if !syntax.IsEmpty(arg) {

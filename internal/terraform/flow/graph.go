@@ -12,6 +12,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -33,7 +34,7 @@ type Site struct {
 
 // LocalSite returns the site of a local value.
 func LocalSite(m *module.Module, name string) Site {
-	return Site{Module: m, Owner: syntax.Ref{Root: "local", Name: name}, Attr: m.Local(name)}
+	return Site{Module: m, Owner: syntax.Local(name), Attr: m.Local(name)}
 }
 
 // NamedSite returns the site of whatever gives a variable or local its value.
@@ -52,7 +53,7 @@ func DefaultsSite(p *module.Provider) Site {
 // A Graph answers questions about one group of modules. It is not safe for concurrent use.
 type Graph struct {
 	links     map[*syntax.Attr][]link
-	types     map[*module.Decl]cty.Type
+	types     memo.Map[*module.Decl, cty.Type]
 	planned   map[Site]Origin
 	consulted map[Site]bool
 	origins   map[part][]Origin

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -15,7 +16,7 @@ type link struct {
 	Ref    syntax.Ref
 	From   Path
 	Traits Traits
-	Beats  string                    // see Use.Beats
+	Beats  string                    // see End.Beats
 	Object *hclsyntax.ObjectConsExpr // instead of Ref: a literal
 }
 
@@ -67,6 +68,7 @@ func (l link) pick(step string) (link, bool) {
 	l.Traits &^= copied // a copy that is taken apart is a use
 	first, rest := l.At.split()
 	switch {
+	// The link stands inside the value, so the step leads to it or does not.
 	case l.At != "" && !sameStep(first, step):
 		return l, false
 	case l.At != "":
@@ -82,11 +84,13 @@ func (l link) pick(step string) (link, bool) {
 	case l.Traits&Mapped != 0:
 		return l, false // the for expression gave links for its elements too
 	}
+
+	// The link is the value itself, so the step goes on into what it comes from.
 	if step == anyStep && (l.Beats != "" || l.Traits&Yields != 0) {
 		l.Traits |= partial
 	}
 	// A merge replaces elements whole, so its order says nothing about what is inside them.
-	l.From = l.From + PathOf(step)
+	l.From += PathOf(step)
 	l.Beats = ""
 	l.Traits = l.Traits &^ (Yields | Filtered)
 	return l, !l.From.tooDeep()
@@ -108,11 +112,8 @@ func (l link) in(m *module.Module) link {
 	if l.Traits&splatted == 0 {
 		return l
 	}
-	r := m.Resource(l.Ref)
-	c := m.Call(l.Ref.Name)
-	singleResource := r != nil && !r.Repeated()
-	singleCall := l.Ref.Root == "module" && c != nil && !c.Repeated()
-	if singleResource || singleCall {
+	d := m.Declared(l.Ref)
+	if d != nil && l.Ref.Root != "var" && !d.Repeated() {
 		_, l.From = l.From.split()
 	}
 	return l
@@ -120,12 +121,10 @@ func (l link) in(m *module.Module) link {
 
 // place returns the links of a collection that holds a value at step.
 func place(links []link, step string) []link {
-	placed := make([]link, len(links))
-	for i, l := range links {
+	return ordered.Map(links, func(l link) link {
 		l.At = PathOf(step) + l.At
-		placed[i] = l
-	}
-	return placed
+		return l
+	})
 }
 
 // derive returns the links of something that is computed from a value.

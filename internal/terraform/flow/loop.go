@@ -23,6 +23,8 @@ func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
 		collection = t.trace(e.CollExpr)
 		filters = nil
 	}
+
+	// Trace the body with the loop's variables bound to the keys and the elements.
 	filterLinks := t.derived(filters...)
 	key.links = with(keysOf(collection), copied)
 	value.links = with(pick(collection, anyStep), copied)
@@ -39,11 +41,15 @@ func (t *tracer) loop(e *hclsyntax.ForExpr) []link {
 	}
 	key = t.bindings[len(t.bindings)-2]
 	value = t.bindings[len(t.bindings)-1]
+
+	// A loop that has a condition may drop keys.
 	traits := Mapped
 	if e.CondExpr != nil || len(filters) > 0 {
 		links = append(links, t.derived(e.CondExpr)...)
 		traits |= Filtered
 	}
+
+	// Only a loop that uses both its key and its value copies the map.
 	if !key.used || !value.used || e.Group {
 		for i := range links {
 			links[i].Traits &^= copied

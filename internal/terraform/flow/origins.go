@@ -3,7 +3,6 @@ package flow
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -101,11 +100,12 @@ func (g *Graph) DropsKeys(v *module.Decl, path Path) bool {
 	if v == nil || v.Attr("type") == nil || !bytes.Contains(v.Attr("type").Text(), []byte("object")) {
 		return false
 	}
-	t, known := g.types[v]
-	if !known {
-		t, _ = eval.VariableType(v)
-		g.types[v] = t
-	}
+	t := g.types.Of(v, func() cty.Type {
+		t, _ := eval.VariableType(v)
+		return t
+	})
+
+	// Go down the type as the path goes down the value.
 	for t != cty.NilType && path != "" {
 		var step string
 		step, path = path.split()
@@ -121,6 +121,7 @@ func (g *Graph) DropsKeys(v *module.Decl, path Path) bool {
 	return t != cty.NilType && t.IsObjectType()
 }
 
+// qualify adds, to some origins, the traits of the way by which they come.
 func qualify(origins []Origin, traits Traits) []Origin {
 	traits &= Filtered | Mapped | Switched
 	if traits != 0 {
@@ -150,6 +151,8 @@ func (g *Graph) appendOrigins(origins []Origin, m *module.Module, a *syntax.Attr
 	for _, l := range g.linksOf(a) {
 		l := l.in(m)
 		ok := true
+
+		// Go down the path, and keep the links that are whole there.
 		for rest := path; ok && rest != ""; {
 			var step string
 			step, rest = rest.split()
@@ -183,6 +186,7 @@ func (g *Graph) partOrigins(p part) []Origin {
 	return origins
 }
 
+// resolve returns a part itself, if it can be a source, and all that flows whole into it.
 func (g *Graph) resolve(p part) []Origin {
 	m := p.module
 	self := []Origin{{Ref: p.ref, Path: p.path}}
@@ -210,6 +214,8 @@ func (g *Graph) resolve(p part) []Origin {
 		}
 		return nil
 	}
+
+	// Of a resource, only the tags are followed.
 	r := m.Resource(p.ref)
 	if r == nil {
 		return nil
@@ -222,7 +228,7 @@ func (g *Graph) resolve(p part) []Origin {
 		return []Origin{{Ref: p.ref, Path: PathOf(name) + rest}}
 	case name == "tags_all" && rest == "":
 		return slices.Concat(g.siteOrigins(ArgumentSite(r.Decl, "tags"), ""), g.Expand(m, Provider(r.ProviderName())))
-	case strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels"):
+	case catalog.HoldsTags(name):
 		return append(self, g.shortened(m, g.siteOrigins(ArgumentSite(r.Decl, name), rest))...)
 	}
 	return nil
@@ -275,7 +281,7 @@ func (g *Graph) Becomes(c *module.Call, input string, output Origin) bool {
 		return TagModule(c) && input == "tags" && name == "tags" && path == ""
 	}
 	declared := c.Child.Outputs[name]
-	return declared != nil && Holds(g.siteOrigins(ArgumentSite(declared, "value"), path), Origin{Ref: syntax.Ref{Root: "var", Name: input}})
+	return declared != nil && Holds(g.siteOrigins(ArgumentSite(declared, "value"), path), Origin{Ref: syntax.Var(input)})
 }
 
 // Carries reports whether a map is copied whole into the value of an expression.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
@@ -96,15 +97,13 @@ func instancePath(d *module.Decl) Path {
 
 // then returns later uses as they are for a map that got there by way of so.
 func then(so End, later []End) []End {
-	uses := make([]End, len(later))
-	for i, u := range later {
-		u.Traits = u.Traits | so.Traits
-		u.TraitsOutside = u.TraitsOutside | so.Traits
+	return ordered.Map(later, func(u End) End {
+		u.Traits |= so.Traits
+		u.TraitsOutside |= so.Traits
 		u.Beats = bothBeaten(so.Beats, u.Beats)
 		u.BeatsOutside = bothBeaten(so.Beats, u.BeatsOutside)
-		uses[i] = u
-	}
-	return uses
+		return u
+	})
 }
 
 func (g *Graph) partUses(p part) []End {
@@ -138,6 +137,7 @@ func (p part) name() refs.Name {
 	return name
 }
 
+// attrUses returns what becomes of a part in an argument that may refer to it.
 func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
 	var uses []End
 	for _, l := range g.linksOf(a) {
@@ -147,6 +147,8 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
 		l = l.in(p.module)
 		via := Origin{Ref: p.ref, Path: p.path}
 		u := End{Module: p.module, Attr: a, Via: via, Traits: l.Traits & (Derived | Filtered | Yields | Listlike | Mapped | Switched)}
+
+		// Either the argument takes the whole map, alone or inside a larger value, or it picks something out of the map.
 		if deeper, holds := p.path.after(l.From); holds {
 			switch {
 			case deeper == "":
@@ -184,7 +186,7 @@ func (g *Graph) arrive(u End) []End {
 	direct := a.Parent.Parent == nil
 	switch {
 	case direct && a.Parent.Type == "locals":
-		return then(u, g.partUses(part{m, syntax.Ref{Root: "local", Name: a.Name}, u.At}))
+		return then(u, g.partUses(part{m, syntax.Local(a.Name), u.At}))
 	case a.Name == "for_each" && u.At != "":
 		return then(u, g.elementUses(u))
 	case owner == nil || !direct:
@@ -239,7 +241,7 @@ func (g *Graph) readBack(r *module.Resource, name string, so End) (uses []End) {
 }
 
 func (g *Graph) readers(r *module.Resource, name string) []End {
-	if name != "tags_all" && !strings.HasSuffix(name, "tags") && !strings.HasSuffix(name, "labels") {
+	if name != "tags_all" && !catalog.HoldsTags(name) {
 		return nil
 	}
 	uses := g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+name)})
@@ -251,6 +253,7 @@ func (g *Graph) readers(r *module.Resource, name string) []End {
 
 // passed follows a module argument into the module, and back out through its outputs.
 func (g *Graph) passed(c *module.Call, input string, so End) []End {
+	// A module that is not at hand is an end, though one that builds tags also hands them back.
 	if c.Child == nil {
 		var uses []End
 		if so.Attr != nil {
@@ -269,11 +272,12 @@ func (g *Graph) passed(c *module.Call, input string, so End) []End {
 	if v := c.Child.Variable(input); v != nil && so.At == "" && v.RefusesNull() && v.Attr("default") != nil {
 		uses = append(uses, End{Module: c.Child, Attr: v.Attr("default"), Call: c, Input: input})
 	}
-	for _, u := range g.partUses(part{c.Child, syntax.Ref{Root: "var", Name: input}, so.At}) {
+
+	for _, u := range g.partUses(part{c.Child, syntax.Var(input), so.At}) {
 		if u.Beats != "" {
 			u.Beats = Several // its name means something else out here
 		}
-		u.Traits = u.Traits | so.Traits
+		u.Traits |= so.Traits
 		u.TraitsOutside = so.Traits
 		u.Beats = bothBeaten(so.Beats, u.Beats)
 		u.BeatsOutside = so.Beats

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -68,10 +69,7 @@ func TestUses(t *testing.T) {
 		{"into a remote module", call("acme/vpc/aws"), "module.m.in"},
 	} {
 		m := loadtest.Module(t, loadtest.Group(t, tt.archive), ".")
-		var words []string
-		for _, u := range New().Ends(NamedSite(m, syntax.Ref{Root: "var", Name: "tags"}), "") {
-			words = append(words, showUse(u))
-		}
+		words := ordered.Map(New().Ends(NamedSite(m, syntax.Var("tags")), ""), showUse)
 		slices.Sort(words)
 		if got := strings.Join(words, ", "); got != tt.want {
 			t.Errorf("%s: got %q, want %q", tt.name, got, tt.want)

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/tagfix/tagfix/internal/filename"
 )
 
 // A Repository is a work tree. It is safe for concurrent use, and must be closed.
@@ -24,16 +26,18 @@ type Repository struct {
 	answers *bufio.Reader
 }
 
-// Find returns the repository that holds an absolute directory, or nil. In a submodule or worktree, .git is a file.
+// Find returns the repository that holds an absolute directory, or nil.
 func Find(dir string) *Repository {
-	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return &Repository{Top: dir}
-		}
-		if dir == filepath.Dir(dir) {
-			return nil
-		}
+	if top := filename.Nearest(dir, IsTop); top != "" {
+		return &Repository{Top: top}
 	}
+	return nil
+}
+
+// IsTop reports whether a directory is the top of a work tree. In a submodule or worktree, .git is a file.
+func IsTop(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
 }
 
 // command keeps the environment, since a hook is told there which index is being committed.

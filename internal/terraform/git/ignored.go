@@ -2,7 +2,6 @@ package git
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,10 +16,8 @@ type Ignored struct {
 
 // ListIgnored asks about one part of the repository whose top is given.
 func ListIgnored(top, part string) Ignored {
-	// core.fsmonitor could name a program, and looking at a repository must not run one.
-	command := exec.Command("git", "-c", "core.fsmonitor=false", "--literal-pathspecs",
+	command := (&Repository{Top: top}).command("--literal-pathspecs",
 		"ls-files", "-z", "-t", "--cached", "--others", "--ignored", "--exclude-standard", "--directory", "--", part)
-	command.Dir = top
 	command.Env = slices.DeleteFunc(os.Environ(), namesRepository)
 	out, err := command.Output()
 	if err != nil {

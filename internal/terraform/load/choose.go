@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -16,7 +17,7 @@ func (l *loader) choose(arg string) error {
 	if !recursive {
 		name = arg
 	}
-	name = l.absolute(name)
+	name = filename.From(l.Dir, name)
 	info, err := l.FS.Stat(name)
 	if err != nil {
 		return fmt.Errorf("%s: no such file or directory; name a .tf file, a directory or dir/... for everything below it", arg)
@@ -46,7 +47,7 @@ func (l *loader) chooseBelow(dir string) {
 	l.units.readFound()
 
 	below := func(name string) bool {
-		return within(dir, name) && !slices.ContainsFunc(strings.Split(module.Relative(dir, name), "/"), isHidden)
+		return filename.Within(dir, name) && !slices.ContainsFunc(strings.Split(filename.Relative(dir, name), "/"), isHidden)
 	}
 	for _, m := range l.listed {
 		if l.walked[m.Dir] && below(m.Dir) {
@@ -69,7 +70,7 @@ func (l *loader) chooseBelow(dir string) {
 func (l *loader) chooseModule(m *module.Module, named string) {
 	excludedUnit := m.Unit != nil && m.Unit.Config.Excluded
 	for _, f := range m.AllFiles() {
-		if within(named, f.ID.Real) {
+		if filename.Within(named, f.ID.Real) {
 			f.Outside = false
 			f.Named = true
 		}
@@ -149,7 +150,7 @@ func (l *loader) narrowToChange() {
 // nearestModule returns the module in a file's directory or above it. That of the project's root has only its own directory.
 func (l *loader) nearestModule(name string) *module.Module {
 	dir := filepath.Dir(name)
-	for l.modules[dir] == nil && within(l.Root, dir) && dir != l.Root && filepath.Dir(dir) != l.Root {
+	for l.modules[dir] == nil && filename.Within(l.Root, dir) && dir != l.Root && filepath.Dir(dir) != l.Root {
 		dir = filepath.Dir(dir)
 	}
 	return l.modules[dir]

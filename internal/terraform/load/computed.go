@@ -65,7 +65,7 @@ func (l *loader) dropUncertainSources() {
 	// Each module is judged by all the callers that it may have, so these are found before any call is dropped.
 	callers := map[*module.Module][]*module.Call{}
 	for _, caller := range l.listed {
-		mayCompute := func(child *module.Module) bool { return child != nil && len(child.Computed) > 0 }
+		mayCompute := func(child *module.Module) bool { return len(child.Computed) > 0 }
 		if !slices.ContainsFunc(l.notes[caller].called(), mayCompute) {
 			continue
 		}

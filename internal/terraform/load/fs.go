@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -37,21 +38,8 @@ func (l *loader) resolve(name string) string {
 	return resolveLinks(l.FS, name)
 }
 
-func (r Request) absolute(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(r.Dir, name)
-}
-
 // shown returns an absolute name as users see it.
-func (r Request) shown(name string) string { return module.Relative(r.Dir, name) }
-
-// within reports whether name is dir, or lies below it.
-func within(dir, name string) bool {
-	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, string(filepath.Separator)))
-	return ok && (rest == "" || rest[0] == filepath.Separator)
-}
+func (r Request) shown(name string) string { return filename.Relative(r.Dir, name) }
 
 func hasEntry(entries []fs.DirEntry, name string) bool {
 	_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return cmp.Compare(e.Name(), name) })

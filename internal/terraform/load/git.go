@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/git"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -55,7 +56,7 @@ func (r *repositories) noteClones() {
 // The user's own are the one around the project, and any that a path names outright or lies in.
 func (r *repositories) nested(dir string) (nested string) {
 	root := r.loader.Root
-	for top := r.topOf(dir); top != root && within(root, top); top = r.topOf(filepath.Dir(top)) {
+	for top := r.topOf(dir); top != root && filename.Within(root, top); top = r.topOf(filepath.Dir(top)) {
 		outermost := r.topOf(filepath.Dir(top)) == ""
 		if r.namedBelow(top, dir) || (outermost && r.sideBySide) {
 			break
@@ -67,7 +68,7 @@ func (r *repositories) nested(dir string) (nested string) {
 
 // namedBelow reports whether a path that lies in top names dir, or a directory above it.
 func (r *repositories) namedBelow(top, dir string) bool {
-	return slices.ContainsFunc(r.loader.chosen, func(named string) bool { return within(top, named) && within(named, dir) })
+	return slices.ContainsFunc(r.loader.chosen, func(named string) bool { return filename.Within(top, named) && filename.Within(named, dir) })
 }
 
 // ignoredPart returns the outermost of name and the directories above it that git ignores, or "". name is dir, or lies in it.
@@ -81,7 +82,7 @@ func (r *repositories) ignoredPart(dir, name string) (ignored string) {
 	}
 
 	// One that holds the working directory or the project does not count, since the user has chosen to work there.
-	if ignored != "" && (within(ignored, r.loader.Dir) || within(ignored, r.loader.Root)) {
+	if ignored != "" && (filename.Within(ignored, r.loader.Dir) || filename.Within(ignored, r.loader.Root)) {
 		return ""
 	}
 	return ignored
@@ -119,8 +120,8 @@ func (r *repositories) ask(top string) func() git.Ignored {
 
 	// git fails on a path deep inside an ignored directory, so it is asked about the outermost one that holds the project.
 	part := "."
-	if within(top, r.loader.Root) {
-		part, _, _ = strings.Cut(module.Relative(top, r.loader.Root), "/")
+	if filename.Within(top, r.loader.Root) {
+		part, _, _ = strings.Cut(filename.Relative(top, r.loader.Root), "/")
 	}
 	r.ignores[top] = sync.OnceValue(func() git.Ignored {
 		if top == "" {
@@ -140,13 +141,13 @@ func (r *repositories) markUncommitted() {
 	for name, f := range r.loader.files {
 		dir := filepath.Dir(name)
 		f.Uncommitted = r.uncommitted(dir, name)
-		f.Forced = f.Uncommitted == nil && within(r.loader.Root, name) && r.ignoredIn(r.topOf(dir)).Forced[name]
+		f.Forced = f.Uncommitted == nil && filename.Within(r.loader.Root, name) && r.ignoredIn(r.topOf(dir)).Forced[name]
 	}
 }
 
 // uncommitted returns why an edit in name would not be committed, or nil. name is dir, or a file in it.
 func (r *repositories) uncommitted(dir, name string) *module.ReadOnly {
-	if !within(r.loader.Root, dir) {
+	if !filename.Within(r.loader.Root, dir) {
 		return nil
 	}
 
@@ -177,7 +178,7 @@ func (r *repositories) forgetIgnored() {
 	l := r.loader
 	l.listed = slices.DeleteFunc(l.listed, func(m *module.Module) bool {
 		why := r.uncommitted(m.Dir, m.Dir)
-		if why == nil || why.Nested || r.namedBelow(l.absolute(why.Path), m.Dir) {
+		if why == nil || why.Nested || r.namedBelow(filename.From(l.Dir, why.Path), m.Dir) {
 			return false
 		}
 		delete(l.modules, m.Dir)
@@ -200,7 +201,7 @@ func (r *repositories) forgetIgnored() {
 func (r *repositories) dropSubprojects() {
 	l := r.loader
 	l.project.Subprojects = slices.DeleteFunc(l.project.Subprojects, func(name string) bool {
-		why := r.uncommitted(l.absolute(name), l.absolute(name))
+		why := r.uncommitted(filename.From(l.Dir, name), filename.From(l.Dir, name))
 
 		// No finding speaks for such a repository unless it is called, so it gets a remark.
 		inIt := func(m *module.Module) bool { return m.ReadOnly != nil && *m.ReadOnly == *why }

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ func (l *loader) discoverCalls() {
 		parallel.Each(len(batch), func(i int) { dirs[i] = l.calledDirs(batch[i]) })
 		for i, m := range batch {
 			reachable := map[string]*module.Module{}
-			for _, source := range slices.Sorted(maps.Keys(dirs[i])) {
+			for _, source := range ordered.Keys(dirs[i]) {
 				reachable[source] = l.moduleIn(dirs[i][source])
 			}
 			l.notes[m].reachable = reachable
@@ -43,20 +42,6 @@ func (l *loader) calledDirs(m *module.Module) map[string]string {
 		}
 	}
 	return dirs
-}
-
-// closure returns the given modules, and all that next leads to from them.
-func closure(start []*module.Module, next func(*module.Module) []*module.Module) []*module.Module {
-	var all []*module.Module
-	seen := map[*module.Module]bool{nil: true}
-	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
-		if m := queue[0]; !seen[m] {
-			seen[m] = true
-			all = append(all, m)
-			queue = append(queue, next(m)...)
-		}
-	}
-	return all
 }
 
 // sharers returns the modules that have one of m's files too.
@@ -81,10 +66,10 @@ func (l *loader) groups() [][]*module.Module {
 	}
 
 	// A run needs the callers of the selected modules at any height, and all that those call.
-	selected := ordered.Without(l.listed, func(m *module.Module) bool { return !m.Selected })
-	above := closure(selected, func(m *module.Module) []*module.Module { return slices.Concat(callers[m], sharers(m)) })
+	selected := ordered.Filter(l.listed, func(m *module.Module) bool { return m.Selected })
+	above := ordered.Closure(selected, func(m *module.Module) []*module.Module { return slices.Concat(callers[m], sharers(m)) })
 	needed := map[*module.Module]bool{}
-	for _, m := range closure(above, called) {
+	for _, m := range ordered.Closure(above, called) {
 		needed[m] = true
 	}
 
@@ -98,7 +83,7 @@ func (l *loader) groups() [][]*module.Module {
 			}
 		}
 	}
-	for _, m := range closure(partial, called) {
+	for _, m := range ordered.Closure(partial, called) {
 		m.Partial = true
 	}
 
@@ -111,7 +96,7 @@ func (l *loader) groups() [][]*module.Module {
 		if grouped[first] {
 			continue
 		}
-		group := closure([]*module.Module{first}, neighbours)
+		group := ordered.Closure([]*module.Module{first}, neighbours)
 		for _, m := range group {
 			grouped[m] = true
 		}

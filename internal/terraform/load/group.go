@@ -76,7 +76,7 @@ func (g *Group) connect() {
 		for _, f := range m.AllFiles() {
 			g.files[f.File] = f
 			if f.From != nil {
-				treatLike(f, f.From)
+				f.Standing = f.From.Standing // generated code is treated just as the file that it comes from
 			}
 		}
 
@@ -86,16 +86,6 @@ func (g *Group) connect() {
 			g.collectErrors(m)
 		}
 	}
-}
-
-// treatLike has generated code selected, excluded and written just as the file that it comes from is.
-func treatLike(f, from *module.File) {
-	f.Selected = from.Selected
-	f.Named = from.Named
-	f.Excluded = from.Excluded
-	f.Outside = from.Outside
-	f.Uncommitted = from.Uncommitted
-	f.Generated = from.Generated
 }
 
 func (g *Group) collectErrors(m *module.Module) {

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/tagfix/tagfix/internal/catalog/remote"
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -30,10 +31,7 @@ func (l *loader) isDataDir(dir string) bool {
 
 // readInstallations reads the list in m's data directory. If it cannot be read, nothing is installed.
 func readInstallations(m *module.Module, dataDir string) []installation {
-	if !filepath.IsAbs(dataDir) {
-		dataDir = filepath.Join(m.Dir, dataDir)
-	}
-	data, err := m.FS.ReadFile(manifestIn(dataDir))
+	data, err := m.FS.ReadFile(manifestIn(filename.From(m.Dir, dataDir)))
 	var manifest struct{ Modules []installation }
 	if err != nil || json.Unmarshal(data, &manifest) != nil {
 		return nil
@@ -77,11 +75,7 @@ func (g *Group) linkInstalled(root *module.Module, loaded map[string]*module.Mod
 			continue
 		}
 		if c.Child == nil && installed.serves(c) {
-			dir := filepath.FromSlash(installed.Dir)
-			if !filepath.IsAbs(dir) {
-				dir = filepath.Join(root.Dir, dir)
-			}
-			dir = g.loader.resolve(dir)
+			dir := g.loader.resolve(filename.From(root.Dir, installed.Dir))
 			if loaded[dir] == nil {
 				loaded[dir] = g.loadInstalled(dir)
 			}

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -80,7 +79,7 @@ func guessCalls(m *module.Module, reachable map[string]*module.Module, linked ma
 		return
 	}
 	var children []*module.Module
-	for _, source := range slices.Sorted(maps.Keys(reachable)) {
+	for _, source := range ordered.Keys(reachable) {
 		if child := reachable[source]; child != nil && !linked[child] {
 			children = append(children, child)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -92,7 +93,9 @@ type notes struct {
 	varFiles      []*module.VarFile // those in or below its directory, before others are added
 }
 
-func (n *notes) called() []*module.Module { return slices.Collect(maps.Values(n.reachable)) }
+func (n *notes) called() []*module.Module {
+	return slices.DeleteFunc(slices.Collect(maps.Values(n.reachable)), func(m *module.Module) bool { return m == nil })
+}
 
 func newLoader(r Request) *loader {
 	dataDir, _ := r.Getenv("TF_DATA_DIR")
@@ -116,7 +119,7 @@ func Find(r Request) (*Project, error) {
 		r.FS = disk{}
 	}
 	r.Dir = resolveLinks(r.FS, dir)
-	r.Root = resolveLinks(r.FS, r.absolute(r.Root))
+	r.Root = resolveLinks(r.FS, filename.From(r.Dir, r.Root))
 
 	l := newLoader(r)
 	if err := l.list(); err != nil {
@@ -192,7 +195,7 @@ func (l *loader) list() error {
 // addText makes a module of the one file that the request holds.
 func (l *loader) addText(name string) {
 	id := module.TextID{Real: name, Path: name, Name: name}
-	f := &module.File{ID: id, Text: module.TextOf(l.Text, id), Selected: true, EditGenerated: l.EditGenerated}
+	f := &module.File{ID: id, Text: module.TextOf(l.Text, id), Standing: module.Standing{Selected: true}, EditGenerated: l.EditGenerated}
 	m := l.newModule(l.Dir)
 	m.Name = "."
 	m.Selected = true

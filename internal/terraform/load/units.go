@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/terragrunt"
@@ -195,7 +196,7 @@ func (us *units) retireCode() {
 func (us *units) noteUnread() {
 	l := us.loader
 	for _, f := range us.reader.Unread {
-		named := slices.ContainsFunc(l.chosen, func(dir string) bool { return within(dir, f.ID.Real) })
+		named := slices.ContainsFunc(l.chosen, func(dir string) bool { return filename.Within(dir, f.ID.Real) })
 		if named && !f.Excluded && l.git.uncommitted(filepath.Dir(f.ID.Real), f.ID.Real) == nil {
 			l.notice("%s is not read: %s", f.ID.Path, f.Why)
 		}

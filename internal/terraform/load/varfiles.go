@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -31,7 +32,7 @@ func (l *loader) addVarFile(m *module.Module, name string) {
 
 func (l *loader) readGivenVarFiles() error {
 	for _, name := range l.VarFiles {
-		f := l.file(l.absolute(name))
+		f := l.file(filename.From(l.Dir, name))
 
 		// Terraform takes a variable file of any name, and the name decides how tagfix parses it.
 		if strings.HasSuffix(name, ".json") {
@@ -68,7 +69,7 @@ func adoptVarFiles(m *module.Module, strays []*module.File) {
 // orderVarFiles adds the given files to m's, and sorts them so that later ones win.
 func orderVarFiles(m *module.Module, given []*module.File) {
 	isFirst := func(v *module.VarFile) bool { return strings.HasPrefix(v.ID.Name, "terraform.tfvars") }
-	first := ordered.Without(m.VarFiles, func(v *module.VarFile) bool { return !isFirst(v) })
+	first := ordered.Filter(m.VarFiles, isFirst)
 	m.VarFiles = append(first, slices.DeleteFunc(m.VarFiles, isFirst)...)
 
 	// Another module's file is taken only by a root module that is given no file of its own.

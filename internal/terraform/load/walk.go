@@ -2,13 +2,11 @@ package load
 
 import (
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -84,7 +82,7 @@ func (l *loader) moduleOf(dir string, entries []fs.DirEntry) *module.Module {
 }
 
 func (l *loader) newModule(dir string) *module.Module {
-	directory := module.Directory{Dir: dir, Name: module.Relative(l.Root, dir), Path: l.shown(dir)}
+	directory := module.Directory{Dir: dir, Name: filename.Relative(l.Root, dir), Path: l.shown(dir)}
 	return &module.Module{Listing: module.Listing{Directory: directory, FS: l.FS, Names: map[*module.File]string{}}}
 }
 
@@ -111,8 +109,8 @@ func (l *loader) fileAt(name, real string) *module.File {
 	if f == nil {
 		id := module.TextID{Real: real, Path: l.shown(real), Name: filepath.Base(name)}
 		f = &module.File{
-			ID: id, Text: textIn(l.FS, id), DirName: module.Relative(l.Root, filepath.Dir(real)),
-			Outside: !l.owns(real), Excluded: l.excluded(real), EditGenerated: l.EditGenerated,
+			ID: id, Text: textIn(l.FS, id), DirName: filename.Relative(l.Root, filepath.Dir(real)),
+			Standing: module.Standing{Outside: !l.owns(real), Excluded: l.excluded(real)}, EditGenerated: l.EditGenerated,
 		}
 		l.files[real] = f
 	}
@@ -126,23 +124,15 @@ func (l *loader) fileAt(name, real string) *module.File {
 
 // owns reports whether a name lies in the project, and in none that is nested in it.
 func (l *loader) owns(name string) bool {
-	return within(l.Root, name) && !slices.ContainsFunc(l.subprojects, func(dir string) bool { return within(dir, name) })
+	return filename.Within(l.Root, name) && !slices.ContainsFunc(l.subprojects, func(dir string) bool { return filename.Within(dir, name) })
 }
 
-// excluded matches name and the directories above it. A glob without a slash matches at any depth.
+// excluded reports whether a glob fits an absolute name, or a directory above it.
 func (r Request) excluded(name string) bool {
-	if len(r.Exclude) == 0 {
-		return false
-	}
-	for rel := module.Relative(r.Root, name); rel != "." && rel != "/"; rel = path.Dir(rel) {
-		for _, glob := range r.Exclude {
-			glob = filepath.ToSlash(glob)
-			anywhere := !strings.Contains(strings.TrimSuffix(glob, "/"), "/")
-			glob = strings.TrimSuffix(path.Clean(glob), "/...")
-			if doublestar.MatchUnvalidated(glob, rel) || (anywhere && doublestar.MatchUnvalidated(glob, path.Base(rel))) {
-				return true
-			}
+	return slices.ContainsFunc(r.Exclude, func(pattern string) bool {
+		if filepath.IsAbs(pattern) {
+			return glob.Path(pattern, filepath.ToSlash(name))
 		}
-	}
-	return false
+		return glob.Path(pattern, filename.Relative(r.Root, name))
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -23,10 +24,13 @@ type Decl struct {
 }
 
 // Address is the declaration's name within its module.
-func (d *Decl) Address() string { return d.Ref.Root + "." + d.Ref.Name }
+func (d *Decl) Address() string { return d.Ref.String() }
 
 // Base is the block that declares it.
 func (d *Decl) Base() *syntax.Block { return d.Blocks[0] }
+
+// File returns the file of its base block.
+func (d *Decl) File() *syntax.File { return d.Blocks[0].File }
 
 // Attr returns the winning definition of an argument, or nil.
 func (d *Decl) Attr(name string) *syntax.Attr {
@@ -109,7 +113,7 @@ type Call struct {
 	Child   *Module // nil if the module is not at hand
 	Cyclic  bool    // the call leads back to its own module
 
-	passed map[string]string
+	passed memo.Map[string, string]
 }
 
 // constant returns the value of a call's source or version, or "".

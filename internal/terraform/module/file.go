@@ -17,15 +17,9 @@ type File struct {
 	Modules      []*Module // those that it is part of
 	DirName      string    // its directory, named as [Directory.Name] is
 
-	Selected bool // a path names it
-	Named    bool // a path names it or a directory above it, and not only a unit that has it
-	Excluded bool
-	Outside  bool // it lies outside the project, and no path names it outright
-
-	Uncommitted   *ReadOnly // git ignores it, or it lies in another repository
-	Generated     *ReadOnly // its header says that a program writes it
-	EditGenerated bool      // such a header does not count
-	Forced        bool      // git tracks it, though it matches an ignore pattern
+	Standing
+	EditGenerated bool // such a header does not count
+	Forced        bool // git tracks it, though it matches an ignore pattern
 
 	// These describe code that Terragrunt generates.
 	Template  bool         // it is a file that is copied
@@ -35,6 +29,17 @@ type File struct {
 	Anchor    *syntax.Attr // and its findings stand at this argument
 
 	loaded sync.Once
+}
+
+// Standing says whether a run reports on a file, and whether it may write it.
+type Standing struct {
+	Selected bool // a path names it
+	Named    bool // a path names it or a directory above it, and not only a unit that has it
+	Excluded bool
+	Outside  bool // it lies outside the project, and no path names it outright
+
+	Uncommitted *ReadOnly // git ignores it, or it lies in another repository
+	Generated   *ReadOnly // its header says that a program writes it
 }
 
 // Load parses the file, the first time.
@@ -53,8 +58,7 @@ func (f *File) Load() {
 func (f *File) Copy(text *Text) *File {
 	copied := &File{
 		ID: f.ID, Text: text, DirName: f.DirName,
-		Selected: f.Selected, Named: f.Named, Excluded: f.Excluded, Outside: f.Outside,
-		Uncommitted: f.Uncommitted, Generated: f.Generated, EditGenerated: f.EditGenerated, Forced: f.Forced,
+		Standing: f.Standing, EditGenerated: f.EditGenerated, Forced: f.Forced,
 		Template: f.Template, From: f.From,
 	}
 	if text == nil {

@@ -60,7 +60,7 @@ func declares(b *syntax.Block) (syntax.Ref, bool) {
 	case len(b.Labels) != 1:
 		return syntax.Ref{}, false
 	case b.Type == "variable":
-		return syntax.Ref{Root: "var", Name: b.Labels[0]}, true
+		return syntax.Var(b.Labels[0]), true
 	case b.Type == "module" || b.Type == "output":
 		return syntax.Ref{Root: b.Type, Name: b.Labels[0]}, true
 	case b.Type == "provider":

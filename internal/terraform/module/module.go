@@ -4,10 +4,10 @@ package module
 
 import (
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -89,13 +89,13 @@ func (m *Module) Counterpart(d *Decl) *Decl {
 }
 
 // Variable returns the named input variable, or nil.
-func (m *Module) Variable(name string) *Decl { return m.declared[syntax.Ref{Root: "var", Name: name}] }
+func (m *Module) Variable(name string) *Decl { return m.declared[syntax.Var(name)] }
 
 // Local returns the named local value, or nil.
 func (m *Module) Local(name string) *syntax.Attr { return m.locals[name] }
 
 // LocalNames returns the names of its local values, sorted.
-func (m *Module) LocalNames() []string { return slices.Sorted(maps.Keys(m.locals)) }
+func (m *Module) LocalNames() []string { return ordered.Keys(m.locals) }
 
 // Resource returns the resource or data source that ref names, or nil.
 func (m *Module) Resource(ref syntax.Ref) *Resource {
@@ -171,4 +171,16 @@ func (m *Module) Demonstration() string {
 
 func isDemonstration(dir string) bool {
 	return slices.Contains([]string{"example", "examples", "test", "tests"}, dir)
+}
+
+// WithCalled returns the module, and all that it calls at any depth.
+func (m *Module) WithCalled() []*Module {
+	return ordered.Closure([]*Module{m}, func(caller *Module) (called []*Module) {
+		for _, c := range caller.Calls {
+			if c.Child != nil {
+				called = append(called, c.Child)
+			}
+		}
+		return called
+	})
 }

@@ -1,9 +1,6 @@
 package module
 
-import (
-	"path/filepath"
-	"strings"
-)
+import "strings"
 
 // IsConfiguration reports whether Terraform reads a file of this name as part of a module.
 func IsConfiguration(name string) bool {
@@ -39,15 +36,4 @@ func IsOverride(name string) bool {
 // IsVarFile reports whether a file of this name holds values of variables.
 func IsVarFile(name string) bool {
 	return strings.HasSuffix(name, ".tfvars") || strings.HasSuffix(name, ".tfvars.json")
-}
-
-// Relative returns a name as seen from a directory, with slashes. Both are absolute.
-func Relative(base, name string) string {
-	// Nearly all names lie below the base, and filepath.Rel is slow.
-	if below, isBelow := strings.CutPrefix(name, base+string(filepath.Separator)); isBelow {
-		name = below
-	} else if rel, err := filepath.Rel(base, name); err == nil {
-		name = rel
-	}
-	return filepath.ToSlash(name)
 }

@@ -81,13 +81,7 @@ func (c *Call) PassedProviders() []string {
 
 // Passes returns the caller's name for the configuration that the child knows as name.
 func (c *Call) Passes(name string) string {
-	if c.passed[name] == "" {
-		if c.passed == nil {
-			c.passed = map[string]string{}
-		}
-		c.passed[name] = c.findPassed(name)
-	}
-	return c.passed[name]
+	return c.passed.Of(name, func() string { return c.findPassed(name) })
 }
 
 func (c *Call) findPassed(name string) string {
@@ -130,7 +124,7 @@ func providerName(e hclsyntax.Expression) string {
 
 type requirement struct {
 	providerType string
-	constraints  []string
+	version      string
 }
 
 // ProviderType returns the type, such as "aws", behind a provider's local name or alias.
@@ -146,8 +140,8 @@ func (m *Module) ProviderType(name string) string {
 func (m *Module) Constraints(providerType string) []string {
 	var constraints []string
 	for local, r := range m.requirements {
-		if m.ProviderType(local) == providerType {
-			constraints = append(constraints, r.constraints...)
+		if r.version != "" && m.ProviderType(local) == providerType {
+			constraints = append(constraints, r.version)
 		}
 	}
 	for _, p := range m.Providers {
@@ -159,23 +153,12 @@ func (m *Module) Constraints(providerType string) []string {
 }
 
 func readRequirement(a *syntax.Attr) requirement {
-	if version, ok := a.Literal(); ok {
-		return requirement{constraints: []string{version}}
+	object, isObject := a.Expr().(*hclsyntax.ObjectConsExpr)
+	if !isObject {
+		return requirement{version: syntax.Literal(a)}
 	}
-	var r requirement
-	object, ok := a.Expr().(*hclsyntax.ObjectConsExpr)
-	if !ok {
-		return r
-	}
-	for _, item := range object.Items {
-		key, _ := syntax.String(item.KeyExpr)
-		value, ok := syntax.String(item.ValueExpr)
-		switch {
-		case ok && key == "source":
-			r.providerType = strings.ToLower(path.Base(value))
-		case ok && key == "version":
-			r.constraints = []string{value}
-		}
-	}
-	return r
+	source, _ := syntax.String(syntax.Item(object, "source"))
+	version, _ := syntax.String(syntax.Item(object, "version"))
+	_, providerType := path.Split(strings.ToLower(source))
+	return requirement{providerType, version}
 }

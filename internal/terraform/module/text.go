@@ -3,9 +3,9 @@ package module
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"sync"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -103,8 +103,5 @@ func ReadError(path string, err error) *syntax.Error {
 	if known, ok := errors.AsType[*syntax.Error](err); ok {
 		return &syntax.Error{Path: path, Message: known.Message}
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return &syntax.Error{Path: path, Message: "cannot read it: " + err.Error() + "; fix that, or leave it out with --exclude"}
+	return &syntax.Error{Path: path, Message: "cannot read it: " + filename.Cause(err).Error() + "; fix that, or leave it out with --exclude"}
 }

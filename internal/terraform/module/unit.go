@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -83,12 +84,7 @@ func (c *Config) EachAttr(visit func(*syntax.Attr)) {
 }
 
 // Beside returns the name of a file that c's file function reads.
-func (c *Config) Beside(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(filepath.Dir(c.ID.Real), name)
-}
+func (c *Config) Beside(name string) string { return filename.From(filepath.Dir(c.ID.Real), name) }
 
 // ConfigOf returns the Terragrunt file of the module's unit that f is, or nil.
 func (m *Module) ConfigOf(f *syntax.File) *Config {

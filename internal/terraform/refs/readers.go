@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -26,15 +27,15 @@ func Names(m *module.Module, block *module.Decl, a *syntax.Attr) (names []Name) 
 	case m.ConfigOf(a.File) != nil:
 		return UnitNames(m)
 	case top == nil: // in a variable file
-		return []Name{{Module: m, Ref: syntax.Ref{Root: "var", Name: a.Name}}}
+		return []Name{{Module: m, Ref: syntax.Var(a.Name)}}
 	case top.Type == "locals":
-		return []Name{{Module: m, Ref: syntax.Ref{Root: "local", Name: a.Name}}}
+		return []Name{{Module: m, Ref: syntax.Local(a.Name)}}
 	case block == nil:
 		return nil
 	case a.Name == "for_each":
 		return []Name{Elements(m, a)}
 	case block.Provider != nil:
-		return defaultsNames(m, map[*module.Module]bool{})
+		return defaultsNames(m)
 	case a.Parent != top:
 		return nil
 	case top.Type == "variable":
@@ -44,7 +45,7 @@ func Names(m *module.Module, block *module.Decl, a *syntax.Attr) (names []Name) 
 			names = append(names, Name{Module: call.Module, Ref: call.Ref, Attribute: block.Ref.Name})
 		}
 	case block.Call != nil && block.Call.Child != nil && !module.IsMetaArgument(a.Name):
-		return []Name{{Module: block.Call.Child, Ref: syntax.Ref{Root: "var", Name: a.Name}}}
+		return []Name{{Module: block.Call.Child, Ref: syntax.Var(a.Name)}}
 	case block.Resource != nil:
 		for _, attribute := range attributesOf(a.Name) {
 			names = append(names, Name{Module: m, Ref: block.Ref, Attribute: attribute})
@@ -72,18 +73,13 @@ func UnitNames(m *module.Module) []Name {
 }
 
 // defaultsNames returns the attributes that may show a provider's defaults, in a module and in all that it calls.
-func defaultsNames(m *module.Module, seen map[*module.Module]bool) (names []Name) {
-	if m == nil || seen[m] {
-		return nil
-	}
-	seen[m] = true
-	for _, r := range m.Resources {
-		for _, attribute := range showingDefaults(r) {
-			names = append(names, Name{Module: m, Ref: r.Ref, Attribute: attribute})
+func defaultsNames(top *module.Module) (names []Name) {
+	for _, m := range top.WithCalled() {
+		for _, r := range m.Resources {
+			for _, attribute := range showingDefaults(r) {
+				names = append(names, Name{Module: m, Ref: r.Ref, Attribute: attribute})
+			}
 		}
-	}
-	for _, call := range m.Calls {
-		names = append(names, defaultsNames(call.Child, seen)...)
 	}
 	return names
 }
@@ -134,7 +130,7 @@ func (n Name) readersOfElements() (readers []*syntax.Attr) {
 func reads(m *module.Module, a *syntax.Attr, ref syntax.Ref, attribute string) bool {
 	// Most arguments plainly read another attribute, such as the id, and this saves parsing them.
 	text := a.Text()
-	address := ref.Root + "." + ref.Name
+	address := ref.String()
 	dotted := bytes.Count(text, []byte(address+"."))
 	allDotted := dotted > 0 && dotted == bytes.Count(text, []byte(address)) && !bytes.Contains(text, []byte(ref.Root+"["))
 	if allDotted && !bytes.Contains(text, []byte(attribute)) && !m.Declared(ref).Repeated() {
@@ -152,23 +148,18 @@ func (n Name) String() string {
 // Downstream returns the arguments of the name's own module that read the value, themselves or by way of other values.
 // It does not go on through the attributes of a resource.
 func (n Name) Downstream() (readers []*syntax.Attr) {
-	seen := map[Name]bool{}
-	for queue := []Name{n}; len(queue) > 0; queue = queue[1:] {
-		name := queue[0]
-		if seen[name] {
-			continue
-		}
-		seen[name] = true
+	ordered.Closure([]Name{n}, func(name Name) (next []Name) {
 		for _, a := range name.Readers() {
 			if name.Module == n.Module {
 				readers = append(readers, a)
 			}
 			block := name.Module.Owner(a)
 			if block == nil || a.Name == "for_each" || (block.Resource == nil && block.Provider == nil) {
-				queue = append(queue, Names(name.Module, block, a)...)
+				next = append(next, Names(name.Module, block, a)...)
 			}
 		}
-	}
+		return next
+	})
 	return readers
 }
 

@@ -6,10 +6,10 @@ package refs
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -124,7 +124,7 @@ func outputsRead(a *syntax.Attr, call *module.Call) (all []Definition) {
 	}
 	names, whole := Attributes(call.Module, a, call.Ref)
 	if whole {
-		names = slices.Sorted(maps.Keys(call.Child.Outputs))
+		names = ordered.Keys(call.Child.Outputs)
 	}
 	for _, name := range names {
 		if output := call.Child.Outputs[name]; output != nil && output.Attr("value") != nil {

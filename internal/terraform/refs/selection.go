@@ -86,12 +86,7 @@ func (s Selection) attribute(block *module.Decl) string {
 
 // Attribute returns the resource that an expression selects from, or nil, and the attribute that it names, or "".
 func Attribute(m *module.Module, e hclsyntax.Expression) (*module.Resource, string) {
-	s, _ := Select(e)
-	r := m.Resource(s.Ref)
-	if r == nil {
-		return nil, ""
-	}
-	return r, s.attribute(r.Decl)
+	return Leaf{Module: m, Expr: e}.Attribute()
 }
 
 // Attributes returns the attributes of a resource, or the outputs of a call, that an argument names.

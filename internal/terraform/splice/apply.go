@@ -30,8 +30,11 @@ func Apply(src []byte, crlf bool, edits []Patch) (content []byte, regions []Regi
 			return nil, nil, errors.New("an edit lies outside it")
 		}
 	}
+
 	edits = ordered.Distinct(slices.Clone(edits))
 	slices.SortStableFunc(edits, compareEdits)
+
+	// Copy the text between the regions as it is.
 	content = make([]byte, 0, len(src)+64*len(edits))
 	done := 0
 	for _, p := range regionsOf(src, edits) {
@@ -92,6 +95,8 @@ func regionsOf(src []byte, edits []Patch) []region {
 	var all []region
 	for _, e := range edits {
 		p := newRegion(src, e)
+
+		// Swallow the earlier regions that this one touches.
 		for len(all) > 0 && (p.Start < all[len(all)-1].End || p.Start == all[len(all)-1].Start) {
 			last := all[len(all)-1]
 			all = all[:len(all)-1]
@@ -108,6 +113,7 @@ func regionsOf(src []byte, edits []Patch) []region {
 	return all
 }
 
+// newRegion returns the lines that one edit may change. A deletion may also take blank lines with it.
 func newRegion(src []byte, e Patch) region {
 	p := region{Span: e.Layout, nested: e.Nested, format: e.Layout.Start < e.Layout.End, edits: []Patch{e}}
 	if !p.format {
@@ -124,6 +130,7 @@ func newRegion(src []byte, e Patch) region {
 	return p
 }
 
+// apply returns the region's lines with its edits made.
 func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 	var text []byte
 	var gaps []int // where in text something was taken out, and lines may have been put in
@@ -135,6 +142,7 @@ func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 			added = following(p.edits[i-1], e)
 		}
 		switch {
+		// An edit may start inside an earlier one only if that is a deletion, and it adds whole lines or nothing.
 		case e.Start >= done:
 			text = append(text, src[done:e.Start]...)
 		case deleted < done || (added != "" && added[0] != '\n'):
@@ -142,6 +150,7 @@ func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 		case added != "" && src[done-1] == '\n':
 			added = added[1:] + "\n" // it was to follow a line that is gone
 		}
+
 		if crlf {
 			added = strings.ReplaceAll(strings.ReplaceAll(added, "\r\n", "\n"), "\n", "\r\n")
 		}
@@ -152,6 +161,7 @@ func (p region) apply(src []byte, crlf bool) ([]byte, error) {
 		}
 		text = append(text, added...)
 	}
+
 	text = closeGaps(src[:p.Start], append(text, src[done:p.End]...), src[p.End:], gaps)
 	if !p.format || p.keepsLayout(src) {
 		return text, nil
@@ -170,6 +180,7 @@ func following(before, e Patch) string {
 	lineEnds := len(before.Text) - len(strings.TrimRight(before.Text, "\n"))
 	code := strings.TrimLeft(e.Text, "\n")
 	switch {
+	// A new block gets just one blank line before it.
 	case e.Paragraph && rank(before) != rankRestOfLine:
 		return strings.Repeat("\n", max(0, 2-lineEnds-(len(e.Text)-len(code)))) + e.Text
 	case rank(before) == rankArgument && rank(e) == rankArgument && lineEnds == 0:

@@ -21,6 +21,8 @@ func opening(name string) bool {
 func AddArgument(b *syntax.Block, name, value string) []Patch {
 	t := text{b.File}
 	last, attr := lastItem(b, closing)
+
+	// It joins the last argument if that leaves their alignment as it is. Otherwise a blank line sets it apart.
 	gap := " "
 	joins := false
 	bothSingleLines := attr != nil && t.sameLine(attr.Start, attr.End) && !strings.Contains(value, "\n")
@@ -56,6 +58,7 @@ func AddLastBlock(b *syntax.Block, lines string) []Patch {
 	return text{b.File}.add(b, last, lines, true, true)
 }
 
+// lastItem returns the last argument or block of b whose name is not skipped. It starts at -1 if there is none.
 func lastItem(b *syntax.Block, skip func(name string) bool) (last syntax.Span, attr *syntax.Attr) {
 	last.Start = -1
 	for _, a := range b.Attrs {
@@ -101,6 +104,8 @@ func (t text) add(b *syntax.Block, last syntax.Span, lines string, apart, paragr
 	case first.Start >= 0:
 		indent = t.indent(first.Start)
 	}
+
+	// Put a blank line between it and the item before it, or the one after it if it comes first.
 	if apart && last.Start >= 0 {
 		lines = "\n" + lines
 	}
@@ -152,6 +157,8 @@ func (t text) remove(span syntax.Span) []Patch {
 		}
 		edits = append(edits, t.insert(span.Start, kept))
 	}
+
+	// An item that had its line to itself takes the line along.
 	deletion := t.replace(span.Start, end, "")
 	switch {
 	case kept != "" || !t.endsLine(end):

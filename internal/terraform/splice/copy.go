@@ -19,6 +19,8 @@ func Copyable(a *syntax.Attr) bool {
 func Copy(a *syntax.Attr, c MapChange) string {
 	t := text{a.File}
 	value := a.Text()
+
+	// Make the change in the value's own text.
 	edits := ChangeMap(a, c)
 	for i := range edits {
 		if a.File.Host != nil { // the copy is escaped again as a whole
@@ -30,6 +32,8 @@ func Copy(a *syntax.Attr, c MapChange) string {
 	if changed, _, err := Apply(value, false, edits); err == nil {
 		value = changed
 	}
+
+	// Then take the file's indentation off.
 	lines := strings.Split(strings.ReplaceAll(string(value), "\r\n", "\n"), "\n")
 	for i, line := range lines {
 		code := strings.TrimLeft(line, " \t")

@@ -17,6 +17,8 @@ func AddVariable(f *syntax.File, name, lines string, keepEnd bool) Patch {
 	declaration := t.indented("", lines)
 	variables := slices.DeleteFunc(f.Nested("variable"), func(b *syntax.Block) bool { return len(b.Labels) != 1 })
 	byName := func(a, b *syntax.Block) int { return strings.Compare(a.Labels[0], b.Labels[0]) }
+
+	// Find how many variables are to stand before it.
 	before := len(variables)
 	if len(variables) > 3 && slices.IsSortedFunc(variables, byName) {
 		before, _ = slices.BinarySearchFunc(variables, &syntax.Block{Labels: []string{name}}, byName)

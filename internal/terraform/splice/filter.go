@@ -1,10 +1,8 @@
 package splice
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -21,11 +19,10 @@ type Filter struct {
 // FilterOf returns the filter for a map within an argument.
 func FilterOf(a *syntax.Attr, m hclsyntax.Expression, key string) Filter {
 	f := Filter{Map: m, Key: key}
-	_ = hclsyntax.VisitAll(a.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
+	syntax.Visit(a.Expr(), func(node hclsyntax.Expression) {
 		if loop, ok := node.(*hclsyntax.ForExpr); ok && loop.CollExpr == m && loop.KeyVar != "" && bindsTightly(loop.CondExpr) {
 			f.Loop = loop
 		}
-		return nil
 	})
 	return f
 }
@@ -41,21 +38,17 @@ func bindsTightly(test hclsyntax.Expression) bool {
 	return true
 }
 
+// filters words some filters, with one test for all the keys at each place.
 func (t text) filters(all []Filter) (edits []Patch) {
-	var filters []Filter
-	keys := map[Filter][]string{}
-	for _, f := range ordered.Distinct(slices.Clone(all)) {
-		place := Filter{Map: f.Map, Loop: f.Loop}
-		filters = append(filters, place)
-		keys[place] = append(keys[place], f.Key)
-	}
-	for _, f := range ordered.Distinct(filters) {
+	places, at := ordered.Group(all, func(f Filter) Filter { return Filter{Map: f.Map, Loop: f.Loop} })
+	for _, f := range places {
+		keys := ordered.Distinct(ordered.Map(at[f], func(f Filter) string { return Quote(f.Key) }))
 		if f.Loop != nil {
-			edits = append(edits, t.insert(syntax.SpanOf(f.Loop.CondExpr).End, " && "+NoneOf(f.Loop.KeyVar, QuoteEach(keys[f]))))
+			edits = append(edits, t.insert(syntax.SpanOf(f.Loop.CondExpr).End, " && "+NoneOf(f.Loop.KeyVar, keys)))
 			continue
 		}
 		span := syntax.SpanOf(f.Map)
-		edits = append(edits, t.insert(span.Start, "{ for k, v in "), t.insert(span.End, " : k => v if "+NoneOf("k", QuoteEach(keys[f]))+" }"))
+		edits = append(edits, t.insert(span.Start, "{ for k, v in "), t.insert(span.End, " : k => v if "+NoneOf("k", keys)+" }"))
 	}
 	return edits
 }

@@ -37,6 +37,8 @@ func closeGaps(before, text, after []byte, gaps []int) []byte {
 		if at < done {
 			continue
 		}
+
+		// A gap within a line matters only if nothing follows it there.
 		if at > 0 && text[at-1] != '\n' {
 			if rest := bytes.TrimLeft(text[at:], " \t\r"); !bytes.HasPrefix(rest, []byte("\n")) {
 				continue
@@ -47,6 +49,8 @@ func closeGaps(before, text, after []byte, gaps []int) []byte {
 		if start < done || start == end {
 			continue
 		}
+
+		// Keep one blank line, unless a bracket stands on either side.
 		above := text[:start]
 		below := text[end:]
 		if start == 0 {

@@ -40,6 +40,8 @@ func (t text) layout(at int) (lines syntax.Span, nested bool) {
 	if item.Start < 0 || !t.sameLine(item.End, at) {
 		return none, false
 	}
+
+	// Within a block, try the paragraph around the edit.
 	if block != nil {
 		inner, _, _ := itemAround(&block.Body, at)
 		if len(block.Attrs)+len(block.Blocks) == 0 || t.oneLine(block) {
@@ -54,6 +56,8 @@ func (t text) layout(at int) (lines syntax.Span, nested bool) {
 			}
 		}
 	}
+
+	// Else take the top-level blocks that are aligned with this one, or the whole file.
 	if run, found := t.paragraph(&t.Body, item); found {
 		return t.lines(run), false
 	}

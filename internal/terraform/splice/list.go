@@ -1,11 +1,11 @@
 package splice
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -18,11 +18,11 @@ type list struct {
 }
 
 func tupleList(f *syntax.File, e *hclsyntax.TupleConsExpr) list {
-	return list{text: text{f}, open: e.OpenRange.Start.Byte, close: e.SrcRange.End.Byte - 1, items: spansOf(e.Exprs)}
+	return list{text: text{f}, open: e.OpenRange.Start.Byte, close: e.SrcRange.End.Byte - 1, items: ordered.Map(e.Exprs, syntax.SpanOf)}
 }
 
 func callList(f *syntax.File, e *hclsyntax.FunctionCallExpr) list {
-	return list{text: text{f}, open: e.OpenParenRange.Start.Byte, close: e.CloseParenRange.Start.Byte, items: spansOf(e.Args)}
+	return list{text: text{f}, open: e.OpenParenRange.Start.Byte, close: e.CloseParenRange.Start.Byte, items: ordered.Map(e.Args, syntax.SpanOf)}
 }
 
 func objectList(f *syntax.File, e *hclsyntax.ObjectConsExpr) list {
@@ -33,14 +33,6 @@ func objectList(f *syntax.File, e *hclsyntax.ObjectConsExpr) list {
 	return l
 }
 
-func spansOf(exprs []hclsyntax.Expression) []syntax.Span {
-	spans := make([]syntax.Span, len(exprs))
-	for i, e := range exprs {
-		spans[i] = syntax.SpanOf(e)
-	}
-	return spans
-}
-
 // afterComma returns the end of the i-th item with its comma, and whether it has one.
 func (l list) afterComma(i int) (int, bool) {
 	if at := l.skipTrivia(l.items[i].End, " \t\r\n"); l.Src[at] == ',' {
@@ -49,6 +41,7 @@ func (l list) afterComma(i int) (int, bool) {
 	return l.items[i].End, false
 }
 
+// prepend adds a first item: on a line of its own if the present first one is.
 func (l list) prepend(item string) Patch {
 	switch {
 	case len(l.items) == 0:
@@ -76,6 +69,8 @@ func (l list) append(items []string) []Patch {
 	case l.sameLine(end, l.close), !l.startsLine(last.Start) && !heredoc && !l.object:
 		return []Patch{l.insert(last.End, ", "+strings.Join(items, ", "))}
 	}
+
+	// The last item may need a comma first. The list ends with one only if it did so before.
 	var edits []Patch
 	added := ""
 	newline := "\n" + l.indent(last.Start)
@@ -97,6 +92,7 @@ func (l list) append(items []string) []Patch {
 	return append(edits, l.insert(l.lineEnd(end), added))
 }
 
+// fill adds items to an empty list.
 func (l list) fill(items []string) Patch {
 	indent := l.indent(l.open)
 	lines := l.indented(indent+l.step(), strings.Join(items, "\n"))
@@ -132,6 +128,8 @@ func (l list) remove(indexes []int) []Patch {
 			last++
 			end, comma = l.afterComma(last)
 		}
+
+		// The last item on a line takes the comma before it along.
 		span := syntax.Span{Start: l.items[first].Start, End: end}
 		if first > 0 && !comma && l.sameLine(l.items[first-1].End, span.Start) && !l.hasComment(l.items[first-1].End, span.End) {
 			edits = append(edits, l.replace(l.items[first-1].End, span.End, ""))
@@ -156,7 +154,7 @@ func ChangeList(f *syntax.File, tuple *hclsyntax.TupleConsExpr, change ListChang
 }
 
 func (l list) change(change ListChange) []Patch {
-	remove := slices.Sorted(slices.Values(change.Remove))
+	remove := ordered.Set(change.Remove)
 	add := change.Add
 	var edits []Patch
 	replace := func(i int, with []string) {

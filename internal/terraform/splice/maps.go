@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -64,6 +63,8 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Patch {
 		text: text{a.File}, MapChange: c, attr: a,
 		removed: map[*hclsyntax.ObjectConsExpr][]int{}, taken: map[hclsyntax.Expression]bool{},
 	}
+
+	// Sort the keys that go by their literals.
 	var objects []*hclsyntax.ObjectConsExpr
 	for _, item := range ordered.Distinct(slices.Clone(c.Remove)) {
 		if m.removed[item.Object] == nil {
@@ -76,6 +77,7 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Patch {
 		return m.replaceEmpty()
 	}
 
+	// New pairs must lose to all that is there, so they join the first literal, or make a new one in front.
 	edits := append(m.filters(c.Filter), m.replacements()...)
 	var first, last []string
 	if c.Merge != "" && c.MergeWin {
@@ -90,9 +92,12 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Patch {
 			c.Insert = append(slices.Clip(c.Insert), Insertion{Object: object, Pair: pair})
 		}
 	}
+
 	edits = append(edits, m.insertions(c.Insert)...)
 	edits = append(edits, m.changeMerge(mergeCall(e), first, last)...)
 	edits = append(edits, m.within(e)...)
+
+	// What is still in removed does not lie in something that goes as a whole.
 	for _, object := range objects {
 		if indexes := m.removed[object]; indexes != nil {
 			edits = append(edits, objectList(a.File, object).remove(indexes)...)
@@ -111,15 +116,9 @@ type mapEdit struct {
 }
 
 func (m mapEdit) insertions(all []Insertion) (edits []Patch) {
-	var objects []*hclsyntax.ObjectConsExpr
-	into := map[*hclsyntax.ObjectConsExpr][]Insertion{}
-	pairs := map[*hclsyntax.ObjectConsExpr][]Pair{}
-	for _, insertion := range all {
-		objects = append(objects, insertion.Object)
-		into[insertion.Object] = append(into[insertion.Object], insertion)
-	}
-	for _, object := range ordered.Distinct(objects) {
-		pairs[object] = nested(into[object])
+	objects, into := ordered.Group(all, func(i Insertion) *hclsyntax.ObjectConsExpr { return i.Object })
+	for _, object := range objects {
+		pairs := nested(into[object])
 		if object == nil {
 			edits = append(edits, m.addTopLevel(into[object]))
 			continue
@@ -129,11 +128,11 @@ func (m mapEdit) insertions(all []Insertion) (edits []Patch) {
 		switch {
 		case m.emptied(object) || emptyWithinLine:
 			delete(m.removed, object)
-			edits = append(edits, m.setValue(syntax.SpanOf(object), InlineObject(pairs[object])))
+			edits = append(edits, m.setValue(syntax.SpanOf(object), InlineObject(pairs)))
 		case m.removed[object] != nil || slices.ContainsFunc(object.Items, hasComputedKey):
-			edits = append(edits, m.prependPairs(object, pairs[object]))
+			edits = append(edits, m.prependPairs(object, pairs))
 		default:
-			edits = append(edits, m.addPairs(object, pairs[object])...)
+			edits = append(edits, m.addPairs(object, pairs)...)
 		}
 	}
 	return edits
@@ -144,17 +143,17 @@ func (m mapEdit) emptied(e hclsyntax.Expression) bool {
 	if span := syntax.SpanOf(e); len(m.Remove)+len(m.Drop) == 0 || m.hasComment(span.Start, span.End) {
 		return false
 	}
-	stays := func(part hclsyntax.Expression) bool { return !m.emptied(part) }
+
 	switch bare := syntax.Bare(e).(type) {
 	case *hclsyntax.ObjectConsExpr:
 		if len(bare.Items) > 0 && len(m.removed[bare]) == len(bare.Items) {
 			return true
 		}
 	case *hclsyntax.TupleConsExpr:
-		return len(bare.Exprs) > 0 && ordered.All(bare.Exprs, func(e hclsyntax.Expression) bool { return m.dropped(e) })
+		return len(bare.Exprs) > 0 && ordered.All(bare.Exprs, m.dropped)
 	}
 	merge := mergeCall(syntax.Bare(e))
-	return m.dropped(e) || (merge != nil && len(merge.Args) > 0 && !slices.ContainsFunc(merge.Args, stays))
+	return m.dropped(e) || (merge != nil && len(merge.Args) > 0 && ordered.All(merge.Args, m.emptied))
 }
 
 func (m mapEdit) dropped(e hclsyntax.Expression) bool {
@@ -171,8 +170,7 @@ func (m mapEdit) within(value hclsyntax.Expression) (edits []Patch) {
 	if len(m.Remove)+len(m.Drop) == 0 {
 		return nil
 	}
-	_ = hclsyntax.VisitAll(value, func(node hclsyntax.Node) hcl.Diagnostics {
-		e, _ := node.(hclsyntax.Expression)
+	syntax.Visit(value, func(e hclsyntax.Expression) {
 		tuple, isTuple := e.(*hclsyntax.TupleConsExpr)
 		merge := mergeCall(e)
 		switch {
@@ -185,7 +183,6 @@ func (m mapEdit) within(value hclsyntax.Expression) (edits []Patch) {
 		case e != value:
 			edits = append(edits, m.changeMerge(merge, nil, nil)...)
 		}
-		return nil
 	})
 	return edits
 }
@@ -197,21 +194,19 @@ func (m mapEdit) take(parts []hclsyntax.Expression, goes func(hclsyntax.Expressi
 			continue
 		}
 		indexes = append(indexes, i)
-		_ = hclsyntax.VisitAll(part, func(node hclsyntax.Node) hcl.Diagnostics {
+		syntax.Visit(part, func(node hclsyntax.Expression) {
 			switch e := node.(type) {
 			case *hclsyntax.ObjectConsExpr:
 				delete(m.removed, e)
-			case *hclsyntax.FunctionCallExpr:
-				m.taken[e] = true
-			case *hclsyntax.TupleConsExpr:
+			case *hclsyntax.FunctionCallExpr, *hclsyntax.TupleConsExpr:
 				m.taken[e] = true
 			}
-			return nil
 		})
 	}
 	return indexes
 }
 
+// replaceEmpty words the change to a value that is empty, or is left so.
 func (m mapEdit) replaceEmpty() []Patch {
 	a := m.attr
 	value := "{}"
@@ -253,6 +248,8 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 		kept = merge.Args[len(merge.Args)-1:]
 	}
 	gone := m.take(merge.Args, func(arg hclsyntax.Expression) bool { return !slices.Contains(kept, arg) })
+
+	// A merge that is left with one argument gives way to it.
 	if whole := syntax.SpanOf(merge); !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0], whole) {
 		only := syntax.SpanOf(kept[0])
 		return []Patch{m.replace(whole.Start, only.Start, ""), m.replace(only.End, whole.End, "")}

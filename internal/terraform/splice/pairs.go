@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -18,6 +19,7 @@ type Pair struct {
 	Expression bool
 }
 
+// addPairs adds pairs at the end of an object. Their keys are in quotes if its author quotes all keys.
 func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Patch {
 	quoted := len(object.Items) > 0 && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
 		key, _ := syntax.String(item.KeyExpr)
@@ -70,13 +72,7 @@ func items(pairs []Pair, quoted bool, width int) []string {
 }
 
 // QuoteEach returns each text as an HCL string.
-func QuoteEach(texts []string) []string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = Quote(text)
-	}
-	return quoted
-}
+func QuoteEach(texts []string) []string { return ordered.Map(texts, Quote) }
 
 // List returns texts as a list on one line.
 func List(texts []string) string { return "[" + strings.Join(QuoteEach(texts), ", ") + "]" }

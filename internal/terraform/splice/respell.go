@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -50,7 +50,7 @@ func (m mapEdit) replacements() (edits []Patch) {
 	for _, item := range m.Remove {
 		gone = append(gone, objectList(m.File, item.Object).items[item.Index])
 	}
-	gone = append(gone, spansOf(m.Drop)...)
+	gone = append(gone, ordered.Map(m.Drop, syntax.SpanOf)...)
 	for _, r := range m.Replace {
 		covers := func(s syntax.Span) bool { return s.Start <= r.Start && r.End <= s.End }
 		inLarger := slices.ContainsFunc(m.Replace, func(other Replacement) bool { return other.Span != r.Span && covers(other.Span) })
@@ -63,10 +63,9 @@ func (m mapEdit) replacements() (edits []Patch) {
 
 // InList reports whether an expression is an element of a list that is written out in an argument.
 func InList(a *syntax.Attr, element hclsyntax.Expression) (found bool) {
-	_ = hclsyntax.VisitAll(a.Expr(), func(node hclsyntax.Node) hcl.Diagnostics {
+	syntax.Visit(a.Expr(), func(node hclsyntax.Expression) {
 		list, isList := node.(*hclsyntax.TupleConsExpr)
 		found = found || (isList && slices.Contains(list.Exprs, element))
-		return nil
 	})
 	return found
 }

@@ -100,7 +100,7 @@ func isConstant(expr hclsyntax.Expression) bool {
 	case *hclsyntax.TemplateWrapExpr:
 		return isConstant(expr.Wrapped)
 	case *hclsyntax.TemplateExpr:
-		return ordered.All(expr.Parts, func(part hclsyntax.Expression) bool { return isConstant(part) })
+		return ordered.All(expr.Parts, isConstant)
 	}
 	return false
 }

@@ -5,17 +5,13 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Nested returns the blocks of a type in b, static and dynamic.
 func Nested(b *Block, blockType string) []*Block {
-	var found []*Block
-	for _, nested := range b.Blocks {
-		if BlockType(nested) == blockType {
-			found = append(found, nested)
-		}
-	}
-	return found
+	return ordered.Filter(b.Blocks, func(nested *Block) bool { return BlockType(nested) == blockType })
 }
 
 // BlockType returns a nested block's type, or the type that it generates if it is dynamic.

@@ -105,7 +105,7 @@ func (b *builder) quoted() hclsyntax.Expression {
 		b.skipNewlines = true
 		b.next()
 		parts = append(parts, b.conditional())
-		interpolations = interpolations + 1
+		interpolations++
 		if b.token != '}' {
 			return nil
 		}

@@ -7,7 +7,11 @@
 // operands, and the lines that the recogniser cannot vouch for.
 package syntax
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/tagfix/tagfix/internal/ordered"
+)
 
 // indexedAttrs is the number of attributes from which a map beats a search.
 const indexedAttrs = 32
@@ -63,13 +67,7 @@ func (b *Body) Attr(name string) *Attr {
 
 // Nested returns the blocks of the given type.
 func (b *Body) Nested(blockType string) []*Block {
-	var blocks []*Block
-	for _, block := range b.Blocks {
-		if block.Type == blockType {
-			blocks = append(blocks, block)
-		}
-	}
-	return blocks
+	return ordered.Filter(b.Blocks, func(block *Block) bool { return block.Type == blockType })
 }
 
 // add appends attr, unless the body has one of that name, which it returns.

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -90,6 +92,10 @@ func MergedParts(e hclsyntax.Expression) []hclsyntax.Expression {
 // Visit calls visit for e and for each expression within it, outer ones first.
 func Visit(e hclsyntax.Expression, visit func(hclsyntax.Expression)) {
 	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
+		// The body of a for expression is wrapped in a scope, which is visited in its place.
+		if scope, isScope := node.(hclsyntax.ChildScope); isScope {
+			node = scope.Expr
+		}
 		if inner, isExpression := node.(hclsyntax.Expression); isExpression {
 			visit(inner)
 		}
@@ -99,3 +105,13 @@ func Visit(e hclsyntax.Expression, visit func(hclsyntax.Expression)) {
 
 // SpanOf returns where an expression stands in its file.
 func SpanOf(e hclsyntax.Expression) Span { return Span{e.Range().Start.Byte, e.Range().End.Byte} }
+
+// Item returns the value of an object's key, in any letter case, or nil.
+func Item(object *hclsyntax.ObjectConsExpr, name string) hclsyntax.Expression {
+	for _, item := range object.Items {
+		if key, _ := String(item.KeyExpr); strings.EqualFold(key, name) {
+			return item.ValueExpr
+		}
+	}
+	return nil
+}

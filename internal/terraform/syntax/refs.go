@@ -16,6 +16,12 @@ import (
 //	data.aws_vpc.main.id   {"data.aws_vpc", "main"}, and likewise for ephemeral
 type Ref struct{ Root, Name string }
 
+// Var returns the reference to a variable.
+func Var(name string) Ref { return Ref{"var", name} }
+
+// Local returns the reference to a local value.
+func Local(name string) Ref { return Ref{"local", name} }
+
 // Refs returns every reference of two or more names in the value. It may repeat
 // one, and includes those to the variables of "for" expressions. In native
 // syntax it builds no tree. The result is not cached.

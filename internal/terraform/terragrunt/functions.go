@@ -3,6 +3,7 @@ package terragrunt
 import (
 	"path/filepath"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -17,7 +18,7 @@ type functions struct {
 // Read returns the file that read_terragrunt_config gives for a path, or nil.
 func (f functions) Read(name string) *module.Config {
 	u := f.unit
-	name = absolute(f.dir, name)
+	name = filename.From(f.dir, name)
 	if u.done || !u.files.isFile(name) {
 		return u.configOf(u.files.Resolve(name))
 	}
@@ -34,15 +35,15 @@ func (f functions) Call(name string, args []string) (result string, known bool) 
 	case "get_parent_terragrunt_dir":
 		return filepath.ToSlash(f.parentDir(args)), true
 	case "path_relative_to_include":
-		return module.Relative(f.parentDir(args), f.dir), true
+		return filename.Relative(f.parentDir(args), f.dir), true
 	case "path_relative_from_include":
-		return module.Relative(f.dir, f.parentDir(args)), true
+		return filename.Relative(f.dir, f.parentDir(args)), true
 	case "get_repo_root":
 		return filepath.ToSlash(f.repository), true
 	case "get_path_from_repo_root":
-		return module.Relative(f.repository, f.dir), true
+		return filename.Relative(f.repository, f.dir), true
 	case "get_path_to_repo_root":
-		return module.Relative(f.dir, f.repository), true
+		return filename.Relative(f.dir, f.repository), true
 	case "find_in_parent_folders":
 		return f.findInParents(args)
 	case "get_env":

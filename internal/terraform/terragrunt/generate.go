@@ -2,13 +2,12 @@ package terragrunt
 
 import (
 	"bytes"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -22,7 +21,7 @@ func (u *unit) readGenerators() {
 			byName[strings.Join(b.Labels, "")] = b
 		}
 	}
-	for _, label := range slices.Sorted(maps.Keys(byName)) {
+	for _, label := range ordered.Keys(byName) {
 		u.readGenerator(byName[label])
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
@@ -64,7 +65,7 @@ func (u *unit) localSource(source string) string {
 		return ""
 	}
 	source, _, _ = strings.Cut(source, "?")
-	return u.files.Resolve(absolute(u.dir, source))
+	return u.files.Resolve(filename.From(u.dir, source))
 }
 
 // callRemote stands in for a module that is not at hand with a call of it, which passes on the input that takes its tags.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -155,7 +156,7 @@ func (u *unit) read(name, dir string, included bool) *module.Config {
 
 func (u *unit) include(c *module.Config, b *syntax.Block, dir string) {
 	name, known := u.text(b.Attr("path"))
-	name = absolute(dir, name)
+	name = filename.From(dir, name)
 	if !known || !u.files.isFile(name) {
 		// A file that is not at hand may generate and set anything.
 		u.Opaque = true
@@ -199,18 +200,10 @@ func (u *unit) readArguments(b *syntax.Block) {
 			continue
 		}
 		for _, item := range names.Items {
-			name, _ := item.String()
-			name = absolute(u.dir, name)
+			name := filename.From(u.dir, item.Text())
 			if module.IsVarFile(name) && u.files.isFile(name) {
 				u.VarFiles = append(u.VarFiles, u.files.Open(name))
 			}
 		}
 	}
-}
-
-func absolute(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
 }

@@ -98,7 +98,7 @@ func (t *tree) inputs(root bool) []input {
 			continue
 		}
 		if !in.optional && t.chance(70) {
-			in.declaration = in.declaration + "\n  default = " + in.constant
+			in.declaration += "\n  default = " + in.constant
 			in.optional = true
 		}
 		chosen = append(chosen, in)
