@@ -11,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/formats/require"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -144,11 +145,8 @@ func rulesOf(requirements []Requirement) (rules []require.Rule) {
 	return rules
 }
 
-func names(rules []Rule) (all []string) {
-	for _, rule := range rules {
-		all = append(all, string(rule))
-	}
-	return all
+func names(rules []Rule) []string {
+	return ordered.Map(rules, func(rule Rule) string { return string(rule) })
 }
 
 // eachGroup works on all groups at once, the largest first so that no core is left

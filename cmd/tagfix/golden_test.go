@@ -15,6 +15,8 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/load"
+	"github.com/tagfix/tagfix/internal/tests/comparetest"
 	"github.com/tagfix/tagfix/internal/tests/golden"
 )
 
@@ -65,7 +67,11 @@ func runGolden(t *testing.T, c *golden.Case) {
 	if err != nil {
 		t.Fatalf("the diff does not apply: %v", err)
 	}
-	_, _, writeCode := tagfix("-w")
+	before := snapshot(t, c)
+	left, _, writeCode := tagfix("-w", "--format=json")
+	for _, harm := range comparetest.Harm(before, snapshot(t, c)) {
+		t.Errorf("the check let this through: %s", harm)
+	}
 	sameTree(t, "after -w", c, want)
 	for name, content := range want {
 		if content != c.Files[name] {
@@ -83,6 +89,39 @@ func runGolden(t *testing.T, c *golden.Case) {
 	if strings.Contains(findings, `"fixable": true`) {
 		t.Errorf("fixable findings remain after -w:\n%s", listFindings(t, findings))
 	}
+	if said, found := unfixedErrors(t, left), unfixedErrors(t, findings); !slices.Equal(said, found) {
+		t.Errorf("-w says that these errors remain:\n%q\nand the next run finds:\n%q", said, found)
+	}
+}
+
+// snapshot evaluates the whole working directory, with the variable files that the case names.
+func snapshot(t *testing.T, c *golden.Case) comparetest.Snapshot {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(os.Getenv("PWD"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	request := load.Request{Dir: dir, Paths: []string{"./..."}}
+	for i, arg := range c.Args {
+		if arg == "--var-file" {
+			request.VarFiles = append(request.VarFiles, c.Args[i+1])
+		}
+	}
+	return comparetest.Take(t, request)
+}
+
+// unfixedErrors lists each rule with each resource of which it says something that tagfix does not fix.
+func unfixedErrors(t *testing.T, output string) (list []string) {
+	t.Helper()
+	for _, f := range decodeFindings(t, output) {
+		if f.Severity != "error" || f.Fixable {
+			continue
+		}
+		for _, address := range f.Affects {
+			list = append(list, f.Rule+" "+address)
+		}
+	}
+	return ordered.Set(list)
 }
 
 // enterTree writes the case's input as a project of its own, and makes that the working directory.
@@ -149,24 +188,30 @@ func sameTree(t *testing.T, when string, c *golden.Case, want map[string]string)
 	}
 }
 
-func listFindings(t *testing.T, output string) string {
+// A finding is what the tests read of one in the JSON report.
+type finding struct {
+	Rule, Severity, File, Address, Message string
+	Line, Column                           int
+	Fixable                                bool
+	Affects                                []string
+}
+
+func decodeFindings(t *testing.T, output string) []finding {
 	t.Helper()
 	if output == "" {
-		return ""
+		return nil
 	}
-	var doc struct {
-		Findings []struct {
-			Rule, Severity, File, Address, Message string
-			Line, Column                           int
-			Fixable                                bool
-			Affects                                []string
-		}
-	}
+	var doc struct{ Findings []finding }
 	if err := json.Unmarshal([]byte(output), &doc); err != nil {
 		t.Fatalf("%v in\n%s", err, output)
 	}
+	return doc.Findings
+}
+
+func listFindings(t *testing.T, output string) string {
+	t.Helper()
 	var list strings.Builder
-	for _, f := range doc.Findings {
+	for _, f := range decodeFindings(t, output) {
 		if f.Fixable {
 			f.Severity += ", fixable"
 		}

@@ -181,11 +181,7 @@ func fileErrors(err error) []analyze.FileError {
 		return nil
 	}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var all []analyze.FileError
-		for _, part := range joined.Unwrap() {
-			all = append(all, fileErrors(part)...)
-		}
-		return ordered.Distinct(all)
+		return ordered.Distinct(ordered.Collect(joined.Unwrap(), fileErrors))
 	}
 	if e, ok := errors.AsType[analyze.FileError](err); ok {
 		return []analyze.FileError{e}

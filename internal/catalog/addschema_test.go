@@ -46,7 +46,7 @@ func TestAddSchema(t *testing.T) {
 		t.Error("the schema hid a built-in fact")
 	}
 	for name, want := range map[string]Cloud{"awscc_s3_bucket": AWS, "google_beta_thing": Google, "oci_core_vcn": OCI} {
-		if got := lookup(t, c, name, ""); got.Cloud != want || got.Limits != LimitsOf(want) {
+		if got := lookup(t, c, name, ""); got.Cloud != want || got.Limits != want.Provider().Limits {
 			t.Errorf("%s: got %+v, want the cloud and limits of %q", name, got, want)
 		}
 	}
@@ -54,9 +54,9 @@ func TestAddSchema(t *testing.T) {
 
 func TestAddSchemaRefusesOtherInput(t *testing.T) {
 	for input, want := range map[string]string{
-		" \n":                      "the file is empty",
-		"{\n\"a\": 1,\n}":          "not valid JSON at line 3",
-		`{"provider_schemas": {`:   "not valid JSON at line 1",
+		" \n":                      "is empty",
+		"{\n\"a\": 1,\n}":          "in.json:3:1: JSON takes no comma",
+		`{"provider_schemas": {`:   "in.json:1:23: the JSON is cut short",
 		`[]`:                       "not a provider schema",
 		`null`:                     "not a provider schema",
 		`{"format_version":"1.0"}`: "not a provider schema",
@@ -66,7 +66,7 @@ func TestAddSchemaRefusesOtherInput(t *testing.T) {
 		`{"format_version":"2.0","provider_schemas":{"a":{}}}`:   `format_version "2.0"`,
 	} {
 		err := New().AddSchema("in.json", []byte(input))
-		for _, part := range []string{"in.json: ", want, "tofu providers schema -json"} {
+		for _, part := range []string{"in.json:", want, "tofu providers schema -json"} {
 			if err == nil || !strings.Contains(err.Error(), part) {
 				t.Errorf("%q: got %v, want %q in it", input, err, part)
 			}

@@ -116,9 +116,9 @@ func New() *Catalog { return &Catalog{} }
 // AddSchema adds the types in the UTF-8 output of `tofu providers schema -json`. They override the
 // built-in ones as to where tags live, at every version. Errors start with name.
 func (c *Catalog) AddSchema(name string, schemaJSON []byte) error {
-	resources, err := schema.Read(schemaJSON)
+	resources, err := schema.Read(name, schemaJSON)
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return err
 	}
 	if c.added == nil {
 		c.added = make(map[string]schema.Resource, len(resources))

@@ -142,7 +142,7 @@ func TestReplacement(t *testing.T) {
 }
 
 func TestFacts(t *testing.T) {
-	inBytes := LimitsOf(Azure)
+	inBytes := Azure.Provider().Limits
 	inBytes.inBytes = true
 	awsLimits := Limits{Count: 50, KeyLength: 128, ValueLength: 256}
 	for _, want := range []Type{
@@ -160,7 +160,7 @@ func TestFacts(t *testing.T) {
 			Name: "azurerm_kubernetes_cluster", Cloud: Azure, Path: []string{"tags"}, Limits: inBytes,
 			Followers: []Follower{{"aks_node_pool", []string{"default_node_pool", "tags"}, ""}},
 		},
-		{Name: "azapi_resource", Cloud: Azure, Path: []string{"tags"}, Defaults: true, ByARMType: true, Limits: LimitsOf(Azure)},
+		{Name: "azapi_resource", Cloud: Azure, Path: []string{"tags"}, Defaults: true, ByARMType: true, Limits: Azure.Provider().Limits},
 	} {
 		if got := lookup(t, New(), want.Name, ""); !reflect.DeepEqual(got, want) {
 			t.Errorf("got  %+v\nwant %+v", got, want)

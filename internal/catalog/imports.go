@@ -6,7 +6,6 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog/datafile"
 	"github.com/tagfix/tagfix/internal/glob"
-	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 //go:embed data/imports.txt
@@ -45,16 +44,6 @@ func ImportRules(cfnType string) (rules []ImportRule) {
 		rules = append(rules, rule)
 	}
 	return rules
-}
-
-// ImportedTypes lists the Terraform types that CloudFormation's resources become.
-func ImportedTypes() (types []string) {
-	for _, row := range importsTable.Rows() {
-		if name := strings.FieldsFunc(row, func(r rune) bool { return r == ' ' || r == ',' })[0]; name != "-" {
-			types = append(types, name)
-		}
-	}
-	return ordered.Set(types)
 }
 
 // OnlyInState reports whether an argument of the aws provider only steers what Terraform does later, so that no import can read it

@@ -23,11 +23,8 @@ type Limits struct {
 
 const labelLength = 63
 
-// LimitsOf returns a cloud's general limits. Type.Limits has those of one type.
-func LimitsOf(cloud Cloud) Limits { return cloud.Provider().Limits }
-
 func limitsOfType(cloud Cloud, resourceType string) Limits {
-	limits := LimitsOf(cloud)
+	limits := cloud.Provider().Limits
 	row, _ := limitsTable.Find(resourceType)
 	for field := range strings.FieldsSeq(row) {
 		name, number, _ := strings.Cut(field, "=")

@@ -29,7 +29,7 @@ func TestCheckKey(t *testing.T) {
 		{Google, "1st", "does not start with a lowercase letter"},
 		{Google, strings.Repeat("k", 64), "is longer than 63 characters"},
 	} {
-		if got := LimitsOf(test.cloud).CheckKey(test.key); got != test.want {
+		if got := test.cloud.Provider().Limits.CheckKey(test.key); got != test.want {
 			t.Errorf("%s %q: got %q, want %q", test.cloud, test.key, got, test.want)
 		}
 	}
@@ -48,7 +48,7 @@ func TestCheckValue(t *testing.T) {
 		{Google, "1-2", ""},
 		{Google, "Prod", badLabel},
 	} {
-		if got := LimitsOf(test.cloud).CheckValue(test.value); got != test.want {
+		if got := test.cloud.Provider().Limits.CheckValue(test.value); got != test.want {
 			t.Errorf("%s %q: got %q, want %q", test.cloud, test.value, got, test.want)
 		}
 	}
@@ -96,7 +96,7 @@ func FuzzLegalLabelsPassTheChecks(f *testing.F) {
 	for _, seed := range []string{"CostCenter", "İ", "ǅ", "ℂ", "Ⅷ", "\xff", "_a"} {
 		f.Add(seed)
 	}
-	limits := LimitsOf(Google)
+	limits := Google.Provider().Limits
 	f.Fuzz(func(t *testing.T, text string) {
 		if key := LegalLabelKey(text); key != "" && limits.CheckKey(key) != "" {
 			t.Errorf("key %q %s", key, limits.CheckKey(key))

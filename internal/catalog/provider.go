@@ -45,14 +45,14 @@ type Defaults struct {
 	Types           []string // the providers that have them
 	Block, Argument string   // where they are written; Block is empty for an argument of the provider itself
 	DataSource      string   // reads them back
-	Since           Version
+	Since           string
 	// RepeatableFrom is the major version from which a key may be both in the defaults and on a resource.
 	RepeatableFrom int
 	// GiveWay says that a resource's own tags, even {}, take their place, instead of being merged over them.
 	GiveWay bool
 	// Environment variables with this prefix add defaults, from a version on.
 	EnvironmentPrefix string
-	EnvironmentSince  Version
+	EnvironmentSince  string
 }
 
 const wholeKeysOnly = " cannot ignore keys by prefix, since ignore_changes takes whole keys only; list each key, or use --ignore-all-tags"
@@ -63,7 +63,7 @@ var providers = []Provider{
 		Type: "google", Siblings: []string{"google-beta"}, Words: []string{"google", "gcp", "googlecloudplatform"},
 		Cloud: Google, Family: Labels,
 		Limits:           Limits{Count: 64, KeyLength: labelLength, ValueLength: labelLength, labels: true},
-		Defaults:         Defaults{Types: []string{"google", "google-beta"}, Argument: "default_labels", Since: release(5, 0, 0)},
+		Defaults:         Defaults{Types: []string{"google", "google-beta"}, Argument: "default_labels", Since: "5.0"},
 		LeavesOthersFrom: 5,
 	},
 	{
@@ -71,8 +71,8 @@ var providers = []Provider{
 		Limits: Limits{Count: 50, KeyLength: 128, ValueLength: 256},
 		Defaults: Defaults{
 			Types: []string{"aws"}, Block: "default_tags", Argument: "tags", DataSource: "aws_default_tags",
-			Since: release(3, 38, 0), RepeatableFrom: 5, // the block came in 3.33, but reached few types at first
-			EnvironmentPrefix: "TF_AWS_DEFAULT_TAGS_", EnvironmentSince: release(5, 62, 0),
+			Since: "3.38", RepeatableFrom: 5, // the block came in 3.33, but reached few types at first
+			EnvironmentPrefix: "TF_AWS_DEFAULT_TAGS_", EnvironmentSince: "5.62",
 		},
 		ReservedPrefix: "aws:", IgnoreBlock: "ignore_tags", EmptyValueDropsIgnored: true,
 		NoPrefixes: "only ignore_tags can do that, and tagfix has no provider block to put it in; " +
@@ -142,7 +142,7 @@ func TypesWithDefaults() (types []string) {
 // HasDefaults reports whether a provider takes default tags or labels.
 func HasDefaults(providerType string, v Version) bool {
 	d := CloudOf(providerType).Provider().Defaults
-	return slices.Contains(d.Types, providerType) && v.AtLeast(d.Since.major, d.Since.minor)
+	return slices.Contains(d.Types, providerType) && v.compareRelease(d.Since) >= 0
 }
 
 // FromEnvironment returns the defaults that an environment gives a version of the provider.
@@ -150,7 +150,7 @@ func (d Defaults) FromEnvironment(environ []string, v Version) map[string]string
 	tags := map[string]string{}
 	for _, setting := range environ {
 		tag, found := strings.CutPrefix(setting, d.EnvironmentPrefix)
-		if found && d.EnvironmentPrefix != "" && v.AtLeast(d.EnvironmentSince.major, d.EnvironmentSince.minor) {
+		if found && d.EnvironmentPrefix != "" && v.compareRelease(d.EnvironmentSince) >= 0 {
 			key, value, _ := strings.Cut(tag, "=")
 			tags[key] = value
 		}

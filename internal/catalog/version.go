@@ -48,11 +48,8 @@ func (v Version) String() string {
 	return fmt.Sprintf("%d.%d.%d", v.major, v.minor, v.patch)
 }
 
-// AtLeast reports whether v is major.minor or later, as the newest always is.
-func (v Version) AtLeast(major, minor int) bool { return v.compareMinor(major, minor) >= 0 }
-
-// Below reports whether v is earlier than major.minor.
-func (v Version) Below(major, minor int) bool { return !v.AtLeast(major, minor) }
+// Below reports whether v is earlier than a major version, as the newest never is.
+func (v Version) Below(major int) bool { return v.bounded && v.major < major }
 
 func (v Version) compareMinor(major, minor int) int {
 	if !v.bounded {

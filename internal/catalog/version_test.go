@@ -59,7 +59,7 @@ func TestNewestErrors(t *testing.T) {
 
 func TestPinned(t *testing.T) {
 	v, err := Pinned("5.31.2")
-	if err != nil || v.String() != "5.31.2" || !v.AtLeast(5, 31) || !v.AtLeast(4, 99) || !v.Below(5, 32) || !v.Below(6, 0) {
+	if err != nil || v.String() != "5.31.2" || v.Below(5) || !v.Below(6) {
 		t.Errorf("got %v, %v", v, err)
 	}
 	if zero, err := Pinned("0.0.0"); err != nil || zero == (Version{}) {
@@ -68,7 +68,7 @@ func TestPinned(t *testing.T) {
 	if _, err := Pinned("~> 5"); err == nil {
 		t.Error("a constraint passed for a version")
 	}
-	if newest := (Version{}); !newest.AtLeast(999, 0) || newest.Below(999, 0) {
+	if newest := (Version{}); newest.Below(999) {
 		t.Error("the zero version is not the newest")
 	}
 }

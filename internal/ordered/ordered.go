@@ -89,3 +89,25 @@ func Group[T any, K comparable](list []T, keyOf func(T) K) (keys []K, groups map
 	}
 	return keys, groups
 }
+
+// Collect joins the lists that gather returns for the items.
+func Collect[From, To any](list []From, gather func(From) []To) (all []To) {
+	for _, item := range list {
+		all = append(all, gather(item)...)
+	}
+	return all
+}
+
+// Find returns the first item that passes the test.
+func Find[T any](list []T, test func(T) bool) (first T, found bool) {
+	if i := slices.IndexFunc(list, test); i >= 0 {
+		return list[i], true
+	}
+	return first, false
+}
+
+// First is like Find, for lists in which the zero value stands for none.
+func First[T any](list []T, test func(T) bool) T {
+	first, _ := Find(list, test)
+	return first
+}

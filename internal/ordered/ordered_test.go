@@ -12,3 +12,17 @@ func TestDistinctKeepsTheFirstOfEach(t *testing.T) {
 		}
 	}
 }
+
+func TestClosureEndsAtACycle(t *testing.T) {
+	next := func(n int) []int { return []int{n * 2 % 7} }
+	if got := Closure([]int{1}, next); !slices.Equal(got, []int{1, 2, 4}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestGroupKeepsTheOrderOfFirstSight(t *testing.T) {
+	keys, groups := Group([]int{5, 2, 3, 4}, func(n int) int { return n % 2 })
+	if !slices.Equal(keys, []int{1, 0}) || !slices.Equal(groups[1], []int{5, 3}) {
+		t.Errorf("got %v, %v", keys, groups)
+	}
+}

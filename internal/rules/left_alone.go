@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -53,10 +54,10 @@ func leftIn(p *Pass, m *module.Module) *diag.Diagnostic {
 
 // warnOfLegacyCaller remarks on a module that is edited for its other callers.
 func warnOfLegacyCaller(p *Pass, m *module.Module) {
-	i := slices.IndexFunc(m.Callers, func(c *module.Call) bool { return c.Module.Legacy != nil })
+	legacy := ordered.First(m.Callers, func(c *module.Call) bool { return c.Module.Legacy != nil })
 	edited := func(t *table.Target) bool { return len(p.Plan.FixesOf(m.Dir, t.Address())) > 0 }
-	if i >= 0 && slices.ContainsFunc(p.Table.Targets(m), edited) {
+	if legacy != nil && slices.ContainsFunc(p.Table.Targets(m), edited) {
 		p.Plan.Notice("%s is also called from %s, and Terraform 0.11 cannot read its edits; upgrade that caller, or use --exclude",
-			m.Path, m.Callers[i].File().Path)
+			m.Path, legacy.File().Path)
 	}
 }

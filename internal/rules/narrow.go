@@ -7,7 +7,6 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
-	"github.com/tagfix/tagfix/internal/tags/settings"
 )
 
 // narrow has a blanket entry make way for the policy's keys, and for those that the cloud stamps on this type.
@@ -52,7 +51,7 @@ func (l *listEdit) mayNarrow() bool {
 	if !l.pass.Settings.Narrow || len(l.blankets()) == 0 || l.list.All || !t.Wants(IgnoredTags) {
 		return false
 	}
-	if !slices.ContainsFunc(l.pass.Settings.IgnoreKeys, func(k settings.IgnoreKey) bool { return t.Manages(k) }) {
+	if !slices.ContainsFunc(l.pass.Settings.IgnoreKeys, t.Manages) {
 		return false
 	}
 	var b *diag.Blocker

@@ -1,7 +1,10 @@
 // Package rules holds the rules, one to a file, and the loop that runs them.
 package rules
 
-import "github.com/tagfix/tagfix/internal/tags/diag"
+import (
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+)
 
 // suite lists every check, in the order in which they run unless Requires says otherwise.
 func suite() []*Check {
@@ -64,10 +67,5 @@ func Rules() []*diag.Rule {
 
 // Find returns the rule of a name, or nil.
 func Find(name string) *diag.Rule {
-	for _, rule := range Rules() {
-		if rule.Name == name {
-			return rule
-		}
-	}
-	return nil
+	return ordered.First(Rules(), func(rule *diag.Rule) bool { return rule.Name == name })
 }

@@ -2,6 +2,7 @@ package cataloggen
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,9 +44,9 @@ func typesTable(dir string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		resources, err := schema.Read(schemaJSON)
+		resources, err := schema.Read(s.file, schemaJSON)
 		if err != nil {
-			return "", fmt.Errorf("%s: %w", s.file, err)
+			return "", err
 		}
 		sampled[s.provider] = append(sampled[s.provider], s.version.String())
 		for _, r := range resources {
@@ -112,13 +113,28 @@ func formatHistory(history []sighting) string {
 	first := ""
 	for i, s := range history[:len(history)-1] {
 		if next := history[i+1]; next.tags != s.tags {
-			spans = append(spans, fmt.Sprintf("%s..%s=%s", first, s.version, s.tags))
+			spans = append(spans, fmt.Sprintf("%s..%s=%s", first, s.version, formatTags(s.tags)))
 			first = next.version
 		}
 	}
-	newest := history[len(history)-1].tags.String()
+	newest := formatTags(history[len(history)-1].tags)
 	if first != "" {
 		newest = first + "..=" + newest
 	}
 	return strings.Join(append(spans, newest), " ")
+}
+
+// formatTags returns the form that [schema.ParseTags] reads.
+func formatTags(t schema.Tags) string {
+	text := cmp.Or(t.Path, "-") + [...]string{schema.TagBlocks: "+blocks", schema.KeyValueList: "+list"}[t.Form]
+	mark := func(set bool, name string) {
+		if set {
+			text += "+" + name
+		}
+	}
+	mark(t.Defaults, "defaults")
+	mark(t.Namespaced, "namespaced")
+	mark(t.Replaced, "replaced")
+	mark(t.MayBeReplaced, "unsure")
+	return text
 }

@@ -8,10 +8,13 @@ package draftgen
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/catalog/datafile"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Run prints the table.
@@ -24,8 +27,12 @@ func Run(args []string) error {
 	if err != nil {
 		return err
 	}
+	types, err := importedTypes()
+	if err != nil {
+		return err
+	}
 	var surveys []*survey
-	for _, name := range catalog.ImportedTypes() {
+	for _, name := range types {
 		if schema := schemas[name]; schema != nil {
 			surveys = append(surveys, newSurvey(name, schema.Block))
 		}
@@ -77,4 +84,15 @@ func round(t tofu, probes []*probe) (again []*probe, err error) {
 		}
 	}
 	return again, nil
+}
+
+// importedTypes lists the Terraform types that CloudFormation's resources become.
+func importedTypes() (types []string, err error) {
+	table, err := os.ReadFile("internal/catalog/data/imports.txt")
+	for cfnType := range datafile.Table(table).Rows() {
+		for _, rule := range catalog.ImportRules(cfnType) {
+			types = append(types, rule.Types[:min(1, len(rule.Types))]...)
+		}
+	}
+	return ordered.Set(types), err
 }

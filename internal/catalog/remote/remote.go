@@ -31,20 +31,15 @@ type Module struct {
 	KnockOn string
 }
 
+// A Cache remembers the answers of the list, since a project calls few modules many times. It is safe for concurrent use.
+type Cache struct{ answers sync.Map }
+
 // Lookup takes a module call's source and version constraint ("" if none), and
 // answers for the newest release that they allow. A release newer than the list
 // is taken to be like the newest one in it.
-func Lookup(source, version string) (m Module, known bool) {
-	return list(modules).lookup(source, version)
-}
-
-// A Cache remembers the answers of Lookup, since a project calls few modules many times. It is safe for concurrent use.
-type Cache struct{ answers sync.Map }
-
-// Lookup answers as the function does.
 func (c *Cache) Lookup(source, version string) (m Module, known bool) {
 	question := [2]string{source, version}
-	answer, _ := c.answers.LoadOrStore(question, sync.OnceValues(func() (Module, bool) { return Lookup(source, version) }))
+	answer, _ := c.answers.LoadOrStore(question, sync.OnceValues(func() (Module, bool) { return list(modules).lookup(source, version) }))
 	return answer.(func() (Module, bool))()
 }
 

@@ -161,7 +161,7 @@ func TestEveryLineOfTheListIsFound(t *testing.T) {
 		}
 		want := Module{Provider: f[3], Input: f[4], Explicit: f[5] == "explicit", Caution: f[6], KnockOn: f[7]}
 		for _, version := range f[1:3] {
-			if got, known := Lookup(f[0], version); !known || got != want {
+			if got, known := list(modules).lookup(f[0], version); !known || got != want {
 				t.Errorf("Lookup(%q, %q) = %+v, %v; want %+v", f[0], version, got, known, want)
 			}
 		}
@@ -181,7 +181,7 @@ func FuzzLookup(f *testing.F) {
 
 func BenchmarkLookup(b *testing.B) {
 	for b.Loop() {
-		Lookup("terraform-aws-modules/vpc/aws", "~> 5.0")
+		list(modules).lookup("terraform-aws-modules/vpc/aws", "~> 5.0")
 	}
 }
 
@@ -208,7 +208,7 @@ func TestLookupOfWellKnownModules(t *testing.T) {
 		{"terraform-google-modules/kubernetes-engine/google", "", Module{Provider: "google", Input: "cluster_resource_labels"}},
 		{"terraform-google-modules/vm/google//modules/instance_template", "", Module{Provider: "google", Input: "labels", Caution: "its labels replace google_compute_instance_template"}},
 	} {
-		if got, known := Lookup(tt.source, tt.version); !known || got != tt.want {
+		if got, known := list(modules).lookup(tt.source, tt.version); !known || got != tt.want {
 			t.Errorf("Lookup(%q, %q) = %+v, %v; want %+v", tt.source, tt.version, got, known, tt.want)
 		}
 	}

@@ -2,14 +2,13 @@
 package schema
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/textfile"
 )
 
 // Resource is what a schema shows about one resource type.
@@ -50,9 +49,9 @@ type attribute struct {
 
 const wayOut = "write it with `tofu providers schema -json` (or terraform) in an initialized module"
 
-// Read returns every resource type in a schema, ordered by provider address and name.
-func Read(schemaJSON []byte) ([]Resource, error) {
-	doc, err := decode(schemaJSON)
+// Read returns every resource type in a schema, ordered by provider address and name. Errors start with the file's name.
+func Read(file string, schemaJSON []byte) ([]Resource, error) {
+	doc, err := decode(file, schemaJSON)
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, wayOut)
 	}
@@ -65,26 +64,22 @@ func Read(schemaJSON []byte) ([]Resource, error) {
 		}
 	}
 	if len(resources) == 0 {
-		return nil, fmt.Errorf("the providers in this schema have no resource types; %s", wayOut)
+		return nil, fmt.Errorf("%s: the providers in this schema have no resource types; %s", file, wayOut)
 	}
 	return resources, nil
 }
 
-func decode(schemaJSON []byte) (document, error) {
+func decode(name string, schemaJSON []byte) (document, error) {
 	var doc document
-	if len(bytes.TrimSpace(schemaJSON)) == 0 {
-		return doc, errors.New("the file is empty")
-	}
 	err := json.Unmarshal(schemaJSON, &doc)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + bytes.Count(schemaJSON[:max(syntax.Offset-1, 0)], []byte("\n"))
-		return doc, fmt.Errorf("not valid JSON at line %d: %w", line, err)
+	if err != nil && !json.Valid(schemaJSON) {
+		return doc, textfile.ExplainJSON(name, schemaJSON, err)
 	}
 	if err != nil || len(doc.Providers) == 0 {
-		return doc, errors.New(`not a provider schema: found no "provider_schemas" of the expected shape`)
+		return doc, fmt.Errorf(`%s: not a provider schema: found no "provider_schemas" of the expected shape`, name)
 	}
 	if major, _, _ := strings.Cut(doc.FormatVersion, "."); major != "0" && major != "1" {
-		return doc, fmt.Errorf("the schema has format_version %q, and only 0.x and 1.x are understood", doc.FormatVersion)
+		return doc, fmt.Errorf("%s: the schema has format_version %q, and only 0.x and 1.x are understood", name, doc.FormatVersion)
 	}
 	return doc, nil
 }

@@ -33,22 +33,7 @@ type Tags struct {
 	Replaced, MayBeReplaced bool
 }
 
-// String returns the form that the catalog's tables use: "-" for none, or the path with marks such as +defaults.
-func (t Tags) String() string {
-	text := cmp.Or(t.Path, "-") + [...]string{TagBlocks: "+blocks", KeyValueList: "+list"}[t.Form]
-	mark := func(set bool, name string) {
-		if set {
-			text += "+" + name
-		}
-	}
-	mark(t.Defaults, "defaults")
-	mark(t.Namespaced, "namespaced")
-	mark(t.Replaced, "replaced")
-	mark(t.MayBeReplaced, "unsure")
-	return text
-}
-
-// ParseTags undoes String.
+// ParseTags reads the form that the catalog's tables use: "-" for none, or the path with marks such as +defaults.
 func ParseTags(text string) Tags {
 	path, _, _ := strings.Cut(text, "+")
 	has := func(mark string) bool { return strings.Contains(text[len(path):], mark) }

@@ -52,10 +52,9 @@ func countModules(r *Report) []moduleCount {
 		count := moduleCount{
 			Module: module, Errors: CountSeverity(findings, analyze.Error).All, Warnings: CountSeverity(findings, analyze.Warning).All,
 		}
-		if i := slices.IndexFunc(r.Modules, func(m analyze.ModuleCoverage) bool { return m.Module == module }); i >= 0 {
-			count.Resources = r.Modules[i].Resources
-			count.Reached = r.Modules[i].Reached
-		}
+		coverage := ordered.First(r.Modules, func(m analyze.ModuleCoverage) bool { return m.Module == module })
+		count.Resources = coverage.Resources
+		count.Reached = coverage.Reached
 		counts = append(counts, count)
 	}
 	slices.SortFunc(counts, func(a, b moduleCount) int {

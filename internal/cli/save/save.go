@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A File is new content for a path.
@@ -34,11 +35,7 @@ const batchSize = 32
 // Write saves files in order, and returns the paths that now hold their new content.
 // If ctx ends, the remaining files are in neither list. Call it while holding the [Lock].
 func Write(ctx context.Context, files []File) (done []string, failures []Failure) {
-	dirs := make([]string, len(files))
-	for i, f := range files {
-		dirs[i] = filepath.Dir(f.Path)
-	}
-	Sweep(dirs)
+	Sweep(ordered.Map(files, func(f File) string { return filepath.Dir(f.Path) }))
 
 	written := make(map[string]bool, len(files))
 	for _, batch := range batches(files) {

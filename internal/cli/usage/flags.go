@@ -5,6 +5,7 @@ package usage
 import (
 	"github.com/tagfix/tagfix/internal/cli/config"
 	"github.com/tagfix/tagfix/internal/cli/report"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Values holds what a command line says.
@@ -64,11 +65,7 @@ func (f Flag) Term(name, value func(string) string) string {
 
 // Flags returns the flags of all [Groups].
 func Flags(v *Values) []Flag {
-	var flags []Flag
-	for _, g := range Groups(v) {
-		flags = append(flags, g.Flags...)
-	}
-	return flags
+	return ordered.Collect(Groups(v), func(g Group) []Flag { return g.Flags })
 }
 
 // Groups returns every flag, bound to its field of v.

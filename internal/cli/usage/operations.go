@@ -43,27 +43,24 @@ func forgetValue(inConfig analyze.Options) func(key string) {
 
 func replacements(dst *map[string]map[string]string, given func(key string)) reader {
 	return func(args []string) error {
-		byKey := map[string][]string{}
+		byKey := map[string]map[string]string{}
 		for _, arg := range args {
 			key, values, _ := strings.Cut(arg, "=")
-			if strings.TrimSpace(key) == "" || !strings.Contains(values, "=") {
+			old, value, complete := strings.Cut(values, "=")
+			if strings.TrimSpace(key) == "" || !complete {
 				return fmt.Errorf("--replace-value %q is not KEY=OLD=NEW, such as Stage=prd=prod", arg)
 			}
-			byKey[key] = append(byKey[key], values)
+			if earlier, ok := byKey[key][old]; ok && earlier != value {
+				return fmt.Errorf("--replace-value gives %q two values for %q; keep one", key, old)
+			}
+			if byKey[key] == nil {
+				byKey[key] = map[string]string{}
+				given(key)
+			}
+			byKey[key][old] = value
 		}
 		*dst = maps.Collect(maps.All(*dst))
-		for key, all := range byKey {
-			given(key)
-			values := map[string]string{}
-			for _, both := range all {
-				old, value, _ := strings.Cut(both, "=")
-				if earlier, ok := values[old]; ok && earlier != value {
-					return fmt.Errorf("--replace-value gives %q two values for %q; keep one", key, old)
-				}
-				values[old] = value
-			}
-			(*dst)[key] = values
-		}
+		maps.Copy(*dst, byKey)
 		return nil
 	}
 }

@@ -63,9 +63,5 @@ func parseRequirement(arg string) (analyze.Requirement, error) {
 }
 
 func splitCommas(list string) []string {
-	items := strings.Split(list, ",")
-	for i, item := range items {
-		items[i] = strings.TrimSpace(item)
-	}
-	return items
+	return ordered.Map(strings.Split(list, ","), strings.TrimSpace)
 }

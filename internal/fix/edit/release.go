@@ -69,7 +69,7 @@ func (p *Plan) orderReleased() {
 func (p *Proposal) makesWayFor(other *Proposal) bool {
 	a := p.fix.Attr
 	key := other.diagnostic.Key
-	if a != nil && key != "" && bytes.Count(a.Text(), []byte(key)) > 0 && len(a.Refs()) > 0 {
+	if a != nil && key != "" && bytes.Contains(a.Text(), []byte(key)) && len(a.Refs()) > 0 {
 		return true
 	}
 	return slices.ContainsFunc(p.diagnostic.Affects, func(row diag.Affected) bool { return slices.Contains(other.diagnostic.Affects, row) })

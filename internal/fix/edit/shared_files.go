@@ -84,11 +84,11 @@ func (p *Plan) withdrawVetoed() {
 		earlier, wordedBefore := worded[proposal.id]
 		worded[proposal.id] = wording
 
-		broken := slices.IndexFunc(f.Modules, (*module.Module).Broken)
+		broken := ordered.First(f.Modules, (*module.Module).Broken)
 		veto := vetoes[subjectOf(d)]
 		switch {
-		case broken >= 0:
-			p.Withdraw(proposal, diag.NotRewritten.Blocks("%s uses this file too, and cannot be read; put that right", f.Modules[broken].Path))
+		case broken != nil:
+			p.Withdraw(proposal, diag.NotRewritten.Blocks("%s uses this file too, and cannot be read; put that right", broken.Path))
 		case veto != nil && veto.Module != d.Module:
 			p.Withdraw(proposal, veto.Blocker.After("in %s, ", veto.Module.Path))
 		case wordedBefore && earlier != wording && d.Key == "":

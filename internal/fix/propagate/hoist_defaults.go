@@ -57,7 +57,7 @@ func (p *Planner) takesAnyDefaults(provider *module.Provider) bool {
 	providerType := provider.Module.ProviderType(provider.Name)
 	return !slices.ContainsFunc(p.table.Instances(provider.Module), func(in *eval.Instance) bool {
 		version, _ := in.Version(providerType)
-		return !catalog.HasDefaults(providerType, version) || version.Below(provider.Cloud().Defaults.RepeatableFrom, 0)
+		return !catalog.HasDefaults(providerType, version) || version.Below(provider.Cloud().Defaults.RepeatableFrom)
 	})
 }
 
@@ -94,7 +94,7 @@ func (h hoist) sameThroughProvider(provider *module.Provider, holders []*eval.In
 			return false
 		}
 	}
-	return ordered.All(table.DefaultsReaders(provider, holders), func(site flow.Site) bool { return h.sameAsOwnEdits(site) })
+	return ordered.All(table.DefaultsReaders(provider, holders), h.sameAsOwnEdits)
 }
 
 // defaultsGiveSameTags reports whether the defaults would give a target what an edit of its own would. That edit, and those

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -108,12 +109,12 @@ func (f homeFinder) ofVariable(in *eval.Instance, o flow.Origin) (found search) 
 	}
 
 	inEnvironment := func(setting string) bool { return strings.HasPrefix(setting, "TF_VAR_"+name+"=") }
-	mistyped := slices.IndexFunc(m.VarFiles, func(v *module.VarFile) bool { return v.Unreadable() && !v.Opaque() })
+	mistyped := ordered.First(m.VarFiles, func(v *module.VarFile) bool { return v.Unreadable() && !v.Opaque() })
 	switch {
 	case slices.ContainsFunc(f.settings.Environ, inEnvironment):
 		found = notHere("TF_VAR_%s sets it, which replaces the whole map; add the key there", name)
-	case mistyped >= 0:
-		found = notHere("%s may set it, and cannot be read; put that file right", m.VarFiles[mistyped].Path)
+	case mistyped != nil:
+		found = notHere("%s may set it, and cannot be read; put that file right", mistyped.Path)
 	case len(values) == 0 && m.Unit != nil:
 		return f.ofInput(in, o)
 	case len(values) == 0:

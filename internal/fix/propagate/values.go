@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
@@ -164,10 +165,10 @@ func (m mapAdder) add(pair wanted) (certain bool) {
 // mayBeReplaced reports whether a file that cannot be read may set the variable that the map is, and says so.
 func (m mapAdder) mayBeReplaced() bool {
 	s := m.source
-	opaque := slices.IndexFunc(s.Module.VarFiles, (*module.VarFile).Opaque)
-	may := opaque >= 0 && s.Ref.Root == "var" && m.shared.name == s.Text
+	opaque := ordered.First(s.Module.VarFiles, (*module.VarFile).Opaque)
+	may := opaque != nil && s.Ref.Root == "var" && m.shared.name == s.Text
 	if may && !s.Missing && s.Module.Selected {
-		m.plan.Notice("%s is encrypted or missing; if it sets %s, add the new keys there too", s.Module.VarFiles[opaque].Path, s.Text)
+		m.plan.Notice("%s is encrypted or missing; if it sets %s, add the new keys there too", opaque.Path, s.Text)
 	}
 	return may
 }

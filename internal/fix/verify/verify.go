@@ -68,10 +68,7 @@ func blockOf(m *module.Module, a *syntax.Attr) block { return block{m.Dir, diag.
 
 // suspects returns the proposals that may have caused a failure, or all if it can be traced to none.
 func suspects(plan *edit.Plan, f failure) []*edit.Proposal {
-	var found []*edit.Proposal
-	for _, b := range f.blocks {
-		found = append(found, plan.FixesOf(b.dir, b.address)...)
-	}
+	found := ordered.Collect(f.blocks, func(b block) []*edit.Proposal { return plan.FixesOf(b.dir, b.address) })
 	if len(found) == 0 {
 		return plan.Fixes()
 	}

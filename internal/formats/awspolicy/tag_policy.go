@@ -82,12 +82,11 @@ func (s *Set) addTagPolicy(doc policyfile.Document, data []byte) error {
 }
 
 func (s *Set) addTag(file, name string, fields object) error {
-	i := slices.IndexFunc(s.tags, func(t *tag) bool { return t.name == name })
-	if i < 0 {
-		i = len(s.tags)
-		s.tags = append(s.tags, &tag{name: name})
+	t := ordered.First(s.tags, func(t *tag) bool { return t.name == name })
+	if t == nil {
+		t = &tag{name: name}
+		s.tags = append(s.tags, t)
 	}
-	t := s.tags[i]
 	// enforced_for says where AWS refuses a wrong tag. It is as wrong elsewhere, and no more required there.
 	settings := map[string]*setting{
 		"tag_key": &t.key, "tag_value": &t.values, "report_required_tag_for": &t.requiredFor, "enforced_for": {},

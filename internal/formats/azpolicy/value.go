@@ -53,11 +53,7 @@ func (v value) is(text string) bool { return strings.EqualFold(v.String(), text)
 
 func (v value) items() []value {
 	list, _ := v.data.([]any)
-	items := make([]value, len(list))
-	for i, item := range list {
-		items[i] = value{item}
-	}
-	return items
+	return ordered.Map(list, func(item any) value { return value{item} })
 }
 
 func (v value) keys() []string {

@@ -4,7 +4,8 @@ package cfn
 
 import (
 	"maps"
-	"slices"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Document is one file, already UTF-8.
@@ -56,10 +57,7 @@ type listing struct {
 }
 
 func (l *listing) resource(logicalID string) *Resource {
-	if n := slices.IndexFunc(l.resources, func(r *Resource) bool { return r.LogicalID == logicalID }); n >= 0 {
-		return l.resources[n]
-	}
-	return nil
+	return ordered.First(l.resources, func(r *Resource) bool { return r.LogicalID == logicalID })
 }
 
 // Given reports whether there were any documents.

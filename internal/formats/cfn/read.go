@@ -135,14 +135,14 @@ func (r *reader) addResources(doc Document, items []json.RawMessage) error {
 		}
 
 		// One file may hold the resources of several stacks.
-		n := slices.IndexFunc(listings, func(l *listing) bool { return l.stack == out.StackName })
-		if n < 0 {
-			n = len(listings)
-			listings = append(listings, &listing{stack: out.StackName, stacks: r.stacks})
+		l := ordered.First(listings, func(l *listing) bool { return l.stack == out.StackName })
+		if l == nil {
+			l = &listing{stack: out.StackName, stacks: r.stacks}
+			listings = append(listings, l)
 		}
-		listings[n].resources = append(listings[n].resources, &Resource{
+		l.resources = append(l.resources, &Resource{
 			LogicalID: out.LogicalResourceID, PhysicalID: out.PhysicalResourceID, Type: out.ResourceType,
-			File: doc.Name, Line: line + countLines(item[:max(0, idAt)]), listing: listings[n],
+			File: doc.Name, Line: line + countLines(item[:max(0, idAt)]), listing: l,
 		})
 	}
 	for _, l := range listings {

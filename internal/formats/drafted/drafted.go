@@ -172,17 +172,11 @@ func (r *reviewer) dropRefused() bool {
 
 // conflict returns what is set though it conflicts with i, or "".
 func (r *reviewer) conflict(i *item) string {
-	if n := slices.IndexFunc(r.conflicts[i.path], i.sees); n >= 0 {
-		return r.conflicts[i.path][n]
-	}
-	return ""
+	return ordered.First(r.conflicts[i.path], i.sees)
 }
 
 func (r *reviewer) unmetNeed(i *item) string {
-	if n := slices.IndexFunc(r.needs[i.path], func(path string) bool { return !i.sees(path) }); n >= 0 {
-		return r.needs[i.path][n]
-	}
-	return ""
+	return ordered.First(r.needs[i.path], func(path string) bool { return !i.sees(path) })
 }
 
 // unsetGroups returns the groups of a block's arguments of which one must be set, and none is.

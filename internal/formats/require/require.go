@@ -68,10 +68,7 @@ func (r Rule) Find(t catalog.Type, keys []string) (key string, found bool) {
 	if slices.Contains(keys, want) {
 		return want, true
 	}
-	if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, want) }); i >= 0 && FoldsCase(t) {
-		return keys[i], true
-	}
-	return "", false
+	return ordered.Find(keys, func(key string) bool { return strings.EqualFold(key, want) && FoldsCase(t) })
 }
 
 // FoldsCase reports whether a type's keys are the same in any letter case.
@@ -117,9 +114,5 @@ func (r Rule) matchesPattern(t catalog.Type, value string) bool {
 }
 
 func (r Rule) valuesFor(t catalog.Type) []string {
-	values := slices.Clone(r.OneOf)
-	for i, value := range values {
-		values[i] = t.Cloud.Provider().Family.Value(value)
-	}
-	return ordered.Distinct(values)
+	return ordered.Distinct(ordered.Map(r.OneOf, t.Cloud.Provider().Family.Value))
 }

@@ -101,10 +101,10 @@ func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 		}
 
 		// A remote module of no known cloud joins any.
-		n := slices.IndexFunc(clouds, func(u *cloudUsers) bool { return u.cloud == row.Kind.Cloud || u.cloud == "" || row.Kind.Cloud == "" })
-		if n < 0 {
-			n = len(clouds)
-			clouds = append(clouds, &cloudUsers{index: map[*module.Decl]int{}, served: map[*module.Provider][]*module.Decl{}})
+		users := ordered.First(clouds, func(u *cloudUsers) bool { return u.cloud == row.Kind.Cloud || u.cloud == "" || row.Kind.Cloud == "" })
+		if users == nil {
+			users = &cloudUsers{index: map[*module.Decl]int{}, served: map[*module.Provider][]*module.Decl{}}
+			clouds = append(clouds, users)
 		}
 
 		// Go up to the entry module's own block.
@@ -118,8 +118,8 @@ func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 		if provider != nil && !strings.Contains(provider.Name, ".") {
 			provider = nil // only aliased ones are compared
 		}
-		clouds[n].cloud = cmp.Or(clouds[n].cloud, row.Kind.Cloud)
-		clouds[n].add(block, origins, provider)
+		users.cloud = cmp.Or(users.cloud, row.Kind.Cloud)
+		users.add(block, origins, provider)
 	}
 	slices.SortStableFunc(clouds, func(a, b *cloudUsers) int { return len(b.all) - len(a.all) })
 	return clouds

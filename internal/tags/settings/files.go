@@ -1,9 +1,7 @@
 package settings
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/filename"
@@ -28,9 +26,6 @@ func (s *Settings) ReadSchemas(names []string) error {
 			return err
 		}
 		if err := s.Catalog.AddSchema(name, data); err != nil {
-			if malformed := json.Unmarshal(data, &json.RawMessage{}); malformed != nil {
-				return fmt.Errorf("%w; write it with: tofu providers schema -json", textfile.ExplainJSON(name, data, malformed))
-			}
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -54,7 +55,7 @@ func (row Row) Replacement() (b *diag.Blocker) {
 		return nil
 	}
 	kind, _ := row.table.KindIn(row.Resource, row.In)
-	unset := slices.IndexFunc(kind.ReplacedUnlessSet, func(name string) bool { return row.Attr(name) == nil })
+	unset := ordered.First(kind.ReplacedUnlessSet, func(name string) bool { return row.Attr(name) == nil })
 	watcher := row.table.triggers[row.Decl]
 	disrupts := row.fact(catalog.Disrupts)
 	switch {
@@ -63,9 +64,9 @@ func (row Row) Replacement() (b *diag.Blocker) {
 	case kind.MayBeReplaced:
 		b = diag.ForcesReplacement.Blocks("nothing shows that a change to the %s of %s is made in place, so it may replace it; %s",
 			row.Family, kind.Name, AllowAdvice(row.Resource))
-	case unset >= 0:
+	case unset != "":
 		b = diag.ForcesReplacement.Blocks("a change to its tags replaces it while %s is not set; set that, or %s",
-			kind.ReplacedUnlessSet[unset], AllowAdvice(row.Resource))
+			unset, AllowAdvice(row.Resource))
 	case watcher != nil && !row.table.Allowed(watcher.Decl, row.In):
 		b = diag.ForcesReplacement.Blocks("a change to its %s replaces %s, through replace_triggered_by; name its id there instead, or %s",
 			row.Family, watcher.Address(), AllowAdvice(watcher))
@@ -86,7 +87,7 @@ func AllowAdvice(r *module.Resource) string {
 // before reports whether the version in force of its cloud's provider is earlier than a major version.
 func (row Row) before(major int) bool {
 	version, _ := row.In.Version(row.Cloud().Type)
-	return version.Below(major, 0)
+	return version.Below(major)
 }
 
 // RefusesRepeatedDefaults reports whether its provider cannot handle a key both on a resource and in the defaults.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -154,10 +155,7 @@ func KeyValues(list *eval.Value) *eval.Value {
 }
 
 func entryInAnyCase(m *eval.Value, name string) (eval.Entry, bool) {
-	if n := slices.IndexFunc(m.Entries, func(e eval.Entry) bool { return strings.EqualFold(e.Key, name) }); n >= 0 {
-		return m.Entries[n], true
-	}
-	return eval.Entry{}, false
+	return ordered.Find(m.Entries, func(e eval.Entry) bool { return strings.EqualFold(e.Key, name) })
 }
 
 // ReservedKeyIn returns the reserved key that one of its static tag blocks sets in every instance, or "".

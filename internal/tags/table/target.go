@@ -92,10 +92,7 @@ func (t *Target) Takes(a *syntax.Attr) bool {
 
 // OwnOrigins returns all that flows whole into its own tags.
 func (t *Target) OwnOrigins(g *flow.Graph) []flow.Origin {
-	var origins []flow.Origin
-	for _, site := range t.sites() {
-		origins = append(origins, g.Origins(site)...)
-	}
+	origins := ordered.Collect(t.sites(), g.Origins)
 	if t.Call == nil {
 		return origins
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -172,10 +173,8 @@ func (u Use) classifyByName(d *module.Decl) (UseKind, *Target) {
 		return AsForeignTags, t
 	case d.Resource == nil || u.At != "":
 	case t != nil && (t.isFollowerArgument(a) || slices.Contains(t.Family.Merged(), a.Name)):
-		if n := slices.IndexFunc(t.dormant, func(f *Target) bool { return f.Site.Attr == a }); n >= 0 {
-			return AsOtherTags, t.dormant[n]
-		}
-		return AsOtherTags, t
+		dormant := ordered.First(t.dormant, func(f *Target) bool { return f.Site.Attr == a })
+		return AsOtherTags, cmp.Or(dormant, t)
 	case topLevel && a.Name == "for_each" && u.table.setsOthersTags(d.Resource):
 		return AsForeignTags, nil
 	case topLevel && a.Name == "tags":

@@ -95,11 +95,7 @@ func (t *tracer) traceNode(e hclsyntax.Expression) []link {
 }
 
 func (t *tracer) all(exprs ...hclsyntax.Expression) []link {
-	var links []link
-	for _, e := range exprs {
-		links = append(links, t.trace(e)...)
-	}
-	return links
+	return ordered.Collect(exprs, t.trace)
 }
 
 func (t *tracer) derived(exprs ...hclsyntax.Expression) []link { return derive(t.all(exprs...)) }

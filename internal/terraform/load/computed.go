@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -43,7 +44,7 @@ func (l *loader) computeSources(m *module.Module, unsettled func(syntax.Ref) boo
 				continue
 			}
 			m.Computed[module.CallArgument{Call: c.Ref.Name, Name: name}] = text
-			if name == "source" && module.IsLocal(text) {
+			if name == "source" && modsource.IsLocal(text) {
 				local = append(local, text)
 			}
 		}

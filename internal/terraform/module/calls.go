@@ -3,6 +3,7 @@ package module
 import (
 	"bytes"
 
+	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -29,7 +30,7 @@ func (t *Text) Calls() CallSources {
 		}
 		notLiteral := func(a *syntax.Attr) bool { return a != nil && syntax.Literal(a) == "" }
 		for _, b := range t.outline.Nested("module") {
-			if source := syntax.Literal(b.Attr("source")); IsLocal(source) {
+			if source := syntax.Literal(b.Attr("source")); modsource.IsLocal(source) {
 				t.calls.Local = append(t.calls.Local, source)
 			}
 			t.calls.Computed = t.calls.Computed || notLiteral(b.Attr("source")) || notLiteral(b.Attr("version"))
@@ -76,7 +77,7 @@ func GuessSources(src []byte) []string {
 		at += i + 1
 		if bytes.HasSuffix(bytes.TrimRight(src[:at-1], " \t\r\n=:\"("), []byte("source")) {
 			source, _, _ := bytes.Cut(src[at:min(len(src), at+4096)], []byte(`"`))
-			if IsLocal(string(source)) {
+			if modsource.IsLocal(string(source)) {
 				sources = append(sources, string(source))
 			}
 		}

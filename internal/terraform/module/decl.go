@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
 	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -83,9 +84,8 @@ func (d *Decl) Lifecycle(name string) *syntax.Attr {
 // A Resource is a managed resource or a data source.
 type Resource struct {
 	*Decl
-	Type      string
-	Data      bool // a data source, or an ephemeral resource
-	Ephemeral bool
+	Type string
+	Data bool // a data source, or an ephemeral resource
 	// Original is the same resource before an edit, in a group that Edited returns.
 	Original *Resource
 }
@@ -122,13 +122,7 @@ func (c *Call) constant(name string) string {
 }
 
 // Local reports whether the call's source is a relative path.
-func (c *Call) Local() bool { return IsLocal(c.Source) }
-
-// IsLocal reports whether a module source is a relative path.
-func IsLocal(source string) bool {
-	first, _, _ := strings.Cut(strings.ReplaceAll(source, `\`, "/"), "/")
-	return first == "." || first == ".."
-}
+func (c *Call) Local() bool { return modsource.IsLocal(c.Source) }
 
 // IsMetaArgument reports whether name, in a module block, is not one of the module's inputs.
 func IsMetaArgument(name string) bool {

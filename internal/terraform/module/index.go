@@ -88,7 +88,7 @@ func (m *Module) add(d *Decl) {
 		m.Root = true
 	case "ephemeral":
 		// It can be referred to, but is never stored, so it has no tags and is not listed.
-		d.Resource = &Resource{Decl: d, Type: b.Labels[0], Data: true, Ephemeral: true}
+		d.Resource = &Resource{Decl: d, Type: b.Labels[0], Data: true}
 	default:
 		d.Resource = &Resource{Decl: d, Type: b.Labels[0], Data: b.Type == "data"}
 		m.Resources = append(m.Resources, d.Resource)

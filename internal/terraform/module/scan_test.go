@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -51,7 +52,7 @@ func FuzzScanners(f *testing.F) {
 	f.Add("# tagfix:ignore a until=2030-01-01 -- b\nmodule \"m\" {\n  source = \"../m\" // tflint-ignore: all\n}\n/* tagfix:ignore-file */")
 	f.Fuzz(func(t *testing.T, src string) {
 		for _, source := range GuessSources([]byte(src)) {
-			if !IsLocal(source) {
+			if !modsource.IsLocal(source) {
 				t.Errorf("%q is not a local source", source)
 			}
 		}

@@ -92,10 +92,6 @@ func MergedParts(e hclsyntax.Expression) []hclsyntax.Expression {
 // Visit calls visit for e and for each expression within it, outer ones first.
 func Visit(e hclsyntax.Expression, visit func(hclsyntax.Expression)) {
 	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
-		// The body of a for expression is wrapped in a scope, which is visited in its place.
-		if scope, isScope := node.(hclsyntax.ChildScope); isScope {
-			node = scope.Expr
-		}
 		if inner, isExpression := node.(hclsyntax.Expression); isExpression {
 			visit(inner)
 		}

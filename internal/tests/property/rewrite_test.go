@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/terraform/load"
+	"github.com/tagfix/tagfix/internal/tests/comparetest"
 	"github.com/tagfix/tagfix/rewrite"
 )
 
@@ -85,8 +87,10 @@ func (tr *tree) fix(t *testing.T, dir string, tags map[string]string, noHoist bo
 // fixWith leaves the fixed files in o.Dir.
 func (tr *tree) fixWith(t *testing.T, o analyze.Options) fixed {
 	f := fixed{files: maps.Clone(tr.files)}
+	var snapshots [2]comparetest.Snapshot
 	for run := range 2 {
 		write(t, o.Dir, f.files)
+		snapshots[run] = comparetest.Take(t, load.Request{Dir: o.Dir, Paths: []string{"./..."}, VarFiles: o.VarFiles, Environ: o.Environ})
 		result, err := analyze.Run(o)
 		must(t, err)
 		changes, err := rewrite.Apply(result.Findings)
@@ -102,6 +106,9 @@ func (tr *tree) fixWith(t *testing.T, o analyze.Options) fixed {
 			f.impact = result.Impact
 			f.warnings = slices.DeleteFunc(result.Findings, func(f analyze.Finding) bool { return f.Severity != analyze.Warning })
 		}
+	}
+	for _, harm := range comparetest.Harm(snapshots[0], snapshots[1]) {
+		t.Errorf("the check let this through: %s", harm)
 	}
 	return f
 }

@@ -16,9 +16,10 @@ type Address struct {
 	Ref      string
 }
 
-// IsLocal reports whether a source is a path in the same package.
+// IsLocal reports whether a source is a relative path.
 func IsLocal(source string) bool {
-	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+	first, _, _ := strings.Cut(strings.ReplaceAll(source, `\`, "/"), "/")
+	return first == "." || first == ".."
 }
 
 // Parse reads a registry address or a git URL.
