@@ -31,6 +31,7 @@ const (
 var version string
 
 func main() {
+	preferHugePages()
 	paceCollector(roomyHeap)
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/config"
 	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/terraform/git"
 )
 
 // A project is the paths that share a root, and so a config and one analysis.
@@ -93,11 +94,11 @@ func (c *command) everythingBelow(dir string) target {
 }
 
 func (c *command) rootOf(dir string) string {
-	find := config.FindRoot
+	root := config.FindRoot(dir)
 	if c.flags.Config != "" {
-		find = config.FindGitRoot
+		root = filename.Nearest(dir, git.IsTop) // the config files on the way do not count
 	}
-	if root := find(dir); root != "" {
+	if root != "" {
 		return root
 	}
 	if filename.Within(c.dir, dir) {

@@ -5,7 +5,7 @@
 //
 // # Versions
 //
-// The provider releases in gen/samples.txt are sampled. A release between two samples takes tags only
+// The provider releases in tools/cataloggen/samples.txt are sampled. A release between two samples takes tags only
 // if both do, and is replaced by a tag change if either is. Where a type is in only one of the two, that
 // one decides, as the nearest sample does for releases before the first and after the last.
 // data/tags-since.txt lists the few types for which that is known to be too generous.
@@ -16,7 +16,7 @@
 //
 // # Refreshing
 //
-// Add releases to gen/samples.txt. Then, from the repository's root, with tofu and micromamba on PATH:
+// Add releases to tools/cataloggen/samples.txt. Then, from the repository's root, with tofu and micromamba on PATH:
 //
 //	tools/cataloggen/schemas.sh /tmp/schemas
 //	go run tools/main.go catalog --schemas /tmp/schemas

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 )
 
 var KnockOnReplacement = diag.NewRule("knock-on-replacement", diag.Warning, "A tag change here may replace something else.")
@@ -40,7 +41,7 @@ func checkKnockOn(r *Review) {
 		}
 	}
 
-	finder := newRiskFinder(r.Before)
+	finder := &riskFinder{table: r.Before, risks: map[refs.Name][]risk{}}
 	for _, m := range r.Before.Modules {
 		for _, resource := range m.Resources {
 			if changing[resource.Decl] {

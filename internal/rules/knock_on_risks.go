@@ -27,10 +27,6 @@ type riskFinder struct {
 
 const maxRiskChain = 200
 
-func newRiskFinder(tab *table.Table) *riskFinder {
-	return &riskFinder{table: tab, risks: map[refs.Name][]risk{}}
-}
-
 // risksOf returns those of a change to the tags of a resource, or of something below a call.
 func (f *riskFinder) risksOf(d *module.Decl) (risks []risk) {
 	// Data sources that refer to it directly are then read only at apply, and so are all in a module that depends on it.

@@ -58,7 +58,8 @@ func Run(args []string) error {
 func (b *bench) run() (err error) {
 	if b.scratch != "" {
 		err = os.Mkdir(b.scratch, 0o777)
-	} else if b.scratch, err = os.MkdirTemp("", "tagfix-bench-"); err == nil {
+	} else {
+		b.scratch, err = os.MkdirTemp("", "tagfix-bench-")
 		defer func(dir string) { err = errors.Join(err, os.RemoveAll(dir)) }(b.scratch)
 	}
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/terraform/git"
 )
 
 func write(t *testing.T, path, content string) string {
@@ -127,7 +129,7 @@ func TestFind(t *testing.T) {
 	for name, c := range map[string]struct{ got, want string }{
 		"the git root ends the walk": {FindRoot(filepath.Join(repo, "a")), repo},
 		"the nearest config":         {FindRoot(filepath.Join(team, "a")), team},
-		"git only":                   {FindGitRoot(team), repo},
+		"git only":                   {filename.Nearest(team, git.IsTop), repo},
 		"the nearest tflint":         {FindTFLint(filepath.Join(team, "a"), repo), tflint},
 		"no tflint above the root":   {FindTFLint(filepath.Join(repo, "a"), repo), ""},
 	} {

@@ -14,9 +14,6 @@ func FindRoot(dir string) string {
 	return filename.Nearest(dir, func(dir string) bool { return Exists(dir) || git.IsTop(dir) })
 }
 
-// FindGitRoot is like [FindRoot], but passes over config files.
-func FindGitRoot(dir string) string { return filename.Nearest(dir, git.IsTop) }
-
 // Exists reports whether dir holds a config file.
 func Exists(dir string) bool { return holds(dir, FileName) }
 

@@ -2,13 +2,13 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/spell"
 )
 
 // A group names the findings of one rule that have one severity.
@@ -57,10 +57,9 @@ func affectedList(f *analyze.Finding, all bool) string {
 	case n == 1 && isOwnAddress(f.Affects[0]):
 		return ""
 	case all || n <= few+1:
-		return strings.Join(f.Affects, ", ")
-	default:
-		return fmt.Sprintf("%s and %d more", strings.Join(f.Affects[:few], ", "), n-few)
+		return spell.Some(f.Affects, n)
 	}
+	return spell.Some(f.Affects, few)
 }
 
 // paragraph is the sentence and what it affects, escaped, for formats that have one field for both.

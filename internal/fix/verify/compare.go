@@ -59,7 +59,7 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
-		cycles := newCycleFinder(c)
+		cycles := &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
 		for _, p := range c.enter(m, c.before.Tree, c.after.Tree) {
 			c.checkReferences(p)
 			cycles.check(p)

@@ -39,10 +39,6 @@ type visit struct {
 	component int32 // the order of its component's first node, once that is complete
 }
 
-func newCycleFinder(c *comparison) *cycleFinder {
-	return &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
-}
-
 // check fails each edited argument with a new reference that leads back to it.
 func (f *cycleFinder) check(p pair) {
 	for _, a := range f.comparison.editedInBlocks(p) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -110,9 +111,9 @@ func tagSpecifications(owner *Target, f catalog.Follower) []*Target {
 func volumes(owner *Target, f catalog.Follower) []*Target {
 	devices := slices.Concat(owner.Nested("root_block_device"), owner.Nested("ebs_block_device"))
 	tagged := slices.ContainsFunc(devices, func(b *syntax.Block) bool { return syntax.Content(b).Attr("tags") != nil })
-	readers := refs.Name{Module: owner.Module, Ref: owner.Ref}.Downstream()
-	attached := slices.ContainsFunc(readers, func(a *syntax.Attr) bool {
-		return slices.Index(syntax.Top(a).Labels, "aws_volume_attachment") == 0
+	instance := refs.Name{Module: owner.Module, Ref: owner.Ref}
+	attached := slices.ContainsFunc(owner.Module.Resources, func(r *module.Resource) bool {
+		return r.Type == "aws_volume_attachment" && slices.Contains(instance.Downstream(), r.Attr("instance_id"))
 	})
 
 	var places []*Target

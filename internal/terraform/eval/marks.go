@@ -1,8 +1,7 @@
 package eval
 
 import (
-	"bytes"
-
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -93,17 +92,14 @@ func (v *Value) unmarked(m marks) *Value {
 	})
 }
 
-// possibleMarks returns those that a value in some modules may have. Each needs a word that the code would show.
+// possibleMarks returns those that a value in some modules may have.
 func possibleMarks(modules []*module.Module) (possible marks) {
-	for _, m := range modules {
-		for _, f := range m.AllFiles() {
-			has := func(word string) bool { return bytes.Contains(f.Text.Content(), []byte(word)) }
-			if possible&secret == 0 && (has("sensitive") || has("ephemeral")) {
-				possible |= secret
-			}
-			if possible&volatile == 0 && (has("timestamp(") || has("uuid(") || has("bcrypt(")) {
-				possible |= volatile
-			}
+	for _, f := range ordered.Collect(modules, (*module.Module).AllFiles) {
+		if f.Text.MayBeSecret {
+			possible |= secret
+		}
+		if f.Text.MayBeVolatile {
+			possible |= volatile
 		}
 	}
 	return possible

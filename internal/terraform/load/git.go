@@ -20,10 +20,6 @@ type repositories struct {
 	sideBySide bool                          // the project is no repository, and no more than a directory of clones
 }
 
-func newRepositories(l *loader) *repositories {
-	return &repositories{loader: l, tops: map[string]string{}, ignores: map[string]func() git.Ignored{}}
-}
-
 // topOf returns the top of the nearest repository that holds dir, or "". In a submodule or worktree, .git is a file.
 func (r *repositories) topOf(dir string) string {
 	if _, known := r.tops[dir]; !known {

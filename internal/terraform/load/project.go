@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/terraform/git"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -104,7 +105,7 @@ func newLoader(r Request) *loader {
 		files: map[string]*module.File{}, modules: map[string]*module.Module{}, notes: map[*module.Module]*notes{},
 		walked: map[string]bool{}, unreadable: map[string]*syntax.Error{},
 	}
-	l.git = newRepositories(l)
+	l.git = &repositories{loader: l, tops: map[string]string{}, ignores: map[string]func() git.Ignored{}}
 	l.units = newUnits(l)
 	return l
 }

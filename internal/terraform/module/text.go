@@ -1,6 +1,7 @@
 package module
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"sync"
@@ -17,6 +18,9 @@ const MaxBlocks = 30_000
 type Text struct {
 	Err    *syntax.Error // why it could not be read or parsed
 	Opaque bool          // it is encrypted, or a link to nothing; in a variable file that is no mistake
+
+	// A value can be secret, or change on every run, only where some file has a word for that.
+	MayBeSecret, MayBeVolatile bool
 
 	fs         FS
 	id         TextID
@@ -90,6 +94,10 @@ func (t *Text) parse() {
 		}
 		t.outline.Path = t.id.Path
 		t.directives = readDirectives(t.outline)
+
+		has := func(word string) bool { return bytes.Contains(src, []byte(word)) }
+		t.MayBeSecret = has("sensitive") || has("ephemeral")
+		t.MayBeVolatile = has("timestamp(") || has("uuid(") || has("bcrypt(")
 	})
 }
 

@@ -126,14 +126,23 @@ func (n Name) readersOfElements() (readers []*syntax.Attr) {
 	return readers
 }
 
+// These match what may follow an address that is only used to select one attribute, or that is the start of a longer name.
+var (
+	dotsAttribute    = regexp.MustCompile(`^\.?[\w-]`)
+	indexesAttribute = regexp.MustCompile(`^(\[[\w.*"-]*\]\.)?[\w-]`)
+)
+
 // reads reports whether an argument may read one attribute of a resource, or one output of a call.
 func reads(m *module.Module, a *syntax.Attr, ref syntax.Ref, attribute string) bool {
 	// Most arguments plainly read another attribute, such as the id, and this saves parsing them.
 	text := a.Text()
-	address := ref.String()
-	dotted := bytes.Count(text, []byte(address+"."))
-	allDotted := dotted > 0 && dotted == bytes.Count(text, []byte(address)) && !bytes.Contains(text, []byte(ref.Root+"["))
-	if allDotted && !bytes.Contains(text, []byte(attribute)) && !m.Declared(ref).Repeated() {
+	selects := dotsAttribute
+	if m.Declared(ref).Repeated() {
+		selects = indexesAttribute
+	}
+	uses := bytes.Split(text, []byte(ref.String()))[1:]
+	isPlain := len(uses) > 0 && ordered.All(uses, selects.Match) && !bytes.Contains(text, []byte(ref.Root+"["))
+	if isPlain && !bytes.Contains(text, []byte(attribute)) {
 		return false
 	}
 	names, whole := Attributes(m, a, ref)

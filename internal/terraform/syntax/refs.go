@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // Ref names what a reference points at:
@@ -67,7 +66,7 @@ func treeRefs(expr hclsyntax.Expression) []Ref {
 	for _, traversal := range expr.Variables() {
 		path := refPath{root: traversal.RootName()}
 		for _, step := range traversal[1:] {
-			name, ok := stepName(step)
+			name, ok := StepName(step)
 			if !ok || path.root == "" {
 				break
 			}
@@ -75,18 +74,6 @@ func treeRefs(expr hclsyntax.Expression) []Ref {
 		}
 	}
 	return refs
-}
-
-func stepName(step hcl.Traverser) (string, bool) {
-	switch step := step.(type) {
-	case hcl.TraverseAttr:
-		return step.Name, true
-	case hcl.TraverseIndex:
-		if step.Key.Type() == cty.String {
-			return step.Key.AsString(), true
-		}
-	}
-	return "", false
 }
 
 // A refPath is a reference that needs another name. Its zero value needs none.
