@@ -27,7 +27,7 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 		"iso-fallback.txt":      ``,
 		"last-releases.txt":     number + `( ` + number + `)*`,
 		"limits.txt":            `((count=\d+|key-length=\d+|fold-case) ?)+`,
-		"partitions.txt":        `[a-z-]+-( iso)?`,
+		"partitions.txt":        `[a-z-]+-`,
 		"policy-types.txt":      name + `( ` + name + `)*`,
 		"replaced.txt":          `(([<>]\d+\.\d+|` + name + `) ?)*`,
 		"source-types.txt":      history,

@@ -6,8 +6,8 @@ const commercialPartition = "aws"
 
 // Partition returns the AWS partition of a region, and "aws" if it shows no other.
 func Partition(region string) string {
-	for partition, row := range partitionsTable.Rows() {
-		if prefix, _, _ := strings.Cut(row, " "); strings.HasPrefix(region, prefix) {
+	for partition, prefix := range partitionsTable.Rows() {
+		if strings.HasPrefix(region, prefix) {
 			return partition
 		}
 	}
@@ -25,6 +25,5 @@ func Partitions() []string {
 
 // IsISO reports whether a partition is one of the isolated ones, where some services cannot tag.
 func IsISO(partition string) bool {
-	row, _ := partitionsTable.Find(partition)
-	return strings.HasSuffix(row, " iso")
+	return strings.HasPrefix(partition, "aws-iso")
 }

@@ -3,6 +3,8 @@ package catalog
 import (
 	"slices"
 	"strings"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // Cloud is whose rules apply to a type's tags; it is "" for any other provider.
@@ -109,7 +111,7 @@ func MainProviders() (types []string) {
 	for _, p := range Providers() {
 		types = append(types, p.Type)
 	}
-	return slices.Sorted(slices.Values(types))
+	return ordered.Set(types)
 }
 
 // Provider describes the cloud.

@@ -31,8 +31,8 @@ func importsOf(tab *table.Table, m *module.Module) (imports []importBlock) {
 				i.Values = append(i.Values, constants(lookup.Decl)...)
 			}
 		}
-		for _, in := range tab.Tree.Instances(m) {
-			for _, scope := range in.Scope().Repeat(b.Attr("for_each"), "each") {
+		for _, in := range tab.Instances(m) {
+			for _, scope := range in.Each(b.Attr("for_each")) {
 				i.IDs = nil
 				for _, e := range append([]eval.Entry{{Value: scope.Eval(b.Attr("id"))}}, scope.Eval(b.Attr("identity")).Entries...) {
 					if id, known := e.Value.String(); known {
@@ -70,7 +70,7 @@ func importedInto(tab *table.Table, m *module.Module, to *syntax.Attr) (i import
 		return importBlock{}
 	}
 	i.To = syntax.Ref{Root: names[0], Name: names[1]}
-	if shared := i.Block != nil && (m == nil || m.Installed || len(tab.Tree.Instances(m)) > 1); shared {
+	if shared := i.Block != nil && (m == nil || m.Installed || len(tab.Instances(m)) > 1); shared {
 		return i
 	}
 	if r := m.Resource(i.To); r != nil {

@@ -141,7 +141,7 @@ func (l *listEdit) ignoreKeys() {
 }
 
 func (l *listEdit) ignoreAll() {
-	if ordered.All(l.target.Rows(), func(row table.Row) bool { return row.LeavesOthersKeys() }) {
+	if ordered.All(l.target.Rows(), table.Row.LeavesOthersKeys) {
 		return
 	}
 	if !l.list.CoversAll() {

@@ -28,7 +28,7 @@ type importedObject struct{ resourceType, id string }
 
 func newImportWriter(p *Pass) *importWriter {
 	w := &importWriter{pass: p, taken: map[syntax.Ref]bool{}, written: map[importedObject]bool{}}
-	entries := ordered.Without(p.Table.Modules, func(m *module.Module) bool { return !m.Selected || !m.Entry() })
+	entries := ordered.Filter(p.Table.Modules, func(m *module.Module) bool { return m.Selected && m.Entry() })
 	switch {
 	case p.Settings.OneFile:
 		w.blocker = NotImported.Blocks("import blocks go in a file of their own; run tagfix on the directory")

@@ -89,7 +89,7 @@ func judge(open []*inquiry, tried map[*edit.Proposal]bool, trial *comparison) (c
 		if !trial.seen[q.id] {
 			continue
 		}
-		own := ordered.Without(q.waiting, func(p *edit.Proposal) bool { return !tried[p] })
+		own := ordered.Filter(q.waiting, func(p *edit.Proposal) bool { return tried[p] })
 		for _, p := range own {
 			delete(cleared, p)
 		}

@@ -22,6 +22,7 @@ type argument struct {
 	edited        bool
 	readsFile     bool         // it may read the text of an edited file
 	reads         []syntax.Ref // if it is not edited: the names by which an edit may reach it
+	newRefs       []syntax.Ref // if it is: the names that only the edit brings
 }
 
 func (a *argument) either() *syntax.Attr { return cmp.Or(a.before, a.after) }
@@ -63,6 +64,9 @@ func findChanges(before *table.Table, after *load.Group, paths []string) *change
 			a.block = m.Owner(a.either())
 			if a.before == nil {
 				a.block = cmp.Or(m.Counterpart(now.Owner(a.after)), now.Owner(a.after))
+			}
+			if a.after != nil {
+				a.newRefs = newRefs(now, a)
 			}
 			c.record(m, a)
 		}

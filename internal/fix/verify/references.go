@@ -53,7 +53,7 @@ func (c *comparison) editedInBlocks(p pair) []*argument {
 func (c *comparison) checkReferences(p pair) {
 	m := p.after.Module
 	for _, a := range c.editedInBlocks(p) {
-		for _, ref := range a.newRefs(m) {
+		for _, ref := range a.newRefs {
 			if missing := unresolved(m, a.after, ref); missing != "" && !c.generated(p.before.Module, ref) {
 				c.failArgument(p, a, "%s would refer to %s, which does not exist; declare it, or name another source", missing)
 			}
@@ -77,7 +77,7 @@ func (c *comparison) generated(m *module.Module, ref syntax.Ref) bool {
 }
 
 // newRefs returns what an argument of a module refers to only after the edit. A call counts if other outputs of it are read.
-func (a *argument) newRefs(m *module.Module) []syntax.Ref {
+func newRefs(m *module.Module, a *argument) []syntax.Ref {
 	all := ordered.Distinct(a.after.Refs())
 	if a.before == nil {
 		return all

@@ -98,6 +98,7 @@ func (c *comparison) tagChanges(p pair, was, now table.Row) (changes []TagChange
 
 		// There may be fewer sets before, since the edit may be what makes them differ by turn.
 		old := before[min(turn, len(before)-1)].Final
+		address := was.TurnAddress(set.Index)
 		for _, key := range ordered.Distinct(append(old.Keys(), set.Final.Keys()...)) {
 			change := TagChange{
 				Target: was.Target, Entry: p.before.Entry(), Key: key,
@@ -110,12 +111,15 @@ func (c *comparison) tagChanges(p pair, was, now table.Row) (changes []TagChange
 			default:
 				continue
 			}
-			change.Address = was.TurnAddress(set.Index)
+			change.Address = address
 			change.secretKey = secretKey(set.Final, key)
 			all = append(all, change)
 		}
 	}
 
+	if len(after) == 1 && after[0].Index == "" {
+		return all
+	}
 	keys, byKey := ordered.Group(all, func(c TagChange) string { return c.Key })
 	for _, key := range keys {
 		turns := byKey[key]

@@ -191,7 +191,7 @@ func (s *Source) conflict(shape string) {
 
 // useVariable takes the first preferred variable that the module declares, or else the first one, to declare it.
 func (c chooser) useVariable(s *Source) {
-	variables := ordered.Without(c.preferred[s.Family], func(r settings.Reference) bool { return !r.IsVariable() })
+	variables := ordered.Filter(c.preferred[s.Family], settings.Reference.IsVariable)
 	i := slices.IndexFunc(variables, func(r settings.Reference) bool { return refs.Declares(s.Module, r.Ref) })
 	s.Reference = variables[max(i, 0)]
 	s.Missing = i < 0

@@ -118,9 +118,8 @@ func toChainEnds(next map[string]string) (ends map[string]string, circle string)
 }
 
 func (o Operations) check() error {
-	revalued := ordered.Keys(o.Set)
-	revalued = append(revalued, ordered.Keys(o.Replace)...)
-	named := slices.Concat(slices.Collect(maps.Keys(o.Rename)), slices.Collect(maps.Values(o.Rename)), revalued, o.Remove)
+	revalued := append(ordered.Keys(o.Set), ordered.Keys(o.Replace)...)
+	named := slices.Concat(ordered.Keys(o.Rename), slices.Collect(maps.Values(o.Rename)), revalued, o.Remove)
 	if slices.ContainsFunc(named, func(key string) bool { return strings.TrimSpace(key) == "" }) {
 		return errors.New("a key to rename, change or remove is blank; fill it in")
 	}

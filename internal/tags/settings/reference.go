@@ -51,7 +51,7 @@ func (r Reference) IsWord() bool { return r.Text == Auto || r.Text == Defaults }
 
 // SetSources reads the sources of tags and of labels. A word among those of tags applies to labels too.
 func (s *Settings) SetSources(tags, labels []string) error {
-	words := ordered.Without(tags, func(text string) bool { return !Reference{Text: text}.IsWord() })
+	words := ordered.Filter(tags, func(text string) bool { return Reference{Text: text}.IsWord() })
 	for f, texts := range [catalog.Families][]string{tags, slices.Concat(labels, words)} {
 		for _, text := range texts {
 			r, ok := ParseReference(text)

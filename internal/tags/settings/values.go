@@ -182,7 +182,7 @@ func (s *Settings) AskedKeys() (keys []string) {
 			}
 		}
 	}
-	return slices.Sorted(slices.Values(keys))
+	return ordered.Set(keys)
 }
 
 // checkValues also drops a value for all modules that a requirement for all of them forbids.

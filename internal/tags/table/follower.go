@@ -9,7 +9,6 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
-	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -29,7 +28,7 @@ func (tab *Table) addFollowers(owner *Target) {
 			case f.Switch != "":
 				owner.Switches = append(owner.Switches, tab.complete(t))
 			case slices.Contains(tab.Settings.Follow, f.Setting):
-				owner.followers = append(owner.followers, tab.add(t))
+				owner.places = append(owner.places, tab.add(t))
 			default:
 				owner.dormant = append(owner.dormant, tab.complete(t))
 			}
@@ -111,10 +110,9 @@ func tagSpecifications(owner *Target, f catalog.Follower) []*Target {
 func volumes(owner *Target, f catalog.Follower) []*Target {
 	devices := slices.Concat(owner.Nested("root_block_device"), owner.Nested("ebs_block_device"))
 	tagged := slices.ContainsFunc(devices, func(b *syntax.Block) bool { return syntax.Content(b).Attr("tags") != nil })
-	instance := refs.Name{Module: owner.Module, Ref: owner.Ref}
-	attached := slices.ContainsFunc(owner.Module.Resources, func(r *module.Resource) bool {
-		return r.Type == "aws_volume_attachment" && slices.Contains(instance.Downstream(), r.Attr("instance_id"))
-	})
+	isAttachment := func(r *module.Resource) bool { return r.Type == "aws_volume_attachment" }
+	attached := slices.ContainsFunc(owner.Module.Resources, isAttachment) &&
+		Condition("<aws_volume_attachment.instance_id").Holds(owner.Resource, nil)
 
 	var places []*Target
 	if owner.Attr(f.Path[0]) == nil && (tagged || attached) {

@@ -137,8 +137,8 @@ func (row Row) regions() (regions []*eval.Value, all bool) {
 	}
 	for _, scope := range holder.Each(provider.Attr("for_each")) {
 		var more []*eval.Value
-		more, all = scope.Eval(provider.Attr("region")).Possible()
-		regions = slices.Concat(regions, more)
+		more, all = scope.Once(provider.Attr("region")).Possible()
+		regions = append(regions, more...)
 	}
 	return regions, all
 }

@@ -53,6 +53,7 @@ func (tab *Table) complete(t *Target) *Target {
 		t.facts = tab.Settings.Catalog.Facts(t.Resource.Type, t.Follower)
 	}
 	t.table = tab
+	t.places = []*Target{t}
 	t.Family = t.Cloud().Family
 	t.Unwanted = tab.Unwanted(t.Decl)
 	t.Skipped = t.Unwanted || tab.exemptBlock(t.Decl, t.Site.Attr, diag.MissingTags)

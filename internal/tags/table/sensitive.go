@@ -15,7 +15,9 @@ func (tab *Table) Secrets(f *syntax.File) []*syntax.Attr {
 		tab.secrets = map[*syntax.File][]*syntax.Attr{}
 		for _, m := range tab.Modules {
 			for _, f := range m.Files {
-				tab.findMarkedText(f.File)
+				if f.Text.MayBeSecret {
+					tab.findMarkedText(f.File)
+				}
 			}
 			for _, v := range m.Variables {
 				if syntax.IsTrue(v.Attr("sensitive")) {
@@ -31,9 +33,6 @@ func (tab *Table) Secrets(f *syntax.File) []*syntax.Attr {
 var markedText = regexp.MustCompile(`\bsensitive\([^)]*["<]`)
 
 func (tab *Table) findMarkedText(f *syntax.File) {
-	if !bytes.Contains(f.Src, []byte("sensitive(")) {
-		return
-	}
 	for _, b := range f.Blocks {
 		syntax.EachAttr(b, func(a *syntax.Attr) {
 			if markedText.Match(a.Text()) {

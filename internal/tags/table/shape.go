@@ -3,7 +3,6 @@ package table
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -32,13 +31,13 @@ func (tab *Table) MayBeTags(m *module.Module, a *syntax.Attr) bool {
 
 // isTagMap reports whether an argument is known to be a map that may be tags, or null, in every instance.
 func (tab *Table) isTagMap(m *module.Module, a *syntax.Attr) bool {
-	if e, ok := syntax.Bare(a.Expr()).(*hclsyntax.ScopeTraversalExpr); ok && len(e.Traversal) == 2 && e.Traversal.RootName() == "var" {
-		name, _ := syntax.StepName(e.Traversal[1])
-		if v := m.Variable(name); v != nil && tab.shape(shapeQuestion{variable: v, early: true}) != "" {
+	if o, _ := flow.Named(a.Expr()); o.Ref.Root == "var" && o.Path == "" {
+		if v := m.Declared(o.Ref); v != nil && tab.shape(shapeQuestion{variable: v, early: true}) != "" {
 			return false
 		}
 	}
-	return !tab.AnyValue(m, a, func(v *eval.Value) bool { return v.Kind != eval.Map && v.Kind != eval.Null }) && tab.MayBeTags(m, a)
+	isOther := func(v *eval.Value) bool { return (v.Kind != eval.Map && v.Kind != eval.Null) || NotTags(v) != "" }
+	return !tab.AnyValue(m, a, isOther)
 }
 
 // InputShape is VariableShape for a variable that must take any key.

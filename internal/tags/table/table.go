@@ -110,7 +110,7 @@ func (tab *Table) Target(d *module.Decl) *Target { return tab.targetOf[d] }
 // TargetsOf returns a block's own target, then its followers.
 func (tab *Table) TargetsOf(d *module.Decl) []*Target {
 	if t := tab.targetOf[d]; t != nil {
-		return append([]*Target{t}, t.followers...)
+		return t.places
 	}
 	return nil
 }
@@ -125,8 +125,8 @@ func (tab *Table) TagsBelow(m *module.Module, f catalog.Family) bool {
 
 // Addresses returns the full addresses of something whose address in m is local.
 func (tab *Table) Addresses(m *module.Module, local string) []diag.Affected {
-	all := make([]diag.Affected, 0, len(tab.Tree.Instances(m)))
-	for _, in := range tab.Tree.Instances(m) {
+	all := make([]diag.Affected, 0, len(tab.Instances(m)))
+	for _, in := range tab.Instances(m) {
 		all = append(all, diag.Affected{Entry: in.Entry().Name, Address: in.Address + local})
 	}
 	return ordered.Distinct(all)
@@ -148,12 +148,12 @@ func (tab *Table) Locate(d *diag.Diagnostic) (file *syntax.File, offset int, mod
 
 // Sample evaluates an argument in one instance of its module, for what is the same in all.
 func (tab *Table) Sample(m *module.Module, a *syntax.Attr) *eval.Value {
-	return tab.Tree.Instances(m)[0].Scope().Eval(a)
+	return tab.Instances(m)[0].Eval(a)
 }
 
 // AnyValue reports whether an argument's value passes a test in some instance of its module.
 func (tab *Table) AnyValue(m *module.Module, a *syntax.Attr, test func(*eval.Value) bool) bool {
-	return slices.ContainsFunc(tab.Tree.Instances(m), func(in *eval.Instance) bool { return test(in.Scope().Eval(a)) })
+	return slices.ContainsFunc(tab.Instances(m), func(in *eval.Instance) bool { return test(in.Eval(a)) })
 }
 
 // A subtree is the module instances that one call makes, at any depth.
@@ -168,7 +168,7 @@ func (tab *Table) Below(call *module.Call) []*eval.Instance { return tab.subtree
 func (tab *Table) subtree(call *module.Call) subtree {
 	return tab.subtrees.Of(call, func() subtree {
 		var children []*eval.Instance
-		for _, in := range tab.Tree.Instances(call.Module) {
+		for _, in := range tab.Instances(call.Module) {
 			children = append(children, in.Children(call)...)
 		}
 		below := subtree{eval.Below(ordered.Distinct(children)), map[*module.Module][]*eval.Instance{}}
@@ -224,7 +224,7 @@ func (tab *Table) RunInstances(m *module.Module) (all []*eval.Instance) {
 	for _, run := range runs {
 		all = append(all, run.Instances(m)...)
 	}
-	for _, in := range tab.Tree.Instances(m) {
+	for _, in := range tab.Instances(m) {
 		if len(runs) == 0 || runs[0].Top(in.Entry()) == nil {
 			all = append(all, in)
 		}

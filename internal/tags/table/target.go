@@ -36,10 +36,10 @@ type Target struct {
 	Switches []*Target // its followers that are switches, which are not among the module's targets
 	CoOwners []CoOwner
 
-	table     *Table
-	facts     []*catalog.Fact
-	followers []*Target
-	dormant   []*Target // the followers that no one asked for
+	table   *Table
+	facts   []*catalog.Fact
+	places  []*Target // itself, then its followers
+	dormant []*Target // the followers that no one asked for
 }
 
 // Argument is the name of the argument or blocks that hold its tags.

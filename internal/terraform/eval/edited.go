@@ -20,6 +20,7 @@ type Untouched interface {
 func (t *Tree) Edited(modules []*module.Module, untouched Untouched) *Tree {
 	edited := newTree(modules, t.root)
 	edited.environment = t.environment
+	edited.versions = t.versions
 	if edited.possible == t.possible {
 		edited.original = t
 		edited.untouched = untouched

@@ -5,13 +5,15 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // call evaluates the functions that can say something about partly known
 // arguments here, and hands the rest to the library.
 func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 	name := strings.TrimPrefix(e.Name, "core::")
-	if slices.Contains(volatileFunctions(), name) {
+	if slices.Contains(module.VolatileFunctions(), name) {
 		args, _ := f.all(e.Args)
 		return f.doubt().marked(volatile | f.heldMarks(args...))
 	}

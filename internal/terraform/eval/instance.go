@@ -19,6 +19,7 @@ type Tree struct {
 	environment map[string]string
 	instances   map[*module.Module][]*Instance
 	types       map[*module.Decl]*constraint
+	versions    map[providerOf]catalog.Version
 	spare       int
 	possible    marks // that some value may have
 
@@ -60,7 +61,6 @@ type entry struct {
 	module                  *module.Module
 	counts                  map[*module.Call]int
 	merged                  map[string]*Instance
-	versions                map[string]catalog.Version
 	depth, allowance, spare int
 }
 
@@ -82,7 +82,7 @@ func NewTree(group []*module.Module, root string, environ []string) *Tree {
 func newTree(group []*module.Module, root string) *Tree {
 	t := &Tree{
 		root: root, modules: group, environment: map[string]string{}, possible: possibleMarks(group),
-		types: map[*module.Decl]*constraint{}, byDir: map[string]*module.Module{},
+		types: map[*module.Decl]*constraint{}, versions: map[providerOf]catalog.Version{}, byDir: map[string]*module.Module{},
 	}
 	for _, m := range group {
 		t.byDir[m.Dir] = m
@@ -93,7 +93,7 @@ func newTree(group []*module.Module, root string) *Tree {
 // empty returns a tree of the same modules that has no instances yet.
 func (t *Tree) empty() *Tree {
 	return &Tree{
-		root: t.root, modules: t.modules, byDir: t.byDir, environment: t.environment, types: t.types, possible: t.possible,
+		root: t.root, modules: t.modules, byDir: t.byDir, environment: t.environment, types: t.types, versions: t.versions, possible: t.possible,
 		spare: sparePerTree, instances: map[*module.Module][]*Instance{},
 		pending: unknown(), null: &Value{Kind: Null}, noTags: &Value{Kind: Map},
 	}
@@ -104,7 +104,7 @@ func (t *Tree) expand(isEntry func(*module.Module) bool) {
 		if isEntry(m) {
 			e := &entry{
 				tree: t, module: m, spare: SpareSteps,
-				counts: map[*module.Call]int{}, merged: map[string]*Instance{}, versions: map[string]catalog.Version{},
+				counts: map[*module.Call]int{}, merged: map[string]*Instance{},
 			}
 			t.spare += sparePerEntry
 			top := e.add(&Instance{Module: m})

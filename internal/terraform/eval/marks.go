@@ -21,9 +21,6 @@ const (
 // secret are the marks that keep a value from being shown.
 const secret = sensitive | ephemeral | withheld
 
-// volatileFunctions returns those that give another result in each run.
-func volatileFunctions() []string { return []string{"timestamp", "plantimestamp", "uuid", "bcrypt"} }
-
 // ChangesEveryRun reports whether a value is made from the result of a function such as timestamp.
 func (v *Value) ChangesEveryRun() bool { return v.Kind == Unknown && v.marks&volatile != 0 }
 

@@ -51,7 +51,8 @@ func (in *Instance) mergedBelow(holder *Instance) bool {
 // one, else the newest that every module below the entry module allows.
 func (in *Instance) Version(providerType string) (catalog.Version, error) {
 	e := in.entry
-	if v, done := e.versions[providerType]; done {
+	key := providerOf{e.module.Dir, providerType}
+	if v, done := e.tree.versions[key]; done {
 		return v, nil
 	}
 
@@ -64,6 +65,9 @@ func (in *Instance) Version(providerType string) (catalog.Version, error) {
 		}
 		v, err = catalog.Newest(providerType, ordered.Set(constraints))
 	}
-	e.versions[providerType] = v
+	e.tree.versions[key] = v
 	return v, err
 }
+
+// A providerOf is a provider type below the entry module in a directory.
+type providerOf struct{ dir, providerType string }

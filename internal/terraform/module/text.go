@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/tagfix/tagfix/internal/filename"
@@ -94,10 +95,7 @@ func (t *Text) parse() {
 		}
 		t.outline.Path = t.id.Path
 		t.directives = readDirectives(t.outline)
-
-		has := func(word string) bool { return bytes.Contains(src, []byte(word)) }
-		t.MayBeSecret = has("sensitive") || has("ephemeral")
-		t.MayBeVolatile = has("timestamp(") || has("uuid(") || has("bcrypt(")
+		t.findMarks()
 	})
 }
 
@@ -112,4 +110,20 @@ func ReadError(path string, err error) *syntax.Error {
 		return &syntax.Error{Path: path, Message: known.Message}
 	}
 	return &syntax.Error{Path: path, Message: "cannot read it: " + filename.Cause(err).Error() + "; fix that, or leave it out with --exclude"}
+}
+
+// VolatileFunctions returns those that give another result in each run.
+func VolatileFunctions() []string { return []string{"timestamp", "plantimestamp", "uuid", "bcrypt"} }
+
+func (t *Text) findMarks() {
+	t.MayBeSecret = slices.ContainsFunc(t.outline.Blocks, func(b *syntax.Block) bool {
+		return b.Type == "ephemeral" || b.Attr("sensitive") != nil || b.Attr("ephemeral") != nil
+	})
+
+	// A function's name stands before a bracket.
+	for before := range bytes.SplitSeq(t.src, []byte("(")) {
+		calls := func(name string) bool { return bytes.HasSuffix(bytes.TrimSpace(before), []byte(name)) }
+		t.MayBeSecret = t.MayBeSecret || calls("sensitive")
+		t.MayBeVolatile = t.MayBeVolatile || slices.ContainsFunc(VolatileFunctions(), calls)
+	}
 }
