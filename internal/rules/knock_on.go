@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 )
@@ -26,37 +27,31 @@ func checkKnockOn(r *Review) {
 		return
 	}
 
-	// A call changes if anything below it does.
-	changing := map[*module.Decl]bool{}
-	for _, row := range r.Before.Rows {
-		if !r.changes(row) {
+	changes := func(row table.Row) bool {
+		now := r.After.SameTarget(r.Before.Target(row.Decl))
+		return r.changes(row) && (now == nil || !now.IgnoreList().CoversAll())
+	}
+	finder := &riskFinder{table: r.Before, risks: map[refs.Name][]risk{}}
+	for t := range r.Pass.targets {
+		risks := finder.risksOf(t.Decl)
+		mayMatter := len(risks) > 0 || t.Remote.KnockOn != ""
+		if !mayMatter || !slices.ContainsFunc(t.Rows(), changes) {
 			continue
 		}
-		if now := r.After.SameTarget(r.Before.Target(row.Decl)); now != nil && now.IgnoreList().CoversAll() {
-			continue
-		}
-		changing[row.Decl] = true
-		for in := row.In; in.Parent != nil; in = in.Parent {
-			changing[in.Call.Decl] = true
+		warnKnockOn(r, t.Decl, risks)
+		if t.Remote.KnockOn != "" {
+			r.Findings.Warn(diag.At(t.Decl).Affecting(t.Addresses()...).
+				Says(KnockOnReplacement, "%s; check the plan with --verify-plan", t.Remote.KnockOn))
 		}
 	}
 
-	finder := &riskFinder{table: r.Before, risks: map[refs.Name][]risk{}}
+	// A call changes if anything below it does.
 	for _, m := range r.Before.Modules {
-		for _, resource := range m.Resources {
-			if changing[resource.Decl] {
-				warnKnockOn(r, resource.Decl, finder.risksOf(resource.Decl))
-			}
-		}
 		for _, c := range m.Calls {
-			if !changing[c.Decl] {
-				continue
+			risks := finder.risksOf(c.Decl)
+			if len(risks) > 0 && slices.ContainsFunc(slices.Collect(r.Before.RowsIn(r.Before.Below(c))), changes) {
+				warnKnockOn(r, c.Decl, risks)
 			}
-			if t := r.Before.Target(c.Decl); t != nil && t.Remote.KnockOn != "" {
-				r.Findings.Warn(diag.At(c.Decl).Affecting(t.Addresses()...).
-					Says(KnockOnReplacement, "%s; check the plan with --verify-plan", t.Remote.KnockOn))
-			}
-			warnKnockOn(r, c.Decl, finder.risksOf(c.Decl))
 		}
 	}
 }

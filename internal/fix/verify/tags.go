@@ -117,9 +117,6 @@ func (c *comparison) tagChanges(p pair, was, now table.Row) (changes []TagChange
 		}
 	}
 
-	if len(after) == 1 && after[0].Index == "" {
-		return all
-	}
 	keys, byKey := ordered.Group(all, func(c TagChange) string { return c.Key })
 	for _, key := range keys {
 		turns := byKey[key]

@@ -46,6 +46,7 @@ type Instance struct {
 	entry     *entry
 	original  *Instance // in a tree of Edited
 	caller    Scope
+	keyed     string // see KeyedAddress
 	children  memo[*module.Call, []*Instance]
 	values    memo[*syntax.Attr, *Value]
 	variables memo[*module.Decl, *Value]
@@ -147,7 +148,10 @@ func (in *Instance) KeyedAddress() string {
 	if in.Parent == nil || in.Merged {
 		return in.Address
 	}
-	return in.Parent.KeyedAddress() + in.Call.Address() + in.caller.Index() + "."
+	if in.keyed == "" {
+		in.keyed = in.Parent.KeyedAddress() + in.Call.Address() + in.caller.Index() + "."
+	}
+	return in.keyed
 }
 
 // Children returns the instances that a call makes: one for each known element of its for_each, and at least one.
