@@ -34,7 +34,7 @@ type Tag struct {
 	Key       string
 	Value     string // empty unless Known
 	Known     bool
-	Sensitive bool // the value is withheld
+	Sensitive bool // the value is withheld, since it is sensitive or comes from the environment
 	Maybe     bool // the key is set only under a condition that cannot be known
 	File      string
 	Line      int
@@ -136,7 +136,7 @@ func withLikelyKeys(tab *table.Table, row table.Row, set table.TagSet) []eval.En
 }
 
 func explainTag(e eval.Entry) Tag {
-	tag := Tag{Key: e.Key, Maybe: e.Maybe, Sensitive: e.Value.Sensitive}
+	tag := Tag{Key: e.Key, Maybe: e.Maybe, Sensitive: e.Value.Withheld()}
 	from := e.At
 	if value, known := e.Value.String(); known && !tag.Sensitive {
 		tag.Value = value

@@ -131,6 +131,7 @@ type File struct {
 	New       bool // it does not exist yet
 	CRLF      bool // new lines in it should end with "\r\n"
 	Sensitive bool // it holds the value of a sensitive variable
+	Variables bool // it is a variable file or a Terragrunt file, so any of its lines may hold a secret
 }
 
 // A FileError is a file that could not be read or parsed. Its module is left alone.

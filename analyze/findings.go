@@ -38,6 +38,9 @@ func (r *run) finding(plan *edit.Plan, issue *edit.Issue) Finding {
 	name, isCall := strings.CutPrefix(f.Address, "module.")
 	if isCall && f.Rule == UnknownModule && issue.Module.Call(name) != nil {
 		f.ModuleSource = loginAndQuery.ReplaceAllString(issue.Module.Call(name).Source, "$1")
+		if unit := issue.Module.Unit; unit != nil && plan.Before().Table.Sample(issue.Module, unit.SourceAt).Withheld() {
+			f.ModuleSource = ""
+		}
 	}
 
 	for _, e := range issue.Edits {
@@ -63,7 +66,7 @@ func placedFinding(tab *table.Table, d *diag.Diagnostic) Finding {
 	f.Module = dir
 	f.Line, f.Column = file.Position(offset)
 
-	secret := d.Secret || tab.SecretLine(file, f.Line) || tab.SecretLine(d.File, f.Line)
+	secret := d.Secret || tab.GivesVariables(file) || tab.SecretLine(file, f.Line) || tab.SecretLine(d.File, f.Line)
 	if !secret {
 		f.SourceLine = clip(file.Line(f.Line))
 	}
@@ -108,6 +111,7 @@ func (r *run) file(plan *edit.Plan, f *syntax.File) *File {
 	} else {
 		public.CRLF = tab.File(f).CRLF()
 		public.Sensitive = len(tab.Secrets(f)) > 0
+		public.Variables = tab.GivesVariables(f)
 	}
 	first, _ := r.files.LoadOrStore(f.Path, public)
 	return first.(*File)

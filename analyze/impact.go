@@ -43,7 +43,7 @@ type TagChange struct {
 	Key     string
 	Action  Action
 	// Before and After are nil where the key is not set, and where its value
-	// is not known, is sensitive, or depends on the variable file.
+	// is not known, is sensitive, comes from the environment, or depends on the variable file.
 	Before, After *string
 }
 
@@ -64,7 +64,7 @@ func tagChanges(found []verify.TagChange) []TagChange {
 }
 
 func shown(v *eval.Value) *string {
-	if v == nil || v.Sensitive {
+	if v == nil || v.Withheld() {
 		return nil
 	}
 	if text, known := v.String(); known {

@@ -74,7 +74,7 @@ func replaceFile(name string, content []byte) error {
 			return err
 		}
 	}
-	if _, failures := save.Write(context.Background(), []save.File{file}); len(failures) > 0 {
+	if _, failures := save.Write(context.Background(), filepath.Dir(file.Path), []save.File{file}); len(failures) > 0 {
 		return analyze.FileError{File: filepath.ToSlash(name), Message: failures[0].Message}
 	}
 	return nil

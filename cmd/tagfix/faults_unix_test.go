@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -59,7 +60,7 @@ func TestSignalAtRandomMoments(t *testing.T) {
 	tr := monorepo(t, 4)
 	random := rand.New(rand.NewPCG(8, 8))
 	for round := range 16 {
-		signal := []os.Signal{os.Interrupt, os.Kill}[round%2]
+		signal := []os.Signal{os.Interrupt, os.Kill, syscall.SIGHUP, os.Kill}[round%4]
 		// Most rounds wait for some file to be written, since a moment of the whole run seldom falls there.
 		pause := time.Duration(random.Int64N(int64(40 * time.Millisecond)))
 		awaited := ""
@@ -89,7 +90,7 @@ func TestSignalAtRandomMoments(t *testing.T) {
 			if err == nil && written < len(tr.changed) {
 				t.Error("an unfinished run exits with 0")
 			}
-			if signal == os.Interrupt && written > 0 && written < len(tr.changed) && !strings.Contains(stderr.String(), "running again completes the work") {
+			if signal != os.Kill && written > 0 && written < len(tr.changed) && !strings.Contains(stderr.String(), "running again completes the work") {
 				t.Errorf("it does not say what to do:\n%s", &stderr)
 			}
 			tr.completes(t)

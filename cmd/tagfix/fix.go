@@ -32,11 +32,15 @@ type outcome struct {
 
 // fix runs each project in turn. One that fails does not stop the others.
 func (c *command) fix() ([]*outcome, error) {
-	// Ctrl-C must not stop the writing in the middle of a file.
+	// Neither Ctrl-C nor a closed terminal may stop the writing in the middle of a change.
 	ctx := context.Background()
-	if c.flags.Write && !c.flags.readsStdin() {
+	if c.writesFiles() {
+		signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+		if !signal.Ignored(syscall.SIGHUP) { // as under nohup, where the run is to go on
+			signals = append(signals, syscall.SIGHUP)
+		}
 		var stop func()
-		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		ctx, stop = signal.NotifyContext(ctx, signals...)
 		defer stop()
 	}
 	pending, err := c.findProjects()
@@ -68,6 +72,8 @@ func (c *command) fix() ([]*outcome, error) {
 	return outcomes, errors.Join(errs...)
 }
 
+func (c *command) writesFiles() bool { return c.flags.Write && !c.flags.readsStdin() }
+
 // fixProject returns an outcome if the analysis ran, and an error for what went wrong before or after.
 func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	s, err := c.settings(p)
@@ -80,7 +86,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	}
 
 	// Two runs that write to one project take turns, from reading to writing.
-	if c.flags.Write && !c.flags.readsStdin() {
+	if c.writesFiles() {
 		c.progress.Set("waiting for another run of tagfix", 0, 0)
 		unlock, err := save.Lock(ctx, p.root)
 		if err != nil {
@@ -90,7 +96,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	}
 
 	c.progress.Set("reading modules", 0, 0)
-	result, err := analyzeUntil(ctx, s.Options)
+	result, err := c.analyzeWhole(ctx, p, s.Options)
 	if err != nil {
 		return nil, err
 	}

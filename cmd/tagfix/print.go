@@ -98,7 +98,7 @@ func (c *command) printResult(t *totals) error {
 			r.Impact = &t.impact
 		}
 		if forPeople {
-			r.Changes = renderDiffs(t.changes)
+			r.Changes = renderDiffs(t.changes, true)
 		}
 		return report.Write(c.stdout, c.flags.Format, r, c.stdout.options)
 	case c.flags.Impact:
@@ -112,7 +112,7 @@ func (c *command) printResult(t *totals) error {
 			fmt.Fprintln(c.stdout, name)
 		}
 	case c.flags.Diff:
-		for _, change := range renderDiffs(t.changes) {
+		for _, change := range renderDiffs(t.changes, false) {
 			if err := report.WriteDiff(c.stdout, change.Diff, c.stdout.options); err != nil {
 				return err
 			}
@@ -135,11 +135,17 @@ func (c *command) newReport(findings []analyze.Finding) *report.Report {
 	return r
 }
 
-func renderDiffs(changes []rewrite.Change) []report.Change {
+// renderDiffs returns patches, except that a report shows no more of a variable file than what changes.
+func renderDiffs(changes []rewrite.Change, forReport bool) []report.Change {
 	diffs := make([]report.Change, len(changes))
 	parallel.Each(len(changes), func(i int) {
 		file := changes[i].File
-		diffs[i] = report.Change{File: file.Path, Diff: diffOf(changes[i]).Unified(file.Path, file.New), Sensitive: file.Sensitive}
+		diffs[i] = report.Change{File: file.Path, Sensitive: file.Sensitive}
+		if forReport && file.Variables {
+			diffs[i].Diff = diffOf(changes[i]).Masked(file.Path)
+		} else {
+			diffs[i].Diff = diffOf(changes[i]).Unified(file.Path, file.New)
+		}
 	})
 	return diffs
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/config"
 	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/git"
 )
 
@@ -51,7 +53,7 @@ func (c *command) onlyProject() (project, error) {
 	if len(rest) > 0 {
 		return project{}, errors.New("the paths are in several projects; run this on one at a time")
 	}
-	return first, nil
+	return first, c.resume(context.Background(), first, first.dirs())
 }
 
 func (c *command) target(arg string) (target, error) {
@@ -141,6 +143,11 @@ func configBetween(outer, inner string) bool {
 // covers reports whether dir is below one of the project's "dir/..." paths.
 func (p project) covers(dir string) bool {
 	return slices.ContainsFunc(p.targets, func(t target) bool { return t.recursive && filename.Within(t.dir, dir) })
+}
+
+// dirs returns the directories of the project's paths.
+func (p project) dirs() []string {
+	return ordered.Map(p.targets, func(t target) string { return t.dir })
 }
 
 // commonDir returns the deepest directory that holds all the project's paths.

@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/diff"
 	"github.com/tagfix/tagfix/internal/cli/save"
+	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 	"github.com/tagfix/tagfix/rewrite"
@@ -21,10 +21,10 @@ func (c *command) write(ctx context.Context, o *outcome) (err error) {
 		c.progress.Set("writing files", 0, 0)
 
 		// A killed run may have left temporary files where there is nothing more to write.
-		save.Sweep(ordered.Map(o.result.Modules, func(m analyze.ModuleCoverage) string { return filepath.Join(o.root, m.Module) }))
+		save.Sweep(append(moduleDirs(o.root, o.result), o.root))
 
 		wanted := len(o.changes)
-		o.changes, err = saveChanges(ctx, o.changes)
+		o.changes, err = c.saveChanges(ctx, o.root, o.changes)
 		o.unwritten = wanted - len(o.changes)
 	}
 	o.restate(c.flags.Verbose)
@@ -71,17 +71,25 @@ func (o *outcome) restate(keepFixed bool) {
 	o.remaining = remaining
 }
 
-func saveChanges(ctx context.Context, changes []rewrite.Change) ([]rewrite.Change, error) {
-	done, failures := save.Write(ctx, ordered.Map(changes, func(change rewrite.Change) save.File {
-		return save.File{
-			Path: filepath.FromSlash(change.File.Path), Old: change.File.Content, New: change.Content,
-			Create: change.File.New, Joined: change.Joined, Needs: ordered.Map(change.Needs, filepath.FromSlash),
-		}
-	}))
-	byPath := pathsOf(changes)
-	written := ordered.Map(done, func(path string) rewrite.Change { return byPath[filepath.ToSlash(path)] })
-	return written, errors.Join(ordered.Map(failures, func(f save.Failure) error {
-		return analyze.FileError{File: filepath.ToSlash(f.Path), Message: f.Message}
+func (c *command) saveChanges(ctx context.Context, root string, changes []rewrite.Change) ([]rewrite.Change, error) {
+	absolute := func(path string) string { return filename.From(c.dir, path) }
+	byPath := map[string]rewrite.Change{}
+	var files []save.File
+	for _, change := range changes {
+		path := absolute(change.File.Path)
+		byPath[path] = change
+		files = append(files, save.File{
+			Path: path, Old: change.File.Content, New: change.Content,
+			Create: change.File.New, Joined: change.Joined, Needs: ordered.Map(change.Needs, absolute),
+		})
+	}
+	done, failures := save.Write(ctx, root, files)
+	return ordered.Map(done, func(path string) rewrite.Change { return byPath[path] }), c.writeErrors(failures)
+}
+
+func (c *command) writeErrors(failures []save.Failure) error {
+	return errors.Join(ordered.Map(failures, func(f save.Failure) error {
+		return analyze.FileError{File: c.relative(f.Path), Message: f.Message}
 	})...)
 }
 

@@ -44,7 +44,7 @@ func wrongValue(q requirement, e eval.Entry, v *eval.Value) *diag.Diagnostic {
 	text := v.Text()
 	problem, suggestion := q.rule.CheckValue(q.row.Kind, text)
 	d := q.row.Blame(v.At, e.At).OnKey(q.rule.Key)
-	d.Secret = v.Sensitive || e.Value.Sensitive
+	d.Secret = v.Withheld() || e.Value.Withheld()
 	switch {
 	case d.Secret || text == "": // a suggestion would give a secret away too
 		return d.Says(diag.InvalidValue, "the value of %q %s", e.Key, problem)

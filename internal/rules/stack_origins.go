@@ -153,7 +153,7 @@ func taggedOrigins(row table.Row) (origins []origin) {
 			key := strings.ToLower(e.Key)
 			arn := strings.Split(value, "/")
 			switch {
-			case e.Value.Sensitive:
+			case e.Value.Withheld():
 			case key == "aws:cloudformation:logical-id":
 				o.logicalID = value
 			case key == "aws:cloudformation:stack-name":

@@ -39,6 +39,8 @@ func prepare(f File) (draft, error) {
 	perm := fs.FileMode(0o666) // less the umask
 	if original != nil {
 		d.mode = original.Mode()
+	}
+	if original != nil || f.private {
 		perm = 0o600 // The original may be private.
 	}
 	temp, err := os.OpenFile(d.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
@@ -47,19 +49,25 @@ func prepare(f File) (draft, error) {
 	} else if err != nil {
 		return draft{}, err
 	}
-	err = cmp.Or(fill(temp, f.New, original), temp.Close())
+	err = cmp.Or(fill(temp, f, original), temp.Close())
 	if err != nil {
 		d.discard()
 	}
 	return d, err
 }
 
-func fill(temp *os.File, content []byte, original fs.FileInfo) error {
-	if _, err := temp.Write(content); err != nil {
+func fill(temp *os.File, f File, original fs.FileInfo) error {
+	if _, err := temp.Write(f.New); err != nil {
 		return err
 	}
 	if original != nil {
 		keepOwner(temp, original) // First, since it clears the setuid and setgid bits.
+
+		// Before the mode, which would bring an inherited ACL into force.
+		if err := keepAttributes(temp.Name(), f.Path); err != nil {
+			return refusal("its ACL or extended attributes cannot be kept (" + err.Error() + "); " +
+				"run as a user who may set them, apply the diff by hand, or leave it out with --exclude")
+		}
 		if err := temp.Chmod(original.Mode()); err != nil {
 			// Some mounts refuse chmod, and give every file the same mode.
 			if info, statErr := temp.Stat(); statErr != nil || info.Mode() != original.Mode() {
@@ -100,13 +108,13 @@ func (d *draft) discard() {
 	}
 }
 
-// Sweep removes the temporary files that a killed run left in dirs. Call it while holding the [Lock].
-// Write does the same for the directories that it writes to.
+// Sweep removes the temporary files that a killed run left in dirs, unless a record may need them.
+// Call it while holding the [Lock]. Write does the same for the directories that it writes to.
 func Sweep(dirs []string) {
 	for _, dir := range ordered.Set(dirs) {
 		entries, _ := os.ReadDir(dir) // A leftover does no harm, so neither does a failure here.
 		for _, entry := range entries {
-			if isTemp(entry.Name()) && entry.Type().IsRegular() {
+			if isTemp(entry.Name()) && entry.Type().IsRegular() && Records(dir) == nil {
 				_ = os.Remove(filepath.Join(dir, entry.Name()))
 			}
 		}

@@ -42,7 +42,7 @@ func TestMain(m *testing.M) {
 		files = append(files, planned(dir, i))
 	}
 	fmt.Println("locked")
-	_, failures := Write(ctx, files)
+	_, failures := Write(ctx, filepath.Dir(files[0].Path), files)
 	fmt.Println(failures)
 }
 

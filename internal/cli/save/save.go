@@ -15,11 +15,13 @@ import (
 
 // A File is new content for a path.
 type File struct {
-	Path     string // with links resolved
+	Path     string // with links resolved; absolute, if any of the files is Joined
 	Old, New []byte
 	Create   bool     // the file did not exist when the project was read
 	Needs    []string // paths of earlier files, without which this one must not be written
 	Joined   bool     // it is valid only together with the other files that are, so all of them are written or none
+
+	private bool // it is created for its owner alone
 }
 
 // A Failure is a file that was left as it was.
@@ -33,9 +35,9 @@ type Failure struct {
 const batchSize = 32
 
 // Write saves files in order, and returns the paths that now hold their new content.
-// If ctx ends, the remaining files are in neither list. Call it while holding the [Lock].
-func Write(ctx context.Context, files []File) (done []string, failures []Failure) {
-	Sweep(ordered.Map(files, func(f File) string { return filepath.Dir(f.Path) }))
+// If ctx ends, the remaining files are in neither list. Call it while holding the [Lock] of root.
+func Write(ctx context.Context, root string, files []File) (done []string, failures []Failure) {
+	Sweep(dirsOf(files))
 
 	written := make(map[string]bool, len(files))
 	for _, batch := range batches(files) {
@@ -44,20 +46,18 @@ func Write(ctx context.Context, files []File) (done []string, failures []Failure
 		}
 
 		// Put the batch on disk under temporary names, and then move each into place.
-		drafts := make([]draft, len(batch))
-		errs := make([]error, len(batch))
-		for first := 0; first < len(batch); first += batchSize {
-			var group sync.WaitGroup
-			for i := first; i < min(first+batchSize, len(batch)); i++ {
-				group.Go(func() { drafts[i], errs[i] = prepare(batch[i]) })
-			}
-			group.Wait()
+		drafts, errs := prepareAll(batch)
+		refuseTogether(batch, errs, written)
+
+		// From the moment that joined files are recorded, an interruption has to wait for them.
+		recordDir := ""
+		if len(batch) > 0 && batch[0].Joined && errs[0] == nil && ctx.Err() == nil {
+			recordDir, errs[0] = writeRecord(root, batch, drafts, errs)
+			refuseTogether(batch, errs, written)
 		}
-		refuseTogether(batch, errs)
-		begun := false // once a joined file is written, an interruption has to wait for the others
+		unfinished := false
 		for i, f := range batch {
-			if begun || ctx.Err() == nil {
-				begun = begun || f.Joined
+			if recordDir != "" || ctx.Err() == nil {
 				err := errs[i]
 				if err == nil {
 					err = finish(f, &drafts[i], written)
@@ -69,10 +69,34 @@ func Write(ctx context.Context, files []File) (done []string, failures []Failure
 					done = append(done, f.Path)
 				}
 			}
-			drafts[i].discard()
+			if recordDir != "" && errs[i] == nil && !written[f.Path] {
+				unfinished = true // The next run needs its draft.
+			} else {
+				drafts[i].discard()
+			}
+		}
+		if recordDir != "" && !unfinished {
+			removeRecord(recordDir, dirsOf(batch))
 		}
 	}
 	return done, failures
+}
+
+func dirsOf(files []File) []string {
+	return ordered.Map(files, func(f File) string { return filepath.Dir(f.Path) })
+}
+
+func prepareAll(batch []File) ([]draft, []error) {
+	drafts := make([]draft, len(batch))
+	errs := make([]error, len(batch))
+	for first := 0; first < len(batch); first += batchSize {
+		var group sync.WaitGroup
+		for i := first; i < min(first+batchSize, len(batch)); i++ {
+			group.Go(func() { drafts[i], errs[i] = prepare(batch[i]) })
+		}
+		group.Wait()
+	}
+	return drafts, errs
 }
 
 // batches cuts the files into runs, of which one holds all that are joined.
@@ -89,9 +113,17 @@ func batches(files []File) [][]File {
 		slices.Collect(slices.Chunk(files[end:], batchSize)))
 }
 
-func refuseTogether(batch []File, errs []error) {
+// refuseTogether refuses all joined files if one of them cannot be written, or needs a file that cannot.
+func refuseTogether(batch []File, errs []error, written map[string]bool) {
 	cause := -1
+	ready := map[string]bool{}
 	for i, f := range batch {
+		for _, need := range f.Needs {
+			if f.Joined && errs[i] == nil && !written[need] && !ready[need] {
+				errs[i] = needs(f, need)
+			}
+		}
+		ready[f.Path] = errs[i] == nil
 		if f.Joined && errs[i] != nil {
 			cause = i
 		}

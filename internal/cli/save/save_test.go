@@ -57,7 +57,7 @@ func wantEntries(t *testing.T, dir string, want int) {
 
 func wantWritten(t *testing.T, files ...File) {
 	t.Helper()
-	if done, failures := Write(t.Context(), files); len(done) != len(files) || failures != nil {
+	if done, failures := Write(t.Context(), filepath.Dir(files[0].Path), files); len(done) != len(files) || failures != nil {
 		t.Fatalf("%d of %d done; failures: %v", len(done), len(files), failures)
 	}
 	for _, f := range files {
@@ -67,7 +67,7 @@ func wantWritten(t *testing.T, files ...File) {
 
 func wantRefused(t *testing.T, f File, cause string) {
 	t.Helper()
-	done, failures := Write(t.Context(), []File{f})
+	done, failures := Write(t.Context(), "", []File{f})
 	if done != nil || len(failures) != 1 || failures[0].Path != f.Path || !strings.Contains(failures[0].Message, cause) {
 		t.Errorf("done %v, failures %v; want a failure with %q", done, failures, cause)
 	}
@@ -116,7 +116,7 @@ func TestFailureHoldsBackWhatNeedsIt(t *testing.T) {
 	files[0].Old = []byte("stale")
 	files[1].Needs = []string{files[0].Path}
 	files[2].Needs = []string{files[1].Path}
-	done, failures := Write(t.Context(), files)
+	done, failures := Write(t.Context(), filepath.Dir(files[0].Path), files)
 	if !slices.Equal(done, []string{files[3].Path}) || len(failures) != 3 || !strings.Contains(failures[2].Message, "that of 0001.tf") {
 		t.Errorf("done %v, failures %v", done, failures)
 	}
@@ -168,7 +168,7 @@ func (c untilWritten) Err() error {
 
 func TestCancelInsideABatch(t *testing.T) {
 	dir, files := project(t, 2*batchSize)
-	if done, failures := Write(untilWritten{t.Context(), files[4]}, files); len(done) != 5 || failures != nil {
+	if done, failures := Write(untilWritten{t.Context(), files[4]}, filepath.Dir(files[0].Path), files); len(done) != 5 || failures != nil {
 		t.Errorf("done %v, failures %v", done, failures)
 	}
 	for _, f := range files[5:] {
@@ -189,7 +189,7 @@ func TestLockedWritersLoseNoUpdate(t *testing.T) {
 			}
 			defer unlock()
 			old, _ := os.ReadFile(files[0].Path)
-			Write(t.Context(), []File{{Path: files[0].Path, Old: old, New: []byte(string(old) + "x")}})
+			Write(t.Context(), "", []File{{Path: files[0].Path, Old: old, New: []byte(string(old) + "x")}})
 		})
 	}
 	group.Wait()
@@ -203,7 +203,7 @@ func TestUnlockedWritersNeverMix(t *testing.T) {
 	for _, letter := range "abcdefgh" {
 		f := files[0]
 		f.New = []byte(strings.Repeat(string(letter), 1<<16))
-		group.Go(func() { Write(t.Context(), []File{f}) })
+		group.Go(func() { Write(t.Context(), "", []File{f}) })
 	}
 	group.Wait()
 	if got := read(t, files[0].Path); got != strings.Repeat(got[:1], 1<<16) {
@@ -230,7 +230,7 @@ func TestLockErrors(t *testing.T) {
 func BenchmarkWrite2000(b *testing.B) {
 	_, files := project(b, 2000)
 	for b.Loop() {
-		if _, failures := Write(b.Context(), files); failures != nil {
+		if _, failures := Write(b.Context(), filepath.Dir(files[0].Path), files); failures != nil {
 			b.Fatal(failures[0])
 		}
 		for i, f := range files {
@@ -247,7 +247,7 @@ func TestJoinedFilesAreWrittenTogether(t *testing.T) {
 	first.Joined = true
 	last.Joined = true
 	must(t, os.WriteFile(last.Path, []byte("typed meanwhile\n"), 0o644))
-	done, failures := Write(t.Context(), files)
+	done, failures := Write(t.Context(), filepath.Dir(files[0].Path), files)
 	if len(done) != len(files)-2 || len(failures) != 2 || !strings.Contains(failures[0].Message, "valid only with that of "+filepath.Base(last.Path)) {
 		t.Errorf("wrote %d of %d files, with the failures %v", len(done), len(files), failures)
 	}

@@ -53,8 +53,27 @@ func hardLinked(path string, _ fs.FileInfo) bool {
 	return err == nil && info.NumberOfLinks > 1
 }
 
-// keepOwner does nothing: a new file inherits its directory's access rules.
+// keepOwner does nothing: giving a file away takes a privilege that users lack.
 func keepOwner(*os.File, fs.FileInfo) {}
+
+// keepAttributes gives a draft the access rules of the original, and with them whether it inherits its directory's.
+func keepAttributes(temp, original string) error {
+	rules, err := windows.GetNamedSecurityInfo(original, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
+	if errors.Is(err, errors.ErrUnsupported) || (err == nil && rules == nil) {
+		return nil // The file system has none.
+	} else if err != nil {
+		return err
+	}
+	var what windows.SECURITY_INFORMATION = windows.DACL_SECURITY_INFORMATION
+	if control, _, _ := rules.Control(); control&windows.SE_DACL_PROTECTED != 0 {
+		what |= windows.PROTECTED_DACL_SECURITY_INFORMATION
+	}
+	list, _, _ := rules.DACL()
+	if list == nil {
+		return nil
+	}
+	return windows.SetNamedSecurityInfo(temp, windows.SE_FILE_OBJECT, what, nil, nil, list, nil)
+}
 
 func diskFull(err error) bool {
 	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)

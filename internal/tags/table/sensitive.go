@@ -58,6 +58,13 @@ func (tab *Table) findSecrets(v *module.Decl) {
 	}
 }
 
+// GivesVariables reports whether a file is a variable file or a Terragrunt file.
+// Those hold secrets that no variable declares as such, so reports quote none of their lines.
+func (tab *Table) GivesVariables(f *syntax.File) bool {
+	file := tab.File(f)
+	return file.From != nil || !module.IsConfiguration(file.ID.Name)
+}
+
 // SecretLine reports whether a line holds part of a sensitive variable's value.
 func (tab *Table) SecretLine(f *syntax.File, line int) bool {
 	return slices.ContainsFunc(tab.Secrets(f), func(a *syntax.Attr) bool {

@@ -81,7 +81,7 @@ func (row Row) defaults(written *eval.Value) *eval.Value {
 	var entries []eval.Entry
 	version, _ := row.In.Version(cloud.Type)
 	for key, value := range cloud.Defaults.FromEnvironment(row.table.Settings.Environ, version) {
-		entries = append(entries, eval.Entry{Key: key, Value: eval.Text(value)})
+		entries = append(entries, eval.Entry{Key: key, Value: eval.Text(value).FromEnvironment()})
 	}
 	return eval.Merge(eval.MapOf(entries), configured)
 }
@@ -141,6 +141,9 @@ func KeyValues(list *eval.Value) *eval.Value {
 		value, hasValue := entryInAnyCase(item, "value")
 		if !hasKey || !hasValue {
 			continue
+		}
+		if list.Withheld() || item.Withheld() {
+			value.Value = value.Value.FromEnvironment()
 		}
 		if name, known := key.Value.String(); known {
 			entries = append(entries, eval.Entry{Key: name, Value: value.Value, At: key.Value.At, Maybe: list.MaybeNull})

@@ -180,6 +180,7 @@ func callZipmap(f *frame, keys, values *Value) *Value {
 		entries = append(entries, Entry{Key: name, Value: value, At: key.At})
 	}
 	m := MapOf(entries)
+	m.mark(ownMarks(keys.Items...) & environmental)
 	m.Parts = []Place{keys.At}
 	m.shape = values.knownShape()
 	return m

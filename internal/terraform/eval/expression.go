@@ -152,6 +152,7 @@ func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
 		}
 		if name, known := key.key(); known {
 			entries = append(entries, Entry{Key: name, Value: value, At: f.placeOf(item.KeyExpr)})
+			keyMarks |= key.marks & environmental
 			continue
 		}
 

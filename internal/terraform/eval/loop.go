@@ -144,6 +144,7 @@ func (f *frame) turn(e *hclsyntax.ForExpr, maybe bool, result *Value) bool {
 		key := f.eval(e.KeyExpr)
 		if name, known := key.key(); known {
 			result.Entries = append(result.Entries, Entry{Key: name, Value: value, At: key.At, Maybe: maybe})
+			result.mark(key.marks & environmental)
 		} else {
 			result.Open = true
 			result.rest = f.overlay(result.rest, f.shadow(value))

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
@@ -16,10 +18,31 @@ const (
 	withheld
 	// volatile is on what comes from a function such as timestamp.
 	volatile
+	// environmental is on what comes from the environment. It is not shown, but Terraform has no such mark,
+	// so unlike a secret it may be a key or a for_each.
+	environmental
 )
 
 // secret are the marks that keep a value from being shown.
 const secret = sensitive | ephemeral | withheld
+
+// Withheld reports whether no message or report may show the value.
+func (v *Value) Withheld() bool { return v.Sensitive || v.marks&environmental != 0 }
+
+// FromEnvironment marks a value that the environment gives.
+// A collection is left unmarked, so that what is merged with its elements can still be shown.
+func (v *Value) FromEnvironment() *Value {
+	if v.Kind != Map && v.Kind != List {
+		return v.marked(environmental)
+	}
+	return v.with(func(c *Value) {
+		c.Items = ordered.Map(v.Items, (*Value).FromEnvironment)
+		c.Entries = slices.Clone(v.Entries)
+		for i, e := range c.Entries {
+			c.Entries[i].Value = e.Value.FromEnvironment()
+		}
+	})
+}
 
 // ChangesEveryRun reports whether a value is made from the result of a function such as timestamp.
 func (v *Value) ChangesEveryRun() bool { return v.Kind == Unknown && v.marks&volatile != 0 }
@@ -98,12 +121,17 @@ func possibleMarks(modules []*module.Module) (possible marks) {
 		if f.Text.MayBeVolatile {
 			possible |= volatile
 		}
+		if f.Text.ReadsEnvironment {
+			possible |= environmental
+		}
 	}
 	return possible
 }
 
 // tracksMarks reports whether work that serves only to find marks is worth doing.
-func (in *Instance) tracksMarks() bool { return in.entry.tree.possible != 0 }
+func (in *Instance) tracksMarks() bool {
+	return in.entry.tree.possible != 0 || len(in.entry.tree.environment) > 0
+}
 
 // tracksSecrets is tracksMarks for the dearest of that work, which is done only for the marks that Terraform itself has.
 func (in *Instance) tracksSecrets() bool { return in.entry.tree.possible&secret != 0 }

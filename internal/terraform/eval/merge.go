@@ -14,7 +14,7 @@ func (v *Value) asMap() *Value {
 		return &Value{Kind: Map, Sensitive: v.Sensitive, marks: v.marks}
 	case v.Kind != Map:
 		return &Value{Kind: Map, Open: true, Sensitive: v.Sensitive, marks: v.marks, rest: v.rest}
-	case !v.MaybeNull && !v.Sensitive && !v.loose:
+	case !v.MaybeNull && !v.Withheld() && !v.loose:
 		return v
 	}
 	return v.with(func(c *Value) {

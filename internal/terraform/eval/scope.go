@@ -60,6 +60,13 @@ func (s Scope) Eval(a *syntax.Attr) *Value {
 	if a == nil {
 		return s.entry.tree.null
 	}
+	if s.Module.GeneratedFromEnvironment(a.File) {
+		return s.argument(a).marked(environmental)
+	}
+	return s.argument(a)
+}
+
+func (s Scope) argument(a *syntax.Attr) *Value {
 	if text, ok := a.Literal(); ok {
 		return textAt(text, Place{s.Module, a, a.Value.Start})
 	}
@@ -145,7 +152,7 @@ func (s Scope) repeat(forEach *syntax.Attr, name string) []Scope {
 	}
 	scopes := make([]Scope, len(turns))
 	for i, turn := range turns {
-		scopes[i] = s.bind(name, turnValue(turn.key, turn.value.marked(collection.ownMarks())))
+		scopes[i] = s.bind(name, turnValue(turn.key.marked(collection.marks&environmental), turn.value.marked(collection.ownMarks())))
 		scopes[i].Maybe = s.Maybe || turn.maybe
 	}
 	return scopes

@@ -102,8 +102,14 @@ func (f *frame) configObject(c *module.Config) *Value {
 // terragruntCall evaluates one of Terragrunt's own functions, or returns nil if it is none that has a result here.
 func (f *frame) terragruntCall(c *module.Config, e *hclsyntax.FunctionCallExpr) *Value {
 	var args []string
+	var found marks
+	if e.Name == "get_env" {
+		found = environmental
+	}
 	for _, arg := range e.Args {
-		text, known := f.eval(arg).String()
+		v := f.eval(arg)
+		found |= v.marks & environmental
+		text, known := v.String()
 		if !known && e.Name != module.ReadFunction {
 			return nil
 		}
@@ -113,7 +119,7 @@ func (f *frame) terragruntCall(c *module.Config, e *hclsyntax.FunctionCallExpr) 
 		return f.configObject(c.Read(args[0]))
 	}
 	if text, known := c.Call(e.Name, args); known {
-		return textAt(text, f.placeOf(e))
+		return textAt(text, f.placeOf(e)).marked(found)
 	}
 	return nil
 }

@@ -178,7 +178,7 @@ func (v *Value) within(collection *Value) *Value {
 
 // inside is within for an element that goes into another collection, which takes the marks as a whole.
 func (v *Value) inside(collection *Value) *Value {
-	return v.marked(collection.ownMarks() & withheld).loosen(collection.loose)
+	return v.marked(collection.ownMarks() & (withheld | environmental)).loosen(collection.loose)
 }
 
 // Get returns a map's value for a key, or nil.

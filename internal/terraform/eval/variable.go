@@ -53,7 +53,7 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 		v = input.Value
 	}
 	if text, set := in.entry.tree.environment[name]; set {
-		v = in.environmentValue(d, text)
+		v = in.environmentValue(d, text).FromEnvironment()
 	}
 
 	// Variable files beat them all. One that is neither automatic nor named only may apply.

@@ -27,6 +27,7 @@ type File struct {
 	Holes     map[int]Hole // by offset
 	Synthetic bool         // it does not stand in From as it is here
 	Anchor    *syntax.Attr // and its findings stand at this argument
+	Withheld  bool         // its text is worked out from a value that must not be shown
 
 	loaded sync.Once
 }

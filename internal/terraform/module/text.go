@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tagfix/tagfix/internal/filename"
@@ -20,8 +21,8 @@ type Text struct {
 	Err    *syntax.Error // why it could not be read or parsed
 	Opaque bool          // it is encrypted, or a link to nothing; in a variable file that is no mistake
 
-	// A value can be secret, or change on every run, only where some file has a word for that.
-	MayBeSecret, MayBeVolatile bool
+	// A value can be secret, change on every run or come from get_env only where some file has a word for that.
+	MayBeSecret, MayBeVolatile, ReadsEnvironment bool
 
 	fs         FS
 	id         TextID
@@ -89,8 +90,9 @@ func (t *Text) parse() {
 			t.outline = &syntax.File{Src: src}
 		}
 
-		// Any line of a variable file that does not parse may hold a secret.
-		if t.Err != nil && IsVarFile(t.id.Name) {
+		// Any line of a variable file or a Terragrunt file that does not parse may hold a secret.
+		givesVariables := !IsConfiguration(t.id.Name) || strings.HasSuffix(t.id.Path, ".hcl")
+		if t.Err != nil && givesVariables {
 			t.Err.SourceLine = ""
 		}
 		t.outline.Path = t.id.Path
@@ -124,6 +126,7 @@ func (t *Text) findMarks() {
 	for before := range bytes.SplitSeq(t.src, []byte("(")) {
 		calls := func(name string) bool { return bytes.HasSuffix(bytes.TrimSpace(before), []byte(name)) }
 		t.MayBeSecret = t.MayBeSecret || calls("sensitive")
+		t.ReadsEnvironment = t.ReadsEnvironment || calls("get_env")
 		t.MayBeVolatile = t.MayBeVolatile || slices.ContainsFunc(VolatileFunctions(), calls)
 	}
 }

@@ -105,6 +105,11 @@ func (m *Module) Generates(f *File) bool {
 	return f.From != nil || isCopied
 }
 
+// GeneratedFromEnvironment reports whether any text in a file of the module may come from the environment.
+func (m *Module) GeneratedFromEnvironment(f *syntax.File) bool {
+	return m.Unit != nil && slices.ContainsFunc(m.Files, func(own *File) bool { return own.Withheld && own.File == f })
+}
+
 // A Hole is an interpolation in generated code, whose value comes from the Terragrunt file.
 // In the code it reads as a reference to [HoleRef].
 type Hole struct {

@@ -73,6 +73,7 @@ func (u *unit) contents(a *syntax.Attr) *module.File {
 		f = u.embedded(c, a, template)
 	} else if text, known := u.text(a); known {
 		f = u.reader.Synthetic(c.File, a, text)
+		f.Withheld = f.Withheld || u.scope.Eval(a).Withheld()
 	}
 	if f == nil || f.Text.Err != nil {
 		return nil

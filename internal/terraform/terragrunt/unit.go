@@ -132,7 +132,7 @@ func (u *unit) read(name, dir string, included bool) *module.Config {
 	if len(u.Configs) > MaxConfigs {
 		first := u.Configs[0]
 		u.Errors = append(u.Errors, &syntax.Error{
-			Path: first.Path, Line: 1, Column: 1, SourceLine: first.Line(1),
+			Path: first.Path, Line: 1, Column: 1,
 			Message: fmt.Sprintf("the unit includes or reads more than the limit of %d files; leave it out with --exclude", MaxConfigs),
 		})
 		return c
