@@ -38,6 +38,7 @@ const (
 	SourceConflict       Rule = "source-conflict"
 	UnknownModule        Rule = "unknown-module"
 	NotRewritten         Rule = "not-rewritten"
+	NotApplied           Rule = "not-applied"
 	NotImported          Rule = "not-imported"
 	NotRetained          Rule = "not-retained"
 	DraftedConfig        Rule = "drafted-config"

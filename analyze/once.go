@@ -39,12 +39,15 @@ func joinReadOnly(parts []part) (joined []Finding) {
 // projectNotices makes the remarks that stand once for all groups.
 func projectNotices(parts []part) (notices []string) {
 	const mostListed = 10
-	var libraries, readmes []string
+	var libraries, readmes, unseen []string
+	operated := false
 	unread := 0
 	for _, p := range parts {
 		libraries = append(libraries, p.libraries...)
 		readmes = append(readmes, p.staleDocs...)
 		unread += p.unread
+		unseen = append(unseen, p.unseen...)
+		operated = operated || slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Fixable && f.Rule.definition().IsOperation() })
 	}
 
 	if len(libraries) > 0 {
@@ -58,6 +61,10 @@ func projectNotices(parts []part) (notices []string) {
 	if unread > 0 {
 		notices = append(notices, fmt.Sprintf("the new keys also go to remote modules that tagfix cannot read, in %d of the calls; "+
 			"check the plan with --verify-plan", unread))
+	}
+	if operated && len(unseen) > 0 {
+		notices = append(notices, "old keys and values may stay in tags that come from values which tagfix cannot read, in "+
+			spell.Some(ordered.Set(unseen), mostListed)+"; check the plan with --verify-plan")
 	}
 	return notices
 }

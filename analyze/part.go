@@ -24,6 +24,7 @@ type part struct {
 	libraries []string // the modules that get no values
 	staleDocs []string // the READMEs that lack a new variable
 	unsure    []string // see run.analyze
+	unseen    []string // the files of the resources whose tags an operation cannot see in full
 	unread    int      // remote modules that get a new key unseen
 	hasLabels bool     // a named module has something to label
 }
@@ -49,6 +50,7 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) part {
 	p.Known = outcome.Known
 	p.keys = rules.CountKeys(before.Table)
 	p.Notices = outcome.Notices
+	p.unseen = ordered.Keys(outcome.Pass.Unseen)
 	p.holding = outcome.Pass.Holding
 	p.unsure = plan.PartlyLoaded(outcome.Issues)
 

@@ -54,6 +54,7 @@ func start(o Options) (*run, error) {
 	if o.Known != nil {
 		r.known = o.Known.known
 	}
+	s.ReaderOfOutput = r.newOutputReaders().find
 	r.selectors = sync.OnceValue(r.findSelectors)
 	s.Selectors = func() []settings.Selector { return r.selectors().all }
 	return r, nil
@@ -127,7 +128,7 @@ func (o Options) settings() (*settings.Settings, error) {
 func operationRules(o Options) []Rule {
 	rules := []Rule{
 		RenamedKey, OutdatedValue, ForbiddenKey, DuplicateKey, KeyInUse,
-		HeldBack, ForcesReplacement, DisruptiveUpdate, NotRewritten, KnockOnReplacement, IgnoredTags,
+		HeldBack, ForcesReplacement, DisruptiveUpdate, NotRewritten, NotApplied, KnockOnReplacement, IgnoredTags,
 	}
 	if o.CreateDefaultTags && o.Dedupe {
 		rules = append(rules, MissingTags)
@@ -193,4 +194,15 @@ func fileErrors(p *load.Project) (errors []FileError) {
 	}
 	slices.SortStableFunc(errors, func(a, b FileError) int { return cmp.Compare(a.File, b.File) })
 	return slices.Compact(errors)
+}
+
+// wholeProject is the request for all modules, whichever ones the paths name.
+func (r *run) wholeProject() load.Request {
+	request := r.request
+	if request.Text == nil {
+		request.Paths = r.everything()
+		request.Exclude = nil
+		request.Changed = nil
+	}
+	return request
 }

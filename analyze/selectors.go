@@ -19,13 +19,7 @@ type selectors struct {
 
 // findSelectors reads the project again, all of it: what selects a resource need not be in a module that is joined to it.
 func (r *run) findSelectors() (found selectors) {
-	request := r.request
-	if request.Text == nil {
-		request.Paths = r.everything()
-		request.Exclude = nil
-		request.Changed = nil
-	}
-	whole, err := load.Find(request)
+	whole, err := load.Find(r.wholeProject())
 	if err != nil { // the same request has just been met
 		return found
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/tagfix/tagfix/tools/draftgen"
 	"github.com/tagfix/tagfix/tools/modulegen"
 	"github.com/tagfix/tagfix/tools/packaging"
+	"github.com/tagfix/tagfix/tools/unknowngen"
 )
 
 func main() {
@@ -26,9 +27,10 @@ func main() {
 		"drafts":    draftgen.Run,
 		"modules":   modulegen.Run,
 		"packaging": packaging.Run,
+		"unknowns":  unknowngen.Run,
 	}
 	if len(os.Args) < 2 || programs[os.Args[1]] == nil {
-		fmt.Fprintln(os.Stderr, "usage: go run tools/main.go bench|catalog|drafts|modules|packaging [ARGUMENT ...]")
+		fmt.Fprintln(os.Stderr, "usage: go run tools/main.go bench|catalog|drafts|modules|packaging|unknowns [ARGUMENT ...]")
 		os.Exit(2)
 	}
 	if err := programs[os.Args[1]](os.Args[2:]); err != nil {

@@ -168,35 +168,35 @@ func TestFacts(t *testing.T) {
 	}
 }
 
-func TestUpdatesInPlace(t *testing.T) {
-	for reference, want := range map[string]bool{
-		"aws_iam_policy.policy":                         true,
-		"aws_iam_role.assume_role_policy":               true,
-		"aws_ecr_lifecycle_policy.policy":               false,
-		"aws_autoscaling_group.launch_template":         true,
-		"aws_eks_node_group.launch_template":            true,
-		"aws_instance.launch_template":                  false,
-		"aws_lambda_function.environment":               true,
-		"google_apigee_flowhook.environment":            false,
-		"aws_security_group.description":                false,
-		"aws_subnet.cidr_block":                         false,
-		"aws_subnet.tags":                               true,
-		"aws_ssm_activation.tags":                       false,
-		"google_project.tags":                           false,
-		"google_project.labels":                         true,
-		"google_project_iam_policy.policy_data":         true,
-		"google_iam_projects_policy_binding.policy":     false,
-		"azurerm_private_endpoint.subnet_id":            false,
-		"azurerm_linux_web_app.app_settings":            true,
-		"terraform_data.input":                          true,
-		"terraform_data.triggers_replace":               false,
-		"null_resource.provisioner":                     true,
-		"unheard_of.tags":                               false,
-		"aws_ecs_task_definition.container_definitions": false,
+func TestOnUnknown(t *testing.T) {
+	for reference, want := range map[string]Outcome{
+		"aws_iam_policy.policy":                         InPlace,
+		"aws_iam_role.assume_role_policy":               InPlace,
+		"aws_ecr_lifecycle_policy.policy":               Replaces,
+		"aws_autoscaling_group.launch_template":         InPlace,
+		"aws_eks_node_group.launch_template.version":    InPlace,
+		"aws_instance.launch_template.id":               Replaces,
+		"aws_lambda_function.environment":               InPlace,
+		"google_apigee_flowhook.environment":            Replaces,
+		"aws_security_group.description":                Replaces,
+		"aws_subnet.cidr_block":                         Replaces,
+		"aws_subnet.tags":                               InPlace,
+		"aws_ssm_activation.tags":                       Replaces,
+		"google_project.tags":                           Replaces,
+		"google_project.labels":                         InPlace,
+		"google_project_iam_policy.policy_data":         InPlace,
+		"google_iam_projects_policy_binding.policy":     Replaces,
+		"azurerm_private_endpoint.subnet_id":            Replaces,
+		"azurerm_linux_web_app.app_settings":            InPlace,
+		"terraform_data.input":                          InPlace,
+		"terraform_data.triggers_replace":               Replaces,
+		"null_resource.provisioner":                     InPlace,
+		"unheard_of.tags":                               NotKnown,
+		"aws_ecs_task_definition.container_definitions": Replaces,
 	} {
 		resourceType, argument, _ := strings.Cut(reference, ".")
-		if got := UpdatesInPlace(resourceType, argument); got != want {
-			t.Errorf("%s: got %v, want %v", reference, got, want)
+		if got := OnUnknown(resourceType, strings.Split(argument, ".")); got != want {
+			t.Errorf("%s: got %c, want %c", reference, got, want)
 		}
 	}
 }

@@ -38,8 +38,8 @@ var (
 	lastReleasesTable datafile.Table
 	//go:embed data/partitions.txt
 	partitionsTable datafile.Table
-	//go:embed data/in-place.txt
-	inPlaceTable datafile.Table
+	//go:embed data/unknowns.txt
+	unknownsTable datafile.Table
 	//go:embed data/selectors.txt
 	selectorsText string
 	//go:embed data/services.txt

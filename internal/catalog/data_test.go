@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/internal/catalog/datafile"
+	"github.com/tagfix/tagfix/internal/catalog/remote"
 	"github.com/tagfix/tagfix/internal/glob"
 )
 
@@ -23,7 +24,7 @@ func TestTablesAreSortedAndWellFormed(t *testing.T) {
 		"config-types.txt":      name + `( ` + name + `)*`,
 		"exceptions.txt":        `-|` + path,
 		"followers.txt":         name + ` ` + path + `( \S+)?`,
-		"in-place.txt":          `!?` + name + `( !?` + name + `)*`,
+		"unknowns.txt":          `([!=?](\*|[\w.]+#?) ?)*`,
 		"iso-fallback.txt":      ``,
 		"last-releases.txt":     number + `( ` + number + `)*`,
 		"limits.txt":            `((count=\d+|key-length=\d+|fold-case) ?)+`,
@@ -88,7 +89,8 @@ func TestServiceFacts(t *testing.T) {
 	}
 	for _, f := range facts() {
 		for _, pattern := range f.Types {
-			if !slices.ContainsFunc(names, func(name string) bool { return glob.Type([]string{pattern}, name) }) {
+			_, isModule := new(remote.Cache).Lookup(strings.TrimPrefix(pattern, "module:"), "")
+			if !isModule && !slices.ContainsFunc(names, func(name string) bool { return glob.Type([]string{pattern}, name) }) {
 				t.Errorf("%s names no type", pattern)
 			}
 		}
@@ -101,7 +103,7 @@ func TestServiceFacts(t *testing.T) {
 			if f.Says == "" {
 				t.Errorf("%s: it says nothing", f.Types)
 			}
-		case NoDefaults, Stamps, TagsOther, Shares:
+		case NoDefaults, Stamps, TagsOther, Shares, Computed, Count:
 		default:
 			t.Errorf("%s: unknown effect %q", f.Types, f.Effect)
 		}

@@ -16,6 +16,8 @@ const (
 	Disrupts   Effect = "disrupts"
 	Refuses    Effect = "refuses"
 	NoDefaults Effect = "no-defaults"
+	Computed   Effect = "computed"
+	Count      Effect = "count"
 	Keys       Effect = "keys"
 	NotKeys    Effect = "not-keys"
 	Values     Effect = "values"
@@ -88,4 +90,9 @@ func (c *Catalog) Facts(resourceType, setting string) []*Fact {
 	}
 	c.facts.Store(name, found)
 	return found
+}
+
+// KeepsTagsWithoutArgument reports whether a type's deployed tags stay if its code stops setting any.
+func KeepsTagsWithoutArgument(resourceType string) bool {
+	return slices.ContainsFunc(facts(), func(f *Fact) bool { return f.Effect == Computed && glob.Type(f.Types, resourceType) })
 }

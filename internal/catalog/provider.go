@@ -181,3 +181,8 @@ func Reserved(key string) bool {
 	}
 	return false
 }
+
+// ConnectsToPlan reports whether a provider cannot plan while its settings are unknown, since it asks a cluster.
+func ConnectsToPlan(providerType string) bool {
+	return slices.Contains([]string{"kubernetes", "kubectl", "helm"}, providerType)
+}

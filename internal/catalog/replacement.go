@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -28,20 +29,37 @@ func replacement(resourceType string, v Version) (always bool, unlessSet []strin
 	return unlessSet == nil, unlessSet
 }
 
-// UpdatesInPlace reports whether a top-level argument or block is known to change without
-// replacing the resource. False means that it may replace it.
-func UpdatesInPlace(resourceType, argument string) bool {
-	provider, _, _ := strings.Cut(resourceType, "_")
-	for _, key := range []string{resourceType, provider + "_*", "*"} {
-		row, _ := inPlaceTable.Find(key)
-		for field := range strings.FieldsSeq(row) {
-			if name, exception := strings.CutPrefix(field, "!"); name == argument {
-				return !exception
-			}
+// An Outcome is what an argument that is unknown until apply does to its resource.
+type Outcome byte
+
+// The outcomes, as data/unknowns.txt marks them.
+const (
+	NotKnown Outcome = '?'
+	InPlace  Outcome = '='
+	Replaces Outcome = '!'
+)
+
+// OnUnknown answers for the argument at a path. If the path ends at a block, it is the blocks themselves that are unknown.
+func OnUnknown(resourceType string, path []string) Outcome {
+	row, listed := unknownsTable.Find(resourceType)
+	forAll, _ := unknownsTable.Find("*")
+	outcomes := map[string]Outcome{}
+	for field := range strings.FieldsSeq(row + " " + forAll) {
+		outcomes[field[1:]] = Outcome(field[0])
+	}
+
+	// The longest path that the row names decides.
+	for steps := append(slices.Clip(path), "#"); len(steps) > 0; steps = steps[:len(steps)-1] {
+		if outcome, found := outcomes[strings.Join(steps, ".")]; found {
+			return outcome
 		}
 	}
 	t, _ := New().Lookup(resourceType, Version{})
-	return slices.Equal(t.Path, []string{argument}) && !t.MayBeReplaced && !everReplaced(resourceType)
+	isSafeTags := slices.Equal(t.Path, path) && !t.MayBeReplaced && !everReplaced(resourceType)
+	if listed || isSafeTags {
+		return cmp.Or(outcomes["*"], InPlace)
+	}
+	return NotKnown
 }
 
 // everReplaced reports whether a tag change replaces a type, or may, in any release.

@@ -49,7 +49,7 @@ func TestTypesFromSources(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]bool{"alicloud_vpc": true, "alicloud_ens_instance": false, "awscc_appflow_flow": false} {
-		if got := UpdatesInPlace(name, "tags"); got != want {
+		if got := OnUnknown(name, []string{"tags"}) == InPlace; got != want {
 			t.Errorf("%s updates its tags in place: got %t", name, got)
 		}
 	}

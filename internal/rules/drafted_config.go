@@ -27,7 +27,9 @@ var draftedConfig = &Check{
 			imports := sync.OnceValue(func() []importBlock { return importsOf(p.Table, m) })
 			for _, r := range m.Resources {
 				// In an override, a null takes a value away.
-				if !r.Data && len(r.Blocks) == 1 && drafted.Wrote(r.Base()) && !p.Table.Unwanted(r.Decl) {
+				isDraft := !r.Data && len(r.Blocks) == 1 && drafted.Wrote(r.Base())
+				importsIt := func(i importBlock) bool { return i.Block == r.Decl }
+				if isDraft && !p.Table.Unwanted(r.Decl) && slices.ContainsFunc(imports(), importsIt) {
 					reviewDraft(p, r, imports)
 				}
 			}

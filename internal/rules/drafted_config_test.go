@@ -4,7 +4,9 @@ import "testing"
 
 func TestDraftedConfig(t *testing.T) {
 	const mark = "# __generated__ by OpenTofu\n"
-	draft := func(resourceType string, body ...string) string { return mark + resource(resourceType, body...) }
+	draft := func(resourceType string, body ...string) string {
+		return "import {\nto = " + resourceType + ".a\nid = \"x\"\n}\n" + mark + resource(resourceType, body...)
+	}
 	refused := func(resourceType, paths string) lines {
 		return lines{"drafted-config " + resourceType + ".a: the draft has values that the provider refuses (" + paths + ")"}
 	}
@@ -12,6 +14,7 @@ func TestDraftedConfig(t *testing.T) {
 	const route = "resource \"aws_route\" \"b\" {\nroute_table_id = \"rtb-1\"\ndestination_cidr_block = \"x\"\ngateway_id = \"y\"\n}\n"
 	expect(t, draftedConfig, &options{}, []example{
 		{in: resource("aws_vpc", "ipv4_netmask_length = null", "ipv6_netmask_length = 0")},
+		{in: mark + resource("aws_vpc", "ipv4_netmask_length = null")},
 		{in: draft("aws_vpc", "enable_dns_support = false", "assign_generated_ipv6_cidr_block = false", "tags = null")},
 		{
 			in:   draft("other_box", "a = null", "b = 0", "password = null # sensitive"),

@@ -124,9 +124,7 @@ func (s *selectorSearch) texts(a *syntax.Attr) []string {
 	}
 	syntax.Visit(a.Expr(), func(node hclsyntax.Expression) {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && strings.HasSuffix(call.Name, "file") && len(call.Args) > 0 {
-			read := &hclsyntax.FunctionCallExpr{Name: "file", Args: call.Args[:1]}
-			text := s.table.Instances(s.module)[0].Scope().EvalPart(a, read).Text()
-			texts = append(texts, text)
+			texts = append(texts, s.table.FileText(s.module, a, call.Args[0]))
 		}
 	})
 	return texts

@@ -2,11 +2,8 @@ package rules
 
 import (
 	"cmp"
-	"slices"
 
-	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
-	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
@@ -22,8 +19,6 @@ func checkLeftAlone(p *Pass) {
 	for _, m := range p.Table.Modules {
 		if why := cmp.Or(m.ReadOnly, m.Legacy); why != nil && m.Broken() {
 			p.Plan.LeaveAlone(leftIn(p, m), why)
-		} else if m.Selected {
-			warnOfLegacyCaller(p, m)
 		}
 	}
 }
@@ -50,14 +45,4 @@ func leftIn(p *Pass, m *module.Module) *diag.Diagnostic {
 		}
 	}
 	return d
-}
-
-// warnOfLegacyCaller remarks on a module that is edited for its other callers.
-func warnOfLegacyCaller(p *Pass, m *module.Module) {
-	legacy := ordered.First(m.Callers, func(c *module.Call) bool { return c.Module.Legacy != nil })
-	edited := func(t *table.Target) bool { return len(p.Plan.FixesOf(m.Dir, t.Address())) > 0 }
-	if legacy != nil && slices.ContainsFunc(p.Table.Targets(m), edited) {
-		p.Plan.Notice("%s is also called from %s, and Terraform 0.11 cannot read its edits; upgrade that caller, or use --exclude",
-			m.Path, legacy.File().Path)
-	}
 }

@@ -21,7 +21,6 @@ import (
 )
 
 // findTags lists the written tags that an operation concerns, for the checks that carry those out.
-// It warns of the ones that are not written out, such as a key that comes from a file.
 var findTags = &Check{
 	Requires: []*Check{missingTags}, // a map that its edits bring to resources is tags too
 	Propose: func(p *Pass) {
@@ -44,7 +43,6 @@ var findTags = &Check{
 				}
 			}
 		}
-		warnOfUnwritten(p)
 	},
 }
 
@@ -212,32 +210,6 @@ func (p *Pass) proposeAll(attempts []attempt) (proposals []*edit.Proposal) {
 		p.Plan.Warn(a.diagnostic.NotFixed(cmp.Or(a.blocker, waiting)))
 	}
 	return nil
-}
-
-// warnOfUnwritten reports the tags that an operation concerns, and that no edit can change.
-func warnOfUnwritten(p *Pass) {
-	type keyOn struct {
-		target *table.Target
-		label  string // a key in any spelling
-	}
-	written := map[keyOn]bool{}
-	for _, tag := range p.written {
-		for _, row := range tag.targets {
-			written[keyOn{row.Target, catalog.Labels.Key(tag.Key)}] = true
-		}
-	}
-	for row, tags := range finalTags(p.Table, diag.NotRewritten) {
-		o := p.Settings.Operations[row.Family]
-		for _, e := range tags.Entries {
-			value, known := e.Value.String()
-			outdated := o.Renamed(e.Key) != e.Key || o.Removes(e.Key) || (known && o.NewValue(e.Key, value) != value)
-			isWritten := p.writtenAt[diag.PositionAt(e.At)] != nil || written[keyOn{row.Target, catalog.Labels.Key(e.Key)}]
-			if outdated && !isWritten && !row.Absent() {
-				d := row.Blame(e.At).Says(diag.NotRewritten, "%q is to change, but is not written out as a key; change it by hand", e.Key)
-				p.Plan.Report(onTag(d, row, e))
-			}
-		}
-	}
 }
 
 // operatedOn reports whether an edit renames or removes a tag, or changes its value.

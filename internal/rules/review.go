@@ -19,6 +19,8 @@ type Review struct {
 	Pass          *Pass        // whose edits lead from one to the other
 	Findings      *edit.Plan   // takes diagnostics on Before
 
+	issues    []*edit.Issue // of Pass
+	complete  bool          // After has all the edits that the request asks for
 	result    *verify.Result
 	unwritten map[statement]*diag.Diagnostic // the diagnostics that stand in text which the edits write
 }

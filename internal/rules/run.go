@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/verify"
@@ -84,6 +86,8 @@ func release(checks []*Check, plan *edit.Plan, result *verify.Result) bool {
 // report runs the checks that only report, and adds their issues to those of the edits.
 func report(checks []*Check, p *Pass, issues []*edit.Issue, result *verify.Result, sieve *baseline.Sieve) Outcome {
 	r := newReview(p, result)
+	r.issues = issues
+	r.complete = sieve == nil && (result.After != result.Before || !slices.ContainsFunc(issues, isFixable))
 	for _, c := range checks {
 		if c.Report != nil {
 			c.Report(r)
@@ -95,3 +99,5 @@ func report(checks []*Check, p *Pass, issues []*edit.Issue, result *verify.Resul
 		Notices: append(p.Plan.Notices(), r.Findings.Notices()...),
 	}
 }
+
+func isFixable(issue *edit.Issue) bool { return issue.Fixable }

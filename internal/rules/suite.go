@@ -40,6 +40,7 @@ func suite() []*Check {
 		notStaged,
 		comments,
 		policiesInCode,
+		notApplied,
 	}
 }
 
@@ -58,7 +59,7 @@ func Rules() []*diag.Rule {
 		diag.MissingIgnore, diag.InvalidValue, diag.MissingKey, InvalidKey, TooManyTags, diag.DraftedConfig, NotRetained, NotStaged,
 		UnexpectedChange,
 
-		diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate, diag.SourceConflict, diag.UnknownModule, diag.NotRewritten,
+		diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate, diag.SourceConflict, diag.UnknownModule, diag.NotRewritten, NotApplied,
 		diag.KeyInUse, IgnoredTags, TwoOwners, diag.PartitionUnsupported, KnockOnReplacement, NotImported, UncheckedPolicy,
 
 		diag.Unknown,

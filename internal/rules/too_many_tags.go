@@ -13,7 +13,7 @@ var tooManyTags = &Check{
 	Report: func(r *Review) {
 		for row, tags := range finalTags(r.After, TooManyTags) {
 			count := len(certain(row, tags))
-			limit := row.Kind.Limits.Count
+			limit := row.TagLimit()
 			if limit > 0 && count > limit {
 				r.Report(row, row.Blame().
 					Says(TooManyTags, "it has %d %s, its provider's defaults included, and the limit is %d; remove some", count, row.Family, limit))

@@ -15,6 +15,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/catalog/datafile"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/tools/tofu"
 )
 
 // Run prints the table.
@@ -22,8 +23,8 @@ func Run(args []string) error {
 	if len(args) != 1 {
 		return errors.New("give one directory; see `go doc ./tools/draftgen`")
 	}
-	t := tofu{args[0]}
-	schemas, version, err := t.schemas()
+	t := tofu.Dir(args[0])
+	schemas, version, err := t.Schemas("aws")
 	if err != nil {
 		return err
 	}
@@ -67,13 +68,13 @@ func firstProbes(surveys []*survey) (probes []*probe) {
 }
 
 // round validates some probes, and returns those that must be asked again. The provider gives one complaint at a time about an argument.
-func round(t tofu, probes []*probe) (again []*probe, err error) {
+func round(t tofu.Dir, probes []*probe) (again []*probe, err error) {
 	for batch := range slices.Chunk(probes, 1000) {
 		blocks := make([]string, len(batch))
 		for n, p := range batch {
 			blocks[n] = p.text(n)
 		}
-		complaints, err := t.validate(blocks)
+		complaints, err := t.Validate(blocks)
 		if err != nil {
 			return nil, err
 		}

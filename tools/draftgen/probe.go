@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tagfix/tagfix/tools/tofu"
 )
 
 // A probe is a resource that has its subject, and all that it must have, at the zero value.
@@ -65,7 +67,7 @@ var (
 )
 
 // learn records the complaints, and reports whether one was news that may have hidden another.
-func (p *probe) learn(complaints []complaint) (news bool) {
+func (p *probe) learn(complaints []tofu.Complaint) (news bool) {
 	add := func(relation map[string][]string, argument, others string) {
 		for other := range strings.SplitSeq(others, ",") {
 			if argument == p.subject && other != argument && !slices.Contains(relation[argument], other) {
@@ -76,7 +78,7 @@ func (p *probe) learn(complaints []complaint) (news bool) {
 	}
 	blocked := false
 	for _, c := range complaints {
-		text := index.ReplaceAllString(c.text, "")
+		text := index.ReplaceAllString(c.Text, "")
 		if m := conflict.FindStringSubmatch(text); m != nil {
 			add(p.conflicts, m[1]+m[3], m[2]+m[4])
 		} else if m := newerConflict.FindStringSubmatch(text); m != nil {
@@ -88,7 +90,7 @@ func (p *probe) learn(complaints []complaint) (news bool) {
 			add(p.needs, m[2], m[1])
 		} else if m := oneOf.FindStringSubmatch(text); m != nil {
 			p.oneOf = append(p.oneOf, m[2])
-		} else if p.refusesZero(text, c.line) {
+		} else if p.refusesZero(text, c.Line) {
 			p.zero = append(p.zero, p.subject)
 		}
 	}

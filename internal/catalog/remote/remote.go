@@ -43,6 +43,13 @@ func (c *Cache) Lookup(source, version string) (m Module, known bool) {
 	return answer.(func() (Module, bool))()
 }
 
+// Name returns the address under which the list would have a source, with the path of a submodule.
+func Name(source string) string {
+	addr, _ := modsource.Parse(source)
+	name, _ := addr.ListName()
+	return path.Join(name, addr.Subdir)
+}
+
 // Same reports whether a source as written and one as recorded in
 // .terraform/modules/modules.json name the same module at the same ref.
 func Same(written, recorded string) bool {

@@ -160,7 +160,7 @@ func ImpactPhrases(impact analyze.Impact, total int) (phrases []string) {
 	}
 	switch {
 	case impact.Unknown > 0:
-		return append(phrases, "may add keys that only a plan can show to "+Plural(impact.Unknown, "resource"))
+		return append(phrases, "may change keys that only a plan can show on "+Plural(impact.Unknown, "resource"))
 	case len(phrases) > 0:
 		return phrases
 	case len(impact.EmptySources) > 0:

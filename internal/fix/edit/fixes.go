@@ -38,6 +38,7 @@ func Removing(m *module.Module, a *syntax.Attr, change splice.MapChange) Fix {
 	d := m.Owner(a)
 	switch {
 	case d == nil || len(d.Blocks) > 1 || a.Name == "for_each": // its removal would uncover one that it overrides
+	case table.NeedsArgument(d, a.Name):
 	case d.Provider != nil:
 		change.Optional = a.Parent.Parent == nil
 		change.WithBlock = a.Parent.Type == d.Provider.Cloud().Defaults.Block

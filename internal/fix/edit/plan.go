@@ -26,6 +26,7 @@ type Plan struct {
 	stale    bool // it still holds something that was withdrawn
 
 	proposals []*Proposal
+	unsaid    []*diag.Diagnostic
 	notices   []string
 	maps      mapChanges
 	fixes     map[blockAt][]*Proposal
@@ -90,6 +91,9 @@ func (p *Plan) Notice(format string, args ...any) {
 // Notices returns the remarks.
 func (p *Plan) Notices() []string { return p.notices }
 
+// Unsaid returns the diagnostics that were left out since the user does not want them.
+func (p *Plan) Unsaid() []*diag.Diagnostic { return p.unsaid }
+
 // Report adds a diagnostic that has no fix.
 func (p *Plan) Report(d *diag.Diagnostic) { p.Propose(d, Fix{}) }
 
@@ -97,6 +101,8 @@ func (p *Plan) Report(d *diag.Diagnostic) { p.Propose(d, Fix{}) }
 func (p *Plan) Warn(d *diag.Diagnostic) {
 	if !p.table.File(d.File).Excluded && !d.Module.Installed {
 		p.Report(d)
+	} else {
+		p.unsaid = append(p.unsaid, d)
 	}
 }
 
@@ -113,10 +119,9 @@ func (p *Plan) LeaveAlone(d *diag.Diagnostic, why *module.ReadOnly) {
 // This is the one place that keeps an edit out of the plan. A fix that was withdrawn,
 // or that lies where tagfix does not write, becomes a warning, and the result is nil too.
 func (p *Plan) Propose(d *diag.Diagnostic, fix Fix) *Proposal {
-	if !p.table.Settings.Enabled(d.Rule) {
-		return nil
-	}
-	if inCode := d.File != nil; inCode && (d.Module.Broken() || p.table.Exempt(d.Position, d.Rule)) {
+	inCode := d.File != nil
+	if !p.table.Settings.Enabled(d.Rule) || (inCode && (d.Module.Broken() || p.table.Exempt(d.Position, d.Rule))) {
+		p.unsaid = append(p.unsaid, d)
 		return nil
 	}
 	if !fix.edits() {

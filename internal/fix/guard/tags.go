@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -41,7 +42,8 @@ func (g Guard) tags(row table.Row, keys Keys, by route) *diag.Blocker {
 				return b
 			}
 		}
-		if b := row.Objection(table.Change{Before: set, After: g.forecast(set, keys, by), Forecast: true}); b != nil {
+		change := table.Change{Before: set, After: g.forecast(set, keys, by), Forecast: true}
+		if b := cmp.Or(row.Objection(change), row.LosesIgnored(change)); b != nil {
 			return b
 		}
 	}

@@ -30,8 +30,12 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *module.Provider) 
 	holders := p.table.Instances(s.Module)
 	served := p.table.Served(provider, holders)
 	d, users := p.lackingDefaults(s, provider, served)
-	// One user is enough where it can have no edit of its own.
-	if users == 0 || (users == 1 && !cloud.Defaults.GiveWay) || !p.newHoist(s).sameThroughProvider(provider, holders, false) {
+	// One user is enough where it can have no edit of its own, which would hide the defaults or might override one.
+	mayOverride := func(in *eval.Instance) bool {
+		return !s.Missing && s.Value(in).Tags().Open && len(in.Defaults(provider.Name).Entries) > 0
+	}
+	oneIsEnough := cloud.Defaults.GiveWay || slices.ContainsFunc(p.table.RunInstances(s.Module), mayOverride)
+	if users == 0 || (users == 1 && !oneIsEnough) || !p.newHoist(s).sameThroughProvider(provider, holders, false) {
 		return
 	}
 	if !slices.ContainsFunc(served, hasNullValue) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil {

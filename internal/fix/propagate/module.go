@@ -64,11 +64,8 @@ type modulePlanner struct {
 
 // run returns what is left waiting for the module's callers.
 func (p *modulePlanner) run() []waiting {
-	for _, r := range p.source.Module.Resources {
-		p.block(r.Decl)
-	}
-	for _, c := range p.source.Module.Calls {
-		p.block(c.Decl)
+	for _, d := range p.source.Module.Blocks() {
+		p.block(d)
 	}
 	if p.source.Input == "" {
 		return nil

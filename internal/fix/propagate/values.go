@@ -49,17 +49,12 @@ func (v *Values) addTo(s *reach.Source) {
 
 // explainUnusable says why a value that was asked for is not among those that are wanted in a source, if it is not.
 func (v *Values) explainUnusable(s *reach.Source, asked settings.Value) {
-	const wayOut = "give the key a value in a path block"
 	if s.Family.Key(asked.Key) == "" {
 		v.plan.Notice("tag %q is not used as a Google label, since the key of a label must start with a letter", asked.Key)
 	}
-	if name := reach.Undeclared(s.Module, asked); name != "" {
+	if why := reach.Unusable(v.table, s.Module, asked); why != "" {
 		v.plan.Warn(s.At().OnKey(asked.Key).
-			Says(diag.NotRewritten, "%q is not added, since this module has no %s; declare that, or "+wayOut, asked.Key, name))
-	}
-	if asked.Unworkable {
-		v.plan.Warn(s.At().OnKey(asked.Key).
-			Says(diag.NotRewritten, "%q is not added, since %s fails for this directory, or gives too much text; "+wayOut, asked.Key, asked.Text))
+			Says(diag.NotRewritten, "%q is not added, since %s; put that right, or give the key a value in a path block", asked.Key, why))
 	}
 }
 

@@ -65,7 +65,7 @@ func (v *Values) wantedIn(s *reach.Source) []wanted {
 		}
 	}
 	for _, asked := range reach.Wanted(v.settings, s.Module) {
-		if !asked.Unworkable && reach.Undeclared(s.Module, asked) == "" {
+		if reach.Unusable(v.table, s.Module, asked) == "" {
 			byKey[asked.Key] = asked
 		}
 	}

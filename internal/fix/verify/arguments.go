@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -20,6 +22,9 @@ func (c *comparison) checkArgument(p pair, a *argument) {
 	// A variable's value, from its block or from a file, is judged where it is used.
 	parent := a.either().Parent
 	inTerragrunt := p.before.Module.ConfigOf(a.either().File) != nil || p.after.Module.ConfigOf(a.either().File) != nil
+	if a.edited && a.before != nil && refs.IsType(a.before) {
+		c.checkType(p, a)
+	}
 	if parent == nil || parent.Type == "variable" || inTerragrunt {
 		return
 	}
@@ -35,10 +40,15 @@ func (c *comparison) checkArgument(p pair, a *argument) {
 	case editsOther && !c.plan.Adjusts(p.before.Module, a.before):
 		c.failArgument(p, a, "the edit would change %s, which is not about tags; "+isOurFault)
 		return
+	case a.after == nil && parent.Parent == nil && table.NeedsArgument(a.block, a.before.Name):
+		c.failArgument(p, a, "%s has to stay, even if it is empty; make it {} by hand")
+		return
 	case a.after == nil:
 		return
+	case role == table.SetsTags && a.after.Name == "for_each" && parent.Parent == nil:
+		c.checkKeysKnown(p, a)
 	case role == table.SetsCondition:
-		for _, t := range turns(p, a) {
+		for _, t := range c.turns(p, a) {
 			c.checkCondition(p, a, t)
 		}
 		return
@@ -46,10 +56,11 @@ func (c *comparison) checkArgument(p pair, a *argument) {
 
 	// Tags, and values that are only passed on, may change. They must still be of a kind that Terraform takes there.
 	replaces := role == table.SetsTrigger && !c.before.Allowed(a.block, p.before)
-	mustStay := role == table.SetsOther || role == table.SetsRemoteInput || replaces
+	besideTags := role == table.SetsBesideTags && !a.edited
+	mustStay := role == table.SetsOther || role == table.SetsRemoteInput || replaces || besideTags
 	refused := func(s eval.Scope) bool { return refusal(s.Instance, a.after, s.Once(a.after)) != "" }
 	if mustStay || slices.ContainsFunc(p.after.ScopesOf(a.after), refused) {
-		for _, t := range turns(p, a) {
+		for _, t := range c.turns(p, a) {
 			c.checkValue(p, a, t, mustStay)
 		}
 	}
@@ -64,18 +75,29 @@ func (c *comparison) roleOf(p pair, a *argument) table.Role {
 	})
 }
 
-// turns pairs the scopes of an argument. Where a for_each changes, they go by key; a new turn has no pair.
-func turns(p pair, a *argument) []turn {
-	var all []turn
+// turns pairs the scopes of an argument by the keys of each for_each around it. A new turn has no pair.
+func (c *comparison) turns(p pair, a *argument) (all []turn) {
 	before := p.before.ScopesOf(a.before)
-	for n, now := range p.after.ScopesOf(a.after) {
+	_, unpaired := ordered.Group(before, func(s eval.Scope) string { return c.nameOfTurn(s, a.before) })
+	for _, now := range p.after.ScopesOf(a.after) {
+		name := c.nameOfTurn(now, a.after)
 		if a.before == nil {
 			all = append(all, turn{before[0], now})
-		} else if n < len(before) && before[n].Index() == now.Index() {
-			all = append(all, turn{before[n], now})
+		} else if same := unpaired[name]; len(same) > 0 {
+			all = append(all, turn{same[0], now})
+			unpaired[name] = same[1:]
 		}
 	}
 	return all
+}
+
+// nameOfTurn is the same before and after. A tag block goes by its key, under the name that it is to have.
+func (c *comparison) nameOfTurn(s eval.Scope, a *syntax.Attr) string {
+	if a == nil || syntax.AttrPath(a)[0] != "tag" {
+		return s.Turn()
+	}
+	key := s.Eval(a.Parent.Attr("key")).Text()
+	return s.Index() + c.before.Settings.Operations[catalog.Tags].Renamed(key)
 }
 
 func (c *comparison) checkValue(p pair, a *argument, t turn, mustStay bool) {
@@ -89,9 +111,14 @@ func (c *comparison) checkValue(p pair, a *argument, t turn, mustStay bool) {
 		return
 	}
 
-	if refused != "" {
+	role := c.roleOf(p, a)
+	switch {
+	case refused != "":
 		c.failArgument(p, a, "%s %s", refused)
-	} else if mustStay && differs(a, c.roleOf(p, a), t, before, after) {
+	case !mustStay || !differs(a, role, t, before, after):
+	case role == table.SetsTrigger:
+		c.failArgumentAs(diag.ForcesReplacement, p, a, "%s would change too, which replaces that resource; %s", table.AllowAdvice(a.block.Resource))
+	default:
 		c.failArgument(p, a, "%s would change too; keep it apart from the tags")
 	}
 }

@@ -60,20 +60,17 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
 		cycles := &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
-		for _, p := range c.enter(m, c.before.Tree, c.after.Tree) {
+		pairs := c.enter(m, c.before.Tree, c.after.Tree)
+		for _, p := range pairs {
 			c.checkReferences(p)
 			cycles.check(p)
-			c.checkValues(p)
 			c.checkNeverCreated(p)
 		}
-	}
+		c.checkRun(pairs)
 
-	// References are the same however a module is run, but values are not.
-	for n, run := range c.after.Tree.Runs() {
-		for _, m := range c.before.Modules {
-			for _, p := range c.enter(m, c.runBefore(n), run) {
-				c.checkValues(p)
-			}
+		// References are the same however a module is run, but values are not.
+		for n, run := range c.after.Tree.Runs() {
+			c.checkRun(c.enter(m, c.runBefore(n), run))
 		}
 	}
 	return c
@@ -122,6 +119,16 @@ func (c *comparison) runBefore(n int) *eval.Tree {
 	return c.before.Tree
 }
 
+// checkRun judges the values in one way to run an entry module, given its instances.
+func (c *comparison) checkRun(pairs []pair) {
+	for _, p := range pairs {
+		c.checkValues(p)
+	}
+	if len(pairs) > 0 && c.before.Settings.Dedupe && !c.superseded(pairs[0]) {
+		c.checkSpareTags(pairs[0])
+	}
+}
+
 // enter turns to an entry module. It returns its instances in two trees, callers first, less those that are never created.
 func (c *comparison) enter(entry *module.Module, before, after *eval.Tree) []pair {
 	top := pair{cmp.Or(before.Top(entry), c.before.Tree.Top(entry)), after.Top(c.after.Module(entry.Dir))}
@@ -133,26 +140,16 @@ func (c *comparison) enter(entry *module.Module, before, after *eval.Tree) []pai
 	c.pairs = map[*eval.Instance]pair{}
 	c.changed = map[question]bool{}
 
-	var all []pair
-	add := func(p pair) {
-		if _, seen := c.pairs[p.before]; !seen {
-			c.pairs[p.before] = p
-			c.pairs[p.after] = p
-			all = append(all, p)
-		}
-	}
-	add(top)
-	for n := 0; n < len(all); n++ {
-		p := all[n]
+	return ordered.Closure([]pair{top}, func(p pair) (children []pair) {
+		c.pairs[p.before] = p
+		c.pairs[p.after] = p
 		for _, call := range p.before.Module.Calls {
 			if call.Child != nil && !p.before.NeverCreated(call.Decl) {
-				for _, child := range p.children(call) {
-					add(child)
-				}
+				children = append(children, p.children(call)...)
 			}
 		}
-	}
-	return all
+		return children
+	})
 }
 
 // children pairs the instances that a call of the code as it stands makes.
@@ -163,22 +160,34 @@ func (p pair) children(call *module.Call) (children []pair) {
 	}
 	was := p.before.Children(call)
 	now := p.after.Children(same)
-	for i := range min(len(was), len(now)) {
-		children = append(children, pair{was[i], now[i]})
+	if len(was) == 0 || len(now) == 0 {
+		return nil
+	}
+
+	// A limit may cut one list shorter than the other. Its last instance then stands for the rest.
+	for i := range max(len(was), len(now)) {
+		children = append(children, pair{was[min(i, len(was)-1)], now[min(i, len(now)-1)]})
 	}
 	return children
 }
 
 // checkValues judges all that the edits change in one module instance.
 func (c *comparison) checkValues(p pair) {
+	var blocks []*module.Decl
 	touched := map[*module.Decl]bool{}
 	for _, a := range c.changes.affected[p.before.Module] {
 		if !c.mayChange(p, a) {
 			continue
 		}
-		touched[a.block] = true
+		if a.block != nil && a.block.Module == p.before.Module && !touched[a.block] {
+			touched[a.block] = true
+			blocks = append(blocks, a.block)
+		}
 		c.checkArgument(p, a)
-		if a.after != nil && a.after.Name == "value" && a.block != nil && a.block.Ref.Root == "output" {
+		isOutput := a.after != nil && a.after.Name == "value" && a.block != nil && a.block.Ref.Root == "output"
+		if isOutput && p.before.Parent == nil {
+			c.checkOutput(p, a)
+		} else if isOutput {
 			c.checkHiddenOutput(p, a)
 		}
 	}
@@ -187,5 +196,8 @@ func (c *comparison) checkValues(p pair) {
 			c.checkTags(p, t)
 		}
 		c.noteSource(p, t)
+	}
+	for _, t := range ordered.Collect(blocks, c.before.OtherPlaces) {
+		c.checkTags(p, t)
 	}
 }

@@ -29,7 +29,7 @@ func (c *comparison) checkCondition(p pair, a *argument, t turn) {
 
 	if known || after.Fails {
 		c.failArgument(p, a, "the new keys would fail the %s; widen it")
-	} else if a.before != nil && readsChangedKeys(t, a.after) {
+	} else if a.before != nil && (before.CutShort || readsChangedKeys(t, a.after)) {
 		c.failArgument(p, a, cannotTell)
 	}
 }

@@ -28,6 +28,10 @@ func (c *comparison) fail(p pair, subject string, b *diag.Blocker, causes func()
 // failArgument records a failure of an argument, which any edit that its value depends on may have caused.
 // The first verb of the format is for the argument's name.
 func (c *comparison) failArgument(p pair, a *argument, format string, args ...any) {
+	c.failArgumentAs(diag.HeldBack, p, a, format, args...)
+}
+
+func (c *comparison) failArgumentAs(rule *diag.Rule, p pair, a *argument, format string, args ...any) {
 	attr := a.either()
 	in := p.before
 	if a.before == nil {
@@ -43,8 +47,15 @@ func (c *comparison) failArgument(p pair, a *argument, format string, args ...an
 	// The offset tells an argument from its namesakes in repeated blocks.
 	own := blockOf(in.Module, attr)
 	subject := fmt.Sprint(own.address, syntax.AttrPath(attr), cmp.Or(a.before, &syntax.Attr{}).Start)
-	b := diag.HeldBack.Blocks(format, append([]any{table.Describe(in.Module, attr)}, args...)...)
+	b := rule.Blocks(format, append([]any{table.Describe(in.Module, attr)}, args...)...)
 	c.fail(p, subject, b, func() []block { return append(c.causes(p.arguments(a)), own) })
+}
+
+// failTags records a failure of a place's tags, or of one key there, unless its block is never created.
+func (c *comparison) failTags(p pair, t *table.Target, key string, b *diag.Blocker) {
+	if !p.before.NeverCreated(t.Decl) {
+		c.fail(p, fmt.Sprint(t.Address(), t.Kind.Path, key), b, func() []block { return c.tagCauses(p, t) })
+	}
 }
 
 // failModule records a failure that any edit in a module may have caused.

@@ -22,7 +22,7 @@ func (c *comparison) checkHiddenTags(p pair, t *table.Target, keys []string, own
 		return
 	}
 	names := t.Family.Merged()
-	if ownChange && eval.Hides(t.Decl) {
+	if ownChange {
 		names = append(names, t.Argument())
 	}
 	for _, name := range names {
@@ -47,6 +47,11 @@ func (c *comparison) checkHiddenOutput(p pair, a *argument) {
 
 func (c *comparison) checkHiddenReaders(p pair, site flow.Site, keys []string, causes func() []block) {
 	for u := range c.before.Uses(site, "") {
+		if u.Kind == table.AsOutput && u.Module == p.before.Entry() {
+			for _, key := range keys {
+				c.checkReadersOfOutput(p, flow.PathOf(u.Owner().Ref.Name)+flow.PathOf(u.At.Steps()...)+flow.PathOf(key), causes)
+			}
+		}
 		readsOtherKey := u.Key != "" && !slices.Contains(keys, u.Key)
 		readsKeys := u.Kind == table.InCondition && u.Attr.Name == "condition" && u.At == "" && !readsOtherKey
 		if !readsKeys || isKnown(p, u) || c.survives(p, u, site.Owner) {
@@ -83,7 +88,7 @@ func (c *comparison) survives(p pair, u table.Use, resource syntax.Ref) bool {
 		return false
 	}
 	a := c.changes.unedited(u.Module, u.Attr)
-	for _, t := range turns(p, a) {
+	for _, t := range c.turns(p, a) {
 		held, knownBefore := t.before.Supposing(was).Eval(a.before).Bool()
 		holds, known := t.after.Supposing(now).Eval(a.after).Bool()
 		neverHeld := knownBefore && !held

@@ -5,6 +5,8 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -72,6 +74,22 @@ func (c *comparison) noteSource(p pair, t *table.Target) {
 		impact.Unknown[t] = true
 	case !tags.Open && len(tags.Entries) == 0 && !impact.Empty[source.Name()] && getsSource():
 		impact.Empty[source.Name()] = true
+	}
+}
+
+// noteUnseenOperations records the targets for which an operation edits a key, though what is known of their tags stays the same.
+func (c *comparison) noteUnseenOperations(issues []*edit.Issue) {
+	edited := map[diag.Affected]bool{}
+	for _, issue := range ordered.Filter(issues, func(issue *edit.Issue) bool { return issue.Fixable && issue.Rule.IsOperation() }) {
+		for _, row := range issue.Affects {
+			edited[row] = true
+		}
+	}
+	isOpen := func(set table.TagSet) bool { return set.Final.Open }
+	for _, row := range c.before.Rows {
+		if len(edited) > 0 && edited[row.Affected()] && !c.result.Retagged(row) && !row.Absent() && slices.ContainsFunc(row.TagSets(), isOpen) {
+			c.result.Impact.Unknown[row.Target] = true
+		}
 	}
 }
 

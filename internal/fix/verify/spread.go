@@ -14,7 +14,7 @@ import (
 
 // A question asks whether an argument, or else a name, has another value in one module instance.
 type question struct {
-	in       *eval.Instance
+	in       pair
 	argument *argument
 	ref      syntax.Ref
 }
@@ -30,24 +30,33 @@ func (c *comparison) answer(q question, changes func() bool) bool {
 
 // mayChange reports whether an argument is edited, or reads a value that does change.
 func (c *comparison) mayChange(p pair, a *argument) bool {
-	return a.edited || a.readsFile || slices.ContainsFunc(a.reads, func(ref syntax.Ref) bool {
+	return a.edited || a.readsFile || c.readsChanged(p, a)
+}
+
+func (c *comparison) readsChanged(p pair, a *argument) bool {
+	return slices.ContainsFunc(a.reads, func(ref syntax.Ref) bool {
 		if ref.Root != "var" && ref.Root != "local" {
 			return c.anyDefinition(p, a, ref, c.valueChanges)
 		}
-		return c.answer(question{in: p.after, ref: ref}, func() bool {
-			return c.anyDefinition(p, a, ref, c.mayChange) && !eval.Identical(p.before.Named(ref), p.after.Named(ref))
+		return c.answer(question{in: p, ref: ref}, func() bool {
+			return c.anyDefinition(p, a, ref, c.mayChange) && mayDiffer(p.before.Named(ref), p.after.Named(ref))
 		})
 	})
 }
 
+// mayDiffer does not take two values for the same where a limit has hidden a part of one.
+func mayDiffer(before, after *eval.Value) bool {
+	return before.CutShort || after.CutShort || !eval.Identical(before, after)
+}
+
 // valueChanges answers for an output, a resource's argument, a provider's defaults or a for_each.
 func (c *comparison) valueChanges(p pair, a *argument) bool {
-	return c.answer(question{in: p.after, argument: a}, func() bool {
+	return c.answer(question{in: p, argument: a}, func() bool {
 		if !c.mayChange(p, a) {
 			return false
 		}
 		byTurn := refs.ReadsEach(a.before) || refs.ReadsEach(a.after)
-		return byTurn || !eval.Identical(p.before.Scope().Once(a.before), p.after.Scope().Once(a.after))
+		return byTurn || mayDiffer(p.before.Scope().Once(a.before), p.after.Scope().Once(a.after))
 	})
 }
 
@@ -73,7 +82,7 @@ func (c *comparison) defaultsChange(p pair, t *table.Target) bool {
 	if !c.changes.inProviders || t.DefaultsFrom == "" {
 		return false
 	}
-	return c.answer(question{in: p.after, ref: syntax.Ref{Root: "provider", Name: t.DefaultsFrom}}, func() bool {
+	return c.answer(question{in: p, ref: syntax.Ref{Root: "provider", Name: t.DefaultsFrom}}, func() bool {
 		return !eval.Identical(p.before.Defaults(t.DefaultsFrom), p.after.Defaults(t.DefaultsFrom))
 	})
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -10,7 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
-// checkTags compares a target's tags in one module instance, and records the difference.
+// checkTags compares the tags of one place in one module instance, and records the difference.
 func (c *comparison) checkTags(p pair, t *table.Target) {
 	same := c.after.SameTarget(t)
 	if same == nil {
@@ -18,17 +19,16 @@ func (c *comparison) checkTags(p pair, t *table.Target) {
 	}
 	was := t.At(p.before)
 	now := same.At(p.after)
-	fail := func(subject string, b *diag.Blocker) {
-		c.fail(p, subject, b, func() []block { return c.tagCauses(p, t) })
-	}
+	sets := pairSets(was, now)
 
+	// Judge each key that changes.
 	var keys []string
-	for _, change := range c.tagChanges(p, was, now) {
+	for _, change := range c.tagChanges(p, was, sets) {
 		keys = append(keys, change.Key)
 		b := c.unasked(was, change)
 		switch {
-		case b != nil && !p.before.NeverCreated(t.Decl):
-			fail(t.Address()+" "+change.Key, b)
+		case b != nil:
+			c.failTags(p, t, change.Key, b)
 		case !c.counts(p, t):
 		case change.secretKey:
 			c.result.Impact.Unknown[t] = true
@@ -37,44 +37,73 @@ func (c *comparison) checkTags(p pair, t *table.Target) {
 		}
 	}
 
-	sameWritten := func(a, b table.TagSet) bool { return eval.Identical(a.Written.Tags(), b.Written.Tags()) }
-	ownChange := !slices.EqualFunc(was.TagSets(), now.TagSets(), sameWritten)
+	// Then judge each set as a whole.
+	ownChange := false
+	for _, set := range sets {
+		ownChange = ownChange || !eval.Identical(set.Before.Written.Tags(), set.After.Written.Tags())
+		if b := cmp.Or(objection(was, now, set), c.unseenHarm(p, was, set)); b != nil {
+			c.failTags(p, t, "", b.About(was.TurnAddress(table.TagSet{})))
+		}
+		if set.Before.Final.Open != set.After.Final.Open && c.counts(p, t) {
+			c.result.Impact.Unknown[t] = true
+		}
+	}
 	if ownChange || len(keys) > 0 {
 		c.result.retagged[was.Affected()] = true
 	}
 	if len(keys) > 0 {
 		c.checkHiddenTags(p, t, keys, ownChange)
 	}
-	if b := objection(was, now); b != nil && !p.before.NeverCreated(t.Decl) {
-		fail(was.TurnAddress(""), b.About(was.TurnAddress("")))
+}
+
+// pairSets pairs the sets of a row's tags by their turns. A set whose argument fails is left out, since it is judged for that.
+func pairSets(was, now table.Row) (pairs []table.Change) {
+	before := was.TagSets()
+	after := now.TagSets()
+	add := func(old, set table.TagSet) {
+		if !set.Written.Fails {
+			pairs = append(pairs, table.Change{Before: old, After: set})
+		}
 	}
+
+	// One set may stand for all turns on one side, since an edit can be what makes them differ.
+	standsForAll := func(sets []table.TagSet) bool { return len(sets) == 1 && sets[0].Turn == "" }
+	if standsForAll(before) || standsForAll(after) {
+		for _, old := range before {
+			for _, set := range after {
+				add(old, set)
+			}
+		}
+		return pairs
+	}
+
+	// A turn that only one side has is empty on the other.
+	turns, unpaired := ordered.Group(before, func(set table.TagSet) string { return set.Turn })
+	for _, set := range after {
+		if same := unpaired[set.Turn]; len(same) > 0 {
+			add(same[0], set)
+			unpaired[set.Turn] = same[1:]
+		} else {
+			add(set.Emptied(), set)
+		}
+	}
+	for _, turn := range turns {
+		for _, old := range unpaired[turn] {
+			add(old, old.Emptied())
+		}
+	}
+	return pairs
 }
 
 // objection returns why the cloud would refuse the tags that a row ends up with, or replace it for them, or nil.
-func objection(was, now table.Row) *diag.Blocker {
-	before := was.TagSets()
-	if len(before) == 0 {
-		return nil
+func objection(was, now table.Row, set table.Change) (b *diag.Blocker) {
+	switch {
+	case gainsKeys(set.Before.Written, set.After.Written):
+		b = was.Hazard()
+	case gainsKeys(set.Before.Final, set.After.Final):
+		b = was.Replacement()
 	}
-	for turn, set := range now.TagSets() {
-		old := before[min(turn, len(before)-1)]
-		var b *diag.Blocker
-		switch {
-		case set.Written.Fails:
-			continue // the argument is judged for that
-		case gainsKeys(old.Written, set.Written):
-			b = was.Hazard()
-		case gainsKeys(old.Final, set.Final):
-			b = was.Replacement()
-		}
-		if b == nil {
-			b = now.Objection(table.Change{Before: old, After: set})
-		}
-		if b != nil {
-			return b
-		}
-	}
-	return nil
+	return cmp.Or(b, now.Objection(set), was.LosesIgnored(set))
 }
 
 // gainsKeys reports whether a map gets a key that it did not have, or keys that are not known.
@@ -86,33 +115,27 @@ func gainsKeys(before, after *eval.Value) bool {
 }
 
 // tagChanges returns what happens to each key of a row. It names the turns of a for_each only where they differ.
-func (c *comparison) tagChanges(p pair, was, now table.Row) (changes []TagChange) {
-	before := was.TagSets()
-	after := now.TagSets()
+func (c *comparison) tagChanges(p pair, was table.Row, sets []table.Change) (changes []TagChange) {
 	var all []TagChange
-	for turn, set := range after {
-		// An argument that fails is judged for that.
-		if len(before) == 0 || set.Written.Fails {
-			break
-		}
-
-		// There may be fewer sets before, since the edit may be what makes them differ by turn.
-		old := before[min(turn, len(before)-1)].Final
-		address := was.TurnAddress(set.Index)
-		for _, key := range ordered.Distinct(append(old.Keys(), set.Final.Keys()...)) {
+	for _, set := range sets {
+		old := set.Before.Final
+		now := set.After.Final
+		named := set.After
+		named.Index = cmp.Or(set.After.Index, set.Before.Index)
+		address := was.TurnAddress(named)
+		for _, key := range ordered.Distinct(append(old.Keys(), now.Keys()...)) {
 			change := TagChange{
-				Target: was.Target, Entry: p.before.Entry(), Key: key,
-				Before: old.Get(key), After: set.Final.Get(key), was: old, now: set.Final,
+				Target: was.Target, Entry: p.before.Entry(), Address: address, Key: key,
+				Before: old.Get(key), After: now.Get(key), was: old, now: now,
 			}
 			switch {
 			case change.happens(c.superseded(p)), c.revalued(was.Family, change):
-			case set.Final.Has(key) && !old.Has(key):
+			case now.Has(key) && !old.Has(key):
 				change.Before = nil // it was there only under a condition
 			default:
 				continue
 			}
-			change.Address = address
-			change.secretKey = secretKey(set.Final, key)
+			change.secretKey = secretKey(now, key)
 			all = append(all, change)
 		}
 	}
@@ -120,9 +143,9 @@ func (c *comparison) tagChanges(p pair, was, now table.Row) (changes []TagChange
 	keys, byKey := ordered.Group(all, func(c TagChange) string { return c.Key })
 	for _, key := range keys {
 		turns := byKey[key]
-		if len(turns) == len(after) && !slices.ContainsFunc(turns, turns[0].differsFrom) {
+		if len(turns) == len(sets) && sets[0].After.Within == "" && !slices.ContainsFunc(turns, turns[0].differsFrom) {
 			turns = turns[:1]
-			turns[0].Address = was.TurnAddress("")
+			turns[0].Address = was.TurnAddress(table.TagSet{})
 		}
 		changes = append(changes, turns...)
 	}

@@ -37,6 +37,7 @@ func Check(plan *edit.Plan, issues []*edit.Issue) *Result {
 		c = compare(plan, written)
 	}
 	if len(c.failures) == 0 {
+		c.noteUnseenOperations(issues)
 		return c.result
 	}
 

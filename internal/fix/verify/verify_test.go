@@ -227,7 +227,11 @@ func TestRightEditsStand(t *testing.T) {
 			for _, c := range impact.Changes {
 				got = append(got, c.Address+" "+c.Key)
 			}
-			if want := []string{"aws_sns_topic.fine Team", "module.m.aws_vpc.v Team"}; plan.Stale() || !slices.Equal(got, want) {
+			want := []string{"aws_sns_topic.fine Team", "module.m.aws_vpc.v Team"}
+			if strings.Contains(archive, "groups") {
+				want = append(want, "module.m.module.r.groups.a.tags Team")
+			}
+			if plan.Stale() || !slices.Equal(got, want) {
 				t.Errorf("withdrawn: %t; changes %q, want %q", plan.Stale(), got, want)
 			}
 		})

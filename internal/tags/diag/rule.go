@@ -47,3 +47,6 @@ var (
 
 	Unknown = NewRule("unknown", Note, "Something could not be known without running Terraform.")
 )
+
+// IsOperation reports whether the rule renames or removes a key, or changes its value.
+func (r *Rule) IsOperation() bool { return r == RenamedKey || r == OutdatedValue || r == ForbiddenKey }

@@ -3,10 +3,15 @@ package reach
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // Wanted returns the values that are asked for in a module's shared tags.
@@ -18,17 +23,36 @@ func Wanted(s *settings.Settings, m *module.Module) []settings.Value {
 	return s.ValuesIn(m.Name)
 }
 
-// Undeclared returns a name in a value's expression that a module does not have, or "".
-func Undeclared(m *module.Module, v settings.Value) string {
+// Unusable returns why a module cannot give a tag a value, as a phrase that follows "since", or "".
+func Unusable(tab *table.Table, m *module.Module, v settings.Value) (why string) {
+	if v.Unworkable {
+		return v.Text + " fails for this directory, or gives too much text"
+	}
 	if !v.Expression {
 		return ""
 	}
+	syntax.Visit(v.Attr.Expr(), func(e hclsyntax.Expression) {
+		if call, isCall := e.(*hclsyntax.FunctionCallExpr); isCall && !eval.Exists(call.Name) {
+			why = "there is no function " + call.Name
+		}
+	})
 	for _, ref := range v.Attr.Refs() {
 		if builtIn := slices.Contains([]string{"terraform", "tofu", "path"}, ref.Root); !builtIn && !refs.Declares(m, ref) {
-			return ref.String()
+			return "this module has no " + ref.String()
 		}
 	}
-	return ""
+
+	// A resource or call is an object, though evaluation does not know it.
+	named, _ := refs.Select(v.Attr.Expr())
+	isBlock := m.Declared(named.Ref) != nil && named.Ref.Root != "var" && len(named.Steps) == 0
+	isNoString := func(in *eval.Instance) bool {
+		value := in.Eval(v.Attr)
+		return value.Kind == eval.Map || value.Kind == eval.List || value.Fails
+	}
+	if why == "" && (isBlock || slices.ContainsFunc(tab.RunInstances(m), isNoString)) {
+		return v.Text + " gives no string in this module"
+	}
+	return why
 }
 
 // makeRoomForExpressions moves a source from a variable, which can hold no expression, to a local.
@@ -44,7 +68,7 @@ func (c chooser) makeRoomForExpressions(s *Source) {
 	}
 	needsRoom := func(v settings.Value) bool {
 		has := !s.Missing && s.Value(c.table.Instances(s.Module)[0]).Has(s.Family.Key(v.Key))
-		return v.Expression && !has && Undeclared(s.Module, v) == ""
+		return v.Expression && !has && Unusable(c.table, s.Module, v) == ""
 	}
 	if !slices.ContainsFunc(Wanted(c.table.Settings, s.Module), needsRoom) {
 		return

@@ -12,6 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
 // Operations change the tags that are written. They apply in the order of these fields.
@@ -61,6 +62,21 @@ func (o Operations) NewValue(key, value string) string {
 // Concerns reports whether an operation may change a tag of this key.
 func (o Operations) Concerns(key string) bool {
 	return o.Renamed(key) != key || o.Revalues(key) || o.Removes(key)
+}
+
+// Outdates returns the rule of the operation that is sure to change a tag, or nil.
+func (o Operations) Outdates(key string, value *eval.Value) *diag.Rule {
+	switch {
+	case o.Removes(key):
+		return diag.ForbiddenKey
+	case o.Renamed(key) != key:
+		return diag.RenamedKey
+	}
+	isKept := func(v *eval.Value) bool { return o.NewValue(key, v.Text()) == v.Text() }
+	if possible, all := value.Possible(); all && !ordered.All(possible, isKept) {
+		return diag.OutdatedValue
+	}
+	return nil
 }
 
 // SetOperations takes those of the operations whose rules are on, for tags and as labels spell them.

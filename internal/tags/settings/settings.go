@@ -18,6 +18,8 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // Settings are shared by all groups of a run, which only read them.
@@ -43,6 +45,9 @@ type Settings struct {
 	Dedupe, OperationsOnly bool
 	// Selectors returns those of the whole project. It is nil where they are not known.
 	Selectors func() []Selector
+
+	// ReaderOfOutput returns where another root module of the project depends on a part of a module's outputs, or "". It may be nil.
+	ReaderOfOutput func(root *module.Module, path flow.Path) string
 
 	Partition                  string
 	ISOUntaggable, ISOTaggable []string

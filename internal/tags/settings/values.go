@@ -173,6 +173,9 @@ func (s *Settings) allValues() (all []Value) {
 	return all
 }
 
+// HasValues reports whether a tag is wanted anywhere.
+func (s *Settings) HasValues() bool { return len(s.allValues()) > 0 }
+
 // AskedKeys returns the keys that are wanted in every entry module.
 func (s *Settings) AskedKeys() (keys []string) {
 	for _, block := range s.values {

@@ -21,11 +21,11 @@ import (
 //	<TYPE.NAME CONDITION   a resource of TYPE that meets CONDITION refers to this one, in an argument called NAME
 type Condition string
 
-// Holds answers for a resource in one module instance.
-func (c Condition) Holds(r *module.Resource, in *eval.Instance) bool {
+// Holds answers for a resource or call in one module instance.
+func (c Condition) Holds(r *module.Decl, in *eval.Instance) bool {
 	first, rest, _ := strings.Cut(string(c), " ")
 	meets := func(other *module.Resource, wantedType string) bool {
-		return other != nil && other.Type == wantedType && Condition(rest).Holds(other, in)
+		return other != nil && other.Type == wantedType && Condition(rest).Holds(other.Decl, in)
 	}
 	if first == "" {
 		return true
@@ -50,7 +50,7 @@ func (c Condition) Holds(r *module.Resource, in *eval.Instance) bool {
 }
 
 // written returns the arguments at a path, or within the blocks at it, less those in dynamic blocks that make nothing.
-func written(r *module.Resource, in *eval.Instance, path string) (attrs []*syntax.Attr) {
+func written(r *module.Decl, in *eval.Instance, path string) (attrs []*syntax.Attr) {
 	steps := strings.Split(path, ".")
 	if a := r.Attr(path); a != nil {
 		return []*syntax.Attr{a}

@@ -68,6 +68,8 @@ func named(globs []string, d *module.Decl) bool {
 	switch {
 	case len(globs) == 0:
 		return false
+	case d.Provider != nil:
+		return namesAddress(globs, d, d.Address())
 	case d.Call != nil:
 		return namesAddress(globs, d, d.Address()) || glob.Address(globs, d.Call.Source)
 	}

@@ -30,6 +30,7 @@ func (tab *Table) addFollowers(owner *Target) {
 			case slices.Contains(tab.Settings.Follow, f.Setting):
 				owner.places = append(owner.places, tab.add(t))
 			default:
+				t.DefaultsFrom = "" // they are judged at its owner
 				owner.dormant = append(owner.dormant, tab.complete(t))
 			}
 		}
@@ -112,7 +113,7 @@ func volumes(owner *Target, f catalog.Follower) []*Target {
 	tagged := slices.ContainsFunc(devices, func(b *syntax.Block) bool { return syntax.Content(b).Attr("tags") != nil })
 	isAttachment := func(r *module.Resource) bool { return r.Type == "aws_volume_attachment" }
 	attached := slices.ContainsFunc(owner.Module.Resources, isAttachment) &&
-		Condition("<aws_volume_attachment.instance_id").Holds(owner.Resource, nil)
+		Condition("<aws_volume_attachment.instance_id").Holds(owner.Decl, nil)
 
 	var places []*Target
 	if owner.Attr(f.Path[0]) == nil && (tagged || attached) {

@@ -19,7 +19,7 @@ import (
 
 // Tagless reports whether a resource takes no tags under the provider version in force.
 func (row Row) Tagless() bool {
-	if row.Resource == nil {
+	if row.Resource == nil || row.Follower == otherPlace {
 		return false
 	}
 	kind, _ := row.table.KindIn(row.Resource, row.In)
@@ -51,8 +51,11 @@ func (row Row) Hazard() *diag.Blocker {
 
 // Replacement returns why a change to its tags, explicit or by default, would replace, recreate or rerun something, or nil.
 func (row Row) Replacement() (b *diag.Blocker) {
-	if row.Resource == nil || row.table.Allowed(row.Decl, row.In) {
+	if row.table.Allowed(row.Decl, row.In) {
 		return nil
+	}
+	if row.Resource == nil {
+		return row.knockOn()
 	}
 	kind, _ := row.table.KindIn(row.Resource, row.In)
 	unset := ordered.First(kind.ReplacedUnlessSet, func(name string) bool { return row.Attr(name) == nil })
@@ -72,6 +75,8 @@ func (row Row) Replacement() (b *diag.Blocker) {
 			row.Family, watcher.Address(), AllowAdvice(watcher))
 	case disrupts != nil:
 		b = diag.DisruptiveUpdate.Blocks("a change to its %s %s; %s", strings.Join(row.Kind.Path, "."), disrupts.Says, AllowAdvice(row.Resource))
+	default:
+		b = row.knockOn()
 	}
 	if b != nil && row.IgnoreList().All {
 		return nil // no change ever reaches it

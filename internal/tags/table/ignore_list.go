@@ -193,7 +193,10 @@ func (row Row) ProviderIgnoresNamespaced(key string) bool {
 // Manages reports whether a policy key applies to the target.
 func (t *Target) Manages(k settings.IgnoreKey) bool {
 	anyCloud := len(k.Clouds) == 0 || (t.Call != nil && t.Kind.Cloud == "")
-	forType := len(k.Types) == 0 || (t.Resource != nil && glob.Type(k.Types, t.Resource.Type))
+	// A module that is not at hand may hold any type of its cloud.
+	ofItsCloud := func(pattern string) bool { return t.Kind.Cloud != "" && strings.HasPrefix(pattern, t.Cloud().Type+"_") }
+	mayHoldType := t.Call != nil && slices.ContainsFunc(k.Types, ofItsCloud)
+	forType := len(k.Types) == 0 || mayHoldType || (t.Resource != nil && glob.Type(k.Types, t.Resource.Type))
 	passedOver := t.Resource != nil && glob.Type(k.Except, t.Resource.Type)
 	return forType && !passedOver && (anyCloud || slices.Contains(k.Clouds, t.Kind.Cloud))
 }

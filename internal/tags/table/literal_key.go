@@ -45,6 +45,12 @@ func LiteralKeyAt(p eval.Place) (LiteralKey, bool) {
 	return LiteralKey{}, false
 }
 
+// WritesKey reports whether an entry's key stands in the code as it is.
+func WritesKey(e eval.Entry) bool {
+	k, _ := LiteralKeyAt(e.At)
+	return k.Key == e.Key || syntax.Literal(e.At.Attr) == e.Key
+}
+
 // Value returns the expression that it is set to.
 func (k LiteralKey) Value() hclsyntax.Expression { return k.Object.Items[k.Index].ValueExpr }
 

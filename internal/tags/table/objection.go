@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -29,7 +30,8 @@ func (row Row) Objection(c Change) *diag.Blocker {
 			return b
 		}
 	}
-	limit := row.Kind.Limits.Count
+
+	limit := row.TagLimit()
 	count := countTags(c.After.Final)
 	if limit > 0 && count > max(limit, countTags(c.Before.Final)) {
 		return diag.HeldBack.Blocks("it would have %d %s, and the limit is %d; remove some", count, row.Family, limit)
@@ -53,6 +55,11 @@ func (row Row) objectionToTag(c Change, e eval.Entry) *diag.Blocker {
 		return diag.HeldBack.Blocks("%q would be both in its tags and in %s, which %s cannot handle; upgrade the provider, or remove one",
 			e.Key, row.Cloud().Defaults.Block, row.OldProvider())
 	}
+	if now := c.After.Defaults.Get(e.Key); now != nil && now.ChangesEveryRun() && c.Before.Defaults.Get(e.Key) == nil {
+		return diag.HeldBack.Blocks("the value of %q changes on every run, which fails the apply in the provider's defaults; "+
+			"take it out of the shared tags", e.Key)
+	}
+
 	old, had := c.Before.Final.Entry(e.Key)
 	switch {
 	case !had:
@@ -87,6 +94,9 @@ func (row Row) OldProvider() string {
 func (row Row) objectionToKey(c Change, e eval.Entry) *diag.Blocker {
 	if row.Cloud().Reserves(e.Key) {
 		return diag.HeldBack.Blocks("the shared tags hold %q, a key that AWS reserves; remove it", e.Key)
+	}
+	if row.IgnoredByProvider().Has(e.Key) {
+		return diag.HeldBack.Blocks("%q is in the provider's %s, so the diff would never settle; remove it there", e.Key, row.Cloud().IgnoreBlock)
 	}
 	if r := row.RejectsKey(e.Key); r.Problem != "" {
 		return diag.HeldBack.Blocks("the shared key %q %s; rename it, or take it out of the shared tags", e.Key, r.Problem)
@@ -130,6 +140,25 @@ func (row Row) caseClash(tags *eval.Value, key string) *diag.Blocker {
 		if other.Key != key && strings.EqualFold(other.Key, key) {
 			return diag.HeldBack.Blocks("the keys %q and %q would differ only in case, which its cloud refuses; use --rename-key %s",
 				other.Key, key, shell.Word(other.Key+"="+key))
+		}
+	}
+	return nil
+}
+
+// LosesIgnored objects to any change to tags that hold an empty value, since it deletes those that ignore_changes names.
+// It is asked of the row as it stands: a key that is not ignored yet would be deleted anyway.
+func (row Row) LosesIgnored(c Change) *diag.Blocker {
+	isEmpty := func(e eval.Entry) bool { return e.Value.Kind == eval.Scalar && e.Value.Text() == "" }
+	empty, found := ordered.Find(c.After.Final.Entries, isEmpty)
+	if !found || !row.Cloud().EmptyValueDropsIgnored || !row.IsResource() || eval.Identical(c.Before.Final, c.After.Final) {
+		return nil
+	}
+
+	list := row.IgnoreList()
+	for _, key := range ordered.Keys(list.Keys) {
+		if !list.CoversAll() && !c.After.Final.Has(key) && !row.IgnoredByProvider().Has(key) {
+			return diag.HeldBack.Blocks("the value of %q is empty, so a tag change would delete the ignored tag %q; "+
+				"give it a value, or use the provider's ignore_tags", empty.Key, key)
 		}
 	}
 	return nil

@@ -75,8 +75,8 @@ func (o CoOwner) Tags(in *eval.Instance) *eval.Value {
 		return eval.Merge()
 	}
 	paths := strings.Fields(o.fact.Details[0])
-	keys := written(o.Resource, in, paths[1])
-	values := written(o.Resource, in, paths[2])
+	keys := written(o.Decl, in, paths[1])
+	values := written(o.Decl, in, paths[2])
 	var entries []eval.Entry
 	open := len(keys) == 0 || len(values) == 0
 	for _, turn := range in.Each(o.Attr("for_each")) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/catalog/remote"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
@@ -51,6 +52,8 @@ func (tab *Table) add(t *Target) *Target {
 func (tab *Table) complete(t *Target) *Target {
 	if t.Resource != nil {
 		t.facts = tab.Settings.Catalog.Facts(t.Resource.Type, t.Follower)
+	} else {
+		t.facts = tab.Settings.Catalog.Facts("module:"+remote.Name(t.Call.Source), t.Follower)
 	}
 	t.table = tab
 	t.places = []*Target{t}

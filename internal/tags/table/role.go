@@ -17,6 +17,7 @@ const (
 	SetsOther       Role = iota // anything else, such as a name, a count or a for_each
 	PassesOn                    // a local, a variable's default, an output or an input of a module that is at hand
 	SetsTags                    // tags of any kind, or what is to be ignored of them
+	SetsBesideTags              // what else a block for tags says, such as propagate_at_launch
 	SetsCondition               // a validation, precondition, postcondition or assertion
 	SetsTrigger                 // a change to it replaces a resource
 	SetsRemoteInput             // an input of a module that is not at hand, which may hold tags somewhere inside
@@ -27,7 +28,7 @@ func (tab *Table) RoleOf(m *module.Module, a *syntax.Attr) Role {
 	u := Use{End: flow.End{Module: m, Attr: a}, table: tab}
 	kind, _ := u.classify()
 	d := m.Owner(a)
-	first := syntax.AttrPath(a)[0]
+	inTagBlock := d != nil && tab.isTagBlock(d, syntax.AttrPath(a)[0])
 	isInput := d != nil && d.Call != nil && a.Parent.Parent == nil && !module.IsMetaArgument(a.Name)
 	switch {
 	case kind == InCondition && a.Name == "condition":
@@ -36,7 +37,9 @@ func (tab *Table) RoleOf(m *module.Module, a *syntax.Attr) Role {
 		return PassesOn
 	case kind == AsTrigger:
 		return SetsTrigger
-	case kind != Otherwise, a.Name == "ignore_changes", d != nil && tab.isTagBlock(d, first):
+	case inTagBlock && d.Provider == nil && !slices.Contains([]string{"key", "value", "tags", "for_each"}, a.Name):
+		return SetsBesideTags
+	case kind != Otherwise, a.Name == "ignore_changes", inTagBlock:
 		return SetsTags
 	case isInput:
 		return SetsRemoteInput

@@ -1,19 +1,39 @@
 package table
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+)
 
 // These find, in the table before some edits, what stands in the table after them, and the other way round.
 
-// SameTarget returns this table's target for one of the other, or nil.
+// SameTarget returns this table's target or other place for one of the other table, or nil.
 func (tab *Table) SameTarget(other *Target) *Target {
 	if other.table == tab {
 		return other
 	}
-	same := tab.TargetsOf(tab.Module(other.Module.Dir).Counterpart(other.Decl))
-	if n := slices.Index(other.table.TargetsOf(other.Decl), other); n < len(same) {
-		return same[n]
+	d := tab.Module(other.Module.Dir).Counterpart(other.Decl)
+	if n := slices.Index(other.table.TargetsOf(other.Decl), other); n >= 0 {
+		return nth(tab.TargetsOf(d), n)
 	}
-	return nil
+	if other.Call == nil {
+		return nth(tab.OtherPlaces(d), slices.Index(other.table.OtherPlaces(other.Decl), other))
+	}
+
+	// An input goes by its name, since an edit may remove it.
+	same := *other
+	same.table = tab
+	same.Decl = d
+	same.Site = flow.ArgumentSite(d, other.Site.Name)
+	return &same
+}
+
+func nth(places []*Target, n int) *Target {
+	if n < 0 || n >= len(places) {
+		return nil
+	}
+	return places[n]
 }
 
 // SameRow returns this table's row for one of the other.

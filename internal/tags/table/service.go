@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -10,6 +11,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 )
 
 // fact returns the first of its facts with an effect whose conditions hold, or nil.
@@ -23,7 +25,7 @@ func (row Row) fact(effect catalog.Effect) *catalog.Fact {
 }
 
 func (row Row) meets(f *catalog.Fact) bool {
-	return ordered.All(f.When, func(c string) bool { return Condition(c).Holds(row.Resource, row.In) })
+	return ordered.All(f.When, func(c string) bool { return Condition(c).Holds(row.Decl, row.In) })
 }
 
 // A Rejection is why a cloud or a single service would not take a key or value. The zero value takes it.
@@ -101,4 +103,23 @@ type factText struct {
 // rejects matches each text once. The same tags are on most resources.
 func (tab *Table) rejects(f *catalog.Fact, text string) bool {
 	return tab.rejected.Of(factText{f, text}, func() bool { return f.Rejects(text) })
+}
+
+// TagLimit returns the most tags that it takes, or 0.
+func (row Row) TagLimit() int {
+	if f := row.fact(catalog.Count); f != nil {
+		limit, _ := strconv.Atoi(f.Details[0])
+		return limit
+	}
+	return row.Kind.Limits.Count
+}
+
+// NeedsArgument reports whether a resource must keep its argument for tags, even if that is empty.
+// Without it the attribute is null for whatever reads it, or the deployed tags stay.
+func NeedsArgument(d *module.Decl, name string) bool {
+	if d == nil || d.Resource == nil || !catalog.HoldsTags(name) {
+		return false
+	}
+	readers := refs.Name{Module: d.Module, Ref: d.Ref, Attribute: name}.Readers()
+	return len(readers) > 0 || catalog.KeepsTagsWithoutArgument(d.Resource.Type)
 }

@@ -52,6 +52,8 @@ type Table struct {
 	clouds       memo.Map[*module.Module, []catalog.Cloud]
 	tagsBelow    memo.Map[ModuleFamily, bool]
 	subtrees     memo.Map[*module.Call, subtree]
+	otherPlaces  memo.Map[*module.Decl, []*Target]
+	risks        map[blockIn][]Risk
 	secrets      map[*syntax.File][]*syntax.Attr
 }
 
@@ -70,6 +72,7 @@ func build(s *settings.Settings, group *load.Group, graph *flow.Graph, tree *eva
 	tab := &Table{
 		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: tree,
 		targets: map[*module.Module][]*Target{}, targetOf: map[*module.Decl]*Target{}, triggers: map[*module.Decl]*module.Resource{},
+		risks: map[blockIn][]Risk{},
 	}
 	tab.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
 		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0
@@ -230,6 +233,23 @@ func (tab *Table) RunInstances(m *module.Module) (all []*eval.Instance) {
 		}
 	}
 	return all
+}
+
+// RunRows returns the rows in each known way to run their entry module. With others, it adds the other places of each block.
+func (tab *Table) RunRows(others bool) (rows []Row) {
+	for _, m := range tab.Modules {
+		places := slices.Clip(tab.targets[m])
+		if others {
+			places = append(places, ordered.Collect(m.Blocks(), tab.OtherPlaces)...)
+		}
+		instances := ordered.Without(tab.RunInstances(m), tab.BelowSkipped)
+		for _, t := range places {
+			if !m.Broken() && !named(tab.Settings.Skip, t.Decl) {
+				rows = append(rows, ordered.Map(instances, t.At)...)
+			}
+		}
+	}
+	return rows
 }
 
 // Evaluations returns the value of a part of an argument in each of those, and in each turn of a for_each.

@@ -16,16 +16,35 @@ type TagSet struct {
 	Written  *eval.Value // its own expression, null values and all
 	Defaults *eval.Value
 	Final    *eval.Value
-	Index    string // such as ["a"]
+	Index    string // of its block's for_each, such as ["a"]
+	Within   string // the steps to it in the input of a remote module, such as .pools.web.tags
+	Turn     string // tells it from the row's other sets
 }
 
-// TagSets returns its tags: one set, unless they depend on the turn of its for_each.
+// Emptied returns the set with no tags.
+func (s TagSet) Emptied() TagSet {
+	s.Written = eval.Merge()
+	s.Defaults = s.Written
+	s.Final = s.Written
+	return s
+}
+
+// TagSets returns its tags: one set, unless they depend on the turn of a for_each, or an input holds several.
 func (row Row) TagSets() []TagSet {
 	return row.table.tagSets.Of(row, func() (sets []TagSet) {
 		for _, scope := range row.turns(row.usesEach()) {
-			written := row.written(scope)
-			defaults := row.defaults(written)
-			sets = append(sets, TagSet{written, defaults, row.table.finalTags(defaults, written), scope.Index()})
+			found := []TagSet{{Written: row.written(scope)}}
+			if row.Follower == otherPlace && row.Call != nil {
+				found = row.tagsWithin(found[0].Written, row.Site.Name, "")
+			}
+
+			for _, set := range found {
+				set.Defaults = row.defaults(set.Written)
+				set.Final = row.table.finalTags(set.Defaults, set.Written)
+				set.Index = scope.Index()
+				set.Turn = scope.Turn() + set.Within
+				sets = append(sets, set)
+			}
 		}
 		return sets
 	})
@@ -44,13 +63,16 @@ func (row Row) NamespacedSets() (sets []TagSet) {
 	a := row.Attr(row.Kind.NamespacedPath[0])
 	for _, scope := range row.turns(refs.ReadsEach(a)) {
 		written := scope.Once(a)
-		sets = append(sets, TagSet{written, eval.Merge(), eval.Merge(written.Tags()), scope.Index()})
+		sets = append(sets, TagSet{Written: written, Defaults: eval.Merge(), Final: eval.Merge(written.Tags()), Index: scope.Index()})
 	}
 	return sets
 }
 
 // turns returns a scope for each turn of its for_each, or one for all if they do not differ.
 func (row Row) turns(differ bool) []eval.Scope {
+	if a := row.Site.Attr; a != nil && a.Parent.Type == "content" {
+		return row.In.ScopesOf(a)
+	}
 	if differ {
 		return row.In.Each(row.Attr("for_each"))
 	}
@@ -99,6 +121,9 @@ func (t *Target) usesEach() (uses bool) {
 
 func (t *Target) written(scope eval.Scope) *eval.Value {
 	switch {
+	case t.Follower == otherPlace && t.Site.Name == "":
+		setter, _ := t.table.TagSetter(t.Resource)
+		return setter.Tags(scope.Instance)
 	case t.Uneditable != nil && t.Site.Attr == nil:
 		return &eval.Value{}
 	case t.Kind.Form == catalog.TagBlocks:
@@ -114,10 +139,13 @@ func tagBlocks(scope eval.Scope, blocks []*syntax.Block) *eval.Value {
 	var entries []eval.Entry
 	var parts []eval.Place
 	open := false
+	cutShort := false
 	for _, b := range blocks {
 		turns := scope.Turns(b)
 		content := syntax.Content(b)
-		parts = append(parts, scope.Eval(b.Attr("for_each")).Parts...)
+		each := scope.Eval(b.Attr("for_each"))
+		parts = append(parts, each.Parts...)
+		cutShort = cutShort || each.CutShort
 		for _, turn := range turns {
 			key := turn.Eval(content.Attr("key"))
 			if name, known := key.String(); known {
@@ -130,6 +158,7 @@ func tagBlocks(scope eval.Scope, blocks []*syntax.Block) *eval.Value {
 	m := eval.MapOf(entries)
 	m.Open = open
 	m.Parts = parts
+	m.CutShort = cutShort
 	return m
 }
 

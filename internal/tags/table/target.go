@@ -59,6 +59,9 @@ func (t *Target) ProviderName() string {
 // IsResource reports whether the target is a resource's own tags.
 func (t *Target) IsResource() bool { return t.Resource != nil && t.Follower == "" }
 
+// IsTarget reports whether the source is meant to reach this place, unlike those of [Table.OtherPlaces].
+func (t *Target) IsTarget() bool { return slices.Contains(t.table.TargetsOf(t.Decl), t) }
+
 // Counts reports whether the target is a resource of the paths that were named.
 func (t *Target) Counts() bool {
 	named := t.Module.Selected && t.table.File(t.File()).Selected
@@ -174,13 +177,13 @@ func (t *Target) NewArgument() splice.NewArgument {
 // Absent reports whether the row's block is known to have no instance.
 func (row Row) Absent() bool { return row.In.Absent(row.Decl) }
 
-// TurnAddress is its full address with the keys of the calls on the way. index is that of its own for_each, or empty.
-func (row Row) TurnAddress(index string) string {
-	address := row.In.KeyedAddress() + row.Address() + index
-	if row.Follower != "" {
+// TurnAddress is its full address with the keys of the calls on the way. It names one of its sets of tags, or with the zero set all.
+func (row Row) TurnAddress(set TagSet) string {
+	address := row.In.KeyedAddress() + row.Address() + set.Index
+	if row.Follower != "" && row.Site.Name != "" {
 		address += "." + strings.Join(row.Kind.Path, ".")
 	}
-	return address
+	return address + set.Within
 }
 
 // Affected names some rows for a finding.

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -133,7 +136,7 @@ func (u Use) classify() (UseKind, *Target) {
 		return OneKey, nil
 	case d != nil && d.Resource != nil && triggersReplacement(d.Resource, a):
 		return AsTrigger, nil
-	case u.At.InResource() && !inOutput:
+	case u.At.InResource() && !inOutput && !u.printsResource():
 		return InPassing, nil
 	case d == nil:
 		return Otherwise, nil
@@ -242,3 +245,30 @@ func (u Use) Holder() Use {
 
 // Role returns that of the argument in which the use lies.
 func (u Use) Role() Role { return u.table.RoleOf(u.Module, u.Attr) }
+
+// printsResource reports whether the argument makes text of a whole resource, in which its tags show.
+func (u Use) printsResource() (prints bool) {
+	if u.Traits&flow.Derived == 0 {
+		return false
+	}
+	syntax.Visit(u.Attr.Expr(), func(e hclsyntax.Expression) {
+		call, isCall := e.(*hclsyntax.FunctionCallExpr)
+		switch {
+		case !isCall || len(call.Args) == 0:
+		case call.Name == "templatefile":
+			template := u.table.FileText(u.Module, u.Attr, call.Args[0])
+			prints = prints || template == "" || showsTags.MatchString(template)
+		default:
+			prints = prints || strings.HasSuffix(call.Name, "encode") || call.Name == "templatestring"
+		}
+	})
+	return prints
+}
+
+var showsTags = regexp.MustCompile(`[."](tags|labels)|encode\(`)
+
+// FileText returns the text of the file that a part of an argument names, or "".
+func (tab *Table) FileText(m *module.Module, a *syntax.Attr, path hclsyntax.Expression) string {
+	read := &hclsyntax.FunctionCallExpr{Name: "file", Args: []hclsyntax.Expression{path}}
+	return tab.Instances(m)[0].Scope().EvalPart(a, read).Text()
+}

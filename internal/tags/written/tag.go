@@ -4,6 +4,7 @@ package written
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -45,10 +47,7 @@ type Tag struct {
 }
 
 // InType reports whether it is an attribute of a variable's type.
-func (tag Tag) InType() bool {
-	a := tag.Place.Attr
-	return a.Name == "type" && a.Parent != nil && a.Parent.Type == "variable"
-}
+func (tag Tag) InType() bool { return refs.IsType(tag.Place.Attr) }
 
 // Find returns those of a module whose key is wanted. mayHold passes over the text that cannot hold such a key.
 func Find(tab *table.Table, m *module.Module, mayHold func(text []byte) bool, wanted func(key string) bool) (all []Tag) {
@@ -107,7 +106,8 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 		tag := Tag{
 			Key: k.Key, Place: k.Place, KeyExpr: k.Object.Items[k.Index].KeyExpr, Value: k.Value(), ValueAttr: a, Item: &k, Site: site, Path: k.At,
 		}
-		if k.Key != "" {
+		tag.Key = cmp.Or(k.Key, templatedKey(tag.KeyExpr))
+		if tag.Key != "" {
 			all = append(all, tag)
 		}
 
@@ -126,6 +126,20 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 		}
 	}
 	return all
+}
+
+// templatedKey returns a key such as "cluster/${var.name}" with a mark for each computed part, or "".
+// A glob that matches it matches whatever those parts turn out to be.
+func templatedKey(e hclsyntax.Expression) (key string) {
+	if wrapper, ok := e.(*hclsyntax.ObjectConsKeyExpr); ok {
+		e = wrapper.Wrapped
+	}
+	template, _ := syntax.Bare(e).(*hclsyntax.TemplateExpr)
+	for _, part := range cmp.Or(template, &hclsyntax.TemplateExpr{}).Parts {
+		text, _ := syntax.String(part)
+		key += cmp.Or(text, "${...}")
+	}
+	return key
 }
 
 // attributesOf returns those of the object types within a type, each like tag but for its own key.

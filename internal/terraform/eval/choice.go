@@ -45,12 +45,12 @@ func (f *frame) branch(v *Value, otherBranch hclsyntax.Expression) *Value {
 	if f.attempts == 0 && keepsItsKind {
 		if f.tracksMarks() {
 			other, _ := f.attempt(otherBranch)
-			v = v.marked(other.marks &^ (volatile | environmental))
+			v = v.marked(other.marks & secret)
 		}
 		return v.loosen(!syntax.IsEmpty(otherBranch) || (v.Kind == Map && !syntax.IsNull(otherBranch)))
 	}
 	other, _ := f.attempt(otherBranch)
-	v = v.loosen(f.unify(v, other)).marked(other.marks &^ (volatile | environmental))
+	v = v.loosen(f.unify(v, other)).marked(other.marks & secret)
 
 	// The other branch may turn a list into a set, which has another order and no repeats.
 	_, otherIsTuple := syntax.Bare(otherBranch).(*hclsyntax.TupleConsExpr)

@@ -16,9 +16,10 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 	case !f.spend(1 + v.count()):
 	case t.IsPrimitiveType():
 		return f.convertScalar(v, t.Type)
-	case v.Kind == Unknown && !t.IsMapType():
+	case v.Kind == Unknown && !t.IsMapType() && !t.IsObjectType():
 		return v
-	// Even an unknown value of a map type is sure to be a map.
+
+	// Even an unknown value of such a type is sure to be a map.
 	case v.Kind == Unknown:
 		return v.with(func(c *Value) {
 			c.Kind = Map

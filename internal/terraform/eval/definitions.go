@@ -44,3 +44,35 @@ func Upstream(start []Argument, test func(Argument) bool) []Argument {
 		return ordered.Filter(behind, passes)
 	})
 }
+
+// Downstream returns the arguments that may read a name of the instance, through any values that only pass it on.
+func (in *Instance) Downstream(start refs.Name) (readers []Argument) {
+	type nameIn struct {
+		refs.Name
+		in *Instance
+	}
+	ordered.Closure([]nameIn{{start, in}}, func(n nameIn) (next []nameIn) {
+		for _, a := range n.Readers() {
+			readers = append(readers, Argument{n.in, a})
+			block := n.Module.Owner(a)
+			if block != nil && (block.Resource != nil || block.Provider != nil) && a.Name != "for_each" {
+				continue
+			}
+
+			for _, name := range refs.Names(n.Module, block, a) {
+				switch {
+				case name.Module == n.Module:
+					next = append(next, nameIn{name, n.in})
+				case block.Call != nil:
+					for _, child := range n.in.Children(block.Call) {
+						next = append(next, nameIn{name, child})
+					}
+				case n.in.Parent != nil && name.Module.Declared(name.Ref) == n.in.Call.Decl:
+					next = append(next, nameIn{name, n.in.Parent})
+				}
+			}
+		}
+		return next
+	})
+	return ordered.Distinct(readers)
+}

@@ -31,8 +31,8 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 		return callTry(f, e.Args)
 	case name == "can" && len(e.Args) == 1 && !e.ExpandFinal:
 		return callCan(f, e.Args[0])
-	case (name == "file" || name == "fileexists") && len(e.Args) == 1:
-		return f.file(name, e.Args[0])
+	case isFileFunction(name) && len(e.Args) > 0:
+		return f.file(name, e)
 	// The result is unknown, but is marked as the arguments are.
 	case !supported(name) && f.tracksMarks():
 		args, _ := f.all(e.Args)
@@ -89,7 +89,16 @@ func (f *frame) expand(name string, args []*Value) ([]*Value, bool) {
 
 // Knows reports whether a function of this name can be evaluated.
 func Knows(name string) bool {
-	return supported(name) || slices.Contains([]string{"try", "can", "file", "fileexists"}, name)
+	return supported(name) || isFileFunction(name) || name == "try" || name == "can"
+}
+
+// Exists reports whether Terraform or OpenTofu has a function of this name, or a provider may.
+func Exists(name string) bool {
+	const notEvaluated = `abspath base64gunzip base64gzip cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets filebase64
+		pathexpand rsadecrypt templatestring textdecodebase64 textencodebase64 uuidv5`
+	name = strings.TrimPrefix(name, "core::")
+	others := append(strings.Fields(notEvaluated), module.VolatileFunctions()...)
+	return Knows(name) || slices.Contains(others, name) || strings.HasPrefix(name, "provider::")
 }
 
 // supported reports whether a function is one that takes its arguments evaluated.

@@ -9,6 +9,7 @@ import (
 )
 
 func (f *frame) traverse(v *Value, steps hcl.Traversal) *Value {
+	f.entry.read(v)
 	for _, step := range steps {
 		if index, ok := step.(hcl.TraverseIndex); ok {
 			v = f.index(v, f.fromCty(index.Key, Place{}))

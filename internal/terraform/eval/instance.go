@@ -26,13 +26,15 @@ type Tree struct {
 	// Values that would otherwise be made once for every resource.
 	pending, null, noTags *Value
 
-	modules   []*module.Module
-	runs      []*Tree
-	assumed   map[*module.Module]*module.VarFile // in a tree of Runs
-	byDir     map[string]*module.Module
-	original  *Tree                 // in a tree of Edited
-	untouched Untouched             // in a tree of Edited
-	unsettled func(syntax.Ref) bool // in a tree of Early
+	modules    []*module.Module
+	runs       []*Tree
+	assumed    map[*module.Module]*module.VarFile // in a tree of Runs
+	byDir      map[string]*module.Module
+	original   *Tree                                    // in a tree of Edited
+	untouched  Untouched                                // in a tree of Edited
+	unsettled  func(syntax.Ref) bool                    // in a tree of Early
+	late       func(*Instance, *module.Resource) *Value // in a tree of Deferring
+	overridden bool                                     // in a tree of Overridden
 }
 
 // An Instance is a module as one chain of calls sees it.
@@ -60,9 +62,10 @@ type Instance struct {
 type entry struct {
 	tree                    *Tree
 	module                  *module.Module
-	counts                  map[*module.Call]int
+	made                    map[*module.Call][]*Instance // those that are evaluated apart
 	merged                  map[string]*Instance
 	depth, allowance, spare int
+	cuts                    int // how often a limit has kept something from being known
 }
 
 // NewTree expands the calls of a group's entry modules. root bounds the files
@@ -105,7 +108,7 @@ func (t *Tree) expand(isEntry func(*module.Module) bool) {
 		if isEntry(m) {
 			e := &entry{
 				tree: t, module: m, spare: SpareSteps,
-				counts: map[*module.Call]int{}, merged: map[string]*Instance{},
+				made: map[*module.Call][]*Instance{}, merged: map[string]*Instance{},
 			}
 			t.spare += sparePerEntry
 			top := e.add(&Instance{Module: m})
@@ -170,33 +173,52 @@ func (in *Instance) Children(c *module.Call) []*Instance {
 	for _, scope := range scopes {
 		child := &Instance{Module: c.Child, Parent: in, Call: c, Address: in.Address + c.Address() + ".", caller: scope}
 		child.original = sameChild(in.original, child, len(children))
-		in.entry.counts[c]++
-
-		// Past the limits, one merged instance stands for all the rest.
-		if !in.entry.admits(c, child.Address) {
-			children = append(children, in.entry.merge(child))
+		children = append(children, in.entry.admit(child))
+		if children[len(children)-1].Merged {
 			break
 		}
-		children = append(children, in.entry.add(child))
 	}
 	in.children.set(c, children)
 	return children
 }
 
-// admits reports whether a call's latest instance is to be evaluated apart. Its first always is.
-func (e *entry) admits(c *module.Call, address string) bool {
-	n := e.counts[c]
-	withinLimits := n <= MaxInstances && strings.Count(address, ".") <= 2*MaxInstanceDepth
-	return n == 1 || (withinLimits && e.draw(stepsPerTurn*(len(c.Child.Resources)+len(c.Child.Calls))))
+// admit returns the instance that stands for a new one. Within the limits that is itself.
+func (e *entry) admit(child *Instance) *Instance {
+	c := child.Call
+	earlier := e.made[c]
+	withinLimits := len(earlier) < MaxInstances && strings.Count(child.Address, ".") <= 2*MaxInstanceDepth
+	if len(earlier) == 0 || (withinLimits && e.draw(stepsPerTurn*(len(c.Child.Resources)+len(c.Child.Calls)))) {
+		e.made[c] = append(earlier, child)
+		return e.add(child)
+	}
+
+	for _, other := range earlier {
+		if e.draw(len(c.Base().Attrs)) && child.isLike(other) {
+			return other
+		}
+	}
+	return e.merge(child)
+}
+
+// isLike reports whether two instances of one call have the same inputs and providers, so that they can be judged once.
+func (in *Instance) isLike(other *Instance) bool {
+	sameInput := func(v *module.Decl) bool { return Identical(in.given(v), other.given(v)) }
+	return ordered.All(in.Module.Variables, sameInput) && in.providers() == other.providers() &&
+		in.Parent.Absent(in.Call.Decl) == other.Parent.Absent(in.Call.Decl)
+}
+
+// providers names the provider configurations that a called instance may use.
+func (in *Instance) providers() (names string) {
+	for _, name := range append(catalog.TypesWithDefaults(), in.Call.PassedProviders()...) {
+		p, _ := in.Provider(name)
+		names += fmt.Sprintf(" %p", p)
+	}
+	return names
 }
 
 // merge keeps instances apart only if their providers differ, since providers decide what is safe.
 func (e *entry) merge(child *Instance) *Instance {
-	key := fmt.Sprintf("%p", child.Call)
-	for _, name := range append(catalog.TypesWithDefaults(), child.Call.PassedProviders()...) {
-		p, _ := child.Provider(name)
-		key += fmt.Sprintf(" %p", p)
-	}
+	key := fmt.Sprintf("%p %s", child.Call, child.providers())
 	if e.merged[key] == nil {
 		child.Merged = true
 		e.merged[key] = e.add(child)

@@ -10,9 +10,9 @@ const (
 	SpareSteps = 1_000_000
 	// MaxDepth bounds nested expressions and chains of references together.
 	MaxDepth = 2_000
-	// MaxInstances bounds how often one module call is evaluated apart, below one
-	// entry module. Further instances are merged into one whose inputs are unknown.
-	MaxInstances = 64
+	// MaxInstances bounds how often one module call is evaluated apart, below one entry module. A further instance
+	// is one of those if it has the same inputs. All others are merged into one whose inputs are unknown.
+	MaxInstances = 512
 	// MaxInstanceDepth is how many calls deep that is done at all. Real trees are shallower.
 	MaxInstanceDepth = 8
 )
@@ -51,6 +51,7 @@ func (f *frame) spend(steps int) bool {
 	e := f.entry
 	switch {
 	case e.depth > MaxDepth:
+		e.cuts++
 		return false
 	case steps <= e.allowance:
 		e.allowance -= steps
@@ -67,6 +68,7 @@ func (f *frame) affordable() int {
 // draw takes from the spare steps alone. It pays for work that earns new allowances.
 func (e *entry) draw(steps int) bool {
 	if steps > min(e.spare, e.tree.spare) {
+		e.cuts++
 		return false
 	}
 	e.spare -= steps
@@ -80,4 +82,20 @@ func (f *frame) spendOnEntries(v *Value, depth int) bool {
 		return false
 	}
 	return depth <= 1 || ordered.All(v.Entries, func(e Entry) bool { return f.spendOnEntries(e.Value, depth-1) })
+}
+
+// read takes note of a value that an evaluation uses.
+func (e *entry) read(v *Value) *Value {
+	if v.CutShort {
+		e.cuts++
+	}
+	return v
+}
+
+// since returns the result of an evaluation, marked as cut short if there are more cuts than when it began.
+func (e *entry) since(cuts int, v *Value) *Value {
+	if e.cuts == cuts {
+		return v
+	}
+	return v.with(func(c *Value) { c.CutShort = true })
 }

@@ -21,6 +21,8 @@ const (
 	// environmental is on what comes from the environment. It is not shown, but Terraform has no such mark,
 	// so unlike a secret it may be a key or a for_each.
 	environmental
+	// deferred is on what Terraform learns only at apply. See [Instance.Deferring].
+	deferred
 )
 
 // secret are the marks that keep a value from being shown.
@@ -134,7 +136,7 @@ func (in *Instance) tracksMarks() bool {
 }
 
 // tracksSecrets is tracksMarks for the dearest of that work, which is done only for the marks that Terraform itself has.
-func (in *Instance) tracksSecrets() bool { return in.entry.tree.possible&secret != 0 }
+func (in *Instance) tracksSecrets() bool { return in.entry.tree.possible&(secret|deferred) != 0 }
 
 // heldMarks returns the marks at any depth, which most functions and operators put on their result.
 func (f *frame) heldMarks(values ...*Value) marks {

@@ -139,7 +139,7 @@ func TestEnabled(t *testing.T) {
 		read    string
 	}{
 		{`true`, false, `["out" "tag" false]`},
-		{`1 > 2`, true, `[("none"|...) ("none"|...) ?]`},
+		{`1 > 2`, true, `["none" ("none"|...) ?]`},
 		{`local.maybe`, false, `[("out"|"none") ("none"|...) ?]`},
 	} {
 		lifecycle := "lifecycle { enabled = " + c.enabled + " }\n}\n"

@@ -34,7 +34,15 @@ func (in *Instance) Defaults(name string) *Value {
 		return &Value{Kind: Map, Open: true}
 	// A dynamic block may make no defaults at all.
 	case p.Defaults().Parent.Type == "content":
-		return join(holder.shared(p.Defaults()), &Value{Kind: Null}, joinDepth).Tags()
+		turns := holder.ScopesOf(p.Defaults())
+		if len(turns) == 0 {
+			return in.entry.tree.noTags
+		}
+		defaults := turns[0].Eval(p.Defaults())
+		if turns[0].Maybe {
+			defaults = join(defaults, &Value{Kind: Null}, joinDepth)
+		}
+		return defaults.Tags()
 	}
 	return holder.shared(p.Defaults()).Tags()
 }

@@ -49,9 +49,13 @@ func (f *frame) reference(t hcl.Traversal) *Value {
 }
 
 func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
+	// A call that is switched off is null, and has no outputs.
+	if len(steps) > 0 && !c.Repeated() && f.switchedOffBy(c.Decl) != nil {
+		return failure()
+	}
 	children := f.Children(c)
 	if len(children) == 0 {
-		return f.doubt()
+		return f.traverse(f.remoteOutputs(c), steps)
 	}
 
 	// In a repeated call, the first step picks the instance.
@@ -164,7 +168,9 @@ func (in *Instance) Named(ref syntax.Ref) *Value {
 		return v
 	}
 	in.variables.set(d, in.entry.tree.pending) // ends cycles
-	v := in.conform(d, in.given(d)).marked(in.declaredMarks(d))
+	cuts := in.entry.cuts
+	v := in.conform(d, in.entry.read(in.given(d))).marked(in.declaredMarks(d))
+	v = in.entry.since(cuts, v)
 	in.variables.set(d, v)
 	return v
 }

@@ -10,6 +10,9 @@ import (
 
 // resource reads another resource, of which only the tags and their marks are known.
 func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
+	if late := f.entry.tree.late; late != nil && late(f.Instance, r) != nil {
+		return f.traverse(late(f.Instance, r), steps)
+	}
 	if len(steps) > 0 && !r.Repeated() && !f.mayBeDisabled(r.Decl) {
 		name, _ := syntax.StepName(steps[0])
 		if tags := f.knownTags(r, name); tags != nil {

@@ -1,6 +1,11 @@
 package eval
 
-import "github.com/tagfix/tagfix/internal/terraform/module"
+import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
 
 // Runs returns more trees, for the entry modules whose variables t leaves unknown since they may be run in several ways.
 // In the first, each has only its defaults and the variable files that always apply. In each further tree, it also
@@ -38,6 +43,16 @@ func waysToRun(m *module.Module) []*module.VarFile {
 	}
 	if settled := len(ways) == 1 && m.Root; settled || !m.Entry() || len(m.Variables) == 0 {
 		return nil
+	}
+
+	// A variable that has no default, and that only these files set, makes one of them necessary.
+	needsFile := func(v *module.Decl) bool {
+		sets := func(f *module.VarFile) bool { return f.Attr(v.Ref.Name) != nil }
+		values := m.ValuesOf(v.Ref.Name)
+		return len(values) > 0 && len(values) == len(ordered.Filter(ways[1:], sets))
+	}
+	if slices.ContainsFunc(m.Variables, needsFile) {
+		return ways[1:]
 	}
 	return ways
 }

@@ -36,11 +36,24 @@ func (s Scope) Index() string {
 	return ""
 }
 
+// key returns the known key of the turn of the top-level block's for_each.
 func (s Scope) key() (string, bool) {
-	if s.bindings == nil || s.bindings.name == "self" {
-		return "", false
+	for b := s.bindings; b != nil; b = b.outer {
+		if b.name == "each" {
+			return b.value.Get("key").key()
+		}
 	}
-	return s.bindings.value.Entries[0].Value.key()
+	return "", false
+}
+
+// Turn tells the scope from the other turns of every for_each and dynamic block around it, as far as their keys are known.
+func (s Scope) Turn() (keys string) {
+	for b := s.bindings; b != nil; b = b.outer {
+		if key := b.value.Get("key"); key != nil {
+			keys += strconv.Quote(key.Text())
+		}
+	}
+	return keys
 }
 
 func (s Scope) bind(name string, v *Value) Scope {
@@ -70,8 +83,9 @@ func (s Scope) argument(a *syntax.Attr) *Value {
 	if text, ok := a.Literal(); ok {
 		return textAt(text, Place{s.Module, a, a.Value.Start})
 	}
+	cuts := s.entry.cuts
 	if v := s.frame(a).eval(a.Expr()); v.Kind != failed {
-		return v
+		return s.entry.since(cuts, v)
 	}
 	return &Value{At: Place{s.Module, a, a.Value.Start}, Fails: true}
 }
@@ -152,7 +166,9 @@ func (s Scope) repeat(forEach *syntax.Attr, name string) []Scope {
 	}
 	scopes := make([]Scope, len(turns))
 	for i, turn := range turns {
-		scopes[i] = s.bind(name, turnValue(turn.key.marked(collection.marks&environmental), turn.value.marked(collection.ownMarks())))
+		each := turnValue(turn.key.marked(collection.marks&environmental), turn.value.marked(collection.ownMarks()))
+		each.CutShort = collection.CutShort || (i == limit && limit < collection.count())
+		scopes[i] = s.bind(name, each)
 		scopes[i].Maybe = s.Maybe || turn.maybe
 	}
 	return scopes

@@ -50,6 +50,8 @@ type Value struct {
 	Open      bool
 	MaybeNull bool
 	Fails     bool // it is unknown since its argument is certain to fail
+	// CutShort says that a limit on evaluation kept some part of an argument or variable from being known.
+	CutShort bool
 	// Sensitive says that it must never be shown. For how Terraform marks it, see HoldsSensitive and HoldsEphemeral.
 	Sensitive bool
 	marks     marks

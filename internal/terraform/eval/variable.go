@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -17,7 +19,9 @@ func (in *Instance) fallback(d *module.Decl) *Value {
 func (in *Instance) given(d *module.Decl) *Value {
 	var v *Value
 	switch {
-	case in.Merged || (in.Parent != nil && in.Parent.Module.Broken()):
+	case in.Merged:
+		return &Value{CutShort: true}
+	case in.Parent != nil && in.Parent.Module.Broken():
 		return unknown()
 	case in.Parent == nil:
 		v = in.entryValue(d)
@@ -47,6 +51,9 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 
 	// Terragrunt's inputs beat the default, and the environment beats those.
 	v := in.fallback(d)
+	if in.entry.tree.overridden {
+		v = unknown()
+	}
 	inputs := in.Inputs()
 	input, isInput := inputs.Entry(name)
 	if isInput && input.Value.Kind != Null {
@@ -119,4 +126,23 @@ func (in *Instance) conform(d *module.Decl, v *Value) *Value {
 		return unknown()
 	}
 	return in.Scope().frame(d.Attr("type")).conform(v, t)
+}
+
+// HidesAttributes reports whether a variable may be given objects whose attributes are not written in the code.
+func (in *Instance) HidesAttributes(variable *module.Decl) bool {
+	t := in.constraintOf(variable)
+	return t != nil && hidesAttributes(in.given(variable), t)
+}
+
+func hidesAttributes(v *Value, t *constraint) bool {
+	switch {
+	case v == nil || v.Kind == Null || t.IsPrimitiveType():
+		return false
+	case v.Kind == Unknown || v.Open:
+		return t.IsObjectType() || (t.element != nil && hidesAttributes(v, t.element))
+	case t.element != nil:
+		all, _ := elements(v, v.count())
+		return slices.ContainsFunc(all, func(e element) bool { return hidesAttributes(e.value, t.element) })
+	}
+	return slices.ContainsFunc(t.attributes, func(a attribute) bool { return hidesAttributes(v.Get(a.name), a.constraint) })
 }

@@ -85,10 +85,11 @@ func isOutput(u End, m *module.Module) bool {
 }
 
 func (g *Graph) outputUses(c *module.Call, name string, so End) []End {
-	return then(so, g.partUses(part{c.Module, c.Ref, instancePath(c.Decl) + PathOf(name) + so.At}))
+	return then(so, g.partUses(part{c.Module, c.Ref, InstancePath(c.Decl) + PathOf(name) + so.At}))
 }
 
-func instancePath(d *module.Decl) Path {
+// InstancePath leads from a resource or call to any one of its instances.
+func InstancePath(d *module.Decl) Path {
 	if d.Repeated() {
 		return PathOf(anyStep)
 	}
@@ -244,9 +245,9 @@ func (g *Graph) readers(r *module.Resource, name string) []End {
 	if name != "tags_all" && !catalog.HoldsTags(name) {
 		return nil
 	}
-	uses := g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+name)})
+	uses := g.partUses(part{r.Module, r.Ref, InstancePath(r.Decl) + PathOf(namedMark+name)})
 	if name == "tags" {
-		uses = slices.Concat(uses, g.partUses(part{r.Module, r.Ref, instancePath(r.Decl) + PathOf(namedMark+"tags_all")}))
+		uses = slices.Concat(uses, g.partUses(part{r.Module, r.Ref, InstancePath(r.Decl) + PathOf(namedMark+"tags_all")}))
 	}
 	return uses
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -162,5 +163,13 @@ func (l *loader) selectWhole(groups [][]*module.Module) {
 		if l.owns(m.Dir) {
 			l.chooseModule(m, l.Root)
 		}
+	}
+}
+
+// narrowToMentions leaves selected, of the modules that the paths name, those whose text holds a word.
+func (l *loader) narrowToMentions() {
+	mentions := func(f *module.File) bool { return bytes.Contains(f.Text.Content(), []byte(l.Mentioning)) }
+	for _, m := range l.listed {
+		m.Selected = m.Selected && slices.ContainsFunc(m.Files, mentions)
 	}
 }

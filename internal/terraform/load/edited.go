@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
@@ -168,4 +169,16 @@ func (c copier) addNewFiles() {
 			m.AddFile(f, base)
 		}
 	}
+}
+
+// ReadDir lists the new files too.
+func (o overlay) ReadDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := o.FS.ReadDir(dir)
+	for name := range o.contents {
+		if filepath.Dir(name) == dir && !hasEntry(entries, filepath.Base(name)) {
+			entries = append(entries, fs.FileInfoToDirEntry(storedFile{name: filepath.Base(name)}))
+			slices.SortFunc(entries, byName)
+		}
+	}
+	return entries, err
 }

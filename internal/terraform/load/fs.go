@@ -50,3 +50,5 @@ func hasEntry(entries []fs.DirEntry, name string) bool {
 func isHidden(name string) bool {
 	return (name != "." && strings.HasPrefix(name, ".")) || name == "node_modules"
 }
+
+func byName(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) }

@@ -34,6 +34,8 @@ type Request struct {
 	// All modules that those bear on are then selected, and so are the modules in the directories Also.
 	Changed, Also []string
 
+	Mentioning string // if not empty, only the modules whose text holds it are selected
+
 	EditGenerated   bool // generated files are like any others
 	CountTagMaps    bool // for [Group.TagMaps]
 	SubprojectCalls bool // a module that a nested project calls is known for a library
@@ -145,6 +147,9 @@ func Find(r Request) (*Project, error) {
 
 	if r.Changed != nil {
 		l.narrowToChange()
+	}
+	if r.Mentioning != "" {
+		l.narrowToMentions()
 	}
 	groups := l.groups()
 	if r.Changed != nil {

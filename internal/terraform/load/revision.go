@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 	"weak"
@@ -100,7 +99,7 @@ func (r revision) ReadDir(dir string) ([]fs.DirEntry, error) {
 			entries = append(entries, fs.FileInfoToDirEntry(storedFile{name, isDir}))
 		}
 	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	slices.SortFunc(entries, byName)
 	return entries, nil
 }
 

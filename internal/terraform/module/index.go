@@ -106,6 +106,9 @@ func (m *Module) indexUnnamed(b *syntax.Block) {
 	case "terraform":
 		keepsState := len(b.Nested("backend")) > 0 || len(b.Nested("cloud")) > 0
 		m.Root = m.Root || keepsState
+		for _, backend := range b.Nested("backend") {
+			m.Backend = backend
+		}
 		for _, required := range b.Nested("required_providers") {
 			for _, a := range required.Attrs {
 				m.requirements[a.Name] = readRequirement(a)

@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -18,13 +20,15 @@ var (
 	versionText         = regexp.MustCompile(`\d+(\.\d+)*`)
 )
 
-// MarkLegacy marks a module that only Terraform 0.11 or earlier runs. Its callers must be marked already.
+// MarkLegacy marks a module that only Terraform 0.11 or earlier runs, and makes one that it also runs read-only.
+// Its callers must be marked already.
 func (m *Module) MarkLegacy() {
 	if m.Installed {
 		return
 	}
 	required := m.requiredVersion()
 	modernCaller := slices.ContainsFunc(m.Callers, func(c *Call) bool { return c.Module.Legacy == nil })
+	legacyCaller := ordered.First(m.Callers, func(c *Call) bool { return c.Module.Legacy != nil || c.Module.servesLegacy != nil })
 	switch {
 	case onlyLegacy(required):
 		name := m.Path
@@ -38,6 +42,13 @@ func (m *Module) MarkLegacy() {
 		}
 	case !m.Entry() && !m.CalledElsewhere && !modernCaller:
 		m.Legacy = m.Callers[0].Module.Legacy
+	case legacyCaller != nil:
+		m.servesLegacy = cmp.Or(legacyCaller.Module.servesLegacy, &ReadOnly{
+			Path:   m.Path,
+			Cause:  "is also called from " + legacyCaller.File().Path + ", and Terraform 0.11 cannot read what tagfix writes",
+			Remedy: "upgrade that caller to 0.12 or later first",
+		})
+		m.ReadOnly = cmp.Or(m.ReadOnly, m.servesLegacy)
 	}
 }
 

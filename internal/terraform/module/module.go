@@ -65,11 +65,13 @@ type Module struct {
 	Calls     []*Call
 	Providers []*Provider
 	Imports   []*syntax.Block
+	Backend   *syntax.Block // nil if it has none
 	Callers   []*Call
 
 	Root   bool      // it has a provider, backend or cloud block
 	Legacy *ReadOnly // only Terraform 0.11 or earlier runs it
 
+	servesLegacy *ReadOnly // Terraform 0.11 or earlier runs it too
 	locals       map[string]*syntax.Attr
 	declared     map[syntax.Ref]*Decl
 	owners       map[*syntax.Block]*Decl
@@ -111,6 +113,15 @@ func (m *Module) Call(name string) *Call {
 		return d.Call
 	}
 	return nil
+}
+
+// Blocks returns its resources and data sources, then its calls.
+func (m *Module) Blocks() []*Decl {
+	blocks := ordered.Map(m.Resources, func(r *Resource) *Decl { return r.Decl })
+	for _, c := range m.Calls {
+		blocks = append(blocks, c.Decl)
+	}
+	return blocks
 }
 
 // Owner returns the declaration that holds a, or nil if a is a local value or stands in another kind of block.

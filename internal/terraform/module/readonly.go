@@ -15,7 +15,13 @@ type ReadOnly struct {
 func (r *ReadOnly) Reason() string { return r.Path + " " + r.Cause + "; " + r.Remedy }
 
 // ReadOnly returns why the file is someone else's to change, or nil.
-func (f *File) ReadOnly() *ReadOnly { return cmp.Or(f.Uncommitted, f.Generated) }
+func (f *File) ReadOnly() *ReadOnly {
+	why := cmp.Or(f.Uncommitted, f.Generated)
+	if len(f.Modules) == 1 {
+		return cmp.Or(why, f.Modules[0].servesLegacy)
+	}
+	return why
+}
 
 // Local reports whether the file may be on this machine only: git ignores it, and no generator makes it again.
 func (f *File) Local() bool {

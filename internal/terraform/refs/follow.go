@@ -96,7 +96,7 @@ func (f *follower) followName(at Leaf, calls []*module.Call) bool {
 	found := len(f.leaves)
 	for _, d := range Definitions(m, at.Attr, s.Ref) {
 		// Which of a unit's arguments sets a variable shows only in its value.
-		if d.Attr == nil || (s.Ref.Root != "local" && d.Module.ConfigOf(d.Attr.File) != nil) {
+		if d.Attr == nil || IsType(d.Attr) || (s.Ref.Root != "local" && d.Module.ConfigOf(d.Attr.File) != nil) {
 			continue
 		}
 		next := Leaf{Module: d.Module, Attr: d.Attr, Expr: d.Attr.Expr(), Rest: steps, Far: at.Far}

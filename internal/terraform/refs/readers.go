@@ -177,8 +177,10 @@ var fileCall = regexp.MustCompile(`file\w*\(`)
 
 // FileReaders returns the arguments of a module that may read a file whose name has an extension.
 func FileReaders(m *module.Module, extension string) (readers []*syntax.Attr) {
-	// The name may be built anywhere in the module, but its end is written out.
-	namesOne := func(f *module.File) bool { return bytes.Contains(f.Src, []byte(extension+`"`)) }
+	// The name may be built anywhere in the module, but its end is written out, unless fileset finds it.
+	namesOne := func(f *module.File) bool {
+		return bytes.Contains(f.Src, []byte(extension+`"`)) || bytes.Contains(f.Src, []byte("fileset("))
+	}
 	if !slices.ContainsFunc(m.Files, namesOne) {
 		return nil
 	}

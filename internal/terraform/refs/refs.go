@@ -105,6 +105,9 @@ func Definitions(m *module.Module, a *syntax.Attr, ref syntax.Ref) (all []Defini
 	switch {
 	case ref.Root == "var":
 		add(m.ValuesOf(ref.Name)...)
+		if block != nil {
+			add(block.Attr("type")) // it may hold defaults, and drop attributes
+		}
 		for _, call := range m.Callers {
 			if passed := call.Attr(ref.Name); passed != nil {
 				all = append(all, Definition{Module: call.Module, Attr: passed, Up: call})
@@ -174,4 +177,9 @@ func showingDefaults(r *module.Resource) []string {
 		return nil
 	}
 	return catalog.CloudOf(r.Module.ProviderType(r.ProviderName())).Provider().Family.Merged()
+}
+
+// IsType reports whether an argument is the type of a variable.
+func IsType(a *syntax.Attr) bool {
+	return a.Name == "type" && a.Parent != nil && a.Parent.Type == "variable"
 }

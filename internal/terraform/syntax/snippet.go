@@ -65,3 +65,13 @@ func (c *snippetChecker) refer(meaning stringMeaning) *problem {
 	c.admit(tokens, 0)
 	return c.problem
 }
+
+// ParseTemplate parses the text of a template file.
+func ParseTemplate(src string) (hclsyntax.Expression, error) {
+	var checker snippetChecker
+	if failure := checker.check([]byte(src), meansTemplate); failure != nil {
+		return nil, errors.New(failure.printableMessage())
+	}
+	template, _ := hclsyntax.ParseTemplate([]byte(src), "", hcl.InitialPos)
+	return template, nil
+}

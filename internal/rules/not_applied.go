@@ -1,0 +1,157 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+var NotApplied = diag.NewRule("not-applied", diag.Warning, "A resource does not end up with the tags that were asked for.")
+
+// notApplied compares the result with the request, and names each row that differs where no other finding says why.
+// With --tag Owner=ops, a team that has tags of its own never takes the shared ones:
+//
+//	tags = length(each.value.tags) > 0 ? each.value.tags : var.tags
+var notApplied = &Check{
+	Report: func(r *Review) {
+		s := r.Settings
+		operates := s.Operations[catalog.Tags].Any()
+		if !r.complete || (!operates && !s.HasValues()) {
+			return
+		}
+		misses := newMisses(r)
+		for _, row := range r.After.RunRows(operates) {
+			if !r.After.File(row.Blame().File).Selected {
+				continue
+			}
+			for _, set := range row.TagSets() {
+				misses.ofValues(row, set)
+				misses.ofOperations(row, set)
+			}
+		}
+	},
+}
+
+// misses reports the tags that are not as asked.
+type misses struct {
+	review    *Review
+	explained map[keyOfRow]bool
+	warnings  map[missCause]*edit.Proposal
+}
+
+// A keyOfRow is one key of one row. Either part is empty where it stands for all.
+type keyOfRow struct {
+	label string // the key in any spelling
+	row   diag.Affected
+}
+
+// A missCause is what the rows of one warning have in common.
+type missCause struct {
+	module *module.Module
+	at     diag.Position // of the tag, if that is there
+	text   string
+}
+
+func newMisses(r *Review) misses {
+	m := misses{r, map[keyOfRow]bool{}, map[missCause]*edit.Proposal{}}
+	reasons := slices.Clone(r.Pass.Plan.Unsaid())
+	for _, issue := range ordered.Without(r.issues, isFixable) {
+		reasons = append(reasons, &issue.Diagnostic)
+	}
+	for _, d := range reasons {
+		if d.Severity == diag.Note || d.Rule == diag.MissingIgnore {
+			continue
+		}
+		label := catalog.Labels.Key(d.Key)
+		for _, row := range d.Affects {
+			m.explained[keyOfRow{label, row}] = true
+		}
+		if len(d.Affects) == 0 && d.Key != "" {
+			m.explained[keyOfRow{label: label}] = true
+		}
+	}
+	return m
+}
+
+// warn reports a miss of one key, unless it has a reason already. tag is where that key stands, if anywhere.
+func (m misses) warn(row table.Row, key string, tag eval.Place, d *diag.Diagnostic) {
+	label := catalog.Labels.Key(key)
+	hasReason := m.explained[keyOfRow{label, row.Affected()}] || m.explained[keyOfRow{label: label}]
+	hasNoSource := tag.Attr == nil && m.explained[keyOfRow{row: row.Affected()}]
+	if hasReason || hasNoSource || !row.Wants(d.Rule) || row.Absent() {
+		return
+	}
+	cause := missCause{d.Module, diag.PositionAt(tag), d.Message}
+	if first := m.warnings[cause]; first != nil {
+		first.Credit([]diag.Affected{row.Affected()})
+	} else {
+		m.warnings[cause] = m.review.Findings.Propose(m.review.original(row, d.OnKey(key)), edit.Fix{})
+	}
+}
+
+// ofValues looks for the keys of --tag.
+func (m misses) ofValues(row table.Row, set table.TagSet) {
+	r := m.review
+	entry := row.In.Entry()
+	isToBeTagged := row.IsTarget() && !row.Skipped && r.Settings.Enabled(diag.MissingTags) && len(entry.Callers) == 0
+	if !isToBeTagged || entry.Broken() {
+		return
+	}
+	for _, asked := range reach.Wanted(r.Settings, entry) {
+		key := row.Family.Key(asked.Key)
+		if key == "" || set.Final.Has(key) || set.Final.Has(catalog.Labels.Key(key)) || r.getsUnseen(row) || row.Tagless() {
+			continue
+		}
+		verb := "does not get"
+		if set.Final.Open || set.Final.Get(key) != nil {
+			verb = "is not sure to get"
+		}
+		way := "add it where its tags come from, which --explain shows"
+		if !entry.Selected {
+			way = "its values are set in another module: run " + r.Settings.Command([]string{entry.Path, row.Blame().Module.Path})
+		}
+		m.warn(row, key, eval.Place{}, row.Blame().Says(NotApplied, "it %s the key %q; %s", verb, key, way))
+	}
+}
+
+// getsUnseen reports whether a row of After gets the asked values by way of a remote module.
+func (r *Review) getsUnseen(row table.Row) bool {
+	source := table.ModuleFamily{Module: r.Before.Module(row.In.Entry().Dir), Family: row.Family}
+	return r.Pass.Plan.Values(source).Unseen[r.Before.SameTarget(row.Target)]
+}
+
+// ofOperations looks for the keys and values that were to change.
+func (m misses) ofOperations(row table.Row, set table.TagSet) {
+	r := m.review
+	o := r.Settings.Operations[row.Family]
+	if o.Any() && set.Final.Open && row.Counts() && !row.Absent() {
+		r.Pass.Unseen[row.File().Path] = true
+	}
+	for _, e := range set.Final.Entries {
+		rule := o.Outdates(e.Key, e.Value)
+		isExempt := func(p eval.Place) bool { return p.Attr != nil && r.exempt(p, rule) }
+		if rule == nil || !row.Wants(rule) || isExempt(e.At) || isExempt(e.Value.At) {
+			continue
+		}
+		d := row.Blame(e.At).Says(NotApplied, "%q is to change, but no edit reaches it here; change it by hand", e.Key)
+		if !table.WritesKey(e) {
+			d.Says(diag.NotRewritten, "%q is to change, but is not written out as a key; change it by hand", e.Key)
+		}
+		d.Secret = e.Value.Sensitive
+		m.warn(row, e.Key, cmp.Or(e.At, eval.Place{Attr: row.Site.Attr}), d)
+	}
+}
+
+// exempt reports whether a comment covers something that is written in After.
+func (r *Review) exempt(p eval.Place, rule *diag.Rule) bool {
+	at := r.positionBefore(p)
+	return at.File != nil && r.Before.Exempt(at, rule)
+}

@@ -1,0 +1,68 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+)
+
+// otherPlace is the Follower of a place that holds tags, and that the source is not meant to reach.
+const otherPlace = "other"
+
+// OtherPlaces returns the places in a block that hold tags, and are no targets: followers that no one asked for,
+// a resource that is one tag of another, the tags of an unknown type, and the other inputs of a module that is not at hand.
+func (tab *Table) OtherPlaces(d *module.Decl) []*Target {
+	return tab.otherPlaces.Of(d, func() (places []*Target) {
+		owner := tab.targetOf[d]
+		add := func(name string) {
+			t := &Target{Decl: d, Follower: otherPlace, Site: flow.ArgumentSite(d, name), Kind: catalog.Type{Path: []string{name}}}
+			if owner != nil {
+				t.Kind.Cloud = owner.Kind.Cloud
+			}
+			places = append(places, tab.complete(t))
+		}
+
+		switch {
+		case d.Call != nil && d.Call.Child == nil:
+			for _, a := range d.Base().Attrs {
+				if !module.IsMetaArgument(a.Name) && (owner == nil || owner.Site.Name != a.Name) {
+					add(a.Name)
+				}
+			}
+		case d.Resource == nil || d.Resource.Data:
+		case owner != nil:
+			return owner.dormant
+		case tab.setsOthersTags(d.Resource):
+			add("")
+		case slices.Contains(tab.Unchecked, d.Resource):
+			add("tags")
+		}
+		return places
+	})
+}
+
+// tagsWithin returns the maps in an input of a remote module whose names say that they are tags. path leads to v.
+func (t *Target) tagsWithin(v *eval.Value, name, path string) (sets []TagSet) {
+	const deepest = 6
+	if SoundsLike(t.Family, name) && v.Kind == eval.List {
+		v = KeyValues(v)
+	}
+	if SoundsLike(t.Family, name) && NotTags(v) == "" {
+		return []TagSet{{Written: v, Within: path}}
+	}
+	if strings.Count(path, ".") > deepest {
+		return nil
+	}
+	for _, e := range v.Entries {
+		sets = append(sets, t.tagsWithin(e.Value, e.Key, path+"."+e.Key)...)
+	}
+	for n, item := range v.Items {
+		sets = append(sets, t.tagsWithin(item, "", fmt.Sprint(path, ".", n))...)
+	}
+	return sets
+}

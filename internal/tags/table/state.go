@@ -1,0 +1,64 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// RemoteState is the type of the data source by which one root module reads the outputs of another.
+const RemoteState = "terraform_remote_state"
+
+// ReaderOfOutput returns where the group depends on a part of another root module's output, other than for its tags, or "".
+//
+//	name = "app-${data.terraform_remote_state.net.outputs.tags["env"]}"
+func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
+	for _, m := range tab.Modules {
+		for _, r := range m.Resources {
+			if !r.Data || r.Type != RemoteState || !tab.mayReadState(r, root) {
+				continue
+			}
+			inData := flow.InstancePath(r.Decl) + flow.PathOf("outputs") + path
+			for u := range tab.Uses(flow.NamedSite(m, r.Ref), inData) {
+				if u.dependsOnValue() {
+					return u.Where()
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// dependsOnValue reports whether more than a tag would change with the value that is used.
+func (u Use) dependsOnValue() bool {
+	if u.At != "" && u.Traits&flow.Derived == 0 && u.Holder().SetsTags() {
+		return slices.ContainsFunc(u.Holder().Rows(), func(row Row) bool { return row.Replacement() != nil })
+	}
+	return u.Kind != AsOutput && u.Kind != OverDefault && !u.SetsTags()
+}
+
+// mayReadState reports whether nothing shows that a data source reads another state than a root module's.
+func (tab *Table) mayReadState(data *module.Resource, root *module.Module) bool {
+	backend := root.Backend
+	return slices.ContainsFunc(tab.Instances(data.Module), func(in *eval.Instance) bool {
+		kind := in.Eval(data.Attr("backend")).Text()
+		config := in.Eval(data.Attr("config"))
+		if backend == nil {
+			// The state lies in the module's directory, unless the backend is set where the module is run.
+			path := cmp.Or(config.Get("path"), &eval.Value{}).Text()
+			return kind != "local" || path == "" || filename.Within(root.Dir, filename.From(in.Entry().Dir, path))
+		}
+
+		namesAnother := func(name string) bool {
+			theirs := cmp.Or(config.Get(name), &eval.Value{}).Text()
+			return theirs != "" && !strings.Contains(theirs, syntax.Literal(backend.Attr(name))) // a workspace adds to the name
+		}
+		return !slices.ContainsFunc([]string{"bucket", "key", "prefix", "container_name", "storage_account_name"}, namesAnother)
+	})
+}
