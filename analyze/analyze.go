@@ -89,6 +89,7 @@ func (r *run) join(parts []part) *Result {
 		result.Files += p.Files
 		result.ReachedByAuto += p.ReachedByAuto
 		result.Unchecked += p.Unchecked
+		result.UnreadCalls += p.UnreadCalls
 		result.Known += p.Known
 		sources.Add(p.sources)
 	}

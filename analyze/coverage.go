@@ -79,7 +79,27 @@ func keyCoverage(s *settings.Settings, parts []part) (keys []KeyCoverage, all Ke
 }
 
 func coverageOf(counts [rules.Presences]int) KeyCoverage {
-	return KeyCoverage{Present: counts[rules.Present], Missing: counts[rules.Absent], Unknown: counts[rules.Uncertain]}
+	c := KeyCoverage{
+		Missing: counts[rules.Absent], Unknown: counts[rules.Uncertain],
+		Invalid: counts[rules.Invalid], Unverified: counts[rules.Unverified], Ignored: counts[rules.Ignored],
+	}
+	c.Present = counts[rules.Present] + c.Invalid + c.Unverified + c.Ignored
+	return c
+}
+
+// Compliant counts the resources on which the key is present, and none of Invalid, Unverified and Ignored.
+func (c KeyCoverage) Compliant() int { return c.Present - c.Invalid - c.Unverified - c.Ignored }
+
+// unreadCalls counts the calls in the named files that may hide resources.
+func unreadCalls(tab *table.Table) (n int) {
+	for _, m := range tab.Modules {
+		for _, t := range tab.Targets(m) {
+			if t.Call != nil && m.Selected && tab.File(t.File()).Selected && !t.Skipped && !m.Broken() {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 // Add adds the counts of other resources, such as those of another project.
@@ -87,4 +107,7 @@ func (c *KeyCoverage) Add(more KeyCoverage) {
 	c.Present += more.Present
 	c.Missing += more.Missing
 	c.Unknown += more.Unknown
+	c.Invalid += more.Invalid
+	c.Unverified += more.Unverified
+	c.Ignored += more.Ignored
 }

@@ -20,24 +20,28 @@ type Explanation struct {
 	Entry   string // the entry module's directory
 	File    string
 	Line    int
+	// Environments are those in which it has these tags. It is empty if they do not differ.
+	Environments []string
 	// Route lists the references through which the source arrives, starting at the source.
 	// It is empty if the source does not reach the resource.
 	Route []string
 	// Choice is what "auto" or "default_tags" chose for its entry module, if one of them was asked for.
-	Choice Choice
-	Tags   []Tag // by key
-	Open   bool  // there may be more keys
+	Choice  Choice
+	Tags    []Tag  // by key
+	Open    bool   // there may be more keys
+	WhyOpen string // what keeps those from being known, if tagfix can tell
 }
 
 // A Tag is one of a resource's final tags, and where it came from.
 type Tag struct {
-	Key       string
-	Value     string // empty unless Known
-	Known     bool
-	Sensitive bool // the value is withheld, since it is sensitive or comes from the environment
-	Maybe     bool // the key is set only under a condition that cannot be known
-	File      string
-	Line      int
+	Key        string
+	Value      string // empty unless Known
+	Known      bool
+	Sensitive  bool   // the value is withheld, since it is sensitive or comes from the environment
+	Maybe      bool   // the key is set only under a condition that cannot be known
+	WhyUnknown string // what keeps the value from being known, if tagfix can tell
+	File       string
+	Line       int
 }
 
 // Explain returns the tags, as the code stands, of each resource in the paths
@@ -87,21 +91,14 @@ func resourceAddresses(tab *table.Table) (all []string) {
 func explain(before *reach.Reach, address string) []Explanation {
 	var all, exact []Explanation
 	plain := syntax.WithoutIndexes(address)
-	for _, row := range before.Table.Rows {
+	for _, row := range before.Table.EnvironmentRows() {
 		named := plain == row.FullAddress() || plain == row.Address()
 		inPaths := row.Module.Selected || row.In.Entry().Selected
 		if !named || !inPaths || row.Follower != "" {
 			continue
 		}
 		for _, set := range row.TagSets() {
-			b := row.Base()
-			e := Explanation{
-				Address: row.In.KeyedAddress() + row.Address() + set.Index, Entry: row.In.Entry().Path, File: b.File.Path,
-				Route: before.Route(row), Open: set.Final.Open,
-			}
-			e.Choice = choiceFor(before.Source(row.In.Entry(), row.Family), row.Kind.Cloud)
-			e.Line, _ = b.File.Position(b.Start)
-			e.Tags = ordered.Map(withLikelyKeys(before.Table, row, set), explainTag)
+			e := explainSet(before, row, set)
 			all = append(all, e)
 			if plain != address && strings.HasSuffix(e.Address, address) {
 				exact = append(exact, e)
@@ -109,30 +106,63 @@ func explain(before *reach.Reach, address string) []Explanation {
 		}
 	}
 	if len(exact) > 0 {
-		return exact
+		all = exact
 	}
-	return all
+	return joinEnvironments(all)
 }
 
-// withLikelyKeys returns a set's entries, and as maybes those that it has when variables are left to their defaults or to a variable file.
-func withLikelyKeys(tab *table.Table, row table.Row, set table.TagSet) []eval.Entry {
-	entries := slices.Clone(set.Final.Entries)
-	for _, in := range tab.RunInstances(row.Module) {
-		if !set.Final.Open || in.Entry() != row.In.Entry() || in.KeyedAddress() != row.In.KeyedAddress() {
-			continue
+func explainSet(before *reach.Reach, row table.Row, set table.TagSet) Explanation {
+	b := row.Base()
+	e := Explanation{
+		Address: row.TurnAddress(set), Entry: row.In.Entry().Path, File: b.File.Path, Environments: []string{row.Environment()},
+		Route: before.Route(row), Open: set.Final.Open,
+		Choice: choiceFor(before.Source(row.In.Entry(), row.Family), row.Kind.Cloud),
+	}
+	e.Line, _ = b.File.Position(b.Start)
+	if e.Open {
+		e.WhyOpen = row.WhyUnknown(nil)
+	}
+	for _, entry := range withLikelyKeys(before.Table, row, set) {
+		tag := explainTag(entry)
+		if !tag.Known && !tag.Sensitive {
+			tag.WhyUnknown = row.WhyUnknown(entry.Value)
 		}
-		for _, likely := range row.At(in).TagSets() {
-			for _, e := range likely.Final.Entries {
-				isListed := func(listed eval.Entry) bool { return listed.Key == e.Key }
-				e.Maybe = true
-				if likely.Index == set.Index && !slices.ContainsFunc(entries, isListed) {
-					entries = append(entries, e)
-				}
+		e.Tags = append(e.Tags, tag)
+	}
+	return e
+}
+
+// joinEnvironments makes one explanation of those that differ only in their environment.
+func joinEnvironments(all []Explanation) (joined []Explanation) {
+	resources, byResource := ordered.Group(all, func(e Explanation) Resource { return Resource{e.Entry, e.Address} })
+	for _, r := range resources {
+		kinds, byKind := ordered.Group(byResource[r], func(e Explanation) string { return fmt.Sprint(e.Tags, e.Open) })
+		for _, kind := range kinds {
+			e := byKind[kind][0]
+			e.Environments = nil
+			if len(kinds) > 1 {
+				e.Environments = ordered.Collect(byKind[kind], func(same Explanation) []string { return same.Environments })
 			}
+			joined = append(joined, e)
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b eval.Entry) int { return cmp.Compare(a.Key, b.Key) })
-	return entries
+	return joined
+}
+
+// withLikelyKeys returns a set's entries. In a library, it adds as maybes those that its variables' defaults would give.
+func withLikelyKeys(tab *table.Table, row table.Row, set table.TagSet) []eval.Entry {
+	if !set.Final.Open || row.In.Environment() != nil || len(row.In.Entry().Environments) == 0 {
+		return set.Final.Entries
+	}
+	var likely []eval.Entry
+	if in := tab.Tree.Runs()[0].Same(row.In); in != nil {
+		same, _ := ordered.Find(row.At(in).TagSets(), func(other table.TagSet) bool { return other.Index == set.Index })
+		for _, e := range cmp.Or(same.Final, set.Final).Entries {
+			e.Maybe = true
+			likely = append(likely, e)
+		}
+	}
+	return eval.MapOf(append(likely, set.Final.Entries...)).Entries
 }
 
 func explainTag(e eval.Entry) Tag {

@@ -161,6 +161,8 @@ type Result struct {
 	AllKeys KeyCoverage
 	// Unchecked counts the resources of types that tagfix does not know.
 	Unchecked int
+	// UnreadCalls counts the calls of modules that are not at hand, and so may hide resources.
+	UnreadCalls int
 	// Known counts the errors and warnings that were left out as not new.
 	Known  int
 	Impact Impact
@@ -186,4 +188,8 @@ type ModuleCoverage struct {
 type KeyCoverage struct {
 	Key                       string
 	Present, Missing, Unknown int
+
+	// These are parts of Present: the value is not allowed; a rule limits the value, which is not known;
+	// ignore_changes keeps the key from what is deployed.
+	Invalid, Unverified, Ignored int
 }

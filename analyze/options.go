@@ -101,7 +101,9 @@ type Options struct {
 
 	// VarFiles are variable files, as Terraform's -var-file takes them.
 	VarFiles []string
-	// Environ is the environment, as "NAME=value", from which TF_VAR_ and TF_AWS_DEFAULT_TAGS_ entries and TF_DATA_DIR are read.
+	// Environments are the ways in which root modules are run. Without any, they are inferred from the variable files.
+	Environments []Environment
+	// Environ is the environment, as "NAME=value", from which TF_VAR_ and TF_AWS_DEFAULT_TAGS_ entries, TF_WORKSPACE and TF_DATA_DIR are read.
 	Environ []string
 
 	// CloudFormation lists the templates of the stack being left, and files of AWS CLI output about it.
@@ -129,6 +131,14 @@ type PathOptions struct {
 	// Tags and TagExpressions are as in [Options]. An expression may also use match, the list of what the wildcards matched.
 	Tags, TagExpressions map[string]string
 	Require              []Requirement
+	Environments         []Environment // each takes the place of an earlier one of its name
+}
+
+// An Environment is one way to run a root module.
+type Environment struct {
+	Name      string
+	VarFiles  []string // from each root module that has them; later ones win
+	Workspace string
 }
 
 // A ModuleInput names the input through which remote modules take tags.

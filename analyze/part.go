@@ -72,6 +72,7 @@ func describe(before *reach.Reach) part {
 	p.Files = namedFiles(tab)
 	p.Modules = coverage(before)
 	p.Unchecked = unchecked(tab)
+	p.UnreadCalls = unreadCalls(tab)
 	p.Choices = choices(before)
 	for _, m := range coverage(auto) {
 		p.ReachedByAuto += m.Reached

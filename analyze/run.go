@@ -51,6 +51,12 @@ func start(o Options) (*run, error) {
 		CountTagMaps:    slices.Contains(slices.Concat(o.Sources, o.LabelSources), settings.Auto),
 		Together:        s.Stacks.Given(), // what a stack lacks shows only in all modules at once
 	}}
+	for _, path := range append([]PathOptions{{Environments: o.Environments}}, o.ByPath...) {
+		for _, e := range path.Environments {
+			r.request.Environments = append(r.request.Environments,
+				load.Environment{Name: e.Name, VarFiles: e.VarFiles, Workspace: e.Workspace, Within: path.Glob})
+		}
+	}
 	if o.Known != nil {
 		r.known = o.Known.known
 	}

@@ -43,6 +43,7 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 		t.unwritten += o.unwritten
 		t.known += o.result.Known
 		t.summary.Unchecked += o.result.Unchecked
+		t.summary.UnreadCalls += o.result.UnreadCalls
 		t.allKeys.Add(o.result.AllKeys)
 		maps.Copy(t.reasons, o.reasons)
 		t.summary.Files += o.result.Files

@@ -72,8 +72,8 @@ func TestFactsNameRealTypes(t *testing.T) {
 			}
 		}
 	}
-	for name := range inPlaceTable.Rows() {
-		if !strings.HasSuffix(name, "*") {
+	for name := range unknownsTable.Rows() {
+		if strings.HasPrefix(name, "aws_") {
 			lookup(t, New(), name, "")
 		}
 	}

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -18,12 +19,12 @@ var IgnoredTags = diag.NewRule("ignored-tags", diag.Warning, "ignore_changes or 
 //	}
 var ignoredTags = &Check{
 	Report: func(r *Review) {
-		for _, row := range rowsFor(r.After, IgnoredTags) {
-			if row.IsResource() && !row.Module.Installed {
-				list := row.IgnoreList()
-				checkBlanket(r, row, list)
-				checkIgnoredKeys(r, row, list)
-			}
+		applies := func(row table.Row) bool { return row.IsResource() && !row.Module.Installed && row.Wants(IgnoredTags) }
+		for _, row := range ordered.Filter(r.After.Rows, applies) {
+			checkBlanket(r, row, row.IgnoreList())
+		}
+		for _, row := range ordered.Filter(r.After.EnvironmentRows(), applies) {
+			checkIgnoredKeys(r, row, row.IgnoreList())
 		}
 	},
 }

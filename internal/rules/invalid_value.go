@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -17,26 +15,31 @@ import (
 var invalidValue = &Check{
 	Report: func(r *Review) {
 		for _, rule := range r.Settings.Require {
-			for q := range requirements(r.After.Rows, rule) {
-				if state, e := q.in(q.set.Final); state == Present && q.row.Wants(diag.InvalidValue) {
-					checkValue(r, q, e)
+			for q := range requirements(r.After.EnvironmentRows(), rule) {
+				if q.row.Wants(diag.InvalidValue) {
+					checkValue(r, q)
 				}
 			}
 		}
 	},
 }
 
-func checkValue(r *Review, q requirement, e eval.Entry) {
-	values, all := e.Value.Possible()
-	allowed := func(v *eval.Value) bool {
-		problem, _ := q.rule.CheckValue(q.row.Kind, v.Text())
-		return problem == ""
-	}
-	if !all || slices.ContainsFunc(values, allowed) {
+func checkValue(r *Review, q requirement) {
+	state, e := q.in(q.set.Final)
+	if state != Present {
 		return
 	}
-	for _, v := range values {
-		r.Report(q.row, wrongValue(q, e, v))
+	switch q.standing() {
+	case Invalid:
+		values, _ := e.Value.Possible()
+		for _, v := range values {
+			r.Report(q.row, wrongValue(q, e, v))
+		}
+	case Unverified:
+		d := q.row.Blame(e.At).Says(diag.Unknown, "whether the value of %q is allowed cannot be known here; --verify-plan settles it", e.Key)
+		if q.row.Wants(diag.Unknown) {
+			r.Report(q.row, d.OnKey(q.rule.Key).Failing(r.Settings.FailOnUnknown))
+		}
 	}
 }
 

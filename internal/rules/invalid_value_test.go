@@ -9,7 +9,11 @@ import (
 func TestInvalidValue(t *testing.T) {
 	expect(t, invalidValue, &options{Require: []require.Rule{{Key: "Stage", OneOf: lines{"prod", "test"}}}}, []example{
 		{in: queue(`tags = { Stage = "prod" }`)},
-		{in: queue(`tags = { Stage = data.a.b.c ? "prod" : "wrong" }`)},
+		{
+			in:   queue(`tags = { Stage = data.a.b.c ? "prod" : "wrong" }`),
+			want: lines{`unknown aws_sqs_queue.a: whether the value of "Stage" is allowed cannot be known`},
+		},
+		{in: queue(`tags = { Stage = data.a.b.c ? "prod" : "test" }`)},
 		{in: queue(`tags = { Stage = "" }`), want: lines{`invalid-value aws_sqs_queue.a: the value of "Stage" is blank`}},
 		{
 			in:   queue(`tags = local.tags`) + `locals { tags = { Stage = "prdo" } }`,

@@ -58,7 +58,7 @@ func checkRequired(r *Review, rule require.Rule) {
 	var unmet []requirement
 	uncertain := map[diag.Affected]bool{}
 	votes := map[eval.Place]int{} // for each map that goes into tags: does the key belong there?
-	for q := range requirements(r.After.Rows, rule) {
+	for q := range requirements(r.After.EnvironmentRows(), rule) {
 		state := q.presence()
 		switch {
 		case state == Absent && q.row.Wants(diag.MissingKey):
@@ -94,7 +94,7 @@ func reportUnreached(r *Review, rule require.Rule, uncertainAfter map[diag.Affec
 		isAdded := r.Pass.Plan.Values(row.Entry()).Proposals[rule.KeyFor(row.Kind)] != nil
 		return uncertainAfter[row.Affected()] && !isAdded && row.Wants(diag.MissingKey)
 	}
-	for q := range requirements(ordered.Filter(r.Before.Rows, mayGetKey), rule) {
+	for q := range requirements(ordered.Filter(r.Before.EnvironmentRows(), mayGetKey), rule) {
 		if q.presence() == Absent {
 			d := q.row.Blame().OnKey(rule.Key).Affecting(q.row.Affected()).Says(diag.MissingKey,
 				"the required key %q is missing; the shared %s may hold it, once they reach this resource", q.key(), q.row.Family)

@@ -21,7 +21,7 @@ var misspeltKey = &Check{
 			if !rule.Optional {
 				continue
 			}
-			for q := range requirements(r.After.Rows, rule) {
+			for q := range requirements(r.After.EnvironmentRows(), rule) {
 				for _, e := range misspellings(q) {
 					d := q.row.Blame(e.At).Says(InvalidKey, "the key %q must be spelled %q; use --rename-key %s",
 						e.Key, rule.Key, shell.Word(e.Key+"="+rule.Key))

@@ -28,7 +28,11 @@ var notApplied = &Check{
 			return
 		}
 		misses := newMisses(r)
-		for _, row := range r.After.RunRows(operates) {
+		rows := r.After.EnvironmentRows()
+		if operates {
+			rows = slices.Concat(rows, r.After.OtherRows())
+		}
+		for _, row := range rows {
 			if !r.After.File(row.Blame().File).Selected {
 				continue
 			}

@@ -14,8 +14,8 @@ import (
 //	}
 var partitionUnsupported = &Check{
 	Report: func(r *Review) {
-		for _, row := range rowsFor(r.After, diag.PartitionUnsupported) {
-			if !row.IsResource() || row.Site.Attr == nil {
+		for _, row := range r.After.EnvironmentRows() {
+			if !row.Wants(diag.PartitionUnsupported) || !row.IsResource() || row.Site.Attr == nil {
 				continue
 			}
 

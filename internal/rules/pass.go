@@ -6,7 +6,6 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/propagate"
 	"github.com/tagfix/tagfix/internal/formats/cfn"
-	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -70,15 +69,10 @@ func (p *Pass) targets(yield func(*table.Target) bool) {
 	}
 }
 
-// rowsFor returns the rows of a table to which a rule applies.
-func rowsFor(tab *table.Table, rule *diag.Rule) []table.Row {
-	return ordered.Filter(tab.Rows, func(row table.Row) bool { return row.Wants(rule) })
-}
-
 // finalTags yields the tags of each such row whose cloud is more than a guess.
 func finalTags(tab *table.Table, rule *diag.Rule) iter.Seq2[table.Row, *eval.Value] {
 	return func(yield func(table.Row, *eval.Value) bool) {
-		for _, row := range tab.Rows {
+		for _, row := range tab.EnvironmentRows() {
 			cloudIsGuessed := row.Call != nil && row.Remote.Provider == ""
 			if cloudIsGuessed || !row.Wants(rule) {
 				continue

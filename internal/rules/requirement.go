@@ -2,17 +2,23 @@ package rules
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/tagfix/tagfix/internal/formats/require"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
-// Presence orders what can be known of a key, the worst last.
+// Presence orders what can be known of a required key, the worst last.
 type Presence int
 
 const (
-	Present Presence = iota
+	Present    Presence = iota
+	Ignored             // it is present, but ignore_changes keeps it from what is deployed
+	Unverified          // it is present, and a rule limits its value, which is not known
+	Invalid             // it is present, with a value that is not allowed
 	Uncertain
 	Absent
 	Presences // how many there are
@@ -70,6 +76,42 @@ func (q requirement) presence() Presence {
 	return state
 }
 
+// standing is presence, which also tells a key that complies from one that is only there.
+func (q requirement) standing() Presence {
+	if state := q.presence(); state != Present {
+		return state
+	}
+	_, e := q.in(q.set.Final)
+	values, all := e.Value.Possible()
+	allowed := ordered.Filter(values, func(v *eval.Value) bool {
+		problem, _ := q.rule.CheckValue(q.row.Kind, v.Text())
+		return problem == ""
+	})
+	isLimited := len(q.rule.OneOf) > 0 || q.rule.Pattern != nil
+	switch {
+	case all && len(allowed) == 0:
+		return Invalid
+	case isLimited && (!all || len(allowed) < len(values)):
+		return Unverified
+	case q.row.IgnoreList().Blankets(e.Key) || ignores(q.row, e.Key):
+		return Ignored
+	}
+	return Present
+}
+
+// Standing returns the worst that is known of each required key in one set of a row's tags.
+func Standing(s *settings.Settings, row table.Row, turn string) map[string]Presence {
+	byKey := map[string]Presence{}
+	for _, rule := range s.Require {
+		for q := range requirements([]table.Row{row}, rule) {
+			if !rule.Optional && (q.set.Turn == turn || q.set.Turn == "") {
+				byKey[rule.Key] = max(byKey[rule.Key], q.standing())
+			}
+		}
+	}
+	return byKey
+}
+
 // in returns what is known of the key in some tags, and its entry.
 func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
 	if len(q.row.CoOwners) > 0 {
@@ -81,11 +123,10 @@ func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
 		e, found = tags.Entry(key)
 	}
 
-	mayAddKeys := q.row.Call != nil // a remote module may have keys of its own
 	switch {
 	case found && !e.Maybe:
 		return Present, e
-	case found || tags.Open || mayAddKeys:
+	case found || tags.Open || q.row.MayAddKey(q.key()):
 		return Uncertain, e
 	}
 	return Absent, e
@@ -106,12 +147,18 @@ func CountKeys(tab *table.Table) KeyCounts {
 	ofKey := map[keyOn]Presence{}
 	ofAll := map[*table.Target]Presence{}
 	for _, rule := range tab.Settings.Require {
-		for q := range requirements(tab.Rows, rule) {
-			if t := q.row.Target; !rule.Optional && t.Counts() {
-				state := q.presence()
-				ofKey[keyOn{rule.Key, t}] = max(ofKey[keyOn{rule.Key, t}], state)
-				ofAll[t] = max(ofAll[t], state)
+		for q := range requirements(tab.EnvironmentRows(), rule) {
+			t := q.row.Target
+			if rule.Optional || !t.Counts() {
+				continue
 			}
+			// What a resource would have where it is not created counts only if it is created nowhere.
+			state := q.standing()
+			if state != Present && q.row.Absent() && isCreated(tab, t) {
+				continue
+			}
+			ofKey[keyOn{rule.Key, t}] = max(ofKey[keyOn{rule.Key, t}], state)
+			ofAll[t] = max(ofAll[t], state)
 		}
 	}
 
@@ -125,4 +172,8 @@ func CountKeys(tab *table.Table) KeyCounts {
 		counts.All[state]++
 	}
 	return counts
+}
+
+func isCreated(tab *table.Table, t *table.Target) bool {
+	return slices.ContainsFunc(tab.RunInstances(t.Module), func(in *eval.Instance) bool { return !in.Absent(t.Decl) })
 }

@@ -22,7 +22,7 @@ var TwoOwners = diag.NewRule("two-owners", diag.Warning, "Two resources set the 
 //	}
 var twoOwners = &Check{
 	Report: func(r *Review) {
-		for _, row := range r.After.Rows {
+		for _, row := range r.After.EnvironmentRows() {
 			if len(row.CoOwners) == 0 || !row.Wants(TwoOwners) || !managesTags(row) {
 				continue
 			}

@@ -75,11 +75,12 @@ func Load(path string) (Config, error) {
 		"schemas":             into(&c.Schemas, d.files),
 		"baseline":            into(&c.Baseline, d.file),
 	}, blocks{
-		"require":    func(b *hclsyntax.Block) { c.Require = append(c.Require, d.requirement(b)) },
-		"path":       func(b *hclsyntax.Block) { c.ByPath = append(c.ByPath, d.pathBlock(b)) },
-		"ignore_key": func(b *hclsyntax.Block) { c.IgnoreKeys = append(c.IgnoreKeys, d.ignoreKey(b)) },
-		"module":     func(b *hclsyntax.Block) { c.ModuleInputs = append(c.ModuleInputs, d.module(b)...) },
-		"resource":   func(b *hclsyntax.Block) { c.ResourceTags = append(c.ResourceTags, d.resource(b)) },
+		"require":     func(b *hclsyntax.Block) { c.Require = append(c.Require, d.requirement(b)) },
+		"path":        func(b *hclsyntax.Block) { c.ByPath = append(c.ByPath, d.pathBlock(b)) },
+		"environment": func(b *hclsyntax.Block) { c.Environments = d.environment(c.Environments, b) },
+		"ignore_key":  func(b *hclsyntax.Block) { c.IgnoreKeys = append(c.IgnoreKeys, d.ignoreKey(b)) },
+		"module":      func(b *hclsyntax.Block) { c.ModuleInputs = append(c.ModuleInputs, d.module(b)...) },
+		"resource":    func(b *hclsyntax.Block) { c.ResourceTags = append(c.ResourceTags, d.resource(b)) },
 	})
 	c.NoHoist = !hoist
 	if c.Narrow && c.IgnoreAllTags {
@@ -101,6 +102,16 @@ func (d *decoder) requirement(b *hclsyntax.Block) analyze.Requirement {
 		"except":   into(&r.Except, d.list),
 	}, nil)
 	return r
+}
+
+// environment adds one to those before it.
+func (d *decoder) environment(earlier []analyze.Environment, b *hclsyntax.Block) []analyze.Environment {
+	e := analyze.Environment{Name: b.Labels[0]}
+	d.body(b.Body, attributes{"var_files": into(&e.VarFiles, d.list), "workspace": into(&e.Workspace, d.text)}, nil)
+	if slices.ContainsFunc(earlier, func(other analyze.Environment) bool { return other.Name == e.Name }) {
+		d.fail(b.LabelRanges[0], "there are two environments named %q; rename one", e.Name)
+	}
+	return append(earlier, e)
 }
 
 func (d *decoder) ignoreKey(b *hclsyntax.Block) analyze.IgnoreKey {

@@ -92,6 +92,9 @@ func (d *decoder) pathBlock(b *hclsyntax.Block) analyze.PathOptions {
 		d.fail(b.LabelRanges[0], "%q is not a glob of directories in the project; write one such as \"teams/*\"", o.Glob)
 	}
 	d.body(b.Body, attributes{"tags": d.tags(&o.Tags, &o.TagExpressions, glob.Wildcards(o.Glob))},
-		blocks{"require": func(b *hclsyntax.Block) { o.Require = append(o.Require, d.requirement(b)) }})
+		blocks{
+			"require":     func(b *hclsyntax.Block) { o.Require = append(o.Require, d.requirement(b)) },
+			"environment": func(b *hclsyntax.Block) { o.Environments = d.environment(o.Environments, b) },
+		})
 	return o
 }

@@ -20,6 +20,9 @@ func WriteExplanations(w io.Writer, es []analyze.Explanation, o Options) error {
 		if e.Entry != "" {
 			p.put("  entry module  ", Escape(e.Entry), "\n")
 		}
+		if len(e.Environments) > 0 {
+			p.put("  environment   ", Escape(strings.Join(e.Environments, ", ")), "\n")
+		}
 		if e.Choice.Source != "" {
 			p.put("  source        ", Escape(e.Choice.Source+", since "+e.Choice.Reason), "\n")
 		}
@@ -37,6 +40,9 @@ func WriteExplanations(w io.Writer, es []analyze.Explanation, o Options) error {
 		case len(e.Tags) == 0:
 			p.put("  It has no tags.\n")
 		}
+		if e.WhyOpen != "" {
+			p.put("  That is since ", Escape(e.WhyOpen), ".\n")
+		}
 	}
 	return p.out.Flush()
 }
@@ -51,6 +57,9 @@ func (p printer) tagTable(tags []analyze.Tag) {
 		from := Escape(position(tag.File, tag.Line, 0))
 		if tag.Maybe {
 			from += " (only under a condition)"
+		}
+		if tag.WhyUnknown != "" {
+			from += " (" + Escape(tag.WhyUnknown) + ")"
 		}
 		rows = append(rows, row{Escape(tag.Key), shownValue(tag), from})
 	}
@@ -83,24 +92,27 @@ func shownValue(t analyze.Tag) string {
 }
 
 type jsonTag struct {
-	Key       string `json:"key"`
-	Value     string `json:"value"`
-	Known     bool   `json:"known"`
-	Sensitive bool   `json:"sensitive"`
-	Maybe     bool   `json:"maybe"`
-	File      string `json:"file"`
-	Line      int    `json:"line"`
+	Key        string `json:"key"`
+	Value      string `json:"value"`
+	Known      bool   `json:"known"`
+	Sensitive  bool   `json:"sensitive"`
+	Maybe      bool   `json:"maybe"`
+	WhyUnknown string `json:"why_unknown,omitempty"`
+	File       string `json:"file"`
+	Line       int    `json:"line"`
 }
 
 type jsonExplanation struct {
-	Address string    `json:"address"`
-	Entry   string    `json:"entry"`
-	File    string    `json:"file"`
-	Line    int       `json:"line"`
-	Route   []string  `json:"route"`
-	Tags    []jsonTag `json:"tags"`
-	Open    bool      `json:"open"`
-	Source  string    `json:"source,omitempty"`
+	Address      string    `json:"address"`
+	Entry        string    `json:"entry"`
+	File         string    `json:"file"`
+	Line         int       `json:"line"`
+	Route        []string  `json:"route"`
+	Tags         []jsonTag `json:"tags"`
+	Open         bool      `json:"open"`
+	Source       string    `json:"source,omitempty"`
+	WhyOpen      string    `json:"why_open,omitempty"`
+	Environments []string  `json:"environments,omitempty"`
 }
 
 // WriteExplanationsJSON prints what --explain found as JSON.
@@ -115,7 +127,9 @@ func WriteExplanationsJSON(w io.Writer, found []analyze.Explanation) error {
 			tags = append(tags, jsonTag(tag))
 		}
 		route := append([]string{}, e.Route...)
-		doc.Resources = append(doc.Resources, jsonExplanation{e.Address, e.Entry, e.File, e.Line, route, tags, e.Open, e.Choice.Source})
+		doc.Resources = append(doc.Resources, jsonExplanation{
+			e.Address, e.Entry, e.File, e.Line, route, tags, e.Open, e.Choice.Source, e.WhyOpen, e.Environments,
+		})
 	}
 	p := newPrinter(w, Options{})
 	return cmp.Or(p.json(doc), p.out.Flush())

@@ -21,14 +21,18 @@ type jsonReport struct {
 
 type jsonSummary struct {
 	Summary
-	AllKeys *jsonKey `json:"all_keys,omitempty"`
+	AllKeys   *jsonKey `json:"all_keys,omitempty"`
+	Compliant *int     `json:"compliant,omitempty"`
 }
 
 type jsonKey struct {
-	Key     string `json:"key,omitempty"`
-	Present int    `json:"present"`
-	Missing int    `json:"missing"`
-	Unknown int    `json:"unknown"`
+	Key        string `json:"key,omitempty"`
+	Present    int    `json:"present"`
+	Missing    int    `json:"missing"`
+	Unknown    int    `json:"unknown"`
+	Invalid    int    `json:"invalid"`
+	Unverified int    `json:"unverified"`
+	Ignored    int    `json:"ignored"`
 }
 
 func jsonTotals(r *Report) (summary jsonSummary, keys []jsonKey) {
@@ -36,6 +40,7 @@ func jsonTotals(r *Report) (summary jsonSummary, keys []jsonKey) {
 	keys = []jsonKey{}
 	for _, k := range r.Keys {
 		summary.AllKeys = new(jsonKey(r.AllKeys))
+		summary.Compliant = new(r.AllKeys.Compliant())
 		keys = append(keys, jsonKey(k))
 	}
 	return summary, keys

@@ -48,6 +48,7 @@ type Summary struct {
 	Reached      int `json:"reached"`
 	ChangedFiles int `json:"changed_files"`
 	Unchecked    int `json:"unchecked"`
+	UnreadCalls  int `json:"unread_calls"`
 	// These count findings, whether or not -w fixes them and -q hides them. A file that cannot be read is no finding.
 	Errors   int `json:"errors"`
 	Warnings int `json:"warnings"`

@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"cmp"
-
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -70,7 +68,7 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 
 		// References are the same however a module is run, but values are not.
 		for n, run := range c.after.Tree.Runs() {
-			c.checkRun(c.enter(m, c.runBefore(n), run))
+			c.checkRun(c.enter(m, c.before.Tree.Runs()[n], run))
 		}
 	}
 	return c
@@ -111,27 +109,25 @@ func (c *comparison) checkLoads(edited *load.Group) {
 	}
 }
 
-// runBefore returns the nth way to run the code as it stands. A module that had no variables had only one.
-func (c *comparison) runBefore(n int) *eval.Tree {
-	if runs := c.before.Tree.Runs(); n < len(runs) {
-		return runs[n]
-	}
-	return c.before.Tree
-}
-
 // checkRun judges the values in one way to run an entry module, given its instances.
 func (c *comparison) checkRun(pairs []pair) {
+	if len(pairs) == 0 {
+		return
+	}
+	if e := pairs[0].after.Environment(); e != nil && e.MayBeCalled {
+		return // it knows no more than the run with the defaults
+	}
 	for _, p := range pairs {
 		c.checkValues(p)
 	}
-	if len(pairs) > 0 && c.before.Settings.Dedupe && !c.superseded(pairs[0]) {
+	if c.before.Settings.Dedupe && !c.superseded(pairs[0]) {
 		c.checkSpareTags(pairs[0])
 	}
 }
 
 // enter turns to an entry module. It returns its instances in two trees, callers first, less those that are never created.
 func (c *comparison) enter(entry *module.Module, before, after *eval.Tree) []pair {
-	top := pair{cmp.Or(before.Top(entry), c.before.Tree.Top(entry)), after.Top(c.after.Module(entry.Dir))}
+	top := pair{before.Top(entry), after.Top(c.after.Module(entry.Dir))}
 	if top.before == nil || top.after == nil {
 		return nil
 	}

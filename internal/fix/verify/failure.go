@@ -18,8 +18,8 @@ func (c *comparison) fail(p pair, subject string, b *diag.Blocker, causes func()
 	if c.seen[id] {
 		return
 	}
-	if file, _ := p.after.Assumed(); file != nil {
-		b = b.After("with %s, ", file.Path)
+	if e := p.after.Environment(); e != nil && e.Name != "" {
+		b = b.After("with %s, ", e.Name)
 	}
 	c.seen[id] = true
 	c.failures = append(c.failures, failure{id, b, causes()})

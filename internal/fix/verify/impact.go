@@ -33,12 +33,9 @@ type TagChange struct {
 	was, now  *eval.Value // all its tags
 }
 
-// superseded reports whether a module instance is one whose entry module's variables are left unknown,
-// though there are runs that know them.
+// superseded reports whether a module instance is one whose entry module's variables are left unknown, though its environments know them.
 func (c *comparison) superseded(p pair) bool {
-	_, assumed := p.after.Assumed()
-	runs := c.after.Tree.Runs()
-	return !assumed && len(runs) > 0 && runs[0].Top(p.after.Entry()) != nil
+	return p.after.Environment() == nil && len(p.after.Entry().Environments) > 0
 }
 
 // counts reports whether a change to a target belongs in the impact.

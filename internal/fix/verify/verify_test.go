@@ -229,7 +229,7 @@ func TestRightEditsStand(t *testing.T) {
 			}
 			want := []string{"aws_sns_topic.fine Team", "module.m.aws_vpc.v Team"}
 			if strings.Contains(archive, "groups") {
-				want = append(want, "module.m.module.r.groups.a.tags Team")
+				want = append(want, "module.m.module.r:groups.a.tags Team")
 			}
 			if plan.Stale() || !slices.Equal(got, want) {
 				t.Errorf("withdrawn: %t; changes %q, want %q", plan.Stale(), got, want)

@@ -105,12 +105,19 @@ func (r Rule) CheckValue(t catalog.Type, value string) (problem, suggestion stri
 	return "", ""
 }
 
-// matchesPattern also accepts the legal form of an allowed value that matches:
-// otherwise one_of ["Prod"] with pattern "^[A-Z]" could never be met by a label.
+// matchesPattern goes by any letter case for a label, whose value is always in lower case.
+// It also accepts the legal form of an allowed value that matches.
 func (r Rule) matchesPattern(t catalog.Type, value string) bool {
-	return r.Pattern.MatchString(value) || slices.ContainsFunc(r.OneOf, func(allowed string) bool {
-		return t.Cloud.Provider().Family.Value(allowed) == value && r.Pattern.MatchString(allowed)
-	})
+	family := t.Cloud.Provider().Family
+	isFormOfAllowed := func(allowed string) bool { return family.Value(allowed) == value && r.Pattern.MatchString(allowed) }
+	if r.Pattern.MatchString(value) || slices.ContainsFunc(r.OneOf, isFormOfAllowed) {
+		return true
+	}
+	if family != catalog.Labels {
+		return false
+	}
+	matches, _ := regexp.MatchString("(?i)"+r.Pattern.String(), value) // it has compiled before
+	return matches
 }
 
 func (r Rule) valuesFor(t catalog.Type) []string {

@@ -7,6 +7,7 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/catalog/remote"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
@@ -80,6 +81,25 @@ func caution(listed remote.Module) *diag.Blocker {
 		return diag.HeldBack.Blocks("%s; pass them by hand, and check the plan with --verify-plan", reason)
 	}
 	return nil
+}
+
+// MayAddKey reports whether a module that is not at hand may give its resources a key that its tags input lacks.
+// A well-known one adds only a name, and what its other inputs and its provider hold.
+func (row Row) MayAddKey(key string) bool {
+	if row.Call == nil {
+		return false
+	}
+	makesKeys := row.Attr("context") != nil || strings.Contains(row.Call.Source, "cloudposse")
+	if row.Remote.Input == "" || makesKeys || strings.EqualFold(key, "Name") {
+		return true
+	}
+	mayHave := func(tags *eval.Value) bool { return tags.Open || tags.Get(key) != nil }
+	for _, other := range row.table.OtherPlaces(row.Decl) {
+		if slices.ContainsFunc(other.At(row.In).TagSets(), func(set TagSet) bool { return mayHave(set.Final) }) {
+			return true
+		}
+	}
+	return mayHave(row.In.Defaults(row.ProviderName()))
 }
 
 // guessCloud returns the cloud that a module's source names, else the only one that its caller uses, else "".

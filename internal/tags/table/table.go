@@ -43,18 +43,19 @@ type Table struct {
 	triggers map[*module.Decl]*module.Resource // by the resource that their replace_triggered_by names
 
 	// Answers that are worked out once.
-	tagSets      memo.Map[Row, []TagSet]
-	lastMerged   TagSet
-	lastKind     kindAnswer
-	rejected     memo.Map[factText, bool]
-	belowSkipped memo.Map[*eval.Instance, bool]
-	shapes       memo.Map[shapeQuestion, string]
-	clouds       memo.Map[*module.Module, []catalog.Cloud]
-	tagsBelow    memo.Map[ModuleFamily, bool]
-	subtrees     memo.Map[*module.Call, subtree]
-	otherPlaces  memo.Map[*module.Decl, []*Target]
-	risks        map[blockIn][]Risk
-	secrets      map[*syntax.File][]*syntax.Attr
+	environmentRows []Row
+	tagSets         memo.Map[Row, []TagSet]
+	lastMerged      TagSet
+	lastKind        kindAnswer
+	rejected        memo.Map[factText, bool]
+	belowSkipped    memo.Map[*eval.Instance, bool]
+	shapes          memo.Map[shapeQuestion, string]
+	clouds          memo.Map[*module.Module, []catalog.Cloud]
+	tagsBelow       memo.Map[ModuleFamily, bool]
+	subtrees        memo.Map[*module.Call, subtree]
+	otherPlaces     memo.Map[*module.Decl, []*Target]
+	risks           map[blockIn][]Risk
+	secrets         map[*syntax.File][]*syntax.Attr
 }
 
 // A ModuleFamily is a module's tags, or its labels.
@@ -221,35 +222,22 @@ func DefaultsReaders(provider *module.Provider, holders []*eval.Instance) []flow
 	return sites
 }
 
-// RunInstances returns a module's instances in each known way to run their entry module: one for each variable file that can apply.
-func (tab *Table) RunInstances(m *module.Module) (all []*eval.Instance) {
-	runs := tab.Tree.Runs()
-	for _, run := range runs {
-		all = append(all, run.Instances(m)...)
+// RunInstances returns a module's instances in each known way to run their entry module.
+func (tab *Table) RunInstances(m *module.Module) []*eval.Instance {
+	return tab.instancesIn(m, func(e *module.Environment) bool { return !e.MayBeCalled })
+}
+
+// instancesIn returns a module's instances in some environments. An entry module that has none of those is taken as it is.
+func (tab *Table) instancesIn(m *module.Module, wanted func(*module.Environment) bool) (all []*eval.Instance) {
+	for _, run := range tab.Tree.Runs() {
+		all = append(all, ordered.Filter(run.Instances(m), func(in *eval.Instance) bool { return wanted(in.Environment()) })...)
 	}
 	for _, in := range tab.Instances(m) {
-		if len(runs) == 0 || runs[0].Top(in.Entry()) == nil {
+		if !slices.ContainsFunc(in.Entry().Environments, wanted) {
 			all = append(all, in)
 		}
 	}
 	return all
-}
-
-// RunRows returns the rows in each known way to run their entry module. With others, it adds the other places of each block.
-func (tab *Table) RunRows(others bool) (rows []Row) {
-	for _, m := range tab.Modules {
-		places := slices.Clip(tab.targets[m])
-		if others {
-			places = append(places, ordered.Collect(m.Blocks(), tab.OtherPlaces)...)
-		}
-		instances := ordered.Without(tab.RunInstances(m), tab.BelowSkipped)
-		for _, t := range places {
-			if !m.Broken() && !named(tab.Settings.Skip, t.Decl) {
-				rows = append(rows, ordered.Map(instances, t.At)...)
-			}
-		}
-	}
-	return rows
 }
 
 // Evaluations returns the value of a part of an argument in each of those, and in each turn of a for_each.

@@ -124,6 +124,8 @@ func (t *Target) written(scope eval.Scope) *eval.Value {
 	case t.Follower == otherPlace && t.Site.Name == "":
 		setter, _ := t.table.TagSetter(t.Resource)
 		return setter.Tags(scope.Instance)
+	case t.Kind.Form == catalog.TagBlocks && t.Attr("tags") != nil: // the list that aws 5 removed
+		return eval.Merge(KeyValues(scope.Eval(t.Attr("tags"))), tagBlocks(scope, t.Nested(t.Argument())))
 	case t.Uneditable != nil && t.Site.Attr == nil:
 		return &eval.Value{}
 	case t.Kind.Form == catalog.TagBlocks:

@@ -181,7 +181,7 @@ func (row Row) Absent() bool { return row.In.Absent(row.Decl) }
 func (row Row) TurnAddress(set TagSet) string {
 	address := row.In.KeyedAddress() + row.Address() + set.Index
 	if row.Follower != "" && row.Site.Name != "" {
-		address += "." + strings.Join(row.Kind.Path, ".")
+		address += ":" + strings.Join(row.Kind.Path, ".")
 	}
 	return address + set.Within
 }

@@ -50,7 +50,7 @@ func (in *Instance) dependsOnRun(a *syntax.Attr) bool {
 	names := a.Refs()
 	variablesAreGiven := in.Parent == nil || in.Merged
 	isGiven := func(ref syntax.Ref) bool {
-		return (ref.Root == "var" && variablesAreGiven) || ref.Root == "path" || ref == module.HoleRef()
+		return (ref.Root == "var" && variablesAreGiven) || ref.Root == "path" || ref.Name == "workspace" || ref == module.HoleRef()
 	}
 	leadsToGiven := func(ref syntax.Ref) bool {
 		definitions := in.Defining(refs.Definitions(in.Module, a, ref))

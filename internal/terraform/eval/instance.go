@@ -28,7 +28,7 @@ type Tree struct {
 
 	modules    []*module.Module
 	runs       []*Tree
-	assumed    map[*module.Module]*module.VarFile // in a tree of Runs
+	assumed    map[*module.Module]*module.Environment // in a tree of Runs
 	byDir      map[string]*module.Module
 	original   *Tree                                    // in a tree of Edited
 	untouched  Untouched                                // in a tree of Edited

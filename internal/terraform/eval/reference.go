@@ -30,6 +30,8 @@ func (f *frame) reference(t hcl.Traversal) *Value {
 		return f.hole(t)
 	case ref.Root == "path":
 		return f.traverse(f.path(ref), rest)
+	case ref.Name == "workspace" && (ref.Root == "terraform" || ref.Root == "tofu") && f.workspace().Known():
+		return f.traverse(f.workspace(), rest)
 	case ref.Root == "var":
 		return f.traverse(f.Named(ref), rest)
 	case strings.HasPrefix(ref.Root, "ephemeral."):

@@ -8,57 +8,70 @@ import (
 )
 
 // Runs returns more trees, for the entry modules whose variables t leaves unknown since they may be run in several ways.
-// In the first, each has only its defaults and the variable files that always apply. In each further tree, it also
-// has one of its other variable files.
+// The nth has each module that has an nth environment.
 func (t *Tree) Runs() []*Tree {
 	if t.runs != nil {
 		return t.runs
 	}
 	t.runs = []*Tree{}
-
-	// The nth tree has each module that has an nth way to be run.
 	for n := 0; ; n++ {
 		run := t.empty()
-		run.assumed = map[*module.Module]*module.VarFile{}
+		run.assumed = map[*module.Module]*module.Environment{}
 		for _, m := range t.modules {
-			if ways := waysToRun(m); n < len(ways) {
-				run.assumed[m] = ways[n]
+			if n < len(m.Environments) {
+				run.assumed[m] = m.Environments[n]
 			}
 		}
 		if len(run.assumed) == 0 {
 			return t.runs
 		}
-		run.expand(func(m *module.Module) bool { _, assumed := run.assumed[m]; return assumed })
+		run.expand(func(m *module.Module) bool { return run.assumed[m] != nil })
 		t.runs = append(t.runs, run)
 	}
 }
 
-// waysToRun lists the variable files that a run of a module may add, after nil for none. It is empty if all is settled.
-func waysToRun(m *module.Module) []*module.VarFile {
-	ways := []*module.VarFile{nil}
-	for _, f := range m.VarFiles {
-		if !f.Auto && !f.Given && !f.Unreadable() {
-			ways = append(ways, f)
-		}
+// Environment returns that of the instance, if it lies in one of the trees of Runs, or nil.
+func (in *Instance) Environment() *module.Environment { return in.entry.tree.assumed[in.entry.module] }
+
+// inEnvironment returns the value of an entry module's variable, given what it is without the environment's files.
+func (in *Instance) inEnvironment(name string, v *Value) *Value {
+	e := in.Environment()
+	if e.MayBeCalled && v.Kind == Map {
+		return merge([]*Value{unknown(), v}, 0)
+	} else if e.MayBeCalled {
+		return unknown()
 	}
-	if settled := len(ways) == 1 && m.Root; settled || !m.Entry() || len(m.Variables) == 0 {
-		return nil
+	sets := func(f *module.VarFile) bool { return f.Unreadable() || f.Attr(name) != nil }
+	valueIn := func(f *module.VarFile) *Value {
+		if f.Unreadable() {
+			return unknown()
+		}
+		return in.shared(f.Attr(name))
+	}
+	if own := ordered.Filter(in.Module.VarFilesNamed(e.Files), sets); len(own) > 0 {
+		return valueIn(own[len(own)-1])
 	}
 
-	// A variable that has no default, and that only these files set, makes one of them necessary.
-	needsFile := func(v *module.Decl) bool {
-		sets := func(f *module.VarFile) bool { return f.Attr(v.Ref.Name) != nil }
-		values := m.ValuesOf(v.Ref.Name)
-		return len(values) > 0 && len(values) == len(ordered.Filter(ways[1:], sets))
+	// Otherwise it is one of the values in the files that may apply too.
+	possible := in.Module.VarFilesNamed(e.Possible)
+	setters := ordered.Filter(possible, sets)
+	if len(setters) > maxChoices {
+		return unknown()
 	}
-	if slices.ContainsFunc(m.Variables, needsFile) {
-		return ways[1:]
+	mayLeaveUnset := func(f *module.VarFile) bool { return !sets(f) && f.SharesVariable(setters[0]) }
+	if len(setters) > 1 && !slices.ContainsFunc(possible, mayLeaveUnset) {
+		v = failure()
 	}
-	return ways
+	for _, f := range setters {
+		v = in.Scope().frame(nil).either(v, valueIn(f))
+	}
+	return v
 }
 
-// Assumed reports whether the instance lies in one of the trees of Runs, and returns the variable file added there, or nil.
-func (in *Instance) Assumed() (file *module.VarFile, assumed bool) {
-	file, assumed = in.entry.tree.assumed[in.entry.module]
-	return file, assumed
+// workspace returns the name of the instance's workspace.
+func (in *Instance) workspace() *Value {
+	if e := in.Environment(); e != nil && e.Workspace != "" {
+		return Text(e.Workspace)
+	}
+	return unknown()
 }

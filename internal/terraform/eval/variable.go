@@ -65,9 +65,10 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 
 	// Variable files beat them all. One that is neither automatic nor named only may apply.
 	var possible []*Value
-	added, assumed := in.Assumed()
+	assumed := in.Environment() != nil
+	isGiven := false
 	unsure := (isInput && input.Maybe) || (!isInput && inputs.Open) || (in.Module.Unit != nil && in.Module.Unit.VarsElsewhere)
-	certain := assumed || (in.Module.Root && !unsure)
+	certain := (assumed || in.Module.Root) && !unsure
 	for _, file := range in.Module.VarFiles {
 		a := file.Attr(name)
 		switch {
@@ -79,6 +80,7 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 			v = in.shared(a)
 			possible = nil
 			certain = true
+			isGiven = true
 		case file.Auto:
 			v = in.shared(a)
 		default:
@@ -87,8 +89,10 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 		}
 	}
 
-	if added != nil && added.Attr(name) != nil {
-		return in.shared(added.Attr(name))
+	if assumed && (!isGiven || !in.Environment().Reported) {
+		if set := in.inEnvironment(name, v); set != v {
+			return set
+		}
 	}
 	if certain {
 		return v

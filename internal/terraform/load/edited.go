@@ -137,6 +137,7 @@ func (c copier) redirect(m *module.Module, old *notes) {
 	}
 
 	copied := *old
+	copied.namedFiles = c.currentFiles(old.namedFiles)
 	copied.reachable = map[string]*module.Module{}
 	for source, child := range old.reachable {
 		copied.reachable[source] = c.modules[child]

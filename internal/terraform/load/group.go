@@ -51,6 +51,10 @@ func (g *Group) Load() {
 		g.parse(m)
 	})
 	g.connect()
+	workspace, _ := g.loader.Getenv("TF_WORKSPACE")
+	for _, m := range g.Modules {
+		addEnvironments(m, workspace)
+	}
 }
 
 func (g *Group) parse(m *module.Module) {
@@ -71,6 +75,7 @@ func (g *Group) connect() {
 		}
 		if g.loader.Text == nil && !m.Installed {
 			adoptVarFiles(m, g.loader.strays)
+			addBorrowed(m, g.notes[m].namedFiles)
 			orderVarFiles(m, g.loader.given)
 		}
 		for _, f := range m.AllFiles() {
@@ -120,7 +125,8 @@ func (g *Group) File(f *syntax.File) *module.File { return g.files[f] }
 func (g *Group) Release() {
 	for _, f := range g.files {
 		// Variable files from outside its modules may serve other groups too.
-		servesOthers := len(f.Modules) == 0 || slices.Contains(g.loader.given, f) || slices.Contains(g.loader.strays, f)
+		servesOthers := len(f.Modules) == 0 || slices.Contains(g.loader.given, f) || slices.Contains(g.loader.strays, f) ||
+			slices.Contains(g.loader.named, f)
 		if !servesOthers {
 			f.File = nil
 			f.Text = nil

@@ -20,15 +20,16 @@ import (
 
 // A Request says what to load. Relative names are taken from Dir.
 type Request struct {
-	Dir, Root  string
-	Paths      []string
-	Exclude    []string
-	VarFiles   []string
-	Environ    []string  // as "NAME=value", for TF_DATA_DIR and TF_VAR_ entries
-	Subproject string    // a file name that marks a nested project
-	Text       []byte    // if not nil, the only file, named Paths[0]
-	FS         module.FS // nil means the disk
-	Together   bool      // all modules form one group, which exists even if there are none
+	Dir, Root    string
+	Paths        []string
+	Exclude      []string
+	VarFiles     []string
+	Environments []Environment
+	Environ      []string  // as "NAME=value", for TF_DATA_DIR and TF_VAR_ entries
+	Subproject   string    // a file name that marks a nested project
+	Text         []byte    // if not nil, the only file, named Paths[0]
+	FS           module.FS // nil means the disk
+	Together     bool      // all modules form one group, which exists even if there are none
 
 	// Changed, if it is not nil, narrows the paths to the modules that have one of these files, whose names are absolute.
 	// All modules that those bear on are then selected, and so are the modules in the directories Also.
@@ -79,6 +80,7 @@ type loader struct {
 
 	strays []*module.File // the variable files that lie under no module
 	given  []*module.File // the variable files that the request names
+	named  []*module.File // and those of its environments
 	chosen []string       // the directories that the paths name, or that hold the files which they name
 
 	units   *units
@@ -94,6 +96,7 @@ type notes struct {
 	lockError     *syntax.Error
 	installations []installation    // sorted by key
 	varFiles      []*module.VarFile // those in or below its directory, before others are added
+	namedFiles    []*module.File    // of the environments that the user names
 }
 
 func (n *notes) called() []*module.Module {
@@ -128,7 +131,7 @@ func Find(r Request) (*Project, error) {
 	if err := l.list(); err != nil {
 		return nil, err
 	}
-	if err := l.readGivenVarFiles(); err != nil {
+	if err := cmp.Or(l.readGivenVarFiles(), l.openEnvironments()); err != nil {
 		return nil, err
 	}
 	if l.Text == nil {

@@ -32,24 +32,29 @@ func (l *loader) addVarFile(m *module.Module, name string) {
 
 func (l *loader) readGivenVarFiles() error {
 	for _, name := range l.VarFiles {
-		f := l.file(filename.From(l.Dir, name))
-
-		// Terraform takes a variable file of any name, and the name decides how tagfix parses it.
-		if strings.HasSuffix(name, ".json") {
-			f.ID.Name = "given.tfvars.json"
-		} else if !module.IsVarFile(f.ID.Name) {
-			f.ID.Name = "given.tfvars"
-		}
-		if f.File == nil {
-			f.Text = textIn(l.FS, f.ID)
-		}
-		f.Load()
+		f := l.varFile(filename.From(l.Dir, name))
 		if f.Text.Err != nil && !f.Text.Opaque {
 			return fmt.Errorf("variable file: %w", f.Text.Err)
 		}
 		l.given = append(l.given, f)
 	}
 	return nil
+}
+
+// varFile loads one that the user names. Terraform takes any name, and the name decides how tagfix parses it.
+func (l *loader) varFile(name string) *module.File {
+	f := l.file(name)
+	if f.File != nil {
+		return f
+	}
+	if strings.HasSuffix(name, ".json") && !module.IsVarFile(f.ID.Name) {
+		f.ID.Name = "given.tfvars.json"
+	} else if !module.IsVarFile(f.ID.Name) {
+		f.ID.Name = "given.tfvars"
+	}
+	f.Text = textIn(l.FS, f.ID)
+	f.Load()
+	return f
 }
 
 // adoptVarFiles gives a root module the variable files that lie under no module and set nothing but its variables.
@@ -62,6 +67,15 @@ func adoptVarFiles(m *module.Module, strays []*module.File) {
 		f.Load()
 		if len(f.Attrs) > 0 && !slices.ContainsFunc(f.Attrs, isUndeclared) {
 			m.VarFiles = append(m.VarFiles, &module.VarFile{File: f, Borrowed: true})
+		}
+	}
+}
+
+// addBorrowed gives a module those of some variable files that it does not have yet.
+func addBorrowed(m *module.Module, files []*module.File) {
+	for _, f := range files {
+		if !slices.ContainsFunc(m.VarFiles, func(v *module.VarFile) bool { return v.ID.Real == f.ID.Real }) {
+			m.VarFiles = append(m.VarFiles, &module.VarFile{File: f, Borrowed: !filename.Within(m.Dir, f.ID.Real)})
 		}
 	}
 }

@@ -31,11 +31,12 @@ type Directory struct {
 // A Listing is what is known of a module before its files are parsed.
 type Listing struct {
 	Directory
-	FS       FS               // what it was loaded from, and what its expressions read
-	Files    []*File          // override files last
-	Names    map[*File]string // the name under which each file is found here
-	Taken    []string         // all configuration file names in the directory, in use or hidden
-	VarFiles []*VarFile
+	FS           FS               // what it was loaded from, and what its expressions read
+	Files        []*File          // override files last
+	Names        map[*File]string // the name under which each file is found here
+	Taken        []string         // all configuration file names in the directory, in use or hidden
+	VarFiles     []*VarFile
+	Environments []*Environment // none if its variables are settled, or set by its callers
 
 	Selected           bool      // a path names it, or one of its files
 	Partial            bool      // some chains of calls to it were not loaded, since they do not bear on the selected modules
@@ -77,6 +78,7 @@ type Module struct {
 	owners       map[*syntax.Block]*Decl
 	requirements map[string]requirement
 	mentions     map[syntax.Ref][]*syntax.Attr
+	varFiles     map[string]*VarFile
 }
 
 // Declared returns the resource, call, provider, variable or output that ref names, or nil.
@@ -156,6 +158,9 @@ func (m *Module) Library() bool {
 	underModules := slices.Contains(strings.Split(m.Name, "/"), "modules")
 	return !m.Root && (m.CalledBySubproject || underModules)
 }
+
+// Deployed reports whether the module is run by itself. It then gets the values of --tag, and is judged by them.
+func (m *Module) Deployed() bool { return m.Root || (len(m.Callers) == 0 && !m.Library()) }
 
 // Entry reports whether the module must carry tags on its own: nothing but examples and tests calls it.
 func (m *Module) Entry() bool {

@@ -5,6 +5,7 @@ package comparetest
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,10 +53,8 @@ func Take(t testing.TB, request load.Request) Snapshot {
 
 func (s Snapshot) addInstance(in *eval.Instance) {
 	where := in.Entry().Name
-	if file, assumed := in.Assumed(); file != nil {
-		where += " with " + file.Path
-	} else if assumed {
-		where += " with its defaults"
+	if e := in.Environment(); e != nil {
+		where += fmt.Sprint(" in environment ", slices.Index(in.Entry().Environments, e), " ", e.Name)
 	}
 	where += ": " + in.KeyedAddress()
 
