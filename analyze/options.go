@@ -58,6 +58,8 @@ type Options struct {
 	NoHoist bool
 	// CreateDefaultTags adds default_tags or default_labels to root modules' providers.
 	CreateDefaultTags bool
+	// DefaultTagsOnly does that, and with OperationsOnly's five nothing else. A module with no source gets the values of Tags there.
+	DefaultTagsOnly bool
 	// SourceWins lets the source's values win over a resource's own.
 	SourceWins bool
 	// Follow switches on tags that do not follow their resource:

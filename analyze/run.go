@@ -96,6 +96,10 @@ func (r *run) everything() []string {
 
 // settings checks the options, and reads the files that they name.
 func (o Options) settings() (*settings.Settings, error) {
+	if o.DefaultTagsOnly {
+		o.CreateDefaultTags = true
+		o.OperationsOnly = true
+	}
 	s := &settings.Settings{
 		Dir: o.Dir, OneFile: o.Text != nil, Rules: names(Rules()), Only: names(o.Only), Disable: names(o.Disable), Skip: o.Skip,
 		Follow: o.Follow, Allow: o.Allow, Dedupe: o.Dedupe, OperationsOnly: o.OperationsOnly,
@@ -117,7 +121,7 @@ func (o Options) settings() (*settings.Settings, error) {
 	everywhere := PathOptions{Tags: o.Tags, TagExpressions: o.TagExpressions, Require: o.Require}
 	for _, path := range append([]PathOptions{everywhere}, o.ByPath...) {
 		s.AddRequirements(path.Glob, rulesOf(path.Require))
-		if !o.OperationsOnly {
+		if !o.OperationsOnly || o.DefaultTagsOnly {
 			err = cmp.Or(err, s.AddValues(path.Glob, settings.Values{Tags: path.Tags, Expressions: path.TagExpressions}))
 		}
 	}
@@ -136,7 +140,7 @@ func operationRules(o Options) []Rule {
 		RenamedKey, OutdatedValue, ForbiddenKey, DuplicateKey, KeyInUse,
 		HeldBack, ForcesReplacement, DisruptiveUpdate, NotRewritten, NotApplied, KnockOnReplacement, IgnoredTags,
 	}
-	if o.CreateDefaultTags && o.Dedupe {
+	if o.DefaultTagsOnly || (o.CreateDefaultTags && o.Dedupe) {
 		rules = append(rules, MissingTags)
 	}
 	return rules

@@ -51,6 +51,14 @@ func (c *command) settings(p project) (s config.Config, err error) {
 	if !c.flags.Verbose { // notes would not be shown, and there can be thousands
 		s.Disable = append(s.Disable, analyze.Unknown)
 	}
+	if given := c.flags.Settings; given.DefaultTagsOnly {
+		// The operations in the config would be edits of something else.
+		s.RenameKeys = given.RenameKeys
+		s.SetValues = given.SetValues
+		s.ReplaceValues = given.ReplaceValues
+		s.RemoveKeys = given.RemoveKeys
+		s.Dedupe = given.Dedupe
+	}
 	s.OperationsOnly = c.flags.operationsOnly()
 	if c.flags.Config == "" {
 		s.Subproject = config.FileName

@@ -103,7 +103,7 @@ func TestServiceFacts(t *testing.T) {
 			if f.Says == "" {
 				t.Errorf("%s: it says nothing", f.Types)
 			}
-		case NoDefaults, Stamps, TagsOther, Shares, Computed, Count:
+		case NoDefaults, Stamps, TagsOther, Shares, Computed, Count, HandsOn:
 		default:
 			t.Errorf("%s: unknown effect %q", f.Types, f.Effect)
 		}

@@ -17,6 +17,7 @@ const (
 	Refuses    Effect = "refuses"
 	NoDefaults Effect = "no-defaults"
 	Computed   Effect = "computed"
+	HandsOn    Effect = "hands-on"
 	Count      Effect = "count"
 	Keys       Effect = "keys"
 	NotKeys    Effect = "not-keys"

@@ -186,3 +186,9 @@ func Reserved(key string) bool {
 func ConnectsToPlan(providerType string) bool {
 	return slices.Contains([]string{"kubernetes", "kubectl", "helm"}, providerType)
 }
+
+// IsTagless reports whether a provider is known to have nothing to tag.
+func IsTagless(providerType string) bool {
+	_, listed := taglessProvidersTable.Find(providerType)
+	return listed
+}

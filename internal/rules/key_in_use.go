@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -50,7 +52,7 @@ func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 	}
 	var minding []int
 	for n, s := range p.Settings.Selectors() {
-		if tag.operations.Minds(s, tag.newKey(), whole) {
+		if tag.operations.Minds(s, tag.newKey(), whole) && tag.maySelect(s) {
 			minding = append(minding, n)
 		}
 	}
@@ -59,4 +61,21 @@ func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 	}
 	p.Holding[tag.Key] = minding
 	return diag.HeldBack.Blocks("something selects by it; see the key-in-use warnings")
+}
+
+// maySelect reports whether a selector can pick something that gets the tag.
+func (tag *writtenTag) maySelect(s settings.Selector) bool {
+	goesElsewhere := func(u table.Use) bool {
+		return u.Kind == table.AsPlannedTags || u.Kind == table.AsOutput || (u.SetsTags() && len(u.Rows()) == 0)
+	}
+	return slices.ContainsFunc(tag.uses, goesElsewhere) || slices.ContainsFunc(tag.targets, func(row table.Row) bool {
+		within := row.In
+		for within != nil && within.Module.Dir != s.Dir {
+			within = within.Parent
+		}
+		if s.Dir != "" {
+			return within != nil && (s.Address == "" || (within == row.In && s.Address == row.Address()))
+		}
+		return row.MayTag(s.Type)
+	})
 }

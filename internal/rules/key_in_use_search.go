@@ -70,12 +70,33 @@ func (s *selectorSearch) add(a *syntax.Attr, offset int, found settings.Selector
 			return same
 		}
 	}
+	found.Type = s.selectable(a)
 	s.found = append(s.found, selector{Selector: found, Place: eval.Place{Module: s.module, Attr: a, Offset: offset}})
 	return &s.found[len(s.found)-1]
 }
 
+// ignored adds a key that is ignored, which concerns only that resource, or what that provider serves.
 func (s *selectorSearch) ignored(a *syntax.Attr, key string, prefix bool) {
-	s.add(a, a.Start, settings.Selector{Key: key, Prefix: prefix, AnyValue: true}).Ignores = true
+	found := settings.Selector{Key: key, Prefix: prefix, AnyValue: true, Dir: s.module.Dir}
+	if d := s.module.Owner(a); d.Resource != nil {
+		found.Address = d.Address()
+	}
+	s.add(a, a.Start, found).Ignores = true
+}
+
+// selectable returns the type that a data source can select by their tags, or "".
+func (s *selectorSearch) selectable(a *syntax.Attr) string {
+	d := s.module.Owner(a)
+	if d == nil || d.Resource == nil || !d.Resource.Data {
+		return ""
+	}
+	for _, plural := range []string{"", "s", "es", "_ids"} {
+		single := strings.TrimSuffix(d.Resource.Type, plural)
+		if kind, _ := s.table.Settings.Catalog.Lookup(single, catalog.Version{}); kind.Path != nil {
+			return single
+		}
+	}
+	return ""
 }
 
 // inArgument tries each kind of selector on an argument.

@@ -105,7 +105,8 @@ func (m misses) warn(row table.Row, key string, tag eval.Place, d *diag.Diagnost
 func (m misses) ofValues(row table.Row, set table.TagSet) {
 	r := m.review
 	entry := row.In.Entry()
-	isToBeTagged := row.IsTarget() && !row.Skipped && r.Settings.Enabled(diag.MissingTags) && len(entry.Callers) == 0
+	isServed := !r.Settings.OperationsOnly || row.DefaultsFrom != ""
+	isToBeTagged := isServed && row.IsTarget() && !row.Skipped && r.Settings.Enabled(diag.MissingTags) && len(entry.Callers) == 0
 	if !isToBeTagged || entry.Broken() {
 		return
 	}

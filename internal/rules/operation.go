@@ -98,7 +98,9 @@ func (tag *writtenTag) newKey() string {
 
 // wants reports whether a rule applies to the place, and to something that gets the tag.
 func (p *Pass) wants(tag *writtenTag, rule *diag.Rule) bool {
-	wanted := func(row table.Row) bool { return row.Wants(rule) && !p.Table.BelowSkipped(row.In) }
+	wanted := func(row table.Row) bool {
+		return row.Wants(rule) && (!p.Table.BelowSkipped(row.In) || p.Table.Spare(row.In.Entry()))
+	}
 	return !p.Table.Exempt(diag.PositionAt(tag.Place), rule) && (len(tag.targets) == 0 || slices.ContainsFunc(tag.targets, wanted))
 }
 
@@ -132,7 +134,7 @@ func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.
 	keys.Added = cmp.Or(keys.Added, eval.Merge())
 	change := guard.Change{Site: tag.Site, Family: tag.family, In: func(*eval.Instance) guard.Keys { return keys }}
 	for _, u := range tag.uses {
-		if judged(u) {
+		if judged(u) || u.CheckSees() || (len(keys.Added.Entries) == 0 && u.FiltersOut(tag.Key)) {
 			continue
 		}
 		if b := guard.New(p.Plan).CheckUse(change, u); b != nil {
@@ -147,6 +149,7 @@ func together(tags []*writtenTag) (groups [][]*writtenTag) {
 	type meeting struct {
 		key    string
 		target *table.Target
+		entry  *module.Module // root modules do not hold each other back
 		attr   *syntax.Attr
 	}
 
@@ -156,7 +159,7 @@ func together(tags []*writtenTag) (groups [][]*writtenTag) {
 	for _, tag := range tags {
 		key := tag.operations.Renamed(tag.Key)
 		for _, row := range tag.targets {
-			meetings[tag] = append(meetings[tag], meeting{key: key, target: row.Target})
+			meetings[tag] = append(meetings[tag], meeting{key: key, target: row.Target, entry: row.In.Entry()})
 		}
 		for _, u := range tag.uses {
 			if u.Kind == table.OneKey && u.Key == tag.Key {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
@@ -48,6 +49,17 @@ func Name(source string) string {
 	addr, _ := modsource.Parse(source)
 	name, _ := addr.ListName()
 	return path.Join(name, addr.Subdir)
+}
+
+// ProviderOf returns the provider that a source names, as a registry address or a repository's usual name does, or "".
+func ProviderOf(source string) string {
+	if addr, _ := modsource.Parse(source); addr.Registry {
+		address, _, _ := strings.Cut(source, "//")
+		return path.Base(address)
+	}
+	_, name, _ := strings.Cut(source, "/terraform-")
+	provider, _, _ := strings.Cut(name, "-")
+	return provider
 }
 
 // Same reports whether a source as written and one as recorded in

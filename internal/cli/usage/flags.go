@@ -97,6 +97,7 @@ func Groups(v *Values) []Group {
 			{Name: "label-source", Arg: "REF", many: &o.LabelSources, Help: "the same for Google labels (default var.labels)"},
 			{Name: "tag-expr", Arg: "K=EXPR", Help: "like --tag, with an expression such as var.env",
 				read: pairs("tag-expr", "KEY=EXPRESSION, such as Stage=var.env", &o.TagExpressions, forgetValue(inConfig))},
+			{Name: "default-tags", on: &o.DefaultTagsOnly, Help: "give every provider block the shared tags as its defaults, and edit nothing else"},
 			{Name: "no-hoist", on: &o.NoHoist, Help: "edit each resource even where one shared edit would do"},
 			{Name: "allow-replace", on: &o.AllowReplace, Help: "also make edits that replace or disrupt a resource"},
 			{Name: "allow", Arg: "GLOB", many: &o.Allow, Help: "the same, for some resource types or addresses"},

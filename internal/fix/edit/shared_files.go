@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -27,7 +28,11 @@ func (p *Plan) withdrawUnshared() {
 		edit splice.Patch
 	}
 	wishedBy := map[wish][]*module.Module{}
+	byKey := map[id][]*module.Module{}
 	for _, proposal := range p.Fixes() {
+		if d := proposal.diagnostic; d.Key != "" {
+			byKey[proposal.id.wholePlace()] = ordered.Distinct(append(byKey[proposal.id.wholePlace()], d.Module))
+		}
 		for _, e := range slices.Concat(proposal.fix.First, p.maps.word(proposal)) {
 			w := wish{proposal.id.wholePlace(), e}
 			wishedBy[w] = append(wishedBy[w], proposal.diagnostic.Module)
@@ -42,7 +47,12 @@ func (p *Plan) withdrawUnshared() {
 	}
 	for w, modules := range wishedBy {
 		f := p.table.File(w.edit.File)
-		if f != nil && !ofUnits(f) && len(ordered.Distinct(modules)) < len(f.Modules) {
+		if f == nil || ofUnits(f) {
+			continue
+		}
+
+		// An edit to one key is made for all unless one holds it back. Any other may need a declaration in each.
+		if len(ordered.Distinct(modules)) < cmp.Or(len(byKey[w.id]), len(f.Modules)) {
 			p.withdraw(w.id, diag.NotRewritten.Blocks("%s is linked into several modules, which do not all need the same edit; "+
 				"give this one its own copy, or edit it by hand", w.id.at.File.Path))
 		}
@@ -74,7 +84,7 @@ func (p *Plan) withdrawVetoed() {
 	for _, proposal := range p.Fixes() {
 		d := proposal.diagnostic
 		f := p.table.File(d.File)
-		if !ofUnits(f) {
+		if f == nil || (!ofUnits(f) && (d.Key == "" || len(f.Modules) < 2)) {
 			continue
 		}
 		wording := proposal.fix.Change.Merge

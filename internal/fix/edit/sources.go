@@ -47,6 +47,11 @@ func (p *Plan) Uses(source table.ModuleFamily) bool { return p.used[source] }
 // AdoptWrapper has a called module's edits use its own local from now on, if its input flows into that.
 func (p *Plan) AdoptWrapper(s *reach.Source) *reach.Source { return p.after.AdoptWrapper(s) }
 
+// AdoptDefaults has a module's edits take the defaults that a provider is about to get for the shared tags.
+func (p *Plan) AdoptDefaults(s *reach.Source, provider *module.Provider) *reach.Source {
+	return p.after.AdoptDefaults(s, provider)
+}
+
 // HoldBack records that a target is left without the source.
 func (p *Plan) HoldBack(t *table.Target) { p.heldBack[t] = true }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
 )
 
 // These judge the uses of a map that are not as tags.
@@ -31,6 +32,12 @@ func (w walk) keyRead(u table.Use) *diag.Blocker {
 }
 
 func (w walk) otherUse(u table.Use) *diag.Blocker {
+	mayBeEmpty := func(k Keys) bool {
+		return k.Now.MaybeNull || !slices.ContainsFunc(k.Now.Keys(), func(key string) bool { return k.Now.Has(key) && !k.touches(key) })
+	}
+	if u.Traits&flow.OnlyEmptiness != 0 && !w.anywhere(mayBeEmpty) {
+		return nil
+	}
 	if u.InTagArgument() {
 		return diag.HeldBack.Blocks("the map is tested or taken apart %s, so new keys may displace %s that are there now; "+
 			"merge them there instead", u.Where(), w.change.Family)

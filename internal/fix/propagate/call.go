@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/tags/diag"
@@ -65,6 +66,7 @@ func (p *modulePlanner) pass(c *module.Call, site flow.Site, with standIn, left 
 	b := cmp.Or(with.blocker, p.planner.siteBlocker(c.Decl, site, c.Base(), s))
 	if b == nil {
 		value, b = p.planner.argument(site, s, input)
+		value = strings.Replace(value, s.Text, p.planner.spreadable(s, s.Text, site.Attr), 1)
 	}
 	b = cmp.Or(p.readOnly(c.Decl, s, b), p.planner.undeclarable(input))
 	if b != nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -17,58 +16,57 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// createDefaults gives defaults to a provider configuration that has none: the same as its sibling has,
-// where those are the shared tags, or else the source, if create_default_tags asks for that.
+// createDefaults gives defaults to a provider configuration that has none: the same as its sibling has, where those are the shared tags.
+// Otherwise it does so if create_default_tags asks for that, or with auto if that is the smallest edit.
 //
-//	provider "aws" {           provider "aws" {
-//	  alias = "far"      =>      alias = "far"
+//	provider "aws" {          provider "aws" {
+//	  alias = "far"     =>      alias = "far"
 //	}
-//	                             default_tags {
-//	                               tags = { Owner = "ops" }
-//	                             }
-//	                           }
-func (p *Planner) createDefaults(s *reach.Source, provider *module.Provider) {
+//	                            default_tags {
+//	                              tags = { Owner = "ops" }
+//	                            }
+//	                          }
+func (p *Planner) createDefaults(provider *module.Provider) {
+	m := provider.Module
 	cloud := provider.Cloud()
-	choice := s.ChoiceFor(provider.Cloud().Cloud)
+	s := p.reach.Source(m, cloud.Family)
+	choice := s.ChoiceFor(cloud.Cloud)
+
 	// Defaults that give way to any tags would serve too few to be worth creating.
-	hasDefaults := slices.Contains(cloud.Defaults.Types, s.Module.ProviderType(provider.Name)) && !cloud.Defaults.GiveWay
-	own := s.Module.Provider(provider.Name) // another block, where a template writes one or the other
-	wanted := p.settings.CreateDefaultTags || choice.Provider != nil
-	if !wanted || !hasDefaults || cloud.Family != s.Family || own == nil {
+	hasDefaults := slices.Contains(cloud.Defaults.Types, m.ProviderType(provider.Name)) && !cloud.Defaults.GiveWay
+	own := m.Provider(provider.Name) // another block, where a template writes one or the other
+	if !hasDefaults || own == nil {
 		return
 	}
-
-	served := p.table.Served(own, p.table.Instances(s.Module))
+	served := p.table.Served(own, p.table.Instances(m))
 	d, lacking := p.lackingDefaults(s, provider, served)
 	if own != provider && (own.Defaults() != nil || p.Forecast.created[own] != nil) {
 		lacking = len(served)
 	}
-	// Once the defaults are there, --dedupe can take the same tags off the resources.
-	if len(served) == 0 || (lacking == 0 && !p.settings.CreateDefaultTags) {
+	isAsked := p.settings.CreateDefaultTags
+	if !isAsked && (lacking == 0 || (choice.Provider == nil && !p.prefersDefaults(s, provider))) {
 		return
 	}
 
-	// The new defaults are a copy of the sibling's, the map that auto chose, or the source.
-	var fix edit.Fix
-	switch {
-	case choice.Provider != nil:
-		s = p.defaultsOf(s, choice.Provider.Name, "")
-		d.Says(diag.MissingTags, "it lacks the default %s that %s has", s.Family, choice.Provider.Address())
-		fix.Copied = choice.Provider.Defaults()
-		fix.Paste = func(value string) []splice.Patch { return addDefaults(provider, value) }
-	case choice.Text != "":
-		s = p.named(s, choice.Reference)
-		fallthrough
-	default:
-		fix.Edits = addDefaults(provider, s.Text)
+	with := p.newDefaults(s, provider)
+	if with.sibling != nil {
+		d.Says(diag.MissingTags, "it lacks the default %s that %s has", s.Family, with.sibling.Address())
+	} else if with.literal != nil {
+		d.Says(diag.MissingTags, "it has no default %s to hold %s", s.Family, diag.QuoteAll(with.literal.Keys()))
 	}
-	b := cmp.Or(uncopyable(fix.Copied), p.defaultsBlocker(s, provider, served))
-	switch {
-	case b == nil:
-		p.Forecast.created[provider] = s
-		p.plan.Merge(d, fix, flow.DefaultsSite(provider), s)
-	case p.settings.CreateDefaultTags: // otherwise each resource is judged by itself, and says why if it gets no tags
-		p.plan.Warn(diag.At(provider.Decl).Refusing(b, "not given default %s", s.Family))
+	b := cmp.Or(with.blocker, p.defaultsBlocker(with, provider, served))
+	if b != nil {
+		// Unless defaults were asked for, each resource is judged by itself, and says why if it gets no tags.
+		if isAsked {
+			p.plan.Warn(diag.At(provider.Decl).Refusing(b, "not given default %s", s.Family))
+		}
+		return
+	}
+	p.Forecast.created[provider] = with.source
+	p.plan.Merge(d, with.fix, flow.DefaultsSite(provider), with.source)
+	if with.literal != nil && choice.Provider == nil {
+		p.plan.AdoptDefaults(s, provider)
+		delete(p.Values.shared, s.ModuleFamily)
 	}
 }
 
@@ -92,7 +90,8 @@ func uncopyable(a *syntax.Attr) *diag.Blocker {
 
 // defaultsBlocker returns why a provider configuration must not get a source for its defaults, or nil.
 // A module that cannot be seen is no reason, since defaults are the only way to tag it.
-func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, served []table.Row) *diag.Blocker {
+func (p *Planner) defaultsBlocker(with newDefaults, provider *module.Provider, served []table.Row) *diag.Blocker {
+	s := with.source
 	defaults := provider.Cloud().Defaults
 	holders := p.table.Instances(s.Module)
 	b := p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base()))
@@ -101,8 +100,8 @@ func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, se
 		return b
 	case len(provider.Nested(defaults.Block)) > 0:
 		return diag.NotRewritten.Blocks("its %s block sets no %s; write them there, or remove it", defaults.Block, defaults.Argument)
-	case s.DefaultsOf == "" && !p.takesAnyDefaults(provider): // a sibling's defaults show that the version will do
-		return diag.HeldBack.Blocks("the version in force has none, or cannot handle a key that is also on a resource; upgrade the provider")
+	case with.sibling == nil && !p.takesDefaults(provider): // a sibling's defaults show that the version will do
+		return diag.HeldBack.Blocks("the version in force has none; upgrade the provider")
 	}
 	for _, in := range eval.Below(holders) {
 		if in.Module.Broken() {
@@ -110,7 +109,7 @@ func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, se
 		}
 	}
 	for _, row := range served {
-		if b := p.refusesDefaults(row); b != nil {
+		if b := p.refusesDefaults(row, with); b != nil {
 			return b.About(row.FullAddress())
 		}
 	}
@@ -118,14 +117,17 @@ func (p *Planner) defaultsBlocker(s *reach.Source, provider *module.Provider, se
 }
 
 // refusesDefaults returns why new defaults must not reach a row, or nil.
-func (p *Planner) refusesDefaults(row table.Row) *diag.Blocker {
+func (p *Planner) refusesDefaults(row table.Row, with newDefaults) *diag.Blocker {
 	hazard := row.Hazard()
+	added := p.Forecast.valueOf(with.source, row.In.Above(with.source.Module))
 	switch {
 	case row.Skipped || p.plan.Accepts(row) || row.Excluded() || p.table.BelowSkipped(row.In):
 		return diag.HeldBack.Blocks("it is to be left alone, and defaults would reach it; give it a provider configuration of its own")
-	case hasNullValue(row):
+	case removesByNull(row, added):
 		return diag.HeldBack.Blocks("it removes a key with a null, which does not work on defaults; filter the key out instead")
-	case hazard != nil && hazard.Rule != diag.PartitionUnsupported: // there, defaults are the remedy
+	case with.literal == nil && with.sibling == nil && row.RefusesRepeatedDefaults() && p.plan.Before().Reaches(row):
+		return diag.HeldBack.Blocks("it has the same tags itself, which %s cannot handle; upgrade the provider", row.OldProvider())
+	case hazard != nil && hazard.Rule != diag.PartitionUnsupported && !row.Tagless(): // defaults do no harm to those
 		return hazard
 	}
 	return nil
@@ -136,13 +138,12 @@ func (p *Planner) CreateDefaults() {
 	for _, m := range p.table.Modules {
 		p.warnOfNoProvider(m)
 		for _, provider := range m.Providers {
-			editable := p.settings.CreateDefaultTags && !m.Broken() && m.ReadOnly == nil && provider.Defaults() == nil
-			// A source that is yet to be declared holds nothing that could move there.
-			if s := p.reach.Source(m, provider.Cloud().Family); editable && s.Problem == nil && !s.Missing {
-				p.createDefaults(s, provider)
-			} else if editable && len(p.table.Served(provider, p.table.Instances(m))) > 0 {
-				p.plan.Warn(diag.At(provider.Decl).
-					Says(diag.HeldBack, "not given default %s: the module has no usable %s; name its map with --source, or use auto", s.Family, s.Text))
+			switch {
+			case !p.settings.CreateDefaultTags || m.Broken() || m.ReadOnly != nil:
+			case provider.Defaults() == nil:
+				p.createDefaults(provider)
+			default:
+				p.hoistIntoDefaults(p.reach.Source(m, provider.Cloud().Family), provider)
 			}
 		}
 	}
@@ -158,6 +159,15 @@ func (p *Planner) warnOfNoProvider(m *module.Module) {
 			at := &diag.Diagnostic{Position: diag.Position{File: m.Files[0].File}, Module: m, Address: "provider." + row.Cloud().Type}
 			p.plan.Warn(at.Says(diag.NotRewritten, "not given default %s: the module has no block for this provider; add one", row.Family))
 			return
+		}
+	}
+}
+
+// warnOfUnusable says on each provider block why it does not get a source that must not be used.
+func (p *Planner) warnOfUnusable(s *reach.Source) {
+	for _, provider := range s.Module.Providers {
+		if cloud := provider.Cloud(); cloud.Family == s.Family && cloud.Defaults.Argument != "" && provider.Defaults() == nil {
+			p.plan.Warn(diag.At(provider.Decl).Refusing(cmp.Or(s.Problem, p.declaredLocally(s)), "not given default %s", s.Family))
 		}
 	}
 }

@@ -3,15 +3,11 @@ package propagate
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
-	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
-	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // A filter keeps a new key from the one use of a shared map that cannot take it, so that the others can have it.
@@ -39,23 +35,13 @@ func (v *Values) filterAt(u table.Use, key string, reason *diag.Blocker) (f filt
 
 	f = filter{use: u, reason: reason}
 	mayHaveKey := func(m *eval.Value) bool { return m.Kind != eval.Map || m.Nullable() || mayHave(m, key) }
-	for _, e := range references(u.Attr, u.Via) {
+	for _, e := range u.References() {
 		if slices.ContainsFunc(v.table.Evaluations(u.Module, u.Attr, e), mayHaveKey) {
 			return f, false
 		}
 		f.change.Filter = append(f.change.Filter, splice.FilterOf(u.Attr, e, key))
 	}
 	return f, len(f.change.Filter) > 0
-}
-
-// references returns the parts of an argument that name a value.
-func references(a *syntax.Attr, o flow.Origin) (found []hclsyntax.Expression) {
-	syntax.Visit(a.Expr(), func(e hclsyntax.Expression) {
-		if named, ok := flow.Named(e); ok && named == o && syntax.Bare(e) == e {
-			found = append(found, e)
-		}
-	})
-	return found
 }
 
 func mayHave(m *eval.Value, key string) bool { return m.Get(key) != nil || m.Tags().Open }

@@ -33,12 +33,13 @@ func (p *Planner) hoist(s *reach.Source) {
 		s = p.plan.AdoptWrapper(s)
 	}
 	for _, provider := range s.Module.Providers {
-		if provider.Defaults() == nil {
-			p.createDefaults(s, provider)
-		} else if hoisting {
+		if provider.Defaults() == nil && provider.Cloud().Family == s.Family {
+			p.createDefaults(provider)
+		} else if provider.Defaults() != nil && hoisting {
 			p.hoistIntoDefaults(s, provider)
 		}
 	}
+	s = p.reach.Source(s.Module, s.Family)
 	if oneMapForAll := s.DefaultsOf == "" && len(s.Choices) <= 1; hoisting && oneMapForAll {
 		p.hoistIntoLocals(s, func(string) bool { return true })
 	}
@@ -117,7 +118,7 @@ func (p *Planner) mayHoistIntoLocal(s *reach.Source, site flow.Site) bool {
 	switch {
 	case p.plan.Unwritable(diag.MissingTags, diag.PositionOf(site.Attr)) != nil:
 		return false
-	case !p.table.MayBeTags(s.Module, site.Attr):
+	case !p.table.MayBeTags(s.Module, site.Attr), len(p.ownKeys(s)) > 0:
 		return false
 	case p.table.AnyValue(s.Module, site.Attr, (*eval.Value).Nullable):
 		return false // a merge would hide the null from whatever tests for it

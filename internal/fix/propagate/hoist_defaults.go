@@ -24,22 +24,32 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *module.Provider) 
 	site := flow.DefaultsSite(provider)
 	cloud := provider.Cloud()
 	isOwn := s.Module.Provider(provider.Name) == provider
-	if cloud.Family != s.Family || !isOwn || s.Follows || s.Among(p.reach.Flow.Origins(site)) || !p.mayEditDefaults(provider) {
+	if cloud.Family != s.Family || !isOwn || s.Follows || s.Among(p.reach.Flow.Origins(site)) {
 		return
 	}
 	holders := p.table.Instances(s.Module)
 	served := p.table.Served(provider, holders)
 	d, users := p.lackingDefaults(s, provider, served)
+
 	// One user is enough where it can have no edit of its own, which would hide the defaults or might override one.
 	mayOverride := func(in *eval.Instance) bool {
 		return !s.Missing && s.Value(in).Tags().Open && len(in.Defaults(provider.Name).Entries) > 0
 	}
+	isAsked := p.settings.OperationsOnly && !s.Missing
 	oneIsEnough := cloud.Defaults.GiveWay || slices.ContainsFunc(p.table.RunInstances(s.Module), mayOverride)
-	if users == 0 || (users == 1 && !oneIsEnough) || !p.newHoist(s).sameThroughProvider(provider, holders, false) {
+	if !isAsked && (p.settings.OperationsOnly || users == 0 || (users == 1 && !oneIsEnough)) {
 		return
 	}
-	if !slices.ContainsFunc(served, hasNullValue) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil {
+	cannotTake := func(row table.Row) bool {
+		return row.RefusesRepeatedDefaults() || removesByNull(row, &eval.Value{Open: true})
+	}
+	isSafe := s.Problem == nil && p.mayEditDefaults(provider) && p.newHoist(s).sameThroughProvider(provider, holders, false) &&
+		!slices.ContainsFunc(served, cannotTake) && p.guard.CheckDefaults(p.merging(site, s), provider) == nil
+	if isSafe {
 		p.plan.Merge(d, p.mergeInto(site.Attr, splice.NewArgument{}, s, s.Text), site, s)
+	} else if isAsked {
+		p.plan.Warn(diag.At(provider.Decl).Says(diag.HeldBack, "%s is not merged into the defaults that it has, "+
+			"since that is not safe for all that it serves; run without --default-tags to see which resources can have it", s.Text))
 	}
 }
 
@@ -56,17 +66,17 @@ func (p *Planner) lackingDefaults(s *reach.Source, provider *module.Provider, se
 	return d, len(users)
 }
 
-// takesAnyDefaults reports whether a provider's version in force has defaults, and lets a resource repeat one of their keys.
-func (p *Planner) takesAnyDefaults(provider *module.Provider) bool {
+// takesDefaults reports whether a provider's version in force has defaults.
+func (p *Planner) takesDefaults(provider *module.Provider) bool {
 	providerType := provider.Module.ProviderType(provider.Name)
-	return !slices.ContainsFunc(p.table.Instances(provider.Module), func(in *eval.Instance) bool {
+	return ordered.All(p.table.Instances(provider.Module), func(in *eval.Instance) bool {
 		version, _ := in.Version(providerType)
-		return !catalog.HasDefaults(providerType, version) || version.Below(provider.Cloud().Defaults.RepeatableFrom)
+		return catalog.HasDefaults(providerType, version)
 	})
 }
 
 func (p *Planner) mayEditDefaults(provider *module.Provider) bool {
-	if !p.takesAnyDefaults(provider) || p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())) != nil {
+	if !p.takesDefaults(provider) || p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base())) != nil {
 		return false
 	}
 	a := provider.Defaults()
@@ -76,9 +86,10 @@ func (p *Planner) mayEditDefaults(provider *module.Provider) bool {
 	return !hasNulls && !dynamic && !p.settings.SourceWins && p.plan.Unwritable(diag.MissingTags, diag.PositionOf(a)) == nil
 }
 
-// hasNullValue reports whether a resource removes a key with a null, which works in a merge but not on the defaults.
-func hasNullValue(row table.Row) bool {
-	return slices.ContainsFunc(row.TagSets(), func(set table.TagSet) bool { return set.Written.HoldsNull() })
+// removesByNull reports whether a resource may remove one of some keys with a null, which works in a merge but not on the defaults.
+func removesByNull(row table.Row, added *eval.Value) bool {
+	removes := func(e eval.Entry) bool { return e.Value.Nullable() && (added.Open || added.Get(e.Key) != nil) }
+	return slices.ContainsFunc(row.TagSets(), func(set table.TagSet) bool { return slices.ContainsFunc(set.Written.Entries, removes) })
 }
 
 // sameThroughProvider is sameAsOwnEdits for all that a provider serves. wins says that the source would win over other defaults.

@@ -170,7 +170,7 @@ func (f homeFinder) within(h home, steps []string) search {
 // behind returns the homes of the map that h is another name for, or starts from, if those are the better place for a key.
 func (f homeFinder) behind(h home, steps []string) (found search, ok bool) {
 	parts := syntax.MergedParts(h.expr)
-	base, isNamed := flow.Named(parts[0])
+	base, isNamed := flow.Named(f.baseOf(h, parts))
 
 	// In generated code, the map may come from the Terragrunt file.
 	if base.Ref == module.HoleRef() && len(steps) == 0 && !f.expression {
@@ -191,6 +191,21 @@ func (f homeFinder) behind(h home, steps []string) (found search, ok bool) {
 	base.Path += flow.PathOf(steps...)
 	found = f.of(h.in, base)
 	return found, found.elsewhere == nil && f.takeKeys(found.homes, base)
+}
+
+// baseOf returns the part of a merge that holds the shared keys: the first, or a local behind inputs that are known to be empty.
+func (f homeFinder) baseOf(h home, parts []hclsyntax.Expression) hclsyntax.Expression {
+	holdsKeys := func(v *eval.Value) bool { return v.Tags().Open || len(v.Entries) > 0 }
+	for _, part := range parts {
+		o, _ := flow.Named(part)
+		if o.Ref.Root == "local" {
+			return part
+		}
+		if o.Ref.Root != "var" || slices.ContainsFunc(f.table.Evaluations(h.module(), h.attr, part), holdsKeys) {
+			break
+		}
+	}
+	return parts[0]
 }
 
 // takeKeys reports whether a key that is written in each of a map's homes is sure to be in the map.

@@ -147,7 +147,7 @@ func (h home) inputAddition(pair splice.Pair) (change splice.MapChange) {
 func (v *Values) misplaced(s *reach.Source, h home, pair wanted) *diag.Blocker {
 	wantsAnother := func(m *module.Module) bool {
 		theirs := v.wantedIn(v.reach.Source(m, s.Family))
-		return m.Unit != nil && !m.Broken() && !slices.ContainsFunc(theirs, func(w wanted) bool { return w.Pair == pair.Pair })
+		return len(m.Callers) == 0 && !m.Broken() && !slices.ContainsFunc(theirs, func(w wanted) bool { return w.Pair == pair.Pair })
 	}
 	file := v.table.File(h.attr.File)
 	switch {
@@ -158,6 +158,8 @@ func (v *Values) misplaced(s *reach.Source, h home, pair wanted) *diag.Blocker {
 		return diag.NotRewritten.Blocks("a variable can hold no expression; merge it in a local, and name that with --source")
 	case s.Module.Unit != nil && slices.ContainsFunc(file.Modules, wantsAnother):
 		return diag.NotRewritten.Blocks("%s also serves units that are not to get this value; add it to the unit's own inputs by hand", file.Path)
+	case len(file.Modules) > 1 && slices.ContainsFunc(file.Modules, wantsAnother):
+		return diag.NotRewritten.Blocks("%s also serves modules that are not to get this value; add it to this one's own tags by hand", file.Path)
 	}
 	return nil
 }

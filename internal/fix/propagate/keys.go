@@ -78,7 +78,10 @@ func (v *Values) useBlocker(s *reach.Source, shared *sharedMap, accepted []wante
 		for u := range v.table.Uses(c.site, c.path) {
 			arriving := ordered.Without(accepted, func(earlier wanted) bool { return shared.filtered(earlier.Key, u) })
 			added := mapOf(append(arriving, pair))
-			keysIn := func(in *eval.Instance) guard.Keys { return guard.Keys{Added: added, Now: c.now(in).Tags()} }
+			keysIn := func(in *eval.Instance) guard.Keys {
+				now := c.now(in).Tags()
+				return guard.Keys{Added: added.Without(now.Has), Now: now}
+			}
 			b := v.guard.CheckUse(guard.Change{Site: c.site, Family: s.Family, In: keysIn}, u)
 			if b == nil {
 				continue

@@ -21,11 +21,13 @@ func (p *Planner) MergeSources() {
 	for _, m := range p.table.Modules {
 		p.warnOfNoProvider(m)
 		for f := range catalog.Families {
-			if m.Broken() || m.ReadOnly != nil || !p.table.TagsBelow(m, f) {
+			if m.Broken() || m.ReadOnly != nil || (!p.table.TagsBelow(m, f) && !p.settings.CreateDefaultTags) {
 				continue
 			}
 			if s := p.reach.Source(m, f); s.Problem == nil && p.declaredLocally(s) == nil {
 				p.hoist(s)
+			} else if p.settings.CreateDefaultTags {
+				p.warnOfUnusable(s)
 			}
 		}
 	}

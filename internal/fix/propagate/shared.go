@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
@@ -20,6 +21,7 @@ type sharedMap struct {
 	name      string
 	at        func() *diag.Diagnostic
 	homes     []home
+	createdBy *edit.Proposal       // that writes it with the wanted values, if it has no home yet
 	elsewhere *diag.Blocker        // why it may get its value from another place, or nil
 	whole     *eval.Value          // if its homes hold only a part of it
 	serves    func(table.Row) bool // says which of the rows that have shared tags take them from here
@@ -133,6 +135,10 @@ func (v *Values) providerMaps(s *reach.Source, top *eval.Instance) (all []*share
 
 func (v *Values) providerMap(s *reach.Source, c configuration) *sharedMap {
 	a := c.provider.Defaults()
+	if a == nil {
+		// The edit that creates them writes the values too.
+		return &sharedMap{name: "default_" + s.Family.String(), at: s.At, createdBy: v.plan.MergeAt(s.Module, c.provider.Ref)}
+	}
 	found := v.homeFinder(s).within(wholeOf(c.holder, a), nil)
 
 	// A template may write one or another block of the same name.

@@ -38,7 +38,7 @@ func (p *Planner) targetFix(t *table.Target, s *reach.Source) (edit.Fix, *diag.B
 	case catalog.KeyValueList:
 		return p.keyValueFix(t, s)
 	}
-	return p.mergeInto(t.Site.Attr, t.NewArgument(), s, value), nil
+	return p.mergeInto(t.Site.Attr, t.NewArgument(), s, p.spreadable(s, value, t.Site.Attr)), nil
 }
 
 func (p *Planner) targetBlocker(t *table.Target, s *reach.Source) *diag.Blocker {
@@ -83,6 +83,12 @@ func (p *Planner) tagBlocksFix(t *table.Target, s *reach.Source, replaced []*syn
 	if !ok {
 		return edit.Fix{}, diag.HeldBack.Blocks("tagfix cannot tell which keys its tag blocks set, and a key set twice never settles; " +
 			"add the shared tags to them by hand")
+	}
+
+	for _, key := range p.ownKeys(s) {
+		if !strings.Contains(strings.Join(tests, ""), splice.Quote(key)) {
+			tests = append(tests, "k != "+splice.Quote(key))
+		}
 	}
 
 	// A tag block refuses the null value that a map would only drop.

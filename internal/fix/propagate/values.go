@@ -26,7 +26,7 @@ func (v *Values) Add() {
 	}
 	for _, m := range v.table.Modules {
 		for f := range catalog.Families {
-			if len(m.Callers) == 0 && !m.Broken() && v.table.TagsBelow(m, f) {
+			if len(m.Callers) == 0 && !m.Broken() && (v.table.TagsBelow(m, f) || v.plan.Uses(table.ModuleFamily{Module: m, Family: f})) {
 				v.addTo(v.reach.Source(m, f))
 			}
 		}
@@ -117,6 +117,10 @@ type placement struct {
 // add reports whether the map is certain to hold the value afterwards.
 func (m mapAdder) add(pair wanted) (certain bool) {
 	shared := m.shared
+	if shared.createdBy != nil {
+		m.planned.Proposals[pair.Key] = append(m.planned.Proposals[pair.Key], shared.createdBy)
+		return true
+	}
 	if shared.has(pair.Key) {
 		e, _ := shared.whole.Entry(pair.Key)
 		m.planned.Present[pair.Key] = m.planned.Present[pair.Key] || len(m.reached) > 0

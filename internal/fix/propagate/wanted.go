@@ -48,7 +48,8 @@ func (v *Values) onKey(m *module.Module, a *syntax.Attr, key string) *diag.Diagn
 type wanted struct {
 	splice.Pair
 	value *eval.Value
-	own   bool // no other module may hold it
+	at    eval.Place // where its key is written already, if anywhere
+	own   bool       // no other module may hold it
 }
 
 // wantedIn returns the values to put into a source: those that were asked for, and those that the stacks share.
@@ -113,7 +114,7 @@ func (v *Values) UnreadModules() int { return len(v.unread) }
 func mapOf(tags []wanted) *eval.Value {
 	var entries []eval.Entry
 	for _, tag := range tags {
-		entries = append(entries, eval.Entry{Key: tag.Key, Value: tag.value})
+		entries = append(entries, eval.Entry{Key: tag.Key, Value: tag.value, At: tag.at})
 	}
 	return eval.MapOf(entries)
 }

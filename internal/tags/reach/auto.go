@@ -48,19 +48,24 @@ func (c chooser) follow(s *Source) (found bool) {
 		return false
 	}
 	clouds := c.usersByCloud(s)
+	s.clouds = len(clouds)
 	for _, users := range clouds {
 		if choice, found := c.choose(s, users, word); found {
 			s.Choices = append(s.Choices, choice)
 		}
 	}
 
-	// The source is the first choice that has a name. Defaults without one will do only if every cloud has a choice.
+	return s.takeChoices()
+}
+
+// takeChoices makes the first choice that has a name the source. Defaults without one will do only if every cloud has a choice.
+func (s *Source) takeChoices() (taken bool) {
 	named := slices.IndexFunc(s.Choices, func(choice Choice) bool { return choice.Text != "" })
 	switch {
 	case named >= 0:
 		s.Reference = s.Choices[named].Reference
 		s.Generated = !refs.Declares(s.Module, s.Ref)
-	case len(s.Choices) > 0 && len(s.Choices) == len(clouds):
+	case len(s.Choices) > 0 && len(s.Choices) == s.clouds:
 		s.Reference = settings.Reference{Origin: flow.Defaults(), Text: settings.Defaults}
 		s.DefaultsOf = s.Choices[0].Provider.Name
 	default:
@@ -75,10 +80,16 @@ type cloudUsers struct {
 	cloud  catalog.Cloud
 	all    []taggable
 	index  map[*module.Decl]int
+	rows   int
+	rowsOf map[flow.Origin]int                 // how many of those each map reaches
 	served map[*module.Provider][]*module.Decl // by aliased provider configuration
 }
 
 func (u *cloudUsers) add(block *module.Decl, origins []flow.Origin, provider *module.Provider) {
+	u.rows++
+	for _, o := range ordered.Distinct(ordered.Map(origins, func(o flow.Origin) flow.Origin { return flow.Origin{Ref: o.Ref, Path: o.Path} })) {
+		u.rowsOf[o]++
+	}
 	n, listed := u.index[block]
 	if !listed {
 		n = len(u.all)
@@ -103,7 +114,9 @@ func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 		// A remote module of no known cloud joins any.
 		users := ordered.First(clouds, func(u *cloudUsers) bool { return u.cloud == row.Kind.Cloud || u.cloud == "" || row.Kind.Cloud == "" })
 		if users == nil {
-			users = &cloudUsers{index: map[*module.Decl]int{}, served: map[*module.Provider][]*module.Decl{}}
+			users = &cloudUsers{
+				index: map[*module.Decl]int{}, rowsOf: map[flow.Origin]int{}, served: map[*module.Provider][]*module.Decl{},
+			}
 			clouds = append(clouds, users)
 		}
 
@@ -127,7 +140,13 @@ func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 
 // choose takes the provider's defaults, else the map that the module's tags have, else one that the project's do.
 func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choice, ok bool) {
-	found := c.tally(s, users.all)
+	// A call counts as one block, so a map may seem to be on all of them though it belongs to one thing in there.
+	belongsToOne := func(m *candidate) bool {
+		const few = 3
+		isGeneral := m.Path == "" && table.GeneralityOf(m.Ref.Name, s.Family) >= table.Qualified
+		return !isGeneral && m.Ref.Root == "var" && users.rowsOf[m.Origin] < few && 2*users.rowsOf[m.Origin] <= users.rows
+	}
+	found := slices.DeleteFunc(c.tally(s, users.all), belongsToOne)
 	var widest *candidate
 	if word == settings.Auto {
 		widest = found.widest()
@@ -229,7 +248,9 @@ func (c chooser) usedElsewhere(s *Source) settings.Reference {
 	for _, other := range c.table.Group.TagMaps(s.Family.String()) {
 		for text, n := range other.Uses {
 			r, ok := settings.ParseReference(text)
-			if ok && other.Dir != s.Module.Code().Dir && (generality(r, s.Family) >= table.Qualified || 2*n > other.Blocks) {
+			isPart := r.Ref.Root == "var" && r.Path != ""
+			isGeneral := !isPart && generality(r, s.Family) >= table.Qualified
+			if ok && other.Dir != s.Module.Code().Dir && (isGeneral || (2*n > other.Blocks && n > 1)) {
 				counts[text] += n
 			}
 		}

@@ -80,7 +80,14 @@ func (c chooser) taggables(m *module.Module, f catalog.Family) []taggable {
 	}
 	for _, call := range m.Calls {
 		if call.Child != nil && c.table.TagsBelow(call.Child, f) {
-			all = append(all, taggable{call.Decl, c.table.Flow.Origins(flow.ArgumentSite(call.Decl, c.source(call.Child, f).Input))})
+			below := c.source(call.Child, f)
+			origins := c.table.Flow.Origins(flow.ArgumentSite(call.Decl, below.Input))
+
+			// The module may take its tags inside an object.
+			if below.Wrapper.Ref.Root == "var" {
+				origins = append(origins, c.table.Flow.Lift(call, []flow.Origin{below.Wrapper.Origin})...)
+			}
+			all = append(all, taggable{call.Decl, origins})
 		}
 	}
 	return all
@@ -134,7 +141,13 @@ func kindOf(d *module.Decl) string {
 // namedAfter reports whether a word of a name is in the address of each of some blocks.
 func namedAfter(name string, blocks []*module.Decl) bool {
 	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
-		inEveryAddress := ordered.All(blocks, func(d *module.Decl) bool { return strings.Contains(d.Address(), word) })
+		inEveryAddress := ordered.All(blocks, func(d *module.Decl) bool {
+			address := d.Address()
+			if d.Resource != nil {
+				_, address, _ = strings.Cut(address, "_") // the cloud's name speaks for all of its resources
+			}
+			return strings.Contains(address, word)
+		})
 		return inEveryAddress && len(word) > 1 && word != "tags" && word != "labels"
 	})
 }
@@ -145,7 +158,7 @@ func (c chooser) refuseForeignInput(s *Source) {
 		return
 	}
 	for u := range c.table.Uses(flow.NamedSite(s.Module, s.Ref), "") {
-		if u.Kind == table.Otherwise {
+		if u.Kind == table.Otherwise && u.Traits&flow.OnlyEmptiness == 0 {
 			s.Problem = diag.HeldBack.Blocks("%s is not used as %s here, but %s; give the module another input for them",
 				s.Text, s.Family, u.Where())
 			return

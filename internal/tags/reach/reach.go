@@ -97,6 +97,23 @@ func (d Draft) AdoptWrapper(s *Source) *Source {
 	return d.Source(s.Module, s.Family)
 }
 
+// AdoptDefaults makes the defaults that a provider is about to get the shared tags of its cloud, as a later run will find them.
+func (d Draft) AdoptDefaults(s *Source, provider *module.Provider) *Source {
+	adopted := *s
+	choice := Choice{Cloud: provider.Cloud().Cloud, Provider: provider}
+	adopted.Follows = true
+	adopted.Choices = append(ordered.Without(s.Choices, func(other Choice) bool { return other.Cloud == choice.Cloud }), choice)
+	if adopted.takeChoices() && adopted.Reference != s.Reference {
+		adopted = Source{
+			ModuleFamily: s.ModuleFamily, Reference: adopted.Reference, Entry: true, Follows: true,
+			Choices: adopted.Choices, DefaultsOf: adopted.DefaultsOf, clouds: s.clouds,
+		}
+	}
+	d.adopted[s.ModuleFamily] = &adopted
+	d.callers = nil
+	return &adopted
+}
+
 // Source returns a module's source.
 func (r *Reach) Source(m *module.Module, f catalog.Family) *Source {
 	if s := r.adopted[table.ModuleFamily{Module: m, Family: f}]; s != nil {
@@ -113,7 +130,8 @@ func (r *Reach) InputSite(c *module.Call, f catalog.Family) flow.Site {
 // ServesBoth reports whether one value is a module's source of both tags and labels.
 func (r *Reach) ServesBoth(m *module.Module) bool {
 	hasBoth := r.Table.TagsBelow(m, catalog.Tags) && r.Table.TagsBelow(m, catalog.Labels)
-	return hasBoth && r.Source(m, catalog.Tags).Reference == r.Source(m, catalog.Labels).Reference
+	tags := r.Source(m, catalog.Tags)
+	return hasBoth && tags.DefaultsOf == "" && tags.Reference == r.Source(m, catalog.Labels).Reference
 }
 
 // Everywhere reports whether origins in m hold the source along every chain of calls that leads to m.

@@ -38,6 +38,8 @@ type Source struct {
 	Wraps settings.Reference
 	// Generated says that the module uses it without declaring it, so something else must write the declaration.
 	Generated bool
+
+	clouds int // how many of them its targets are in
 }
 
 // Among reports whether origins hold the source, or in a called module the input that brings it.

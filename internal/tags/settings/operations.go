@@ -219,6 +219,11 @@ type Selector struct {
 	Values []string // that it looks for; none if the key is enough
 	// AnyValue says that any new value may matter: not all Values are known, or changes to the tag are ignored.
 	AnyValue bool
+
+	// These narrow down what it can select, unless they are empty.
+	Type    string // of those resources
+	Dir     string // the module that they lie in or below
+	Address string // of the one resource in that module
 }
 
 // Minds reports whether the operations on a key may change what a selector picks. whole says that the key is renamed or removed.

@@ -130,7 +130,7 @@ func (v Value) checkComputable(wildcards int) (err error) {
 }
 
 func (v Value) compute(dir *eval.Value, match []*eval.Value) *eval.Value {
-	return eval.Constant(v.Attr, map[string]*eval.Value{"dir": dir, "match": eval.ListOf(match)})
+	return eval.Alone(map[string]*eval.Value{"dir": dir, "match": eval.ListOf(match)}).Eval(v.Attr)
 }
 
 // in returns the value for the entry module in a directory, of which a path block's wildcards matched some parts.

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -96,7 +98,19 @@ func (tab *Table) Unwanted(d *module.Decl) bool {
 
 // SkippedCall reports whether a call is to be left alone.
 func (tab *Table) SkippedCall(call *module.Call) bool {
-	return tab.Unwanted(call.Decl) || tab.exemptBlock(call.Decl, nil, diag.MissingTags)
+	return tab.Spare(call.Module) || tab.Unwanted(call.Decl) || tab.exemptBlock(call.Decl, nil, diag.MissingTags)
+}
+
+// Spare reports whether auto leaves a module alone: nothing calls it, and a caller would tag it through its provider's defaults.
+func (tab *Table) Spare(m *module.Module) bool {
+	if !tab.Group.RootsKeepTags() || !m.Library() {
+		return false
+	}
+	return tab.spare.Of(m, func() bool {
+		lacksDefaults := func(cloud catalog.Cloud) bool { return !catalog.HasDefaults(cloud.Provider().Type, catalog.Version{}) }
+		isUsed := slices.ContainsFunc(m.Callers, func(c *module.Call) bool { return !tab.Spare(c.Module) })
+		return !isUsed && !m.CalledElsewhere && !m.CalledBySubproject && !slices.ContainsFunc(ordered.Collect(m.WithCalled(), tab.cloudsIn), lacksDefaults)
+	})
 }
 
 // BelowSkipped reports whether some call on the way to a module instance is to be left alone.

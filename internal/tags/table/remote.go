@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/catalog/remote"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
@@ -50,6 +51,9 @@ func (tab *Table) remoteTarget(call *module.Call) *Target {
 		t.Uneditable = diag.UnknownModule.Blocks("there are no Terraform files at %s", call.Source)
 	default:
 		input = tab.inputAtCall(call, cloud.Provider().Family)
+		if input == "" && tab.hasNothingToTag(call, cloud) {
+			return nil
+		}
 		if input == "" {
 			t.Uneditable = diag.UnknownModule.Blocks("its tags input is not known; run terraform init (or tofu init) " +
 				"so that tagfix can read the module, or name the input in a module block of .tagfix.hcl")
@@ -126,6 +130,17 @@ func (tab *Table) guessCloud(call *module.Call) catalog.Cloud {
 		}
 	}
 	return ""
+}
+
+// hasNothingToTag reports whether a module's address names a provider that has no tags, or its roots configure none that has.
+func (tab *Table) hasNothingToTag(call *module.Call, guessed catalog.Cloud) bool {
+	if catalog.IsTagless(remote.ProviderOf(call.Source)) {
+		return true
+	}
+	isTagless := func(p *module.Provider) bool { return catalog.IsTagless(p.Module.ProviderType(p.Name)) }
+	return guessed == "" && ordered.All(tab.Instances(call.Module), func(in *eval.Instance) bool {
+		return len(in.Entry().Providers) > 0 && ordered.All(in.Entry().Providers, isTagless)
+	})
 }
 
 func (tab *Table) cloudsIn(m *module.Module) []catalog.Cloud {

@@ -59,7 +59,7 @@ func (tab *Table) complete(t *Target) *Target {
 	t.places = []*Target{t}
 	t.Family = t.Cloud().Family
 	t.Unwanted = tab.Unwanted(t.Decl)
-	t.Skipped = t.Unwanted || tab.exemptBlock(t.Decl, t.Site.Attr, diag.MissingTags)
+	t.Skipped = t.Unwanted || tab.Spare(t.Module) || tab.exemptBlock(t.Decl, t.Site.Attr, diag.MissingTags)
 	return t
 }
 

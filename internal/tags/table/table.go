@@ -45,6 +45,7 @@ type Table struct {
 	// Answers that are worked out once.
 	environmentRows []Row
 	tagSets         memo.Map[Row, []TagSet]
+	spare           memo.Map[*module.Module, bool]
 	lastMerged      TagSet
 	lastKind        kindAnswer
 	rejected        memo.Map[factText, bool]

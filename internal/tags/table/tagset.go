@@ -94,6 +94,9 @@ func (row Row) defaults(written *eval.Value) *eval.Value {
 	case row.DefaultsFrom == "":
 		return eval.Merge()
 	}
+	if row.table.Spare(row.Module) {
+		return eval.Merge(&eval.Value{})
+	}
 	configured := row.In.Defaults(row.DefaultsFrom)
 	if !row.table.hasEnvironmentDefaults {
 		return configured

@@ -59,6 +59,16 @@ func (t *Target) ProviderName() string {
 // IsResource reports whether the target is a resource's own tags.
 func (t *Target) IsResource() bool { return t.Resource != nil && t.Follower == "" }
 
+// MayTag reports whether its tags may end up on an object of a type, or with "" of any.
+func (t *Target) MayTag(resourceType string) bool {
+	handsOn := func(f *catalog.Fact) bool { return f.Effect == catalog.HandsOn }
+	handsThemOn := t.Resource == nil || len(t.Kind.Followers) > 0 || t.Kind.Form == catalog.TagBlocks || slices.ContainsFunc(t.facts, handsOn)
+
+	// Several types may make one kind of object, as aws_lb and aws_alb do, or aws_vpc and aws_default_vpc.
+	noun := resourceType[strings.LastIndexByte(resourceType, '_')+1:]
+	return handsThemOn || strings.Contains(t.Resource.Type, noun)
+}
+
 // IsTarget reports whether the source is meant to reach this place, unlike those of [Table.OtherPlaces].
 func (t *Target) IsTarget() bool { return slices.Contains(t.table.TargetsOf(t.Decl), t) }
 

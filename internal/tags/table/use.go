@@ -15,6 +15,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -271,4 +272,37 @@ var showsTags = regexp.MustCompile(`[."](tags|labels)|encode\(`)
 func (tab *Table) FileText(m *module.Module, a *syntax.Attr, path hclsyntax.Expression) string {
 	read := &hclsyntax.FunctionCallExpr{Name: "file", Args: []hclsyntax.Expression{path}}
 	return tab.Instances(m)[0].Scope().EvalPart(a, read).Text()
+}
+
+// CheckSees reports whether the map goes into an argument whose value is known however the module is run.
+// Comparing the result then tells more than following the map can.
+func (u Use) CheckSees() bool {
+	isOtherUse := u.Kind == Otherwise && u.Attr != nil && !slices.ContainsFunc(u.Instances(), Published)
+	return isOtherUse && ordered.All(u.table.Evaluations(u.Module, u.Attr, u.Attr.Expr()), (*eval.Value).WhollyKnown)
+}
+
+// References returns the parts of the argument that name the map.
+func (u Use) References() (found []hclsyntax.Expression) {
+	syntax.Visit(u.Attr.Expr(), func(e hclsyntax.Expression) {
+		if named, ok := flow.Named(e); ok && named == u.Via && syntax.Bare(e) == e {
+			found = append(found, e)
+		}
+	})
+	return found
+}
+
+// FiltersOut reports whether the argument takes the map only through for expressions that drop a key by its name.
+func (u Use) FiltersOut(key string) bool {
+	if u.Attr == nil {
+		return false
+	}
+	drops := func(e hclsyntax.Expression) bool {
+		loop := splice.FilterOf(u.Attr, e, key).Loop
+		if loop == nil || loop.CondExpr == nil {
+			return false
+		}
+		passes, known := eval.Alone(map[string]*eval.Value{loop.KeyVar: eval.Text(key)}).EvalPart(u.Attr, loop.CondExpr).Bool()
+		return known && !passes
+	}
+	return len(u.References()) > 0 && ordered.All(u.References(), drops)
 }

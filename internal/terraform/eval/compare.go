@@ -95,3 +95,13 @@ func (v *Value) Known() bool {
 	return ordered.All(v.Items, plain) &&
 		!slices.ContainsFunc(v.Entries, func(e Entry) bool { return e.Maybe || !plain(e.Value) })
 }
+
+// WhollyKnown is Known at any depth.
+func (v *Value) WhollyKnown() bool { return v.knownWithin(new(maxCompared)) }
+
+func (v *Value) knownWithin(steps *int) bool {
+	*steps--
+	isKnown := func(part *Value) bool { return part.knownWithin(steps) }
+	return *steps > 0 && v.Kind != Unknown && !v.Open && !v.MaybeNull && ordered.All(v.Items, isKnown) &&
+		ordered.All(v.Entries, func(e Entry) bool { return !e.Maybe && isKnown(e.Value) })
+}

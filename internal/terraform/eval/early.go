@@ -18,13 +18,13 @@ func Early(m *module.Module, root string, unsettled func(syntax.Ref) bool) Scope
 	return t.Top(m).Scope()
 }
 
-// Constant evaluates an argument that belongs to no module, such as one in tagfix's config. It reads no files.
-func Constant(a *syntax.Attr, names map[string]*Value) *Value {
+// Alone returns a scope that belongs to no module, and has only some names. It reads no files.
+func Alone(names map[string]*Value) Scope {
 	scope := Early(&module.Module{}, "", nil)
 	for name, value := range names {
 		scope = scope.bind(name, value)
 	}
-	return scope.Eval(a)
+	return scope
 }
 
 // ListOf returns a tuple of these items.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -77,7 +78,10 @@ func (t *tracer) traceNode(e hclsyntax.Expression) []link {
 		return t.call(e)
 	case *hclsyntax.BinaryOpExpr:
 		if syntax.IsEmpty(e.RHS) {
-			return keysOf(t.trace(e.LHS))
+			return with(keysOf(t.trace(e.LHS)), OnlyEmptiness)
+		}
+		if asksForAny(e) {
+			return with(t.derived(e.LHS), OnlyEmptiness)
 		}
 		return t.derived(e.LHS, e.RHS)
 	case *hclsyntax.UnaryOpExpr:
@@ -196,6 +200,17 @@ func (t *tracer) conditional(e *hclsyntax.ConditionalExpr) []link {
 		})
 	}
 	return append(links, test...)
+}
+
+// asksForAny reports whether e compares a length with zero.
+func asksForAny(e *hclsyntax.BinaryOpExpr) bool {
+	call, isCall := syntax.Bare(e.LHS).(*hclsyntax.FunctionCallExpr)
+	bound, isLiteral := e.RHS.(*hclsyntax.LiteralValueExpr)
+	if !isCall || !isLiteral || call.Name != "length" || len(call.Args) != 1 || !bound.Val.RawEquals(cty.Zero) {
+		return false
+	}
+	_, isName := refs.Select(call.Args[0])
+	return isName && slices.Contains([]*hclsyntax.Operation{hclsyntax.OpEqual, hclsyntax.OpNotEqual, hclsyntax.OpGreaterThan}, e.Op)
 }
 
 // holdsNoTag reports whether e is empty, or a literal of only such keys as no cloud lets anyone set.

@@ -25,16 +25,17 @@ type Traits uint16
 
 // The traits.
 const (
-	Derived  Traits = 1 << iota // something is computed from it; it is not copied
-	Filtered                    // a for expression may drop keys
-	Yields                      // a later argument of merge wins over it
-	Switched                    // it is one branch of a conditional, try, coalesce or lookup
-	Listlike                    // it is handed to a function that takes only lists
-	soft                        // selected with a fallback, as by lookup or try
-	partial                     // only in some elements of a collection
-	Mapped                      // its keys and values are copied by a for expression, but not what lies deeper
-	copied                      // one element, as part of such a copy
-	splatted                    // the first step of From is a splat's
+	Derived       Traits = 1 << iota // something is computed from it; it is not copied
+	Filtered                         // a for expression may drop keys
+	Yields                           // a later argument of merge wins over it
+	Switched                         // it is one branch of a conditional, try, coalesce or lookup
+	Listlike                         // it is handed to a function that takes only lists
+	OnlyEmptiness                    // what is derived from it depends only on whether it is empty
+	soft                             // selected with a fallback, as by lookup or try
+	partial                          // only in some elements of a collection
+	Mapped                           // its keys and values are copied by a for expression, but not what lies deeper
+	copied                           // one element, as part of such a copy
+	splatted                         // the first step of From is a splat's
 )
 
 // Several is Beats for more than one value, or for one that has no name.
@@ -132,7 +133,7 @@ func derive(links []link) []link {
 	var derived []link
 	for _, l := range links {
 		if l.Object == nil {
-			derived = append(derived, link{Ref: l.Ref, From: l.From, Traits: Derived | l.Traits&(soft|copied|splatted|Listlike)})
+			derived = append(derived, link{Ref: l.Ref, From: l.From, Traits: Derived | l.Traits&(soft|copied|splatted|Listlike|OnlyEmptiness)})
 		}
 	}
 	return slices.Compact(derived)

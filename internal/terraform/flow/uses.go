@@ -172,7 +172,7 @@ func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
 			case key != anyStep:
 				uses = append(uses, End{Module: p.module, Attr: a, Via: via, Key: key, Soft: l.Traits&soft != 0})
 			case l.Traits&copied == 0:
-				uses = append(uses, End{Module: p.module, Attr: a, Via: via, Traits: Derived})
+				uses = append(uses, End{Module: p.module, Attr: a, Via: via, Traits: Derived | l.Traits&OnlyEmptiness})
 			}
 		}
 	}

@@ -84,6 +84,7 @@ func newCopier(g *Group, contents map[string][]byte) copier {
 	c.loader = newLoader(request)
 	c.loader.subprojects = g.loader.subprojects
 	c.loader.tagMaps = g.loader.tagMaps
+	c.loader.rootsKeepTags = g.loader.rootsKeepTags
 	for _, m := range g.Modules {
 		c.modules[m] = &module.Module{Listing: m.Listing}
 	}

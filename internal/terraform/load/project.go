@@ -83,9 +83,10 @@ type loader struct {
 	named  []*module.File // and those of its environments
 	chosen []string       // the directories that the paths name, or that hold the files which they name
 
-	units   *units
-	git     *repositories
-	tagMaps map[string][]TagMaps
+	units         *units
+	git           *repositories
+	tagMaps       map[string][]TagMaps
+	rootsKeepTags bool
 }
 
 // notes are what only loading needs to know of a module.

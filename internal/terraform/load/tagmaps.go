@@ -3,8 +3,10 @@ package load
 import (
 	"bytes"
 	"regexp"
+	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // TagMaps is what the text of one module gives as tags, or as labels.
@@ -18,10 +20,35 @@ type TagMaps struct {
 // They are the same whichever paths are named, and nil unless the request asked for them.
 func (g *Group) TagMaps(argument string) []TagMaps { return g.loader.tagMaps[argument] }
 
+// RootsKeepTags reports whether the project has root modules, and most of their calls pass no tags down.
+// Like TagMaps, it is the same whichever paths are named, and false unless the request asked for those.
+func (g *Group) RootsKeepTags() bool { return g.loader.rootsKeepTags }
+
+func (l *loader) findRootsKeepTags() bool {
+	isRootFile := func(f *module.File) bool {
+		return bytes.Contains(f.Text.Content(), []byte(`provider "`)) || bytes.Contains(f.Text.Content(), []byte(`backend "`))
+	}
+	roots := 0
+	calls := 0
+	withTags := 0
+	for _, m := range l.listed {
+		if m.Demonstration() != "" || (m.Unit == nil && (m.Library() || !slices.ContainsFunc(m.Files, isRootFile))) {
+			continue
+		}
+		roots++
+		for _, f := range m.Files {
+			calls += len(f.Text.Calls().Local)
+			withTags += f.Text.Calls().WithTags
+		}
+	}
+	return roots > 0 && 2*withTags <= calls
+}
+
 var assignedMap = regexp.MustCompile(`^[ \t]*=[ \t]*(?:merge\(\s*)?((?:var|local|module)(?:\.[\pL_][\pL\d_-]*)+)`)
 
 // countTagMaps searches the text, since most of these files are never parsed.
 func (l *loader) countTagMaps() {
+	l.rootsKeepTags = l.findRootsKeepTags()
 	l.tagMaps = map[string][]TagMaps{}
 	for family := range catalog.Families {
 		for _, m := range l.listed {

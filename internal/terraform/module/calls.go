@@ -2,6 +2,8 @@ package module
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -10,6 +12,7 @@ import (
 // CallSources is what a file's module blocks say of the shape of the project.
 type CallSources struct {
 	Local    []string // the sources that are relative paths
+	WithTags int      // how many of those calls pass tags or labels
 	Computed bool     // a source or version is not a plain string
 }
 
@@ -32,6 +35,11 @@ func (t *Text) Calls() CallSources {
 		for _, b := range t.outline.Nested("module") {
 			if source := syntax.Literal(b.Attr("source")); modsource.IsLocal(source) {
 				t.calls.Local = append(t.calls.Local, source)
+				if slices.ContainsFunc(b.Attrs, func(a *syntax.Attr) bool {
+					return strings.HasSuffix(a.Name, "tags") || strings.HasSuffix(a.Name, "labels")
+				}) {
+					t.calls.WithTags++
+				}
 			}
 			t.calls.Computed = t.calls.Computed || notLiteral(b.Attr("source")) || notLiteral(b.Attr("version"))
 		}
