@@ -144,7 +144,7 @@ func (c chooser) choose(s *Source, users *cloudUsers, word string) (choice Choic
 	belongsToOne := func(m *candidate) bool {
 		const few = 3
 		isGeneral := m.Path == "" && table.GeneralityOf(m.Ref.Name, s.Family) >= table.Qualified
-		return !isGeneral && m.Ref.Root == "var" && users.rowsOf[m.Origin] < few && 2*users.rowsOf[m.Origin] <= users.rows
+		return !isGeneral && m.Ref.Root == "var" && users.rowsOf[m.Origin] < few && 2*users.rowsOf[m.Origin] < users.rows
 	}
 	found := slices.DeleteFunc(c.tally(s, users.all), belongsToOne)
 	var widest *candidate
