@@ -82,7 +82,7 @@ resource "aws_sqs_queue" "bare" { tags = { Own = "x" } }`
 		{
 			"a data source selects by a key",
 			analyze.Options{Sources: sources, RenameKeys: map[string]string{"Stage": "Env"}},
-			shared, `{ Stage = "prd" }`, block(`data "aws_subnets" "reader"`, "tags = READ"), analyze.KeyInUse,
+			shared, `{ Stage = "prd" }`, block(`data "aws_sqs_queues" "reader"`, "tags = READ"), analyze.KeyInUse,
 		},
 		{
 			"the source would depend on what it tags", analyze.Options{Sources: sources},

@@ -30,7 +30,7 @@ func (p *Plan) withdrawUnshared() {
 	wishedBy := map[wish][]*module.Module{}
 	byKey := map[id][]*module.Module{}
 	for _, proposal := range p.Fixes() {
-		if d := proposal.diagnostic; d.Rule == diag.MissingKey {
+		if d := proposal.diagnostic; d.Rule == diag.MissingKey && d.Key != "" {
 			byKey[proposal.id.wholePlace()] = ordered.Distinct(append(byKey[proposal.id.wholePlace()], d.Module))
 		}
 		for _, e := range slices.Concat(proposal.fix.First, p.maps.word(proposal)) {
@@ -51,7 +51,7 @@ func (p *Plan) withdrawUnshared() {
 			continue
 		}
 
-		// A new key is added for all unless one holds it back. Any other may need a declaration in each.
+		// A new key is added for all unless one holds it back. Any other edit may need a declaration in each.
 		if len(ordered.Distinct(modules)) < cmp.Or(len(byKey[w.id]), len(f.Modules)) {
 			p.withdraw(w.id, diag.NotRewritten.Blocks("%s is linked into several modules, which do not all need the same edit; "+
 				"give this one its own copy, or edit it by hand", w.id.at.File.Path))

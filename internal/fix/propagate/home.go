@@ -68,13 +68,13 @@ func (h home) writes(key string) bool {
 	return false
 }
 
-// addition returns the change that adds a pair to it. With auto, that goes into a literal that is there, unless it might override a key.
+// addition returns the change that adds a pair to it. With auto, that goes into a literal that is there, unless it would override a key.
 func (h home) addition(tab *table.Table, pair splice.Pair, follows bool) splice.MapChange {
 	if h.input != nil {
 		return h.inputAddition(pair)
 	}
 	isPart := h.path != ""
-	mayHaveKey := func(m *eval.Value) bool { return mayHave(m, pair.Key) }
+	mayHaveKey := func(m *eval.Value) bool { return m.Get(pair.Key) != nil }
 	for _, e := range syntax.MergedParts(h.expr) {
 		object, literal := syntax.Bare(e).(*hclsyntax.ObjectConsExpr)
 		if literal && (isPart || (follows && len(object.Items) > 0)) {

@@ -48,6 +48,7 @@ func (tab *Table) remoteTarget(call *module.Call) *Target {
 		t.Uneditable = caution(listed)
 		input = listed.Input
 	case call.Local():
+		input = tab.inputAtCall(call, cloud.Provider().Family)
 		t.Uneditable = diag.UnknownModule.Blocks("there are no Terraform files at %s", call.Source)
 	default:
 		input = tab.inputAtCall(call, cloud.Provider().Family)
