@@ -95,7 +95,7 @@ func Knows(name string) bool {
 // Exists reports whether Terraform or OpenTofu has a function of this name, or a provider may.
 func Exists(name string) bool {
 	const notEvaluated = `abspath base64gunzip base64gzip cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets filebase64
-		pathexpand rsadecrypt templatestring textdecodebase64 textencodebase64 uuidv5`
+		rsadecrypt templatestring textdecodebase64 textencodebase64 uuidv5`
 	name = strings.TrimPrefix(name, "core::")
 	others := append(strings.Fields(notEvaluated), module.VolatileFunctions()...)
 	return Knows(name) || slices.Contains(others, name) || strings.HasPrefix(name, "provider::")

@@ -70,6 +70,7 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 		"md5":             {impl: digest(md5.New, hex.EncodeToString)},
 		"min":             {impl: stdlib.MinFunc},
 		"parseint":        {impl: stdlib.ParseIntFunc, cost: parseSteps, typed: true},
+		"pathexpand":      {impl: ofStringsTo(cty.String, 1, expandPath)},
 		"pow":             {impl: stdlib.PowFunc},
 		"range":           {impl: stdlib.RangeFunc, cost: rangeSteps},
 		"regex":           {impl: stdlib.RegexFunc, cost: regexSteps},
@@ -137,6 +138,14 @@ func digest(start func() hash.Hash, encode func([]byte) string) function.Functio
 		h.Write([]byte(s))
 		return encode(h.Sum(nil))
 	})
+}
+
+// expandPath leaves unknown a path in the home directory, which differs from one machine to the next.
+func expandPath(args []string) (cty.Value, error) {
+	if strings.HasPrefix(args[0], "~") {
+		return cty.UnknownVal(cty.String), nil
+	}
+	return cty.StringVal(args[0]), nil
 }
 
 func decodeBase64(s string) (string, error) {
