@@ -90,6 +90,9 @@ func coverageOf(counts [rules.Presences]int) KeyCoverage {
 // Compliant counts the resources on which the key is present, and none of Invalid, Unverified and Ignored.
 func (c KeyCoverage) Compliant() int { return c.Present - c.Invalid - c.Unverified - c.Ignored }
 
+// Total counts the resources of which the key is required.
+func (c KeyCoverage) Total() int { return c.Present + c.Missing + c.Unknown }
+
 // unreadCalls counts the calls in the named files that may hide resources.
 func unreadCalls(tab *table.Table) (n int) {
 	for _, m := range tab.Modules {

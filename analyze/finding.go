@@ -88,6 +88,8 @@ type Finding struct {
 	Resources []Resource
 	// ModuleSource is the source of the module call that an unknown-module finding is about, less its version and any login.
 	ModuleSource string
+	// Cause is the same for the findings of one rule that have one reason, whatever their keys and places. It is only for comparing.
+	Cause string
 	// Fixable reports that the finding is gone once the edits of all findings are applied.
 	Fixable bool
 	// Edits fix the finding, and leave valid code with or without those of

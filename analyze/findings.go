@@ -76,7 +76,7 @@ func placedFinding(tab *table.Table, d *diag.Diagnostic) Finding {
 func findingOf(d *diag.Diagnostic) Finding {
 	f := Finding{
 		Rule: Rule(d.Rule.Name), Severity: Severity(d.Severity), File: d.InputFile, Line: d.InputLine, Column: min(d.InputLine, 1),
-		Module: ".", Address: d.Address, Key: d.Key, Message: d.Text(), Affects: addresses(d.Affects),
+		Module: ".", Address: d.Address, Key: d.Key, Message: d.Text(), Cause: d.Cause(), Affects: addresses(d.Affects),
 	}
 	for _, a := range d.Affects {
 		f.Resources = append(f.Resources, Resource(a))

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/cli/report"
 	"github.com/tagfix/tagfix/internal/cli/save"
 	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/rewrite"
@@ -20,6 +21,7 @@ var errInterrupted = errors.New("interrupted; each file is wholly old or wholly 
 type outcome struct {
 	root      string
 	result    *analyze.Result
+	requests  []report.Request
 	remaining []analyze.Finding
 	fixed     []analyze.Finding   // by -w
 	changes   []rewrite.Change    // pending, or with -w written
@@ -105,6 +107,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		return o, nil
 	}
 
+	o.requests = report.Requests(s.Options)
 	o.defaultSource = len(s.Sources) == 0 && !s.OperationsOnly
 	o.unconfigured = c.configFile(p) == ""
 

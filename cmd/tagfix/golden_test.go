@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,8 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the expectations in testdata/golden")
+
+var closingFact = regexp.MustCompile(`(?m)^tagfix: (adds|changes|removes|renames|may change|shared tags|--[a-z-]+( .*)? (finds|edits)|\d+ (of|unread|resources? not)) .*\n`)
 
 func TestGolden(t *testing.T) {
 	dir, err := filepath.Abs("../../testdata/golden")
@@ -47,8 +50,9 @@ func runGolden(t *testing.T, c *golden.Case) {
 	patch, _, code := tagfix()
 	findings, remarks, checkCode := tagfix("--format=json", "-v")
 	if findings != "" {
-		// The summary line is left to the script tests.
-		remarks = remarks[:strings.LastIndex(remarks, "tagfix: ")]
+		// The closing lines, and where lines break, are left to the script tests.
+		remarks = strings.ReplaceAll(remarks, "\n        ", " ")
+		remarks = closingFact.ReplaceAllString(remarks[:strings.LastIndex(remarks, "tagfix: ")], "")
 	}
 	report := fmt.Sprintf("exit %d\n%s%s", code, listFindings(t, findings), remarks)
 	if *update {

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tagfix/tagfix/analyze"
@@ -65,13 +68,17 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 
 	c.printErrors(t.errors)
 	c.printReasons(t)
-	for _, notice := range t.notices {
-		c.remark(notice)
+	c.printNotices(t)
+	if keys := t.unplaced(); len(keys) > 0 { // even with -q, since the run did not do what it was asked to
+		c.closeWith(fmt.Sprintf("no resource is sure to get the key %s; any warnings say why, and --explain ADDRESS shows the tags of one",
+			strings.Join(ordered.Map(keys, strconv.Quote), " or ")))
 	}
-	for _, key := range t.unplaced() { // even with -q, since the run did not do what it was asked to
-		c.say(fmt.Sprintf("no resource is sure to get the key %q; any warnings say why, and --explain ADDRESS shows the tags of one", key))
+	if c.flags.Quiet {
+		return t.exitCode(c.flags), nil
 	}
-	c.remark(t.summaryLine(c.flags))
+	for _, line := range t.closingLines(c.flags) {
+		c.closeWith(line)
+	}
 	return t.exitCode(c.flags), nil
 }
 
@@ -177,8 +184,23 @@ func (c *command) remark(line string) {
 	}
 }
 
-func (c *command) say(line string) {
-	fmt.Fprintln(c.stderr, report.Wrap("tagfix: "+report.Escape(line), c.stderr.options.Width, 0, len("tagfix: ")))
+func (c *command) printNotices(t *totals) {
+	for _, notice := range t.notices {
+		if !c.flags.Quiet {
+			c.closeWith(notice)
+		}
+	}
+}
+
+// closeWith prints one of the lines that end a run. They are for people, so they are wrapped in a log too.
+func (c *command) closeWith(line string) {
+	c.sayWithin(min(cmp.Or(c.stderr.options.Width, longestLine), longestLine), line)
+}
+
+func (c *command) say(line string) { c.sayWithin(c.stderr.options.Width, line) }
+
+func (c *command) sayWithin(width int, line string) {
+	fmt.Fprintln(c.stderr, report.Wrap("tagfix: "+report.Escape(line), width, 0, len("tagfix: ")))
 }
 
 // fileErrors lists each error that err joins, once. File is empty for one that names no file.

@@ -2,17 +2,40 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/report"
 )
 
-// summaryLine ends standard error.
-func (t *totals) summaryLine(f *flags) string {
-	var parts []string
+// longestLine is the most characters in a closing line.
+const longestLine = 160
 
-	// First, what happens to the files.
+// closingLines end standard error. A simple run has one. Otherwise each fact has its own, and the last says what happens
+// to the files and what is left.
+func (t *totals) closingLines(f *flags) []string {
+	asked, others := t.effects(f)
+	required, counts := t.standing(f)
+	facts := slices.Concat(asked, others, required, counts)
+	files := t.filePhrases(f)
+	left := t.leftPhrases(f)
+
+	whole := strings.Join(slices.Concat(files, facts, left), "; ")
+	fits := len("tagfix: "+whole) <= longestLine
+	isSimple := len(asked) <= 1 && len(required) == 0
+	last := strings.Join(slices.Concat(files, left), "; ")
+	switch {
+	case fits && (isSimple || f.onChange()):
+		return []string{whole}
+	case f.onChange() && len(facts) > 0: // a hook's output is to be short
+		return []string{strings.Join(facts, "; "), last}
+	}
+	return append(facts, last)
+}
+
+// filePhrases say what happens to the files.
+func (t *totals) filePhrases(f *flags) (parts []string) {
 	changed := report.Plural(len(t.changes), "file")
 	switch {
 	case f.Write && (len(t.changes) > 0 || t.unwritten > 0):
@@ -31,25 +54,60 @@ func (t *totals) summaryLine(f *flags) string {
 	if t.unwritten > 0 {
 		parts = append(parts, report.Plural(t.unwritten, "file")+" not written")
 	}
+	return parts
+}
 
-	// Then what that does to tags.
-	if len(t.changes) > 0 && t.unwritten == 0 {
-		parts = append(parts, report.ImpactPhrases(t.impact, t.summary.Resources)...)
+// effects say what became of each request, and what else the edits do to tags.
+func (t *totals) effects(f *flags) (asked, others []string) {
+	if t.unwritten > 0 || t.summary.Files == 0 {
+		return nil, nil
 	}
-	if keys := t.unplaced(); len(keys) > 0 {
-		parts = append(parts, fmt.Sprintf("adds %s to 0 of %s", strings.Join(keys, ", "), report.Plural(t.summary.Resources, "resource")))
-	}
-	// Coverage is counted before any edit, so it is out of date once files are written.
-	if t.summary.Resources > 0 && !f.operationsOnly() && (!f.Write || len(t.changes) == 0) {
-		resources := report.Plural(t.summary.Resources, "resource")
-		parts = append(parts, fmt.Sprintf("shared tags reach %d of %s", t.summary.Reached, resources))
-		parts = append(parts, t.keyPhrases()...)
-	}
-	if t.summary.Unchecked > 0 && !f.operationsOnly() {
-		parts = append(parts, report.Plural(t.summary.Unchecked, "resource")+" not checked, for lack of a schema")
+	impact := t.impact
+	impact.Unplaced = t.unplaced()
+
+	// A hook names no key of the config by itself, so that its output stays short.
+	requests := t.requests
+	if f.onChange() && len(requests) > 1 && len(impact.Unplaced) == 0 {
+		requests = nil
 	}
 
-	// Last, what is left.
+	// A run that leaves old findings alone, or could not read all, cannot say that there was nothing to do.
+	sawAll := !f.onChange() && t.known == 0 && len(t.errors) == 0 && t.summary.Resources > 0
+	asked, rest := report.Outcomes(requests, impact, t.found, t.summary.Resources, sawAll)
+	others = report.ChangePhrases(rest, t.summary.Resources)
+	if caveat := report.Caveat(impact); caveat != "" && len(t.changes) > 0 {
+		others = append(others, caveat)
+	}
+	return asked, others
+}
+
+// standing gives the counts of the code as it was read: those of the required keys, and the others.
+func (t *totals) standing(f *flags) (required, counts []string) {
+	if f.operationsOnly() {
+		return nil, nil
+	}
+	outOfDate := f.Write && len(t.changes) > 0
+	if t.summary.Resources == 0 || outOfDate {
+		return nil, t.summary.Unseen()
+	}
+	when := ""
+	if len(t.changes) > 0 {
+		when = " before the edits"
+	}
+	if len(t.keys) > 0 {
+		required = append(required, report.Compliance(t.allKeys)+when)
+	}
+	for _, k := range t.keys {
+		if !f.onChange() { // a hook's findings name the keys
+			required = append(required, report.KeyPhrase(k)+when)
+		}
+	}
+	reach := fmt.Sprintf("shared tags reach %d of %s%s", t.summary.Reached, report.Plural(t.summary.Resources, "resource"), when)
+	return required, append([]string{reach}, t.summary.Unseen()...)
+}
+
+// leftPhrases say what is left to do.
+func (t *totals) leftPhrases(f *flags) (parts []string) {
 	if left := t.leftOver(f); left != "" {
 		parts = append(parts, left+" to look at")
 	}
@@ -61,7 +119,7 @@ func (t *totals) summaryLine(f *flags) string {
 	if len(t.errors) > 0 {
 		parts = append(parts, "incomplete after "+report.Plural(len(t.errors), "failure"))
 	}
-	return strings.Join(parts, "; ")
+	return parts
 }
 
 // created points out new files, which "git commit -a" would leave behind.
@@ -81,28 +139,14 @@ func (t *totals) created() string {
 	return " (new: " + strings.Join(names, ", ") + ")"
 }
 
-// keyPhrases gives the coverage of each required key, and of all together.
-func (t *totals) keyPhrases() (phrases []string) {
-	counts := func(k analyze.KeyCoverage, words string) string {
-		phrase := fmt.Sprintf("%d of %d have %s", k.Present, k.Present+k.Missing+k.Unknown, words)
-		if k.Unknown > 0 {
-			phrase += fmt.Sprintf(" (%d unknown)", k.Unknown)
-		}
-		return phrase
-	}
-	for _, k := range t.keys {
-		phrases = append(phrases, counts(k, k.Key))
-	}
-	if len(t.keys) > 0 {
-		phrases = append(phrases, counts(t.allKeys, "all required keys"))
-	}
-	return phrases
-}
-
 // leftOver counts the errors and warnings that were printed. Beside a diff, those that it fixes are not.
 func (t *totals) leftOver(f *flags) string {
-	errors := report.CountSeverity(t.remaining, analyze.Error)
-	warnings := report.CountSeverity(t.remaining, analyze.Warning)
+	printed := t.remaining
+	if f.Format == "text" && !f.Verbose && !f.Summary {
+		printed = report.OnePerCause(printed)
+	}
+	errors := report.CountSeverity(printed, analyze.Error)
+	warnings := report.CountSeverity(printed, analyze.Warning)
 	var parts []string
 	for _, count := range []report.Tally{errors, warnings} {
 		fixes := ""

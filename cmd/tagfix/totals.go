@@ -17,6 +17,8 @@ import (
 // totals is the outcomes of all projects as one.
 type totals struct {
 	remaining, fixed []analyze.Finding
+	found            []analyze.Finding // before any was fixed
+	requests         []report.Request
 	changes          []rewrite.Change // by path
 	errors           []analyze.FileError
 	notices          []string
@@ -36,6 +38,8 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 	t := &totals{reasons: map[string][]string{}}
 	for _, o := range outcomes {
 		t.remaining = append(t.remaining, o.remaining...)
+		t.found = append(t.found, o.result.Findings...)
+		t.requests = ordered.Distinct(append(t.requests, o.requests...))
 		t.fixed = append(t.fixed, o.fixed...)
 		t.changes = append(t.changes, o.changes...)
 		t.errors = append(t.errors, o.result.Errors...)

@@ -32,8 +32,8 @@ func effects(r *Report) (all []effect) {
 	for _, l := range impactLines(r.Impact.Changes, false) {
 		all = append(all, effect{l.label(), countChanges(l.changes)})
 	}
-	if phrases := ImpactPhrases(*r.Impact, r.Summary.Resources); len(all) == 0 || r.Impact.Unknown > 0 {
-		all = append(all, effect{Words: "It " + phrases[len(phrases)-1] + "."})
+	if caveat := Caveat(*r.Impact); caveat != "" {
+		all = append(all, effect{Words: "It " + caveat + "."})
 	}
 	return all
 }
@@ -137,10 +137,9 @@ func andCalls(words string, resources, calls int) string {
 	return words + " and " + Plural(calls, "module call")
 }
 
-// ImpactPhrases says in short what edits do to tags, for the summary line. It counts each block once, as total does.
-func ImpactPhrases(impact analyze.Impact, total int) (phrases []string) {
-	for _, same := range groupBy(impact.Changes, func(c analyze.TagChange) string { return string(c.Action) }) {
-		preposition := map[analyze.Action]string{analyze.Add: "to", analyze.Change: "on", analyze.Remove: "from"}[same[0].Action]
+// ChangePhrases says in short what some changes do. It counts each block once, as total does.
+func ChangePhrases(changes []analyze.TagChange, total int) (phrases []string) {
+	for _, same := range groupBy(changes, func(c analyze.TagChange) string { return string(c.Action) }) {
 		// Keys that go to the same number of blocks share a phrase.
 		keysBy := map[string][]string{}
 		var counts []string
@@ -151,22 +150,33 @@ func ImpactPhrases(impact analyze.Impact, total int) (phrases []string) {
 		}
 		const mostKeys = 3
 		if len(counts) > mostKeys {
-			phrases = append(phrases, fmt.Sprintf("%ss %d keys %s %s", same[0].Action, len(counts), preposition, countBlocks(same, total)))
+			phrases = append(phrases, doing(same[0].Action, Plural(len(counts), "key"))+" "+countBlocks(same, total))
 			continue
 		}
 		for _, count := range ordered.Distinct(counts) {
-			phrases = append(phrases, fmt.Sprintf("%ss %s %s %s", same[0].Action, strings.Join(keysBy[count], ", "), preposition, count))
+			phrases = append(phrases, doing(same[0].Action, strings.Join(keysBy[count], ", "))+" "+count)
 		}
 	}
+	return phrases
+}
+
+// doing words an action on some keys, up to a count of resources.
+func doing(action analyze.Action, keys string) string {
+	preposition := map[analyze.Action]string{analyze.Add: "to", analyze.Change: "on", analyze.Remove: "from"}[action]
+	return fmt.Sprintf("%ss %s %s", action, keys, preposition)
+}
+
+// Caveat says what an impact's changes do not: that there may be more, or that there are none. It is "" otherwise.
+func Caveat(impact analyze.Impact) string {
 	switch {
 	case impact.Unknown > 0:
-		return append(phrases, "may change keys that only a plan can show on "+Plural(impact.Unknown, "resource"))
-	case len(phrases) > 0:
-		return phrases
+		return "may change keys that only a plan can show on " + Plural(impact.Unknown, "resource")
+	case len(impact.Changes) > 0:
+		return ""
 	case len(impact.EmptySources) > 0:
-		return []string{"changes no tag until " + strings.Join(impact.EmptySources, " or ") + " has a value"}
+		return "changes no tag until " + strings.Join(impact.EmptySources, " or ") + " has a value"
 	}
-	return []string{"changes no tag"}
+	return "changes no tag"
 }
 
 func countBlocks(changes []analyze.TagChange, total int) string {

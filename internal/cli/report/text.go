@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -37,48 +36,47 @@ const (
 
 func (p printer) text(r *Report) {
 	hidden := map[*analyze.Finding]bool{}
-	callsOf := map[string][]*analyze.Finding{}
+	remarks := map[*analyze.Finding][]string{}
 	var counts []string
 	order, groups := groupByRule(r.Findings)
+	if p.Verbose {
+		order = nil // nothing is left out
+	}
 
-	// Decide what to leave out: all but one call of each unknown module, and all but the first few findings of a rule.
+	// Leave out all but one warning of each cause, and all but the first few findings of a rule.
 	for _, g := range order {
-		if g.rule == analyze.UnknownModule && !p.Verbose {
-			for _, f := range groups[g] {
-				hidden[f] = f.ModuleSource != "" && len(callsOf[f.ModuleSource]) > 0
-				callsOf[f.ModuleSource] = append(callsOf[f.ModuleSource], f)
+		var kept []*analyze.Finding
+		for _, same := range byCause(groups[g]) {
+			kept = append(kept, same[0])
+			remarks[same[0]] = sameCause(same)
+			for _, f := range same[1:] {
+				hidden[f] = true
 			}
+		}
+		if g.rule == analyze.UnknownModule {
 			counts = append(counts, "an unknown module that has nothing to tag can be left out with --skip 'SOURCE*'")
 			continue
 		}
-		if p.Verbose || len(groups[g]) <= collapseAbove {
+		if len(kept) <= collapseAbove {
 			continue
 		}
 		files := map[string]bool{}
-		for _, f := range groups[g][collapseTo:] {
+		for _, f := range kept[collapseTo:] {
 			hidden[f] = true
 			files[f.File] = true
 		}
-		more := Plural(len(groups[g])-collapseTo, "more "+Escape(string(g.rule))+" "+string(g.severity))
+		more := Plural(len(kept)-collapseTo, "more "+Escape(string(g.rule))+" "+string(g.severity))
 		counts = append(counts, "... and "+more+" in "+Plural(len(files), "file")+"; -v shows all")
 	}
 
 	for i := range r.Findings {
 		if f := &r.Findings[i]; !hidden[f] {
-			p.finding(f, otherCalls(f, len(callsOf[f.ModuleSource]))...)
+			p.finding(f, remarks[f]...)
 		}
 	}
 	for _, count := range counts {
 		p.put(p.paint(yellow, count), "\n")
 	}
-}
-
-// otherCalls words the line under the one finding that stands for all calls of an unknown module.
-func otherCalls(f *analyze.Finding, calls int) []string {
-	if f.ModuleSource == "" || calls <= 1 {
-		return nil
-	}
-	return []string{fmt.Sprintf("the same for %s of %s; -v shows all", Plural(calls-1, "more call"), f.ModuleSource)}
 }
 
 func (p printer) finding(f *analyze.Finding, remarks ...string) {

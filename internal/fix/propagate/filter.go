@@ -56,7 +56,7 @@ func (m mapAdder) proposeFilters(key string) (proposals []*edit.Proposal) {
 			d := at().Says(m.values.rule(), "%s is to get %q, which has to be filtered out here", m.shared.name, key)
 			proposal = m.plan.Propose(d, edit.Fix{Attr: f.use.Attr, Change: f.change})
 			m.values.placed[place] = proposal
-			m.plan.Warn(at().Says(f.reason.Rule, "%q is filtered out here: %s", key, f.reason))
+			m.plan.Warn(at().Refusing(f.reason, "%q is filtered out here", key))
 		}
 		if proposal != nil {
 			proposals = append(proposals, proposal)

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -12,6 +13,8 @@ type Blocker struct {
 	Reason string // the cause, then the way forward
 	// ReadOnly is set if the cause is a file or directory that is never written. Reason then only leads up to it, and may be empty.
 	ReadOnly *module.ReadOnly
+
+	origin string // Reason before any words were put in front of it
 }
 
 // Blocks returns a blocker that is reported under this rule.
@@ -39,6 +42,7 @@ func (b *Blocker) String() string {
 // After returns the blocker with some words in front of its reason.
 func (b *Blocker) After(format string, args ...any) *Blocker {
 	longer := *b
+	longer.origin = cmp.Or(b.origin, b.Reason)
 	longer.Reason = fmt.Sprintf(format, args...) + b.Reason
 	return &longer
 }

@@ -130,6 +130,15 @@ func (d *Diagnostic) Text() string {
 	return Sentence(d.Message, d.Blocker.String())
 }
 
+// Cause is the same for the diagnostics that one blocker gives, and for those that say the same of one address but for the key.
+func (d *Diagnostic) Cause() string {
+	cause := d.Address + " " + d.Text()
+	if b := d.Blocker; b != nil && b.ReadOnly == nil {
+		cause = cmp.Or(b.origin, b.Reason)
+	}
+	return strings.ReplaceAll(cause, strconv.Quote(d.Key), "")
+}
+
 // MoveTo puts the diagnostic where another stands.
 func (d *Diagnostic) MoveTo(other *Diagnostic) {
 	d.Position = other.Position
