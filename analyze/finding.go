@@ -78,6 +78,7 @@ type Finding struct {
 	Severity     Severity
 	File         string   // slash-separated
 	Line, Column int      // from 1
+	Surrogates   int      // the characters before Column that take two code units in UTF-16
 	SourceLine   string   // the text of that line; empty where it may hold a sensitive value
 	Module       string   // the module's directory, relative to the project's root
 	Address      string   // within the module, such as "aws_vpc.main", "module.web" or "local.tags"

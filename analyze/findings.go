@@ -65,6 +65,8 @@ func placedFinding(tab *table.Table, d *diag.Diagnostic) Finding {
 	f.File = file.Path
 	f.Module = dir
 	f.Line, f.Column = file.Position(offset)
+	_, inUTF16 := file.PositionUTF16(offset)
+	f.Surrogates = inUTF16 - f.Column
 
 	secret := d.Secret || tab.GivesVariables(file) || tab.SecretLine(file, f.Line) || tab.SecretLine(d.File, f.Line)
 	if !secret {

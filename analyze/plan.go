@@ -10,6 +10,7 @@ type PlanResult struct {
 	TagOnly  int // resources that change in their tags alone
 	Findings []Finding
 	Harmless []HarmlessChange
+	KeysOnly bool       // Options.Disable names unexpected-change, so only the required keys were judged
 	Stack    *StackGate // nil without Options.CloudFormation
 }
 
@@ -30,7 +31,7 @@ func CheckPlan(o Options, file string) (PlanResult, error) {
 		return PlanResult{}, err
 	}
 	verdict, err := rules.VerifyPlan(s, file)
-	result := PlanResult{TagOnly: verdict.TagOnly, Findings: ordered.Map(verdict.Found, findingOf)}
+	result := PlanResult{TagOnly: verdict.TagOnly, KeysOnly: verdict.KeysOnly, Findings: ordered.Map(verdict.Found, findingOf)}
 	for _, h := range verdict.Harmless {
 		result.Harmless = append(result.Harmless, HarmlessChange{h.Address, h.Message})
 	}

@@ -30,15 +30,10 @@ func (c *command) verifyPlan() (int, error) {
 			problems++
 		}
 	}
-	changes := report.Plural(plan.TagOnly, "tag-only change")
 	code := exitClean
-	verdict := "the plan changes nothing but tags: " + changes + stackVerdict(plan.Stack)
+	verdict := planVerdict(plan, problems)
 	if problems > 0 {
 		code = exitFindings
-		verdict = fmt.Sprintf("the plan has %s, and %s", report.Plural(problems, "problem"), changes)
-		if plan.Stack != nil {
-			verdict += "; do not delete the stack yet"
-		}
 	} else if c.flags.Format == "text" && !c.flags.Quiet {
 		// With no problem to print, the verdict is the result.
 		fmt.Fprintln(c.stdout, verdict)
@@ -49,6 +44,20 @@ func (c *command) verifyPlan() (int, error) {
 	}
 	c.remark(verdict)
 	return code, nil
+}
+
+func planVerdict(plan analyze.PlanResult, problems int) string {
+	changes := report.Plural(plan.TagOnly, "tag-only change")
+	found := "the plan has " + report.Plural(problems, "problem")
+	switch {
+	case plan.KeysOnly:
+		return found + " with required keys; its other changes were not judged"
+	case problems == 0:
+		return "the plan changes nothing but tags: " + changes + stackVerdict(plan.Stack)
+	case plan.Stack != nil:
+		return found + ", and " + changes + "; do not delete the stack yet"
+	}
+	return found + ", and " + changes
 }
 
 func stackVerdict(stack *analyze.StackGate) string {

@@ -30,6 +30,13 @@ func stackGate(s *settings.Settings, plan string, managed []plancheck.Managed) (
 			missing(NotImported, plan, "the resources of stack %s are not known; %s", stack.Name, listing+shell.Word(stack.Name))
 		}
 	}
+	for _, r := range stacks.Unlisted() {
+		if !skipsResource(s, r) {
+			d := &diag.Diagnostic{InputFile: r.File, InputLine: r.Line, Address: r.LogicalID}
+			found = append(found, d.Says(NotImported, "the stack's listing lacks this %s, so nothing shows that it is imported; "+
+				"save all of the output of aws cloudformation list-stack-resources again", r.Type).Failing(true))
+		}
+	}
 	if len(stacks.Stacks)+len(stacks.Resources) == 0 {
 		missing(NotImported, plan, "a template does not say what was deployed; %sNAME", listing)
 	}

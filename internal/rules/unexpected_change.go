@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/tagfix/tagfix/internal/formats/plancheck"
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/glob"
@@ -17,6 +20,7 @@ type Verdict struct {
 	TagOnly  int // resources that change in their tags alone
 	Found    []*diag.Diagnostic
 	Harmless []plancheck.Problem
+	KeysOnly bool // other changes were not judged
 }
 
 // VerifyPlan reads a saved plan instead of code, and so is not in the suite. It finds each change that is more than tags,
@@ -28,6 +32,12 @@ func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 	}
 	// A plan does not say which directory it is for.
 	everywhere := ordered.Without(s.Require, func(r require.Rule) bool { return r.Within != "" || len(r.Outside) > 0 })
+
+	// Only a word on this very rule lets a destroyed resource pass, and none does where a stack is to be deleted.
+	keysOnly := slices.Contains(s.Disable, UnexpectedChange.Name) && !s.Stacks.Given()
+	if keysOnly && len(everywhere) == 0 {
+		return Verdict{}, errors.New("without unexpected-change, --verify-plan checks only required keys, and there are none; add --require")
+	}
 	result, err := plancheck.Check(file, data, &s.Catalog, everywhere, func(resourceType, address string) bool {
 		return glob.Type(s.Skip, resourceType) || glob.Address(s.Skip, address) || glob.Address(s.Skip, syntax.WithoutIndexes(address))
 	})
@@ -36,9 +46,10 @@ func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 	}
 	var found []*diag.Diagnostic
 	add := func(rule *diag.Rule, p plancheck.Problem) {
-		// No choice of rules lets a destroyed resource pass.
-		if d := (&diag.Diagnostic{InputFile: file, Address: p.Address}); rule == UnexpectedChange || s.Enabled(rule) {
-			found = append(found, d.Says(rule, "%s", p.Message).Affecting(diag.Affected{Entry: ".", Address: p.Address}))
+		isWanted := s.Enabled(rule) || (rule == UnexpectedChange && !keysOnly)
+		if isWanted {
+			d := (&diag.Diagnostic{InputFile: file, Address: p.Address}).Says(rule, "%s", p.Message)
+			found = append(found, d.Affecting(diag.Affected{Entry: ".", Address: p.Address}).Failing(rule == diag.Unknown && s.FailOnUnknown))
 		}
 	}
 	for _, p := range result.Problems {
@@ -51,5 +62,5 @@ func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 	if s.Stacks.Given() {
 		found = append(found, stackGate(s, file, result.Managed)...)
 	}
-	return Verdict{result.TagOnly, found, result.Harmless}, nil
+	return Verdict{result.TagOnly, found, result.Harmless, keysOnly}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/tagfix/tagfix/analyze"
 )
@@ -122,14 +123,16 @@ func newSARIF(r *Report, o Options) sarifLog {
 		} else if hasFix {
 			result.Fixes = []sarifFix{lines.sarifFix(r, f.Edits)}
 		}
-		result.sarifNotice = sarifNotice{f.Severity, sarifMessage(message), sarifLocations(r.fromTop(f.File), f.Line, f.Column)}
+		result.sarifNotice = sarifNotice{f.Severity, sarifMessage(message), sarifLocations(r.fromTop(f.File), f.Line, f.Column+f.Surrogates)}
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = driver
 
 	invocation := sarifInvocation{ExecutionSuccessful: len(r.Errors) == 0}
 	for _, e := range r.Errors {
-		notice := sarifNotice{analyze.Error, sarifMessage(Escape(e.Message)), sarifLocations(r.fromTop(e.File), e.Line, e.Column)}
+		before := []rune(fmt.Sprintf("%.*s", max(0, e.Column-1), e.SourceLine))
+		column := e.Column + len(utf16.Encode(before)) - len(before)
+		notice := sarifNotice{analyze.Error, sarifMessage(Escape(e.Message)), sarifLocations(r.fromTop(e.File), e.Line, column)}
 		invocation.Notifications = append(invocation.Notifications, notice)
 	}
 	if more := len(r.Findings) - sarifLimit; more > 0 {

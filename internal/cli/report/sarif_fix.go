@@ -1,11 +1,9 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -77,8 +75,5 @@ func (l lineStarts) locate(file *analyze.File, offset int) (line, column int) {
 	if l[file.Path] == nil {
 		l[file.Path] = &syntax.File{Src: file.Content}
 	}
-	line, _ = l[file.Path].Position(offset)
-	before := bytes.TrimPrefix(file.Content[:offset], []byte("\ufeff"))
-	before = before[bytes.LastIndexByte(before, '\n')+1:]
-	return line, len(utf16.Encode(bytes.Runes(before))) + 1
+	return l[file.Path].PositionUTF16(offset)
 }

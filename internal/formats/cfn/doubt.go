@@ -53,3 +53,19 @@ func (r *reader) doubtTemplates() {
 		}
 	}
 }
+
+// Unlisted returns the resources that a stack's template always makes, and that its listing lacks.
+func (in Input) Unlisted() (found []*Resource) {
+	for _, t := range in.Templates {
+		for _, logicalID := range t.order {
+			d := t.declared[logicalID]
+			isRenamed := strings.HasPrefix(d.cfnType, "AWS::Serverless::") // the transform may give it another logical ID
+			mustExist := field(d.node, "Condition") == nil && !isRenamed && !stackOnly(d.cfnType)
+			lacks := func(l *listing) bool { return l.templates[0] == t && l.resource(logicalID) == nil }
+			if mustExist && slices.ContainsFunc(t.listings, lacks) {
+				found = append(found, &Resource{LogicalID: logicalID, Type: d.cfnType, File: t.File, Line: d.line})
+			}
+		}
+	}
+	return found
+}

@@ -27,6 +27,8 @@ type Import struct {
 
 	types []string // To, and the others that can stand for it
 	parts []string // the values that ID is made of
+	// traits are the properties that its ID would be made of, if that is not known. One that is not known either is empty.
+	traits []string
 	// oneOfSeveral says that the resource has other imports, so that its physical ID does not name this one.
 	oneOfSeveral bool
 }
@@ -105,8 +107,9 @@ func (m *idMaker) holds(condition string) bool {
 }
 
 var (
-	placeholder  = regexp.MustCompile(`\{[\w.*]+\}`)
-	listProperty = regexp.MustCompile(`\{(\w+)\.\*\}`)
+	placeholder         = regexp.MustCompile(`\{[\w.*]+\}`)
+	propertyPlaceholder = regexp.MustCompile(`\{[A-Z][\w.*]*\}`)
+	listProperty        = regexp.MustCompile(`\{(\w+)\.\*\}`)
 )
 
 // elements returns how many imports a rule gives.
@@ -144,6 +147,10 @@ func (m *idMaker) byRule(rule catalog.ImportRule) Import {
 			i.parts = parts
 			return i
 		}
+	}
+	for _, name := range propertyPlaceholder.FindAllString(rule.IDs[0], -1) {
+		trait, _ := m.fill(name)
+		i.traits = append(i.traits, trait)
 	}
 	i.Advice = m.advice(rule)
 	return i
@@ -183,7 +190,7 @@ func (m *idMaker) advice(rule catalog.ImportRule) string {
 	if strings.HasPrefix(advice, "aws ") {
 		advice = "This prints its ID: " + advice
 	}
-	usesProperties := slices.IndexFunc(rule.IDs, regexp.MustCompile(`\{[A-Z]`).MatchString)
+	usesProperties := slices.IndexFunc(rule.IDs, propertyPlaceholder.MatchString)
 	pattern := rule.IDs[max(0, usesProperties)]
 	switch {
 	case !placeholder.MatchString(pattern):

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A Candidate is a Terraform resource that may stand for one of a stack's.
@@ -85,10 +87,20 @@ func (i Import) resembles(c Candidate) bool {
 	case len(i.parts) > 1 && !slices.ContainsFunc(i.parts, lacks), i.Lookup != nil && !lacks(i.Lookup.Value):
 		return true
 	case c.Live: // Its name is whatever its author chose, which proves nothing.
-		return i.ID == "" && !i.oneOfSeveral && !lacks(i.PhysicalID)
+		return i.ID == "" && !i.oneOfSeveral && !lacks(i.PhysicalID) && i.sharesTraits(c)
 	}
 	nothingToCompare := i.ID == "" || len(c.IDs) == 0
 	return nothingToCompare && i.NamesMatch(c.Name)
+}
+
+// sharesTraits tells the resource from others with its physical ID, such as a DNS record of another type.
+func (i Import) sharesTraits(c Candidate) bool {
+	known := ordered.Without(i.traits, func(trait string) bool { return trait == "" })
+	isShared := func(trait string) bool {
+		return slices.ContainsFunc(c.Values, func(value string) bool { return strings.EqualFold(value, strings.TrimSuffix(trait, ".")) })
+	}
+	isUnique := len(i.traits) == 0 || isARN(i.PhysicalID) || slices.Contains(generatedChildIDs, i.Type)
+	return isUnique || (len(known) > 0 && ordered.All(known, isShared))
 }
 
 // isElsewhere reports whether a candidate is a namesake in another region or account than the stack's.

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -21,6 +23,7 @@ type plan struct {
 	DeferredChanges   []tfjson.DeferredResourceChange `json:"deferred_changes"`
 	ActionInvocations []tfjson.ActionInvocation       `json:"action_invocations"`
 	Configuration     configSection                   `json:"configuration"`
+	PriorState        json.RawMessage                 `json:"prior_state"`
 	PlannedValues     *struct{}                       `json:"planned_values"`
 	Errored           bool                            `json:"errored"`
 	Complete          *bool                           `json:"complete"` // absent before Terraform 1.8, and in OpenTofu
@@ -89,5 +92,34 @@ func (p *plan) validate() error {
 			return fmt.Errorf("resource change %d lacks its address or its actions", i+1)
 		}
 	}
+	if p.isRefreshOnly() {
+		return errors.New("plans none of its resources, as a -refresh-only plan does, so it proves nothing about them; plan without that flag")
+	}
 	return nil
+}
+
+var managedInState = regexp.MustCompile(`"mode":\s*"managed"`)
+
+// isRefreshOnly reports whether a plan lists no resource though it has some. Any other lists even those that do not change.
+func (p *plan) isRefreshOnly() bool {
+	isManaged := func(change *tfjson.ResourceChange) bool { return change.Mode != tfjson.DataResourceMode }
+	if slices.ContainsFunc(p.ResourceChanges, isManaged) || len(p.DeferredChanges) > 0 {
+		return false
+	}
+	return managedInState.Match(p.PriorState) || alwaysCreates(p.Configuration.RootModule)
+}
+
+// alwaysCreates reports whether a module has a resource that no count or for_each can leave out.
+func alwaysCreates(m *tfjson.ConfigModule) bool {
+	if m == nil {
+		return false
+	}
+	for _, call := range m.ModuleCalls {
+		if call != nil && call.CountExpression == nil && call.ForEachExpression == nil && alwaysCreates(call.Module) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(m.Resources, func(r *tfjson.ConfigResource) bool {
+		return r != nil && r.Mode == tfjson.ManagedResourceMode && r.CountExpression == nil && r.ForEachExpression == nil
+	})
 }

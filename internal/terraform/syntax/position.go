@@ -3,6 +3,7 @@ package syntax
 import (
 	"bytes"
 	"sort"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -25,6 +26,17 @@ func (f *File) Position(offset int) (line, column int) {
 	offset = max(starts[0], min(offset, len(f.Src)))
 	line = sort.SearchInts(starts, offset+1)
 	return line, f.charactersBefore(offset) - f.charactersBefore(starts[line-1]) + 1
+}
+
+// PositionUTF16 is Position with the column in UTF-16 code units, of which a character beyond U+FFFF takes two.
+func (f *File) PositionUTF16(offset int) (line, column int) {
+	line, column = f.Position(offset)
+	start := f.lines().starts[line-1]
+	before := f.Src[start:max(start, min(offset, len(f.Src)))]
+	if isASCII := len(before) < column; isASCII {
+		return line, column
+	}
+	return line, len(utf16.Encode(bytes.Runes(before))) + 1
 }
 
 // Line returns the text of a line, without a byte order mark or line end.
