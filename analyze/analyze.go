@@ -79,13 +79,15 @@ func (r *run) analyze(view module.FS, known func() *baseline.Baseline) (result *
 
 // join makes one result of the parts that the groups give.
 func (r *run) join(parts []part) *Result {
-	result := &Result{}
+	result := &Result{ByValue: Breakdown{}}
 	var sources survey.Survey
 	for _, p := range parts {
 		result.Findings = append(result.Findings, p.Findings...)
 		result.Modules = append(result.Modules, p.Modules...)
 		result.Notices = append(result.Notices, p.Notices...)
 		result.Choices = append(result.Choices, p.Choices...)
+		result.AllKeys.Add(p.AllKeys)
+		result.ByValue.Add(p.ByValue)
 		result.Files += p.Files
 		result.ReachedByAuto += p.ReachedByAuto
 		result.Unchecked += p.Unchecked
@@ -95,7 +97,7 @@ func (r *run) join(parts []part) *Result {
 	}
 	result.Findings = slices.Concat(joinReadOnly(parts), result.Findings, r.keysInUse(parts))
 	result.Notices = append(result.Notices, projectNotices(parts)...)
-	result.Keys, result.AllKeys = keyCoverage(r.settings, parts)
+	result.Keys = keyCoverage(r.settings, parts)
 	result.Impact = totalImpact(r.settings, parts)
 	result.Convention = sources.UnusedSource(r.settings.Sources[catalog.Tags])
 

@@ -3,10 +3,7 @@ package analyze
 import (
 	"slices"
 
-	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/reach"
-	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 )
@@ -60,39 +57,6 @@ func unchecked(tab *table.Table) (n int) {
 	return n
 }
 
-// keyCoverage adds up the groups' counts, for each required key and for all of them together.
-func keyCoverage(s *settings.Settings, parts []part) (keys []KeyCoverage, all KeyCoverage) {
-	for _, rule := range s.Require {
-		if rule.Optional {
-			continue
-		}
-		total := KeyCoverage{Key: rule.Key}
-		for _, p := range parts {
-			total.Add(coverageOf(p.keys.ByKey[rule.Key]))
-		}
-		keys = append(keys, total)
-	}
-	for _, p := range parts {
-		all.Add(coverageOf(p.keys.All))
-	}
-	return ordered.Distinct(keys), all
-}
-
-func coverageOf(counts [rules.Presences]int) KeyCoverage {
-	c := KeyCoverage{
-		Missing: counts[rules.Absent], Unknown: counts[rules.Uncertain],
-		Invalid: counts[rules.Invalid], Unverified: counts[rules.Unverified], Ignored: counts[rules.Ignored],
-	}
-	c.Present = counts[rules.Present] + c.Invalid + c.Unverified + c.Ignored
-	return c
-}
-
-// Compliant counts the resources on which the key is present, and none of Invalid, Unverified and Ignored.
-func (c KeyCoverage) Compliant() int { return c.Present - c.Invalid - c.Unverified - c.Ignored }
-
-// Total counts the resources of which the key is required.
-func (c KeyCoverage) Total() int { return c.Present + c.Missing + c.Unknown }
-
 // unreadCalls counts the calls in the named files that may hide resources.
 func unreadCalls(tab *table.Table) (n int) {
 	for _, m := range tab.Modules {
@@ -103,14 +67,4 @@ func unreadCalls(tab *table.Table) (n int) {
 		}
 	}
 	return n
-}
-
-// Add adds the counts of other resources, such as those of another project.
-func (c *KeyCoverage) Add(more KeyCoverage) {
-	c.Present += more.Present
-	c.Missing += more.Missing
-	c.Unknown += more.Unknown
-	c.Invalid += more.Invalid
-	c.Unverified += more.Unverified
-	c.Ignored += more.Ignored
 }

@@ -162,6 +162,10 @@ type Result struct {
 	Keys     []KeyCoverage
 	// AllKeys counts the resources that have all the keys required of them, that miss one, and of which neither is known.
 	AllKeys KeyCoverage
+	// ByValue breaks that down by tag. It is empty without [Options.ByValue].
+	ByValue Breakdown
+	// Rows are given only by [Inventory].
+	Rows []Row
 	// Unchecked counts the resources of types that tagfix does not know.
 	Unchecked int
 	// UnreadCalls counts the calls of modules that are not at hand, and so may hide resources.
@@ -185,6 +189,7 @@ type Result struct {
 type ModuleCoverage struct {
 	Module             string
 	Resources, Reached int
+	AllKeys            KeyCoverage // its part of [Result.AllKeys]
 }
 
 // KeyCoverage counts resources by what is known of one required key.

@@ -100,6 +100,8 @@ type Options struct {
 	Require []Requirement
 	// FailOnUnknown makes it an error if a required key cannot be known, or a resource's type is not.
 	FailOnUnknown bool
+	// ByValue asks for [Result.ByValue].
+	ByValue bool
 
 	// VarFiles are variable files, as Terraform's -var-file takes them.
 	VarFiles []string

@@ -16,8 +16,8 @@ import (
 type part struct {
 	Result
 	readOnly []readOnlyFinding // these are not in Findings
-	keys     rules.KeyCounts
-	holding  map[string][]int // by key, the selectors that hold its operation back
+	keys     Breakdown         // by required key
+	holding  map[string][]int  // by key, the selectors that hold its operation back
 	sources  survey.Survey
 	placed   map[string]bool // the keys that were asked for, and that some resource has or gets
 
@@ -48,7 +48,7 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) part {
 		}
 	}
 	p.Known = outcome.Known
-	p.keys = rules.CountKeys(before.Table)
+	p.countCompliance(before.Table, r.byValue)
 	p.Notices = outcome.Notices
 	p.unseen = ordered.Keys(outcome.Pass.Unseen)
 	p.holding = outcome.Pass.Holding

@@ -25,6 +25,7 @@ type run struct {
 	settings *settings.Settings
 	request  load.Request
 	progress func(done, total int)
+	byValue  bool
 	known    *baseline.Baseline // nil if there is none
 	// selectors finds them the first time that an operation is to be made.
 	selectors func() selectors
@@ -43,7 +44,7 @@ func start(o Options) (*run, error) {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // if it fails, so will each path
 		dir = resolved
 	}
-	r := &run{settings: s, progress: o.Progress, request: load.Request{
+	r := &run{settings: s, progress: o.Progress, byValue: o.ByValue, request: load.Request{
 		Dir: dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
 		Environ: o.Environ, EditGenerated: o.EditGenerated,
 		RemoteInput:     s.RemoteInput,

@@ -22,6 +22,7 @@ type outcome struct {
 	root      string
 	result    *analyze.Result
 	requests  []report.Request
+	required  []analyze.Requirement
 	remaining []analyze.Finding
 	fixed     []analyze.Finding   // by -w
 	changes   []rewrite.Change    // pending, or with -w written
@@ -81,6 +82,13 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 	s, err := c.settings(p)
 	if err != nil {
 		return nil, err
+	}
+	if c.flags.Inventory {
+		result, err := analyze.Inventory(s.Options)
+		if err != nil {
+			return nil, err
+		}
+		return &outcome{root: p.root, result: result, required: s.Require}, nil
 	}
 	s.Known, err = c.baseline(s.Baseline)
 	if err != nil {

@@ -40,6 +40,9 @@ func parseFlags(args []string) (*flags, error) {
 // onChange reports whether git says what is new.
 func (f *flags) onChange() bool { return f.Settings.Staged || f.Settings.Since != "" }
 
+// forPeople reports whether the format is a page or a comment.
+func (f *flags) forPeople() bool { return f.Format == "html" || f.Format == "markdown" }
+
 func (f *flags) readsStdin() bool { return slices.Contains(f.Paths, "-") }
 
 // operationsOnly reports whether the flags ask for a change to the tags that are written, and for nothing more.
@@ -74,6 +77,9 @@ func (f *flags) checkConflicts() error {
 		{"verbose", []string{"quiet"}, "choose one"},
 		{"narrow", []string{"ignore-all-tags"}, "one undoes the other"},
 		{"explain", []string{"write", "diff", "list", "check", "impact", "summary", "baseline", "staged", "since", "verify-plan"}, inTurn},
+		{"inventory", []string{"write", "diff", "list", "check", "impact", "summary", "write-baseline", "explain", "verify-plan"}, inTurn},
+		{"inventory", []string{"baseline", "staged", "since", "strict", "fail-on-unknown"}, "an inventory has no findings"},
+		{"inventory", []string{"tag", "tag-expr", "rename-key", "set-value", "replace-value", "remove-key", "dedupe"}, "it shows the code as it stands"},
 		{"verify-plan", []string{"write", "diff", "list", "impact", "summary", "baseline", "staged", "since"}, inTurn},
 	} {
 		for _, other := range c.others {
@@ -96,6 +102,12 @@ func (f *flags) checkConflicts() error {
 		if slices.Contains(given, job) && f.Format != "text" && f.Format != "json" {
 			return fmt.Errorf("--%s prints text or json, not %s", job, f.Format)
 		}
+	}
+	if f.Inventory && !slices.Contains([]string{"text", "csv", "json", "html"}, f.Format) {
+		return fmt.Errorf("--inventory prints text, csv, json or html, not %s", f.Format)
+	}
+	if f.Format == "csv" && !f.Inventory {
+		return errors.New("only an inventory can be printed as csv; add --inventory")
 	}
 	if f.readsStdin() {
 		return f.checkStdinConflicts()

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/config"
@@ -28,9 +30,17 @@ func (c *command) initProject() (int, error) {
 	if err != nil {
 		return exitTrouble, err
 	}
+	today, err := analyze.Inventory(s.Options)
+	if err != nil {
+		return exitTrouble, err
+	}
+	var inventory strings.Builder
+	err = report.WriteInventory(&inventory, "text", &report.Report{Inventory: report.Inventory{Rows: today.Rows}}, report.Options{})
+
 	// --init takes no --require and there is no config, so any requirement is tflint's.
-	starter := config.Starter{Conventions: found, TFLint: s.Require}
-	if err := starter.Create(name); err != nil {
+	starter := config.Starter{Conventions: found, TFLint: s.Require, Inventory: inventory.String()}
+	err = cmp.Or(err, starter.Create(name))
+	if err != nil {
 		return exitTrouble, err
 	}
 	c.progress.Stop()

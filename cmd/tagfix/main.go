@@ -101,6 +101,8 @@ func (c *command) dispatch(stdin io.Reader) (code int, err error) {
 		return c.explain()
 	case c.flags.VerifyPlan != "":
 		return c.verifyPlan()
+	case c.flags.Inventory:
+		return c.printInventory(c.fix())
 	case c.flags.WriteBaseline:
 		return c.writeBaselines(c.fix())
 	}

@@ -85,26 +85,14 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 func (c *command) printResult(t *totals) error {
 	switch {
 	case c.flags.Check:
-		r := c.newReport(t.remaining)
-		r.Summary = t.summary
-		r.Modules = t.modules
-		r.Keys = t.keys
-		r.AllKeys = t.allKeys
-		r.Otherwise = t.otherwise
-		for _, e := range t.errors {
-			if e.File == "" {
-				e.File = "."
-			}
-			r.Errors = append(r.Errors, e)
-		}
+		r := c.wholeReport(t)
 		if c.flags.Summary {
 			return report.WriteCounts(c.stdout, c.flags.Format, r, c.stdout.options)
 		}
-		forPeople := c.flags.Format == "html" || c.flags.Format == "markdown"
-		if c.flags.Impact || forPeople {
+		if c.flags.Impact || c.flags.forPeople() {
 			r.Impact = &t.impact
 		}
-		if forPeople {
+		if c.flags.forPeople() {
 			r.Changes = renderDiffs(t.changes, true)
 		}
 		return report.Write(c.stdout, c.flags.Format, r, c.stdout.options)
@@ -126,6 +114,23 @@ func (c *command) printResult(t *totals) error {
 		}
 	}
 	return nil
+}
+
+// wholeReport has the findings, counts and errors of all projects.
+func (c *command) wholeReport(t *totals) *report.Report {
+	r := c.newReport(t.remaining)
+	r.Summary = t.summary
+	r.Modules = t.modules
+	r.Keys = t.keys
+	r.AllKeys = t.allKeys
+	r.ByValue = t.byValue
+	r.Otherwise = t.otherwise
+	r.Inventory = t.inventory
+	for _, e := range t.errors {
+		e.File = cmp.Or(e.File, ".")
+		r.Errors = append(r.Errors, e)
+	}
+	return r
 }
 
 // newReport starts a report that knows where, and on what, it was made.

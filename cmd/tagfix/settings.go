@@ -59,6 +59,7 @@ func (c *command) settings(p project) (s config.Config, err error) {
 		s.RemoveKeys = given.RemoveKeys
 		s.Dedupe = given.Dedupe
 	}
+	s.ByValue = c.flags.forPeople()
 	s.OperationsOnly = c.flags.operationsOnly()
 	if c.flags.Config == "" {
 		s.Subproject = config.FileName

@@ -26,6 +26,8 @@ type totals struct {
 	modules          []analyze.ModuleCoverage
 	keys             []analyze.KeyCoverage
 	allKeys          analyze.KeyCoverage
+	byValue          analyze.Breakdown
+	inventory        report.Inventory
 	reasons          map[string][]string
 	impact           analyze.Impact
 	unwritten, known int
@@ -35,7 +37,7 @@ type totals struct {
 }
 
 func (c *command) total(outcomes []*outcome, err error) *totals {
-	t := &totals{reasons: map[string][]string{}}
+	t := &totals{reasons: map[string][]string{}, byValue: analyze.Breakdown{}}
 	for _, o := range outcomes {
 		t.remaining = append(t.remaining, o.remaining...)
 		t.found = append(t.found, o.result.Findings...)
@@ -49,6 +51,8 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 		t.summary.Unchecked += o.result.Unchecked
 		t.summary.UnreadCalls += o.result.UnreadCalls
 		t.allKeys.Add(o.result.AllKeys)
+		t.byValue.Add(o.result.ByValue)
+		t.inventory.Required = append(t.inventory.Required, o.required...)
 		maps.Copy(t.reasons, o.reasons)
 		t.summary.Files += o.result.Files
 		place := func(module string) string { // among several projects, a module's name is not enough
@@ -68,6 +72,10 @@ func (c *command) total(outcomes []*outcome, err error) *totals {
 			t.modules = append(t.modules, m)
 			t.summary.Resources += m.Resources
 			t.summary.Reached += m.Reached
+		}
+		for _, row := range o.result.Rows {
+			row.Module = place(row.Module)
+			t.inventory.Rows = append(t.inventory.Rows, row)
 		}
 		for _, k := range o.result.Keys {
 			t.addKey(k)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
@@ -99,19 +98,6 @@ func (q requirement) standing() Presence {
 	return Present
 }
 
-// Standing returns the worst that is known of each required key in one set of a row's tags.
-func Standing(s *settings.Settings, row table.Row, turn string) map[string]Presence {
-	byKey := map[string]Presence{}
-	for _, rule := range s.Require {
-		for q := range requirements([]table.Row{row}, rule) {
-			if !rule.Optional && (q.set.Turn == turn || q.set.Turn == "") {
-				byKey[rule.Key] = max(byKey[rule.Key], q.standing())
-			}
-		}
-	}
-	return byKey
-}
-
 // in returns what is known of the key in some tags, and its entry.
 func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
 	if len(q.row.CoOwners) > 0 {
@@ -132,46 +118,30 @@ func (q requirement) in(tags *eval.Value) (Presence, eval.Entry) {
 	return Absent, e
 }
 
-// KeyCounts count the resources of the named paths by what is known of the required keys.
-type KeyCounts struct {
-	ByKey map[string][Presences]int
-	All   [Presences]int // by the worst that is known of any key
+// A Judgement is what is known of one required key in one set of a resource's tags.
+type Judgement struct {
+	Row      table.Row
+	Tags     *eval.Value
+	Key      string
+	Presence Presence
 }
 
-// CountKeys counts the resources of a table. One that has several rows, or several rules for one key, counts once, by the worst.
-func CountKeys(tab *table.Table) KeyCounts {
-	type keyOn struct {
-		key    string
-		target *table.Target
-	}
-	ofKey := map[keyOn]Presence{}
-	ofAll := map[*table.Target]Presence{}
+// Judge holds the resources of the named paths against each required key, in every environment.
+func Judge(tab *table.Table) (all []Judgement) {
 	for _, rule := range tab.Settings.Require {
 		for q := range requirements(tab.EnvironmentRows(), rule) {
-			t := q.row.Target
-			if rule.Optional || !t.Counts() {
+			if rule.Optional || !q.row.Counts() {
 				continue
 			}
 			// What a resource would have where it is not created counts only if it is created nowhere.
 			state := q.standing()
-			if state != Present && q.row.Absent() && isCreated(tab, t) {
+			if state != Present && q.row.Absent() && isCreated(tab, q.row.Target) {
 				continue
 			}
-			ofKey[keyOn{rule.Key, t}] = max(ofKey[keyOn{rule.Key, t}], state)
-			ofAll[t] = max(ofAll[t], state)
+			all = append(all, Judgement{q.row, q.set.Final, rule.Key, state})
 		}
 	}
-
-	counts := KeyCounts{ByKey: map[string][Presences]int{}}
-	for on, state := range ofKey {
-		byState := counts.ByKey[on.key]
-		byState[state]++
-		counts.ByKey[on.key] = byState
-	}
-	for _, state := range ofAll {
-		counts.All[state]++
-	}
-	return counts
+	return all
 }
 
 func isCreated(tab *table.Table, t *table.Target) bool {

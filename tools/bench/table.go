@@ -100,6 +100,7 @@ func (b *bench) rows(repo *repository) []row {
 		staged("staged, typical", path.Dir(repo.typical)),
 		staged("staged, most callers", path.Dir(repo.worst)),
 		{name: "check three required keys", subject: inRepo(required...), against: baseline, limit: 0.25, aim: 0.07},
+		{name: "inventory", subject: inRepo("--inventory"), against: baseline, limit: 0.2, aim: 0.07},
 		{name: "one file, typical", subject: inRepo(repo.typical), against: baseline, limit: 0.04, aim: 0.01, note: repo.typical},
 		{name: "one file, most callers", subject: inRepo(repo.worst), against: baseline, limit: 0.04, aim: 0.01, note: repo.worst},
 		{

@@ -19,7 +19,8 @@ import (
 // A Starter is a project's first config, made from the habits that it already has.
 type Starter struct {
 	analyze.Conventions
-	TFLint []analyze.Requirement
+	TFLint    []analyze.Requirement
+	Inventory string // as --inventory prints it
 }
 
 // Create writes the config to path, which must not exist.
@@ -54,6 +55,12 @@ func (s Starter) render() []byte {
 	}
 	fmt.Fprintf(&b, "# ignore_keys = %s\n", strings.ReplaceAll(longList(keys), "\n", "\n# "))
 	s.renderRequirements(&b)
+	if s.Inventory != "" {
+		b.WriteString("\n# The tags when this was written. \"tagfix --inventory\" shows them as they are now.\n#\n")
+	}
+	for line := range strings.Lines(s.Inventory) {
+		b.WriteString(strings.TrimSpace("# "+line) + "\n")
+	}
 	return b.Bytes()
 }
 

@@ -80,14 +80,19 @@ func WriteCounts(w io.Writer, format string, r *Report, o Options) error {
 	for _, c := range modules {
 		byModule = append(byModule, append([]string{c.Module}, numbers(c.Errors, c.Warnings, c.Resources, c.Reached)...))
 	}
-	byKey := [][]string{{"Required key", "Present", "Missing", "Unknown"}}
-	for _, k := range r.Keys {
-		byKey = append(byKey, append([]string{k.Key}, numbers(k.Present, k.Missing, k.Unknown)...))
+	byKey := [][]string{{"Required key", "Present", "Missing", "Unknown", "Invalid", "Unverified", "Ignored", "Comply"}}
+	shares := r.byKey()
+	if len(shares) > 1 {
+		shares = append(shares, share{"(all required keys)", r.AllKeys})
 	}
-	if k := r.AllKeys; len(r.Keys) > 1 {
-		byKey = append(byKey, append([]string{"(all required keys)"}, numbers(k.Present, k.Missing, k.Unknown)...))
+	for _, k := range shares {
+		counts := numbers(k.Present, k.Missing, k.Unknown, k.Invalid, k.Unverified, k.Ignored, k.Compliant())
+		byKey = append(byKey, append([]string{k.Name}, counts...))
 	}
-	return cmp.Or(p.tables(byRule, byModule, byKey), p.out.Flush())
+	if len(r.Keys) > 0 {
+		p.put(strings.Join(append([]string{Compliance(r.AllKeys)}, r.Summary.Unseen()...), "\n"), "\n\n")
+	}
+	return cmp.Or(p.tables(byKey, byRule, byModule), p.out.Flush())
 }
 
 type jsonCounts struct {

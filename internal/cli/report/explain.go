@@ -102,6 +102,14 @@ type jsonTag struct {
 	Line       int    `json:"line"`
 }
 
+func jsonTags(tags []analyze.Tag) []jsonTag {
+	converted := []jsonTag{}
+	for _, tag := range tags {
+		converted = append(converted, jsonTag(tag))
+	}
+	return converted
+}
+
 type jsonExplanation struct {
 	Address      string    `json:"address"`
 	Entry        string    `json:"entry"`
@@ -122,13 +130,9 @@ func WriteExplanationsJSON(w io.Writer, found []analyze.Explanation) error {
 		Resources []jsonExplanation `json:"resources"`
 	}{Version: jsonVersion}
 	for _, e := range found {
-		tags := []jsonTag{}
-		for _, tag := range e.Tags {
-			tags = append(tags, jsonTag(tag))
-		}
 		route := append([]string{}, e.Route...)
 		doc.Resources = append(doc.Resources, jsonExplanation{
-			e.Address, e.Entry, e.File, e.Line, route, tags, e.Open, e.Choice.Source, e.WhyOpen, e.Environments,
+			e.Address, e.Entry, e.File, e.Line, route, jsonTags(e.Tags), e.Open, e.Choice.Source, e.WhyOpen, e.Environments,
 		})
 	}
 	p := newPrinter(w, Options{})

@@ -27,11 +27,15 @@ type page struct {
 	Style, Script, ScriptHash, Withheld string
 	ByRule                              []ruleCount
 	BySeverity                          []Tally
+	ByKey, ByDirectory                  []share
+	Splits                              []split
 	Effects                             []effect
 }
 
+const mostSplits = 30
+
 // html prints a page that is whole without its script, which only filters and pages the lists.
-func (p printer) html(r *Report) error {
+func (p printer) html(name string, r *Report) error {
 	// Git may have checked the files out with CRLF, and a browser hashes the script with LF.
 	withLF := strings.NewReplacer("\r\n", "\n").Replace
 	hash := sha256.Sum256([]byte(withLF(pageScript)))
@@ -44,14 +48,17 @@ func (p printer) html(r *Report) error {
 	}
 	data.Findings = worstFirst(r.Findings)
 	data.Effects = effects(r)
+	data.ByKey = r.byKey()
+	data.ByDirectory = r.byDirectory()
+	data.Splits = r.byValue(mostSplits)
 	data.Modules = slices.SortedStableFunc(slices.Values(r.Modules), func(a, b analyze.ModuleCoverage) int {
 		return (b.Resources - b.Reached) - (a.Resources - a.Reached)
 	})
 	funcs := template.FuncMap{
-		"text": htmlText, "source": htmlSource, "diff": htmlDiff, "reach": reachBar,
+		"text": htmlText, "source": htmlSource, "diff": htmlDiff, "reach": reachBar, "values": someValues, "shortfall": shortfall,
 		"plural": Plural, "percent": percent, "position": position, "rules": ruleOptions, "affected": affectedList,
 	}
-	return template.Must(template.New("page").Funcs(funcs).Parse(withLF(pageTemplate))).Execute(p.out, data)
+	return template.Must(template.New("page").Funcs(funcs).Parse(withLF(pageTemplate))).ExecuteTemplate(p.out, name, data)
 }
 
 // ruleOptions lists a rule once, even if its findings differ in severity.

@@ -26,6 +26,9 @@ type comment struct {
 func markdown(r *Report, o Options) string {
 	c := &comment{Options: o}
 	c.summary(r)
+	if len(r.Keys) > 0 {
+		c.compliance(r)
+	}
 	c.overview(r)
 	if len(r.Errors) > 0 {
 		fmt.Fprint(c, "\n### Files that could not be processed\n\n")
@@ -33,14 +36,6 @@ func markdown(r *Report, o Options) string {
 			e := r.Errors[i]
 			return codeSpan(shorten(position(e.File, e.Line, 0), markdownName)) + " " + prose(shorten(e.Message, markdownMessage))
 		})
-	}
-	if len(r.Keys) > 0 {
-		fmt.Fprint(c, "\n### Required keys\n\n")
-		c.list(len(r.Keys), markdownLimit/20, func(i int) string {
-			k := r.Keys[i]
-			return fmt.Sprintf("%s: %d present, %d missing, %d unknown", codeSpan(shorten(k.Key, markdownName)), k.Present, k.Missing, k.Unknown)
-		})
-		fmt.Fprintf(c, "- has all required keys: %d do, %d do not, %d unknown\n", r.AllKeys.Present, r.AllKeys.Missing, r.AllKeys.Unknown)
 	}
 
 	// Each rule gets an equal share of the room that is left, less a third for the diff.
@@ -61,11 +56,18 @@ func markdown(r *Report, o Options) string {
 
 func (c *comment) summary(r *Report) {
 	s := r.Summary
-	fmt.Fprintf(c, "## tagfix: %s, %s", Plural(s.Errors, "error"), Plural(s.Warnings, "warning"))
+	fmt.Fprint(c, "## tagfix: ")
+	if all := r.AllKeys; all.Total() > 0 {
+		fmt.Fprintf(c, "%d%% of resources comply; ", percent(all.Compliant(), all.Total()))
+	}
+	fmt.Fprintf(c, "%s, %s", Plural(s.Errors, "error"), Plural(s.Warnings, "warning"))
 	if len(r.Errors) > 0 {
 		fmt.Fprintf(c, ", incomplete after %s", Plural(len(r.Errors), "failure"))
 	}
 	fmt.Fprint(c, "\n\n")
+	if len(r.Keys) > 0 {
+		fmt.Fprintf(c, "**%s.**\n\n", Compliance(r.AllKeys))
+	}
 	fmt.Fprintf(c, "Checked %s.", Plural(s.Files, "file"))
 	if r.TaggedAnotherWay() {
 		fmt.Fprintf(c, " %d of %s (%d%%) have shared tags, most of them in another way than this run asks for; `--source auto` follows them.",
@@ -74,13 +76,30 @@ func (c *comment) summary(r *Report) {
 		fmt.Fprintf(c, " The shared tags reach %d of %s (%d%%).",
 			s.Reached, Plural(s.Resources, "resource"), percent(s.Reached, s.Resources))
 	}
-	if s.Unchecked > 0 {
-		fmt.Fprintf(c, " Not checked, for lack of a schema: %s.", Plural(s.Unchecked, "resource"))
+	for _, phrase := range s.Unseen() {
+		fmt.Fprintf(c, " %s.", phrase)
 	}
 	if s.ChangedFiles > 0 {
 		fmt.Fprintf(c, " `tagfix -w` would change %s.", Plural(s.ChangedFiles, "file"))
 	}
 	fmt.Fprintln(c)
+}
+
+// compliance breaks the resources down. All but the keys are folded, so that the reader picks what to see.
+func (c *comment) compliance(r *Report) {
+	const mostKeys = 6
+	list := func(shares []share) {
+		c.list(len(shares), markdownLimit/40, func(i int) string { return codeSpan(shorten(shares[i].Name, markdownName)) + ": " + shares[i].Words() })
+	}
+	fmt.Fprint(c, "\n### Required keys\n\n")
+	list(r.byKey())
+	fmt.Fprint(c, "\n<details><summary>By directory</summary>\n\n")
+	list(r.byDirectory())
+	for _, s := range r.byValue(mostKeys) {
+		fmt.Fprintf(c, "\n</details>\n<details><summary>By <code>%s</code></summary>\n\n", htmlText(shorten(s.By, markdownName)))
+		list(s.Shares)
+	}
+	fmt.Fprint(c, "\n</details>\n")
 }
 
 // overview says what the fixes do to tags, and what the findings are about.

@@ -19,10 +19,12 @@ type Report struct {
 	Modules  []analyze.ModuleCoverage
 	Keys     []analyze.KeyCoverage
 	AllKeys  analyze.KeyCoverage
-	Impact   *analyze.Impact // json, html and markdown read it, if it is not nil
-	Changes  []Change        // only html and markdown read them
+	ByValue  analyze.Breakdown // only html and markdown read it
+	Impact   *analyze.Impact   // json, html and markdown read it, if it is not nil
+	Changes  []Change          // only html and markdown read them
 
 	Otherwise Otherwise
+	Inventory Inventory
 
 	Dir             string // the working directory, from the top of its repository
 	Project, Commit string

@@ -35,7 +35,7 @@ func Write(w io.Writer, format string, r *Report, o Options) error {
 	case "markdown":
 		p.put(markdown(&shown, o))
 	case "html":
-		err = p.html(&shown)
+		err = p.html("page", &shown)
 	default:
 		err = fmt.Errorf("unknown format %q; use one of %s", format, strings.Join(Formats(), ", "))
 	}

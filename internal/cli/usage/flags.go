@@ -19,7 +19,7 @@ type Values struct {
 	Summary, Strict, WriteBaseline   bool
 	Format, Color, Config            string
 	Explain, VerifyPlan              string
-	Init, Help, Version              bool
+	Init, Inventory, Help, Version   bool
 	Verbose, Quiet                   bool
 }
 
@@ -78,6 +78,7 @@ func Groups(v *Values) []Group {
 	return []Group{
 		{"Most used", []Flag{
 			{Name: "init", on: &v.Init, Help: "survey the project and write .tagfix.hcl"},
+			{Name: "inventory", on: &v.Inventory, Help: "list the keys, spellings and values that the code has"},
 			{Name: "tag", Arg: "K=V", Help: "add this tag to the shared tags",
 				read: pairs("tag", "KEY=VALUE, such as Owner=platform", &o.Tags, forgetValue(inConfig))},
 			{Name: "impact", on: &v.Impact, Help: "print the effect on tags instead of a diff"},
@@ -88,8 +89,8 @@ func Groups(v *Values) []Group {
 			{Name: "diff", Short: "d", on: &v.Diff, Help: "print a unified diff (the default)"},
 			{Name: "list", Short: "l", on: &v.List, Help: "print the names of files that would change"},
 			{Name: "summary", on: &v.Summary, Help: "print counts by rule, module and key, instead of findings"},
-			{Name: "format", Arg: "FORMAT", one: &v.Format, Choices: report.Formats(),
-				Help: "text, json, sarif, junit, github, markdown or html; all but text imply --check"},
+			{Name: "format", Arg: "FORMAT", one: &v.Format, Choices: append(report.Formats(), "csv"),
+				Help: "text, json, sarif, junit, github, markdown or html; all but text imply --check. --inventory has csv"},
 		}},
 		{"Shared tags", []Flag{
 			{Name: "source", Arg: "REF", many: &o.Sources,

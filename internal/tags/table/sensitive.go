@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -56,6 +57,19 @@ func (tab *Table) findSecrets(v *module.Decl) {
 			tab.secrets[a.File] = append(tab.secrets[a.File], a)
 		}
 	}
+}
+
+// SecretKey reports whether a key of some tags comes out of a value that is withheld, rather than being written in plain code.
+func (tab *Table) SecretKey(tags *eval.Value, e eval.Entry) bool {
+	if !e.Value.Withheld() {
+		return false
+	}
+	// The environment's names for its tags are no secret.
+	if e.At.Attr == nil {
+		return e.Value.Sensitive
+	}
+	k, _ := LiteralKeyAt(e.At)
+	return k.Key != e.Key || (tags.Sensitive && slices.Contains(tab.Secrets(e.At.Attr.File), e.At.Attr))
 }
 
 // GivesVariables reports whether a file is a variable file or a Terragrunt file.
