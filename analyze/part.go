@@ -59,7 +59,9 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) part {
 	p.Impact = Impact{Changes: tagChanges(impact.Changes), Unknown: len(impact.Unknown), EmptySources: ordered.Keys(impact.Empty)}
 	p.placed = outcome.Result.Placed(plan)
 	p.libraries = outcome.Pass.Planner.Values.Libraries()
-	p.unread = outcome.Pass.Planner.Values.UnreadModules()
+	if len(impact.Changes)+len(impact.Unknown) > 0 {
+		p.unread = outcome.Pass.Planner.Values.UnreadModules()
+	}
 	p.staleDocs = staleDocs(plan.Declarations.MadeBy(outcome.Issues))
 	return p
 }

@@ -82,7 +82,7 @@ func (o CoOwner) Tags(in *eval.Instance) *eval.Value {
 	for _, turn := range in.Each(o.Attr("for_each")) {
 		for n := range min(len(keys), len(values)) {
 			key := turn.Eval(keys[n])
-			if name, known := key.String(); known && !key.Sensitive {
+			if name, known := key.String(); known && !key.Withheld() {
 				entries = append(entries, eval.Entry{Key: name, Value: turn.Eval(values[n]), At: key.At})
 			} else {
 				open = true

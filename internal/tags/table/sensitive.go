@@ -68,8 +68,8 @@ func (tab *Table) SecretKey(tags *eval.Value, e eval.Entry) bool {
 	if e.At.Attr == nil {
 		return e.Value.Sensitive
 	}
-	k, _ := LiteralKeyAt(e.At)
-	return k.Key != e.Key || (tags.Sensitive && slices.Contains(tab.Secrets(e.At.Attr.File), e.At.Attr))
+	isWritten := bytes.Contains(e.At.Attr.Text(), []byte(e.Key))
+	return !isWritten || (tags.Sensitive && slices.Contains(tab.Secrets(e.At.Attr.File), e.At.Attr))
 }
 
 // GivesVariables reports whether a file is a variable file or a Terragrunt file.

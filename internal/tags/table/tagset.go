@@ -153,7 +153,7 @@ func tagBlocks(scope eval.Scope, blocks []*syntax.Block) *eval.Value {
 		cutShort = cutShort || each.CutShort
 		for _, turn := range turns {
 			key := turn.Eval(content.Attr("key"))
-			if name, known := key.String(); known {
+			if name, known := key.String(); known && !key.Withheld() {
 				entries = append(entries, eval.Entry{Key: name, Value: turn.Eval(content.Attr("value")), At: key.At, Maybe: turn.Maybe && !scope.Maybe})
 			} else {
 				open = true
@@ -179,7 +179,7 @@ func KeyValues(list *eval.Value) *eval.Value {
 		if list.Withheld() || item.Withheld() {
 			value.Value = value.Value.FromEnvironment()
 		}
-		if name, known := key.Value.String(); known {
+		if name, known := key.Value.String(); known && !key.Value.Withheld() {
 			entries = append(entries, eval.Entry{Key: name, Value: value.Value, At: key.Value.At, Maybe: list.MaybeNull})
 		}
 	}
