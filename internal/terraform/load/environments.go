@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -128,14 +129,18 @@ func inferEnvironments(m *module.Module) (all []*module.Environment) {
 			layers = append(layers, f)
 		}
 	}
+	_, byDir := ordered.Group(alternatives, dirOf)
 	for _, f := range alternatives {
+		// Where each environment has a directory, as prod/ and test/ do, no file of another's is used with it.
+		isRival := func(other *module.VarFile) bool { return areRivals(byDir[dirOf(f)], byDir[dirOf(other)]) }
+
 		// A file of another set of alternatives may be used with this one, and so may one that it overrides.
 		mayJoin := func(other *module.VarFile) bool {
-			return other != f && (!f.SharesVariable(other) || soundsShared(other.ID.Name))
+			return other != f && (!f.SharesVariable(other) || soundsShared(other.ID.Name)) && !isRival(other)
 		}
 		all = append(all, &module.Environment{
 			Name:     filename.Relative(m.Dir, f.ID.Real),
-			Files:    append(realNames(layers), f.ID.Real),
+			Files:    append(realNames(ordered.Without(layers, isRival)), f.ID.Real),
 			Possible: realNames(ordered.Filter(alternatives, mayJoin)),
 		})
 	}
@@ -144,6 +149,21 @@ func inferEnvironments(m *module.Module) (all []*module.Environment) {
 		all = append(all, &module.Environment{Name: strings.Join(names, " + "), Files: realNames(layers)})
 	}
 	return all
+}
+
+func dirOf(f *module.VarFile) string { return filepath.Dir(f.ID.Real) }
+
+// areRivals reports whether the files of two directories are alternatives as a whole: both have a file of their own for one variable.
+func areRivals(ours, theirs []*module.VarFile) bool {
+	if len(theirs) == 0 || filename.Within(dirOf(theirs[0]), dirOf(ours[0])) || soundsShared(filepath.Base(dirOf(theirs[0]))) {
+		return false
+	}
+	return slices.ContainsFunc(theirs, func(other *module.VarFile) bool {
+		isAlternative := func(f *module.VarFile) bool {
+			return f.SharesVariable(other) && (f.ID.Name == other.ID.Name || !soundsShared(other.ID.Name))
+		}
+		return slices.ContainsFunc(ours, isAlternative)
+	})
 }
 
 func soundsShared(name string) bool {
