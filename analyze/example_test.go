@@ -33,6 +33,18 @@ func ExampleExplain() {
 	// Role = worker, from main.tf:7
 }
 
+func ExampleInventory() {
+	result, err := analyze.Inventory(analyze.Options{Dir: "../testdata/example"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, key := range analyze.CountKeys(result.Rows) {
+		fmt.Printf("%s on %d of %d: %v\n", key.Key, key.Rows, len(result.Rows), key.Values)
+	}
+	// Output:
+	// Role on 1 of 3: [{worker 1}]
+}
+
 func ExampleSurvey() {
 	conventions, err := analyze.Survey(analyze.Options{Paths: []string{"main.tf"}, Text: []byte(`
 locals {

@@ -88,7 +88,7 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &outcome{root: p.root, result: result, required: s.Require}, nil
+		return &outcome{root: p.root, result: result, required: s.Require}, c.resume(ctx, p, p.dirs())
 	}
 	s.Known, err = c.baseline(s.Baseline)
 	if err != nil {

@@ -62,6 +62,7 @@ func (f *flags) checkConflicts() error {
 	// "--format text" only spells out the default.
 	given := ordered.Without(f.Given, func(name string) bool { return name == "format" && f.Format == "text" })
 	const oneResult, inTurn = "each wants standard output", "run them one after the other"
+	const asItStands = "it shows the code as it stands"
 	for _, c := range []struct {
 		flag   string
 		others []string
@@ -79,7 +80,7 @@ func (f *flags) checkConflicts() error {
 		{"explain", []string{"write", "diff", "list", "check", "impact", "summary", "baseline", "staged", "since", "verify-plan"}, inTurn},
 		{"inventory", []string{"write", "diff", "list", "check", "impact", "summary", "write-baseline", "explain", "verify-plan"}, inTurn},
 		{"inventory", []string{"baseline", "staged", "since", "strict", "fail-on-unknown"}, "an inventory has no findings"},
-		{"inventory", []string{"tag", "tag-expr", "rename-key", "set-value", "replace-value", "remove-key", "dedupe"}, "it shows the code as it stands"},
+		{"inventory", []string{"tag", "tag-expr", "rename-key", "set-value", "replace-value", "remove-key", "dedupe"}, asItStands},
 		{"verify-plan", []string{"write", "diff", "list", "impact", "summary", "baseline", "staged", "since"}, inTurn},
 	} {
 		for _, other := range c.others {

@@ -49,7 +49,8 @@ func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 		isWanted := s.Enabled(rule) || (rule == UnexpectedChange && !keysOnly)
 		if isWanted {
 			d := (&diag.Diagnostic{InputFile: file, Address: p.Address}).Says(rule, "%s", p.Message)
-			found = append(found, d.Affecting(diag.Affected{Entry: ".", Address: p.Address}).Failing(rule == diag.Unknown && s.FailOnUnknown))
+			d.Failing(rule == diag.Unknown && s.FailOnUnknown)
+			found = append(found, d.Affecting(diag.Affected{Entry: ".", Address: p.Address}))
 		}
 	}
 	for _, p := range result.Problems {

@@ -35,14 +35,16 @@ func Variants(right, words []string) iter.Seq2[string, string] {
 // Same reports whether two words differ in no more than case and punctuation.
 func Same(a, b string) bool {
 	letters := lettersAndDigits(a)
-	return len(letters) > 0 && slices.Equal(letters, lettersAndDigits(b)) && slices.Equal(number.FindAllString(a, -1), number.FindAllString(b, -1))
+	sameLetters := len(letters) > 0 && slices.Equal(letters, lettersAndDigits(b))
+	return sameLetters && slices.Equal(number.FindAllString(a, -1), number.FindAllString(b, -1))
 }
 
 var (
 	number     = regexp.MustCompile(`\d+`)
 	wordInText = regexp.MustCompile(`\pL+|\d+`)
 	// A shortening is a common short form, then the word in full.
-	shortening = regexp.MustCompile(`^(app application|env environment|dev development|(prod|prd) production|(stage|stg) staging|org organi.ation|dept department)$`)
+	shortening = regexp.MustCompile(`^(app application|env environment|dev development|` +
+		`(prod|prd) production|(stage|stg) staging|org organi.ation|dept department)$`)
 )
 
 // alike reports whether one text is short for another, or has a slip in one word.

@@ -102,9 +102,11 @@ func (b *browser) want(expression, want string) {
 	}
 }
 
-func (b *browser) open(r *Report) {
+func (b *browser) open(r *Report) { b.show(render(b.t, "html", r, Options{Verbose: true})) }
+
+func (b *browser) show(page string) {
 	path := filepath.Join(b.t.TempDir(), "report.html")
-	must(b.t, os.WriteFile(path, []byte(render(b.t, "html", r, Options{Verbose: true})), 0o644))
+	must(b.t, os.WriteFile(path, []byte(page), 0o644))
 	b.call("Page.navigate", params{"url": "file://" + path})
 	for b.eval("document.readyState + decodeURI(location.pathname)") != "complete"+path {
 		time.Sleep(10 * time.Millisecond)

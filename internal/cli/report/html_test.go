@@ -2,7 +2,13 @@
 
 package report
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tagfix/tagfix/analyze"
+)
 
 func visibleCount(selector string) string {
 	return "[...document.querySelectorAll('" + selector + "')].filter(e => e.checkVisibility()).length"
@@ -53,8 +59,12 @@ func TestPageLooksRight(t *testing.T) {
 		b.screenshot(c.scheme)
 		b.want("getComputedStyle(document.body).backgroundColor", c.background)
 		b.want("document.documentElement.scrollWidth <= innerWidth", "true")
-		b.want("[...document.querySelectorAll('#keys i')].map(e => Math.round(100 * e.offsetWidth / e.parentNode.offsetWidth / 5) * 5)", "75,15,10,75,15,10")
+		b.want("[...document.querySelectorAll('#keys .bar i')].map(e => Math.round(100 * e.offsetWidth / e.parentNode.offsetWidth / 5) * 5)", "75,15,10")
 	}
+	b.want(textOf("#values .shown"), "(none known) 0 of 10 comply (6 missing, 4 unknown)")
+	b.want(visibleCount("#values .row"), "3")
+	b.choose("[name=split]", "s")
+	b.want(visibleCount("#values .row"), "2")
 	b.want("performance.getEntriesByType('resource').length", "0")
 
 	b.call("Emulation.setScriptExecutionDisabled", params{"value": true})
@@ -69,4 +79,24 @@ func TestPageKeepsMarkupAsText(t *testing.T) {
 	b.want("document.title + document.images.length + document.scripts.length", "tagfix report01")
 	b.want(textOf("#keys code"), markup)
 	b.want(textOf("#diff ins"), "+"+markup+"\n")
+}
+
+func TestInventoryPageFilters(t *testing.T) {
+	r := &Report{}
+	for i := range 5000 {
+		tags := []analyze.Tag{{Key: markup, Value: "x", Known: true}, {Key: "Team", Value: fmt.Sprintf("team-%03d", i%200), Known: true}}
+		r.Inventory.Rows = append(r.Inventory.Rows, analyze.Row{Module: fmt.Sprint("app-", i%100), Tags: tags})
+	}
+	var page strings.Builder
+	must(t, WriteInventory(&page, "html", r, Options{}))
+	b := startBrowser(t)
+	b.emulate(390, "light")
+	b.show(page.String())
+	b.want("document.documentElement.scrollWidth <= innerWidth", "true")
+	b.want(textOf("#keys code"), markup)
+	b.want(textOf("#modules [role=status]"), "Showing 15 of 100")
+	b.fill("#modules input", "team-107")
+	b.want(textOf("#modules .shown code"), "app-7")
+	b.fill("#keys input", "team-199")
+	b.want(visibleCount("#keys .row"), "1")
 }

@@ -89,7 +89,9 @@ func (c *comment) summary(r *Report) {
 func (c *comment) compliance(r *Report) {
 	const mostKeys = 6
 	list := func(shares []share) {
-		c.list(len(shares), markdownLimit/40, func(i int) string { return codeSpan(shorten(shares[i].Name, markdownName)) + ": " + shares[i].Words() })
+		c.list(len(shares), markdownLimit/40, func(i int) string {
+			return codeSpan(shorten(shares[i].Name, markdownName)) + ": " + shares[i].Words()
+		})
 	}
 	fmt.Fprint(c, "\n### Required keys\n\n")
 	list(r.byKey())

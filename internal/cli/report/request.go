@@ -40,7 +40,8 @@ func Requests(o analyze.Options) (all []Request) {
 	}
 	for _, key := range ordered.Keys(o.ReplaceValues) {
 		for _, old := range ordered.Keys(o.ReplaceValues[key]) {
-			all = append(all, Request{rule: analyze.OutdatedValue, name: "--replace-value " + key + "=" + old, key: key, oldKey: oldKeys[key], old: old})
+			name := "--replace-value " + key + "=" + old
+			all = append(all, Request{rule: analyze.OutdatedValue, name: name, key: key, oldKey: oldKeys[key], old: old})
 		}
 	}
 	for _, pattern := range o.RemoveKeys {

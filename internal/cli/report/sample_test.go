@@ -61,11 +61,15 @@ func sample() *Report {
 		},
 		Summary: Summary{Files: 9, Resources: 40, Reached: 37, ChangedFiles: 1, Errors: 2, Warnings: 1, Unchecked: 1},
 		Modules: []analyze.ModuleCoverage{
-			{Module: ".", Resources: 30, Reached: 29}, {Module: "dns", Resources: 4, Reached: 4},
+			{Module: ".", Resources: 30, Reached: 29, AllKeys: analyze.KeyCoverage{Present: 30}}, {Module: "dns", Resources: 4, Reached: 4},
 			{Module: "empty"}, {Module: "network", Resources: 6, Reached: 4},
 		},
 		Keys:    []analyze.KeyCoverage{{Key: "Stage", Present: 30, Missing: 6, Unknown: 4}},
 		AllKeys: analyze.KeyCoverage{Present: 30, Missing: 6, Unknown: 4},
+		ByValue: analyze.Breakdown{
+			{Key: "Team"}: {Present: 30}, {Key: "Team", Value: "web"}: {Present: 20}, {Key: "Team", Value: "data"}: {Present: 10},
+			{Key: "Stage"}: {Present: 30}, {Key: "Stage", Value: "prod"}: {Present: 30},
+		},
 		Changes: []Change{{File: "network/main.tf", Diff: []byte(sampleDiff)}},
 		Project: "estate", Commit: "0123456789abcdef0123456789abcdef01234567", Date: time.Date(2026, 1, 2, 3, 4, 0, 0, time.UTC),
 	}
@@ -82,7 +86,11 @@ func filledWith(text string) *Report {
 			Fixable: true, Edits: []analyze.Edit{{File: &analyze.File{Path: text}, Text: text}},
 		}},
 		Errors:  []analyze.FileError{{File: text, Line: 1, Column: 9, SourceLine: text, Message: text}},
-		Modules: []analyze.ModuleCoverage{{Module: text, Resources: 1}},
+		Modules: []analyze.ModuleCoverage{{Module: text, Resources: 1, AllKeys: analyze.KeyCoverage{Present: 1}}},
+		ByValue: analyze.Breakdown{{Key: text, Value: text}: {Present: 1}},
+		Inventory: Inventory{Rows: []analyze.Row{{Module: text, Environment: text, Address: text, Type: text, Tags: []analyze.Tag{
+			{Key: text, Value: text, Known: true, File: text}, {Key: text + "_", Value: text, Known: true},
+		}}}},
 		Keys:    []analyze.KeyCoverage{{Key: text, Present: 1}},
 		Changes: []Change{{File: text, Diff: []byte("--- a\n+++ b\n@@ -1 +1,2 @@\n " + line + "\n+" + line + "\n")}, {File: text, Sensitive: true}},
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"encoding/xml"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -36,7 +38,7 @@ func TestGolden(t *testing.T) {
 }
 
 func FuzzTextStaysText(f *testing.F) {
-	for _, seed := range []string{markup, "", "a\x1b[2J\x00\a\r\n::error::\u009b\u202e\u2066\u2028\x7f\xff\uffff", strings.Repeat("é\u0301\x80", 400), "%0A,:"} {
+	for _, seed := range []string{markup, "", "a\x1b[2J\x00\a\r\n::error::\u009b\u202e\u2066\u2028\x7f\xff\uffff", strings.Repeat("é\u0301\x80", 400), "%0A,:", "=1+1", "\t@a"} {
 		f.Add(seed)
 	}
 	raw := regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}\x{2028}]`)
@@ -45,6 +47,19 @@ func FuzzTextStaysText(f *testing.F) {
 		out := map[string]string{}
 		for _, format := range Formats() {
 			out[format] = render(t, format, r, Options{})
+		}
+		for _, format := range []string{"text", "csv", "json", "html"} {
+			var inventory strings.Builder
+			must(t, WriteInventory(&inventory, format, r, Options{}))
+			out["inventory "+format] = inventory.String()
+		}
+		wantCount(t, out["inventory html"], "<img", 0)
+		records, err := csv.NewReader(strings.NewReader(out["inventory csv"])).ReadAll()
+		must(t, err)
+		for _, field := range slices.Concat(records...) {
+			if strings.IndexAny(field, "=+-@\t\r") == 0 {
+				t.Errorf("a spreadsheet would evaluate %q", field)
+			}
 		}
 		var rest strings.Builder
 		must(t, WriteErrors(&rest, r.Errors, Options{}))

@@ -93,7 +93,7 @@ func (p *plan) validate() error {
 		}
 	}
 	if p.isRefreshOnly() {
-		return errors.New("plans none of its resources, as a -refresh-only plan does, so it proves nothing about them; plan without that flag")
+		return errors.New("plans none of its resources, as a -refresh-only plan does, so it proves nothing; plan without that flag")
 	}
 	return nil
 }
