@@ -68,11 +68,11 @@ func LookAlikes(rows []Row, required []Requirement) []LookAlike {
 			}
 		}
 
-		for odd, usual := range spell.Variants(ordered.Keys(asked), ordered.Map(uses, func(use KeyUse) string { return use.Key })) {
+		for _, v := range spell.Variants(ordered.Keys(asked), ordered.Map(uses, func(use KeyUse) string { return use.Key })) {
 			// Keys that stand side by side mean two things, unless only case and punctuation part them.
-			hasBoth := func(row Row) bool { return row.has(odd) && row.has(usual) }
-			if spell.Same(odd, usual) || !slices.ContainsFunc(rows, hasBoth) {
-				keys = append(keys, LookAlike{"", odd, usual})
+			hasBoth := func(row Row) bool { return row.has(v.Odd) && row.has(v.Usual) }
+			if v.Sure || !slices.ContainsFunc(rows, hasBoth) {
+				keys = append(keys, LookAlike{"", v.Odd, v.Usual})
 			}
 		}
 		for _, use := range uses {
@@ -80,8 +80,8 @@ func LookAlikes(rows []Row, required []Requirement) []LookAlike {
 				continue // each resource has its own
 			}
 			written := ordered.Without(ordered.Map(use.Values, func(v ValueUse) string { return v.Value }), standIn.MatchString)
-			for odd, usual := range spell.Variants(asked[use.Key], written) {
-				values = append(values, LookAlike{use.Key, odd, usual})
+			for _, v := range spell.Variants(asked[use.Key], written) {
+				values = append(values, LookAlike{use.Key, v.Odd, v.Usual})
 			}
 		}
 	}

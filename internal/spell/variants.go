@@ -1,7 +1,6 @@
 package spell
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,54 +10,66 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 )
 
-// Variants yields each word that seems to be a spelling of a right one, or of an earlier word, together with that.
-// Those that differ only in case and punctuation come first.
-func Variants(right, words []string) iter.Seq2[string, string] {
-	const most = 200 // each is compared with all before it
-	return func(yield func(odd, usual string) bool) {
-		left := slices.Concat(right, words[:min(len(words), most)])
-		for _, resembles := range []func(a, b string) bool{Same, alike} {
-			var usual []string
-			for _, word := range ordered.Distinct(left) {
-				other, found := ordered.Find(usual, func(other string) bool { return resembles(word, other) })
-				if !found || slices.Contains(right, word) {
-					usual = append(usual, word)
-				} else if !yield(word, other) {
-					return
-				}
-			}
-			left = usual
-		}
-	}
+// A Variant is a text that seems to be another spelling of the usual one.
+type Variant struct {
+	Odd, Usual string
+	Sure       bool // they differ in no more than case and punctuation
 }
 
-// Same reports whether two words differ in no more than case and punctuation.
-func Same(a, b string) bool {
-	letters := lettersAndDigits(a)
-	sameLetters := len(letters) > 0 && slices.Equal(letters, lettersAndDigits(b))
-	return sameLetters && slices.Equal(number.FindAllString(a, -1), number.FindAllString(b, -1))
+// Variants returns the texts that seem to be spellings of a right one, or of an earlier text. The sure ones come first.
+func Variants(right, texts []string) (found []Variant) {
+	const most = 200 // each is compared with all before it
+	left := ordered.Map(ordered.Distinct(slices.Concat(right, texts[:min(len(texts), most)])), newSpelling)
+	for _, sure := range []bool{true, false} {
+		var usual []spelling
+		for _, s := range left {
+			resembles := s.isNear
+			if sure {
+				resembles = s.isSame
+			}
+			other, isOdd := ordered.Find(usual, resembles)
+			if isOdd && !slices.Contains(right, s.text) {
+				found = append(found, Variant{s.text, other.text, sure})
+			} else {
+				usual = append(usual, s)
+			}
+		}
+		left = usual
+	}
+	return found
+}
+
+// A spelling is a text, ready to be compared with many others.
+type spelling struct {
+	text    string
+	meaning string // without case and punctuation, but for what parts two numbers
+	words   []string
 }
 
 var (
-	number     = regexp.MustCompile(`\d+`)
-	wordInText = regexp.MustCompile(`\pL+|\d+`)
-	// A shortening is a common short form, then the word in full.
-	shortening = regexp.MustCompile(`^(app application|env environment|dev development|` +
-		`(prod|prd) production|(stage|stg) staging|org organi.ation|dept department)$`)
+	word          = regexp.MustCompile(`\pL+|\d+`)
+	betweenDigits = regexp.MustCompile(`(\d)[^\pL\d]+(\d)`)
+	inFull        = map[string]string{
+		"app": "application", "env": "environment", "dev": "development", "prod": "production", "prd": "production",
+		"stage": "staging", "stg": "staging", "org": "organization", "dept": "department",
+	}
 )
 
-// alike reports whether one text is short for another, or has a slip in one word.
-func alike(a, b string) bool {
-	if len(a) > len(b) {
-		a, b = b, a
+func newSpelling(text string) spelling {
+	return spelling{text, string(lettersAndDigits(betweenDigits.ReplaceAllString(text, "${1}x$2"))), word.FindAllString(text, -1)}
+}
+
+func (s spelling) isSame(other spelling) bool { return s.meaning != "" && s.meaning == other.meaning }
+
+// isNear reports whether one text is short for the other, or they differ only by slips in their words.
+func (s spelling) isNear(other spelling) bool {
+	if s.meaning == "" || other.meaning == "" {
+		return false
 	}
-	if shortening.MatchString(strings.ToLower(a + " " + b)) {
-		return true
-	}
-	words := wordInText.FindAllString(a, -1)
-	return len(words) > 0 && slices.EqualFunc(words, wordInText.FindAllString(b, -1), func(x, y string) bool {
-		isCode := x == strings.ToUpper(x) // numbers and names in capitals come in whole series
-		return strings.EqualFold(x, y) || (!isCode && isSlip(lettersAndDigits(x), lettersAndDigits(y)))
+	isShortened := inFull[s.meaning] == other.meaning || inFull[other.meaning] == s.meaning
+	return isShortened || slices.EqualFunc(s.words, other.words, func(a, b string) bool {
+		isCode := a == strings.ToUpper(a) // numbers and names in capitals come in whole series
+		return strings.EqualFold(a, b) || (!isCode && isSlip(lettersAndDigits(a), lettersAndDigits(b)))
 	})
 }
 
