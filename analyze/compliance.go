@@ -1,6 +1,9 @@
 package analyze
 
 import (
+	"slices"
+
+	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -8,7 +11,7 @@ import (
 )
 
 // A Breakdown counts the resources that have each tag, as [Result.AllKeys] counts them all.
-// One with several values, in its environments or calls, counts under each.
+// One with several values, in its environments or calls, counts under each. A value in a variable file is shown only for a required key.
 type Breakdown map[TagValue]KeyCoverage
 
 // A TagValue is a key and a value, as [Tag.Shown] gives it. With no value it stands for all that have the key.
@@ -39,6 +42,10 @@ func (p *part) countCompliance(tab *table.Table, byValue bool) {
 		}
 		tags, _ := shownTags(tab, j.Tags)
 		for _, tag := range tags {
+			// Any line of a variable file may hold a secret, so a report shows only the values that its findings may show.
+			at := j.Tags.Get(tag.Key).At.Attr
+			isRequired := slices.ContainsFunc(tab.Settings.Require, func(rule require.Rule) bool { return rule.KeyFor(j.Row.Kind) == tag.Key })
+			tag.Sensitive = tag.Sensitive || (tag.Known && at != nil && !isRequired && tab.GivesVariables(at.File))
 			ofValues.note(TagValue{tag.Key, tag.Shown()}, j)
 			ofValues[member{TagValue{Key: tag.Key}, j.Row.Target}] = ofModules[member{moduleOf(j), j.Row.Target}]
 		}

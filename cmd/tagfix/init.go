@@ -30,15 +30,17 @@ func (c *command) initProject() (int, error) {
 	if err != nil {
 		return exitTrouble, err
 	}
+
+	// --init takes no --require and there is no config, so any requirement is tflint's.
+	starter := config.Starter{Conventions: found, TFLint: s.Require}
+	s.Exclude = append(s.Exclude, starter.Excluded()...)
 	today, err := analyze.Inventory(s.Options)
 	if err != nil {
 		return exitTrouble, err
 	}
 	var inventory strings.Builder
 	err = report.WriteInventory(&inventory, "text", &report.Report{Inventory: report.Inventory{Rows: today.Rows}}, report.Options{})
-
-	// --init takes no --require and there is no config, so any requirement is tflint's.
-	starter := config.Starter{Conventions: found, TFLint: s.Require, Inventory: inventory.String()}
+	starter.Inventory = inventory.String()
 	err = cmp.Or(err, starter.Create(name))
 	if err != nil {
 		return exitTrouble, err

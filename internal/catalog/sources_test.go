@@ -115,7 +115,7 @@ func TestTypesOfPolicyName(t *testing.T) {
 		"logs:log-group":                    "aws_cloudwatch_log_group awscc_logs_log_group",
 		"EC2:Instance":                      "aws_instance awscc_ec2_instance",
 		"states:stateMachine":               "aws_sfn_state_machine",
-		"elasticloadbalancing:loadbalancer": "aws_alb aws_lb awscc_elasticloadbalancing_load_balancer",
+		"elasticloadbalancing:loadbalancer": "aws_alb aws_elb aws_lb awscc_elasticloadbalancing_load_balancer",
 		"elasticloadbalancing:targetgroup":  "aws_alb_target_group aws_lb_target_group",
 		"s3:ALL_SUPPORTED":                  "aws_s3_access_point aws_s3_bucket awscc_s3_access_point awscc_s3_bucket",
 		"ecr:*":                             "aws_ecr_repository awscc_ecr_repository",

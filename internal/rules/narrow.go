@@ -64,7 +64,7 @@ func (l *listEdit) mayNarrow() bool {
 	}
 	if b != nil {
 		l.pass.Plan.Warn(diag.At(t.Decl).Affecting(t.Addresses()...).
-			Refusing(b, "its ignore_changes is not narrowed, since that may change its %s", t.Family))
+			Says(b.Rule, "its ignore_changes is not narrowed, since that may change its %s: %s", t.Family, b))
 	}
 	return b == nil
 }

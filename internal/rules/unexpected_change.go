@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/formats/plancheck"
@@ -33,11 +32,8 @@ func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 	// A plan does not say which directory it is for.
 	everywhere := ordered.Without(s.Require, func(r require.Rule) bool { return r.Within != "" || len(r.Outside) > 0 })
 
-	// Only a word on this very rule lets a destroyed resource pass, and none does where a stack is to be deleted.
-	keysOnly := slices.Contains(s.Disable, UnexpectedChange.Name) && !s.Stacks.Given()
-	if keysOnly && len(everywhere) == 0 {
-		return Verdict{}, errors.New("without unexpected-change, --verify-plan checks only required keys, and there are none; add --require")
-	}
+	// Only a word on this very rule lets a destroyed resource pass, and only if there are keys to check and no stack is to be deleted.
+	keysOnly := slices.Contains(s.Disable, UnexpectedChange.Name) && len(everywhere) > 0 && !s.Stacks.Given()
 	result, err := plancheck.Check(file, data, &s.Catalog, everywhere, func(resourceType, address string) bool {
 		return glob.Type(s.Skip, resourceType) || glob.Address(s.Skip, address) || glob.Address(s.Skip, syntax.WithoutIndexes(address))
 	})

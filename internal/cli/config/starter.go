@@ -44,7 +44,7 @@ func (s Starter) render() []byte {
 
 	s.renderSources(&b)
 	if len(s.Demonstrations) > 0 {
-		fmt.Fprintf(&b, "\n# This is a published module, so its examples and tests are left alone.\nexclude = %s\n", longList(s.excluded()))
+		fmt.Fprintf(&b, "\n# This is a published module, so its examples and tests are left alone.\nexclude = %s\n", longList(s.Excluded()))
 	}
 	b.WriteString("\n# Keys that something outside Terraform sets. Every resource will ignore changes to them.\n")
 	keys := withoutBlanks(s.IgnoredKeys)
@@ -85,8 +85,8 @@ func (s Starter) renderSources(b *bytes.Buffer) {
 	b.WriteString("source = \"auto\"\n")
 }
 
-// excluded returns globs that match the directories of examples and tests, whatever is in their names.
-func (s Starter) excluded() []string {
+// Excluded returns globs that match the directories of examples and tests, whatever is in their names.
+func (s Starter) Excluded() []string {
 	return ordered.Map(s.Demonstrations, func(dir string) string { return glob.Escape(dir) + "/**" })
 }
 
