@@ -69,10 +69,17 @@ func (p printer) text(r *Report) {
 		counts = append(counts, "... and "+more+" in "+Plural(len(files), "file")+"; -v shows all")
 	}
 
-	for i := range r.Findings {
-		if f := &r.Findings[i]; !hidden[f] {
-			p.finding(f, remarks[f]...)
+	var last analyze.Finding
+	for i, f := range r.Findings {
+		if hidden[&r.Findings[i]] {
+			continue
 		}
+		// Five keys that one resource lacks need not quote its line five times.
+		if f.File == last.File && f.Line == last.Line && f.Rule == last.Rule {
+			f.SourceLine = ""
+		}
+		p.finding(&f, remarks[&r.Findings[i]]...)
+		last = f
 	}
 	for _, count := range counts {
 		p.put(p.paint(yellow, count), "\n")
