@@ -98,6 +98,7 @@ func (r *run) join(parts []part) *Result {
 	result.Findings = slices.Concat(joinReadOnly(parts), result.Findings, r.keysInUse(parts))
 	result.Notices = append(result.Notices, projectNotices(parts)...)
 	result.Keys = keyCoverage(r.settings, parts)
+	result.Unpicked = unpicked(r.settings, parts)
 	result.Impact = totalImpact(r.settings, parts)
 	result.Convention = sources.UnusedSource(r.settings.Sources[catalog.Tags])
 

@@ -25,6 +25,7 @@ const (
 	RenamedKey           Rule = "renamed-key"
 	OutdatedValue        Rule = "outdated-value"
 	ForbiddenKey         Rule = "forbidden-key"
+	OutdatedMap          Rule = "outdated-map"
 	DuplicateKey         Rule = "duplicate-key"
 	KeyInUse             Rule = "key-in-use"
 	UnexpectedChange     Rule = "unexpected-change"
@@ -181,6 +182,8 @@ type Result struct {
 	ReachedByAuto int
 	// Choices say what "auto" or "default_tags" chose in each entry module that the paths concern.
 	Choices []Choice
+	// Unpicked says, for each of [Options.At] that names no place for tags in the paths, what is wrong with it.
+	Unpicked map[string]error
 	// Subprojects are the directories left out because of [Options.Subproject].
 	Subprojects []string
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -22,7 +23,7 @@ type Row struct {
 }
 
 // Inventory lists the final tags of all that the paths in o create, as the code stands. It plans no edit, and checks no rule.
-// Of the result it sets Rows, Errors, Notices and Subprojects.
+// Of the result it sets Rows, Errors, Notices, Unpicked and Subprojects.
 func Inventory(o Options) (*Result, error) {
 	r, err := start(o)
 	if err != nil {
@@ -32,12 +33,16 @@ func Inventory(o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	byGroup, errors := eachGroup(r, project, func(before *reach.Reach) []Row { return inventory(before.Table) })
-	rows := slices.Concat(byGroup...)
+	parts, errors := eachGroup(r, project, func(before *reach.Reach) part {
+		return part{Result: Result{Rows: inventory(before.Table)}, picks: picksOf(before.Table)}
+	})
+	rows := ordered.Collect(parts, func(p part) []Row { return p.Rows })
 	slices.SortStableFunc(rows, func(a, b Row) int {
 		return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.Environment, b.Environment), cmp.Compare(a.Address, b.Address))
 	})
-	return &Result{Rows: rows, Errors: errors, Notices: project.Notices, Subprojects: project.Subprojects}, nil
+	return &Result{
+		Rows: rows, Errors: errors, Notices: project.Notices, Subprojects: project.Subprojects, Unpicked: unpicked(r.settings, parts),
+	}, nil
 }
 
 func inventory(tab *table.Table) (rows []Row) {

@@ -27,6 +27,10 @@ type Options struct {
 	EditGenerated bool
 	// Skip lists globs of resource types, addresses or module sources to leave alone.
 	Skip []string
+	// At limits the run to the blocks that these globs name, as those of Skip do, or to "provider.aws.ALIAS".
+	// After a colon, each may name another place for tags, as in "aws_instance.web:volume_tags".
+	// Tags and the operations are then written in those blocks, and no other resource changes.
+	At []string
 	// Only and Disable choose rules.
 	Only, Disable []Rule
 
@@ -39,7 +43,7 @@ type Options struct {
 	// TagExpressions are like Tags, but each is an expression, such as var.env, that is written as it stands.
 	// One of dir, which is the entry module's directory in the project, is worked out instead.
 	TagExpressions map[string]string
-	// ByPath gives values and requirements to some entry modules. Later ones win, key by key.
+	// ByPath gives values, operations and requirements to some entry modules. Later ones win, key by key.
 	ByPath []PathOptions
 
 	// RenameKeys, SetValues, ReplaceValues and RemoveKeys change the tags that are written, in this order.
@@ -47,9 +51,14 @@ type Options struct {
 	SetValues     map[string]string            // the value, by key
 	ReplaceValues map[string]map[string]string // the new value, by key and old value
 	RemoveKeys    []string                     // globs, in which * and ? are special
+	// SetExpressions are like SetValues, but each is an expression, as in TagExpressions.
+	SetExpressions map[string]string
+	// AddMaps are expressions to merge into tags, before a block's own keys, and DropMaps are those to take out.
+	// With both, the new ones take the place of the old, and go nowhere else.
+	AddMaps, DropMaps []string
 	// Dedupe then removes what would arrive anyway.
 	Dedupe bool
-	// OperationsOnly runs those five and nothing else, but for CreateDefaultTags beside Dedupe.
+	// OperationsOnly makes those changes and nothing else, but for CreateDefaultTags beside Dedupe, and Tags beside At.
 	OperationsOnly bool
 
 	// ModuleInputs names the tags input of remote modules that are not installed.
@@ -58,7 +67,7 @@ type Options struct {
 	NoHoist bool
 	// CreateDefaultTags adds default_tags or default_labels to root modules' providers.
 	CreateDefaultTags bool
-	// DefaultTagsOnly does that, and with OperationsOnly's five nothing else. A module with no source gets the values of Tags there.
+	// DefaultTagsOnly does that, and besides the changes of OperationsOnly nothing else. A module with no source gets the values of Tags there.
 	DefaultTagsOnly bool
 	// SourceWins lets the source's values win over a resource's own.
 	SourceWins bool
@@ -134,8 +143,21 @@ type PathOptions struct {
 	Glob string // relative to Root; * and ? stay within one name, and ** does not
 	// Tags and TagExpressions are as in [Options]. An expression may also use match, the list of what the wildcards matched.
 	Tags, TagExpressions map[string]string
-	Require              []Requirement
-	Environments         []Environment // each takes the place of an earlier one of its name
+	// These are as in [Options] too. What they say about a key takes the place of all that is said about it elsewhere.
+	RenameKeys, SetValues, SetExpressions map[string]string
+	ReplaceValues                         map[string]map[string]string
+	RemoveKeys                            []string
+
+	Require      []Requirement
+	Environments []Environment // each takes the place of an earlier one of its name
+}
+
+// Everywhere returns the options that hold in each directory, before those of ByPath.
+func (o Options) Everywhere() PathOptions {
+	return PathOptions{
+		Tags: o.Tags, TagExpressions: o.TagExpressions, Require: o.Require, Environments: o.Environments, RenameKeys: o.RenameKeys,
+		SetValues: o.SetValues, SetExpressions: o.SetExpressions, ReplaceValues: o.ReplaceValues, RemoveKeys: o.RemoveKeys,
+	}
 }
 
 // An Environment is one way to run a root module.

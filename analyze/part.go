@@ -18,6 +18,7 @@ type part struct {
 	readOnly []readOnlyFinding // these are not in Findings
 	keys     Breakdown         // by required key
 	holding  map[string][]int  // by key, the selectors that hold its operation back
+	picks    picks
 	sources  survey.Survey
 	placed   map[string]bool // the keys that were asked for, and that some resource has or gets
 
@@ -71,6 +72,7 @@ func describe(before *reach.Reach) part {
 	tab := before.Table
 	auto := before.Auto()
 	p := part{sources: survey.CountSources(auto)}
+	p.picks = picksOf(tab)
 	p.Files = namedFiles(tab)
 	p.Modules = coverage(before)
 	p.Unchecked = unchecked(tab)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -52,7 +53,7 @@ func start(o Options) (*run, error) {
 		CountTagMaps:    slices.Contains(slices.Concat(o.Sources, o.LabelSources), settings.Auto),
 		Together:        s.Stacks.Given(), // what a stack lacks shows only in all modules at once
 	}}
-	for _, path := range append([]PathOptions{{Environments: o.Environments}}, o.ByPath...) {
+	for _, path := range append([]PathOptions{o.Everywhere()}, o.ByPath...) {
 		for _, e := range path.Environments {
 			r.request.Environments = append(r.request.Environments,
 				load.Environment{Name: e.Name, VarFiles: e.VarFiles, Workspace: e.Workspace, Within: path.Glob})
@@ -101,9 +102,14 @@ func (o Options) settings() (*settings.Settings, error) {
 		o.CreateDefaultTags = true
 		o.OperationsOnly = true
 	}
+	// A shared edit would change what is not named, and a provider that is named gets the shared tags as its defaults.
+	if len(o.At) > 0 {
+		o.NoHoist = true
+		o.CreateDefaultTags = slices.ContainsFunc(o.At, func(at string) bool { return strings.Contains(at, "provider.") })
+	}
 	s := &settings.Settings{
 		Dir: o.Dir, OneFile: o.Text != nil, Rules: names(Rules()), Only: names(o.Only), Disable: names(o.Disable), Skip: o.Skip,
-		Follow: o.Follow, Allow: o.Allow, Dedupe: o.Dedupe, OperationsOnly: o.OperationsOnly,
+		Follow: o.Follow, Allow: o.Allow, Dedupe: o.Dedupe, OperationsOnly: o.OperationsOnly, DefaultTagsOnly: o.DefaultTagsOnly,
 		NoHoist: o.NoHoist, CreateDefaultTags: o.CreateDefaultTags, SourceWins: o.SourceWins, AllowReplace: o.AllowReplace,
 		Partition: o.Partition, ISOUntaggable: o.ISOUntaggable, ISOTaggable: o.ISOTaggable,
 		IgnoreAllTags: o.IgnoreAllTags, IgnoreInProvider: o.IgnoreInProvider, Narrow: o.Narrow,
@@ -117,14 +123,12 @@ func (o Options) settings() (*settings.Settings, error) {
 	if o.OperationsOnly {
 		s.Only = names(operationRules(o))
 	}
-	err := cmp.Or(s.SetSources(o.Sources, o.LabelSources),
-		s.SetOperations(settings.Operations{Rename: o.RenameKeys, Set: o.SetValues, Replace: o.ReplaceValues, Remove: o.RemoveKeys}))
-	everywhere := PathOptions{Tags: o.Tags, TagExpressions: o.TagExpressions, Require: o.Require}
-	for _, path := range append([]PathOptions{everywhere}, o.ByPath...) {
-		s.AddRequirements(path.Glob, rulesOf(path.Require))
-		if !o.OperationsOnly || o.DefaultTagsOnly {
-			err = cmp.Or(err, s.AddValues(path.Glob, settings.Values{Tags: path.Tags, Expressions: path.TagExpressions}))
-		}
+	err := cmp.Or(s.SetSources(o.Sources, o.LabelSources), s.SetAt(o.At), s.SetMaps(o.AddMaps, o.DropMaps))
+	for _, path := range append([]PathOptions{o.Everywhere()}, o.ByPath...) {
+		err = cmp.Or(err, s.AddPath(path.Glob, settings.Given{
+			Tags: path.Tags, TagExpressions: path.TagExpressions, Require: rulesOf(path.Require), Rename: path.RenameKeys,
+			Set: path.SetValues, SetExpressions: path.SetExpressions, Replace: path.ReplaceValues, Remove: path.RemoveKeys,
+		}))
 	}
 	for _, r := range o.ResourceTags {
 		err = cmp.Or(err, s.Catalog.Declare(r.Type, r.Attribute))
@@ -138,11 +142,17 @@ func (o Options) settings() (*settings.Settings, error) {
 // operationRules returns the rules of the operations, and those of the warnings about their edits.
 func operationRules(o Options) []Rule {
 	rules := []Rule{
-		RenamedKey, OutdatedValue, ForbiddenKey, DuplicateKey, KeyInUse,
+		RenamedKey, OutdatedValue, ForbiddenKey, OutdatedMap, DuplicateKey, KeyInUse,
 		HeldBack, ForcesReplacement, DisruptiveUpdate, NotRewritten, NotApplied, KnockOnReplacement, IgnoredTags,
 	}
 	if o.DefaultTagsOnly || (o.CreateDefaultTags && o.Dedupe) {
 		rules = append(rules, MissingTags)
+	}
+	if len(o.At) > 0 {
+		rules = append(rules, UnknownModule)
+	}
+	if len(o.At) > 0 && len(o.Tags)+len(o.TagExpressions) > 0 {
+		rules = append(rules, MissingKey)
 	}
 	return rules
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/cli/report"
 	"github.com/tagfix/tagfix/internal/cli/save"
 	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/rewrite"
 )
 
@@ -52,7 +53,7 @@ func (c *command) fix() ([]*outcome, error) {
 	for len(pending) > 0 {
 		var p project
 		p, pending = takeFirst(pending)
-		o, err := c.fixProject(ctx, p)
+		o, err := c.fixProject(ctx, p, len(pending)+len(outcomes) == 0)
 		if o != nil {
 			outcomes = append(outcomes, o)
 
@@ -72,13 +73,13 @@ func (c *command) fix() ([]*outcome, error) {
 		}
 		errs = append(errs, err)
 	}
-	return outcomes, errors.Join(errs...)
+	return outcomes, errors.Join(append(errs, c.unpicked(outcomes...))...)
 }
 
 func (c *command) writesFiles() bool { return c.flags.Write && !c.flags.readsStdin() }
 
 // fixProject returns an outcome if the analysis ran, and an error for what went wrong before or after.
-func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
+func (c *command) fixProject(ctx context.Context, p project, isOnly bool) (*outcome, error) {
 	s, err := c.settings(p)
 	if err != nil {
 		return nil, err
@@ -88,7 +89,11 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &outcome{root: p.root, result: result, required: s.Require}, c.resume(ctx, p, p.dirs())
+		o := &outcome{root: p.root, result: result, required: s.Require}
+		if err := c.unpicked(o); err != nil && isOnly && len(result.Subprojects) == 0 {
+			return nil, err
+		}
+		return o, c.resume(ctx, p, p.dirs())
 	}
 	s.Known, err = c.baseline(s.Baseline)
 	if err != nil {
@@ -111,6 +116,9 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		return nil, err
 	}
 	o := &outcome{root: p.root, result: result, remaining: slices.Clone(result.Findings), baseline: s.Baseline}
+	if err := c.unpicked(o); err != nil && isOnly && len(result.Subprojects) == 0 {
+		return nil, err
+	}
 	if c.flags.WriteBaseline {
 		return o, nil
 	}
@@ -135,6 +143,18 @@ func (c *command) fixProject(ctx context.Context, p project) (*outcome, error) {
 		err = errors.Join(err, c.write(ctx, o))
 	}
 	return o, err
+}
+
+// unpicked refuses each --at that names nothing in any of some projects. A run on a change reads too few modules to tell.
+func (c *command) unpicked(outcomes ...*outcome) error {
+	var errs []error
+	for _, at := range c.flags.Settings.At {
+		namesNothing := func(o *outcome) bool { return o.result.Unpicked[at] != nil && len(o.result.Errors) == 0 }
+		if len(outcomes) > 0 && ordered.All(outcomes, namesNothing) && !c.flags.onChange() {
+			errs = append(errs, outcomes[0].result.Unpicked[at])
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // analyzeUntil gives up when ctx ends. That is safe, since analysis writes nothing.

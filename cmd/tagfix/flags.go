@@ -50,7 +50,16 @@ func (f *flags) operationsOnly() bool {
 	anyGiven := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.Given, name) })
 	}
-	return anyGiven("rename-key", "set-value", "replace-value", "remove-key", "dedupe") && !anyGiven("tag", "tag-expr", "only")
+	operates := anyGiven(operationFlags()...)
+	adds := anyGiven("tag", "tag-expr")
+	if anyGiven("at") {
+		return (operates || adds) && !anyGiven("only")
+	}
+	return operates && !adds && !anyGiven("only")
+}
+
+func operationFlags() []string {
+	return []string{"rename-key", "set-value", "set-expr", "replace-value", "remove-key", "add-map", "drop-map", "dedupe"}
 }
 
 func (f *flags) reportOptions() report.Options {
@@ -80,7 +89,7 @@ func (f *flags) checkConflicts() error {
 		{"explain", []string{"write", "diff", "list", "check", "impact", "summary", "baseline", "staged", "since", "verify-plan"}, inTurn},
 		{"inventory", []string{"write", "diff", "list", "check", "impact", "summary", "write-baseline", "explain", "verify-plan"}, inTurn},
 		{"inventory", []string{"baseline", "staged", "since", "strict", "fail-on-unknown"}, "an inventory has no findings"},
-		{"inventory", []string{"tag", "tag-expr", "rename-key", "set-value", "replace-value", "remove-key", "dedupe"}, asItStands},
+		{"inventory", append(operationFlags(), "tag", "tag-expr"), asItStands},
 		{"verify-plan", []string{"write", "diff", "list", "impact", "summary", "baseline", "staged", "since"}, inTurn},
 	} {
 		for _, other := range c.others {

@@ -51,16 +51,9 @@ func (c *command) settings(p project) (s config.Config, err error) {
 	if !c.flags.Verbose { // notes would not be shown, and there can be thousands
 		s.Disable = append(s.Disable, analyze.Unknown)
 	}
-	if given := c.flags.Settings; given.DefaultTagsOnly {
-		// The operations in the config would be edits of something else.
-		s.RenameKeys = given.RenameKeys
-		s.SetValues = given.SetValues
-		s.ReplaceValues = given.ReplaceValues
-		s.RemoveKeys = given.RemoveKeys
-		s.Dedupe = given.Dedupe
-	}
 	s.ByValue = c.flags.forPeople()
 	s.OperationsOnly = c.flags.operationsOnly()
+	s.Options = c.flags.withoutOtherChanges(s.Options)
 	if c.flags.Config == "" {
 		s.Subproject = config.FileName
 	}
@@ -86,6 +79,33 @@ func (f *flags) layOver(s config.Config) (config.Config, error) {
 		return s, err
 	}
 	return values.Settings, nil
+}
+
+// withoutOtherChanges drops the changes that the config asks for, where the flags say exactly what is to be edited.
+func (f *flags) withoutOtherChanges(o analyze.Options) analyze.Options {
+	given := f.Settings
+	changesNamedBlocks := o.OperationsOnly && len(o.At) > 0
+	if !given.DefaultTagsOnly && !changesNamedBlocks {
+		return o
+	}
+	o.RenameKeys = given.RenameKeys
+	o.SetValues = given.SetValues
+	o.SetExpressions = given.SetExpressions
+	o.ReplaceValues = given.ReplaceValues
+	o.RemoveKeys = given.RemoveKeys
+	o.Dedupe = given.Dedupe
+	if changesNamedBlocks {
+		o.Tags = given.Tags
+		o.TagExpressions = given.TagExpressions
+	}
+	for n, path := range o.ByPath {
+		o.ByPath[n] = analyze.PathOptions{Glob: path.Glob, Require: path.Require, Environments: path.Environments}
+		if !changesNamedBlocks {
+			o.ByPath[n].Tags = path.Tags
+			o.ByPath[n].TagExpressions = path.TagExpressions
+		}
+	}
+	return o
 }
 
 func (c *command) onlyProjectOptions() (analyze.Options, error) {

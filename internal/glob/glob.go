@@ -53,6 +53,11 @@ func Dir(glob, dir string) (match []string, fits bool) {
 	if glob == "" || path.Clean(glob) == "." {
 		return nil, true
 	}
+	// A config may have a thousand globs, and most differ from the directory before their first wildcard.
+	start, _, _ := strings.Cut(strings.ReplaceAll(path.Clean(glob), "?", "*"), "*")
+	if !strings.HasPrefix(dir, start) {
+		return nil, false
+	}
 	wildcards := strings.NewReplacer(`\*\*/`, "(?:(.*?)/)??", `\*\*`, "(.+)", `\*`, "([^/]*)", `\?`, "([^/])")
 	found := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(path.Clean(glob))) + "(?:/|$)").FindStringSubmatch(dir)
 	if found == nil || dir == "." {

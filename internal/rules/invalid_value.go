@@ -53,8 +53,8 @@ func wrongValue(q requirement, e eval.Entry, v *eval.Value) *diag.Diagnostic {
 		return d.Says(diag.InvalidValue, "the value of %q %s", e.Key, problem)
 	case suggestion != "":
 		return d.Says(diag.InvalidValue, "the value %q of %q %s; did you mean %q? Then use --replace-value %s",
-			text, e.Key, problem, suggestion, shell.Word(e.Key+"="+text+"="+suggestion))
+			text, e.Key, problem, suggestion, shell.Word(e.Key+"="+text+"="+suggestion)+q.scope())
 	}
 	return d.Says(diag.InvalidValue, "the value %q of %q %s; change it with --replace-value %s",
-		text, e.Key, problem, shell.Word(e.Key+"="+text+"=NEW"))
+		text, e.Key, problem, shell.Word(e.Key+"="+text+"=NEW")+q.scope())
 }

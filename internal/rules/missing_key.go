@@ -25,7 +25,7 @@ var missingKey = &Check{
 	Propose:  showAddedKeys,
 	Report: func(r *Review) {
 		for _, rule := range r.Settings.Require {
-			if !rule.Optional {
+			if !rule.Optional && !r.Settings.OperationsOnly {
 				checkRequired(r, rule)
 			}
 		}
@@ -119,7 +119,7 @@ func reportMissing(r *Review, q requirement, votes map[eval.Place]int) {
 	case near != "" && !tags.Sensitive:
 		e, _ := tags.Entry(near)
 		d = q.row.Blame(e.At)
-		advice = fmt.Sprintf("; is %q meant to be it? Then use --rename-key %s", near, shell.Word(near+"="+key))
+		advice = fmt.Sprintf("; is %q meant to be it? Then use --rename-key %s", near, shell.Word(near+"="+key)+q.scope())
 	case r.heldBack(q.row):
 		advice = fmt.Sprintf(", and the shared %s are held back from it; weigh that warning, then add the key by hand or exempt it", q.row.Family)
 	default:

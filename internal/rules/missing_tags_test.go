@@ -30,7 +30,7 @@ func TestMissingTags(t *testing.T) {
 func TestTagValues(t *testing.T) {
 	source := func(value string) string { return "locals { tags = " + value + " }\n" + queue("tags = local.tags") }
 	s := &options{}
-	if err := s.AddValues("", settings.Values{Tags: map[string]string{"Owner": "us"}}); err != nil {
+	if err := s.AddPath("", settings.Given{Tags: map[string]string{"Owner": "us"}}); err != nil {
 		t.Fatal(err)
 	}
 	if err := s.SetSources(lines{"local.tags"}, nil); err != nil {

@@ -23,13 +23,13 @@ var NotApplied = diag.NewRule("not-applied", diag.Warning, "A resource does not 
 var notApplied = &Check{
 	Report: func(r *Review) {
 		s := r.Settings
-		operates := s.Operations[catalog.Tags].Any()
+		operates := s.HasOperations()
 		if !r.complete || (!operates && !s.HasValues()) {
 			return
 		}
 		misses := newMisses(r)
 		rows := r.After.EnvironmentRows()
-		if operates {
+		if operates || len(s.At) > 0 {
 			rows = slices.Concat(rows, r.After.OtherRows())
 		}
 		for _, row := range rows {
@@ -107,6 +107,9 @@ func (m misses) ofValues(row table.Row, set table.TagSet) {
 	entry := row.In.Entry()
 	isServed := !r.Settings.OperationsOnly || row.DefaultsFrom != ""
 	isToBeTagged := isServed && row.IsTarget() && !row.Skipped && r.Settings.Enabled(diag.MissingTags) && len(entry.Callers) == 0
+	if len(r.Settings.At) > 0 {
+		isToBeTagged = row.Wants(diag.MissingKey) && (row.IsTarget() || r.After.IsPickedPlace(row.Target))
+	}
 	if !isToBeTagged || entry.Broken() {
 		return
 	}
@@ -136,7 +139,7 @@ func (r *Review) getsUnseen(row table.Row) bool {
 // ofOperations looks for the keys and values that were to change.
 func (m misses) ofOperations(row table.Row, set table.TagSet) {
 	r := m.review
-	o := r.Settings.Operations[row.Family]
+	o := r.Settings.OperationsIn(row.In.Entry().Name, row.Family)
 	if o.Any() && set.Final.Open && row.Counts() && !row.Absent() {
 		r.Pass.Unseen[row.File().Path] = true
 	}

@@ -24,20 +24,24 @@ import (
 var findTags = &Check{
 	Requires: []*Check{missingTags}, // a map that its edits bring to resources is tags too
 	Propose: func(p *Pass) {
-		operations := p.Settings.Operations
-		if !operations[catalog.Tags].Any() {
+		if !p.Settings.HasOperations() {
 			return
 		}
-		concerned := func(key string) bool {
-			return operations[catalog.Tags].Concerns(key) || operations[catalog.Labels].Concerns(key)
-		}
+		named := p.pickedPlaces()
 		p.writtenAt = map[diag.Position]*writtenTag{}
 		for _, m := range p.Table.Modules {
 			if m.Broken() || m.Installed {
 				continue
 			}
-			for _, tag := range written.Find(p.Table, m, mayHoldObject, concerned) {
-				if tag := p.asTag(tag); tag != nil && tag.operations.Concerns(tag.Key) {
+			entries := entriesOf(p.Table, m)
+			concerned := func(key string) bool {
+				return p.operationsOn(key, entries, catalog.Tags).Any() || p.operationsOn(key, entries, catalog.Labels).Any()
+			}
+			for _, found := range written.Find(p.Table, m, mayHoldObject, concerned) {
+				if len(p.Settings.At) > 0 && !slices.ContainsFunc(named, func(o *ownPlace) bool { return o.holds(found) }) {
+					continue
+				}
+				if tag := p.asTag(found); tag != nil && tag.operations.Any() {
 					p.written = append(p.written, tag)
 					p.writtenAt[diag.PositionAt(tag.Place)] = tag
 				}
@@ -47,6 +51,22 @@ var findTags = &Check{
 }
 
 func mayHoldObject(text []byte) bool { return bytes.ContainsRune(text, '{') }
+
+// entriesOf returns the entry modules that lead to a module.
+func entriesOf(tab *table.Table, m *module.Module) []*module.Module {
+	return ordered.Distinct(ordered.Map(tab.Instances(m), (*eval.Instance).Entry))
+}
+
+// operationsOn returns those of the first entry module that concern a key, or none.
+// If another one asks for something else, the check of the result holds the edit back.
+func (p *Pass) operationsOn(key string, entries []*module.Module, f catalog.Family) settings.Operations {
+	for _, entry := range entries {
+		if o := p.Settings.OperationsIn(entry.Name, f); o.Concerns(key) {
+			return o
+		}
+	}
+	return settings.Operations{}
+}
 
 // A writtenTag is a tag in the code, with what becomes of it.
 type writtenTag struct {
@@ -84,7 +104,11 @@ func (p *Pass) asTag(found written.Tag) *writtenTag {
 	if !isTag {
 		return nil
 	}
-	tag.operations = p.Settings.Operations[tag.family]
+	entries := entriesOf(p.Table, found.Place.Module)
+	if len(tag.targets) > 0 {
+		entries = ordered.Distinct(ordered.Map(tag.targets, func(row table.Row) *module.Module { return row.In.Entry() }))
+	}
+	tag.operations = p.operationsOn(tag.Key, entries, tag.family)
 	return tag
 }
 
@@ -230,9 +254,11 @@ func (p *Pass) afterOperations(tags *eval.Value) *eval.Value {
 	for _, e := range tags.Entries {
 		if tag := p.writtenAt[diag.PositionAt(e.At)]; p.operatedOn(e) && !tag.removed {
 			value, known := e.Value.String()
-			_, isSet := tag.operations.Set[tag.newKey()]
+			set, isSet := tag.operations.Set[tag.newKey()]
 			e.Key = tag.newKey()
-			if tag.changed && (known || isSet) {
+			if tag.changed && set.Expression {
+				e.Value = &eval.Value{}
+			} else if tag.changed && (known || isSet) {
 				e.Value = eval.Text(tag.operations.NewValue(e.Key, value))
 			}
 			entries = append(entries, e)

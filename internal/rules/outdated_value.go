@@ -9,6 +9,8 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/guard"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/tags/written"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -57,7 +59,12 @@ type moduleExpr struct {
 
 // set writes the value in the place of the tag's expression, unless that only refers to literals which can change instead.
 func (p revaluing) set(tag *writtenTag) {
-	wanted := tag.operations.Set[tag.newKey()]
+	set := tag.operations.Set[tag.newKey()]
+	if set.Expression || set.Unworkable {
+		p.setExpression(tag, set)
+		return
+	}
+	wanted := set.Text
 	values, all := written.ValuesOf(p.pass.Table, tag.Tag)
 	values = slices.DeleteFunc(values, func(v written.Value) bool { return v.Text == wanted })
 	servesMore := func(v written.Value) bool { return p.otherUse(tag, v) != "" }
@@ -67,7 +74,7 @@ func (p revaluing) set(tag *writtenTag) {
 	case all && len(values) == 0:
 	case all && isReference && !slices.ContainsFunc(values, servesMore):
 		for _, v := range values {
-			p.change(tag, v, wanted, nil)
+			p.change(tag, v, set, nil)
 		}
 	case slices.ContainsFunc(p.pass.Table.Evaluations(tag.Place.Module, tag.ValueAttr, tag.Value), other):
 		place := eval.PlaceOf(tag.Place.Module, tag.ValueAttr, tag.Value)
@@ -75,8 +82,24 @@ func (p revaluing) set(tag *writtenTag) {
 		if slices.ContainsFunc(p.pass.Table.Evaluations(tag.Place.Module, tag.ValueAttr, tag.Value), (*eval.Value).Nullable) {
 			b = diag.HeldBack.Blocks("its expression may be null, which sets no tag; change it by hand")
 		}
-		p.change(tag, written.Value{Place: place, Expr: tag.Value}, wanted, b)
+		p.change(tag, written.Value{Place: place, Expr: tag.Value}, set, b)
 	}
+}
+
+// setExpression writes an expression in the place of the tag's own, where its names have a meaning.
+func (p revaluing) setExpression(tag *writtenTag, set settings.Value) {
+	a := tag.ValueAttr
+	m := tag.Place.Module
+	if set.Is(a.File, tag.Value) {
+		return
+	}
+	var b *diag.Blocker
+	if a.Parent == nil || a.Parent.Type == "variable" || m.ConfigOf(a.File) != nil {
+		b = diag.NotRewritten.Blocks("no expression of the module can stand here; set the key where this map is used")
+	} else if why := reach.Unusable(p.pass.Table, m, set); why != "" {
+		b = diag.NotRewritten.Blocks("%s", why)
+	}
+	p.change(tag, written.Value{Place: eval.PlaceOf(m, a, tag.Value), Expr: tag.Value}, set, b)
 }
 
 // replace changes each outdated literal that the tag's value may come from.
@@ -92,7 +115,7 @@ func (p revaluing) replace(tag *writtenTag) {
 			b = diag.HeldBack.Blocks("the same value is also used %s; give the tag a value of its own", where)
 		}
 		all = true // its finding will do
-		p.change(tag, v, tag.operations.NewValue(tag.newKey(), v.Text), b)
+		p.change(tag, v, settings.Value{Text: tag.operations.NewValue(tag.newKey(), v.Text)}, b)
 	}
 	worksOutOutdated := func(v *eval.Value) bool {
 		text, known := v.String()
@@ -108,11 +131,14 @@ func (p revaluing) otherUse(tag *writtenTag, v written.Value) string {
 	if v.Within(tag.Tag) {
 		return ""
 	}
+	if len(p.pass.Settings.At) > 0 {
+		return "outside the block"
+	}
 	return written.OtherUse(p.pass.Table, v, tag.Key, tag.newKey())
 }
 
 // change proposes a new value for one literal, or warns why not. Several tags may share that literal.
-func (p revaluing) change(tag *writtenTag, v written.Value, value string, b *diag.Blocker) {
+func (p revaluing) change(tag *writtenTag, v written.Value, value settings.Value, b *diag.Blocker) {
 	d := tag.at(v.Place).Says(diag.OutdatedValue, "%q has an outdated value", tag.newKey())
 	at := moduleExpr{v.Place.Module, syntax.Bare(v.Expr)}
 	if earlier, done := p.done[at]; done {
@@ -122,14 +148,14 @@ func (p revaluing) change(tag *writtenTag, v written.Value, value string, b *dia
 		}
 		return
 	}
-	keys := guard.Keys{Altered: []eval.Entry{{Key: tag.Key, Value: eval.Text(value)}}}
+	keys := guard.Keys{Altered: []eval.Entry{{Key: tag.Key, Value: p.pass.Table.ValueOf(v.Place.Module, value)}}}
 	b = cmp.Or(b, p.pass.operationBlocker(tag, d, keys, p.harmlessRead))
 	if b != nil {
 		p.done[at] = nil
 		p.pass.Plan.Warn(d.NotFixed(b))
 		return
 	}
-	fix := edit.Fix{Attr: v.Place.Attr, Change: splice.NewValue(v.Expr, value)}
+	fix := edit.Fix{Attr: v.Place.Attr, Change: splice.NewExpression(v.Expr, value.Pair().Written())}
 	if tag.renaming != nil {
 		fix.After = []*edit.Proposal{tag.renaming}
 	}

@@ -67,7 +67,9 @@ func (r *renaming) rename(tag *writtenTag) attempt {
 	if tag.Value != nil {
 		value = r.pass.Table.Instances(tag.Place.Module)[0].Scope().EvalPart(tag.ValueAttr, tag.Value)
 	}
-	if _, isSet := tag.operations.Set[to]; isSet || len(tag.operations.Replace[to]) > 0 {
+	if set, isSet := tag.operations.Set[to]; isSet {
+		value = r.pass.Table.ValueOf(tag.Place.Module, set)
+	} else if len(tag.operations.Replace[to]) > 0 {
 		value = eval.Text(tag.operations.NewValue(to, value.Text()))
 	}
 	keys := guard.Keys{Added: eval.MapOf([]eval.Entry{{Key: to, Value: value}}), Removed: []string{tag.Key}}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
@@ -63,6 +64,14 @@ func requirements(rows []table.Row, rule require.Rule) iter.Seq[requirement] {
 
 // key is the required key as the row's cloud spells it.
 func (q requirement) key() string { return q.rule.KeyFor(q.row.Kind) }
+
+// scope returns what limits a command in some advice to the row's entry module, if the rule does not hold everywhere.
+func (q requirement) scope() string {
+	if q.rule.Within == "" && len(q.rule.Outside) == 0 {
+		return ""
+	}
+	return " " + shell.Path(q.row.In.Entry().Path)
+}
 
 // presence returns what is known of the key.
 func (q requirement) presence() Presence {

@@ -16,8 +16,7 @@ func suite() []*Check {
 		tagValues,
 		findTags,
 		renamedKey,
-		outdatedValue,
-		forbiddenKey,
+		outdatedValue, forbiddenKey, outdatedMap, ownTags,
 		duplicateKey,
 		stackOrigins,
 		stackTags,
@@ -55,7 +54,7 @@ type Check struct {
 // Rules lists every rule: errors, then warnings, then notes.
 func Rules() []*diag.Rule {
 	return []*diag.Rule{
-		diag.MissingTags, diag.RenamedKey, diag.OutdatedValue, diag.ForbiddenKey, DuplicateKey, diag.StackTags, diag.ReservedKey,
+		diag.MissingTags, diag.RenamedKey, diag.OutdatedValue, diag.ForbiddenKey, diag.OutdatedMap, DuplicateKey, diag.StackTags, diag.ReservedKey,
 		diag.MissingIgnore, diag.InvalidValue, diag.MissingKey, InvalidKey, TooManyTags, diag.DraftedConfig, NotRetained, NotStaged,
 		UnexpectedChange,
 

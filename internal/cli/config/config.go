@@ -46,7 +46,7 @@ func Load(path string) (Config, error) {
 		"label_source":        into(&c.LabelSources, d.references),
 		"tags":                d.tags(&c.Tags, &c.TagExpressions, 0),
 		"rename_keys":         into(&c.RenameKeys, d.renames),
-		"set_values":          into(&c.SetValues, d.values),
+		"set_values":          d.tags(&c.SetValues, &c.SetExpressions, 0),
 		"replace_values":      into(&c.ReplaceValues, d.replacements),
 		"remove_keys":         into(&c.RemoveKeys, d.list),
 		"dedupe":              into(&c.Dedupe, d.flag),

@@ -74,10 +74,6 @@ func (d *decoder) renames(a *hclsyntax.Attribute) map[string]string {
 	return d.textMap(a.Name, a.Expr, `{ env = "Environment" }`)
 }
 
-func (d *decoder) values(a *hclsyntax.Attribute) map[string]string {
-	return d.textMap(a.Name, a.Expr, `{ Owner = "platform" }`)
-}
-
 func (d *decoder) replacements(a *hclsyntax.Attribute) map[string]map[string]string {
 	byKey := map[string]map[string]string{}
 	for key, values := range d.entries(a.Name, a.Expr, `{ Stage = { prd = "prod" } }`) {
@@ -91,10 +87,15 @@ func (d *decoder) pathBlock(b *hclsyntax.Block) analyze.PathOptions {
 	if glob.MalformedDir(o.Glob) {
 		d.fail(b.LabelRanges[0], "%q is not a glob of directories in the project; write one such as \"teams/*\"", o.Glob)
 	}
-	d.body(b.Body, attributes{"tags": d.tags(&o.Tags, &o.TagExpressions, glob.Wildcards(o.Glob))},
-		blocks{
-			"require":     func(b *hclsyntax.Block) { o.Require = append(o.Require, d.requirement(b)) },
-			"environment": func(b *hclsyntax.Block) { o.Environments = d.environment(o.Environments, b) },
-		})
+	d.body(b.Body, attributes{
+		"tags":           d.tags(&o.Tags, &o.TagExpressions, glob.Wildcards(o.Glob)),
+		"rename_keys":    into(&o.RenameKeys, d.renames),
+		"set_values":     d.tags(&o.SetValues, &o.SetExpressions, glob.Wildcards(o.Glob)),
+		"replace_values": into(&o.ReplaceValues, d.replacements),
+		"remove_keys":    into(&o.RemoveKeys, d.list),
+	}, blocks{
+		"require":     func(b *hclsyntax.Block) { o.Require = append(o.Require, d.requirement(b)) },
+		"environment": func(b *hclsyntax.Block) { o.Environments = d.environment(o.Environments, b) },
+	})
 	return o
 }

@@ -22,14 +22,27 @@ type Request struct {
 
 // Requests lists what some options ask for.
 func Requests(o analyze.Options) (all []Request) {
-	everywhere := analyze.PathOptions{Tags: o.Tags, TagExpressions: o.TagExpressions}
-	for _, path := range append([]analyze.PathOptions{everywhere}, o.ByPath...) {
+	paths := append([]analyze.PathOptions{o.Everywhere()}, o.ByPath...)
+	for _, path := range paths {
 		for _, key := range slices.Concat(ordered.Keys(path.Tags), ordered.Keys(path.TagExpressions)) {
-			if !o.OperationsOnly {
+			if !o.OperationsOnly || len(o.At) > 0 {
 				all = append(all, Request{rule: analyze.MissingKey, name: "--tag " + key, key: key})
 			}
 		}
 	}
+	all = append(all, ordered.Collect(paths, operationsOf)...)
+	if len(o.DropMaps) > 0 {
+		all = append(all, Request{rule: analyze.OutdatedMap, name: "--drop-map"})
+	} else if len(o.AddMaps) > 0 {
+		all = append(all, Request{rule: analyze.OutdatedMap, name: "--add-map"})
+	}
+	if o.Dedupe {
+		all = append(all, Request{rule: analyze.DuplicateKey, name: "--dedupe"})
+	}
+	return ordered.Distinct(all)
+}
+
+func operationsOf(o analyze.PathOptions) (all []Request) {
 	oldKeys := map[string]string{}
 	for _, key := range ordered.Keys(o.RenameKeys) {
 		oldKeys[o.RenameKeys[key]] = key
@@ -37,6 +50,9 @@ func Requests(o analyze.Options) (all []Request) {
 	}
 	for _, key := range ordered.Keys(o.SetValues) {
 		all = append(all, Request{rule: analyze.OutdatedValue, name: "--set-value " + key, key: key})
+	}
+	for _, key := range ordered.Keys(o.SetExpressions) {
+		all = append(all, Request{rule: analyze.OutdatedValue, name: "--set-expr " + key, key: key})
 	}
 	for _, key := range ordered.Keys(o.ReplaceValues) {
 		for _, old := range ordered.Keys(o.ReplaceValues[key]) {
@@ -46,9 +62,6 @@ func Requests(o analyze.Options) (all []Request) {
 	}
 	for _, pattern := range o.RemoveKeys {
 		all = append(all, Request{rule: analyze.ForbiddenKey, name: "--remove-key " + pattern, key: pattern})
-	}
-	if o.Dedupe {
-		all = append(all, Request{rule: analyze.DuplicateKey, name: "--dedupe"})
 	}
 	return all
 }

@@ -41,6 +41,28 @@ func forgetValue(inConfig analyze.Options) func(key string) {
 	}
 }
 
+// forgetNewValue does the same for the operations on a key's value.
+func forgetNewValue(inConfig analyze.Options) func(key string) {
+	return func(key string) {
+		delete(inConfig.SetValues, key)
+		delete(inConfig.SetExpressions, key)
+		delete(inConfig.ReplaceValues, key)
+		forgetInPaths(inConfig)(key)
+	}
+}
+
+// forgetInPaths takes a key out of the operations of the path blocks, which would otherwise beat the flag.
+func forgetInPaths(inConfig analyze.Options) func(key string) {
+	return func(key string) {
+		for _, path := range inConfig.ByPath {
+			delete(path.RenameKeys, key)
+			delete(path.SetValues, key)
+			delete(path.SetExpressions, key)
+			delete(path.ReplaceValues, key)
+		}
+	}
+}
+
 func replacements(dst *map[string]map[string]string, given func(key string)) reader {
 	return func(args []string) error {
 		byKey := map[string]map[string]string{}

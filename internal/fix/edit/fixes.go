@@ -25,8 +25,12 @@ func RemoveTag(tag written.Tag) (Fix, *diag.Blocker) {
 	switch {
 	case tag.Item != nil:
 		return Remove(*tag.Item), nil
+	case tag.Block != nil && tag.Block.Parent != nil:
+		return Fix{Edits: splice.RemoveBlock(tag.Block)}, nil
+	case tag.Block != nil && len(tag.Place.Module.Mentions(tag.Target.Ref)) > 0:
+		return Fix{}, diag.HeldBack.Blocks("other code refers to this resource; remove both by hand")
 	case tag.Block != nil:
-		return Fix{Edits: splice.Remove(tag.Block.Parent, tag.Block.Span)}, nil
+		return Fix{Edits: splice.RemoveBlock(tag.Block), BeyondTags: tag.Target.Decl}, nil
 	case splice.InList(tag.Place.Attr, tag.Element):
 		return Removing(tag.Place.Module, tag.Place.Attr, splice.MapChange{Drop: []hclsyntax.Expression{tag.Element}}), nil
 	}
@@ -130,4 +134,14 @@ func Changing(a *syntax.Attr, missing splice.NewArgument, change splice.MapChang
 		return Fix{New: missing, Change: change}
 	}
 	return Fix{Attr: a, Change: change}
+}
+
+// NewDefaults says where a provider's default tags go if they are not written yet.
+func NewDefaults(provider *module.Provider) splice.NewArgument {
+	defaults := provider.Cloud().Defaults
+	missing := splice.NewArgument{Holder: provider.Base(), Name: defaults.Argument}
+	if defaults.Block != "" {
+		missing.Block = defaults.Block + " {\n  " + defaults.Argument + " = %s\n}"
+	}
+	return missing
 }

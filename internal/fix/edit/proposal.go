@@ -63,6 +63,13 @@ func (p *Proposal) Credit(affected []diag.Affected, via ...*syntax.File) {
 	p.diagnostic.Affecting(affected...).Through(via...)
 }
 
+// Needs has some sources declared with the proposal's edits, where they are missing. The proposal may be nil.
+func (p *Proposal) Needs(sources []*reach.Source) {
+	if p != nil {
+		p.fix.Sources = append(p.fix.Sources, sources...)
+	}
+}
+
 // Amend replaces the proposal's edits by some that also need other proposals and sources.
 func (p *Proposal) Amend(with Fix) {
 	others := ordered.Without(with.After, func(other *Proposal) bool { return other == p })

@@ -2,10 +2,10 @@ package propagate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -44,6 +44,9 @@ func (p *Planner) createDefaults(provider *module.Provider) {
 		lacking = len(served)
 	}
 	isAsked := p.settings.CreateDefaultTags
+	if !p.table.Picks(provider.Decl) {
+		return
+	}
 	if !isAsked && (lacking == 0 || (choice.Provider == nil && !p.prefersDefaults(s, provider))) {
 		return
 	}
@@ -71,12 +74,24 @@ func (p *Planner) createDefaults(provider *module.Provider) {
 }
 
 func addDefaults(provider *module.Provider, value string) []splice.Patch {
-	defaults := provider.Cloud().Defaults
-	if defaults.Block == "" {
-		return splice.AddArgument(provider.Base(), defaults.Argument, value)
+	missing := edit.NewDefaults(provider)
+	if missing.Block != "" {
+		value = strings.ReplaceAll(value, "\n", "\n  ")
 	}
-	lines := fmt.Sprintf("%s {\n  %s = %s\n}", defaults.Block, defaults.Argument, strings.ReplaceAll(value, "\n", "\n  "))
-	return splice.AddBlock(provider.Base(), lines)
+	return splice.AddMap(missing, splice.MapChange{Merge: value})
+}
+
+// RefusesDefaults returns why a provider configuration that has no defaults cannot be given any, or nil.
+func (p *Planner) RefusesDefaults(provider *module.Provider) *diag.Blocker {
+	defaults := provider.Cloud().Defaults
+	switch {
+	case provider.Defaults() != nil:
+	case len(provider.Nested(defaults.Block)) > 0:
+		return diag.NotRewritten.Blocks("its %s block sets no %s; write them there, or remove it", defaults.Block, defaults.Argument)
+	case !p.takesDefaults(provider):
+		return diag.HeldBack.Blocks("the version in force has none; upgrade the provider")
+	}
+	return nil
 }
 
 // uncopyable returns why a provider's defaults, which may be nil, cannot be repeated in another block, or nil.
@@ -92,16 +107,15 @@ func uncopyable(a *syntax.Attr) *diag.Blocker {
 // A module that cannot be seen is no reason, since defaults are the only way to tag it.
 func (p *Planner) defaultsBlocker(with newDefaults, provider *module.Provider, served []table.Row) *diag.Blocker {
 	s := with.source
-	defaults := provider.Cloud().Defaults
+
 	holders := p.table.Instances(s.Module)
 	b := p.plan.Unwritable(diag.MissingTags, diag.StartOf(provider.Base()))
-	switch {
-	case b != nil:
+	// A sibling's defaults show that the version will do.
+	if refusal := p.RefusesDefaults(provider); refusal != nil && (with.sibling == nil || refusal.Rule != diag.HeldBack) {
+		b = cmp.Or(b, refusal)
+	}
+	if b != nil {
 		return b
-	case len(provider.Nested(defaults.Block)) > 0:
-		return diag.NotRewritten.Blocks("its %s block sets no %s; write them there, or remove it", defaults.Block, defaults.Argument)
-	case with.sibling == nil && !p.takesDefaults(provider): // a sibling's defaults show that the version will do
-		return diag.HeldBack.Blocks("the version in force has none; upgrade the provider")
 	}
 	for _, in := range eval.Below(holders) {
 		if in.Module.Broken() {

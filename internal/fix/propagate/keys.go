@@ -98,7 +98,7 @@ func (v *Values) useBlocker(s *reach.Source, shared *sharedMap, accepted []wante
 
 // renamedTo reports whether a map has a key that is to get this name.
 func (v *Values) renamedTo(s *reach.Source, key string, m *eval.Value) bool {
-	return slices.ContainsFunc(v.settings.Operations[s.Family].OldNames(key), m.Has)
+	return slices.ContainsFunc(v.settings.OperationsIn(s.Module.Name, s.Family).OldNames(key), m.Has)
 }
 
 // A changedMap is a map that gets a key, as its users know it.

@@ -27,7 +27,7 @@ func TestPlanner(t *testing.T) {
 	type options = settings.Settings
 	asking := func(key, value string) *options {
 		s := &options{}
-		if err := s.AddValues("", settings.Values{Tags: map[string]string{key: value}}); err != nil {
+		if err := s.AddPath("", settings.Given{Tags: map[string]string{key: value}}); err != nil {
 			t.Fatal(err)
 		}
 		return s

@@ -8,7 +8,6 @@ import (
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/ordered"
-	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -247,7 +246,7 @@ func (m mapAdder) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted, sec
 	if mayAgree && e.Value.Kind != eval.Null {
 		return known
 	}
-	if m.settings.Operations[s.Family].NewValue(pair.Key, value) == pair.Value {
+	if o := m.settings.OperationsIn(s.Module.Name, s.Family); o.NewValue(pair.Key, value) == pair.Value || o.Set[pair.Key].Expression {
 		return false // outdated-value sees to it
 	}
 
@@ -270,8 +269,8 @@ func (m mapAdder) keepOrOverwrite(a *syntax.Attr, e eval.Entry, pair wanted, sec
 		d = diag.AtPlace(e.At)
 	}
 	way := "change it by hand"
-	if !pair.Expression && !secret {
-		way = "use --set-value " + shell.Word(pair.Key+"="+pair.Value)
+	if !secret {
+		way = settings.Value{Key: pair.Key, Text: pair.Value, Expression: pair.Expression, Path: pair.path}.HowToSet()
 	}
 	d.Says(diag.HeldBack, "%s already gives %q another value, which is kept; %s if that is wrong", m.shared.name, pair.Key, way)
 	d.Secret = secret

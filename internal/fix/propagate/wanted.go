@@ -49,6 +49,7 @@ type wanted struct {
 	splice.Pair
 	value *eval.Value
 	at    eval.Place // where its key is written already, if anywhere
+	path  string     // the glob of the path block that asks for it, if one does
 	own   bool       // no other module may hold it
 }
 
@@ -66,7 +67,7 @@ func (v *Values) wantedIn(s *reach.Source) []wanted {
 		}
 	}
 	for _, asked := range reach.Wanted(v.settings, s.Module) {
-		if reach.Unusable(v.table, s.Module, asked) == "" {
+		if len(v.settings.At) == 0 && reach.Unusable(v.table, s.Module, asked) == "" {
 			byKey[asked.Key] = asked
 		}
 	}
@@ -78,7 +79,7 @@ func (v *Values) wantedIn(s *reach.Source) []wanted {
 	}
 	for _, key := range ordered.Keys(byKey) {
 		asked := byKey[key]
-		w := wanted{Pair: splice.Pair{Key: spelling.Key(key), Value: spelling.Value(asked.Text)}, own: asked.Own}
+		w := wanted{Pair: splice.Pair{Key: spelling.Key(key), Value: spelling.Value(asked.Text)}, own: asked.Own, path: asked.Path}
 		w.value = eval.Text(w.Value)
 		if asked.Expression {
 			w.Value = asked.Text
@@ -101,7 +102,7 @@ func (v *Values) Libraries() (paths []string) {
 		editable := m.Selected && !m.Broken() && m.ReadOnly == nil
 		takesTags := v.table.TagsBelow(m, catalog.Tags) || v.table.TagsBelow(m, catalog.Labels)
 		isUncalledLibrary := m.Library() && len(m.Callers) == 0
-		if editable && takesTags && isUncalledLibrary && len(v.settings.ValuesIn(m.Name)) > 0 {
+		if len(v.settings.At) == 0 && editable && takesTags && isUncalledLibrary && len(v.settings.ValuesIn(m.Name)) > 0 {
 			paths = append(paths, m.Path)
 		}
 	}

@@ -97,7 +97,7 @@ func (c *comparison) nameOfTurn(s eval.Scope, a *syntax.Attr) string {
 		return s.Turn()
 	}
 	key := s.Eval(a.Parent.Attr("key")).Text()
-	return s.Index() + c.before.Settings.Operations[catalog.Tags].Renamed(key)
+	return s.Index() + c.operations(s.Instance, catalog.Tags).Renamed(key)
 }
 
 func (c *comparison) checkValue(p pair, a *argument, t turn, mustStay bool) {

@@ -4,15 +4,17 @@ import (
 	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // byOperation reports whether a key goes, or gets another value, just as an operation asks.
 // A map may serve tags and labels at once, so either spelling will do.
 func (c *comparison) byOperation(change TagChange) bool {
-	return change.Before != nil && slices.ContainsFunc(c.before.Settings.Operations[:], func(o settings.Operations) bool {
+	return change.Before != nil && slices.ContainsFunc(c.spellings(change.Entry), func(o settings.Operations) bool {
 		renamed := o.Renamed(change.Key)
 		switch {
 		case change.After != nil:
@@ -35,8 +37,10 @@ func valueAsAsked(o settings.Operations, key string, before, after *eval.Value) 
 		return true
 	}
 	var allowed []string
-	if value, isSet := o.Set[key]; isSet {
-		allowed = append(allowed, value)
+	if set, isSet := o.Set[key]; set.Expression {
+		return true
+	} else if isSet {
+		allowed = append(allowed, set.Text)
 	}
 	was, _ := before.Possible()
 	for _, v := range was {
@@ -49,17 +53,52 @@ func valueAsAsked(o settings.Operations, key string, before, after *eval.Value) 
 	})
 }
 
+// operations returns those that are asked for in a module instance.
+func (c *comparison) operations(in *eval.Instance, f catalog.Family) settings.Operations {
+	return c.before.Settings.OperationsIn(in.Entry().Name, f)
+}
+
+// spellings returns those of an entry module, for tags and for labels.
+func (c *comparison) spellings(entry *module.Module) []settings.Operations {
+	s := c.before.Settings
+	return []settings.Operations{s.OperationsIn(entry.Name, catalog.Tags), s.OperationsIn(entry.Name, catalog.Labels)}
+}
+
+// byMap reports whether a key goes or changes since a map that has it is dropped or added on the way to a row,
+// or since --at gives the row a value for it.
+func (c *comparison) byMap(row table.Row, change TagChange) bool {
+	s := c.before.Settings
+	maps := s.Maps.Drop
+	if change.After != nil {
+		maps = slices.Concat(maps, s.Maps.Add)
+	}
+	for in := row.In; in != nil; in = in.Parent {
+		mayHaveKey := func(v settings.Value) bool {
+			tags := in.Eval(v.Attr).Tags()
+			return reach.Unresolved(in.Module, v) == "" && (tags.Open || tags.Get(change.Key) != nil)
+		}
+		if slices.ContainsFunc(maps, mayHaveKey) {
+			return true
+		}
+	}
+	isAsked := func(v settings.Value) bool {
+		v = v.As(row.Family)
+		return v.Key == change.Key && (v.Expression || change.After.Same(eval.Text(v.Text)))
+	}
+	return len(s.At) > 0 && s.OperationsOnly && change.After != nil && slices.ContainsFunc(s.ValuesIn(change.Entry.Name), isAsked)
+}
+
 // revalued reports whether an operation has changed a value, which may be one that was not known.
 func (c *comparison) revalued(f catalog.Family, change TagChange) bool {
-	both := change.Before != nil && change.After != nil
-	return both && c.before.Settings.Operations[f].Revalues(change.Key) && !eval.Identical(change.Before, change.After) &&
-		valueAsAsked(c.before.Settings.Operations[f], change.Key, change.Before, change.After)
+	o := c.before.Settings.OperationsIn(change.Entry.Name, f)
+	differs := change.Before != nil && change.After != nil && !eval.Identical(change.Before, change.After)
+	return differs && o.Revalues(change.Key) && valueAsAsked(o, change.Key, change.Before, change.After)
 }
 
 // halfRenamed reports whether a target gets a key's new name without losing the old one, and no shared tags bring it.
 func (c *comparison) halfRenamed(row table.Row, change TagChange) bool {
 	var oldNames []string
-	for _, o := range c.before.Settings.Operations {
+	for _, o := range c.spellings(change.Entry) {
 		oldNames = append(oldNames, o.OldNames(change.Key)...)
 	}
 	lost := func(old string) bool {

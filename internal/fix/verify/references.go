@@ -34,7 +34,8 @@ func (c *comparison) mayBeAdded(b *syntax.Block) bool {
 
 func (c *comparison) countResources(m *module.Module) (n int) {
 	for _, r := range m.Resources {
-		if !c.mayBeAdded(r.Base()) {
+		// One that is a single tag may go, and is judged by the loss of that tag.
+		if _, isOneTag := c.before.TagSetter(r); !isOneTag && !c.mayBeAdded(r.Base()) {
 			n++
 		}
 	}

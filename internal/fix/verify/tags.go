@@ -13,13 +13,15 @@ import (
 
 // checkTags compares the tags of one place in one module instance, and records the difference.
 func (c *comparison) checkTags(p pair, t *table.Target) {
-	same := c.after.SameTarget(t)
-	if same == nil {
-		return
-	}
 	was := t.At(p.before)
-	now := same.At(p.after)
-	sets := pairSets(was, now)
+	now := was
+	sets := ordered.Map(was.TagSets(), func(set table.TagSet) table.Change { return table.Change{Before: set, After: set.Emptied()} })
+	if same := c.after.SameTarget(t); same != nil {
+		now = same.At(p.after)
+		sets = pairSets(was, now)
+	} else if p.after.Module.Counterpart(t.Decl) != nil {
+		return // only a block that is gone has lost its tags
+	}
 
 	// Judge each key that changes.
 	var keys []string
@@ -190,11 +192,13 @@ func (c TagChange) happens(otherRuns bool) bool {
 // unasked returns why a change must not happen, or nil. It goes by the settings, so no edit can vouch for itself.
 func (c *comparison) unasked(row table.Row, change TagChange) *diag.Blocker {
 	s := c.before.Settings
-	operations := s.Operations[row.Family]
+	operations := c.operations(row.In, row.Family)
 	added := change.Before == nil
 	lost := change.After == nil
 	switch {
-	case c.byOperation(change):
+	case !row.Picked():
+		return diag.HeldBack.Blocks("the tags of %s would change too, and --at does not name it; name it, or keep the two apart", change.Address)
+	case c.byOperation(change), c.byMap(row, change):
 	case added && operations.Removes(change.Key) && !c.gains(row):
 		return diag.HeldBack.Blocks("%s would get %q from another map; remove it there too", change.Address, change.Key)
 	case added && c.halfRenamed(row, change):

@@ -56,7 +56,7 @@ func (c *comparison) checkType(p pair, a *argument) {
 	was, _ := eval.VariableType(a.block)
 	now, _ := eval.VariableType(p.after.Module.Counterpart(a.block))
 	differs := was != cty.NilType && now != cty.NilType && !was.Equals(now)
-	renames := differs && len(c.before.Settings.Operations[catalog.Tags].Rename) > 0
+	renames := differs && len(c.operations(p.before, catalog.Tags).Rename) > 0
 	setByCallers := p.before.Parent == nil && !m.Root && len(m.VarFiles) == 0
 	if renames && (setByCallers || !c.superseded(p)) && p.before.HidesAttributes(a.block) {
 		c.failArgument(p, a, "%s is filled in from outside this code, with the old key; rename it there and here by hand")
@@ -91,7 +91,7 @@ func (c *comparison) checkSpareTags(top pair) {
 			}
 			for _, change := range c.tagChanges(p, was, pairSets(was, c.after.SameTarget(t).At(p.after))) {
 				isAsked := slices.ContainsFunc(asked, func(v settings.Value) bool { return t.Family.Key(v.Key) == change.Key })
-				if change.Before != nil && !isAsked && !c.before.Settings.Operations[t.Family].Concerns(change.Key) {
+				if change.Before != nil && !isAsked && !c.operations(p.before, t.Family).Concerns(change.Key) {
 					c.failTags(p, t, change.Key, diag.HeldBack.Blocks("%s would get %q only from a variable's default, which a run may replace; "+
 						"remove it by hand if that is meant", change.Address, change.Key))
 				}

@@ -35,6 +35,7 @@ var (
 	RenamedKey    = NewRule("renamed-key", Error, "A key has a new name.")
 	OutdatedValue = NewRule("outdated-value", Error, "A key has a new value.")
 	ForbiddenKey  = NewRule("forbidden-key", Error, "A key is no longer wanted.")
+	OutdatedMap   = NewRule("outdated-map", Error, "A map is to be merged into these tags, or taken out of them.")
 	KeyInUse      = NewRule("key-in-use", Warning, "Something selects by a tag that is to change.")
 
 	ForcesReplacement    = NewRule("forces-replacement", Warning, "Left alone, since a tag change replaces this resource.")

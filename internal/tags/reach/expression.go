@@ -31,16 +31,7 @@ func Unusable(tab *table.Table, m *module.Module, v settings.Value) (why string)
 	if !v.Expression {
 		return ""
 	}
-	syntax.Visit(v.Attr.Expr(), func(e hclsyntax.Expression) {
-		if call, isCall := e.(*hclsyntax.FunctionCallExpr); isCall && !eval.Exists(call.Name) {
-			why = "there is no function " + call.Name
-		}
-	})
-	for _, ref := range v.Attr.Refs() {
-		if builtIn := slices.Contains([]string{"terraform", "tofu", "path"}, ref.Root); !builtIn && !refs.Declares(m, ref) {
-			return "this module has no " + ref.String()
-		}
-	}
+	why = Unresolved(m, v)
 
 	// A resource or call is an object, though evaluation does not know it.
 	named, _ := refs.Select(v.Attr.Expr())
@@ -51,6 +42,21 @@ func Unusable(tab *table.Table, m *module.Module, v settings.Value) (why string)
 	}
 	if why == "" && (isBlock || slices.ContainsFunc(tab.RunInstances(m), isNoString)) {
 		return v.Text + " gives no string in this module"
+	}
+	return why
+}
+
+// Unresolved returns which name in an expression means nothing in a module, as such a phrase, or "".
+func Unresolved(m *module.Module, v settings.Value) (why string) {
+	syntax.Visit(v.Attr.Expr(), func(e hclsyntax.Expression) {
+		if call, isCall := e.(*hclsyntax.FunctionCallExpr); isCall && !eval.Exists(call.Name) {
+			why = "there is no function " + call.Name
+		}
+	})
+	for _, ref := range v.Attr.Refs() {
+		if builtIn := slices.Contains([]string{"terraform", "tofu", "path", "each", "count"}, ref.Root); !builtIn && !refs.Declares(m, ref) {
+			return "this module has no " + ref.String()
+		}
 	}
 	return why
 }

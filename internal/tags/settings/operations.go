@@ -18,9 +18,10 @@ import (
 // Operations change the tags that are written. They apply in the order of these fields.
 type Operations struct {
 	Rename  map[string]string            // the new key, by the old one
-	Set     map[string]string            // the value, by key
+	Set     map[string]Value             // by key
 	Replace map[string]map[string]string // the new value, by key and old value
 	Remove  []string                     // globs of keys
+	Keep    []string                     // the keys that stay, though Remove names them
 }
 
 // Any reports whether there is an operation.
@@ -40,7 +41,9 @@ func (o Operations) OldNames(key string) (old []string) {
 }
 
 // Removes reports whether a key is to go, under the name that it has or is to have.
-func (o Operations) Removes(key string) bool { return glob.Address(o.Remove, o.Renamed(key)) }
+func (o Operations) Removes(key string) bool {
+	return glob.Address(o.Remove, o.Renamed(key)) && !slices.Contains(o.Keep, o.Renamed(key))
+}
 
 // Revalues reports whether some value of a key is to change.
 func (o Operations) Revalues(key string) bool {
@@ -48,10 +51,10 @@ func (o Operations) Revalues(key string) bool {
 	return set || len(o.Replace[key]) > 0
 }
 
-// NewValue returns the value that a key is to have in the place of one.
+// NewValue returns the text that a key is to have in the place of one. What an expression will give is not known here.
 func (o Operations) NewValue(key, value string) string {
-	if set, found := o.Set[key]; found {
-		return set
+	if set, found := o.Set[key]; found && !set.Expression {
+		return set.Text
 	}
 	if replaced, found := o.Replace[key][value]; found {
 		return replaced
@@ -79,40 +82,29 @@ func (o Operations) Outdates(key string, value *eval.Value) *diag.Rule {
 	return nil
 }
 
-// SetOperations takes those of the operations whose rules are on, for tags and as labels spell them.
-// A chain of renames, or of replacements, leads straight to its end, so that a second run has nothing to do.
-func (s *Settings) SetOperations(o Operations) error {
-	if err := o.check(); err != nil {
-		return err
-	}
-	var on Operations
-	var circle string
-	on.Rename, circle = toChainEnds(o.Rename)
-	if circle != "" {
-		return fmt.Errorf("the renames lead from %q back to it; rename one key to a new name, and finish in a second run", circle)
-	}
-	on.Set = o.Set
-	on.Replace = map[string]map[string]string{}
-	on.Remove = o.Remove
-	for _, key := range ordered.Keys(o.Replace) {
-		on.Replace[key], circle = toChainEnds(o.Replace[key])
-		if circle != "" {
-			return fmt.Errorf("the replacements for %q lead from %q back to it; drop one", key, circle)
-		}
-	}
-
+// enabledOf returns those of the operations whose rules are on.
+func (s *Settings) enabledOf(o Operations) Operations {
 	if !s.Enabled(diag.RenamedKey) {
-		on.Rename = nil
+		o.Rename = nil
 	}
 	if !s.Enabled(diag.OutdatedValue) {
-		on.Set = nil
-		on.Replace = nil
+		o.Set = nil
+		o.Replace = nil
 	}
 	if !s.Enabled(diag.ForbiddenKey) {
-		on.Remove = nil
+		o.Remove = nil
 	}
-	s.Operations = [catalog.Families]Operations{on, on.asLabels()}
-	return nil
+	return o
+}
+
+// toEnds has each chain of renames, or of replacements, lead straight to its end, so that a second run has nothing to do.
+func (o Operations) toEnds() Operations {
+	o.Rename, _ = toChainEnds(o.Rename)
+	o.Replace = maps.Clone(o.Replace)
+	for key, values := range o.Replace {
+		o.Replace[key], _ = toChainEnds(values)
+	}
+	return o
 }
 
 // toChainEnds maps each name to the last one that it leads to. circle is a name that leads back to itself, if there is one.
@@ -139,6 +131,9 @@ func (o Operations) check() error {
 	if slices.ContainsFunc(named, func(key string) bool { return strings.TrimSpace(key) == "" }) {
 		return errors.New("a key to rename, change or remove is blank; fill it in")
 	}
+	if _, circle := toChainEnds(o.Rename); circle != "" {
+		return fmt.Errorf("the renames lead from %q back to it; rename one key to a new name, and finish in a second run", circle)
+	}
 	for _, old := range ordered.Keys(o.Rename) {
 		if catalog.Reserved(o.Rename[old]) {
 			return fmt.Errorf("%q cannot be renamed to %q, since AWS reserves the prefix aws:; choose another", old, o.Rename[old])
@@ -147,6 +142,9 @@ func (o Operations) check() error {
 	for _, key := range revalued {
 		if _, set := o.Set[key]; set && len(o.Replace[key]) > 0 {
 			return fmt.Errorf("%q has both a value to set and values to replace; keep one", key)
+		}
+		if _, circle := toChainEnds(o.Replace[key]); circle != "" {
+			return fmt.Errorf("the replacements for %q lead from %q back to it; drop one", key, circle)
 		}
 		if err := o.keeps(key, "given a value"); err != nil {
 			return err
@@ -166,10 +164,19 @@ func (o Operations) keeps(key, asked string) error {
 	return nil
 }
 
+// undoes refuses a value that is added, if an operation would change it again.
+func (o Operations) undoes(v Value) error {
+	set, isSet := o.Set[v.Key]
+	if (isSet && set.Text != v.Text) || (!v.Expression && o.NewValue(v.Key, v.Text) != v.Text) {
+		return fmt.Errorf("%q is added with one value and changed to another; make the two agree", v.Key)
+	}
+	return o.keeps(v.Key, "added")
+}
+
 // asLabels makes the new keys and values legal labels. An old one matches as it is given, and in its legal form.
 func (o Operations) asLabels() Operations {
 	f := catalog.Labels
-	labels := Operations{Rename: map[string]string{}, Set: map[string]string{}, Replace: map[string]map[string]string{}}
+	labels := Operations{Rename: map[string]string{}, Set: map[string]Value{}, Replace: map[string]map[string]string{}}
 	for from, to := range o.Rename {
 		for _, old := range []string{from, f.Key(from)} {
 			if f.Key(to) != "" && f.Key(to) != old {
@@ -178,7 +185,7 @@ func (o Operations) asLabels() Operations {
 		}
 	}
 	for key, value := range o.Set {
-		labels.Set[f.Key(key)] = f.Value(value)
+		labels.Set[f.Key(key)] = value.As(f)
 	}
 	for key, values := range o.Replace {
 		labels.Replace[f.Key(key)] = map[string]string{}
@@ -190,26 +197,8 @@ func (o Operations) asLabels() Operations {
 	for _, pattern := range o.Remove {
 		labels.Remove = append(labels.Remove, pattern, strings.ToLower(pattern))
 	}
+	labels.Keep = append(ordered.Map(o.Keep, f.Key), o.Keep...)
 	return labels
-}
-
-// checkOperations refuses those that undo what the other settings ask for.
-func (s *Settings) checkOperations() error {
-	o := s.Operations[catalog.Tags]
-	for _, rule := range s.Require {
-		if err := o.keeps(rule.Key, "required"); err != nil && !rule.Optional {
-			return err
-		}
-	}
-	for _, v := range s.allValues() {
-		if err := o.keeps(v.Key, "added"); err != nil {
-			return err
-		}
-		if _, set := o.Set[v.Key]; (v.Expression && set) || (!v.Expression && o.NewValue(v.Key, v.Text) != v.Text) {
-			return fmt.Errorf("%q is added with one value and changed to another; make the two agree", v.Key)
-		}
-	}
-	return nil
 }
 
 // A Selector is a place where the cloud or Terraform picks something by one of its tags.
@@ -230,6 +219,6 @@ type Selector struct {
 func (o Operations) Minds(s Selector, key string, whole bool) bool {
 	alreadyNew := whole && s.Key != key && s.Key == o.Renamed(key)
 	named := (s.Prefix && strings.HasPrefix(key, s.Key)) || (strings.EqualFold(s.Key, key) && !alreadyNew)
-	changes := func(value string) bool { return o.NewValue(key, value) != value }
+	changes := func(value string) bool { return o.NewValue(key, value) != value || o.Set[key].Expression }
 	return named && (whole || s.AnyValue || slices.ContainsFunc(s.Values, changes))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -33,16 +34,20 @@ type Settings struct {
 	Skip, Allow   []string
 
 	// Sources are in order of preference. Each list holds a variable, to declare where a module has none of them.
-	Sources      [catalog.Families][]Reference
-	values       []pathValues
+	Sources [catalog.Families][]Reference
+
 	ModuleInputs []ModuleInput
 	Follow       []string
 
 	NoHoist, CreateDefaultTags, SourceWins, AllowReplace bool
 
-	// Operations are spelled for each family, and hold only those whose rules are on.
-	Operations             [catalog.Families]Operations
-	Dedupe, OperationsOnly bool
+	paths    []pathBlock
+	requests sync.Map // a directory to its *request
+
+	At   []At
+	Maps Maps
+
+	Dedupe, OperationsOnly, DefaultTagsOnly bool
 	// Selectors returns those of the whole project. It is nil where they are not known.
 	Selectors func() []Selector
 
@@ -123,7 +128,7 @@ func (s *Settings) Check() error {
 	case s.Narrow && len(s.IgnoreKeys) == 0:
 		return errors.New("--narrow needs the keys that policy manages, or it would leave none ignored; add --ignore-key or --policy")
 	}
-	return cmp.Or(s.checkTypeGlobs(), s.checkValues(), s.checkOperations())
+	return cmp.Or(s.checkTypeGlobs(), s.checkValues(), s.checkPaths())
 }
 
 func (s *Settings) checkTypeGlobs() error {

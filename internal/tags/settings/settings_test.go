@@ -37,7 +37,7 @@ func TestCheck(t *testing.T) {
 
 func TestCheckDropsForbiddenTags(t *testing.T) {
 	s := &Settings{Require: []require.Rule{{Key: "Stage", OneOf: []string{"prod"}}}}
-	err := cmp.Or(s.AddValues("", Values{Tags: map[string]string{"Stage": "dev", "App": "dev"}}), s.Check())
+	err := cmp.Or(s.AddPath("", Given{Tags: map[string]string{"Stage": "dev", "App": "dev"}}), s.Check())
 	const want = `<nil> [App] [tag "Stage" is not added, since its value is not one of prod]`
 	if got := fmt.Sprint(err, s.AskedKeys(), s.Notices); got != want {
 		t.Errorf("got %s, want %s", got, want)

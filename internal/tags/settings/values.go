@@ -9,11 +9,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
-	"github.com/tagfix/tagfix/internal/formats/require"
-	"github.com/tagfix/tagfix/internal/glob"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -25,60 +24,20 @@ type Value struct {
 	Attr       *syntax.Attr
 	// Own says that it is meant for this entry module alone, so that no module which others share may hold it.
 	Own bool
+	// Path is the glob of the path block that gives it, if one does.
+	Path string
 	// Unworkable says that its expression of dir or match fails for this module, or passes the limits on evaluation.
 	Unworkable bool
 
 	computed bool // from dir and match
 }
 
-// Values are wanted tags, as users give them.
-type Values struct {
-	Tags, Expressions map[string]string
-}
-
-// A pathValues holds for the entry modules in or below the directories that a glob matches.
-type pathValues struct {
-	glob   string // empty for all modules
-	values []Value
-}
-
-// AddValues adds the values for the directories that a glob matches, or for all if it is empty. Later ones win.
-func (s *Settings) AddValues(pattern string, given Values) error {
-	if pattern != "" && glob.MalformedDir(pattern) {
-		return fmt.Errorf("path %q: not a glob of directories in the project; write one such as teams/*, with * or ? for any text", pattern)
-	}
-	added := pathValues{glob: pattern}
-	for _, key := range ordered.Keys(given.Tags) {
-		added.values = append(added.values, Value{Key: key, Text: given.Tags[key], Own: pattern != ""})
-	}
-	for _, key := range ordered.Keys(given.Expressions) {
-		v, err := ParseValue(given.Expressions[key], glob.Wildcards(pattern))
-		if _, twice := given.Tags[key]; twice {
-			err = errors.New("it has a plain value too; keep one")
-		}
-		if err != nil {
-			return fmt.Errorf("the expression for tag %q: %w", key, err)
-		}
-		v.Key = key
-		v.Own = true
-		added.values = append(added.values, v)
-	}
-	s.values = append(s.values, added)
-	return nil
-}
-
 // ParseValue reads an expression for a tag's value. wildcards is how many elements match has.
 func ParseValue(text string, wildcards int) (Value, error) {
-	text = strings.TrimSpace(text)
-	file, err := syntax.Parse("expression.tfvars", []byte("value = "+text+"\n"))
-	switch {
-	case err != nil:
-		return Value{}, fmt.Errorf("%s does not parse (%s); write one such as var.env", text, err.Message)
-	case strings.ContainsAny(text, "\r\n") || len(file.Comments) > 0:
-		return Value{}, errors.New("it has several lines or a comment; write it on one line, or put it in a local")
+	v, err := parseExpression(text)
+	if err != nil {
+		return v, err
 	}
-
-	v := Value{Text: text, Expression: true, Attr: file.Attrs[0]}
 
 	// See which names it uses.
 	var others string
@@ -99,13 +58,50 @@ func ParseValue(text string, wildcards int) (Value, error) {
 
 	// What refers to nothing and calls nothing is plain text too.
 	_, isText := v.Attr.Literal()
-	isConstant := isText || (others == "" && !strings.Contains(text, "("))
+	isConstant := isText || (others == "" && !strings.Contains(v.Text, "("))
 	if !v.computed && !isConstant {
 		return v, nil
 	}
 	v.computed = true
 	v.Expression = false
 	return v, v.checkComputable(wildcards)
+}
+
+func parseExpression(text string) (Value, error) {
+	text = strings.TrimSpace(text)
+	file, err := syntax.Parse("expression.tfvars", []byte("value = "+text+"\n"))
+	switch {
+	case err != nil:
+		return Value{}, fmt.Errorf("%s does not parse (%s); write one such as var.env", text, err.Message)
+	case strings.ContainsAny(text, "\r\n") || len(file.Comments) > 0:
+		return Value{}, errors.New("it has several lines or a comment; write it on one line, or put it in a local")
+	}
+	return Value{Text: text, Expression: true, Attr: file.Attrs[0]}, nil
+}
+
+// As returns the tag as a family spells it. An expression stays as it is.
+func (v Value) As(f catalog.Family) Value {
+	v.Key = f.Key(v.Key)
+	if !v.Expression {
+		v.Text = f.Value(v.Text)
+	}
+	return v
+}
+
+// Pair returns the tag for an edit.
+func (v Value) Pair() splice.Pair {
+	return splice.Pair{Key: v.Key, Value: v.Text, Expression: v.Expression}
+}
+
+// HowToSet words the way to give its key this value, where the value is asked for and nowhere else.
+func (v Value) HowToSet() string {
+	switch {
+	case v.Path != "":
+		return fmt.Sprintf("put set_values = %s in path %q", splice.InlineObject([]splice.Pair{v.Pair()}), v.Path)
+	case v.Expression:
+		return "use --set-expr " + shell.Word(v.Key+"="+v.Text)
+	}
+	return "use --set-value " + shell.Word(v.Key+"="+v.Text)
 }
 
 // checkComputable refuses an expression that gives no text in any directory.
@@ -147,40 +143,19 @@ func (v Value) in(dir string, parts []string) Value {
 	return v
 }
 
-// ValuesIn returns the values for the entry module in a directory of the project, by key. None is one that a requirement forbids.
-func (s *Settings) ValuesIn(dir string) (values []Value) {
-	byKey := map[string]Value{}
-	for _, block := range s.values {
-		match, matches := glob.Dir(block.glob, dir)
-		for _, v := range block.values {
-			if matches {
-				byKey[v.Key] = v.in(dir, match)
-			}
-		}
-	}
-	for _, key := range ordered.Keys(byKey) {
-		if v := byKey[key]; v.Expression || v.Unworkable || s.Forbids(dir, catalog.Tags, key, v.Text) == "" {
-			values = append(values, v)
-		}
-	}
-	return values
-}
-
-func (s *Settings) allValues() (all []Value) {
-	for _, block := range s.values {
-		all = append(all, block.values...)
-	}
-	return all
-}
+// AddsValues reports whether the run is one that adds the values which are asked for.
+func (s *Settings) AddsValues() bool { return !s.OperationsOnly || s.DefaultTagsOnly || len(s.At) > 0 }
 
 // HasValues reports whether a tag is wanted anywhere.
-func (s *Settings) HasValues() bool { return len(s.allValues()) > 0 }
+func (s *Settings) HasValues() bool {
+	return s.AddsValues() && slices.ContainsFunc(s.paths, func(block pathBlock) bool { return len(block.values) > 0 })
+}
 
 // AskedKeys returns the keys that are wanted in every entry module.
 func (s *Settings) AskedKeys() (keys []string) {
-	for _, block := range s.values {
+	for _, block := range s.paths {
 		for _, v := range block.values {
-			if block.glob == "" {
+			if block.glob == "" && s.AddsValues() {
 				keys = append(keys, v.Key)
 			}
 		}
@@ -190,8 +165,11 @@ func (s *Settings) AskedKeys() (keys []string) {
 
 // checkValues also drops a value for all modules that a requirement for all of them forbids.
 func (s *Settings) checkValues() error {
+	if !s.AddsValues() {
+		return nil
+	}
 	var plain []Value
-	for n, block := range s.values {
+	for n, block := range s.paths {
 		var allowed []Value
 		for _, v := range block.values {
 			if strings.TrimSpace(v.Key) == "" || catalog.Reserved(v.Key) {
@@ -211,7 +189,7 @@ func (s *Settings) checkValues() error {
 				plain = append(plain, v)
 			}
 		}
-		s.values[n].values = allowed
+		s.paths[n].values = allowed
 	}
 	s.LabelClash = labelClash(plain)
 	return nil
@@ -228,18 +206,4 @@ func labelClash(values []Value) error {
 		byLabel[label] = v
 	}
 	return nil
-}
-
-// AddRequirements adds those for the directories that a glob matches, or for all if it is empty.
-// There they take the place of earlier ones for the same key.
-func (s *Settings) AddRequirements(pattern string, rules []require.Rule) {
-	for n, earlier := range s.Require {
-		if slices.ContainsFunc(rules, func(r require.Rule) bool { return r.Key == earlier.Key }) {
-			s.Require[n].Outside = append(earlier.Outside, pattern)
-		}
-	}
-	for _, rule := range rules {
-		rule.Within = pattern
-		s.Require = append(s.Require, rule)
-	}
 }

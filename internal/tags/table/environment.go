@@ -31,7 +31,7 @@ func (tab *Table) rowsOf(places func(*module.Module) []*Target) (rows []Row) {
 		instances := ordered.Without(tab.instancesIn(m, isReported), tab.BelowSkipped)
 		for _, t := range places(m) {
 			if !m.Broken() && !named(tab.Settings.Skip, t.Decl) {
-				rows = append(rows, ordered.Map(instances, t.At)...)
+				rows = append(rows, ordered.Filter(ordered.Map(instances, t.At), Row.Picked)...)
 			}
 		}
 	}
@@ -44,6 +44,12 @@ func (row Row) Environment() string {
 		return e.Name
 	}
 	return ""
+}
+
+// InEnvironments returns the row in each known way to run its entry module.
+func (row Row) InEnvironments() []Row {
+	isSame := func(in *eval.Instance) bool { return in.Address == row.In.Address && in.Entry() == row.In.Entry() }
+	return ordered.Map(ordered.Filter(row.table.RunInstances(row.Module), isSame), row.At)
 }
 
 // WhyUnknown names what keeps one of its values from being known, or with nil its keys. It returns "" if it cannot tell.

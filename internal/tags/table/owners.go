@@ -94,6 +94,17 @@ func (o CoOwner) Tags(in *eval.Instance) *eval.Value {
 	return tags
 }
 
+// Arguments returns those that give such a tag its key and its value, or nils.
+func (o CoOwner) Arguments(in *eval.Instance) (key, value *syntax.Attr) {
+	paths := strings.Fields(o.fact.Details[0])
+	keys := written(o.Decl, in, paths[1])
+	values := written(o.Decl, in, paths[2])
+	if len(keys) != 1 || len(values) != 1 {
+		return nil, nil
+	}
+	return keys[0], values[0]
+}
+
 // OthersTags returns the single tags that all its co-owners set.
 func (row Row) OthersTags() *eval.Value {
 	var all []*eval.Value

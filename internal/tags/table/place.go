@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // otherPlace is the Follower of a place that holds tags, and that the source is not meant to reach.
@@ -20,7 +23,8 @@ func (tab *Table) OtherPlaces(d *module.Decl) []*Target {
 	return tab.otherPlaces.Of(d, func() (places []*Target) {
 		owner := tab.targetOf[d]
 		add := func(name string) {
-			t := &Target{Decl: d, Follower: otherPlace, Site: flow.ArgumentSite(d, name), Kind: catalog.Type{Path: []string{name}}}
+			t := &Target{Decl: d, Follower: otherPlace, Site: flow.ArgumentSite(d, name), Holder: d.Base()}
+			t.Kind.Path = []string{name}
 			if owner != nil {
 				t.Kind.Cloud = owner.Kind.Cloud
 			}
@@ -29,9 +33,9 @@ func (tab *Table) OtherPlaces(d *module.Decl) []*Target {
 
 		switch {
 		case d.Call != nil && d.Call.Child == nil:
-			for _, a := range d.Base().Attrs {
-				if !module.IsMetaArgument(a.Name) && (owner == nil || owner.Site.Name != a.Name) {
-					add(a.Name)
+			for _, name := range tab.inputsOf(d) {
+				if !module.IsMetaArgument(name) && (owner == nil || owner.Site.Name != name) {
+					add(name)
 				}
 			}
 		case d.Resource == nil || d.Resource.Data:
@@ -44,6 +48,18 @@ func (tab *Table) OtherPlaces(d *module.Decl) []*Target {
 		}
 		return places
 	})
+}
+
+// inputsOf returns the arguments that a call has, and those that --at would give it.
+func (tab *Table) inputsOf(d *module.Decl) []string {
+	names := ordered.Map(d.Base().Attrs, func(a *syntax.Attr) string { return a.Name })
+	for _, at := range tab.Settings.At {
+		isNamed := slices.ContainsFunc(tab.Instances(d.Module), func(in *eval.Instance) bool { return namesIn(at, d, in) })
+		if hclsyntax.ValidIdentifier(at.Argument) && isNamed {
+			names = append(names, at.Argument)
+		}
+	}
+	return ordered.Distinct(names)
 }
 
 // tagsWithin returns the maps in an input of a remote module whose names say that they are tags. path leads to v.

@@ -14,6 +14,9 @@ func (tab *Table) SameTarget(other *Target) *Target {
 		return other
 	}
 	d := tab.Module(other.Module.Dir).Counterpart(other.Decl)
+	if d == nil {
+		return nil
+	}
 	if n := slices.Index(other.table.TargetsOf(other.Decl), other); n >= 0 {
 		return nth(tab.TargetsOf(d), n)
 	}

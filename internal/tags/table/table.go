@@ -36,6 +36,11 @@ type Table struct {
 	// Unchecked are the resources of types that the catalog lacks, less those that are to be left alone.
 	Unchecked []*module.Resource
 
+	// PickedPlaces are those that each --at names in the paths.
+	PickedPlaces map[settings.At][]Place
+
+	pickedRows              map[rowID]bool
+	pickedBlocks            map[*module.Decl]bool
 	hasEnvironmentDefaults bool
 
 	targets  map[*module.Module][]*Target
@@ -83,9 +88,14 @@ func build(s *settings.Settings, group *load.Group, graph *flow.Graph, tree *eva
 		tab.findTargets(m)
 		tab.findTriggers(m)
 		tab.findCoOwners(m)
+	}
+	if len(s.At) > 0 {
+		tab.findPicked()
+	}
+	for _, m := range tab.Modules {
 		for _, t := range tab.targets[m] {
 			if !m.Broken() && !named(s.Skip, t.Decl) {
-				tab.Rows = append(tab.Rows, t.Rows()...)
+				tab.Rows = append(tab.Rows, ordered.Filter(t.Rows(), Row.Picked)...)
 			}
 		}
 	}
@@ -154,6 +164,14 @@ func (tab *Table) Locate(d *diag.Diagnostic) (file *syntax.File, offset int, mod
 // Sample evaluates an argument in one instance of its module, for what is the same in all.
 func (tab *Table) Sample(m *module.Module, a *syntax.Attr) *eval.Value {
 	return tab.Instances(m)[0].Eval(a)
+}
+
+// ValueOf is Sample for a value that is asked for.
+func (tab *Table) ValueOf(m *module.Module, v settings.Value) *eval.Value {
+	if v.Expression {
+		return tab.Sample(m, v.Attr)
+	}
+	return eval.Text(v.Text)
 }
 
 // AnyValue reports whether an argument's value passes a test in some instance of its module.

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
@@ -43,7 +44,7 @@ type Tag struct {
 	// Site and Path lead to the map or list that it is in.
 	Site   flow.Site
 	Path   flow.Path
-	target *table.Target // of a block
+	Target *table.Target // of a block
 }
 
 // InType reports whether it is an attribute of a variable's type.
@@ -54,7 +55,7 @@ func Find(tab *table.Table, m *module.Module, mayHold func(text []byte) bool, wa
 	inArgument := func(a *syntax.Attr) {
 		// Policy documents are full of keys, and are not worth parsing.
 		if isDocument := bytes.HasPrefix(a.Text(), []byte("jsonencode(")); !isDocument && mayHold(a.Text()) {
-			all = append(all, slices.DeleteFunc(inArgumentOf(m, a), func(tag Tag) bool { return !wanted(tag.Key) })...)
+			all = append(all, inArgumentOf(m, a)...)
 		}
 	}
 	m.EachAttr(inArgument)
@@ -64,16 +65,24 @@ func Find(tab *table.Table, m *module.Module, mayHold func(text []byte) bool, wa
 		}
 	}
 	if m.Unit != nil {
-		all = append(all, slices.DeleteFunc(inputTags(tab, m), func(tag Tag) bool { return tag.Key == "" || !wanted(tag.Key) })...)
+		all = append(all, inputTags(tab, m)...)
 	}
 	for _, t := range tab.Targets(m) {
-		for _, tag := range inBlocks(t) {
-			if wanted(tag.Key) {
-				all = append(all, tag)
-			}
+		all = append(all, inBlocks(t)...)
+	}
+	for _, r := range m.Resources {
+		if setter, isOneTag := tab.TagSetter(r); isOneTag && len(r.Blocks) == 1 {
+			key, value := setter.Arguments(tab.Instances(m)[0])
+			all = append(all, inBlock(tab.OtherPlaces(r.Decl)[0], r.Base(), key, value)...)
 		}
 	}
-	return all
+
+	for n, tag := range all {
+		if strings.Contains(tag.Key, computedPart) && !wanted(tag.Key) {
+			all[n].Key = workedOutKey(tab, tag)
+		}
+	}
+	return slices.DeleteFunc(all, func(tag Tag) bool { return tag.Key == "" || !wanted(tag.Key) })
 }
 
 // inBlocks returns its static tag blocks whose key is written out.
@@ -82,16 +91,20 @@ func inBlocks(t *table.Target) (all []Tag) {
 		return nil
 	}
 	for _, b := range t.Nested(t.Argument()) {
-		key := b.Attr("key")
-		value := b.Attr("value")
-		if syntax.Literal(key) != "" && value != nil {
-			all = append(all, Tag{
-				Key: syntax.Literal(key), Place: eval.Place{Module: t.Module, Attr: key, Offset: key.Value.Start}, KeyExpr: key.Expr(),
-				Value: value.Expr(), ValueAttr: value, Block: b, Site: t.Site, target: t,
-			})
-		}
+		all = append(all, inBlock(t, b, b.Attr("key"), b.Attr("value"))...)
 	}
 	return all
+}
+
+// inBlock returns the tag that a block stands for, if its key is written out.
+func inBlock(t *table.Target, b *syntax.Block, key, value *syntax.Attr) []Tag {
+	if key == nil || value == nil {
+		return nil
+	}
+	return []Tag{{
+		Key: writtenKey(key.Expr()), Place: eval.Place{Module: t.Module, Attr: key, Offset: key.Value.Start}, KeyExpr: key.Expr(),
+		Value: value.Expr(), ValueAttr: value, Block: b, Site: t.Site, Target: t,
+	}}
 }
 
 func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
@@ -106,13 +119,13 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 		tag := Tag{
 			Key: k.Key, Place: k.Place, KeyExpr: k.Object.Items[k.Index].KeyExpr, Value: k.Value(), ValueAttr: a, Item: &k, Site: site, Path: k.At,
 		}
-		tag.Key = cmp.Or(k.Key, templatedKey(tag.KeyExpr))
+		tag.Key = cmp.Or(k.Key, writtenKey(tag.KeyExpr))
 		if tag.Key != "" {
 			all = append(all, tag)
 		}
 
 		// In a list, { key = "a", value = "b" } is one tag.
-		if key, constant := syntax.String(k.Value()); constant && strings.EqualFold(k.Key, "key") && k.At != "" {
+		if key := writtenKey(k.Value()); key != "" && strings.EqualFold(k.Key, "key") && k.At != "" {
 			tag.Key = key
 			tag.KeyExpr = k.Value()
 			tag.Value = syntax.Item(k.Object, "value")
@@ -128,18 +141,36 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 	return all
 }
 
-// templatedKey returns a key such as "cluster/${var.name}" with a mark for each computed part, or "".
-// A glob that matches it matches whatever those parts turn out to be.
-func templatedKey(e hclsyntax.Expression) (key string) {
+// computedPart stands in a key for what a template fills in. A glob that matches such a key matches whatever that turns out to be.
+const computedPart = "${...}"
+
+// writtenKey returns a key that is text, or a template such as "cluster/${var.name}", and otherwise "".
+func writtenKey(e hclsyntax.Expression) (key string) {
+	if text, constant := syntax.String(e); constant {
+		return text
+	}
 	if wrapper, ok := e.(*hclsyntax.ObjectConsKeyExpr); ok {
 		e = wrapper.Wrapped
 	}
 	template, _ := syntax.Bare(e).(*hclsyntax.TemplateExpr)
 	for _, part := range cmp.Or(template, &hclsyntax.TemplateExpr{}).Parts {
 		text, _ := syntax.String(part)
-		key += cmp.Or(text, "${...}")
+		key += cmp.Or(text, computedPart)
 	}
 	return key
+}
+
+// workedOutKey returns what a template gives for a key, if that is the same however the code is run, and otherwise "".
+func workedOutKey(tab *table.Table, tag Tag) string {
+	e := tag.KeyExpr
+	if wrapper, ok := e.(*hclsyntax.ObjectConsKeyExpr); ok {
+		e = wrapper.Wrapped
+	}
+	keys := ordered.Distinct(ordered.Map(tab.Evaluations(tag.Place.Module, tag.Place.Attr, e), (*eval.Value).Text))
+	if len(keys) != 1 || slices.ContainsFunc(tab.Instances(tag.Place.Module), table.Published) {
+		return ""
+	}
+	return keys[0]
 }
 
 // attributesOf returns those of the object types within a type, each like tag but for its own key.
@@ -189,7 +220,7 @@ func (tag Tag) item(object *hclsyntax.ObjectConsExpr, i int, path flow.Path) Tag
 // Uses returns where the map or list of a written tag ends up, in the code as a graph has it.
 func Uses(tab *table.Table, g *flow.Graph, tag Tag) []table.Use {
 	if tag.Block != nil {
-		return []table.Use{tag.target.BlockUse(tag.Place.Attr)}
+		return []table.Use{tag.Target.BlockUse(tag.Place.Attr)}
 	}
 	uses := slices.Collect(tab.Classify(g.Ends(tag.Site, tag.Path)))
 	takesList := func(u table.Use) bool {

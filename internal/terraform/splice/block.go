@@ -144,6 +144,22 @@ func Remove(parent *syntax.Block, item syntax.Span) []Patch {
 	return t.remove(item)
 }
 
+// RemoveBlock takes a block out of its parent, or out of its file. Comments in it stay.
+func RemoveBlock(b *syntax.Block) []Patch {
+	if b.Parent != nil {
+		return Remove(b.Parent, b.Span)
+	}
+
+	// At the end of the file, the blank lines before it go too.
+	t := text{b.File}
+	edits := t.remove(b.Span)
+	if len(edits) == 1 && blank(t.Src[b.End:]) && t.startsLine(b.Start) {
+		start, _ := blankLinesAround(t.Src, t.lineStart(b.Start), b.End)
+		return []Patch{t.replace(start, len(t.Src), "")}
+	}
+	return edits
+}
+
 // remove deletes a span, with the line if it has that to itself. Comments in it are kept, each on a line.
 func (t text) remove(span syntax.Span) []Patch {
 	var edits []Patch

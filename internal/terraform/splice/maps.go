@@ -27,9 +27,12 @@ type Insertion struct {
 
 // A MapChange is all that is to be done to an argument that holds a map.
 type MapChange struct {
-	Merge     string // an expression to merge in
-	MergeWin  bool   // its values win
-	Add       []Pair // they lose to keys that are there, but not in sight
+	Merge     string   // an expression to merge in
+	MergeWin  bool     // its values win
+	Add       []Pair   // they lose to keys that are there, but not in sight
+	Over      []Pair   // they win over all that is there
+	Maps      []string // expressions to merge in before the first literal
+	Elements  []string // for the end of a list
 	Insert    []Insertion
 	Filter    []Filter
 	Remove    []Item
@@ -53,6 +56,9 @@ func (c *MapChange) Include(other MapChange) {
 	c.WithBlock = c.WithBlock || other.WithBlock
 	c.Insert = append(c.Insert, other.Insert...)
 	c.Filter = append(c.Filter, other.Filter...)
+	c.Over = ordered.Distinct(append(c.Over, other.Over...))
+	c.Maps = ordered.Distinct(append(c.Maps, other.Maps...))
+	c.Elements = ordered.Distinct(append(c.Elements, other.Elements...))
 	c.Add = ordered.Distinct(c.Add)
 	c.Insert = ordered.Distinct(c.Insert)
 }
@@ -85,6 +91,15 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Patch {
 	} else if c.Merge != "" {
 		first = append(first, c.Merge)
 	}
+	edits = append(edits, m.beforeFirstLiteral(e, &first, &last)...)
+	if len(c.Over) > 0 {
+		last = append(last, InlineObject(c.Over))
+	}
+	if list, isList := e.(*hclsyntax.TupleConsExpr); isList {
+		edits = append(edits, tupleList(a.File, list).append(c.Elements)...)
+	} else if len(c.Elements) > 0 {
+		edits = append(edits, Surround(a, "concat(", ", ["+strings.Join(c.Elements, ", ")+"])")...)
+	}
 	if object := leadingObject(e); object == nil && len(c.Add) > 0 {
 		first = append(first, InlineObject(c.Add))
 	} else {
@@ -113,6 +128,30 @@ type mapEdit struct {
 	attr    *syntax.Attr
 	removed map[*hclsyntax.ObjectConsExpr][]int // less the literals that go as a whole
 	taken   map[hclsyntax.Expression]bool       // the calls and lists in something that goes
+}
+
+// beforeFirstLiteral places the new maps. They join those for either end of the merge, unless they belong in its middle.
+func (m mapEdit) beforeFirstLiteral(e hclsyntax.Expression, first, last *[]string) []Patch {
+	parts := syntax.MergedParts(e)
+	n := slices.IndexFunc(parts, func(part hclsyntax.Expression) bool {
+		_, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr)
+		return isLiteral && !m.emptied(part)
+	})
+	switch {
+	case len(m.Maps) == 0:
+	case n < 0:
+		*last = append(*last, m.Maps...)
+	case n == 0:
+		*first = append(*first, m.Maps...)
+	default:
+		at := syntax.SpanOf(parts[n]).Start
+		separator := ", "
+		if m.startsLine(at) {
+			separator = ",\n" + m.indent(at)
+		}
+		return []Patch{m.insert(at, strings.Join(m.Maps, separator)+separator)}
+	}
+	return nil
 }
 
 func (m mapEdit) insertions(all []Insertion) (edits []Patch) {
@@ -211,7 +250,7 @@ func (m mapEdit) replaceEmpty() []Patch {
 	a := m.attr
 	value := "{}"
 	switch {
-	case m.Merge != "", len(m.Add) > 0 && a.Parent != nil && m.oneLine(a.Parent):
+	case m.Merge != "", len(m.Maps)+len(m.Over)+len(m.Elements) > 0, len(m.Add) > 0 && a.Parent != nil && m.oneLine(a.Parent):
 		value = m.alone()
 	case len(m.Add) > 0:
 		value = strings.TrimPrefix(m.indented(m.indent(a.Start), Object(m.Add)), "\n"+m.indent(a.Start))
@@ -322,13 +361,20 @@ func AddMap(a NewArgument, c MapChange) []Patch {
 
 // alone words, on one line, what a change makes of an empty map.
 func (c MapChange) alone() string {
-	switch {
-	case len(c.Add) == 0:
-		return c.Merge
-	case c.Merge == "":
-		return InlineObject(c.Add)
-	case c.MergeWin:
-		return "merge(" + InlineObject(c.Add) + ", " + c.Merge + ")"
+	if len(c.Elements) > 0 {
+		return "[" + strings.Join(c.Elements, ", ") + "]"
 	}
-	return "merge(" + c.Merge + ", " + InlineObject(c.Add) + ")"
+	parts := slices.Clone(c.Maps)
+	if pairs := slices.Concat(c.Add, c.Over); len(pairs) > 0 {
+		parts = append(parts, InlineObject(pairs))
+	}
+	if c.Merge != "" && c.MergeWin {
+		parts = append(parts, c.Merge)
+	} else if c.Merge != "" {
+		parts = slices.Insert(parts, 0, c.Merge)
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return "merge(" + strings.Join(parts, ", ") + ")"
 }

@@ -19,6 +19,14 @@ type Pair struct {
 	Expression bool
 }
 
+// Written returns its value as code.
+func (p Pair) Written() string {
+	if p.Expression {
+		return p.Value
+	}
+	return Quote(p.Value)
+}
+
 // addPairs adds pairs at the end of an object. Their keys are in quotes if its author quotes all keys.
 func (t text) addPairs(object *hclsyntax.ObjectConsExpr, pairs []Pair) []Patch {
 	quoted := len(object.Items) > 0 && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
@@ -63,10 +71,7 @@ func items(pairs []Pair, quoted bool, width int) []string {
 		if quoted {
 			key = Quote(p.Key)
 		}
-		if !p.Expression {
-			p.Value = Quote(p.Value)
-		}
-		list[i] = fmt.Sprintf("%-*s = %s", width, key, p.Value)
+		list[i] = fmt.Sprintf("%-*s = %s", width, key, p.Written())
 	}
 	return list
 }

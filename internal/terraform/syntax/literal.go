@@ -111,3 +111,14 @@ func Item(object *hclsyntax.ObjectConsExpr, name string) hclsyntax.Expression {
 	}
 	return nil
 }
+
+// Words returns the tokens of an expression, less its line ends and comments.
+func Words(f *File, e hclsyntax.Expression) (words []string) {
+	tokens, _ := hclsyntax.LexExpression(e.Range().SliceBytes(f.Src), "", hcl.InitialPos)
+	for _, token := range tokens {
+		if token.Type != hclsyntax.TokenNewline && token.Type != hclsyntax.TokenComment {
+			words = append(words, string(token.Bytes))
+		}
+	}
+	return words
+}

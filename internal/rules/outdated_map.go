@@ -1,0 +1,240 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/fix/guard"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
+	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// outdatedMap merges maps into tags, takes them out, or puts one in the place of another.
+// With --drop-map local.old --add-map local.new:
+//
+//	tags = merge(local.old, { Name = "a" })  =>  tags = merge(local.new, { Name = "a" })
+var outdatedMap = &Check{
+	Requires: []*Check{missingTags},
+	Propose: func(p *Pass) {
+		maps := p.Settings.Maps
+		if !maps.Any() {
+			return
+		}
+		places := p.pickedPlaces()
+		if len(p.Settings.At) == 0 {
+			places = ordered.Collect(p.Table.Modules, p.placesForMaps)
+		}
+		for _, o := range places {
+			if !o.wants(diag.OutdatedMap) {
+				continue
+			}
+			if len(maps.Drop) > 0 {
+				o.dropMaps(maps)
+			} else {
+				o.addMaps(maps.Add)
+			}
+		}
+	},
+}
+
+// placesForMaps returns the targets and calls of a module. A map is dropped from its providers, locals and other places too.
+func (p *Pass) placesForMaps(m *module.Module) []*ownPlace {
+	drops := len(p.Settings.Maps.Drop) > 0
+	var places []table.Place
+	for _, d := range m.Blocks() {
+		targets := p.Table.TargetsOf(d)
+		if drops {
+			targets = slices.Concat(targets, p.Table.OtherPlaces(d))
+		}
+		for _, t := range targets {
+			if t.IsTarget() || d.Call == nil || table.SoundsLike(t.Family, t.Site.Name) {
+				places = append(places, table.Place{Decl: d, Target: t})
+			}
+		}
+		if d.Call != nil && d.Call.Child != nil && !p.Table.SkippedCall(d.Call) {
+			places = append(places, table.Place{Decl: d})
+		}
+	}
+	own := ordered.Collect(places, p.ownPlaces)
+	if !drops || m.Broken() || m.Installed {
+		return own
+	}
+
+	for _, provider := range m.Providers {
+		own = append(own, p.ownPlaces(table.Place{Decl: provider.Decl})...)
+	}
+	for _, name := range m.LocalNames() {
+		local := &ownPlace{Place: table.Place{Decl: &module.Decl{Module: m}}, pass: p, form: catalog.Map, site: flow.LocalSite(m, name)}
+		if len(local.dropped(p.Settings.Maps)) == 0 {
+			continue
+		}
+		if uses := ordered.Filter(slices.Collect(p.Table.Uses(local.site, "")), table.Use.SetsTags); len(uses) > 0 {
+			local.rows = ordered.Collect(uses, table.Use.Rows)
+			own = append(own, local)
+		}
+	}
+	return own
+}
+
+// addMaps merges in the maps that the place lacks.
+func (o *ownPlace) addMaps(asked []settings.Value) {
+	lacking := ordered.Without(asked, o.hasMap)
+	if len(lacking) == 0 {
+		return
+	}
+	d := o.at().Says(diag.OutdatedMap, "its %s lack %s", o.family, textsOf(lacking))
+	sources, b := o.mapsBlocker(lacking)
+
+	// A called module need not know the names of its callers, who pass the map down.
+	if b != nil && b.Rule == diag.NotRewritten && len(o.pass.Settings.At) == 0 && len(o.Module.Callers) > 0 {
+		return
+	}
+
+	// The same run gives a called module the input that the map is to come by.
+	if o.Call != nil && o.Call.Child != nil && len(o.pass.Settings.At) == 0 {
+		input := o.pass.Plan.After().Source(o.Call.Child, o.family)
+		if input.Missing && slices.ContainsFunc(asked, func(v settings.Value) bool { return v.Text == input.Text }) {
+			sources = append(sources, input)
+			o.blocker = nil
+		}
+	}
+	change := splice.MapChange{Maps: ordered.Map(lacking, func(v settings.Value) string { return v.Text })}
+	o.propose(d, change, b).Needs(sources)
+}
+
+// hasMap reports whether a map is merged into the place, by itself or by way of another.
+func (o *ownPlace) hasMap(v settings.Value) bool {
+	if named, isNamed := flow.Named(v.Attr.Expr()); isNamed {
+		origins := o.pass.Plan.After().Flow.Origins(o.site)
+		if o.Target != nil {
+			origins = o.Target.OwnOrigins(o.pass.Plan.After().Flow)
+		}
+		if flow.Holds(origins, named) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(o.parts(), func(part hclsyntax.Expression) bool { return v.Is(o.site.Attr.File, part) })
+}
+
+// mapsBlocker returns why some maps must not go into the place, or else the module's tags input if that has to be declared for them.
+func (o *ownPlace) mapsBlocker(maps []settings.Value) (sources []*reach.Source, b *diag.Blocker) {
+	tab := o.pass.Table
+	for _, v := range maps {
+		if input := o.pass.Plan.After().Source(o.Module, o.family); input.Missing && input.Input != "" && input.Text == v.Text {
+			sources = append(sources, input)
+		} else if why := reach.Unresolved(o.Module, v); why != "" {
+			return nil, diag.NotRewritten.Blocks("%s", why)
+		} else if !tab.MayBeTags(o.Module, v.Attr) {
+			return nil, diag.HeldBack.Blocks("%s is not a map of strings here", v.Text)
+		}
+	}
+
+	// The check cannot see what keys that are not known would do to a reader of these tags.
+	keysIn := func(in *eval.Instance) guard.Keys {
+		added := ordered.Map(maps, func(v settings.Value) *eval.Value { return in.Eval(v.Attr) })
+		return guard.Keys{Now: in.Eval(o.site.Attr).Tags(), Added: eval.Merge(added...).Tags()}
+	}
+	if o.Target != nil && len(sources) == 0 {
+		b = guard.New(o.pass.Plan).CheckReaders(guard.Change{Site: o.site, Family: o.family, In: keysIn})
+	}
+	for _, row := range o.rows {
+		if o.Target != nil {
+			b = cmp.Or(b, row.Hazard())
+		}
+	}
+	return sources, b
+}
+
+// dropped returns the parts of its argument that are to go.
+func (o *ownPlace) dropped(maps settings.Maps) []hclsyntax.Expression {
+	return ordered.Filter(o.parts(), func(part hclsyntax.Expression) bool { return isOneOf(maps.Drop, o.site.Attr.File, part) })
+}
+
+func isOneOf(maps []settings.Value, f *syntax.File, e hclsyntax.Expression) bool {
+	return slices.ContainsFunc(maps, func(v settings.Value) bool { return v.Is(f, e) })
+}
+
+// dropMaps takes maps out of the place. The new ones, if there are any, take the place of the first.
+func (o *ownPlace) dropMaps(maps settings.Maps) {
+	d := o.at().Says(diag.OutdatedMap, "%s is no longer wanted in its %s", textsOf(maps.Drop), o.family)
+	gone := o.dropped(maps)
+	if len(gone) == 0 {
+		if o.mentions(maps.Drop) {
+			o.pass.Plan.Warn(d.NotFixed(diag.NotRewritten.Blocks("it is not plainly merged in; take it out by hand")))
+		}
+		return
+	}
+
+	// A local that is the old map's own base, or the new one's, stays as it is.
+	isAskedFor := func(v settings.Value) bool { return v.Text == o.site.Owner.String() }
+	if slices.ContainsFunc(slices.Concat(maps.Add, maps.Drop), isAskedFor) {
+		return
+	}
+
+	isThere := func(v settings.Value) bool {
+		return slices.ContainsFunc(o.parts(), func(part hclsyntax.Expression) bool { return v.Is(o.site.Attr.File, part) })
+	}
+	lacking := ordered.Without(maps.Add, isThere)
+	sources, b := o.mapsBlocker(lacking)
+	change := splice.MapChange{Drop: gone}
+	if len(lacking) > 0 {
+		with := textsOf(lacking)
+		if isWhole := gone[0] == o.site.Attr.Expr(); isWhole && len(lacking) > 1 {
+			with = "merge(" + with + ")"
+		}
+		change = splice.NewExpression(gone[0], with)
+		change.Drop = gone[1:]
+	}
+	for _, key := range o.keysLost(gone, lacking) {
+		b = cmp.Or(b, o.inUse(key, settings.Operations{}, true))
+		if b != nil && o.pass.Holding[key] != nil {
+			d.OnKey(key)
+			break
+		}
+	}
+	o.propose(d, change, b).Needs(sources)
+}
+
+// mentions reports whether one of some maps goes into its tags in another way, such as under a condition.
+func (o *ownPlace) mentions(maps []settings.Value) (found bool) {
+	if o.Target != nil && o.form == catalog.TagBlocks {
+		return slices.ContainsFunc(maps, o.hasMap)
+	}
+	for _, part := range o.parts() {
+		if _, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr); !isLiteral {
+			syntax.Visit(part, func(e hclsyntax.Expression) { found = found || isOneOf(maps, o.site.Attr.File, e) })
+		}
+	}
+	return found
+}
+
+// keysLost returns the keys of some parts to which the new maps do not give the same value.
+func (o *ownPlace) keysLost(gone []hclsyntax.Expression, added []settings.Value) (keys []string) {
+	for _, in := range o.pass.Table.RunInstances(o.Module) {
+		now := eval.Merge(ordered.Map(added, func(v settings.Value) *eval.Value { return in.Eval(v.Attr) })...)
+		for _, part := range gone {
+			for _, e := range in.Scope().EvalPart(o.site.Attr, part).Entries {
+				if !eval.Identical(e.Value, now.Get(e.Key)) {
+					keys = append(keys, e.Key)
+				}
+			}
+		}
+	}
+	return ordered.Set(keys)
+}
+
+func textsOf(maps []settings.Value) string {
+	return strings.Join(ordered.Map(maps, func(v settings.Value) string { return v.Text }), ", ")
+}

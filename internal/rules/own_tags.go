@@ -1,0 +1,235 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/tags/written"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
+)
+
+// ownTags writes tags in the blocks that --at names, and there overrides what comes from a shared map.
+// It reports under missing-key and the rules of the operations. With --at aws_sqs_queue.jobs --set-value Owner=web:
+//
+//	tags = local.tags  =>  tags = merge(local.tags, { Owner = "web" })
+var ownTags = &Check{
+	Requires: []*Check{missingTags, outdatedValue, forbiddenKey, outdatedMap}, // they see to the keys that a block writes itself
+	Propose: func(p *Pass) {
+		for _, o := range p.pickedPlaces() {
+			o.addValues()
+			o.overrideShared()
+		}
+	},
+}
+
+// addValues gives the place each value that is asked for, unless it has it.
+func (o *ownPlace) addValues() {
+	s := o.pass.Settings
+	var asked []settings.Value
+	for _, entry := range o.entries() {
+		if s.OperationsOnly {
+			asked = append(asked, s.ValuesIn(entry.Name)...)
+		} else {
+			asked = append(asked, reach.Wanted(s, entry)...)
+		}
+	}
+	keys, byKey := ordered.Group(asked, func(v settings.Value) string { return o.family.Key(v.Key) })
+	for _, key := range keys {
+		first := byKey[key][0]
+		agreeing := ordered.Filter(byKey[key], func(v settings.Value) bool { return v.Text == first.Text })
+		if key != "" && o.wants(diag.MissingKey) {
+			o.addValue(first.As(o.family), len(agreeing) >= len(o.entries()))
+		}
+	}
+}
+
+// addValue is told whether all the entry modules that lead to the place ask for this value.
+func (o *ownPlace) addValue(v settings.Value, byAll bool) {
+	wanted := o.pass.Table.ValueOf(o.Module, v)
+
+	// What the config asks of all resources leaves another value as it is. A tag for this very block takes its place.
+	overrides := o.pass.Settings.OperationsOnly
+	isGiven := func(tags *eval.Value) bool {
+		return tags.Has(v.Key) && (!overrides || tags.Get(v.Key).Same(wanted))
+	}
+	d := o.at().OnKey(v.Key)
+	own := o.ownTag(v.Key)
+	switch {
+	case own != nil:
+		isToChange := o.pass.operationsOn(v.Key, o.entries(), o.family).Any()
+		if overrides && !isToChange && !v.Is(own.ValueAttr.File, own.Value) && !ordered.All(o.finalTags(), isGiven) {
+			o.pass.Plan.Warn(d.Says(diag.HeldBack, "it already gives %q another value, which is kept; %s with the same --at if that is wrong", v.Key, v.HowToSet()))
+		}
+	case ordered.All(o.finalTags(), isGiven), o.getsFromSource(v.Key):
+	case !byAll:
+		o.pass.Plan.Warn(d.Says(diag.HeldBack, "not given %q: the root modules that use it ask for different values; name the call instead", v.Key))
+	default:
+		o.write(d.Says(diag.MissingKey, "it lacks the tag %q", v.Key), v, splice.MapChange{}, nil)
+	}
+}
+
+// getsFromSource reports whether the edits that bring it the shared tags bring a key too.
+func (o *ownPlace) getsFromSource(key string) bool {
+	return len(o.rows) > 0 && ordered.All(o.rows, func(row table.Row) bool {
+		return ordered.All(row.TagSets(), func(set table.TagSet) bool {
+			return o.pass.Plan.Gains(row) && o.pass.Planner.Forecast.Tags(row, set).Has(key)
+		})
+	})
+}
+
+// ownTag returns the tag of a key that the place writes itself, or nil.
+func (o *ownPlace) ownTag(key string) *written.Tag {
+	for _, tag := range written.Find(o.pass.Table, o.Module, mayHoldObject, func(found string) bool { return found == key }) {
+		if o.holds(tag) && tag.Value != nil {
+			return &tag
+		}
+	}
+	return nil
+}
+
+// holds reports whether a tag is written in the place.
+func (o *ownPlace) holds(tag written.Tag) bool {
+	return tag.Place.Module == o.Module && (tag.Place.Attr == o.site.Attr || (tag.Target != nil && tag.Target == o.Target))
+}
+
+// write gives the place a tag that wins over its shared maps, together with another change to it.
+func (o *ownPlace) write(d *diag.Diagnostic, v settings.Value, with splice.MapChange, b *diag.Blocker) {
+	if why := reach.Unusable(o.pass.Table, o.Module, v); why != "" {
+		b = diag.NotRewritten.Blocks("%s", why)
+	}
+	pair := v.Pair()
+	if o.form != catalog.Map {
+		o.writeElement(d, pair, b)
+		return
+	}
+
+	// It joins the last literal, unless a later map may have the key.
+	with.Over = []splice.Pair{pair}
+	for _, part := range slices.Backward(o.parts()) {
+		if object, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr); isLiteral && len(object.Items) > 0 {
+			with.Over = nil
+			with.Insert = []splice.Insertion{{Object: object, Pair: pair}}
+			break
+		}
+		if slices.ContainsFunc(o.values(part), func(m *eval.Value) bool { return m.Tags().Open || m.Get(v.Key) != nil }) {
+			break
+		}
+	}
+	o.propose(d, with, b)
+}
+
+// writeElement adds a tag block, or an element to a list of keys and values. Neither may repeat a key.
+func (o *ownPlace) writeElement(d *diag.Diagnostic, pair splice.Pair, b *diag.Blocker) {
+	mayRepeat := func(tags *eval.Value) bool { return tags.Open || tags.Get(pair.Key) != nil }
+	if slices.ContainsFunc(o.finalTags(), mayRepeat) {
+		b = cmp.Or(b, diag.HeldBack.Blocks("a shared map may bring that key too, and it must not be set twice; make the change by hand"))
+	}
+	key := splice.Quote(pair.Key)
+	if o.form == catalog.TagBlocks {
+		lines := fmt.Sprintf("tag {\n  key                 = %s\n  value               = %s\n  propagate_at_launch = true\n}", key, pair.Written())
+		o.proposeFix(d, edit.Fix{Edits: splice.AddBlock(o.missing.Holder, lines)}, b)
+		return
+	}
+	element := fmt.Sprintf("{ key = %s, value = %s }", key, pair.Written())
+	o.proposeFix(d, edit.Changing(o.site.Attr, o.missing, splice.MapChange{Elements: []string{element}}), b)
+}
+
+// overrideShared carries out the operations on the keys that the place gets from elsewhere.
+func (o *ownPlace) overrideShared() {
+	if !o.pass.Settings.HasOperations() {
+		return
+	}
+	all := o.finalTags()
+	for _, key := range ordered.Set(ordered.Collect(all, (*eval.Value).Keys)) {
+		operations := o.pass.operationsOn(key, o.entries(), o.family)
+		if operations.Removes(key) || operations.Renamed(key) != key {
+			o.filterOut(key, operations)
+		} else if operations.Revalues(key) && o.ownTag(key) == nil {
+			o.override(key, operations, all)
+		}
+	}
+}
+
+// override writes a new value over the one that the place gets. all are the tags that come of it.
+func (o *ownPlace) override(key string, operations settings.Operations, all []*eval.Value) {
+	// One value in the block can stand only for a change that is the same wherever it has the key.
+	v, isSet := operations.Set[key]
+	var outcomes []string
+	isOutdated := v.Expression
+	for _, tags := range all {
+		old, known := cmp.Or(tags.Get(key), &eval.Value{}).String()
+		outcomes = append(outcomes, operations.NewValue(key, old))
+		isOutdated = isOutdated || (operations.NewValue(key, old) != old && (known || isSet) && tags.Get(key) != nil)
+	}
+	var b *diag.Blocker
+	if !isSet {
+		v = settings.Value{Key: key, Text: outcomes[0]}
+	}
+	if len(ordered.Distinct(outcomes)) > 1 && !isSet {
+		b = diag.HeldBack.Blocks("its value comes from a shared map, and differs from one run to another; change it there")
+	}
+	if isOutdated && o.wants(diag.OutdatedValue) {
+		d := o.at().OnKey(key).Says(diag.OutdatedValue, "%q has an outdated value", key)
+		o.write(d, v, splice.MapChange{}, cmp.Or(b, o.inUse(key, operations, false)))
+	}
+}
+
+// filterOut keeps a key out of the shared maps that the place merges. A key that is renamed is read from there under its old name.
+func (o *ownPlace) filterOut(key string, operations settings.Operations) {
+	var change splice.MapChange
+	var value settings.Value
+	for _, part := range o.parts() {
+		_, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr)
+		if isLiteral || !slices.ContainsFunc(o.values(part), func(m *eval.Value) bool { return m.Get(key) != nil }) {
+			continue
+		}
+		shared := part
+		if loop, isLoop := part.(*hclsyntax.ForExpr); isLoop && splice.FilterOf(o.site.Attr, loop.CollExpr, key).Loop == loop {
+			shared = loop.CollExpr
+		}
+		change.Filter = append(change.Filter, splice.FilterOf(o.site.Attr, shared, key))
+		value, _ = settings.ParseValue(fmt.Sprintf("%s[%s]", shared.Range().SliceBytes(o.site.Attr.File.Src), splice.Quote(key)), 0)
+	}
+	if len(change.Filter) == 0 {
+		return // it comes from the provider or a called module, and not-applied says so
+	}
+
+	d := o.at().OnKey(key)
+	to := operations.Renamed(key)
+	b := o.inUse(key, operations, true)
+	switch {
+	case operations.Removes(key):
+		if o.wants(diag.ForbiddenKey) {
+			o.propose(d.Says(diag.ForbiddenKey, "the key %q is no longer wanted", key), change, b)
+		}
+	case !o.wants(diag.RenamedKey):
+	case o.ownTag(key) != nil:
+		o.propose(d.Says(diag.RenamedKey, "the key %q is to become %q", key, to), change, b)
+	default:
+		if set, isSet := operations.Set[to]; isSet {
+			value = set
+		}
+		if value.Text == "" || !ordered.All(o.finalTags(), func(tags *eval.Value) bool { return tags.Has(key) }) {
+			b = diag.HeldBack.Blocks("it is not sure to have that key; rename it in the shared map")
+		}
+		value.Key = to
+		o.write(d.Says(diag.RenamedKey, "the key %q is to become %q", key, to), value, change, b)
+	}
+}
+
+// inUse holds back a change to a key of the place that something selects by.
+func (o *ownPlace) inUse(key string, operations settings.Operations, whole bool) *diag.Blocker {
+	return o.pass.inUse(&writtenTag{Tag: written.Tag{Key: key}, targets: o.rows, operations: operations}, whole)
+}
