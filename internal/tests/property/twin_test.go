@@ -89,27 +89,36 @@ func (tr *tree) evaluate(t *testing.T, dir string, files map[string]string) (map
 			files[name] = twin(t, name, content)
 		}
 	}
-	files["empty.tfrc"] = ""
 	write(t, dir, files)
-	apply := []string{"apply", "-no-color", "-auto-approve", "-input=false", "-lock=false"}
+	apply := []string{"apply", "-auto-approve", "-input=false", "-lock=false"}
 	for _, file := range tr.varFiles {
 		apply = append(apply, "-var-file="+file)
 	}
-	commands := [][]string{{"get", "-no-color"}, apply}
+	commands := [][]string{{"get"}, apply}
 	if tr.calls == 0 {
 		commands = commands[1:]
 	}
+	if _, err := tofu(t, dir, tr.environ, commands...); err != nil {
+		return nil, err
+	}
+	return tr.outcomes(t, readState(t, dir)), nil
+}
+
+// tofu runs some commands, and returns what the last one prints.
+func tofu(t *testing.T, dir string, environ []string, commands ...[]string) (output []byte, err error) {
+	write(t, dir, map[string]string{"empty.tfrc": ""})
 	for _, args := range commands {
-		tofu := exec.CommandContext(t.Context(), "tofu", args...)
-		tofu.Dir = dir
-		tofu.Env = append([]string{"HOME=" + dir, "TF_CLI_CONFIG_FILE=empty.tfrc", "GOGC=400"}, tr.environ...)
+		command := exec.CommandContext(t.Context(), "tofu", args...)
+		command.Dir = dir
+		command.Env = append([]string{"HOME=" + dir, "TF_CLI_CONFIG_FILE=empty.tfrc", "TF_CLI_ARGS=-no-color", "GOGC=400"}, environ...)
 		var problems strings.Builder
-		tofu.Stderr = &problems
-		if err := tofu.Run(); err != nil {
+		command.Stderr = &problems
+		output, err = command.Output()
+		if err != nil {
 			return nil, fmt.Errorf("tofu %s: %w\n%s", args[0], err, problems.String())
 		}
 	}
-	return tr.outcomes(t, readState(t, dir)), nil
+	return output, nil
 }
 
 type stateValue struct{ Value map[string]json.RawMessage }
