@@ -92,6 +92,8 @@ func mustStay(m *module.Module, a *syntax.Attr) bool {
 	switch {
 	case top.Type == "locals", top.Type == "variable", top.Type == "output", a.Name == "error_message":
 		return false
+	case top.Type == "resource" && strings.HasSuffix(top.Labels[0], "_tag"): // it is one tag of another resource
+		return false
 	case top.Type == "data":
 		return true // its tags select what it reads
 	case top.Type == "module" && !module.IsMetaArgument(a.Name):

@@ -100,6 +100,7 @@ func (d *draft) call() {
 	child.hold("var.tags")
 	child.hold("var.parent.tags")
 	child.scope = child.with("queue", "var.parent")
+	child.resource("aws_sqs_queue", "tags = var.tags")
 	child.place()
 	if d.chance(30) {
 		child.reader()

@@ -22,7 +22,8 @@ var (
 )
 
 // twins returns the files of an estate as modules that need no provider and no state, below a directory.
-// It also returns the calls that run its root modules, so that one plan can hold many estates.
+// It also returns the calls that run its root modules, and an output of the state between them,
+// so that one plan can hold many estates.
 func (e *estate) twins(t *testing.T, dir string, files map[string]string) (twins map[string]string, calls string) {
 	twins = map[string]string{}
 	for name, content := range files {
@@ -39,7 +40,7 @@ func (e *estate) twins(t *testing.T, dir string, files map[string]string) (twins
 		variables := files[root+"/terraform.tfvars"] + e.outside[root]
 		calls += fmt.Sprintf("module \"%s_%s\" {\nsource = \"./%[1]s/%[2]s\"\ntwin = %s\n%s}\n", dir, root, state[root], variables)
 	}
-	return twins, calls
+	return twins, calls + fmt.Sprintf("output %q {\nvalue = %s\n}\n", dir, state[appRoot])
 }
 
 // wholeTwin makes each resource a terraform_data whose input is the whole resource, as other blocks would read it.
@@ -105,6 +106,9 @@ func (s twinSource) resource(block *hclsyntax.Block, defaults string) string {
 	}
 	kind := block.Labels[0]
 	computed := fmt.Sprintf("type = %q\n", kind)
+	if kind == "aws_instance" {
+		computed += "defaults = " + defaults + "\n"
+	}
 	if kind != "aws_autoscaling_group" && kind != "aws_ec2_tag" {
 		tags := stored(s.argument(block.Body, "tags"))
 		computed += fmt.Sprintf("tags = %s\ntags_all = tomap(merge(%s, %[1]s))\n", tags, defaults)

@@ -13,8 +13,11 @@ import (
 
 // A plan is what OpenTofu would make of one estate.
 type plan struct {
-	rows  map[rowID]row
-	names map[rowID]string // of every resource instance, but those that are only a tag; with its other arguments that are not tags
+	rows map[rowID]row
+	// names has each resource instance that is more than a tag, with its arguments that are not tags.
+	names map[rowID]string
+	// unseen has the text of all that a root module is given from beyond its code.
+	unseen map[string]string
 }
 
 // A rowID names one place for tags in one resource instance.
@@ -31,14 +34,16 @@ func (id rowID) isFar() bool { return strings.Contains(id.resource, far) }
 
 // A row is the tags in one place.
 type row struct {
-	tags   map[string]string
-	beside map[string]string // by key: what else the block of that tag says
+	tags     map[string]string
+	beside   map[string]string // by key: what else the block of that tag says
+	defaults map[string]string // of a volume: those of the provider, which are not among its tags here
 }
 
 // planned is a resource as its twin holds it.
 type planned struct {
 	Type       string
 	Name       json.RawMessage
+	Defaults   map[string]string
 	TagsAll    map[string]string `json:"tags_all"`
 	VolumeTags map[string]string `json:"volume_tags"`
 	Devices    []struct {
@@ -57,7 +62,7 @@ type planned struct {
 	ResourceID string `json:"resource_id"`
 }
 
-var twinAddress = regexp.MustCompile(`^module\.v(\d+)_(\w+)\.(.*)terraform_data(.*)$`)
+var twinAddress = regexp.MustCompile(`^module\.(v\d+)_(\w+)\.(.*)terraform_data(.*)$`)
 
 // planAll has one run of OpenTofu plan several versions of an estate's files. The error is its refusal of one of them.
 func (e *estate) planAll(t *testing.T, dir string, versions ...map[string]string) ([]plan, error) {
@@ -68,8 +73,8 @@ func (e *estate) planAll(t *testing.T, dir string, versions ...map[string]string
 		twins, calls := e.twins(t, fmt.Sprint("v", n), version)
 		maps.Copy(files, twins)
 		files["main.tf"] += calls
-		inOrder = append(inOrder, plan{map[rowID]row{}, map[rowID]string{}})
-		plans[fmt.Sprint(n)] = inOrder[n]
+		inOrder = append(inOrder, plan{map[rowID]row{}, map[rowID]string{}, maps.Clone(e.outside)})
+		plans[fmt.Sprint("v", n)] = inOrder[n]
 	}
 	write(t, dir, files)
 	shown, err := tofu(t, dir, nil, []string{"get"}, []string{"plan", "-input=false", "-lock=false", "-out=plan"}, []string{"show", "-json", "plan"})
@@ -82,8 +87,12 @@ func (e *estate) planAll(t *testing.T, dir string, versions ...map[string]string
 			Address string
 			Change  struct{ After struct{ Input planned } }
 		} `json:"resource_changes"`
+		States map[string]struct{ After json.RawMessage } `json:"output_changes"`
 	}
 	must(t, json.Unmarshal(shown, &document))
+	for version, state := range document.States {
+		plans[version].unseen[appRoot] += string(state.After)
+	}
 	for _, change := range document.Changes {
 		r := change.Change.After.Input
 		parts := twinAddress.FindStringSubmatch(change.Address)
@@ -103,14 +112,14 @@ func (p plan) add(id rowID, r planned) {
 	p.names[id] = string(r.Name)
 	p.rows[id] = row{tags: r.TagsAll}
 	if r.VolumeTags != nil {
-		p.rows[within(".volume_tags", "")] = row{tags: r.VolumeTags}
+		p.rows[within(":volume_tags", "")] = row{tags: r.VolumeTags, defaults: r.Defaults}
 	}
 	for _, device := range r.Devices {
 		p.names[id] += fmt.Sprint(" with a volume of ", device.Size)
-		p.rows[within(".root_block_device.tags", "")] = row{tags: device.Tags}
+		p.rows[within(":root_block_device.tags", "")] = row{tags: device.Tags, defaults: r.Defaults}
 	}
 	for _, specification := range r.Specifications {
-		p.rows[within(".tag_specifications.tags", specification.Kind)] = row{tags: specification.Tags}
+		p.rows[within(":tag_specifications.tags", specification.Kind)] = row{tags: specification.Tags}
 	}
 	for _, tag := range r.Tag {
 		p.addTag(id, tag.Key, tag.Value, fmt.Sprint("propagate_at_launch = ", tag.Propagates))
@@ -119,7 +128,7 @@ func (p plan) add(id rowID, r planned) {
 
 func (p plan) addTag(id rowID, key, value, beside string) {
 	if p.rows[id].beside == nil {
-		p.rows[id] = row{map[string]string{}, map[string]string{}}
+		p.rows[id] = row{tags: map[string]string{}, beside: map[string]string{}}
 	}
 	p.rows[id].tags[key] = value
 	p.rows[id].beside[key] = beside

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/analyze"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A trial is one request to one estate, with OpenTofu's plans of the code before and after.
@@ -53,7 +54,7 @@ func TestEstate(t *testing.T) {
 			c.atLeast(t, r.least, r.name+": rows changed as asked", r.name+": rows to change")
 		}
 	}
-	for _, place := range []string{".volume_tags", ".root_block_device.tags", ".tag_specifications.tags", "aws_autoscaling_group", "aws_ec2_tag"} {
+	for _, place := range []string{":volume_tags", ":root_block_device.tags", ":tag_specifications.tags", "aws_autoscaling_group", "aws_ec2_tag"} {
 		c.atLeast(t, 0, "changes compared in "+place, "changes") // at least one
 	}
 	c.atLeast(t, 75, "changes compared", "changes")
@@ -100,11 +101,20 @@ func (tr *trial) rows() []rowID {
 
 // tags returns those of a row before and after, and those that the request asks for.
 func (tr *trial) tags(id rowID) (was, now, wanted map[string]string) {
-	was = tr.before.rows[id].tags
-	wanted = map[string]string{}
-	maps.Copy(wanted, was)
+	was = tr.tagsOf(tr.before.rows[id])
+	wanted = maps.Clone(was)
 	tr.apply(id, wanted)
-	return was, tr.after.rows[id].tags, wanted
+	return was, tr.tagsOf(tr.after.rows[id]), wanted
+}
+
+// tagsOf counts a provider's defaults for a volume only where volumes are followed. Otherwise they count once, for its instance.
+func (tr *trial) tagsOf(r row) map[string]string {
+	tags := map[string]string{}
+	if slices.Contains(tr.options.Follow, "volumes") {
+		maps.Copy(tags, r.defaults)
+	}
+	maps.Copy(tags, r.tags)
+	return tags
 }
 
 func keysOf(all ...map[string]string) (keys []string) {
@@ -130,8 +140,9 @@ func (tr *trial) checkOnlyAskedTagsDiffer(t *testing.T) {
 		}
 
 		was, now, wanted := tr.tags(id)
-		isHalfDone := len(tr.renames) > 0 && !maps.Equal(now, was) && !maps.Equal(now, wanted)
-		for _, key := range keysOf(was, now) {
+		mayMeet := tr.mayMeetUnseen(id)
+		isHalfDone := len(tr.renames) > 0 && !maps.Equal(now, was) && !maps.Equal(now, wanted) && len(mayMeet) == 0
+		for _, key := range ordered.Without(keysOf(was, now), func(key string) bool { return slices.Contains(mayMeet, key) }) {
 			_, had := was[key]
 			isSpread := tr.spreads && !had && tr.isShared(key, now[key])
 			if isHalfDone || (!agree(now, was, key) && !agree(now, wanted, key) && !isSpread) {
@@ -151,6 +162,17 @@ func (tr *trial) checkOnlyAskedTagsDiffer(t *testing.T) {
 	}
 }
 
+// mayMeetUnseen returns the keys that the request brings to a row, if one of them may also come from beyond its code.
+// Values are judged on the keys that are known (docs/limits.md), so tagfix does not see the two meet.
+func (tr *trial) mayMeetUnseen(id rowID) []string {
+	keys := slices.AppendSeq(keysOf(tr.adds, tr.renames), maps.Values(tr.renames))
+	isUnseen := func(key string) bool { return strings.Contains(tr.before.unseen[id.root], key) }
+	if id.isFar() && slices.ContainsFunc(keys, isUnseen) {
+		return keys
+	}
+	return nil
+}
+
 // isShared reports whether a tag was asked for, or is one that something had before.
 func (tr *trial) isShared(key, value string) bool {
 	has := func(r row) bool { return r.tags[key] == value }
@@ -159,7 +181,8 @@ func (tr *trial) isShared(key, value string) bool {
 
 // isAbout reports whether a change in the impact is one of a row's. It may stand for all instances of a resource.
 func isAbout(claim analyze.TagChange, id rowID) bool {
-	return claim.Module == id.root && covers(claim.Address, id.resource+id.place)
+	resource, _, _ := strings.Cut(claim.Address, ":")
+	return claim.Module == id.root && covers(resource, id.resource) && claim.Address == resource+id.place
 }
 
 func (tr *trial) checkImpact(t *testing.T, c *tally) {
@@ -214,7 +237,11 @@ func (tr *trial) checkMissesAreNamed(t *testing.T, c *tally) {
 			continue
 		}
 		c.add(tr.name + ": rows to change")
-		misses := func(key string) bool { return !agree(was, wanted, key) && !agree(now, wanted, key) }
+		misses := func(key string) bool {
+			_, has := now[key]
+			keepsSharedValue := has && tr.spreads
+			return !agree(was, wanted, key) && !agree(now, wanted, key) && !keepsSharedValue
+		}
 		switch {
 		case !slices.ContainsFunc(keysOf(was, wanted), misses):
 			c.add(tr.name + ": rows changed as asked")
