@@ -27,6 +27,7 @@ type wish struct {
 	adds    map[string]string
 	// renames holds the new name of a key, under which the arguments beside it have to stay.
 	renames map[string]string
+	removes []string
 }
 
 func requests() []request {
@@ -75,7 +76,7 @@ func requests() []request {
 		{"remove-key", func(o *analyze.Options, key string) wish {
 			o.OperationsOnly = true
 			o.RemoveKeys = []string{key + "*"}
-			return wish{apply: func(_ rowID, tags map[string]string) {
+			return wish{removes: []string{key}, apply: func(_ rowID, tags map[string]string) {
 				maps.DeleteFunc(tags, func(k, _ string) bool { return strings.HasPrefix(k, key) })
 			}}
 		}, 30},

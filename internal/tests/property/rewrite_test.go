@@ -19,7 +19,9 @@ import (
 type fixed struct {
 	files    map[string]string
 	warnings []analyze.Finding
+	notices  []string
 	impact   analyze.Impact
+	again    []string // the files that a second run changes
 	outcomes map[string]outcome
 }
 
@@ -86,6 +88,19 @@ func (tr *tree) fix(t *testing.T, dir string, tags map[string]string, noHoist bo
 
 // fixWith leaves the fixed files in o.Dir.
 func (tr *tree) fixWith(t *testing.T, o analyze.Options) fixed {
+	f := tr.fixTwice(t, o)
+	f.checkDone(t)
+	return f
+}
+
+func (f fixed) checkDone(t *testing.T) {
+	if len(f.again) > 0 {
+		t.Errorf("a second run changes %v", f.again)
+	}
+}
+
+// fixTwice returns the result of the first run.
+func (tr *tree) fixTwice(t *testing.T, o analyze.Options) fixed {
 	f := fixed{files: maps.Clone(tr.files)}
 	var snapshots [2]comparetest.Snapshot
 	for run := range 2 {
@@ -97,18 +112,19 @@ func (tr *tree) fixWith(t *testing.T, o analyze.Options) fixed {
 		must(t, err)
 		for _, change := range changes {
 			if run > 0 {
-				t.Errorf("%s: a second run changes %s", filepath.Base(o.Dir), change.File.Path)
+				f.again = append(f.again, change.File.Path)
 				continue
 			}
 			f.files[change.File.Path] = string(change.Content)
 		}
 		if run == 0 {
 			f.impact = result.Impact
+			f.notices = result.Notices
 			f.warnings = slices.DeleteFunc(result.Findings, func(f analyze.Finding) bool { return f.Severity != analyze.Warning })
 		}
 	}
 	for _, harm := range comparetest.Harm(snapshots[0], snapshots[1]) {
-		t.Errorf("the check let this through: %s", harm)
+		t.Errorf("%s: the check let this through: %s", filepath.Base(o.Dir), harm)
 	}
 	return f
 }

@@ -22,6 +22,7 @@ type trial struct {
 	fixed
 	options       analyze.Options
 	before, after plan
+	edits         bool // some file changes
 }
 
 // Whatever is asked of an estate: what planned still plans, only the asked tags differ,
@@ -34,7 +35,8 @@ func TestEstate(t *testing.T) {
 		for _, r := range requests() {
 			tr := &trial{request: r, options: analyze.Options{Dir: filepath.Join(dir, strings.ReplaceAll(r.name, " ", "-"))}}
 			tr.wish = r.ask(&tr.options, e.one(estateKeys()...))
-			t.Run(r.name, func(t *testing.T) { tr.fixed = e.fixWith(t, tr.options) })
+			tr.fixed = e.fixTwice(t, tr.options)
+			tr.edits = !maps.Equal(tr.files, e.files)
 			trials = append(trials, tr)
 		}
 		e.planTrials(t, dir, trials)
@@ -46,6 +48,12 @@ func TestEstate(t *testing.T) {
 				tr.checkOnlyAskedTagsDiffer(t)
 				tr.checkImpact(t, c)
 				tr.checkMissesAreNamed(t, c)
+				// A duplicate that goes may have been the last to read other tags, which can then go too (docs/limits.md).
+				if !o.Dedupe {
+					tr.checkDone(t)
+				} else if tr.edits {
+					c.add("trees with duplicates removed")
+				}
 			})
 		}
 	})
@@ -57,6 +65,7 @@ func TestEstate(t *testing.T) {
 	for _, place := range []string{":volume_tags", ":root_block_device.tags", ":tag_specifications.tags", "aws_autoscaling_group", "aws_ec2_tag"} {
 		c.atLeast(t, 0, "changes compared in "+place, "changes") // at least one
 	}
+	c.atLeast(t, 20, "trees with duplicates removed", "valid trees")
 	c.atLeast(t, 75, "changes compared", "changes")
 }
 
@@ -162,10 +171,10 @@ func (tr *trial) checkOnlyAskedTagsDiffer(t *testing.T) {
 	}
 }
 
-// mayMeetUnseen returns the keys that the request brings to a row, if one of them may also come from beyond its code.
+// mayMeetUnseen returns the keys that the request adds, renames or removes, if one may also come to a row from beyond its code.
 // Values are judged on the keys that are known (docs/limits.md), so tagfix does not see the two meet.
 func (tr *trial) mayMeetUnseen(id rowID) []string {
-	keys := slices.AppendSeq(keysOf(tr.adds, tr.renames), maps.Values(tr.renames))
+	keys := slices.Concat(keysOf(tr.adds, tr.renames), slices.Collect(maps.Values(tr.renames)), tr.removes)
 	isUnseen := func(key string) bool { return strings.Contains(tr.before.unseen[id.root], key) }
 	if id.isFar() && slices.ContainsFunc(keys, isUnseen) {
 		return keys
@@ -247,12 +256,28 @@ func (tr *trial) checkMissesAreNamed(t *testing.T, c *tally) {
 			c.add(tr.name + ": rows changed as asked")
 		case tr.namesRow(id):
 			c.add("misses that are named")
-		case id.isFar() && !tr.spreads:
+		case id.isFar() && tr.admitsUnseen(id):
 			c.add("misses that cannot be known")
 		default:
 			t.Errorf("%s has %q, not %q, and no warning names it", id, now, wanted)
 		}
 	}
+}
+
+// admitsUnseen reports whether a remark says that an operation cannot see all tags in a row's file.
+// A run that edits nothing makes no such remark.
+func (tr *trial) admitsUnseen(id rowID) bool {
+	if !tr.edits {
+		return !tr.spreads
+	}
+	file := id.root + "/main.tf"
+	if call, isCalled := strings.CutPrefix(id.resource, "module."); isCalled {
+		name, _, _ := strings.Cut(call, ".")
+		file = "modules/" + name + "/main.tf"
+	}
+	return slices.ContainsFunc(tr.notices, func(notice string) bool {
+		return strings.Contains(notice, "may stay") && (strings.Contains(notice, file) || strings.Contains(notice, " more"))
+	})
 }
 
 // namesRow reports whether a warning stands at a row's resource, or lists it.
