@@ -3,6 +3,8 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -91,13 +93,19 @@ func (c *comparison) turns(p pair, a *argument) (all []turn) {
 	return all
 }
 
-// nameOfTurn is the same before and after. A tag block goes by its key, under the name that it is to have.
+// nameOfTurn is the same before and after. A tag block goes by its key.
 func (c *comparison) nameOfTurn(s eval.Scope, a *syntax.Attr) string {
-	if a == nil || syntax.AttrPath(a)[0] != "tag" {
-		return s.Turn()
+	name := s.Turn()
+	if a != nil && syntax.AttrPath(a)[0] == "tag" {
+		name = s.Index() + strconv.Quote(s.Eval(a.Parent.Attr("key")).Text())
 	}
-	key := s.Eval(a.Parent.Attr("key")).Text()
-	return s.Index() + c.before.Settings.Operations[catalog.Tags].Renamed(key)
+
+	// Whatever is repeated for each tag goes by the name that its key is to have.
+	renames := c.before.Settings.Operations[catalog.Tags].Rename
+	for _, old := range ordered.Keys(renames) {
+		name = strings.ReplaceAll(name, strconv.Quote(old), strconv.Quote(renames[old]))
+	}
+	return name
 }
 
 func (c *comparison) checkValue(p pair, a *argument, t turn, mustStay bool) {
