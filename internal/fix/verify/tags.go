@@ -144,8 +144,10 @@ func (c *comparison) tagChanges(p pair, was table.Row, sets []table.Change) (cha
 	for _, key := range keys {
 		turns := byKey[key]
 		if len(turns) == len(sets) && sets[0].After.Within == "" && !slices.ContainsFunc(turns, turns[0].differsFrom) {
-			turns = turns[:1]
-			turns[0].Address = was.TurnAddress(table.TagSet{})
+			// Each is still judged, since the same change may be right beside one turn's other tags and wrong beside another's.
+			for n := range turns {
+				turns[n].Address = was.TurnAddress(table.TagSet{})
+			}
 		}
 		changes = append(changes, turns...)
 	}
