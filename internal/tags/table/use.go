@@ -15,6 +15,7 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -247,10 +248,12 @@ func (u Use) Holder() Use {
 // Role returns that of the argument in which the use lies.
 func (u Use) Role() Role { return u.table.RoleOf(u.Module, u.Attr) }
 
-// printsResource reports whether the argument makes text of a whole resource, in which its tags show.
+// printsResource reports whether the argument makes text of a whole resource, in which its tags show,
+// or stores it for others to read.
 func (u Use) printsResource() (prints bool) {
 	if u.Traits&flow.Derived == 0 {
-		return false
+		d := u.Owner()
+		return d != nil && d.Ref.Root == "terraform_data" && len(refs.Name{Module: u.Module, Ref: d.Ref, Attribute: "output"}.Readers()) > 0
 	}
 	syntax.Visit(u.Attr.Expr(), func(e hclsyntax.Expression) {
 		call, isCall := e.(*hclsyntax.FunctionCallExpr)
@@ -260,13 +263,16 @@ func (u Use) printsResource() (prints bool) {
 			template := u.table.FileText(u.Module, u.Attr, call.Args[0])
 			prints = prints || template == "" || showsTags.MatchString(template)
 		default:
-			prints = prints || strings.HasSuffix(call.Name, "encode") || call.Name == "templatestring"
+			prints = prints || printsObjects.MatchString(call.Name)
 		}
 	})
 	return prints
 }
 
-var showsTags = regexp.MustCompile(`[."](tags|labels)|encode\(`)
+var (
+	printsObjects = regexp.MustCompile(`encode|^format(list)?$|^templatestring$`)
+	showsTags     = regexp.MustCompile(`\b(tags|labels)|(encode|format)\(`)
+)
 
 // FileText returns the text of the file that a part of an argument names, or "".
 func (tab *Table) FileText(m *module.Module, a *syntax.Attr, path hclsyntax.Expression) string {
