@@ -38,9 +38,34 @@ func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 // dependsOnValue reports whether more than a tag would change with the value that is used.
 func (u Use) dependsOnValue() bool {
 	if u.At != "" && u.Traits&flow.Derived == 0 && u.Holder().SetsTags() {
-		return slices.ContainsFunc(u.Holder().Rows(), func(row Row) bool { return row.Replacement() != nil })
+		key := u.At.Last()
+		return slices.ContainsFunc(u.Holder().Rows(), func(row Row) bool {
+			return row.Replacement() != nil || row.clashesWith(key) || row.isReadBack(key)
+		})
 	}
 	return u.Kind != AsOutput && u.Kind != OverDefault && !u.SetsTags()
+}
+
+// isReadBack reports whether another block makes more than tags of a key of the target's.
+func (t *Target) isReadBack(key string) bool {
+	for u := range t.table.Uses(t.Site, "") {
+		if u.Kind == Otherwise || u.Kind == AsTrigger || u.Key == key {
+			return true
+		}
+	}
+	return false
+}
+
+// clashesWith reports whether a key that comes to a row from another state may meet one of its own, so that a value is lost.
+//
+//	tags = merge({ Team = "dba" }, data.terraform_remote_state.net.outputs.tags)
+func (row Row) clashesWith(key string) bool {
+	operations := row.table.Settings.Operations[row.Family]
+	isNewName := len(operations.OldNames(key)) > 0
+	return slices.ContainsFunc(row.TagSets(), func(set TagSet) bool {
+		own := set.Final.Get(key)
+		return own != nil && (isNewName || (own.Open && !operations.Concerns(key)))
+	})
 }
 
 // mayReadState reports whether nothing shows that a data source reads another state than a root module's.
