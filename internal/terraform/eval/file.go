@@ -32,7 +32,7 @@ func (f *frame) path(ref syntax.Ref) *Value {
 // isFileFunction reports whether a function takes a path first. It is evaluated for the files inside the project.
 func isFileFunction(name string) bool {
 	return slices.Contains([]string{
-		"file", "fileexists", "fileset", "templatefile",
+		"file", "filebase64", "fileexists", "fileset", "templatefile",
 		"filemd5", "filesha1", "filesha256", "filesha512", "filebase64sha256", "filebase64sha512",
 	}, name)
 }
@@ -56,6 +56,8 @@ func (f *frame) file(name string, e *hclsyntax.FunctionCallExpr) *Value {
 		result = boolean(true)
 	case name == "file":
 		result = f.read(path, info)
+	case name == "filebase64":
+		result = f.library("base64encode", []*Value{f.read(path, info)}, f.placeOf(e))
 	case name == "templatefile" && len(others) == 1:
 		result = f.render(f.read(path, info), others[0])
 	default: // filemd5 does to a file what md5 does to a string

@@ -94,7 +94,7 @@ func Knows(name string) bool {
 
 // Exists reports whether Terraform or OpenTofu has a function of this name, or a provider may.
 func Exists(name string) bool {
-	const notEvaluated = `abspath base64gunzip base64gzip cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets filebase64
+	const notEvaluated = `abspath base64gunzip base64gzip cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets
 		rsadecrypt templatestring textdecodebase64 textencodebase64 uuidv5`
 	name = strings.TrimPrefix(name, "core::")
 	others := append(strings.Fields(notEvaluated), module.VolatileFunctions()...)
