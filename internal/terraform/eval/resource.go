@@ -1,10 +1,13 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -13,7 +16,12 @@ func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
 	if late := f.entry.tree.late; late != nil && late(f.Instance, r) != nil {
 		return f.traverse(late(f.Instance, r), steps)
 	}
-	if len(steps) > 0 && !r.Repeated() && !f.mayBeDisabled(r.Decl) {
+	isSingle := !r.Repeated() && !f.mayBeDisabled(r.Decl)
+	isHandedOn := len(steps) == 0 && f.attr != nil && f.attr.Parent != nil && slices.Contains([]string{"locals", "module"}, f.attr.Parent.Type)
+	if isSingle && isHandedOn && !r.Data && !refs.OnlyOrders(f.attr) {
+		return f.wholeResource(r)
+	}
+	if isSingle && len(steps) > 0 {
 		name, _ := syntax.StepName(steps[0])
 		if tags := f.knownTags(r, name); tags != nil {
 			return f.traverse(tags, steps[1:])
@@ -36,6 +44,23 @@ func (f *frame) resource(r *module.Resource, steps hcl.Traversal) *Value {
 	return f.traverse(f.resourceShadow(r), steps)
 }
 
+// wholeResource returns a single resource that is handed on as an object, so that its tags are known where it arrives.
+func (f *frame) wholeResource(r *module.Resource) *Value {
+	f.doubts++
+
+	// The ID shows that the object is not null, whether or not it has tags.
+	parts := []*Value{unknown(), MapOf([]Entry{{Key: "id", Value: unknown()}})}
+	if f.tracksSecrets() {
+		parts[0] = f.resourceShadow(r)
+	}
+	for _, name := range []string{"labels", "tags", "tags_all"} {
+		if tags := f.knownTags(r, name); tags != nil {
+			parts = append(parts, MapOf([]Entry{{Key: name, Value: tags}}))
+		}
+	}
+	return merge(parts, 0)
+}
+
 // Hides reports whether evaluation may know less of a resource's tags or a call's outputs from outside than from inside.
 func Hides(d *module.Decl) bool {
 	return d.Repeated() || d.Lifecycle("enabled") != nil || (d.Resource != nil && d.Resource.MayDrift())
@@ -47,6 +72,10 @@ func (f *frame) knownTags(r *module.Resource, name string) *Value {
 	case name == "tags" && catalog.ReadsDefaults(r.Type):
 		if f.spend(maxTags) {
 			return f.Defaults(r.ProviderName()).loosen(true)
+		}
+	case name == "tags_all" && !r.Data && !r.MayDrift() && f.spend(maxTags):
+		if all := Merge(f.Defaults(r.ProviderName()), f.Instance.Scope().Once(r.Attr("tags")).Tags()); len(all.Entries) > 0 {
+			return all.loosen(true)
 		}
 	case r.Data || (name != "tags" && name != "labels"):
 	case r.Attr(name) != nil && !r.MayDrift():
