@@ -48,10 +48,11 @@ var notApplied = &Check{
 type misses struct {
 	review    *Review
 	explained map[keyOfRow]bool
+	general   []*diag.Diagnostic // the reasons that are about a key, and name no row
 	warnings  map[missCause]*edit.Proposal
 }
 
-// A keyOfRow is one key of one row. Either part is empty where it stands for all.
+// A keyOfRow is one key of one row. The key is empty where it stands for all.
 type keyOfRow struct {
 	label string // the key in any spelling
 	row   diag.Affected
@@ -65,7 +66,7 @@ type missCause struct {
 }
 
 func newMisses(r *Review) misses {
-	m := misses{r, map[keyOfRow]bool{}, map[missCause]*edit.Proposal{}}
+	m := misses{review: r, explained: map[keyOfRow]bool{}, warnings: map[missCause]*edit.Proposal{}}
 	reasons := slices.Clone(r.Pass.Plan.Unsaid())
 	for _, issue := range ordered.Without(r.issues, isFixable) {
 		reasons = append(reasons, &issue.Diagnostic)
@@ -79,7 +80,7 @@ func newMisses(r *Review) misses {
 			m.explained[keyOfRow{label, row}] = true
 		}
 		if len(d.Affects) == 0 && d.Key != "" {
-			m.explained[keyOfRow{label: label}] = true
+			m.general = append(m.general, d)
 		}
 	}
 	return m
@@ -88,9 +89,19 @@ func newMisses(r *Review) misses {
 // warn reports a miss of one key, unless it has a reason already. tag is where that key stands, if anywhere.
 func (m misses) warn(row table.Row, key string, tag eval.Place, d *diag.Diagnostic) {
 	label := catalog.Labels.Key(key)
-	hasReason := m.explained[keyOfRow{label, row.Affected()}] || m.explained[keyOfRow{label: label}]
+	hasReason := m.explained[keyOfRow{label, row.Affected()}]
 	hasNoSource := tag.Attr == nil && m.explained[keyOfRow{row: row.Affected()}]
 	if hasReason || hasNoSource || !row.Wants(d.Rule) || row.Absent() {
+		return
+	}
+
+	// A reason that stands anywhere below the row's entry module is its reason too, and comes to name it.
+	isOfRow := func(reason *diag.Diagnostic) bool {
+		isBelow := func(m *module.Module) bool { return reason.Module == nil || m.Dir == reason.Module.Dir }
+		return catalog.Labels.Key(reason.Key) == label && slices.ContainsFunc(row.In.Entry().WithCalled(), isBelow)
+	}
+	if reason, found := ordered.Find(m.general, isOfRow); found {
+		reason.Affects = diag.Sorted(append(reason.Affects, row.Affected()))
 		return
 	}
 	cause := missCause{d.Module, diag.PositionAt(tag), d.Message}
@@ -137,7 +148,8 @@ func (r *Review) getsUnseen(row table.Row) bool {
 func (m misses) ofOperations(row table.Row, set table.TagSet) {
 	r := m.review
 	o := r.Settings.Operations[row.Family]
-	if o.Any() && set.Final.Open && row.Counts() && !row.Absent() {
+	isResourceOrFollower := row.Resource != nil && row.Module.Selected && !row.Skipped
+	if o.Any() && set.Final.Open && isResourceOrFollower && !row.Absent() {
 		r.Pass.Unseen[row.File().Path] = true
 	}
 	for _, e := range set.Final.Entries {
