@@ -30,6 +30,9 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	x := export{frame: f, typed: fn.typed, inexact: fn.passes}
 	params := fn.impl.Params()
+	if len(args) < len(params) || (len(args) > len(params) && fn.impl.VarParam() == nil) {
+		return failure()
+	}
 	values := make([]cty.Value, len(args))
 	sizes := make([]int, len(args))
 	types := make([]cty.Type, len(args))
@@ -44,9 +47,6 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		param := fn.impl.VarParam()
 		if i < len(params) {
 			param = &params[i]
-		}
-		if param == nil {
-			return f.doubt()
 		}
 		exactTypes = exactTypes && (param.Type.IsPrimitiveType() || param.Type.Equals(cty.List(cty.String)) || arg.isString())
 		if arg.Kind == Scalar && param.Type.IsPrimitiveType() {
@@ -66,7 +66,7 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		sizes[i] = x.size
 		x.size = 0
 	}
-	if len(args) < len(params) || !f.spend(fn.steps(args, sizes)) {
+	if !f.spend(fn.steps(args, sizes)) {
 		return f.doubt()
 	}
 	// The arguments are converted only once the call is paid for, since making a set is much of its cost.

@@ -16,13 +16,14 @@ func (f *frame) conform(v *Value, t *constraint) *Value {
 	case !f.spend(1 + v.count()):
 	case t.IsPrimitiveType():
 		return f.convertScalar(v, t.Type)
-	case v.Kind == Unknown && !t.IsMapType() && !t.IsObjectType():
-		return v
 
-	// Even an unknown value of such a type is sure to be a map.
+	// Even an unknown value of such a type is sure to be a map, or a list.
 	case v.Kind == Unknown:
 		return v.with(func(c *Value) {
-			c.Kind = Map
+			c.Kind = List
+			if t.IsMapType() || t.IsObjectType() {
+				c.Kind = Map
+			}
 			c.Open = true
 			c.Choices = nil
 		})
