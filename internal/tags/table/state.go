@@ -25,8 +25,10 @@ func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 				continue
 			}
 			inData := flow.InstancePath(r.Decl) + flow.PathOf("outputs") + path
-			for u := range tab.Uses(flow.NamedSite(m, r.Ref), inData) {
-				if u.dependsOnValue() {
+			site := flow.NamedSite(m, r.Ref)
+			isPicked := slices.ContainsFunc(tab.Flow.Ends(site, inData.Parent()), func(end flow.End) bool { return end.Key == path.Last() })
+			for u := range tab.Uses(site, inData) {
+				if u.dependsOnValue(isPicked) {
 					return u.Where()
 				}
 			}
@@ -35,11 +37,13 @@ func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 	return ""
 }
 
-// dependsOnValue reports whether more than a tag would change with the value that is used.
-func (u Use) dependsOnValue() bool {
+// dependsOnValue reports whether more than an asked tag would change with the value that is used.
+// isPicked says that it is read by its name, and not copied with its map.
+func (u Use) dependsOnValue(isPicked bool) bool {
 	if u.At != "" && u.Traits&flow.Derived == 0 && u.Holder().SetsTags() {
 		key := u.At.Last()
-		return slices.ContainsFunc(u.Holder().Rows(), func(row Row) bool {
+		isAsked := !isPicked || u.table.Settings.Operations[u.Holder().Family()].Revalues(key)
+		return !isAsked || slices.ContainsFunc(u.Holder().Rows(), func(row Row) bool {
 			return row.Replacement() != nil || row.clashesWith(key) || row.isReadBack(key)
 		})
 	}
