@@ -149,7 +149,9 @@ func (m misses) ofOperations(row table.Row, set table.TagSet) {
 	r := m.review
 	o := r.Settings.Operations[row.Family]
 	isResourceOrFollower := row.Resource != nil && row.Module.Selected && !row.Skipped
-	if o.Any() && set.Final.Open && isResourceOrFollower && !row.Absent() {
+	mayBeOutdated := func(e eval.Entry) bool { return o.Revalues(e.Key) && e.Value.Kind == eval.Unknown }
+	isUnseen := set.Final.Open || slices.ContainsFunc(set.Final.Entries, mayBeOutdated)
+	if o.Any() && isUnseen && isResourceOrFollower && !row.Absent() {
 		r.Pass.Unseen[row.File().Path] = true
 	}
 	for _, e := range set.Final.Entries {
