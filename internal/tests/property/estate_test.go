@@ -67,6 +67,7 @@ func (e *estate) root(dir string) *draft {
 	defaults := ""
 	if d.chance(40) {
 		defaults = "  default_tags {\n    tags = " + d.one("local.tags", "local.tags", "<pairs>") + "\n  }\n"
+		d.resource("aws_sqs_queue", `name = "defaults"`) // it shows them whole
 	}
 	d.add("provider \"aws\" {\n  region = \"eu-west-1\"\n" + defaults + "}")
 	d.queue("local.tags")

@@ -48,7 +48,7 @@ func TestEstate(t *testing.T) {
 				tr.checkOnlyAskedTagsDiffer(t)
 				tr.checkImpact(t, c)
 				tr.checkMissesAreNamed(t, c)
-				// A duplicate that goes may have been the last to read other tags, which can then go too (docs/limits.md).
+				// A duplicate that goes may have been the last to read other tags, which can then go too (docs/operations.md).
 				if !o.Dedupe {
 					tr.checkDone(t)
 				} else if tr.edits {
