@@ -53,7 +53,7 @@ func (f *frame) wholeResource(r *module.Resource) *Value {
 	if f.tracksSecrets() {
 		parts[0] = f.resourceShadow(r)
 	}
-	for _, name := range []string{"labels", "tags", "tags_all"} {
+	for _, name := range []string{"labels", "tags"} {
 		if tags := f.knownTags(r, name); tags != nil {
 			parts = append(parts, MapOf([]Entry{{Key: name, Value: tags}}))
 		}
@@ -72,10 +72,6 @@ func (f *frame) knownTags(r *module.Resource, name string) *Value {
 	case name == "tags" && catalog.ReadsDefaults(r.Type):
 		if f.spend(maxTags) {
 			return f.Defaults(r.ProviderName()).loosen(true)
-		}
-	case name == "tags_all" && !r.Data && !r.MayDrift() && f.spend(maxTags):
-		if all := Merge(f.Defaults(r.ProviderName()), f.Instance.Scope().Once(r.Attr("tags")).Tags()); len(all.Entries) > 0 {
-			return all.loosen(true)
 		}
 	case r.Data || (name != "tags" && name != "labels"):
 	case r.Attr(name) != nil && !r.MayDrift():

@@ -118,7 +118,7 @@ func (d *draft) queue(tags string) {
 	address := d.resource("aws_sqs_queue", "tags = "+tags)
 	d.scope = d.with("queue", address)
 	if d.chance(50) {
-		d.hold(address + d.one(".tags", ".tags", ".tags_all"))
+		d.hold(address + ".tags")
 	}
 }
 
