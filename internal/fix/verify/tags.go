@@ -41,7 +41,7 @@ func (c *comparison) checkTags(p pair, t *table.Target) {
 	ownChange := false
 	for _, set := range sets {
 		ownChange = ownChange || !eval.Identical(set.Before.Written.Tags(), set.After.Written.Tags())
-		if b := cmp.Or(objection(was, now, set), c.unseenHarm(p, was, set)); b != nil {
+		if b := cmp.Or(objection(was, now, set), c.unseenHarm(p, was, set), c.turnsNull(t, set)); b != nil {
 			c.failTags(p, t, "", b.About(was.TurnAddress(table.TagSet{})))
 		}
 		if set.Before.Final.Open != set.After.Final.Open && c.counts(p, t) {
@@ -221,4 +221,19 @@ func (c *comparison) unasked(row table.Row, change TagChange) *diag.Blocker {
 
 func (c *comparison) overwritesForbidden(row table.Row, change TagChange) bool {
 	return c.before.Settings.Forbids(change.Entry.Name, row.Family, change.Key, change.Before.Text()) != ""
+}
+
+// turnsNull returns why a resource must not lose its last tag, or nil. Its attribute is then null, even where the argument is {}.
+func (c *comparison) turnsNull(t *table.Target, set table.Change) *diag.Blocker {
+	left := set.After.Written.Tags()
+	isEmptied := len(left.Entries) == 0 && !left.Open && len(set.Before.Written.Entries) > 0
+	if !isEmptied {
+		return nil
+	}
+	for u := range c.before.Uses(t.Site, "") {
+		if u.Via.Ref == t.Ref && u.Kind != table.AsOutput && u.Kind != table.InPassing {
+			return diag.HeldBack.Blocks("with no tag left its tags would be null, and they are read %s; change both by hand", u.Where())
+		}
+	}
+	return nil
 }
