@@ -48,10 +48,10 @@ func TestEstate(t *testing.T) {
 				tr.checkOnlyAskedTagsDiffer(t)
 				tr.checkImpact(t, c)
 				tr.checkMissesAreNamed(t, c)
-				// A duplicate that goes may have been the last to read other tags, which can then go too (docs/operations.md).
-				if !o.Dedupe {
+				if !tr.mayNeedSecondRun() {
 					tr.checkDone(t)
-				} else if tr.edits {
+				}
+				if o.Dedupe && tr.edits {
 					c.add("trees with duplicates removed")
 				}
 			})
@@ -99,6 +99,13 @@ func (e *estate) planTrials(t *testing.T, dir string, trials []*trial) {
 		}
 	}
 	t.FailNow()
+}
+
+// mayNeedSecondRun reports whether the first run may take away a read that keeps another edit from being made:
+// one in a duplicate (docs/operations.md), or in another root module (docs/limits.md).
+func (tr *trial) mayNeedSecondRun() bool {
+	waitsForReader := func(w analyze.Finding) bool { return strings.Contains(w.Message, "read from this module's state") }
+	return tr.options.Dedupe || slices.ContainsFunc(tr.warnings, waitsForReader)
 }
 
 // rows returns those of either plan.
