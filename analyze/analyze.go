@@ -96,7 +96,7 @@ func (r *run) join(parts []part) *Result {
 		sources.Add(p.sources)
 	}
 	result.Findings = slices.Concat(joinReadOnly(parts), result.Findings, r.keysInUse(parts))
-	result.Notices = append(result.Notices, projectNotices(parts)...)
+	result.Notices = append(result.Notices, projectNotices(parts, r.settings.OperationsOnly)...)
 	result.Keys = keyCoverage(r.settings, parts)
 	result.Unpicked = unpicked(r.settings, parts)
 	result.Impact = totalImpact(r.settings, parts)

@@ -36,11 +36,11 @@ func joinReadOnly(parts []part) (joined []Finding) {
 	return joined
 }
 
-// projectNotices makes the remarks that stand once for all groups.
-func projectNotices(parts []part) (notices []string) {
+// projectNotices makes the remarks that stand once for all groups. operated says that the run is all about its operations.
+func projectNotices(parts []part, operated bool) (notices []string) {
 	const mostListed = 10
 	var libraries, readmes, unseen []string
-	operated := false
+
 	unread := 0
 	for _, p := range parts {
 		libraries = append(libraries, p.libraries...)

@@ -80,7 +80,7 @@ func TestTrialRuleSharesAnArgumentWithMissingTags(t *testing.T) {
 
 func TestMissingKeySeesTheTrialRule(t *testing.T) {
 	s := &options{}
-	s.AddRequirements("", []require.Rule{{Key: "Trial"}})
+	s.Require = []require.Rule{{Key: "Trial"}}
 	findings, _ := runTrial(t, s, queue("tags = var.tags")+`resource "aws_sqs_queue" "b" { tags = var.tags }`+"\nprovider \"aws\" {}\n")
 	lacks := func(address string) bool {
 		return slices.ContainsFunc(findings, func(f string) bool { return strings.HasPrefix(f, "missing-key "+address) })

@@ -2,8 +2,10 @@ package reach
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -40,7 +42,7 @@ func Unusable(tab *table.Table, m *module.Module, v settings.Value) (why string)
 		value := in.Eval(v.Attr)
 		return value.Kind == eval.Map || value.Kind == eval.List || value.Fails
 	}
-	if why == "" && (isBlock || slices.ContainsFunc(tab.RunInstances(m), isNoString)) {
+	if why == "" && (isBlock || givesNoText(m, v.Attr.Expr()) || slices.ContainsFunc(tab.RunInstances(m), isNoString)) {
 		return v.Text + " gives no string in this module"
 	}
 	return why
@@ -59,6 +61,23 @@ func Unresolved(m *module.Module, v settings.Value) (why string) {
 		}
 	}
 	return why
+}
+
+// givesNoText reports whether an expression shows that it is no string, though its value is not known.
+func givesNoText(m *module.Module, e hclsyntax.Expression) bool {
+	const giveCollections = "compact concat distinct flatten formatlist keys merge range regexall reverse slice sort split tolist tomap toset values zipmap"
+	if call, isCall := syntax.Bare(e).(*hclsyntax.FunctionCallExpr); isCall {
+		return slices.Contains(strings.Fields(giveCollections), call.Name)
+	}
+
+	// An attribute of a variable has to be in its type.
+	named, _ := flow.Named(e)
+	if named.Ref.Root != "var" || named.Path == "" || m.Variable(named.Ref.Name) == nil {
+		return false
+	}
+	t, _ := eval.VariableType(m.Variable(named.Ref.Name))
+	first := named.Path.Steps()[0]
+	return t != cty.NilType && t.IsObjectType() && hclsyntax.ValidIdentifier(first) && !t.HasAttribute(first)
 }
 
 // makeRoomForExpressions moves a source from a variable, which can hold no expression, to a local.

@@ -25,8 +25,8 @@ func TestCheck(t *testing.T) {
 		`--narrow needs the keys`:               {Narrow: true},
 		`require "K": "a[" is not a valid glob`: {Require: []require.Rule{{Key: "K", Except: []string{"a["}}}},
 		`<nil> ["a[" is not a valid glob`:       {IgnoreKeys: []IgnoreKey{{Key: "K", Types: []string{"a["}}}},
-		`tag " ": the key is blank`:             {values: []pathValues{{values: []Value{{Key: " "}}}}},
-		`tag "AWS:a": the key is blank, or has`: {values: []pathValues{{values: []Value{{Key: "AWS:a"}}}}},
+		`tag " ": the key is blank`:             {paths: []pathBlock{{values: []Value{{Key: " "}}}}},
+		`tag "AWS:a": the key is blank, or has`: {paths: []pathBlock{{values: []Value{{Key: "AWS:a"}}}}},
 	} {
 		err := s.Check()
 		if got := fmt.Sprint(err, s.Notices); !strings.HasPrefix(got, want) {

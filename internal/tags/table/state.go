@@ -25,8 +25,10 @@ func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 				continue
 			}
 			inData := flow.InstancePath(r.Decl) + flow.PathOf("outputs") + path
-			for u := range tab.Uses(flow.NamedSite(m, r.Ref), inData) {
-				if u.dependsOnValue() {
+			site := flow.NamedSite(m, r.Ref)
+			isPicked := slices.ContainsFunc(tab.Flow.Ends(site, inData.Parent()), func(end flow.End) bool { return end.Key == path.Last() })
+			for u := range tab.Uses(site, inData) {
+				if u.dependsOnValue(isPicked) {
 					return u.Where()
 				}
 			}
@@ -35,12 +37,39 @@ func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 	return ""
 }
 
-// dependsOnValue reports whether more than a tag would change with the value that is used.
-func (u Use) dependsOnValue() bool {
+// dependsOnValue reports whether more than an asked tag would change with the value that is used.
+// isPicked says that it is read by its name, and not copied with its map.
+func (u Use) dependsOnValue(isPicked bool) bool {
 	if u.At != "" && u.Traits&flow.Derived == 0 && u.Holder().SetsTags() {
-		return slices.ContainsFunc(u.Holder().Rows(), func(row Row) bool { return row.Replacement() != nil })
+		key := u.At.Last()
+		isAsked := !isPicked || u.table.Settings.OperationsIn(u.table.Instances(u.Module)[0].Entry().Name, u.Holder().Family()).Revalues(key)
+		return !isAsked || slices.ContainsFunc(u.Holder().Rows(), func(row Row) bool {
+			return row.Replacement() != nil || row.clashesWith(key) || row.isReadBack(key)
+		})
 	}
 	return u.Kind != AsOutput && u.Kind != OverDefault && !u.SetsTags()
+}
+
+// isReadBack reports whether another block makes more than tags of a key of the target's.
+func (t *Target) isReadBack(key string) bool {
+	for u := range t.table.Uses(t.Site, "") {
+		if u.Kind == Otherwise || u.Kind == AsTrigger || u.Key == key {
+			return true
+		}
+	}
+	return false
+}
+
+// clashesWith reports whether a key that comes to a row from another state may meet one of its own, so that a value is lost.
+//
+//	tags = merge({ Team = "dba" }, data.terraform_remote_state.net.outputs.tags)
+func (row Row) clashesWith(key string) bool {
+	operations := row.table.Settings.OperationsIn(row.In.Entry().Name, row.Family)
+	isNewName := len(operations.OldNames(key)) > 0
+	return slices.ContainsFunc(row.TagSets(), func(set TagSet) bool {
+		own := set.Final.Get(key)
+		return own != nil && (isNewName || (own.Open && !operations.Concerns(key)))
+	})
 }
 
 // mayReadState reports whether nothing shows that a data source reads another state than a root module's.

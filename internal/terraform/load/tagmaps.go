@@ -31,6 +31,8 @@ func (l *loader) findRootsKeepTags() bool {
 	roots := 0
 	calls := 0
 	withTags := 0
+	hasDefaults := false
+	maps := TagMaps{Uses: map[string]int{}}
 	for _, m := range l.listed {
 		if m.Demonstration() != "" || (m.Unit == nil && (m.Library() || !slices.ContainsFunc(m.Files, isRootFile))) {
 			continue
@@ -39,9 +41,12 @@ func (l *loader) findRootsKeepTags() bool {
 		for _, f := range m.Files {
 			calls += len(f.Text.Calls().Local)
 			withTags += f.Text.Calls().WithTags
+			hasDefaults = hasDefaults || bytes.Contains(f.Text.Content(), []byte("default_tags")) || bytes.Contains(f.Text.Content(), []byte("default_labels"))
+			maps.count(f.Text.Content(), catalog.Tags.String())
 		}
 	}
-	return roots > 0 && 2*withTags <= calls
+	// Roots that have a shared map and no defaults are about to pass it down, if they do not yet.
+	return roots > 0 && 2*withTags <= calls && (hasDefaults || len(maps.Uses) == 0)
 }
 
 var assignedMap = regexp.MustCompile(`^[ \t]*=[ \t]*(?:merge\(\s*)?((?:var|local|module)(?:\.[\pL_][\pL\d_-]*)+)`)

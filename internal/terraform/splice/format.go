@@ -16,6 +16,10 @@ func format(lines []byte, nested bool) []byte {
 	if rest, found := bytes.CutPrefix(lines, []byte(bom)); found {
 		return append([]byte(bom), format(rest, nested)...) // hclwrite would drop it
 	}
+	// Without a line end, hclwrite would align a last comment as it does not once more text follows.
+	if bytes.HasSuffix(lines, []byte("*/")) {
+		return bytes.TrimSuffix(format(append(slices.Clip(lines), '\n'), nested), []byte("\n"))
+	}
 	if !nested {
 		return hclwrite.Format(lines)
 	}
