@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/load"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // A run is the checked options. Groups share it.
@@ -31,6 +33,8 @@ type run struct {
 	// selectors finds them the first time that an operation is to be made.
 	selectors func() selectors
 	files     sync.Map // a path to its one *File
+	// outlivesFaults says that a panic ends only its own group. That is not so where other groups rely on the result.
+	outlivesFaults bool
 }
 
 func start(o Options) (*run, error) {
@@ -45,7 +49,7 @@ func start(o Options) (*run, error) {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // if it fails, so will each path
 		dir = resolved
 	}
-	r := &run{settings: s, progress: o.Progress, byValue: o.ByValue, request: load.Request{
+	r := &run{settings: s, outlivesFaults: true, progress: o.Progress, byValue: o.ByValue, request: load.Request{
 		Dir: dir, Root: o.Root, Paths: o.Paths, Exclude: o.Exclude, VarFiles: o.VarFiles, Subproject: o.Subproject, Text: o.Text,
 		Environ: o.Environ, EditGenerated: o.EditGenerated,
 		RemoteInput:     s.RemoteInput,
@@ -69,9 +73,14 @@ func start(o Options) (*run, error) {
 }
 
 // find lists the modules in a view of the files, or on disk if that is nil.
-func (r *run) find(view module.FS) (*load.Project, error) {
+func (r *run) find(view module.FS) (p *load.Project, err error) {
 	request := r.request
 	request.FS = view
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = errors.New(faultMessage("the project", cause))
+		}
+	}()
 	return load.Find(request)
 }
 
@@ -190,6 +199,9 @@ func eachGroup[T any](r *run, p *load.Project, work func(*reach.Reach) T) ([]T, 
 	parallel.Each(len(groups), func(turn int) {
 		g := groups[order[turn]]
 		modules := len(g.Modules)
+		if r.outlivesFaults {
+			defer reportFault(g)
+		}
 		g.Load()
 		results[order[turn]] = work(reach.New(table.Load(r.settings, g)))
 
@@ -203,6 +215,21 @@ func eachGroup[T any](r *run, p *load.Project, work func(*reach.Reach) T) ([]T, 
 		}
 	})
 	return results, fileErrors(p)
+}
+
+// reportFault is deferred. It turns a panic into an error of the group, which then has no findings and so no edits.
+func reportFault(g *load.Group) {
+	if cause := recover(); cause != nil {
+		where := "."
+		if len(g.Modules) > 0 {
+			where = g.Modules[0].Path
+		}
+		g.Errors = append(g.Errors, &syntax.Error{Path: where, Message: faultMessage("this module and those joined to it", cause)})
+	}
+}
+
+func faultMessage(what string, cause any) string {
+	return fmt.Sprintf("tagfix failed on %s (%v), and edits nothing there; this is a fault in tagfix: please report it", what, cause)
 }
 
 func fileErrors(p *load.Project) (errors []FileError) {
@@ -223,6 +250,7 @@ func (r *run) wholeProject() load.Request {
 	if request.Text == nil {
 		request.Paths = r.everything()
 		request.Exclude = nil
+		request.SkipRefused = true
 		request.Changed = nil
 	}
 	return request

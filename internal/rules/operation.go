@@ -145,9 +145,8 @@ func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.
 	if b := p.Plan.Refusal(d); b != nil {
 		return b
 	}
-	if a := written.TerragruntRead(tag.Place.Module, tag.Key); a != nil && tag.Place.Module.ConfigOf(tag.Place.Attr.File) != nil {
-		line, _ := a.File.Position(a.Start)
-		return diag.HeldBack.Blocks("%q may be read in %s:%d; change both by hand", tag.Key, a.File.Path, line)
+	if b := p.wrapperBlocker(tag, keys); b != nil {
+		return b
 	}
 	if p.Plan.Released(d) {
 		return nil

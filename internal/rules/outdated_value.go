@@ -8,6 +8,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/guard"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -28,7 +29,7 @@ import (
 var outdatedValue = &Check{
 	Requires: []*Check{renamedKey}, // values are named by the new key
 	Propose: func(p *Pass) {
-		v := revaluing{p, map[moduleExpr]*edit.Proposal{}, map[hclsyntax.Expression]string{}}
+		v := revaluing{p, map[moduleExpr]*edit.Proposal{}, map[hclsyntax.Expression]string{}, &memo.Map[valueOfKey, string]{}}
 		var tags []*writtenTag
 		for _, tag := range p.written {
 			if tag.Value != nil && tag.operations.Revalues(tag.newKey()) && p.wants(tag, diag.OutdatedValue) {
@@ -50,6 +51,12 @@ type revaluing struct {
 	pass  *Pass
 	done  map[moduleExpr]*edit.Proposal
 	keyOf map[hclsyntax.Expression]string // by the expression that is its value
+	uses  *memo.Map[valueOfKey, string]   // see otherUse
+}
+
+type valueOfKey struct {
+	moduleExpr
+	key string
 }
 
 type moduleExpr struct {
@@ -134,7 +141,13 @@ func (p revaluing) otherUse(tag *writtenTag, v written.Value) string {
 	if len(p.pass.Settings.At) > 0 {
 		return "outside the block"
 	}
-	return written.OtherUse(p.pass.Table, v, tag.Key, tag.newKey())
+
+	// For a literal in a Terragrunt file, one answer holds for all units.
+	question := valueOfKey{moduleExpr{v.Place.Module, v.Expr}, tag.Key}
+	if v.Place.Module.ConfigOf(v.Place.Attr.File) != nil {
+		question.module = nil
+	}
+	return p.uses.Of(question, func() string { return written.OtherUse(p.pass.Table, v, tag.Key, tag.newKey()) })
 }
 
 // change proposes a new value for one literal, or warns why not. Several tags may share that literal.

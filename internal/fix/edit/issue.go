@@ -83,7 +83,7 @@ func (p *Plan) joined() []*Issue {
 		if fix.edits() {
 			issue.fixes = 1
 		}
-		if fix.changesMap() && d.Rule != diag.MissingTags {
+		if fix.changesMap() && d.Rule != diag.MissingTags && fix.First == nil {
 			carriers[argumentOf(d.Module, fix)]++
 			issue.byOthers = carriers[argumentOf(d.Module, fix)] > mostCarriers
 		}

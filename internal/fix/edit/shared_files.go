@@ -2,8 +2,10 @@ package edit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -30,7 +32,11 @@ func (p *Plan) withdrawUnshared() {
 	wishedBy := map[wish][]*module.Module{}
 	byKey := map[id][]*module.Module{}
 	for _, proposal := range p.Fixes() {
-		if d := proposal.diagnostic; d.Rule == diag.MissingKey && d.Key != "" {
+		d := proposal.diagnostic
+		if d.Module != nil && d.Module.Unit != nil {
+			continue
+		}
+		if d.Rule == diag.MissingKey && d.Key != "" {
 			byKey[proposal.id.wholePlace()] = ordered.Distinct(append(byKey[proposal.id.wholePlace()], d.Module))
 		}
 		for _, e := range slices.Concat(proposal.fix.First, p.maps.word(proposal)) {
@@ -81,6 +87,7 @@ func (p *Plan) withdrawVetoed() {
 	}
 
 	worded := map[id]string{}
+	var brokenUser memo.Map[*module.File, *module.Module]
 	for _, proposal := range p.Fixes() {
 		d := proposal.diagnostic
 		f := p.table.File(d.File)
@@ -91,10 +98,13 @@ func (p *Plan) withdrawVetoed() {
 		for _, e := range proposal.fix.Edits {
 			wording += e.Text
 		}
+		for _, s := range proposal.fix.Sources {
+			wording += fmt.Sprint(p.Values(s.ModuleFamily).Declared)
+		}
 		earlier, wordedBefore := worded[proposal.id]
 		worded[proposal.id] = wording
 
-		broken := ordered.First(f.Modules, (*module.Module).Broken)
+		broken := brokenUser.Of(f, func() *module.Module { return ordered.First(f.Modules, (*module.Module).Broken) })
 		veto := vetoes[subjectOf(d)]
 		switch {
 		case broken != nil:

@@ -93,6 +93,9 @@ func (f homeFinder) of(in *eval.Instance, o flow.Origin) search {
 func (f homeFinder) ofVariable(in *eval.Instance, o flow.Origin) (found search) {
 	m := in.Module
 	name := o.Ref.Name
+	if m.Wrapper != nil {
+		return search{elsewhere: diag.ReadOnly(m.Wrapper)}
+	}
 	if o.Path != "" && f.table.Flow.DropsKeys(m.Variable(name), o.Path) {
 		return notHere("its type has fixed keys; add this one to the type")
 	}
@@ -175,7 +178,7 @@ func (f homeFinder) behind(h home, steps []string) (found search, ok bool) {
 	// In generated code, the map may come from the Terragrunt file.
 	if base.Ref == module.HoleRef() && len(steps) == 0 && !f.expression {
 		site, _ := table.SiteOf(h.module(), h.attr)
-		found = f.ofLiterals(h.in, h.in.Scope().EvalPart(h.attr, parts[0]), changedMap{site: site, path: h.path})
+		found = f.ofLiterals(h.in, eval.Entry{Value: h.in.Scope().EvalPart(h.attr, parts[0])}, changedMap{site: site, path: h.path})
 		if found.elsewhere == nil {
 			return found, true
 		}

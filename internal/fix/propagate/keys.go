@@ -20,7 +20,7 @@ func (v *Values) judgeKeys(s *reach.Source, shared *sharedMap) {
 	shared.filters = map[string][]filter{}
 
 	// A variable that tagfix is about to declare has no uses yet, so no key can harm one.
-	if s.Missing && !s.Follows && s.Module.Unit == nil {
+	if s.DeclaresValues() && !s.Follows {
 		return
 	}
 

@@ -179,7 +179,7 @@ func (p *modulePlanner) withhold(d *module.Decl, s *reach.Source, b *diag.Blocke
 // blameSource warns, at a source that must not be used, of what a block leaves without tags.
 func (p *modulePlanner) blameSource(d *module.Decl, left []diag.Affected) {
 	problem := p.source.Problem
-	if b := diag.ReadOnly(p.table.File(d.File()).ReadOnly()); b != nil {
+	if b := diag.ReadOnly(cmp.Or(p.table.File(d.File()).ReadOnly(), problem.ReadOnly)); b != nil {
 		p.withhold(d, p.source, b, left)
 		return
 	}

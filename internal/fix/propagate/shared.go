@@ -78,7 +78,7 @@ func (v *Values) namedMap(s *reach.Source, in *eval.Instance, outer settings.Ref
 	shared.homes = found.homes
 	shared.elsewhere = found.elsewhere
 
-	undeclared := s.Missing && outer == s.Reference && s.Module.Unit == nil
+	undeclared := s.DeclaresValues() && outer == s.Reference
 	switch {
 	case undeclared && (found.unset || !outer.IsVariable()):
 		shared.elsewhere = nil // its declaration will hold the values

@@ -70,7 +70,7 @@ func (v *Values) addPairs(s *reach.Source, pairs []wanted) edit.Values {
 		adder := mapAdder{v.common, v, shared, s, v.reachedBy(s, shared), planned}
 		certain := map[string]string{}
 		for _, pair := range pairs {
-			if undeclared && s.Module.Unit == nil && shared.refused[pair.Key] == nil && !shared.has(pair.Key) {
+			if undeclared && s.DeclaresValues() && shared.refused[pair.Key] == nil && !shared.has(pair.Key) {
 				planned.Declared = append(planned.Declared, pair.Pair)
 			}
 
@@ -226,7 +226,8 @@ func (m mapAdder) addTo(h home, pair wanted) {
 	proposal, done := m.values.placed[place]
 	if !done {
 		d := diag.AtAttr(h.module(), h.attr).OnKey(pair.Key).Says(m.values.rule(), "%s lacks the key %q", m.shared.name, pair.Key)
-		proposal = m.plan.Propose(d, edit.Fix{Attr: h.attr, Change: h.addition(m.table, pair.Pair, m.source.Follows), After: filters})
+		change := h.addition(m.table, pair.Pair, m.source.Follows)
+		proposal = m.plan.Propose(d, edit.Fix{Attr: h.attr, Change: change, First: h.typing(), After: filters})
 		m.values.placed[place] = proposal
 	}
 	if proposal != nil {

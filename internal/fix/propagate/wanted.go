@@ -5,6 +5,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
@@ -22,6 +23,7 @@ type Values struct {
 	wanted map[table.ModuleFamily][]wanted
 	shared map[table.ModuleFamily][]*sharedMap
 	given  map[table.Row][]wanted // the values that are added to a map which reaches the row
+	users  memo.Map[userQuestion, bool]
 	placed map[placement]*edit.Proposal
 	unread map[*table.Target]bool // remote modules that get a new key unseen
 }

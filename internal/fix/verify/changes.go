@@ -57,7 +57,7 @@ func findChanges(before *table.Table, after *load.Group, paths []string) *change
 		for _, f := range now.AllFiles() {
 			if before.File(f.File) == nil {
 				was := cmp.Or(sameFile(m, now, f), &syntax.File{})
-				edited[m] = c.match(edited[m], &was.Body, &f.Body)
+				edited[m] = c.match(edited[m], bodyIn(m, was), bodyIn(now, f.File))
 			}
 		}
 		for _, a := range edited[m] {
@@ -84,6 +84,14 @@ func findChanges(before *table.Table, after *load.Group, paths []string) *change
 		c.followFiles(m, paths)
 	}
 	return c
+}
+
+// bodyIn returns as much of a file as bears on a module.
+func bodyIn(m *module.Module, f *syntax.File) *syntax.Body {
+	if config := m.ConfigOf(f); config != nil {
+		return config.Relevant()
+	}
+	return &f.Body
 }
 
 // followFiles records the arguments of a module that may read one of some files as text.

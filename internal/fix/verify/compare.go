@@ -64,6 +64,9 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 			cycles.check(p)
 			c.checkNeverCreated(p)
 		}
+		if m.Unit != nil && len(pairs) > 0 {
+			c.checkUnit(pairs[0])
+		}
 		c.checkRun(pairs)
 
 		// References are the same however a module is run, but values are not.

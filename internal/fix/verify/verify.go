@@ -3,7 +3,7 @@
 //
 //  1. Each resource's final tags differ only as asked, and its cloud takes them (tags.go).
 //  2. No validation, precondition or postcondition turns false (conditions.go, hidden.go).
-//  3. No other argument changes its known value, or stops being known (arguments.go).
+//  3. No other argument changes its known value, or stops being known (arguments.go, units.go).
 //  4. Every reference resolves (references.go), there is no new cycle (cycles.go),
 //     and nothing arrives where Terraform refuses it (refusals.go).
 package verify

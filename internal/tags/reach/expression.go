@@ -87,8 +87,7 @@ func givesNoText(m *module.Module, e hclsyntax.Expression) bool {
 //	}
 func (c chooser) makeRoomForExpressions(s *Source) {
 	isDefaults := func(choice Choice) bool { return choice.Provider != nil && choice.Reference == s.Reference }
-	setByOthers := len(s.Module.Callers) > 0 || s.Module.Unit != nil
-	if s.Ref.Root != "var" || s.Problem != nil || setByOthers || slices.ContainsFunc(s.Choices, isDefaults) {
+	if s.Ref.Root != "var" || s.Problem != nil || len(s.Module.Callers) > 0 || slices.ContainsFunc(s.Choices, isDefaults) {
 		return
 	}
 	needsRoom := func(v settings.Value) bool {

@@ -62,6 +62,11 @@ func (s *Source) chosenAmong(origins []flow.Origin) bool {
 	return s.Follows && flow.Holds(origins, flow.Defaults())
 }
 
+// DeclaresValues reports whether it is yet to be declared, with the values that are asked for. A unit gives a variable those as an input.
+func (s *Source) DeclaresValues() bool {
+	return s.Missing && (s.Module.Unit == nil || s.Ref.Root != "var")
+}
+
 // Name is what messages call it.
 func (s *Source) Name() string {
 	if s.DefaultsOf != "" {
@@ -211,12 +216,16 @@ func (c chooser) checkVariable(s *Source) {
 		s.Missing = false
 		s.Generated = true
 		s.Input = ""
+	case s.Missing && s.Entry && s.Module.Wrapper != nil:
+		s.Problem = diag.ReadOnly(s.Module.Wrapper) // nothing would pass it
 	case s.Missing:
 		if s.Module.Unit != nil && usesUndeclared(s.Module, s.Ref) {
 			s.Problem = diag.NotRewritten.Blocks("the module uses names that something generates, which may declare %s too, "+
 				"and a second declaration would be an error; declare it, or name another source", s.Text)
 		}
 		s.conflict(c.table.UndeclaredShape(s.Module, s.Input))
+	case s.Module.Unit != nil && c.garbled(s) != "":
+		s.Problem = diag.HeldBack.Blocks("%s", c.garbled(s))
 	case c.table.VariableShape(v) != "":
 		s.conflict(c.table.VariableShape(v))
 	case c.table.InputShape(v) != "" && s.Entry:
@@ -224,6 +233,15 @@ func (c chooser) checkVariable(s *Source) {
 	case c.table.InputShape(v) != "":
 		s.Problem = diag.HeldBack.Blocks("%s is %s, so it would drop the shared %s; make it a map(string)", s.Text, c.table.InputShape(v), s.Family)
 	}
+}
+
+// garbled returns why a unit's input must not be brought to tags, or "". If it reaches some already, that makes nothing worse.
+func (c chooser) garbled(s *Source) string {
+	why := c.table.Instances(s.Module)[0].Garbled(s.Input)
+	if why != "" && len(byVariable(c.taggables(s.Module, s.Family), s.Family)[s.Input]) > 0 {
+		return ""
+	}
+	return why
 }
 
 // usesUndeclared reports whether a module refers to a variable or local, other than one, that it does not declare.

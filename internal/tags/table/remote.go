@@ -55,7 +55,9 @@ func (tab *Table) remoteTarget(call *module.Call) *Target {
 		if input == "" && tab.hasNothingToTag(call, cloud) {
 			return nil
 		}
-		if input == "" {
+		if unit := call.Module.Unit; input == "" && unit != nil && unit.Source != "" {
+			t.Uneditable = diag.UnknownModule.Blocks("the unit's module is not at hand; name its tags input in a module block of .tagfix.hcl")
+		} else if input == "" {
 			t.Uneditable = diag.UnknownModule.Blocks("its tags input is not known; run terraform init (or tofu init) " +
 				"so that tagfix can read the module, or name the input in a module block of .tagfix.hcl")
 		}

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -20,6 +23,9 @@ const RemoteState = "terraform_remote_state"
 //	name = "app-${data.terraform_remote_state.net.outputs.tags["env"]}"
 func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 	for _, m := range tab.Modules {
+		if where := tab.readerOfDependency(m, root, path); where != "" {
+			return where
+		}
 		for _, r := range m.Resources {
 			if !r.Data || r.Type != RemoteState || !tab.mayReadState(r, root) {
 				continue
@@ -35,6 +41,49 @@ func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 		}
 	}
 	return ""
+}
+
+// readerOfDependency is ReaderOfOutput for one module, if it is a Terragrunt unit.
+//
+//	inputs = { name = "app-${dependency.net.outputs.tags.env}" }
+func (tab *Table) readerOfDependency(m, root *module.Module, path flow.Path) string {
+	if m.Unit == nil || root.Unit == nil {
+		return ""
+	}
+	for name, dir := range m.Unit.Dependencies {
+		if dir != "" && dir != root.Dir {
+			continue
+		}
+		steps := append([]string{"dependency", name, "outputs"}, path.Steps()...)
+		for _, a := range m.Unit.Attrs() {
+			for _, read := range refs.Reaching(a, steps) {
+				if !tab.passesOnAsTags(m, read) {
+					return "in " + Describe(m, a)
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// passesOnAsTags reports whether a read in a Terragrunt file becomes an input on which nothing but tags depend.
+func (tab *Table) passesOnAsTags(m *module.Module, read refs.Leaf) bool {
+	input, found := ordered.Find(tab.Instances(m)[0].Inputs().Entries, func(input eval.Entry) bool {
+		return slices.Contains(syntax.MergedParts(input.Written()), read.Expr)
+	})
+	if !found || len(read.Rest) == 0 {
+		return false
+	}
+	if m.Variable(input.Key) == nil {
+		return m.Unit.Source == "" || NamesTags(input.Key)
+	}
+	uses := slices.Collect(tab.Uses(flow.NamedSite(m, syntax.Var(input.Key)), flow.PathOf(read.Rest...)))
+	return !slices.ContainsFunc(uses, func(u Use) bool { return u.dependsOnValue(u.Key != "") })
+}
+
+// NamesTags reports whether a name is likely to be that of tags or labels.
+func NamesTags(name string) bool {
+	return SoundsLike(catalog.Tags, name) || SoundsLike(catalog.Labels, name)
 }
 
 // dependsOnValue reports whether more than an asked tag would change with the value that is used.

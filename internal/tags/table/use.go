@@ -107,6 +107,9 @@ func (u Use) Where() string {
 func Describe(m *module.Module, a *syntax.Attr) string {
 	line, _ := a.File.Position(a.Start)
 	argument := strings.Join(syntax.AttrPath(a), ".")
+	if a.Parent == nil {
+		return fmt.Sprintf("%s (%s:%d)", a.Name, a.File.Path, line)
+	}
 	block := syntax.Top(a).Type
 	if block == "locals" {
 		return fmt.Sprintf("local.%s (%s:%d)", a.Name, a.File.Path, line)

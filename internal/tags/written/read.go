@@ -1,6 +1,8 @@
 package written
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -19,14 +21,17 @@ type Read struct {
 }
 
 // Reads returns those that a use of one key stands for.
-func Reads(u table.Use) (reads []Read) {
+func Reads(u table.Use) []Read {
+	return slices.DeleteFunc(readsOf(u.Attr, u.Key), func(read Read) bool { return !flow.Carries(read.Map, u.Via) })
+}
+
+// readsOf returns those of one key in an argument, from whichever map.
+func readsOf(a *syntax.Attr, wanted string) (reads []Read) {
 	add := func(whole, m hclsyntax.Expression, key hcl.Range, step bool) {
-		if flow.Carries(m, u.Via) {
-			reads = append(reads, Read{whole, m, syntax.Span{Start: key.Start.Byte, End: key.End.Byte}, step})
-		}
+		reads = append(reads, Read{whole, m, syntax.Span{Start: key.Start.Byte, End: key.End.Byte}, step})
 	}
 	byString := func(whole, m, key hclsyntax.Expression) {
-		if name, _ := syntax.String(key); name == u.Key {
+		if name, _ := syntax.String(key); name == wanted {
 			add(whole, m, key.Range(), false)
 		}
 	}
@@ -34,13 +39,13 @@ func Reads(u table.Use) (reads []Read) {
 	// upTo makes the expression for the map, from the steps before the key.
 	bySteps := func(whole hclsyntax.Expression, steps hcl.Traversal, upTo func(hcl.Traversal) hclsyntax.Expression) {
 		for n, step := range steps {
-			if name, _ := syntax.StepName(step); name == u.Key && upTo(steps[:n]) != nil {
+			if name, _ := syntax.StepName(step); name == wanted && upTo(steps[:n]) != nil {
 				add(whole, upTo(steps[:n]), step.SourceRange(), true)
 			}
 		}
 	}
 
-	syntax.Visit(u.Attr.Expr(), func(node hclsyntax.Expression) {
+	syntax.Visit(a.Expr(), func(node hclsyntax.Expression) {
 		switch e := node.(type) {
 		case *hclsyntax.ScopeTraversalExpr:
 			bySteps(e, e.Traversal, func(steps hcl.Traversal) hclsyntax.Expression {

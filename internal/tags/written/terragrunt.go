@@ -1,11 +1,11 @@
 package written
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
@@ -44,9 +44,11 @@ func terragruntExpr(m *module.Module, p eval.Place) (found hclsyntax.Expression)
 	return found
 }
 
+// deepestInput is how many maps deep tags are looked for in an input.
+const deepestInput = 4
+
 // inputTags returns the keys in a unit's Terragrunt files that come into its variables and its providers' defaults.
 func inputTags(tab *table.Table, m *module.Module) (all []Tag) {
-	const deepest = 4
 	var add func(v *eval.Value, site flow.Site, path flow.Path, depth int)
 	add = func(v *eval.Value, site flow.Site, path flow.Path, depth int) {
 		for _, literal := range InputLiterals(m, v) {
@@ -58,7 +60,7 @@ func inputTags(tab *table.Table, m *module.Module) (all []Tag) {
 			}
 		}
 		for _, e := range v.Entries {
-			if depth < deepest {
+			if depth < deepestInput {
 				add(e.Value, site, path+flow.PathOf(e.Key), depth+1)
 			}
 		}
@@ -71,35 +73,24 @@ func inputTags(tab *table.Table, m *module.Module) (all []Tag) {
 	}
 	for _, provider := range m.Providers {
 		if a := provider.Defaults(); a != nil && slices.Contains(a.Refs(), module.HoleRef()) {
-			add(in.Eval(a), flow.DefaultsSite(provider), "", deepest)
+			add(in.Eval(a), flow.DefaultsSite(provider), "", deepestInput)
 		}
 	}
 	return all
 }
 
-// TerragruntRead returns an argument in a unit's Terragrunt files that seems to take a key from some map, or nil.
-func TerragruntRead(m *module.Module, key string) *syntax.Attr {
-	reads := terragruntReads(m, key)
-	if len(reads) == 0 {
+// TerragruntRead returns an argument in a unit's Terragrunt files that reads a tag which is written in one of them, or nil.
+func TerragruntRead(tab *table.Table, tag Tag) *syntax.Attr {
+	m := tag.Place.Module
+	if m.ConfigOf(tag.Place.Attr.File) == nil {
 		return nil
 	}
-	return reads[0]
-}
-
-// terragruntReads has an element for each time that a name is selected or looked up in a unit's Terragrunt files.
-func terragruntReads(m *module.Module, name string) (reads []*syntax.Attr) {
-	if m.Unit == nil {
-		return nil
-	}
-	quoted := regexp.QuoteMeta(name)
-	read := regexp.MustCompile(`[\w)\]]\.` + quoted + `(?:[^\w-]|$)|\["` + quoted + `"\]|lookup\(.*,\s*"` + quoted + `"`)
-	count := func(a *syntax.Attr) {
-		reads = append(reads, slices.Repeat([]*syntax.Attr{a}, len(read.FindAll(a.Text(), -1)))...)
-	}
-	for _, c := range m.Unit.Configs {
-		c.EachAttr(count)
-	}
-	return reads
+	return ordered.First(m.Unit.Attrs(), func(a *syntax.Attr) bool {
+		return slices.ContainsFunc(readsOf(a, tag.Key), func(read Read) bool {
+			e, _ := tab.Instances(m)[0].Scope().EvalPart(a, read.Map).Entry(tag.Key)
+			return e.At == tag.Place
+		})
+	})
 }
 
 // terragruntValue returns the literal in a Terragrunt file that an expression of a unit works out to.
@@ -112,23 +103,4 @@ func terragruntValue(tab *table.Table, tag Tag) (Value, bool) {
 		return Value{Place: v.At, Expr: e, Text: text}, isText && text == value
 	}
 	return Value{}, false
-}
-
-// otherUseOfInput is OtherUse for a literal in a Terragrunt file.
-func otherUseOfInput(tab *table.Table, v Value, keys []string) string {
-	m := v.Place.Module
-	a := v.Place.Attr
-	if a.Name != "inputs" {
-		if reads := terragruntReads(m, a.Name); len(reads) > 1 || a.Parent == nil || a.Expr() != v.Expr {
-			return "in more ways than tagfix can follow"
-		}
-	}
-	for _, input := range tab.Instances(m)[0].Inputs().Entries {
-		if variable := m.Variable(input.Key); variable != nil && input.Value.At == v.Place {
-			if where := otherUse(tab, flow.NamedSite(m, variable.Ref), "", keys); where != "" {
-				return where
-			}
-		}
-	}
-	return ""
 }

@@ -136,8 +136,11 @@ func (f *frame) attempt(e hclsyntax.Expression) (v *Value, doubtful bool) {
 // callTry returns what is known of the first argument that succeeds. Each that may fail leaves the next one possible.
 func callTry(f *frame, args []hclsyntax.Expression) *Value {
 	result := failure()
-	for _, arg := range args {
+	for n, arg := range args {
 		v, doubtful := f.attempt(arg)
+		if n > 0 {
+			v = v.asFallback()
+		}
 		result = f.either(result, v)
 		if v.Kind != failed && !doubtful {
 			return result
@@ -145,6 +148,13 @@ func callTry(f *frame, args []hclsyntax.Expression) *Value {
 	}
 	f.doubts++
 	return result
+}
+
+func (v *Value) asFallback() *Value {
+	if v.Kind != Map {
+		return v
+	}
+	return v.with(func(c *Value) { c.Alternative = true })
 }
 
 func callCan(f *frame, arg hclsyntax.Expression) *Value {
@@ -195,7 +205,7 @@ func callLookup(f *frame, m, key *Value, fallback ...*Value) *Value {
 		f.doubts++
 	}
 	// In a map, unlike an object, the fallback takes the type of the elements.
-	other := fallback[0].unified()
+	other := fallback[0].unified().asFallback()
 	if other.Kind != Null && len(m.Entries) > 0 {
 		sample := m.Entries[0].Value
 		other = other.loosen(f.unify(sample, other))

@@ -131,6 +131,12 @@ func (f *frame) template(e hclsyntax.Expression, parts []hclsyntax.Expression) *
 }
 
 func (f *frame) object(e *hclsyntax.ObjectConsExpr) *Value {
+	if f.Module.Unit != nil {
+		if whole := f.spread(e); whole != nil {
+			return whole
+		}
+	}
+
 	entries := make([]Entry, 0, len(e.Items))
 	open := false
 	keyMarks := marks(0)

@@ -20,10 +20,7 @@ func (f *frame) call(e *hclsyntax.FunctionCallExpr) *Value {
 
 	// In a Terragrunt file, any other function is Terragrunt's.
 	if c := f.config(); c != nil && !Knows(name) {
-		if v := f.terragruntCall(c, e); v != nil {
-			return v
-		}
-		return f.doubt()
+		return f.terragruntCall(c, e)
 	}
 	switch {
 	// These take their arguments as they are written.

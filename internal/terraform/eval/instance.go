@@ -55,6 +55,7 @@ type Instance struct {
 	turns     memo[*syntax.Attr, []Scope] // of each for_each
 	byRun     memo[*syntax.Attr, bool]    // see dependsOnRun
 	inputs    *Value
+	top       *module.Config          // see Reading
 	shadows   map[*module.Decl]*Value // of resources and calls
 }
 
@@ -64,6 +65,7 @@ type entry struct {
 	module                  *module.Module
 	made                    map[*module.Call][]*Instance // those that are evaluated apart
 	merged                  map[string]*Instance
+	readers                 memo[*module.Config, *Instance]
 	depth, allowance, spare int
 	cuts                    int // how often a limit has kept something from being known
 }

@@ -78,6 +78,7 @@ func merge(maps []*Value, depth int) *Value {
 		m = m.asMap()
 		merged.Entries = mergeEntries(merged, m, depth)
 		merged.Open = merged.Open || m.Open
+		merged.Alternative = merged.Alternative || m.Alternative
 		merged.rest = cmp.Or(m.rest, merged.rest)
 		merged.mark(m.ownMarks())
 		merged.Parts = joinParts(merged.Parts, m.Parts)
@@ -206,6 +207,7 @@ func join(a, b *Value, depth int) *Value {
 		b = b.asMap()
 		joined.Kind = Map
 		joined.Open = a.Open || b.Open
+		joined.Alternative = true
 		joined.Parts = joinParts(a.Parts, b.Parts)
 		joined.Entries = zip(a.Entries, b.Entries, func(x, y *Entry) Entry {
 			if x != nil && y != nil {

@@ -20,11 +20,18 @@ func (in *Instance) Provider(name string) (*module.Provider, *Instance) {
 }
 
 // Defaults returns the default tags or labels of a provider. One that is not
-// configured has none, unless Terragrunt or an unreadable file may configure it.
+// configured has none, unless what runs the module, or an unreadable file, may configure it.
 func (in *Instance) Defaults(name string) *Value {
 	p, holder := in.Provider(name)
+	if in.entry.module.MayReplace(p) {
+		return join(in.defaultsOf(p, holder), unknown(), joinDepth)
+	}
+	return in.defaultsOf(p, holder)
+}
+
+func (in *Instance) defaultsOf(p *module.Provider, holder *Instance) *Value {
 	switch {
-	case p == nil && (in.entry.module.Unit == nil || !in.entry.module.Unit.Opaque) && !in.entry.module.Broken():
+	case p == nil && !in.entry.module.Broken():
 		return in.entry.tree.noTags
 	case p == nil:
 		return &Value{Kind: Map, Open: true}

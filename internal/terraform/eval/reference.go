@@ -18,8 +18,8 @@ func (f *frame) reference(t hcl.Traversal) *Value {
 			return f.traverse(b.value, t[1:])
 		}
 	}
-	if c := f.config(); c != nil && t.RootName() != "local" {
-		return f.included(c, t)
+	if c := f.config(); c != nil && (t.RootName() != "local" || len(t) == 1) {
+		return f.terragruntName(c, t)
 	}
 
 	ref, rest, ok := syntax.SplitRef(t)
@@ -187,6 +187,9 @@ func (in *Instance) shared(a *syntax.Attr) *Value {
 	}
 	in.values.set(a, in.entry.tree.pending) // ends cycles
 	v := in.Eval(a)
+	if a != nil && in.Module.MayLack(a.File) {
+		v = join(v, unknown(), joinDepth)
+	}
 	in.values.set(a, v)
 	return v
 }

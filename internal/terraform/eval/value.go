@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,7 +50,9 @@ type Value struct {
 	// Open says that there may be more entries, items or choices.
 	Open      bool
 	MaybeNull bool
-	Fails     bool // it is unknown since its argument is certain to fail
+	// Alternative says that some of Parts is only one of several choices, or a fallback.
+	Alternative bool
+	Fails       bool // it is unknown since its argument is certain to fail
 	// CutShort says that a limit on evaluation kept some part of an argument or variable from being known.
 	CutShort bool
 	// Sensitive says that it must never be shown. For how Terraform marks it, see HoldsSensitive and HoldsEphemeral.
@@ -70,6 +73,26 @@ type Entry struct {
 	Value *Value
 	At    Place
 	Maybe bool // it is there only under a condition that cannot be known
+}
+
+// Written returns the expression that stands behind the entry's key, or nil.
+func (e Entry) Written() (found hclsyntax.Expression) {
+	a := e.At.Attr
+	if a == nil {
+		return nil
+	}
+	if e.At.Offset == a.Start {
+		return a.Expr()
+	}
+	syntax.Visit(a.Expr(), func(node hclsyntax.Expression) {
+		object, _ := node.(*hclsyntax.ObjectConsExpr)
+		for _, item := range cmp.Or(object, &hclsyntax.ObjectConsExpr{}).Items {
+			if item.KeyExpr.Range().Start.Byte == e.At.Offset {
+				found = item.ValueExpr
+			}
+		}
+	})
+	return found
 }
 
 func unknown() *Value { return &Value{} }

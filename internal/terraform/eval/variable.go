@@ -51,15 +51,18 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 
 	// Terragrunt's inputs beat the default, and the environment beats those.
 	v := in.fallback(d)
-	if in.entry.tree.overridden {
+	if in.entry.tree.overridden || in.Module.Wrapper != nil {
 		v = unknown()
 	}
 	inputs := in.Inputs()
 	input, isInput := inputs.Entry(name)
-	if isInput && input.Value.Kind != Null {
-		v = input.Value
+	if isInput {
+		v = in.passed(d, input.Value)
 	}
-	if text, set := in.entry.tree.environment[name]; set {
+
+	// A null input comes in a file of its own, which beats the environment and terraform.tfvars.
+	nulled := isInput && v.Kind == Null
+	if text, set := in.entry.tree.environment[name]; set && !nulled {
 		v = in.environmentValue(d, text).FromEnvironment()
 	}
 
@@ -81,6 +84,7 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 			possible = nil
 			certain = true
 			isGiven = true
+		case nulled && in.Module.LoadsFirst(file):
 		case file.Auto:
 			v = in.shared(a)
 		default:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/terragrunt"
 )
 
 // choose marks what one command-line path names.
@@ -31,9 +32,16 @@ func (l *loader) choose(arg string) error {
 
 	dir := l.resolve(name)
 	l.chosen = append(l.chosen, dir)
+	stack := l.files[filepath.Join(dir, terragrunt.StackFile)]
 	switch {
 	case recursive:
-		l.chooseBelow(dir)
+		return l.chooseBelow(dir)
+	case stack != nil:
+		for _, m := range append(slices.Clone(stack.Modules), l.moduleIn(dir)) {
+			if m != nil {
+				l.chooseModule(m, dir)
+			}
+		}
 	case l.moduleIn(dir) != nil:
 		l.chooseModule(l.moduleIn(dir), dir)
 	default:
@@ -42,16 +50,18 @@ func (l *loader) choose(arg string) error {
 	return nil
 }
 
-func (l *loader) chooseBelow(dir string) {
+func (l *loader) chooseBelow(dir string) error {
 	// The directory may be hidden, or lie outside the project, so that the first walk did not see it.
 	l.walk(dir, nil)
-	l.units.readFound()
+	if err := l.units.readFound(); err != nil {
+		return err
+	}
 
 	below := func(name string) bool {
 		return filename.Within(dir, name) && !slices.ContainsFunc(strings.Split(filename.Relative(dir, name), "/"), isHidden)
 	}
 	for _, m := range l.listed {
-		if l.walked[m.Dir] && below(m.Dir) {
+		if l.walked[m.Place()] && below(m.Place()) {
 			l.chooseModule(m, dir)
 		}
 	}
@@ -65,6 +75,7 @@ func (l *loader) chooseBelow(dir string) {
 			l.project.Errors = append(l.project.Errors, err)
 		}
 	}
+	return nil
 }
 
 // chooseModule selects a whole module. named is the path that does so.
@@ -170,6 +181,7 @@ func (l *loader) selectWhole(groups [][]*module.Module) {
 func (l *loader) narrowToMentions() {
 	mentions := func(f *module.File) bool { return bytes.Contains(f.Text.Content(), []byte(l.Mentioning)) }
 	for _, m := range l.listed {
-		m.Selected = m.Selected && slices.ContainsFunc(m.Files, mentions)
+		depends := m.Unit != nil && len(m.Unit.Dependencies) > 0
+		m.Selected = m.Selected && (depends || slices.ContainsFunc(m.Files, mentions))
 	}
 }

@@ -132,7 +132,7 @@ func (r *repositories) ask(top string) func() git.Ignored {
 // markUncommitted marks the modules and files in which an edit would not be part of the project's next commit.
 func (r *repositories) markUncommitted() {
 	for _, m := range r.loader.listed {
-		m.ReadOnly = r.uncommitted(m.Dir, m.Dir)
+		m.ReadOnly = r.uncommitted(m.Place(), m.Place())
 	}
 	for name, f := range r.loader.files {
 		dir := filepath.Dir(name)
@@ -173,7 +173,7 @@ func (r *repositories) uncommitted(dir, name string) *module.ReadOnly {
 func (r *repositories) forgetIgnored() {
 	l := r.loader
 	l.listed = slices.DeleteFunc(l.listed, func(m *module.Module) bool {
-		why := r.uncommitted(m.Dir, m.Dir)
+		why := r.uncommitted(m.Place(), m.Place())
 		if why == nil || why.Nested || r.namedBelow(filename.From(l.Dir, why.Path), m.Dir) {
 			return false
 		}

@@ -44,11 +44,12 @@ func (l *loader) calledDirs(m *module.Module) map[string]string {
 	return dirs
 }
 
-// sharers returns the modules that have one of m's files too.
-func sharers(m *module.Module) []*module.Module {
+// sharers returns the modules that have one of m's files too. It passes over the files that are seen, and adds the others.
+func sharers(m *module.Module, seen map[*module.File]bool) []*module.Module {
 	var all []*module.Module
 	for _, f := range m.AllFiles() {
-		if len(f.Modules) > 1 {
+		if len(f.Modules) > 1 && !seen[f] {
+			seen[f] = true
 			all = append(all, f.Modules...)
 		}
 	}
@@ -67,7 +68,8 @@ func (l *loader) groups() [][]*module.Module {
 
 	// A run needs the callers of the selected modules at any height, and all that those call.
 	selected := ordered.Filter(l.listed, func(m *module.Module) bool { return m.Selected })
-	above := ordered.Closure(selected, func(m *module.Module) []*module.Module { return slices.Concat(callers[m], sharers(m)) })
+	seen := map[*module.File]bool{}
+	above := ordered.Closure(selected, func(m *module.Module) []*module.Module { return slices.Concat(callers[m], sharers(m, seen)) })
 	needed := map[*module.Module]bool{}
 	for _, m := range ordered.Closure(above, called) {
 		needed[m] = true
@@ -87,8 +89,9 @@ func (l *loader) groups() [][]*module.Module {
 		m.Partial = true
 	}
 
+	clear(seen)
 	neighbours := func(m *module.Module) []*module.Module {
-		return slices.DeleteFunc(slices.Concat(callers[m], called(m), sharers(m)), func(m *module.Module) bool { return !needed[m] })
+		return slices.DeleteFunc(slices.Concat(callers[m], called(m), sharers(m, seen)), func(m *module.Module) bool { return !needed[m] })
 	}
 	var groups [][]*module.Module
 	grouped := map[*module.Module]bool{}

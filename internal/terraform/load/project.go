@@ -35,8 +35,9 @@ type Request struct {
 	// All modules that those bear on are then selected, and so are the modules in the directories Also.
 	Changed, Also []string
 
-	Mentioning string // if not empty, only the modules whose text holds it are selected
+	Mentioning string // if not empty, only the modules whose text holds it, and the units that have a dependency, are selected
 
+	SkipRefused     bool // a stack that cannot be expanded is left out, as if it were excluded
 	EditGenerated   bool // generated files are like any others
 	CountTagMaps    bool // for [Group.TagMaps]
 	SubprojectCalls bool // a module that a nested project calls is known for a library
@@ -83,6 +84,7 @@ type loader struct {
 	named  []*module.File // and those of its environments
 	chosen []string       // the directories that the paths name, or that hold the files which they name
 
+	wrappers      []*module.File // the files of Atmos and of Terraform Stacks
 	units         *units
 	git           *repositories
 	tagMaps       map[string][]TagMaps
@@ -184,7 +186,9 @@ func (l *loader) list() error {
 	l.git.ask(l.git.topOf(l.Root))
 	l.walk(l.Root, nil)
 	l.git.noteClones()
-	l.units.readFound()
+	if err := l.units.readFound(); err != nil {
+		return err
+	}
 
 	paths := l.Paths
 	if len(paths) == 0 {
@@ -198,6 +202,7 @@ func (l *loader) list() error {
 	l.git.forgetIgnored()
 	l.discoverCalls()
 	l.units.retireCode()
+	l.markWrapped()
 	l.units.noteUnread()
 	return nil
 }

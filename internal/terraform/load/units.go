@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -15,14 +16,15 @@ import (
 
 // units makes modules of the Terragrunt units that a walk finds. It is also how package terragrunt sees the project's files.
 type units struct {
-	loader *loader
-	reader *terragrunt.Reader
-	found  []string // the unit files that are yet to be read
+	loader  *loader
+	reader  *terragrunt.Reader
+	found   []string       // the unit and stack files that are yet to be read
+	partial []*module.Unit // those that could not be read in full
 }
 
 func newUnits(l *loader) *units {
 	files := terragrunt.Files{
-		FS: l.FS, Root: l.Root, Open: l.file, Resolve: l.resolve, Getenv: l.Getenv,
+		FS: l.FS, Root: l.Root, Open: l.file, OpenVars: l.varFile, Resolve: l.resolve, Getenv: l.Getenv,
 		RepositoryOf: l.git.topOf, RemoteInput: l.RemoteInput,
 	}
 	return &units{loader: l, reader: terragrunt.NewReader(files)}
@@ -31,82 +33,81 @@ func newUnits(l *loader) *units {
 // see takes note of a file, if it is one of Terragrunt's that says what is deployed.
 func (us *units) see(dir string, e fs.DirEntry) {
 	switch e.Name() {
-	case "terragrunt.hcl", "terragrunt.hcl.json":
+	case terragrunt.UnitFile, terragrunt.UnitFile + ".json", terragrunt.StackFile:
 		us.found = append(us.found, filepath.Join(dir, e.Name()))
-	case "terragrunt.stack.hcl":
-		us.reader.Skip(us.loader.entry(dir, e), "tagfix does not make the units of a stack")
 	}
 }
 
 // readFound makes a module of each unit that the walk has found since this was last called.
-func (us *units) readFound() {
+func (us *units) readFound() error {
 	var all []*module.Unit
-	included := map[*module.File]bool{}
 	for _, name := range us.found {
-		u := us.reader.Read(name)
-		all = append(all, u)
-		for _, c := range u.Configs[1:] {
-			included[c.File] = included[c.File] || c.Included
+		made, refusal := us.reader.Units(name)
+		if refusal != nil && !us.loader.SkipRefused && !us.loader.excluded(name) {
+			return fmt.Errorf("%w, or leave %s out with --exclude", refusal, us.loader.shown(name))
 		}
-	}
-
-	// A terragrunt.hcl that others include is no unit itself.
-	for n, u := range all {
-		if !included[u.Config.File] {
-			us.add(u, filepath.Dir(us.found[n]))
-		}
+		all = append(all, made...)
 	}
 	us.found = nil
-}
 
-func (us *units) add(u *module.Unit, dir string) {
-	l := us.loader
-	m := l.moduleIn(dir)
-	var code *module.Module
-	if u.Code != "" && u.Code != dir {
-		code = l.moduleIn(u.Code)
+	// A file that others include, or that a stack copies, deploys nothing by itself.
+	serves := map[*module.File]bool{}
+	for _, u := range all {
+		for _, c := range u.Configs[1:] {
+			serves[c.File] = serves[c.File] || c.Includer != nil || c.Stack != nil
+		}
 	}
 
-	runsNothing := code == nil && u.Source == "" && len(u.Errors) == 0
+	// What a stack makes takes the place of a copy that Terragrunt has left there.
+	slices.SortStableFunc(all, func(a, b *module.Unit) int { return len(b.Origin.Blocks) - len(a.Origin.Blocks) })
+	for _, u := range all {
+		if !serves[u.Configs[0].File] {
+			us.add(u)
+		}
+	}
+	return nil
+}
+
+func (us *units) add(u *module.Unit) {
+	l := us.loader
+	if u.Remark != "" {
+		us.partial = append(us.partial, u)
+	}
+
+	// The unit's own files are copied over its module's.
+	var layers []*module.Module
+	for _, dir := range ordered.Distinct([]string{u.Home, u.Code}) {
+		if dir != "" && dir != u.Dir && l.moduleIn(dir) != nil {
+			layers = append(layers, l.moduleIn(dir))
+		}
+	}
+
+	m := l.modules[u.Dir]
 	switch {
 	case m != nil && m.Unit != nil:
 		return // Terragrunt takes one of the two forms of the file
-	case runsNothing && u.SourceAt != nil && u.Code != dir:
-		us.reader.Skip(u.Config.File, "its source is not known, or holds no Terraform files")
-		return
-	case runsNothing && m == nil:
+	case m == nil && len(layers) == 0 && u.Source == "" && len(u.Errors) == 0:
 		return // it only holds settings
 	case m == nil:
-		m = l.newModule(dir)
-		entries, _ := l.FS.ReadDir(dir)
-		l.addVarFiles(m, entries)
+		m = l.newModule(u.Dir)
+		entries, _ := l.FS.ReadDir(u.Home) // a unit that is not at hand has no files
+		l.addVarFiles(m, u.Home, entries)
 		l.add(m)
 	}
 
 	m.Unit = u
-	if code != nil {
+	for _, code := range layers {
 		l.notes[code].runBy = append(l.notes[code].runBy, m)
 		copyCode(m, code)
 	}
-
-	// Terragrunt passes Terraform only the variable files that the unit names.
-	var varFiles []*module.VarFile
-	for _, v := range m.VarFiles {
-		if v.Auto {
-			varFiles = append(varFiles, v)
-		} else {
-			v.Leave(m)
-		}
-	}
-	for _, f := range u.VarFiles {
-		varFiles = append(varFiles, &module.VarFile{File: f, Auto: true})
+	chooseVarFiles(m, layers)
+	for _, f := range ordered.Distinct(ordered.Map(u.Configs, func(c *module.Config) *module.File { return c.File })) {
 		f.Modules = append(f.Modules, m)
 	}
-	m.VarFiles = varFiles
 	us.addGenerated(m)
 }
 
-// copyCode gives a unit its module's files, but for those of the same name as its own.
+// copyCode gives a unit a module's files, but for those whose names it has already.
 func copyCode(m, code *module.Module) {
 	m.CodeDir = code.Directory
 	for _, f := range code.Files {
@@ -115,30 +116,43 @@ func copyCode(m, code *module.Module) {
 		}
 	}
 	m.Taken = slices.Concat(m.Taken, code.Taken)
+}
 
-	var varFiles []*module.VarFile
-	for _, v := range code.VarFiles {
-		if v.Auto {
-			varFiles = append(varFiles, &module.VarFile{File: v.File, Auto: true})
-			v.Modules = append(v.Modules, m)
+// chooseVarFiles leaves a unit the variable files that Terraform loads by their names, and then those that Terragrunt passes.
+func chooseVarFiles(m *module.Module, layers []*module.Module) {
+	byName := map[string]*module.File{}
+	for _, layer := range append([]*module.Module{m}, layers...) {
+		for _, v := range layer.VarFiles {
+			if v.Auto {
+				byName[v.ID.Name] = cmp.Or(byName[v.ID.Name], v.File)
+			}
 		}
 	}
-	m.VarFiles = append(varFiles, m.VarFiles...)
+	for _, v := range m.VarFiles {
+		v.Leave(m)
+	}
+
+	m.VarFiles = nil
+	files := ordered.Map(ordered.Keys(byName), func(name string) *module.File { return byName[name] })
+	files = append(files, m.Unit.VarFiles...)
+	for n, f := range files {
+		if loadsAgain := slices.Contains(files[n+1:], f); !loadsAgain {
+			m.VarFiles = append(m.VarFiles, &module.VarFile{File: f, Auto: true})
+			f.Modules = append(f.Modules, m)
+		}
+	}
 }
 
 func (us *units) addGenerated(m *module.Module) {
-	for _, c := range m.Unit.Configs {
-		if !slices.Contains(c.Modules, m) {
-			c.Modules = append(c.Modules, m)
-		}
-	}
 	for _, g := range m.Unit.Generated {
 		hasName := func(f *module.File) bool { return m.Names[f] == g.Name }
 		if !g.Replaces && slices.ContainsFunc(m.Files, hasName) {
 			continue
 		}
 		m.RemoveFiles(hasName)
-		m.AddFile(g.File, g.Name)
+		if g.File != nil {
+			m.AddFile(g.File, g.Name)
+		}
 		m.Taken = append(slices.Clip(m.Taken), g.Name)
 	}
 
@@ -155,7 +169,7 @@ func (us *units) addGenerated(m *module.Module) {
 // reread reads the unit of a copied module again, with all that it generates.
 func (us *units) reread(m *module.Module) {
 	m.RemoveFiles(func(f *module.File) bool { return f.From != nil || f.Template })
-	m.Unit = us.reader.Read(filepath.Join(m.Dir, m.Unit.Config.ID.Name))
+	m.Unit = us.reader.Read(m.Unit.Origin)
 	us.addGenerated(m)
 }
 
@@ -192,13 +206,31 @@ func (us *units) retireCode() {
 	})
 }
 
-// noteUnread remarks on the Terragrunt files in the named paths that tagfix could not follow.
+// noteUnread remarks on the units in the named paths that tagfix could not follow, and marks the modules that they may run.
 func (us *units) noteUnread() {
 	l := us.loader
-	for _, f := range us.reader.Unread {
-		named := slices.ContainsFunc(l.chosen, func(dir string) bool { return filename.Within(dir, f.ID.Real) })
-		if named && !f.Excluded && l.git.uncommitted(filepath.Dir(f.ID.Real), f.ID.Real) == nil {
-			l.notice("%s is not read: %s", f.ID.Path, f.Why)
+	marked := map[string]bool{}
+	for _, u := range us.partial {
+		f := u.Config.File
+		if f.Excluded || l.git.uncommitted(filepath.Dir(f.ID.Real), f.ID.Real) != nil {
+			continue
+		}
+		if slices.ContainsFunc(l.chosen, func(dir string) bool { return filename.Within(dir, u.Origin.File) }) {
+			l.notice("%s %s", f.ID.Path, u.Remark)
+		}
+
+		if !u.Unread || marked[u.CodeEnd] {
+			continue
+		}
+		marked[u.CodeEnd] = true
+		unseen := &module.ReadOnly{
+			Path: f.ID.Path, Cause: "is not read, and may run this code with the old key",
+			Remedy: "set what its source is made from, or leave it out with --exclude",
+		}
+		for _, m := range l.listed {
+			if strings.HasSuffix(filepath.ToSlash(m.Code().Dir), u.CodeEnd) {
+				m.Unseen = cmp.Or(m.Unseen, unseen)
+			}
 		}
 	}
 }

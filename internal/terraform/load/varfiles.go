@@ -13,19 +13,19 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-func (l *loader) addVarFiles(m *module.Module, entries []fs.DirEntry) {
+func (l *loader) addVarFiles(m *module.Module, dir string, entries []fs.DirEntry) {
 	for _, e := range entries {
 		isEditorLock := strings.HasPrefix(e.Name(), ".#")
 		if module.IsVarFile(e.Name()) && !e.IsDir() && !isEditorLock {
-			l.addVarFile(m, filepath.Join(m.Dir, e.Name()))
+			l.addVarFile(m, filepath.Join(dir, e.Name()), true)
 		}
 	}
 }
 
-func (l *loader) addVarFile(m *module.Module, name string) {
+func (l *loader) addVarFile(m *module.Module, name string, besideCode bool) {
 	base := strings.TrimSuffix(filepath.Base(name), ".json")
 	hasAutoName := base == "terraform.tfvars" || strings.HasSuffix(base, ".auto.tfvars")
-	v := &module.VarFile{File: l.file(name), Auto: hasAutoName && filepath.Dir(name) == m.Dir}
+	v := &module.VarFile{File: l.file(name), Auto: hasAutoName && besideCode}
 	v.Modules = append(v.Modules, m)
 	m.VarFiles = append(m.VarFiles, v)
 }
@@ -82,9 +82,8 @@ func addBorrowed(m *module.Module, files []*module.File) {
 
 // orderVarFiles adds the given files to m's, and sorts them so that later ones win.
 func orderVarFiles(m *module.Module, given []*module.File) {
-	isFirst := func(v *module.VarFile) bool { return strings.HasPrefix(v.ID.Name, "terraform.tfvars") }
-	first := ordered.Filter(m.VarFiles, isFirst)
-	m.VarFiles = append(first, slices.DeleteFunc(m.VarFiles, isFirst)...)
+	first := ordered.Filter(m.VarFiles, m.LoadsFirst)
+	m.VarFiles = append(first, slices.DeleteFunc(m.VarFiles, m.LoadsFirst)...)
 
 	// Another module's file is taken only by a root module that is given no file of its own.
 	own := func(f *module.File) bool { return slices.Contains(f.Modules, m) }

@@ -41,7 +41,9 @@ func (l *loader) walk(dir string, owner *module.Module) {
 		case module.IsVarFile(name) && owner == nil:
 			l.strays = append(l.strays, l.entry(dir, e))
 		case module.IsVarFile(name) && owner.Dir != dir:
-			l.addVarFile(owner, filepath.Join(dir, name))
+			l.addVarFile(owner, filepath.Join(dir, name), false)
+		case isWrapperFile(name):
+			l.wrappers = append(l.wrappers, l.entry(dir, e))
 		default:
 			l.units.see(dir, e)
 		}
@@ -76,7 +78,7 @@ func (l *loader) moduleOf(dir string, entries []fs.DirEntry) *module.Module {
 		l.modules[dir] = nil
 		return nil
 	}
-	l.addVarFiles(m, entries)
+	l.addVarFiles(m, dir, entries)
 	l.add(m)
 	return m
 }

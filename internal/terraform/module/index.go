@@ -14,8 +14,8 @@ func (m *Module) Index() {
 	m.declared = map[syntax.Ref]*Decl{}
 	m.owners = map[*syntax.Block]*Decl{}
 	m.requirements = map[string]requirement{}
+	m.Root = m.Root || m.Unit != nil || m.Wrapper != nil
 	if m.Unit != nil {
-		m.Root = true
 		m.Errors = slices.Clone(m.Unit.Errors)
 	}
 

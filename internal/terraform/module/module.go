@@ -48,6 +48,9 @@ type Listing struct {
 	Unit    *Unit     // nil unless it is a Terragrunt unit
 	CodeDir Directory // of a unit's code, if that is not its own
 
+	Wrapper *ReadOnly // Atmos or Terraform Stacks runs it, with inputs and providers that are not read
+	Unseen  *ReadOnly // that, or a unit which is not read may run it
+
 	Locks    map[string]string       // the versions in its lock file, by provider type
 	Computed map[CallArgument]string // the sources and versions that are not literals, but the same in every run
 }

@@ -94,9 +94,7 @@ func Definitions(m *module.Module, a *syntax.Attr, ref syntax.Ref) (all []Defini
 
 	// Any argument of a Terragrunt file may bear on any variable, and on all that is generated.
 	if m.Unit != nil && (ref.Root == "var" || ref == module.HoleRef()) {
-		for _, config := range m.Unit.Configs {
-			config.EachAttr(func(attr *syntax.Attr) { add(attr) })
-		}
+		add(m.Unit.Attrs()...)
 	}
 
 	referent := Resolve(m, a, ref)

@@ -2,6 +2,7 @@ package refs
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -112,4 +113,31 @@ func Attributes(m *module.Module, a *syntax.Attr, ref syntax.Ref) (names []strin
 		}
 	})
 	return names, whole
+}
+
+// Reaching returns the selections in an argument that may read what some steps lead to, or a part of it.
+// The first step may stand anywhere in a selection. The Rest of each leaf are the steps that it does not take itself.
+func Reaching(a *syntax.Attr, steps []string) (leaves []Leaf) {
+	mayMatch := func(taken, step string) bool { return taken == step || strings.HasPrefix(taken, anyElement) }
+
+	// The outermost selection from each reference is met first, and says most.
+	var last hclsyntax.Expression
+	syntax.Visit(a.Expr(), func(e hclsyntax.Expression) {
+		root, taken := unwind(e)
+		if call, isCall := e.(*hclsyntax.FunctionCallExpr); isCall && call.Name == "lookup" && len(call.Args) > 1 {
+			root, taken = unwind(&hclsyntax.IndexExpr{Collection: call.Args[0], Key: call.Args[1]})
+		}
+		reference, isReference := root.(*hclsyntax.ScopeTraversalExpr)
+		if !isReference || root == last {
+			return
+		}
+		last = root
+		taken = append(stepsOf(reference.Traversal), taken...)
+		taken = taken[max(0, slices.Index(taken, steps[0])):]
+		shared := min(len(taken), len(steps))
+		if slices.EqualFunc(taken[:shared], steps[:shared], mayMatch) {
+			leaves = append(leaves, Leaf{Attr: a, Expr: e, Rest: steps[shared:]})
+		}
+	})
+	return leaves
 }

@@ -21,6 +21,7 @@ type Item struct {
 // An Insertion is a new pair for one of the literals in an argument.
 type Insertion struct {
 	Object *hclsyntax.ObjectConsExpr // nil for the top level of the argument's file
+	Around hclsyntax.Expression      // or else a part of the argument, to merge with a new literal that loses to it
 	Under  string                    // the dotted names of new maps to put it in
 	Pair
 }
@@ -48,19 +49,19 @@ func (c *MapChange) Include(other MapChange) {
 	c.Merge = cmp.Or(other.Merge, c.Merge)
 	c.MergeWin = c.MergeWin || other.MergeWin
 	c.Optional = c.Optional || other.Optional
-	c.Add = append(c.Add, other.Add...)
-	c.Remove = append(c.Remove, other.Remove...)
-	c.Replace = append(c.Replace, other.Replace...)
-	c.Drop = append(c.Drop, other.Drop...)
 	c.Reads = c.Reads || other.Reads
 	c.WithBlock = c.WithBlock || other.WithBlock
-	c.Insert = append(c.Insert, other.Insert...)
-	c.Filter = append(c.Filter, other.Filter...)
 	c.Over = ordered.Distinct(append(c.Over, other.Over...))
 	c.Maps = ordered.Distinct(append(c.Maps, other.Maps...))
 	c.Elements = ordered.Distinct(append(c.Elements, other.Elements...))
-	c.Add = ordered.Distinct(c.Add)
-	c.Insert = ordered.Distinct(c.Insert)
+
+	// Each unit that shares an argument asks for the same change.
+	c.Add = ordered.Distinct(append(c.Add, other.Add...))
+	c.Insert = ordered.Distinct(append(c.Insert, other.Insert...))
+	c.Remove = ordered.Distinct(append(c.Remove, other.Remove...))
+	c.Replace = ordered.Distinct(append(c.Replace, other.Replace...))
+	c.Drop = ordered.Distinct(append(c.Drop, other.Drop...))
+	c.Filter = ordered.Distinct(append(c.Filter, other.Filter...))
 }
 
 // ChangeMap edits an argument that holds a map.
@@ -155,11 +156,16 @@ func (m mapEdit) beforeFirstLiteral(e hclsyntax.Expression, first, last *[]strin
 }
 
 func (m mapEdit) insertions(all []Insertion) (edits []Patch) {
-	objects, into := ordered.Group(all, func(i Insertion) *hclsyntax.ObjectConsExpr { return i.Object })
-	for _, object := range objects {
-		pairs := nested(into[object])
+	places, into := ordered.Group(all, func(i Insertion) Insertion { return Insertion{Object: i.Object, Around: i.Around} })
+	for _, place := range places {
+		object := place.Object
+		pairs := nested(into[place])
+		if place.Around != nil {
+			edits = append(edits, m.mergeUnder(place.Around, InlineObject(pairs))...)
+			continue
+		}
 		if object == nil {
-			edits = append(edits, m.addTopLevel(into[object]))
+			edits = append(edits, m.addTopLevel(into[place]))
 			continue
 		}
 		span := syntax.SpanOf(object)
@@ -175,6 +181,15 @@ func (m mapEdit) insertions(all []Insertion) (edits []Patch) {
 		}
 	}
 	return edits
+}
+
+// mergeUnder merges a literal in before a part of the argument.
+func (m mapEdit) mergeUnder(part hclsyntax.Expression, literal string) []Patch {
+	if merge := mergeCall(part); merge != nil && len(merge.Args) > 0 {
+		return []Patch{callList(m.File, merge).prepend(literal)}
+	}
+	span := syntax.SpanOf(part)
+	return []Patch{m.replace(span.Start, span.Start, "merge("+literal+", "), m.replace(span.End, span.End, ")")}
 }
 
 // emptied reports whether e goes or loses all that it has, and holds no comment.

@@ -36,7 +36,7 @@ func outlineJSON(file *File, onlyValues bool) *problem {
 
 // terragrunt adds one of the top-level items of a Terragrunt file.
 func (o *jsonOutliner) terragrunt(key, value *jsonValue) {
-	labels, isBlock := map[string]int{"terraform": 0, "locals": 0, "generate": 1, "include": 1}[key.text]
+	labels, isBlock := map[string]int{"terraform": 0, "locals": 0, "generate": 1, "include": 1, "dependency": 1}[key.text]
 	if !isBlock {
 		o.attr(&o.file.Body, nil, key, value, meansTemplate)
 		return

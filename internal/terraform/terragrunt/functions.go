@@ -15,14 +15,27 @@ type functions struct {
 	repository string
 }
 
-// Read returns the file that read_terragrunt_config gives for a path, or nil.
-func (f functions) Read(name string) *module.Config {
+// Read is for [module.Functions].
+func (f functions) Read(name string) (*module.Config, bool) {
 	u := f.unit
 	name = filename.From(f.dir, name)
-	if u.done || !u.files.isFile(name) {
-		return u.configOf(u.files.Resolve(name))
+	if inside := filepath.Join(name, UnitFile); u.isFile(inside) {
+		name = inside
 	}
-	return u.read(name, filepath.Dir(name), false)
+	for _, c := range u.Configs {
+		if c.At == name && c.Includer == nil {
+			return c, true
+		}
+	}
+	if u.done || !u.isFile(name) {
+		return nil, u.isFile(name)
+	}
+	return u.read(&module.Config{At: name}), true
+}
+
+// Beside is for [module.Functions].
+func (f functions) Beside(name string) string {
+	return f.unit.original(filename.From(filepath.Dir(f.config.At), name))
 }
 
 // Call returns the result of one of Terragrunt's functions of paths, or of get_env for a variable that is set.
@@ -31,7 +44,7 @@ func (f functions) Call(name string, args []string) (result string, known bool) 
 	case "get_terragrunt_dir":
 		return filepath.ToSlash(f.dir), true
 	case "get_original_terragrunt_dir":
-		return filepath.ToSlash(f.unit.dir), true
+		return filepath.ToSlash(f.unit.Dir), true
 	case "get_parent_terragrunt_dir":
 		return filepath.ToSlash(f.parentDir(args)), true
 	case "path_relative_to_include":
@@ -46,6 +59,10 @@ func (f functions) Call(name string, args []string) (result string, known bool) 
 		return filename.Relative(f.dir, f.repository), true
 	case "find_in_parent_folders":
 		return f.findInParents(args)
+	case "abspath":
+		if len(args) == 1 && filepath.IsAbs(args[0]) {
+			return filepath.ToSlash(filepath.Clean(args[0])), true
+		}
 	case "get_env":
 		// Its default is no more than a guess at how Terragrunt is run, so it is not used.
 		if len(args) > 0 {
@@ -59,20 +76,20 @@ func (f functions) Call(name string, args []string) (result string, known bool) 
 func (f functions) parentDir(args []string) string {
 	for _, include := range f.config.Includes {
 		if len(args) == 0 || args[0] == include.Name {
-			return filepath.Dir(include.Config.ID.Real)
+			return filepath.Dir(include.Config.At)
 		}
 	}
-	return filepath.Dir(f.config.ID.Real)
+	return filepath.Dir(f.config.At)
 }
 
 func (f functions) findInParents(args []string) (string, bool) {
-	name := "terragrunt.hcl"
+	name := UnitFile
 	if len(args) > 0 && args[0] != "" {
 		name = args[0]
 	}
 	for dir := f.dir; dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
-		if _, err := f.unit.files.FS.Stat(filepath.Join(dir, name)); err == nil {
+		if _, err := f.unit.files.FS.Stat(f.unit.original(filepath.Join(dir, name))); err == nil {
 			return filepath.ToSlash(filepath.Join(dir, name)), true
 		}
 	}

@@ -3,77 +3,116 @@ package terragrunt
 import (
 	"bytes"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// readGenerators reads what the unit's generate blocks write. Of two with one name, the later wins.
+// readGenerators reads what the unit generates, by blocks, by the attribute generate, and by remote_state.
 func (u *unit) readGenerators() {
-	byName := map[string]*syntax.Block{}
-	for _, c := range u.Config.Merged() {
-		u.Opaque = u.Opaque || c.Attr("generate") != nil
-		for _, b := range c.Nested("generate") {
-			byName[strings.Join(b.Labels, "")] = b
-		}
+	generators := u.scope.Setting(u.Config, "generate")
+	state := u.scope.Setting(u.Config, "remote_state")
+	if generators.Open || state.Open {
+		u.doubt("")
 	}
-	for _, label := range ordered.Keys(byName) {
-		u.readGenerator(byName[label])
+	for _, e := range generators.Entries {
+		u.readGenerator(e)
+	}
+	if e, found := state.Entry("generate"); found && e.Value.Kind != eval.Null {
+		u.readGenerator(e)
 	}
 }
 
-func (u *unit) readGenerator(b *syntax.Block) {
-	name, named := u.text(b.Attr("path"))
-	disabled, _ := u.scope.Eval(b.Attr("disable")).Bool()
-	partOfModule := module.IsConfiguration(name) && !strings.Contains(path.Clean(name), "/")
+// doubt records that a file of the module may or may not be generated. With no name, that may be any.
+func (u *unit) doubt(name string) {
+	u.Opaque = true
+	u.Unsure = append(u.Unsure, name)
+}
+
+func (u *unit) readGenerator(generator eval.Entry) {
+	sure := !generator.Maybe && !generator.Value.Open
+	setting := func(name string) string {
+		e, found := generator.Value.Entry(name)
+		if !found {
+			return ""
+		}
+		sure = sure && !e.Maybe && e.Value.Known()
+		return e.Value.Text()
+	}
+	disabled := setting("disable") == "true"
+	name := path.Clean(strings.TrimPrefix(setting("path"), filepath.ToSlash(u.Dir)+"/"))
+	g := module.Generated{Name: name, Replaces: setting("if_exists") != "skip"}
+	isModuleFile := module.IsConfiguration(name) && !strings.Contains(name, "/")
 	switch {
 	case disabled:
+		if setting("if_disabled") == "remove" {
+			u.Generated = append(u.Generated, module.Generated{Name: name, Replaces: true})
+		}
 		return
-	case module.IsVarFile(name):
-		u.VarsElsewhere = true
+	case name == ".":
+		u.doubt("")
 		return
-	case named && !partOfModule:
+	case !isModuleFile:
+		u.VarsElsewhere = u.VarsElsewhere || module.IsVarFile(name)
 		return
 	}
 
-	f := u.contents(b.Attr("contents"))
-	if f == nil || !named {
-		u.Opaque = true
-		return
+	// That of remote_state has no contents of its own. It writes a backend.
+	contents, hasContents := generator.Value.Entry("contents")
+	if hasContents {
+		g.File = u.contents(contents)
 	}
-	ifExists, _ := u.text(b.Attr("if_exists"))
-	u.Generated = append(u.Generated, module.Generated{Name: path.Base(name), File: f, Replaces: ifExists != "skip"})
+	unreadable := hasContents && g.File == nil
+	switch {
+	case module.IsOverride(name) && (unreadable || !sure):
+		u.doubt("")
+	case unreadable || !sure:
+		u.doubt(name)
+	}
+	u.Generated = append(u.Generated, g)
 }
 
-// contents returns the code that an argument stands for, or nil if it cannot be read.
-func (u *unit) contents(a *syntax.Attr) *module.File {
+// contents returns the code that a generator writes, or nil if it cannot be read.
+func (u *unit) contents(contents eval.Entry) *module.File {
+	a := contents.At.Attr
 	if a == nil {
 		return nil
 	}
 	c := u.scope.Module.ConfigOf(a.File)
-	if call, ok := syntax.Bare(a.Expr()).(*hclsyntax.FunctionCallExpr); ok && call.Name == "file" && len(call.Args) == 1 {
-		name, known := u.scope.EvalPart(a, call.Args[0]).String()
-		if !known || !u.files.isFile(c.Beside(name)) {
-			return nil
-		}
-
-		// A header that calls a template generated is meant for its copies.
-		f := u.files.Open(c.Beside(name))
-		f.Template = true
-		f.EditGenerated = true
-		return f
-	}
+	text, known := contents.Value.String()
 
 	var f *module.File
-	if template, ok := a.Expr().(*hclsyntax.TemplateExpr); ok && bytes.HasPrefix(a.Text(), []byte("<<")) {
-		f = u.embedded(c, a, template)
-	} else if text, known := u.text(a); known {
+	switch written := syntax.Bare(contents.Written()).(type) {
+	case *hclsyntax.TemplateExpr:
+		if bytes.HasPrefix(c.Src[written.Range().Start.Byte:], []byte("<<")) {
+			f = u.heredoc(c, a, written)
+		}
+	case *hclsyntax.FunctionCallExpr:
+		name := ""
+		if len(written.Args) > 0 {
+			name = c.Beside(u.scope.EvalPart(a, written.Args[0]).Text())
+		}
+		if written.Name == "file" && u.isFile(name) {
+			// A header that calls a template generated is meant for its copies.
+			f = u.files.Open(name)
+			f.Template = true
+			f.EditGenerated = true
+			return f
+		}
+		if written.Name == "templatefile" && len(written.Args) == 2 && u.isFile(name) {
+			f = u.template(c, module.Hole{Attr: a, Variables: written.Args[1]}, name, known)
+		}
+	}
+
+	// Code that is not written out can still be read, if all of its text is known.
+	if known && (f == nil || f.Text.Err != nil) {
 		f = u.reader.Synthetic(c.File, a, text)
-		f.Withheld = f.Withheld || u.scope.Eval(a).Withheld()
+		f.Withheld = f.Withheld || contents.Value.Withheld()
 	}
 	if f == nil || f.Text.Err != nil {
 		return nil

@@ -2,24 +2,22 @@ package terragrunt
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// embedded returns the code in a heredoc as a file in which all stands at the same offset as in the Terragrunt file,
+// heredoc returns the code in a heredoc as a file in which all stands at the same offset as in the Terragrunt file,
 // and the rest is blank. So findings and edits need no translating.
-func (u *unit) embedded(c *module.Config, a *syntax.Attr, template *hclsyntax.TemplateExpr) *module.File {
-	e := embedding{unit: u, attr: a, src: c.Src, code: bytes.Repeat([]byte(" "), a.End), holes: map[int]module.Hole{}}
-	for i, b := range c.Src[:a.End] {
-		if b == '\n' || b == '\r' {
-			e.code[i] = b
-		}
-	}
-	e.add(template)
+func (u *unit) heredoc(c *module.Config, a *syntax.Attr, template *hclsyntax.TemplateExpr) *module.File {
+	e := u.embed(c.Src[:a.End], module.Hole{Attr: a}, template)
+	u.Opaque = u.Opaque || e.opaque
 
 	// Units that come to the same code share one file.
 	f := u.reader.virtual(c.File, nil, e.code)
@@ -30,17 +28,53 @@ func (u *unit) embedded(c *module.Config, a *syntax.Attr, template *hclsyntax.Te
 	return f
 }
 
+// template returns the code that templatefile makes of a file, with holes that lead back to its variables.
+// It returns nil if that would lose something, and the whole text is known.
+func (u *unit) template(c *module.Config, in module.Hole, name string, textKnown bool) *module.File {
+	src, readErr := u.files.FS.ReadFile(name)
+	template, err := syntax.ParseTemplate(string(src))
+	if readErr != nil || err != nil {
+		return nil
+	}
+	e := u.embed(src, in, template)
+	if e.lossy && textKnown {
+		return nil
+	}
+	u.Opaque = u.Opaque || e.opaque
+	f := u.reader.Synthetic(c.File, in.Attr, string(e.code))
+	f.Holes = e.holes
+	return f
+}
+
+func (u *unit) embed(src []byte, in module.Hole, template hclsyntax.Expression) *embedding {
+	e := &embedding{scope: u.scope, in: in, src: src, code: bytes.Repeat([]byte(" "), len(src)), holes: map[int]module.Hole{}}
+	for i, b := range src {
+		if b == '\n' || b == '\r' {
+			e.code[i] = b
+		}
+	}
+	e.add(template)
+	return e
+}
+
 // An embedding is such a file while it is being made.
 type embedding struct {
-	unit  *unit
-	attr  *syntax.Attr
-	src   []byte // of the Terragrunt file
+	scope eval.Scope
+	in    module.Hole // says where the template's expressions are evaluated
+	src   []byte
 	code  []byte
 	holes map[int]module.Hole
+
+	lossy  bool // some part is not known
+	opaque bool // and may stand for whole blocks, or for a provider's defaults
 
 	quoted bool   // the code so far ends within a string
 	braces []bool // for each that is open: whether it starts an object, rather than a block
 	last   byte   // the last that is not blank
+}
+
+func (e *embedding) holeOf(expr hclsyntax.Expression) module.Hole {
+	return module.Hole{Attr: e.in.Attr, Expr: expr, Variables: e.in.Variables}
 }
 
 // add writes one part of a template into the code.
@@ -68,7 +102,7 @@ func (e *embedding) add(part hclsyntax.Expression) {
 		}
 	}
 	if isDirective {
-		e.unknown(span)
+		e.unknown(part, span)
 	} else {
 		e.hole(part, span)
 	}
@@ -99,7 +133,8 @@ func (e *embedding) text(span syntax.Span) {
 
 // choose adds the branch of an if directive that applies. Where that is not known, whole blocks are all taken to be there.
 func (e *embedding) choose(directive *hclsyntax.ConditionalExpr, span syntax.Span) {
-	holds, known := e.unit.scope.EvalPart(e.attr, directive.Condition).Bool()
+	holds, known := e.scope.Fill(e.holeOf(directive.Condition)).Bool()
+	e.lossy = e.lossy || !known
 	switch {
 	case known && holds:
 		e.add(directive.TrueResult)
@@ -109,14 +144,22 @@ func (e *embedding) choose(directive *hclsyntax.ConditionalExpr, span syntax.Spa
 		e.add(directive.TrueResult)
 		e.add(directive.FalseResult)
 	default:
-		e.unknown(span)
+		e.unknown(directive, span)
 	}
 }
 
 // unknown stands in for a directive, or for an interpolation on a line of its own.
-func (e *embedding) unknown(span syntax.Span) {
+// In an object it becomes an item whose value is _, and whose key stands for a whole map of further items.
+func (e *embedding) unknown(part hclsyntax.Expression, span syntax.Span) {
 	const anyKey = "(_)=_,"
 	inObject := len(e.braces) > 0 && e.braces[len(e.braces)-1]
+	if whole := spelledOut(part); whole != nil && inObject && !e.quoted {
+		copy(e.code[span.Start:], "("+module.HoleRef().String()+")=_,")
+		e.holes[span.Start+len("(")] = e.holeOf(whole)
+		return
+	}
+
+	e.lossy = true
 	switch {
 	case e.quoted:
 		copy(e.code[span.Start:], "${_}")
@@ -125,9 +168,40 @@ func (e *embedding) unknown(span syntax.Span) {
 	case inObject && span.End-span.Start >= len(anyKey):
 		copy(e.code[span.Start:], anyKey)
 	case len(e.braces) == 0 || bytes.Contains(e.src[span.Start:span.End], []byte("default_")):
-		// It may stand for whole blocks, or for a provider's defaults.
-		e.unit.Opaque = true
+		e.opaque = true
 	}
+}
+
+// spelledOut returns the map that a part of a template writes as one item after another, or nil.
+//
+//	%{ for k, v in local.tags } ${k} = "${v}" %{ endfor }
+//	${join("\n", [for k, v in local.tags : "${k} = \"${v}\""])}
+func spelledOut(part hclsyntax.Expression) hclsyntax.Expression {
+	var loop *hclsyntax.ForExpr
+	switch part := part.(type) {
+	case *hclsyntax.TemplateJoinExpr:
+		loop, _ = part.Tuple.(*hclsyntax.ForExpr)
+	case *hclsyntax.FunctionCallExpr:
+		if part.Name == "join" && len(part.Args) == 2 {
+			loop, _ = part.Args[1].(*hclsyntax.ForExpr)
+		}
+	}
+	if loop == nil || loop.CondExpr != nil {
+		return nil
+	}
+
+	// Write one item, with a mark for each name. Anything else that is computed spoils it.
+	body, _ := loop.ValExpr.(*hclsyntax.TemplateExpr)
+	item := ""
+	for _, piece := range cmp.Or(body, &hclsyntax.TemplateExpr{}).Parts {
+		text, _ := syntax.String(piece)
+		item += cmp.Or(text, "<"+hcl.ExprAsKeyword(piece)+">")
+	}
+	item = strings.Trim(strings.Join(strings.Fields(item), ""), `",`)
+	if strings.Replace(item, `"=`, "=", 1) != "<"+loop.KeyVar+`>="<`+loop.ValVar+">" {
+		return nil
+	}
+	return loop.CollExpr
 }
 
 // hole stands in for an interpolation.
@@ -143,7 +217,7 @@ func (e *embedding) hole(expr hclsyntax.Expression, span syntax.Span) {
 	lineAfter, _, _ := bytes.Cut(e.src[end+1:], []byte("\n"))
 	alone := len(bytes.TrimSpace(lineBefore))+len(bytes.TrimSpace(lineAfter)) == 0
 	if alone && !e.quoted && strings.IndexByte("=(,[", e.last) < 0 {
-		e.unknown(syntax.Span{Start: open, End: end + 1})
+		e.unknown(expr, syntax.Span{Start: open, End: end + 1})
 		return
 	}
 
@@ -157,7 +231,9 @@ func (e *embedding) hole(expr hclsyntax.Expression, span syntax.Span) {
 		if !e.quoted {
 			expr = call.Args[0]
 		}
-		e.holes[span.Start] = module.Hole{Attr: e.attr, Expr: expr}
+		e.holes[span.Start] = e.holeOf(expr)
+	} else {
+		e.lossy = true
 	}
 
 	copy(e.code[span.Start:], name)

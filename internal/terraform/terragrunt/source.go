@@ -1,71 +1,123 @@
 package terragrunt
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// readSource finds the module that the unit runs. A source that chooses between a remote and a local path is taken for the local one.
-func (u *unit) readSource(a *syntax.Attr) {
-	u.SourceAt = a
-	u.Source = ""
-	u.Code = ""
-
-	// The whole comes first, since that is what applies if it is known.
-	leaves := refs.Follow(u.scope.Module, a, a.Expr())
-	for _, leaf := range append([]refs.Leaf{{Attr: a, Expr: a.Expr()}}, leaves...) {
-		source, known := u.scope.EvalPart(leaf.Attr, leaf.Expr).String()
-		if known && len(leaf.Rest) == 0 && u.localSource(source) != "" {
-			u.Code = u.localSource(source)
-			return
+// readSource finds the module that the unit runs.
+func (u *unit) readSource() {
+	var source *syntax.Attr
+	for _, c := range u.Config.Merged() {
+		for _, b := range c.Nested("terraform") {
+			source = cmp.Or(b.Attr("source"), source)
 		}
 	}
-	if source, known := u.text(a); known {
-		u.Source = source
-		return
-	}
 
-	// What is not known of a remote source is usually its version.
-	if len(leaves) == 1 {
-		start := u.knownStart(leaves[0])
-		if strings.Contains(start, "://") || strings.Contains(start, "::") {
-			u.Source, _, _ = strings.Cut(start, "?")
+	switch {
+	case source != nil:
+		u.SourceAt = source
+		u.followSource()
+	case len(u.Errors) > 0:
+		// The text of a unit that does not parse may still name its module, which must not be taken for one that nothing runs.
+		for _, guess := range module.GuessSources(u.Config.Src) {
+			u.Code = u.localSource(u.Dir, guess)
 		}
+	case u.SourceAt != nil && !u.Unread && !u.holdsCode(u.Home):
+		u.leaveUnread("", "the file that it includes is not known")
 	}
 }
 
-// knownStart returns the text of a template, up to its first part that is not known.
-func (u *unit) knownStart(leaf refs.Leaf) (start string) {
+// followSource takes a source that chooses between a remote and a local path for the local one.
+func (u *unit) followSource() {
+	a := u.SourceAt
+	leaves := refs.Follow(u.scope.Module, a, a.Expr())
+	source, known := u.value(u.Config, a).String()
+	dirs := []string{u.localSource(u.Dir, source)}
+	for _, leaf := range leaves {
+		if dirs[0] == "" && len(leaf.Rest) == 0 {
+			dirs = append(dirs, u.localSource(u.Dir, u.scope.EvalPart(leaf.Attr, leaf.Expr).Text()))
+		}
+	}
+	dirs = slices.DeleteFunc(ordered.Distinct(dirs), func(dir string) bool { return dir == "" })
+
+	var start, end string
+	if len(leaves) == 1 {
+		start, end = u.knownEnds(leaves[0])
+	}
+	switch {
+	case len(dirs) == 1 && (dirs[0] == u.Home || u.holdsCode(dirs[0])):
+		u.Code = dirs[0]
+	case len(dirs) == 1:
+		u.leaveUnread(dirs[0], "its source holds no Terraform files")
+	case known:
+		u.Source = source
+	case isAddress(start):
+		u.Source, _, _ = strings.Cut(start, "?") // what is not known is usually its version
+	default:
+		u.leaveUnread(end, "its source is not known")
+	}
+}
+
+// leaveUnread records that the unit's module is not known, but for the end of its path, which may be empty.
+func (u *unit) leaveUnread(end, why string) {
+	u.Unread = true
+	u.Remark = "is not read: " + why
+	u.Source = "(not known)"
+	end, _, _ = strings.Cut(end, "?")
+	u.CodeEnd = strings.Trim(path.Clean("/"+end), "/")
+}
+
+// knownEnds returns the text of a template before its first part that is not known, and after its last.
+func (u *unit) knownEnds(leaf refs.Leaf) (start, end string) {
 	template, isTemplate := leaf.Expr.(*hclsyntax.TemplateExpr)
 	if !isTemplate {
-		return ""
+		return "", ""
 	}
 	for _, part := range template.Parts {
 		text, known := u.scope.EvalPart(leaf.Attr, part).String()
+		end += text
 		if !known {
-			break
+			start = cmp.Or(start, end)
+			end = ""
 		}
-		start += text
 	}
-	return start
+	return start, end
 }
 
-// localSource returns the directory that a source names, or "" if it is remote.
-func (u *unit) localSource(source string) string {
+func isAddress(source string) bool {
+	return strings.Contains(source, "://") || strings.Contains(source, "::") || strings.HasPrefix(source, "git@")
+}
+
+// localSource returns the directory that a source in dir names, or "" if it is remote. It need not start with a dot.
+func (u *unit) localSource(dir, source string) string {
+	source, _, _ = strings.Cut(strings.TrimPrefix(source, "file://"), "?")
+	name := u.original(filename.From(dir, source))
 	if !strings.HasPrefix(source, ".") && !filepath.IsAbs(source) {
-		return ""
+		if _, err := u.files.FS.Stat(name); err != nil || source == "" {
+			return ""
+		}
 	}
-	source, _, _ = strings.Cut(source, "?")
-	return u.files.Resolve(filename.From(u.dir, source))
+	return u.files.Resolve(name)
+}
+
+func (u *unit) holdsCode(dir string) bool {
+	entries, _ := u.files.FS.ReadDir(dir) // a missing directory holds none
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return module.IsConfiguration(e.Name()) })
 }
 
 // callRemote stands in for a module that is not at hand with a call of it, which passes on the input that takes its tags.
@@ -85,6 +137,9 @@ func (u *unit) callRemote() {
 	if u.Input != "" {
 		code += fmt.Sprintf("%[1]s = var.%[1]s\n}\nvariable %[1]q {\ntype = map(string)\ndefault = {}\n", u.Input)
 	}
-	from := u.scope.Module.ConfigOf(u.SourceAt.File).File
+	from := u.Config.File
+	if u.SourceAt != nil {
+		from = u.scope.Module.ConfigOf(u.SourceAt.File).File
+	}
 	u.Generated = append(u.Generated, module.Generated{Name: "source.tf", File: u.reader.Synthetic(from, u.SourceAt, code+"}\n")})
 }

@@ -1,4 +1,4 @@
-// Package terragrunt reads a unit: the files that it includes, its source, and what it generates. It runs nothing.
+// Package terragrunt reads a unit: the stacks that make it, the files that it includes, its source, and what it generates. It runs nothing.
 //
 // It works out only what loading needs, such as paths. Package eval gives the inputs their values later.
 package terragrunt
@@ -8,9 +8,8 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -23,29 +22,17 @@ type Files struct {
 	FS           module.FS
 	Root         string
 	Open         func(name string) *module.File // the one File for whatever a name leads to
+	OpenVars     func(name string) *module.File // the same, for a variable file of any name
 	Resolve      func(name string) string       // the name with its links resolved
 	RepositoryOf func(dir string) string        // the top of the git repository that holds a directory, or ""
 	Getenv       func(name string) (string, bool)
 	RemoteInput  func(source, version string) string // the tags input of a remote module, or ""; it may be nil
 }
 
-func (f Files) isFile(name string) bool {
-	info, err := f.FS.Stat(name)
-	return err == nil && info.Mode().IsRegular()
-}
-
 // A Reader reads the units of one project.
 type Reader struct {
-	Unread []Unread
-
 	files    Files
 	virtuals map[virtualCode]*module.File
-}
-
-// Unread is a file that says what is deployed, in a way that tagfix does not follow.
-type Unread struct {
-	*module.File
-	Why string
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -53,8 +40,11 @@ func NewReader(files Files) *Reader {
 	return &Reader{files: files, virtuals: map[virtualCode]*module.File{}}
 }
 
-// Skip records that a file is not followed.
-func (r *Reader) Skip(f *module.File, why string) { r.Unread = append(r.Unread, Unread{f, why}) }
+// The files that say what is deployed.
+const (
+	UnitFile  = "terragrunt.hcl"
+	StackFile = "terragrunt.stack.hcl"
+)
 
 // MaxConfigs is the most Terragrunt files that one unit may include and read.
 const MaxConfigs = 64
@@ -64,36 +54,30 @@ type unit struct {
 	*module.Unit
 	reader *Reader
 	files  Files
-	dir    string
+	copies []copied // the innermost last
 	scope  eval.Scope
 	done   bool // no more files are read, since groups may then be in use at the same time
 }
 
-// Read reads a terragrunt.hcl, and all that it includes, reads and generates.
-func (r *Reader) Read(name string) *module.Unit {
-	u := &unit{Unit: &module.Unit{}, reader: r, files: r.files, dir: filepath.Dir(name)}
-	alone := module.Listing{Directory: module.Directory{Dir: u.dir}, FS: r.files.FS, Unit: u.Unit}
+// Read reads a unit, and all that it includes, reads and generates.
+func (r *Reader) Read(origin module.Origin) *module.Unit { return r.start(origin).finish() }
+
+// start reads the files of a unit, or of a stack.
+func (r *Reader) start(origin module.Origin) *unit {
+	dir := filepath.Dir(origin.File)
+	u := &unit{Unit: &module.Unit{Origin: origin, Dir: dir, Home: dir}, reader: r, files: r.files}
+	alone := module.Listing{Directory: module.Directory{Dir: dir}, FS: r.files.FS, Unit: u.Unit}
 	u.scope = eval.Early(&module.Module{Listing: alone}, r.files.Root, nil)
-	u.Config = u.read(name, u.dir, false)
+	u.Config = u.followStacks()
+	return u
+}
 
-	for _, c := range u.Config.Merged() {
-		for _, b := range c.Nested("terraform") {
-			if a := b.Attr("source"); a != nil {
-				u.readSource(a)
-			}
-			for _, arguments := range b.Nested("extra_arguments") {
-				u.readArguments(arguments)
-			}
-		}
-	}
-
-	// The text of a unit that does not parse may still name its module, which must not be taken for one that nothing runs.
-	if u.SourceAt == nil && len(u.Errors) > 0 {
-		for _, source := range module.GuessSources(u.Config.Src) {
-			u.Code = u.localSource(source)
-		}
-	}
+// finish works out what the unit's files say.
+func (u *unit) finish() *module.Unit {
+	u.readSource()
+	u.readArguments()
 	u.readGenerators()
+	u.readDependencies()
 	if u.Source != "" {
 		u.callRemote()
 	}
@@ -102,108 +86,97 @@ func (r *Reader) Read(name string) *module.Unit {
 	return u.Unit
 }
 
-// text returns the value of an argument, which may be nil, if it is a known string.
-func (u *unit) text(a *syntax.Attr) (string, bool) { return u.scope.Eval(a).String() }
-
-// configOf returns a file of the unit that has been read, or nil.
-func (u *unit) configOf(real string) *module.Config {
-	for _, c := range u.Configs {
-		if c.ID.Real == real {
-			return c
-		}
-	}
-	return nil
+// value returns that of an argument of one of the unit's files. The argument may be nil.
+func (u *unit) value(c *module.Config, a *syntax.Attr) *eval.Value {
+	return u.scope.Reading(c).Scope().Once(a)
 }
 
-// read returns a file of the unit. dir is what get_terragrunt_dir gives in it.
-func (u *unit) read(name, dir string, included bool) *module.Config {
-	f := u.files.Open(name)
-	if known := u.configOf(f.ID.Real); known != nil {
-		return known
-	}
-	f.Load()
-	if f.Text.Err != nil {
-		u.Errors = append(u.Errors, f.Text.Err)
-	}
+func (u *unit) isFile(name string) bool {
+	info, err := u.files.FS.Stat(u.original(name))
+	return err == nil && info.Mode().IsRegular()
+}
 
-	c := &module.Config{File: f, Locals: map[string]*syntax.Attr{}, Included: included}
+// open makes the file that c names one of the unit's.
+func (u *unit) open(c *module.Config) {
+	c.File = u.files.Open(u.original(c.At))
+	c.Load()
+	if c.Text.Err != nil && !c.Text.Opaque {
+		u.Errors = append(u.Errors, c.Text.Err)
+	}
+	dir := filepath.Dir(c.Top().At)
 	c.Functions = functions{unit: u, config: c, dir: dir, repository: cmp.Or(u.files.RepositoryOf(dir), u.files.Root)}
+	c.Locals = map[string]*syntax.Attr{}
+	for _, b := range c.Nested("locals") {
+		for _, a := range b.Attrs {
+			c.Locals[a.Name] = a
+		}
+	}
 	u.Configs = append(u.Configs, c)
+}
+
+// read opens a file, and those that it includes and reads.
+func (u *unit) read(c *module.Config) *module.Config {
+	u.open(c)
 	if len(u.Configs) > MaxConfigs {
-		first := u.Configs[0]
 		u.Errors = append(u.Errors, &syntax.Error{
-			Path: first.Path, Line: 1, Column: 1,
+			Path: u.Configs[0].Path, Line: 1, Column: 1,
 			Message: fmt.Sprintf("the unit includes or reads more than the limit of %d files; leave it out with --exclude", MaxConfigs),
 		})
 		return c
 	}
 
-	for _, b := range f.Nested("locals") {
-		for _, a := range b.Attrs {
-			c.Locals[a.Name] = a
-		}
-	}
-
 	// Terragrunt allows one level of includes.
-	if !included {
-		for _, b := range f.Nested("include") {
-			u.include(c, b, dir)
+	if c.Includer == nil {
+		for _, b := range c.Nested("include") {
+			u.include(c, b)
 		}
 	}
-	c.EachAttr(func(a *syntax.Attr) { u.followReads(c, a) })
+	u.followReads(c)
 	return c
 }
 
-func (u *unit) include(c *module.Config, b *syntax.Block, dir string) {
-	name, known := u.text(b.Attr("path"))
-	name = filename.From(dir, name)
-	if !known || !u.files.isFile(name) {
-		// A file that is not at hand may generate and set anything.
-		u.Opaque = true
-		u.VarsElsewhere = true
-		u.reader.Skip(c.File, "the file that it includes is not known, or does not exist")
+func (u *unit) include(c *module.Config, b *syntax.Block) {
+	path := u.value(c, b.Attr("path"))
+	name, known := path.String()
+	name = filename.From(filepath.Dir(c.At), name)
+	if known && u.isFile(name) {
+		strategy := u.value(c, b.Attr("merge_strategy")).Text()
+		included := u.read(&module.Config{At: name, Includer: c})
+		c.Includes = append(c.Includes, module.Include{
+			Name: strings.Join(b.Labels, ""), Config: included, Merged: strategy != "no_merge", Deep: strategy == "deep",
+		})
 		return
 	}
-	strategy, _ := u.text(b.Attr("merge_strategy"))
-	c.Includes = append(c.Includes, module.Include{
-		Name: strings.Join(b.Labels, ""), Config: u.read(name, dir, true), Merged: strategy != "no_merge", Deep: strategy == "deep",
+
+	// A file that is not at hand may generate and set anything. One that is not known may name any source, too.
+	u.doubt("")
+	u.VarsElsewhere = true
+	u.Remark = "includes a file that does not exist, so Terragrunt cannot run it"
+	if !known && !path.Fails {
+		u.Remark = "is not read: the file that it includes is not known"
+		u.SourceAt = b.Attr("path")
+	}
+}
+
+// followReads loads the files that c reads, since all that units share must be known before any is analysed.
+func (u *unit) followReads(c *module.Config) {
+	c.EachAttr(func(a *syntax.Attr) {
+		if bytes.Contains(a.Text(), []byte("read_t")) || bytes.Contains(a.Text(), []byte("values")) {
+			u.value(c, a)
+		}
 	})
 }
 
-// followReads loads the files that an argument reads, since all that units share must be known before any is analysed.
-func (u *unit) followReads(c *module.Config, a *syntax.Attr) {
-	if !bytes.Contains(a.Text(), []byte(module.ReadFunction)) {
-		return
-	}
-	syntax.Visit(a.Expr(), func(e hclsyntax.Expression) {
-		call, isCall := e.(*hclsyntax.FunctionCallExpr)
-		if !isCall || call.Name != module.ReadFunction || len(call.Args) == 0 {
-			return
-		}
-		if name, known := u.scope.EvalPart(a, call.Args[0]).String(); known {
-			c.Read(name)
-		}
-	})
-}
-
-// readArguments follows the variable files that Terragrunt passes to Terraform.
-func (u *unit) readArguments(b *syntax.Block) {
-	for _, a := range b.Attrs {
-		if !strings.HasSuffix(a.Name, "_var_files") {
-			setsVariables := bytes.Contains(a.Text(), []byte("-var")) || bytes.Contains(a.Text(), []byte("TF_VAR_"))
-			u.VarsElsewhere = u.VarsElsewhere || setsVariables
-			continue
-		}
-		names := u.scope.Eval(a)
-		if names.Kind != eval.List || !names.Known() {
-			u.VarsElsewhere = true
-			continue
-		}
-		for _, item := range names.Items {
-			name := filename.From(u.dir, item.Text())
-			if module.IsVarFile(name) && u.files.isFile(name) {
-				u.VarFiles = append(u.VarFiles, u.files.Open(name))
+// readDependencies notes the units whose outputs this one reads. Its own blocks come last, and win.
+func (u *unit) readDependencies() {
+	u.Dependencies = map[string]string{}
+	for _, c := range slices.Backward(u.Configs) {
+		for _, b := range c.Nested("dependency") {
+			dir, known := u.value(c, b.Attr("config_path")).String()
+			if known {
+				dir = u.files.Resolve(filename.From(filepath.Dir(c.Top().At), strings.TrimSuffix(dir, UnitFile)))
 			}
+			u.Dependencies[strings.Join(b.Labels, "")] = dir
 		}
 	}
 }
