@@ -15,7 +15,7 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/survey"
-	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/load"
 )
 
 // Run analyses the project and reports on the paths in o. The error is for
@@ -34,7 +34,11 @@ func Run(o Options) (*Result, error) {
 	if r.known != nil {
 		known = func() *baseline.Baseline { return r.known }
 	}
-	result, _, err := r.analyze(nil, known)
+	project, err := r.find(nil)
+	if err != nil {
+		return nil, err
+	}
+	result, _, err := r.analyze(project, known)
 	if err != nil {
 		return nil, err
 	}
@@ -44,14 +48,11 @@ func Run(o Options) (*Result, error) {
 	return result, nil
 }
 
-// analyze works on one view of the files, or on the disk if that is nil.
+// analyze works on the modules of one view of the files.
 // If known is not nil, it leaves out what is known. It asks for that as late as it can, since working it out takes time.
 // unsure are the directories of the modules that it would edit though some of their callers were not loaded.
-func (r *run) analyze(view module.FS, known func() *baseline.Baseline) (result *Result, unsure []string, err error) {
-	project, err := r.find(view)
-	if err != nil {
-		return nil, nil, err
-	}
+func (r *run) analyze(project *load.Project, known func() *baseline.Baseline) (result *Result, unsure []string, err error) {
+
 	r.files.Clear()
 	parts, errors := eachGroup(r, project, func(before *reach.Reach) part { return r.check(before, known) })
 

@@ -20,6 +20,22 @@ func ReadBaseline(name string, data []byte) (*Baseline, error) {
 // FormatBaseline returns the baseline file for some findings.
 func FormatBaseline(findings []Finding) []byte { return baseline.Format(toMatch(findings)) }
 
+// Refreshed is [FormatBaseline] for a run on some paths. It keeps the entries of each module that those do not cover,
+// given its directory in the project.
+func (b *Baseline) Refreshed(findings []Finding, covers func(module string) bool) []byte {
+	fresh := toMatch(findings)
+	kept := b.known.Outside(covers)
+
+	// A run also sees some findings that stand outside its paths.
+	var lacking []baseline.Entry
+	for i, isKept := range baseline.New(kept).Has(fresh) {
+		if !isKept {
+			lacking = append(lacking, fresh[i])
+		}
+	}
+	return baseline.Format(append(kept, lacking...))
+}
+
 func toMatch(findings []Finding) (all []baseline.Entry) {
 	for _, f := range findings {
 		one := baseline.Entry{Rule: string(f.Rule), Module: f.Module, Address: f.Address, Key: f.Key, File: f.File, Message: f.Message}

@@ -11,9 +11,12 @@ import (
 
 	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/fix/baseline"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/rules"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/terraform/git"
 	"github.com/tagfix/tagfix/internal/terraform/load"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // A change is what git says of the commit that is being made, or of a branch.
@@ -112,18 +115,27 @@ func (c *change) readIndex() error {
 // An edit in a called module bears on that module's other callers too, so those are loaded when there is one.
 func (c *change) compare() (*Result, error) {
 	for {
+		project, err := c.find(c.history.Revision(c.unstaged))
+		if err != nil {
+			return nil, err
+		}
+
+		// A new module may be what joins old ones to the change, and those have their old findings.
+		var dirs []string
+		for _, g := range project.Groups {
+			dirs = append(dirs, ordered.Map(g.Modules, func(m *module.Module) string { return m.Dir })...)
+		}
 		var beforeErr error
 		known := sync.OnceValue(func() *baseline.Baseline {
 			var found []baseline.Entry
-			found, beforeErr = c.findingsBefore()
+			found, beforeErr = c.findingsBefore(dirs)
 			return baseline.New(found)
 		})
 
 		// The two revisions are analysed side by side. The last call waits for the older one.
 		go known()
-		result, unsure, err := c.analyze(c.history.Revision(c.unstaged), known)
+		result, unsure, err := c.analyze(project, known)
 		known()
-
 		err = cmp.Or(beforeErr, err)
 		unsure = slices.DeleteFunc(unsure, func(dir string) bool { return slices.Contains(c.request.Also, dir) })
 		if err != nil || len(unsure) == 0 {
@@ -133,7 +145,7 @@ func (c *change) compare() (*Result, error) {
 	}
 }
 
-func (c *change) findingsBefore() (all []baseline.Entry, err error) {
+func (c *change) findingsBefore(dirs []string) (all []baseline.Entry, err error) {
 	if c.known != nil {
 		all = slices.Clone(c.known.Entries())
 	}
@@ -142,12 +154,13 @@ func (c *change) findingsBefore() (all []baseline.Entry, err error) {
 		// The paths may name what is new.
 		request.FS = c.history.Revision(d)
 		request.Paths = c.everything()
+		request.Earlier = dirs
 		p, err := load.Find(request)
 		if err != nil {
 			return nil, err
 		}
 		inGroups, _ := eachGroup(&run{settings: c.settings}, p, func(before *reach.Reach) []baseline.Entry {
-			return baseline.Of(before.Table, c.allFindings(before).Issues)
+			return append(rules.Debts(before), baseline.Of(before.Table, c.allFindings(before).Issues)...)
 		})
 		found := slices.Concat(inGroups...)
 		all = slices.Concat(all, found, afterMoves(found, p.Root, d.Moved))

@@ -38,7 +38,7 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) part {
 	if known == nil {
 		outcome = rules.Run(before)
 	} else {
-		outcome = r.allFindings(before).Sift(known())
+		outcome = r.allFindings(before).Sift(known(), r.request.Changed != nil)
 	}
 	plan := outcome.Pass.Plan
 	for i, f := range r.findings(outcome) {

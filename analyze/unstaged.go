@@ -39,7 +39,11 @@ func (c *change) dependsOnUnstaged(staged *Result) bool {
 // What the disk has put right already, the commit still lacks.
 func (c *change) onDisk(staged *Result) (*Result, error) {
 	others := baseline.AllBut(toMatch(staged.Findings))
-	result, _, err := c.analyze(nil, func() *baseline.Baseline { return others })
+	project, err := c.find(nil)
+	if err != nil {
+		return nil, err
+	}
+	result, _, err := c.analyze(project, func() *baseline.Baseline { return others })
 	if err != nil {
 		return nil, err
 	}

@@ -44,15 +44,21 @@ func (c *command) writeBaselines(outcomes []*outcome, failure error) (int, error
 		return exitTrouble, errors.New("no baseline was written; put that right, or leave it out with --exclude")
 	}
 	byFile := map[string][]analyze.Finding{}
+	projects := map[string][]project{}
 	unnamed := map[string]bool{}
 	for _, o := range outcomes {
 		name := cmp.Or(o.baseline, c.relative(filepath.Join(o.root, defaultBaseline)))
 		isNote := func(f analyze.Finding) bool { return f.Severity == analyze.Note }
 		byFile[name] = append(byFile[name], slices.DeleteFunc(o.remaining, isNote)...)
+		projects[name] = append(projects[name], o.project)
 		unnamed[name] = o.baseline == ""
 	}
 	for _, name := range ordered.Keys(byFile) {
-		if err := replaceFile(name, analyze.FormatBaseline(byFile[name])); err != nil {
+		content, err := refreshed(name, byFile[name], projects[name])
+		if err == nil {
+			err = replaceFile(name, content)
+		}
+		if err != nil {
 			return exitTrouble, err
 		}
 		line := fmt.Sprintf("wrote %s to %s", report.Plural(len(byFile[name]), "finding"), filepath.ToSlash(name))
@@ -62,6 +68,24 @@ func (c *command) writeBaselines(outcomes []*outcome, failure error) (int, error
 		c.remark(line)
 	}
 	return exitClean, nil
+}
+
+// refreshed returns a baseline with the findings of some paths, and the entries that the file has for all others.
+func refreshed(name string, findings []analyze.Finding, projects []project) ([]byte, error) {
+	covers := func(module string) bool {
+		return slices.ContainsFunc(projects, func(p project) bool { return p.namesWhole(filepath.Join(p.root, module)) })
+	}
+	data, err := textfile.Read(name)
+	if errors.Is(err, os.ErrNotExist) || ordered.All(projects, func(p project) bool { return p.covers(p.root) }) {
+		return analyze.FormatBaseline(findings), nil
+	} else if err != nil {
+		return nil, err
+	}
+	old, err := analyze.ReadBaseline(filepath.ToSlash(name), data)
+	if err != nil {
+		return nil, err
+	}
+	return old.Refreshed(findings, covers), nil
 }
 
 func replaceFile(name string, content []byte) error {

@@ -20,7 +20,7 @@ var errInterrupted = errors.New("interrupted; each file is wholly old or wholly 
 
 // An outcome is what came of one project.
 type outcome struct {
-	root      string
+	project
 	result    *analyze.Result
 	requests  []report.Request
 	required  []analyze.Requirement
@@ -89,7 +89,7 @@ func (c *command) fixProject(ctx context.Context, p project, isOnly bool) (*outc
 		if err != nil {
 			return nil, err
 		}
-		o := &outcome{root: p.root, result: result, required: s.Require}
+		o := &outcome{project: p, result: result, required: s.Require}
 		if err := c.unpicked(o); err != nil && isOnly && len(result.Subprojects) == 0 {
 			return nil, err
 		}
@@ -115,7 +115,7 @@ func (c *command) fixProject(ctx context.Context, p project, isOnly bool) (*outc
 	if err != nil {
 		return nil, err
 	}
-	o := &outcome{root: p.root, result: result, remaining: slices.Clone(result.Findings), baseline: s.Baseline}
+	o := &outcome{project: p, result: result, remaining: slices.Clone(result.Findings), baseline: s.Baseline}
 	if err := c.unpicked(o); err != nil && isOnly && len(result.Subprojects) == 0 {
 		return nil, err
 	}

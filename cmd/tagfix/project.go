@@ -145,6 +145,14 @@ func (p project) covers(dir string) bool {
 	return slices.ContainsFunc(p.targets, func(t target) bool { return t.recursive && filename.Within(t.dir, dir) })
 }
 
+// namesWhole reports whether the paths name all the files of a directory.
+func (p project) namesWhole(dir string) bool {
+	return p.covers(dir) || slices.ContainsFunc(p.targets, func(t target) bool {
+		info, err := os.Stat(t.path)
+		return t.dir == dir && err == nil && info.IsDir()
+	})
+}
+
 // dirs returns the directories of the project's paths.
 func (p project) dirs() []string {
 	return ordered.Map(p.targets, func(t target) string { return t.dir })

@@ -122,6 +122,8 @@ func reportMissing(r *Review, q requirement, votes map[eval.Place]int) {
 		advice = fmt.Sprintf("; is %q meant to be it? Then use --rename-key %s", near, shell.Word(near+"="+key)+q.scope())
 	case r.heldBack(q.row):
 		advice = fmt.Sprintf(", and the shared %s are held back from it; weigh that warning, then add the key by hand or exempt it", q.row.Family)
+	case r.Pass.Plan.Scope() != nil:
+		advice = "; add it here"
 	default:
 		d = likelyHome(q, votes)
 		advice = "; add it here, or with --tag"

@@ -41,7 +41,7 @@ var findTags = &Check{
 				if len(p.Settings.At) > 0 && !slices.ContainsFunc(named, func(o *ownPlace) bool { return o.holds(found) }) {
 					continue
 				}
-				if tag := p.asTag(found); tag != nil && tag.operations.Any() {
+				if tag := p.asTag(found); tag != nil && tag.operations.Any() && p.mayChangeAll(tag) {
 					p.written = append(p.written, tag)
 					p.writtenAt[diag.PositionAt(tag.Place)] = tag
 				}
@@ -66,6 +66,11 @@ func (p *Pass) operationsOn(key string, entries []*module.Module, f catalog.Fami
 		}
 	}
 	return settings.Operations{}
+}
+
+// mayChangeAll reports whether each row that gets a tag is in the plan's scope.
+func (p *Pass) mayChangeAll(tag *writtenTag) bool {
+	return ordered.All(tag.targets, func(row table.Row) bool { return p.Plan.MayChange(row, tag.Key) })
 }
 
 // A writtenTag is a tag in the code, with what becomes of it.

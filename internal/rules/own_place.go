@@ -10,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
@@ -27,6 +28,7 @@ type ownPlace struct {
 	site    flow.Site
 	missing splice.NewArgument // where it goes if it is not written
 	rows    []table.Row        // that get what is written there, and are named
+	sources []*reach.Source    // the input that the same run declares for it
 	blocker *diag.Blocker      // why nothing can be written there
 }
 
@@ -77,7 +79,10 @@ func (p *Pass) ownPlaces(place table.Place) (places []*ownPlace) {
 			input.rows = ordered.Filter(input.rows, table.Row.IsTarget)
 		}
 		input.missing = splice.NewArgument{Holder: place.Base(), Name: input.site.Name}
-		if place.Call.Child.Variable(input.site.Name) == nil {
+		source := p.Plan.After().Source(place.Call.Child, f)
+		if p.Plan.Uses(source.ModuleFamily) && source.Missing {
+			input.sources = []*reach.Source{source}
+		} else if place.Call.Child.Variable(input.site.Name) == nil {
 			input.blocker = diag.NotRewritten.Blocks("its module has no input for %s; give it one with --add-map var.%[1]s there, "+
 				"or name its resources", f)
 		}
@@ -119,7 +124,7 @@ func (o *ownPlace) propose(d *diag.Diagnostic, change splice.MapChange, b *diag.
 	return o.proposeFix(d, fix, b)
 }
 
-// proposeFix is for any edit of the place. It is written after the one that brings the shared tags there, if there is one.
+// proposeFix is for any edit of the place.
 func (o *ownPlace) proposeFix(d *diag.Diagnostic, fix edit.Fix, b *diag.Blocker) *edit.Proposal {
 	for _, row := range o.rows {
 		if o.Target != nil && o.site.Attr == nil {
@@ -128,6 +133,13 @@ func (o *ownPlace) proposeFix(d *diag.Diagnostic, fix edit.Fix, b *diag.Blocker)
 	}
 	if a := o.site.Attr; a != nil {
 		b = cmp.Or(o.pass.Plan.Unwritable(d.Rule, diag.PositionOf(a)), b)
+	}
+	fix.Sources = o.sources
+
+	// Without the edit that brings the source to a row below, the row would not get this one.
+	if o.Target == nil {
+		merges := ordered.Distinct(ordered.Collect(o.rows, o.pass.mergesOnTheWay))
+		fix.After = ordered.Without(merges, func(merge *edit.Proposal) bool { return merge == o.pass.Plan.MergeAt(o.Module, o.Ref) })
 	}
 	return o.pass.Plan.ProposeUnless(cmp.Or(o.blocker, b), d, fix)
 }

@@ -20,14 +20,18 @@ import (
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
-// ownTags writes tags in the blocks that --at names, and there overrides what comes from a shared map.
+// ownTags writes tags in the blocks that --at names, or that are new where a shared edit would change old ones. There it overrides what comes from a shared map.
 // It reports under missing-key and the rules of the operations. With --at aws_sqs_queue.jobs --set-value Owner=web:
 //
 //	tags = local.tags  =>  tags = merge(local.tags, { Owner = "web" })
 var ownTags = &Check{
-	Requires: []*Check{missingTags, outdatedValue, forbiddenKey, outdatedMap}, // they see to the keys that a block writes itself
+	Requires: []*Check{missingTags, tagValues, outdatedValue, forbiddenKey, outdatedMap}, // they see to the keys that a block writes itself
 	Propose: func(p *Pass) {
-		for _, o := range p.pickedPlaces() {
+		places := p.pickedPlaces()
+		if p.Plan.Scope() != nil && len(p.Settings.At) == 0 {
+			places = ordered.Collect(p.placesOfNewRows(), p.ownPlaces)
+		}
+		for _, o := range places {
 			o.addValues()
 			o.overrideShared()
 		}
@@ -80,11 +84,11 @@ func (o *ownPlace) addValue(v settings.Value, byAll bool) {
 	}
 }
 
-// getsFromSource reports whether the edits that bring it the shared tags bring a key too.
+// getsFromSource reports whether the other edits bring it a key: with the shared tags, or by a rename.
 func (o *ownPlace) getsFromSource(key string) bool {
 	return len(o.rows) > 0 && ordered.All(o.rows, func(row table.Row) bool {
 		return ordered.All(row.TagSets(), func(set table.TagSet) bool {
-			return o.pass.Plan.Gains(row) && o.pass.Planner.Forecast.Tags(row, set).Has(key)
+			return o.pass.afterOperations(o.pass.Planner.Forecast.Tags(row, set)).Has(key) && (o.pass.Plan.Gains(row) || !set.Final.Has(key))
 		})
 	})
 }
@@ -166,6 +170,14 @@ func (o *ownPlace) overrideShared() {
 func (o *ownPlace) override(key string, operations settings.Operations, all []*eval.Value) {
 	// One value in the block can stand only for a change that is the same wherever it has the key.
 	v, isSet := operations.Set[key]
+	all = ordered.Without(all, func(tags *eval.Value) bool {
+		e, _ := tags.Entry(key)
+		k, isLiteral := table.LiteralKeyAt(e.At)
+		return o.pass.operatedOn(e) || (isLiteral && v.Is(e.At.Attr.File, k.Value()))
+	})
+	if len(all) == 0 {
+		return // it has the value, or gets it where that is written
+	}
 	var outcomes []string
 	isOutdated := v.Expression
 	for _, tags := range all {
@@ -192,7 +204,7 @@ func (o *ownPlace) filterOut(key string, operations settings.Operations) {
 	var value settings.Value
 	for _, part := range o.parts() {
 		_, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr)
-		if isLiteral || !slices.ContainsFunc(o.values(part), func(m *eval.Value) bool { return m.Get(key) != nil }) {
+		if isLiteral || !slices.ContainsFunc(o.values(part), func(m *eval.Value) bool { return o.pass.afterOperations(m).Get(key) != nil }) {
 			continue
 		}
 		shared := part

@@ -25,17 +25,24 @@ func Run(before *reach.Reach) Outcome { return settle(suite(), edit.NewPlan(befo
 
 // Draft proposes edits without checking them, and reports on the code as it stands. Its edits must not be written.
 func Draft(before *reach.Reach) Outcome {
-	p := propose(suite(), edit.NewPlan(before, nil))
+	p := propose(suite(), edit.NewPlan(before, nil), nil)
 	return report(suite(), p, p.Plan.Issues(), verify.Unedited(p.Plan), nil)
 }
 
 // Sift returns what a baseline lacks of an outcome. Those findings are planned anew, so that no shared edit fixes the others.
-func (all Outcome) Sift(known *baseline.Baseline) Outcome {
-	sieve := known.Sieve(all.Pass.Table, all.Issues)
-	if sieve.Fresh == 0 {
+// ofRevision says that the baseline has the [Debts] of an older table.
+func (all Outcome) Sift(known *baseline.Baseline, ofRevision bool) Outcome {
+	before := all.Pass.Plan.Before()
+	var debts []baseline.Entry
+	if ofRevision {
+		debts = Debts(before)
+	}
+	sieve := known.Sieve(before.Table, all.Issues, debts)
+	if !sieve.Any() {
 		return Outcome{Pass: all.Pass, Result: verify.Unedited(all.Pass.Plan), Notices: all.Notices, Known: sieve.Known}
 	}
-	fresh := settle(suite(), edit.NewPlan(all.Pass.Plan.Before(), sieve.Lacking), sieve)
+	fresh := settle(suite(), edit.NewPlan(before, sieve.MayChange), sieve)
+	fresh.Issues = judgeNewRows(fresh)
 	fresh.Known = sieve.Known
 	return fresh
 }
@@ -44,7 +51,7 @@ func (all Outcome) Sift(known *baseline.Baseline) Outcome {
 // sieve may be nil.
 func settle(checks []*Check, plan *edit.Plan, sieve *baseline.Sieve) Outcome {
 	for {
-		p := propose(checks, plan)
+		p := propose(checks, plan, sieve)
 		issues := sieve.New(p.Plan.Issues())
 		result := verify.Check(p.Plan, issues)
 		if result != nil && !release(checks, p.Plan, result) {
@@ -54,11 +61,12 @@ func settle(checks []*Check, plan *edit.Plan, sieve *baseline.Sieve) Outcome {
 	}
 }
 
-// propose runs the checks that make edits, until the modules that share a file agree on its edits.
-func propose(checks []*Check, plan *edit.Plan) *Pass {
+// propose runs the checks that make edits, until none is for what is old, and the modules that share a file agree on its edits.
+func propose(checks []*Check, plan *edit.Plan, sieve *baseline.Sieve) *Pass {
 	for {
 		p := newPass(plan)
 		p.run(checks...)
+		sieve.Withdraw(plan)
 		plan.WithdrawDisagreements()
 		if !plan.Stale() {
 			return p
@@ -74,7 +82,7 @@ func release(checks []*Check, plan *edit.Plan, result *verify.Result) bool {
 	}
 	var due []*diag.Diagnostic
 	reloaded := table.Load(result.After.Settings, result.After.Group) // so that all its places lie in the edited files
-	second := propose(checks, edit.NewPlan(reach.New(reloaded), plan.Accepted()))
+	second := propose(checks, edit.NewPlan(reach.New(reloaded), plan.Scope()), nil)
 	for _, proposal := range second.Plan.Fixes() {
 		if d, found := result.Original(new(proposal.At())); found {
 			due = append(due, d)

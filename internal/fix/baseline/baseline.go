@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
 )
 
 // An Entry holds what matching needs of one.
@@ -25,6 +26,7 @@ type Baseline struct {
 	debts    map[debt]bool
 	modules  map[debt][]string // for debts with no entry module: where their findings stood
 	inverted bool
+	moves    []table.Move
 }
 
 // A debt is what one rule has against one resource.
@@ -58,6 +60,27 @@ func AllBut(findings []Entry) *Baseline {
 // Entries returns what it was made from.
 func (b *Baseline) Entries() []Entry { return b.entries }
 
+// following returns the baseline for code in which some blocks have been moved.
+func (b *Baseline) following(moves []table.Move) *Baseline {
+	moved := *b
+	moved.moves = moves
+	return &moved
+}
+
+// formerly returns a row under each address that it has had, the present one first.
+func (b *Baseline) formerly(a diag.Affected) []diag.Affected {
+	const longestChain = 64
+	names := []diag.Affected{a}
+	for n := 0; n < min(len(names), longestChain); n++ {
+		for _, move := range b.moves {
+			if former, moved := move.Undo(names[n]); moved && !slices.Contains(names, former) {
+				names = append(names, former)
+			}
+		}
+	}
+	return names
+}
+
 func (f Entry) debt(a diag.Affected) debt {
 	return debt{f.Rule, asStored(f.Key), diag.Affected{Entry: asStored(a.Entry), Address: asStored(a.Address)}}
 }
@@ -83,7 +106,8 @@ func (b *Baseline) judge(findings []Entry) []verdict {
 		f := findings[i]
 		v := &verdicts[i]
 		for _, a := range f.Affects {
-			if held := whole || b.holds(f, a); held == b.inverted {
+			holds := func(as diag.Affected) bool { return b.holds(f, as) }
+			if held := whole || holds(a) || slices.ContainsFunc(b.formerly(a), holds); held == b.inverted {
 				v.fresh = append(v.fresh, a)
 			}
 		}

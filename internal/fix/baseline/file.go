@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -79,7 +80,8 @@ func Format(findings []Entry) []byte {
 		}
 		byEntry := map[string][]string{}
 		for _, a := range f.Affects {
-			byEntry[a.Entry] = append(byEntry[a.Entry], a.Address)
+			from := cmp.Or(a.Entry, f.Module)
+			byEntry[from] = append(byEntry[from], a.Address)
 		}
 		for from, addresses := range byEntry {
 			e.From = from
@@ -92,4 +94,15 @@ func Format(findings []Entry) []byte {
 	}
 	slices.Sort(lines)
 	return fmt.Appendf(nil, "{\"version\": %d, \"findings\": [%s\n]}\n", version, strings.Join(lines, ","))
+}
+
+// Outside returns the entries for the modules that a run did not cover.
+func (b *Baseline) Outside(covers func(module string) bool) (kept []Entry) {
+	for _, e := range b.entries {
+		e.Module = e.module()
+		if !covers(e.Module) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }

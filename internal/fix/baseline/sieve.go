@@ -1,68 +1,141 @@
 package baseline
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/fix/edit"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 )
 
 // A Sieve is a baseline held against the findings of a plan that knows nothing of it.
-// It then picks out what is new in a second plan, which leaves the old debts alone.
+// It then keeps a second plan to what is new.
 type Sieve struct {
 	// Known counts the findings that hold nothing new, and Fresh the others.
 	Known, Fresh int
-	// Lacking are the resources that are known to lack the source.
-	Lacking map[diag.Affected]bool
 
 	baseline *Baseline
 	table    *table.Table
 	fresh    map[debt]bool
-	touched  map[diag.Affected]bool // they have some new debt
+	touched  map[diag.Affected]bool // they are new, or have some new debt
+	owed     map[keyOn]bool         // the keys of their old debts
+}
+
+// A keyOn is a key of a row, in any spelling.
+type keyOn struct {
+	diag.Affected
+	label string
 }
 
 // Of returns what matching needs of a plan's findings.
 func Of(tab *table.Table, planned []*edit.Issue) []Entry {
-	findings := make([]Entry, len(planned))
-	for i, f := range planned {
-		findings[i] = Entry{
-			Rule: f.Rule.Name, Module: ".", Address: f.Address, Key: f.Key, File: f.InputFile, Message: f.Text(), Affects: f.Affects,
-		}
-		if f.File != nil {
-			file, _, module := tab.Locate(&f.Diagnostic)
-			findings[i].File = file.Path
-			findings[i].Module = module
-		}
+	return ordered.Map(planned, func(issue *edit.Issue) Entry { return entryOf(tab, &issue.Diagnostic) })
+}
+
+func entryOf(tab *table.Table, d *diag.Diagnostic) Entry {
+	e := Entry{Rule: d.Rule.Name, Module: ".", Address: d.Address, Key: d.Key, File: d.InputFile, Message: d.Text(), Affects: d.Affects}
+	if d.File != nil {
+		file, _, module := tab.Locate(d)
+		e.File = file.Path
+		e.Module = module
 	}
-	return findings
+	return e
 }
 
 // Sieve compares the baseline with all the findings of a group.
-func (b *Baseline) Sieve(tab *table.Table, planned []*edit.Issue) *Sieve {
-	s := &Sieve{Lacking: map[diag.Affected]bool{}, baseline: b, table: tab, fresh: map[debt]bool{}, touched: map[diag.Affected]bool{}}
+//
+// debts are what the table itself shows of its rows, or nil if the baseline has no such entries.
+// With them, no row is new merely since the plan for it, or what holds that plan back, is another.
+func (b *Baseline) Sieve(tab *table.Table, planned []*edit.Issue, debts []Entry) *Sieve {
+	s := &Sieve{
+		baseline: b.following(tab.Moves()), table: tab,
+		fresh: map[debt]bool{}, touched: map[diag.Affected]bool{}, owed: map[keyOn]bool{},
+	}
+	for i, v := range s.baseline.judge(debts) {
+		s.note(debts[i], v.fresh)
+	}
+
 	findings := Of(tab, planned)
-	for i, v := range b.judge(findings) {
+	for i, v := range s.baseline.judge(findings) {
+		if issue := planned[i]; debts != nil && len(issue.Affects) > 0 && (issue.Blocker != nil || issue.Rule.FollowsFromTable()) {
+			v.fresh = ordered.Filter(v.fresh, s.Touches)
+			v.known = len(v.fresh) == 0
+		}
+		// A new key in the source is no debt of a row that is known to go without the source.
+		if planned[i].Fixable && planned[i].Rule == diag.MissingKey && debts == nil && !b.inverted {
+			v.fresh = ordered.Without(v.fresh, func(a diag.Affected) bool {
+				return s.baseline.holds(Entry{Rule: diag.MissingTags.Name, Module: findings[i].Module}, a)
+			})
+		}
 		if !v.known {
 			s.Fresh++
 		} else if planned[i].Severity != diag.Note {
 			s.Known++
 		}
-		for _, a := range v.fresh {
-			s.fresh[findings[i].debt(a)] = true
-			s.touched[a] = true
-		}
-	}
-	for _, f := range findings {
-		for _, a := range f.Affects {
-			if f.Rule == diag.MissingTags.Name && !s.fresh[f.debt(a)] {
-				s.Lacking[a] = true
-			}
-		}
+		s.note(findings[i], v.fresh)
 	}
 	return s
+}
+
+// note records which of a finding's debts are new, and which are old.
+func (s *Sieve) note(f Entry, fresh []diag.Affected) {
+	for _, a := range fresh {
+		s.fresh[f.debt(a)] = true
+		s.touched[a] = true
+	}
+	for _, a := range f.Affects {
+		if f.Key != "" && !s.fresh[f.debt(a)] && !s.baseline.inverted {
+			s.owed[keyOn{a, catalog.Labels.Key(f.Key)}] = true
+		}
+	}
+}
+
+// Any reports whether anything is new.
+func (s *Sieve) Any() bool { return s.Fresh > 0 || len(s.touched) > 0 }
+
+// Touches reports whether a row is new, or has a new debt.
+func (s *Sieve) Touches(row diag.Affected) bool { return s.touched[row] }
+
+// MayChange reports whether a key of such a row is no old debt.
+func (s *Sieve) MayChange(row diag.Affected, key string) bool {
+	return s.touched[row] && !s.owed[keyOn{row, catalog.Labels.Key(key)}]
+}
+
+// split tells the rows that are new to each finding from those that are not. known says that the finding holds nothing new.
+func (s *Sieve) split(findings []Entry, each func(i int, old, added []diag.Affected, known bool)) {
+	for i, v := range s.baseline.judge(findings) {
+		byBaseline := map[diag.Affected]bool{}
+		for _, a := range v.fresh {
+			byBaseline[a] = true
+		}
+		var old, added []diag.Affected
+		for _, a := range findings[i].Affects {
+			// A row that had nothing new gets no finding merely because its old ones are not fixed.
+			if s.fresh[findings[i].debt(a)] || (byBaseline[a] && s.MayChange(a, findings[i].Key)) {
+				added = append(added, a)
+			} else {
+				old = append(old, a)
+			}
+		}
+		each(i, old, added, len(added) == 0 && (len(old) > 0 || v.known))
+	}
+}
+
+// Withdraw takes out of a plan the edits that are meant for old rows, alone or beside new ones. A nil sieve leaves all.
+func (s *Sieve) Withdraw(plan *edit.Plan) {
+	if s == nil {
+		return
+	}
+	proposals := plan.Fixes()
+	findings := ordered.Map(proposals, func(p *edit.Proposal) Entry { return entryOf(s.table, new(p.At())) })
+	s.split(findings, func(i int, old, added []diag.Affected, _ bool) {
+		if others := otherBlocks(old, added); len(others) > 0 {
+			plan.Withdraw(proposals[i], plan.ChangesOld(proposals[i].At().Rule, others[0].Address))
+		}
+	})
 }
 
 // New returns the findings that hold something new, and has them name only that. A nil sieve keeps all.
@@ -70,45 +143,12 @@ func (s *Sieve) New(planned []*edit.Issue) (fresh []*edit.Issue) {
 	if s == nil {
 		return planned
 	}
-	findings := Of(s.table, planned)
-	for i, v := range s.baseline.judge(findings) {
-		f := planned[i]
-		if len(f.Affects) == 0 {
-			if !v.known {
-				fresh = append(fresh, f)
-			}
-			continue
+	s.split(Of(s.table, planned), func(i int, _, added []diag.Affected, known bool) {
+		if !known {
+			planned[i].Affects = added
+			fresh = append(fresh, planned[i])
 		}
-
-		// Tell the resources that are new to the finding from those that are not.
-		byBaseline := map[diag.Affected]bool{}
-		for _, a := range v.fresh {
-			byBaseline[a] = true
-		}
-		var old, added []diag.Affected
-		for _, a := range f.Affects {
-			// A resource that had nothing new gets no finding merely because its old ones are not fixed.
-			if s.fresh[findings[i].debt(a)] || (byBaseline[a] && s.touched[a]) {
-				added = append(added, a)
-			} else {
-				old = append(old, a)
-			}
-		}
-		if len(added) == 0 {
-			continue
-		}
-		if others := otherBlocks(old, added); len(others) > 0 && len(f.Edits) > 0 {
-			f.Unfix(fmt.Sprintf("the edit would also change what is not new, such as %s; "+
-				"make it in a run without a baseline, --staged or --since, or exempt the new code", others[0].Address))
-			// No retry could pass such a commit. The new code has what its siblings have, and a gate with --since still fails.
-			if s.table.Settings.Staged && f.Rule == diag.MissingTags {
-				f.Rule = diag.HeldBack
-				f.Severity = diag.HeldBack.Severity
-			}
-		}
-		f.Affects = added
-		fresh = append(fresh, f)
-	}
+	})
 	return fresh
 }
 

@@ -155,13 +155,6 @@ func (p *Plan) Owners(f *syntax.File) []*module.Module {
 	return p.table.File(f).Modules
 }
 
-// Unfix takes an issue's edits away, and says why.
-func (issue *Issue) Unfix(reason string) {
-	issue.Edits = nil
-	issue.Fixable = false
-	issue.Message += "; not fixed: " + reason
-}
-
 // Written returns the edits of some issues, and whether those are all that the plan has.
 func (p *Plan) Written(issues []*Issue) (edits []splice.Patch, all bool) {
 	fixes := 0

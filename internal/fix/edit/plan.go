@@ -57,10 +57,9 @@ type Values struct {
 	Certain   map[string]string      // what the source holds afterwards, however the module is run
 }
 
-// NewPlan returns an empty plan for the code as it stands.
-// accepted are the resources that it is to leave without the source, as a baseline does. It may be nil.
-func NewPlan(before *reach.Reach, accepted map[diag.Affected]bool) *Plan {
-	return newPlan(before, &verdicts{withdrawn: map[id]*diag.Blocker{}, accepted: accepted})
+// NewPlan returns an empty plan for the code as it stands. scope may be nil.
+func NewPlan(before *reach.Reach, scope Scope) *Plan {
+	return newPlan(before, &verdicts{withdrawn: map[id]*diag.Blocker{}, scope: scope})
 }
 
 // Retry returns an empty plan that remembers what was withdrawn from this one.

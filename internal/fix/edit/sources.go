@@ -1,8 +1,6 @@
 package edit
 
 import (
-	"slices"
-
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -72,21 +70,4 @@ func (p *Plan) Gains(row table.Row) bool {
 	values := p.values[row.Entry()]
 	hasNewValues := len(values.Declared)+len(values.Proposals) > 0
 	return (hasNewValues || !p.before.Reaches(row)) && p.after.Reaches(row)
-}
-
-// Accepted returns the resources that the plan is to leave without the source.
-func (p *Plan) Accepted() map[diag.Affected]bool { return p.verdicts.accepted }
-
-// Accepts reports whether a row is one of those.
-func (p *Plan) Accepts(row table.Row) bool {
-	return len(p.Accepted()) > 0 && p.Accepted()[row.Affected()]
-}
-
-// AcceptsAll reports whether a target is to have no edit of its own, since each of its rows that lacks the source is accepted.
-func (p *Plan) AcceptsAll(t *table.Target) bool {
-	if len(p.Accepted()) == 0 {
-		return false
-	}
-	wanted := func(row table.Row) bool { return !p.Accepts(row) && !p.before.Reaches(row) }
-	return slices.ContainsFunc(t.Rows(), p.Accepts) && !slices.ContainsFunc(t.Rows(), wanted)
 }

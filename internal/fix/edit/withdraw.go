@@ -31,7 +31,7 @@ func declarationIn(f *syntax.File, family catalog.Family) id {
 type verdicts struct {
 	withdrawn map[id]*diag.Blocker
 	released  map[id]bool
-	accepted  map[diag.Affected]bool
+	scope     Scope
 }
 
 // Unwritable returns why a rule must not edit at one of the positions, or nil.

@@ -135,7 +135,7 @@ func (p *Planner) refusesDefaults(row table.Row, with newDefaults) *diag.Blocker
 	hazard := row.Hazard()
 	added := p.Forecast.valueOf(with.source, row.In.Above(with.source.Module))
 	switch {
-	case row.Skipped || p.plan.Accepts(row) || row.Excluded() || p.table.BelowSkipped(row.In):
+	case row.Skipped || !p.plan.MayChange(row, "") || row.Excluded() || p.table.BelowSkipped(row.In):
 		return diag.HeldBack.Blocks("it is to be left alone, and defaults would reach it; give it a provider configuration of its own")
 	case removesByNull(row, added):
 		return diag.HeldBack.Blocks("it removes a key with a null, which does not work on defaults; filter the key out instead")

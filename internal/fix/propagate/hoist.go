@@ -172,7 +172,7 @@ func (h hoist) sameOnTarget(u table.Use) bool {
 	// A shared edit must not reach what would get no edit of its own.
 	leftAlone := t.Skipped || t.Uneditable != nil || u.Module.Broken() || (u.Call == nil && t.Excluded())
 	blocked := func(in *eval.Instance) bool {
-		return h.plan.Accepts(t.At(in)) || t.At(in).Hazard() != nil || h.table.BelowSkipped(in)
+		return !h.plan.MayChange(t.At(in), "") || t.At(in).Hazard() != nil || h.table.BelowSkipped(in)
 	}
 
 	// The source must also win or lose against the same keys.

@@ -104,7 +104,7 @@ func (h hoist) sameThroughProvider(provider *module.Provider, holders []*eval.In
 		}
 	}
 	for _, row := range h.table.Served(provider, holders) {
-		leftAlone := row.Skipped || h.plan.Accepts(row) || row.Excluded() || h.table.BelowSkipped(row.In) || row.Hazard() != nil
+		leftAlone := row.Skipped || !h.plan.MayChange(row, "") || row.Excluded() || h.table.BelowSkipped(row.In) || row.Hazard() != nil
 		if wins || leftAlone || (!h.reach.Reaches(row) && !h.defaultsGiveSameTags(row)) {
 			return false
 		}

@@ -118,9 +118,7 @@ func (p *modulePlanner) target(t *table.Target) {
 		p.blameSource(t.Decl, t.Addresses())
 		return
 	case s.Problem != nil || !s.Among(origins) || p.planner.readsDefaults(t):
-		if p.plan.AcceptsAll(t) {
-			return
-		}
+
 		if !p.give(t) {
 			p.plan.HoldBack(t)
 			return

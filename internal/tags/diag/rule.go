@@ -51,3 +51,8 @@ var (
 
 // IsOperation reports whether the rule renames or removes a key, or changes its value.
 func (r *Rule) IsOperation() bool { return r == RenamedKey || r == OutdatedValue || r == ForbiddenKey }
+
+// FollowsFromTable reports whether a row's tags alone say if the rule has something against it.
+func (r *Rule) FollowsFromTable() bool {
+	return r == MissingTags || r == MissingKey || r == InvalidValue || r.IsOperation()
+}

@@ -39,8 +39,8 @@ type Table struct {
 	// PickedPlaces are those that each --at names in the paths.
 	PickedPlaces map[settings.At][]Place
 
-	pickedRows              map[rowID]bool
-	pickedBlocks            map[*module.Decl]bool
+	pickedRows             map[rowID]bool
+	pickedBlocks           map[*module.Decl]bool
 	hasEnvironmentDefaults bool
 
 	targets  map[*module.Module][]*Target

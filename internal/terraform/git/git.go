@@ -10,15 +10,19 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tagfix/tagfix/internal/filename"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A Repository is a work tree. It is safe for concurrent use, and must be closed.
 type Repository struct {
 	Top string // absolute
+
+	nested bool // it is not the one that a hook is run for
 
 	reading sync.Mutex
 	reader  *exec.Cmd // started when the first file is read
@@ -40,11 +44,14 @@ func IsTop(dir string) bool {
 	return err == nil
 }
 
-// command keeps the environment, since a hook is told there which index is being committed.
+// command keeps the environment, except in a submodule, since a hook is told there which index is being committed.
 func (r *Repository) command(args ...string) *exec.Cmd {
 	// core.fsmonitor could name a program, and looking at a repository must not run one.
 	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...)
 	cmd.Dir = r.Top
+	if r.nested {
+		cmd.Env = slices.DeleteFunc(os.Environ(), namesRepository)
+	}
 	return cmd
 }
 
@@ -65,17 +72,30 @@ func (r *Repository) Commit(name string) string {
 	return id
 }
 
-// Parents returns the parents of the commit that is being made: two in a merge, and the empty tree for the first commit.
+// Parents returns the parents of the commit that is being made: several in a merge, and the empty tree for the first commit.
 func (r *Repository) Parents() ([]string, error) {
 	head := r.Commit("HEAD")
 	if head == "" {
-		empty, err := r.run("hash-object", "-t", "tree", "--stdin")
+		empty, err := r.emptyTree()
 		return []string{empty}, err
 	}
-	if merged := r.Commit("MERGE_HEAD"); merged != "" {
-		return []string{head, merged}, nil
+
+	// git names the other parents to pre-merge-commit in the environment, and writes MERGE_HEAD only later.
+	name, err := r.run("rev-parse", "--git-path", "MERGE_HEAD")
+	mergeHead, _ := os.ReadFile(filename.From(r.Top, name)) // there is none outside a merge
+	merged := strings.Fields(string(mergeHead))
+	for _, setting := range os.Environ() {
+		name, _, _ := strings.Cut(setting, "=")
+		if id, isParent := strings.CutPrefix(name, "GITHEAD_"); isParent {
+			merged = append(merged, id)
+		}
 	}
-	return []string{head}, nil
+	parents := append([]string{head}, ordered.Map(merged, r.Commit)...)
+	return ordered.Distinct(slices.DeleteFunc(parents, func(id string) bool { return id == "" })), err
+}
+
+func (r *Repository) emptyTree() (string, error) {
+	return r.run("hash-object", "-t", "tree", "--stdin")
 }
 
 // MergeBase returns the commit at which HEAD left a branch or other revision.
@@ -99,8 +119,15 @@ func (r *Repository) MergeBase(name string) (string, error) {
 	return "", errors.New("it has no commit in common with HEAD; name the branch that this one started from")
 }
 
-// Read returns the content of a blob.
+// Read returns the content that a [Difference] names.
 func (r *Repository) Read(id string) (content []byte, err error) {
+	if dir, inner, inSubmodule := strings.Cut(id, "\x00"); inSubmodule {
+		return (&Repository{Top: dir, nested: true}).command("cat-file", "blob", inner).Output()
+	}
+	if isMovedLink := filepath.IsAbs(id); isMovedLink {
+		return os.ReadFile(id)
+	}
+
 	r.reading.Lock()
 	defer r.reading.Unlock()
 	if r.reader == nil {

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,9 +15,9 @@ type Ignored struct {
 
 // ListIgnored asks about one part of the repository whose top is given.
 func ListIgnored(top, part string) Ignored {
-	command := (&Repository{Top: top}).command("--literal-pathspecs",
+	command := (&Repository{Top: top, nested: true}).command("--literal-pathspecs",
 		"ls-files", "-z", "-t", "--cached", "--others", "--ignored", "--exclude-standard", "--directory", "--", part)
-	command.Env = slices.DeleteFunc(os.Environ(), namesRepository)
+
 	out, err := command.Output()
 	if err != nil {
 		return Ignored{Failed: true}

@@ -151,6 +151,10 @@ func (l *loader) narrowToChange() {
 		near[l.nearestModule(name)] = true
 	}
 
+	for _, dir := range l.Earlier {
+		near[l.modules[dir]] = true
+	}
+
 	isChanged := func(f *module.File) bool { return changed[f.ID.Real] }
 	mayConcernAll := slices.ContainsFunc(l.strays, isChanged) || slices.ContainsFunc(l.given, isChanged)
 	for _, m := range l.listed {

@@ -34,6 +34,8 @@ type Request struct {
 	// Changed, if it is not nil, narrows the paths to the modules that have one of these files, whose names are absolute.
 	// All modules that those bear on are then selected, and so are the modules in the directories Also.
 	Changed, Also []string
+	// Earlier are the directories that a later revision has loaded for the same change. They count as changed.
+	Earlier []string
 
 	Mentioning string // if not empty, only the modules whose text holds it, and the units that have a dependency, are selected
 

@@ -101,6 +101,8 @@ func (m *Module) indexUnnamed(b *syntax.Block) {
 		for _, a := range b.Attrs {
 			m.locals[a.Name] = a
 		}
+	case "moved":
+		m.Moves = append(m.Moves, b)
 	case "import":
 		m.Imports = append(m.Imports, b)
 	case "terraform":

@@ -69,6 +69,7 @@ type Module struct {
 	Calls     []*Call
 	Providers []*Provider
 	Imports   []*syntax.Block
+	Moves     []*syntax.Block
 	Backend   *syntax.Block // nil if it has none
 	Callers   []*Call
 

@@ -1,0 +1,27 @@
+package edit
+
+import (
+	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/table"
+)
+
+// A Scope says which keys of which rows may change, in a run that leaves old findings alone. With no key, it asks for any.
+type Scope func(row diag.Affected, key string) bool
+
+// Scope returns that of the plan, or nil if all may change.
+func (p *Plan) Scope() Scope { return p.verdicts.scope }
+
+// MayChange asks it.
+func (p *Plan) MayChange(row table.Row, key string) bool {
+	return p.Scope() == nil || p.Scope()(row.Affected(), key)
+}
+
+// ChangesOld returns the blocker for an edit of a rule that would reach a row outside the scope.
+// The finding stays an error, except where no retry of a commit could pass: the new code then has what its siblings have.
+func (p *Plan) ChangesOld(rule *diag.Rule, address string) *diag.Blocker {
+	if p.table.Settings.Staged && rule == diag.MissingTags {
+		rule = diag.HeldBack
+	}
+	return rule.Blocks("the edit would also change what is not new, such as %s; "+
+		"make it in a run without a baseline, --staged or --since, or exempt the new code", address)
+}
