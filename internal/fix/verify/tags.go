@@ -25,13 +25,16 @@ func (c *comparison) checkTags(p pair, t *table.Target) {
 
 	// Judge each key that changes.
 	var keys []string
+	var last TagChange
 	for _, change := range c.tagChanges(p, was, sets) {
+		isRepeat := change.Key == last.Key && change.Address == last.Address && !change.differsFrom(last)
+		last = change
 		keys = append(keys, change.Key)
 		b := c.unasked(was, change)
 		switch {
 		case b != nil:
 			c.failTags(p, t, change.Key, b)
-		case !c.counts(p, t):
+		case !c.counts(p, t), isRepeat:
 		case change.secretKey:
 			c.result.Impact.Unknown[t] = true
 		default:

@@ -31,13 +31,20 @@ func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 				continue
 			}
 			inData := flow.InstancePath(r.Decl) + flow.PathOf("outputs") + path
-			site := flow.NamedSite(m, r.Ref)
-			isPicked := slices.ContainsFunc(tab.Flow.Ends(site, inData.Parent()), func(end flow.End) bool { return end.Key == path.Last() })
-			for u := range tab.Uses(site, inData) {
-				if u.dependsOnValue(isPicked) {
-					return u.Where()
-				}
+			if where := tab.dependent(flow.NamedSite(m, r.Ref), inData); where != "" {
+				return where
 			}
+		}
+	}
+	return ""
+}
+
+// dependent returns where more than tags depend on a part of a value, or "".
+func (tab *Table) dependent(site flow.Site, path flow.Path) string {
+	isPicked := slices.ContainsFunc(tab.Flow.Ends(site, path.Parent()), func(end flow.End) bool { return end.Key == path.Last() })
+	for u := range tab.Uses(site, path) {
+		if u.dependsOnValue(isPicked) {
+			return u.Where()
 		}
 	}
 	return ""
@@ -77,8 +84,7 @@ func (tab *Table) passesOnAsTags(m *module.Module, read refs.Leaf) bool {
 	if m.Variable(input.Key) == nil {
 		return m.Unit.Source == "" || NamesTags(input.Key)
 	}
-	uses := slices.Collect(tab.Uses(flow.NamedSite(m, syntax.Var(input.Key)), flow.PathOf(read.Rest...)))
-	return !slices.ContainsFunc(uses, func(u Use) bool { return u.dependsOnValue(u.Key != "") })
+	return tab.dependent(flow.NamedSite(m, syntax.Var(input.Key)), flow.PathOf(read.Rest...)) == ""
 }
 
 // NamesTags reports whether a name is likely to be that of tags or labels.
