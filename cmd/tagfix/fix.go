@@ -47,13 +47,27 @@ func (c *command) fix() ([]*outcome, error) {
 		ctx, stop = signal.NotifyContext(ctx, signals...)
 		defer stop()
 	}
+
+	// A glob may name a block in any project, so all are read before the first is written.
+	if c.writesFiles() && len(c.flags.Settings.At) > 0 && !c.flags.onChange() {
+		outcomes, err := c.eachProject(ctx, c.inventory)
+		if mistake := c.unpicked(outcomes...); mistake != nil && err == nil {
+			return nil, mistake
+		}
+	}
+	outcomes, err := c.eachProject(ctx, c.fixProject)
+	return outcomes, errors.Join(err, c.unpicked(outcomes...))
+}
+
+// eachProject works on each in turn. work is told whether its project is the only one, as far as is known.
+func (c *command) eachProject(ctx context.Context, work func(ctx context.Context, p project, isOnly bool) (*outcome, error)) ([]*outcome, error) {
 	pending, err := c.findProjects()
 	errs := []error{err}
 	var outcomes []*outcome
 	for len(pending) > 0 {
 		var p project
 		p, pending = takeFirst(pending)
-		o, err := c.fixProject(ctx, p, len(pending)+len(outcomes) == 0)
+		o, err := work(ctx, p, len(pending)+len(outcomes) == 0)
 		if o != nil {
 			outcomes = append(outcomes, o)
 
@@ -73,27 +87,39 @@ func (c *command) fix() ([]*outcome, error) {
 		}
 		errs = append(errs, err)
 	}
-	return outcomes, errors.Join(append(errs, c.unpicked(outcomes...))...)
+	return outcomes, errors.Join(errs...)
 }
 
 func (c *command) writesFiles() bool { return c.flags.Write && !c.flags.readsStdin() }
 
-// fixProject returns an outcome if the analysis ran, and an error for what went wrong before or after.
-func (c *command) fixProject(ctx context.Context, p project, isOnly bool) (*outcome, error) {
+// inventory reads the tags of a project, and plans nothing.
+func (c *command) inventory(_ context.Context, p project, _ bool) (*outcome, error) {
 	s, err := c.settings(p)
 	if err != nil {
 		return nil, err
 	}
+	result, err := analyze.Inventory(s.Options)
+	if err != nil {
+		return nil, err
+	}
+	return &outcome{root: p.root, result: result, required: s.Require}, nil
+}
+
+// fixProject returns an outcome if the analysis ran, and an error for what went wrong before or after.
+func (c *command) fixProject(ctx context.Context, p project, isOnly bool) (*outcome, error) {
 	if c.flags.Inventory {
-		result, err := analyze.Inventory(s.Options)
+		o, err := c.inventory(ctx, p, isOnly)
 		if err != nil {
 			return nil, err
 		}
-		o := &outcome{root: p.root, result: result, required: s.Require}
-		if err := c.unpicked(o); err != nil && isOnly && len(result.Subprojects) == 0 {
+		if err := c.unpicked(o); err != nil && isOnly && len(o.result.Subprojects) == 0 {
 			return nil, err
 		}
 		return o, c.resume(ctx, p, p.dirs())
+	}
+	s, err := c.settings(p)
+	if err != nil {
+		return nil, err
 	}
 	s.Known, err = c.baseline(s.Baseline)
 	if err != nil {

@@ -76,6 +76,8 @@ func (tag *writtenTag) maySelect(s settings.Selector) bool {
 		if s.Dir != "" {
 			return within != nil && (s.Address == "" || (within == row.In && s.Address == row.Address()))
 		}
-		return row.MayTag(s.Type)
+
+		// An aws_ec2_tag may tag an object of any type.
+		return row.Site.Name == "" || row.MayTag(s.Type)
 	})
 }

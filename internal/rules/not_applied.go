@@ -9,9 +9,12 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
+	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 )
 
 var NotApplied = diag.NewRule("not-applied", diag.Warning, "A resource does not end up with the tags that were asked for.")
@@ -24,7 +27,7 @@ var notApplied = &Check{
 	Report: func(r *Review) {
 		s := r.Settings
 		operates := s.HasOperations()
-		if !r.complete || (!operates && !s.HasValues()) {
+		if !r.complete || (!operates && !s.HasValues() && len(s.Maps.Drop) == 0) {
 			return
 		}
 		misses := newMisses(r)
@@ -41,6 +44,11 @@ var notApplied = &Check{
 				misses.ofOperations(row, set)
 			}
 		}
+		for _, m := range r.After.Modules {
+			for _, dropped := range s.Maps.Drop {
+				misses.ofDroppedMap(m, dropped)
+			}
+		}
 	},
 }
 
@@ -48,7 +56,8 @@ var notApplied = &Check{
 type misses struct {
 	review    *Review
 	explained map[keyOfRow]bool
-	general   []*diag.Diagnostic // the reasons that are about a key, and name no row
+	named     map[diag.Affected]bool // by a reason, whatever its key
+	general   []*diag.Diagnostic     // the reasons that are about a key, and name no row
 	warnings  map[missCause]*edit.Proposal
 }
 
@@ -66,7 +75,7 @@ type missCause struct {
 }
 
 func newMisses(r *Review) misses {
-	m := misses{review: r, explained: map[keyOfRow]bool{}, warnings: map[missCause]*edit.Proposal{}}
+	m := misses{review: r, explained: map[keyOfRow]bool{}, named: map[diag.Affected]bool{}, warnings: map[missCause]*edit.Proposal{}}
 	reasons := slices.Clone(r.Pass.Plan.Unsaid())
 	for _, issue := range ordered.Without(r.issues, isFixable) {
 		reasons = append(reasons, &issue.Diagnostic)
@@ -78,6 +87,7 @@ func newMisses(r *Review) misses {
 		label := catalog.Labels.Key(d.Key)
 		for _, row := range d.Affects {
 			m.explained[keyOfRow{label, row}] = true
+			m.named[row] = true
 		}
 		if len(d.Affects) == 0 && d.Key != "" {
 			m.general = append(m.general, d)
@@ -169,6 +179,29 @@ func (m misses) ofOperations(row table.Row, set table.TagSet) {
 		}
 		d.Secret = e.Value.Sensitive
 		m.warn(row, e.Key, cmp.Or(e.At, eval.Place{Attr: row.Site.Attr}), d)
+	}
+}
+
+// ofDroppedMap looks for the rows that a map of a module still reaches.
+func (m misses) ofDroppedMap(in *module.Module, dropped settings.Value) {
+	r := m.review
+	old, isNamed := flow.Named(dropped.Attr.Expr())
+
+	// The new map may be built on the old one.
+	holdsOld := func(added settings.Value) bool {
+		origin, isNamed := flow.Named(added.Attr.Expr())
+		return isNamed && flow.Holds(r.After.Flow.Expand(in, origin), old)
+	}
+	if !isNamed || !in.Selected || in.Broken() || !refs.Declares(in, old.Ref) || slices.ContainsFunc(r.Settings.Maps.Add, holdsOld) {
+		return
+	}
+	for u := range r.After.Uses(flow.NamedSite(in, old.Ref), old.Path) {
+		for _, row := range u.Rows() {
+			if u.SetsTags() && row.Picked() && row.Wants(diag.OutdatedMap) && !m.named[row.Affected()] {
+				d := row.Blame().Says(NotApplied, "%s still reaches its %s, though it is not merged in here; take it out by hand", dropped.Text, row.Family)
+				m.warn(row, "", eval.Place{}, d)
+			}
+		}
 	}
 }
 

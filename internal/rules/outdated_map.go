@@ -26,7 +26,7 @@ import (
 //
 //	tags = merge(local.old, { Name = "a" })  =>  tags = merge(local.new, { Name = "a" })
 var outdatedMap = &Check{
-	Requires: []*Check{missingTags},
+	Requires: []*Check{missingTags, findTags},
 	Propose: func(p *Pass) {
 		maps := p.Settings.Maps
 		if !maps.Any() {
@@ -134,10 +134,12 @@ func (o *ownPlace) mapsBlocker(maps []settings.Value) (sources []*reach.Source, 
 	for _, v := range maps {
 		if input := o.pass.Plan.After().Source(o.Module, o.family); input.Missing && input.Input != "" && input.Text == v.Text {
 			sources = append(sources, input)
-		} else if why := reach.Unresolved(o.Module, v); why != "" {
+		} else if why := cmp.Or(reach.Unresolved(o.Module, v), reach.Unrepeated(o.Decl, v)); why != "" {
 			return nil, diag.NotRewritten.Blocks("%s", why)
-		} else if !tab.MayBeTags(o.Module, v.Attr) {
+		} else if !tab.MayBeTags(o.Module, v.Attr) || reach.GivesNoMap(o.Module, v.Attr.Expr()) {
 			return nil, diag.HeldBack.Blocks("%s is not a map of strings here", v.Text)
+		} else if key := o.outdatedKeyIn(v); key != "" {
+			return nil, diag.HeldBack.Blocks("%s would bring the key %q, which is to change; change it in that map first", v.Text, key)
 		}
 	}
 
@@ -155,6 +157,37 @@ func (o *ownPlace) mapsBlocker(maps []settings.Value) (sources []*reach.Source, 
 		}
 	}
 	return sources, b
+}
+
+// outdatedKeyIn returns a key of a new map that an operation is to change, and does not reach in this run, or "".
+func (o *ownPlace) outdatedKeyIn(v settings.Value) string {
+	for _, in := range o.pass.Table.RunInstances(o.Module) {
+		operations := o.pass.Settings.OperationsIn(in.Entry().Name, o.family)
+		for _, e := range in.Eval(v.Attr).Entries {
+			isOutdated := operations.Outdates(e.Key, e.Value) != nil || operations.Set[e.Key].Expression
+			if isOutdated && o.pass.writtenAt[diag.PositionAt(e.At)] == nil {
+				return e.Key
+			}
+		}
+	}
+	return ""
+}
+
+// mapsMayChange reports whether a map that the place gains or loses has a key.
+func (o *ownPlace) mapsMayChange(key string) bool {
+	maps := o.pass.Settings.Maps
+	moving := ordered.Collect(o.dropped(maps), o.values)
+	for _, v := range ordered.Without(maps.Add, o.hasMap) {
+		moving = append(moving, o.pass.Table.Sample(o.Module, v.Attr))
+	}
+	return slices.ContainsFunc(moving, func(m *eval.Value) bool { return m.Get(key) != nil })
+}
+
+// keptParts returns the parts of its argument that are not to go.
+func (o *ownPlace) keptParts() []hclsyntax.Expression {
+	return ordered.Without(o.parts(), func(part hclsyntax.Expression) bool {
+		return isOneOf(o.pass.Settings.Maps.Drop, o.site.Attr.File, part)
+	})
 }
 
 // dropped returns the parts of its argument that are to go.

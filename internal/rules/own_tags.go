@@ -72,7 +72,7 @@ func (o *ownPlace) addValue(v settings.Value, byAll bool) {
 		if overrides && !isToChange && !v.Is(own.ValueAttr.File, own.Value) && !ordered.All(o.finalTags(), isGiven) {
 			o.pass.Plan.Warn(d.Says(diag.HeldBack, "it already gives %q another value, which is kept; %s with the same --at if that is wrong", v.Key, v.HowToSet()))
 		}
-	case ordered.All(o.finalTags(), isGiven), o.getsFromSource(v.Key):
+	case ordered.All(o.finalTags(), isGiven) && !o.mapsMayChange(v.Key), o.getsFromSource(v.Key):
 	case !byAll:
 		o.pass.Plan.Warn(d.Says(diag.HeldBack, "not given %q: the root modules that use it ask for different values; name the call instead", v.Key))
 	default:
@@ -106,7 +106,7 @@ func (o *ownPlace) holds(tag written.Tag) bool {
 
 // write gives the place a tag that wins over its shared maps, together with another change to it.
 func (o *ownPlace) write(d *diag.Diagnostic, v settings.Value, with splice.MapChange, b *diag.Blocker) {
-	if why := reach.Unusable(o.pass.Table, o.Module, v); why != "" {
+	if why := cmp.Or(reach.Unusable(o.pass.Table, o.Module, v), reach.Unrepeated(o.Decl, v)); why != "" {
 		b = diag.NotRewritten.Blocks("%s", why)
 	}
 	pair := v.Pair()
@@ -148,10 +148,11 @@ func (o *ownPlace) writeElement(d *diag.Diagnostic, pair splice.Pair, b *diag.Bl
 
 // overrideShared carries out the operations on the keys that the place gets from elsewhere.
 func (o *ownPlace) overrideShared() {
-	if !o.pass.Settings.HasOperations() {
+	// What the config asks of all resources belongs in the shared map.
+	if !o.pass.Settings.HasOperations() || !o.pass.Settings.OperationsOnly {
 		return
 	}
-	all := o.finalTags()
+	all := o.overridable()
 	for _, key := range ordered.Set(ordered.Collect(all, (*eval.Value).Keys)) {
 		operations := o.pass.operationsOn(key, o.entries(), o.family)
 		if operations.Removes(key) || operations.Renamed(key) != key {
@@ -160,6 +161,28 @@ func (o *ownPlace) overrideShared() {
 			o.override(key, operations, all)
 		}
 	}
+}
+
+// overridable returns the tags that a key written in the place wins over, in each way to run the code.
+// Those that a called module or a resource below a provider writes itself are not among them, nor those of a map that goes.
+func (o *ownPlace) overridable() (all []*eval.Value) {
+	if o.Target != nil && len(o.dropped(o.pass.Settings.Maps)) == 0 {
+		return o.finalTags()
+	}
+	own := []*eval.Value{eval.Merge()}
+	if kept := o.keptParts(); len(kept) > 0 {
+		own = o.values(&hclsyntax.FunctionCallExpr{Name: "merge", Args: kept})
+	}
+	if o.Provider != nil || len(o.rows) == 0 {
+		return own
+	}
+	sets := ordered.Collect(ordered.Collect(o.rows, table.Row.InEnvironments), table.Row.TagSets)
+	for _, defaults := range ordered.Distinct(ordered.Map(sets, func(set table.TagSet) *eval.Value { return set.Defaults })) {
+		for _, tags := range own {
+			all = append(all, eval.Merge(defaults, tags.Tags()))
+		}
+	}
+	return all
 }
 
 // override writes a new value over the one that the place gets. all are the tags that come of it.
@@ -177,7 +200,9 @@ func (o *ownPlace) override(key string, operations settings.Operations, all []*e
 	if !isSet {
 		v = settings.Value{Key: key, Text: outcomes[0]}
 	}
-	if len(ordered.Distinct(outcomes)) > 1 && !isSet {
+	if !allHave(all, key) {
+		b = diag.HeldBack.Blocks("it is not sure to have that key; change it in the shared map, or use --tag")
+	} else if len(ordered.Distinct(outcomes)) > 1 && !isSet {
 		b = diag.HeldBack.Blocks("its value comes from a shared map, and differs from one run to another; change it there")
 	}
 	if isOutdated && o.wants(diag.OutdatedValue) {
@@ -190,17 +215,18 @@ func (o *ownPlace) override(key string, operations settings.Operations, all []*e
 func (o *ownPlace) filterOut(key string, operations settings.Operations) {
 	var change splice.MapChange
 	var value settings.Value
-	for _, part := range o.parts() {
-		_, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr)
-		if isLiteral || !slices.ContainsFunc(o.values(part), func(m *eval.Value) bool { return m.Get(key) != nil }) {
+	for _, part := range o.keptParts() {
+		if isWrittenOut(part) || !slices.ContainsFunc(o.values(part), func(m *eval.Value) bool { return m.Get(key) != nil }) {
 			continue
 		}
 		shared := part
 		if loop, isLoop := part.(*hclsyntax.ForExpr); isLoop && splice.FilterOf(o.site.Attr, loop.CollExpr, key).Loop == loop {
 			shared = loop.CollExpr
 		}
-		change.Filter = append(change.Filter, splice.FilterOf(o.site.Attr, shared, key))
-		value, _ = settings.ParseValue(fmt.Sprintf("%s[%s]", shared.Range().SliceBytes(o.site.Attr.File.Src), splice.Quote(key)), 0)
+		filter := splice.FilterOf(o.site.Attr, shared, key)
+		filter.MayBeNull = slices.ContainsFunc(o.values(shared), (*eval.Value).Nullable)
+		change.Filter = append(change.Filter, filter)
+		value = o.read(shared, key)
 	}
 	if len(change.Filter) == 0 {
 		return // it comes from the provider or a called module, and not-applied says so
@@ -221,12 +247,41 @@ func (o *ownPlace) filterOut(key string, operations settings.Operations) {
 		if set, isSet := operations.Set[to]; isSet {
 			value = set
 		}
-		if value.Text == "" || !ordered.All(o.finalTags(), func(tags *eval.Value) bool { return tags.Has(key) }) {
+		if value.Text == "" || !allHave(o.overridable(), key) {
 			b = diag.HeldBack.Blocks("it is not sure to have that key; rename it in the shared map")
 		}
 		value.Key = to
 		o.write(d.Says(diag.RenamedKey, "the key %q is to become %q", key, to), value, change, b)
 	}
+}
+
+// read returns the expression for a key of a map in the place's argument. It is empty unless that is sure to work.
+func (o *ownPlace) read(m hclsyntax.Expression, key string) (v settings.Value) {
+	text := string(m.Range().SliceBytes(o.site.Attr.File.Src))
+	if _, isConditional := m.(*hclsyntax.ConditionalExpr); isConditional {
+		text = "(" + text + ")"
+	}
+	if allHave(o.values(m), key) {
+		v, _ = settings.ParseOwnValue(text + "[" + splice.Quote(key) + "]")
+	}
+	return v
+}
+
+func allHave(maps []*eval.Value, key string) bool {
+	return ordered.All(maps, func(m *eval.Value) bool { return m.Tags().Has(key) })
+}
+
+// isWrittenOut reports whether all the keys of a map stand in its expression, where the operations reach them.
+func isWrittenOut(m hclsyntax.Expression) bool {
+	switch m := syntax.Bare(m).(type) {
+	case *hclsyntax.ObjectConsExpr, *hclsyntax.LiteralValueExpr:
+		return true
+	case *hclsyntax.ConditionalExpr:
+		return isWrittenOut(m.TrueResult) && isWrittenOut(m.FalseResult)
+	case *hclsyntax.FunctionCallExpr:
+		return (m.Name == "merge" || m.Name == "tomap") && ordered.All(m.Args, isWrittenOut)
+	}
+	return false
 }
 
 // inUse holds back a change to a key of the place that something selects by.

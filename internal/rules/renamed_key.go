@@ -80,6 +80,8 @@ func (r *renaming) rename(tag *writtenTag) attempt {
 	switch {
 	case tag.InType() && !hclsyntax.ValidIdentifier(to):
 		a.blocker = diag.HeldBack.Blocks("an object type cannot have an attribute of that name; make the variable a map(string)")
+	case r.hasTwinBlock(tag, to):
+		a.blocker = diag.HeldBack.Blocks("another block sets that key on the same object; remove one")
 	case twin == nil:
 	case tag.Value != nil && sameText(tag.ValueAttr.File, twin, tag.Value):
 		a.fix = edit.Remove(*tag.Item)
@@ -101,6 +103,22 @@ func twinOf(tag *writtenTag) hclsyntax.Expression {
 		}
 	}
 	return nil
+}
+
+// hasTwinBlock reports whether a tag is a resource of its own, as an aws_ec2_tag is, and another gives the same object a key.
+func (r *renaming) hasTwinBlock(tag *writtenTag, key string) bool {
+	if tag.Block == nil || tag.Block.Parent != nil {
+		return false
+	}
+	tab := r.pass.Table
+	own, _ := tab.TagSetter(tag.Target.Resource)
+	return slices.ContainsFunc(own.Module.Resources, func(resource *module.Resource) bool {
+		other, isOneTag := tab.TagSetter(resource)
+		if !isOneTag || own.Object() == nil || other.Object() == nil || !bytes.Equal(own.Object().Text(), other.Object().Text()) {
+			return false
+		}
+		return slices.ContainsFunc(tab.Instances(own.Module), func(in *eval.Instance) bool { return other.Tags(in).Get(key) != nil })
+	})
 }
 
 func sameText(f *syntax.File, a, b hclsyntax.Expression) bool {

@@ -109,13 +109,13 @@ func Outcomes(requests []Request, impact analyze.Impact, findings []analyze.Find
 			if isAbout && f.Fixable && f.Rule == q.rule && q.old == "" {
 				edits++
 			}
-			warned = warned || (isAbout && q.key != "" && !f.Fixable && f.Severity == analyze.Warning)
+			warned = warned || (isAbout && q.rule != analyze.DuplicateKey && !f.Fixable && f.Severity == analyze.Warning)
 		}
 
 		phrase := q.does(changes) + " " + countBlocks(changes, total)
 		switch {
 		case len(changes) > 0, slices.Contains(impact.Unplaced, q.key):
-		case edits > 0:
+		case edits > 0, warned && q.key == "":
 			phrase = q.name + " edits " + Plural(edits, "place")
 		case warned:
 		case idle:

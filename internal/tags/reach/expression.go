@@ -63,6 +63,35 @@ func Unresolved(m *module.Module, v settings.Value) (why string) {
 	return why
 }
 
+// Unrepeated returns which of each and count an expression names, though a block does not have it, as such a phrase, or "".
+func Unrepeated(d *module.Decl, v settings.Value) (why string) {
+	if !v.Expression {
+		return ""
+	}
+	repeaters := map[string]string{"each": "for_each", "count": "count"}
+	for _, name := range v.Attr.Expr().Variables() {
+		argument := repeaters[name.RootName()]
+		if argument != "" && (d == nil || d.Attr(argument) == nil) {
+			return name.RootName() + " means nothing outside a block with " + argument
+		}
+	}
+	return ""
+}
+
+// GivesNoMap reports whether an expression names a whole block, or a variable whose type is no map, though its value is not known.
+func GivesNoMap(m *module.Module, e hclsyntax.Expression) bool {
+	named, _ := refs.Select(e)
+	d := m.Declared(named.Ref)
+	if d == nil || len(named.Steps) > 0 {
+		return false
+	}
+	if named.Ref.Root != "var" {
+		return d.Resource != nil
+	}
+	t, _ := eval.VariableType(d)
+	return t != cty.NilType && t != cty.DynamicPseudoType && !t.IsMapType() && !t.IsObjectType()
+}
+
 // givesNoText reports whether an expression shows that it is no string, though its value is not known.
 func givesNoText(m *module.Module, e hclsyntax.Expression) bool {
 	const giveCollections = "compact concat distinct flatten formatlist keys merge range regexall reverse slice sort split tolist tomap toset values zipmap"

@@ -41,11 +41,11 @@ func (s *Settings) AddPath(pattern string, given Given) error {
 	if pattern != "" && glob.MalformedDir(pattern) {
 		return fmt.Errorf("path %q: not a glob of directories in the project; write one such as teams/*, with * or ? for any text", pattern)
 	}
-	values, err := parseValues(pattern, given.Tags, given.TagExpressions)
+	values, err := s.parseValues(pattern, given.Tags, given.TagExpressions)
 	if err != nil {
 		return err
 	}
-	set, err := parseValues(pattern, given.Set, given.SetExpressions)
+	set, err := s.parseValues(pattern, given.Set, given.SetExpressions)
 	if err != nil {
 		return err
 	}
@@ -72,12 +72,12 @@ func (s *Settings) AddPath(pattern string, given Given) error {
 	return nil
 }
 
-func parseValues(pattern string, texts, expressions map[string]string) (values []Value, err error) {
+func (s *Settings) parseValues(pattern string, texts, expressions map[string]string) (values []Value, err error) {
 	for _, key := range ordered.Keys(texts) {
 		values = append(values, Value{Key: key, Text: texts[key], Own: pattern != "", Path: pattern})
 	}
 	for _, key := range ordered.Keys(expressions) {
-		v, err := ParseValue(expressions[key], glob.Wildcards(pattern))
+		v, err := parseValue(expressions[key], glob.Wildcards(pattern), len(s.At) > 0)
 		if _, twice := texts[key]; twice {
 			err = errors.New("it has a plain value too; keep one")
 		}

@@ -33,7 +33,12 @@ type Value struct {
 }
 
 // ParseValue reads an expression for a tag's value. wildcards is how many elements match has.
-func ParseValue(text string, wildcards int) (Value, error) {
+func ParseValue(text string, wildcards int) (Value, error) { return parseValue(text, wildcards, false) }
+
+// ParseOwnValue reads one that is to stand in a block, where each and count may have a meaning.
+func ParseOwnValue(text string) (Value, error) { return parseValue(text, 0, true) }
+
+func parseValue(text string, wildcards int, inBlock bool) (Value, error) {
 	v, err := parseExpression(text)
 	if err != nil {
 		return v, err
@@ -46,7 +51,9 @@ func ParseValue(text string, wildcards int) (Value, error) {
 		switch {
 		case root == "dir" || root == "match":
 			v.computed = true
-		case len(name) == 1 || slices.Contains([]string{"each", "count", "self"}, root):
+		case (root == "each" || root == "count") && len(name) > 1 && !inBlock:
+			return v, fmt.Errorf("%s names nothing in a module's shared tags; name the blocks that have it with --at", root)
+		case len(name) == 1 || root == "self":
 			return v, fmt.Errorf("%s names nothing in a module's shared tags; put text in quotes, or write var.%[1]s", root)
 		default:
 			others = root

@@ -65,9 +65,13 @@ func parseMaps(flag string, texts []string) (maps []Value, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", flag, err)
 		}
-		_, isText := v.Attr.Literal()
+		isNoMap := false
+		switch syntax.Bare(v.Attr.Expr()).(type) {
+		case *hclsyntax.LiteralValueExpr, *hclsyntax.TemplateExpr, *hclsyntax.TupleConsExpr:
+			isNoMap = true
+		}
 		isBareName := slices.ContainsFunc(v.Attr.Expr().Variables(), func(name hcl.Traversal) bool { return len(name) == 1 })
-		if isText || isBareName {
+		if isNoMap || isBareName {
 			return nil, fmt.Errorf("%s: %s names no map; write one such as local.tags", flag, v.Text)
 		}
 		if !slices.ContainsFunc(maps, func(earlier Value) bool { return earlier.Is(v.Attr.File, v.Attr.Expr()) }) {

@@ -24,7 +24,7 @@ func (tab *Table) findCoOwners(m *module.Module) {
 			if r.Data || (f.Effect != catalog.TagsOther && f.Effect != catalog.Shares) {
 				continue
 			}
-			if owner := linked(m, r.Attr(strings.Fields(f.Details[0])[0])); owner != nil && tab.targetOf[owner.Decl] != nil {
+			if owner := linked(m, CoOwner{r, f}.Object()); owner != nil && tab.targetOf[owner.Decl] != nil {
 				t := tab.targetOf[owner.Decl]
 				t.CoOwners = append(t.CoOwners, CoOwner{r, f})
 			}
@@ -41,6 +41,9 @@ func (tab *Table) TagSetter(r *module.Resource) (CoOwner, bool) {
 	}
 	return CoOwner{}, false
 }
+
+// Object returns the argument that names what it tags, or nil.
+func (o CoOwner) Object() *syntax.Attr { return o.Attr(strings.Fields(o.fact.Details[0])[0]) }
 
 // linked returns the resource of a module whose own ID an argument is. One of its other attributes names another object.
 func linked(m *module.Module, a *syntax.Attr) *module.Resource {

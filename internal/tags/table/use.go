@@ -184,7 +184,7 @@ func (u Use) classifyByName(d *module.Decl) (UseKind, *Target) {
 		dormant := ordered.First(t.dormant, func(f *Target) bool { return f.Site.Attr == a })
 		return AsOtherTags, cmp.Or(dormant, t)
 	case topLevel && a.Name == "for_each" && u.table.setsOthersTags(d.Resource):
-		return AsForeignTags, nil
+		return AsForeignTags, u.table.OtherPlaces(d)[0]
 	case topLevel && a.Name == "tags":
 		if _, known := u.table.kindOf(d.Resource); !known {
 			return AsForeignTags, nil

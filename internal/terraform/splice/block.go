@@ -149,15 +149,7 @@ func RemoveBlock(b *syntax.Block) []Patch {
 	if b.Parent != nil {
 		return Remove(b.Parent, b.Span)
 	}
-
-	// At the end of the file, the blank lines before it go too.
-	t := text{b.File}
-	edits := t.remove(b.Span)
-	if len(edits) == 1 && blank(t.Src[b.End:]) && t.startsLine(b.Start) {
-		start, _ := blankLinesAround(t.Src, t.lineStart(b.Start), b.End)
-		return []Patch{t.replace(start, len(t.Src), "")}
-	}
-	return edits
+	return text{b.File}.remove(b.Span)
 }
 
 // remove deletes a span, with the line if it has that to itself. Comments in it are kept, each on a line.

@@ -14,6 +14,8 @@ type Filter struct {
 	Map  hclsyntax.Expression
 	Loop *hclsyntax.ForExpr // the for expression over Map, if it already has a test that can be added to
 	Key  string
+	// MayBeNull says so of Map. A for expression fails on null, where merge does not.
+	MayBeNull bool
 }
 
 // FilterOf returns the filter for a map within an argument.
@@ -39,8 +41,9 @@ func bindsTightly(test hclsyntax.Expression) bool {
 }
 
 // filters words some filters, with one test for all the keys at each place.
-func (t text) filters(all []Filter) (edits []Patch) {
-	places, at := ordered.Group(all, func(f Filter) Filter { return Filter{Map: f.Map, Loop: f.Loop} })
+// What opens a new for expression is apart, since it has to follow all else that is inserted before the map.
+func (t text) filters(all []Filter) (openers, edits []Patch) {
+	places, at := ordered.Group(all, func(f Filter) Filter { return Filter{Map: f.Map, Loop: f.Loop, MayBeNull: f.MayBeNull} })
 	for _, f := range places {
 		keys := ordered.Distinct(ordered.Map(at[f], func(f Filter) string { return Quote(f.Key) }))
 		if f.Loop != nil {
@@ -48,9 +51,16 @@ func (t text) filters(all []Filter) (edits []Patch) {
 			continue
 		}
 		span := syntax.SpanOf(f.Map)
-		edits = append(edits, t.insert(span.Start, "{ for k, v in "), t.insert(span.End, " : k => v if "+NoneOf("k", keys)+" }"))
+		before := "{ for k, v in "
+		after := " : k => v if " + NoneOf("k", keys) + " }"
+		if f.MayBeNull {
+			before += "coalesce("
+			after = ", {})" + after
+		}
+		openers = append(openers, t.insert(span.Start, before))
+		edits = append(edits, t.insert(span.End, after))
 	}
-	return edits
+	return openers, edits
 }
 
 // NoneOf returns the test that a variable equals none of some expressions.

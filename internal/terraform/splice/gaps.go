@@ -26,7 +26,7 @@ func blankLinesAround(src []byte, start, end int) (int, int) {
 }
 
 // closeGaps tidies the blank lines at the given offsets of text, which stands between
-// before and after: one is enough, and none is needed next to a bracket.
+// before and after: one is enough, and none is needed next to a bracket or at either end of the file.
 func closeGaps(before, text, after []byte, gaps []int) []byte {
 	if len(gaps) == 0 {
 		return text
@@ -61,7 +61,8 @@ func closeGaps(before, text, after []byte, gaps []int) []byte {
 		}
 		tidy = append(tidy, text[done:start]...)
 		done = end
-		if !opens(above) && !closes(below) {
+		isBetweenLines := len(above) > 0 && len(below) > 0
+		if isBetweenLines && !opens(above) && !closes(below) {
 			tidy = append(tidy, text[start:nextLine(text, start)]...)
 		}
 	}

@@ -84,8 +84,10 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Patch {
 		return m.replaceEmpty()
 	}
 
+	openers, edits := m.filters(c.Filter)
+	edits = append(edits, m.replacements()...)
+
 	// New pairs must lose to all that is there, so they join the first literal, or make a new one in front.
-	edits := append(m.filters(c.Filter), m.replacements()...)
 	var first, last []string
 	if c.Merge != "" && c.MergeWin {
 		last = append(last, c.Merge)
@@ -119,7 +121,7 @@ func ChangeMap(a *syntax.Attr, c MapChange) []Patch {
 			edits = append(edits, objectList(a.File, object).remove(indexes)...)
 		}
 	}
-	return edits
+	return append(edits, openers...)
 }
 
 // A mapEdit is a change while it is being worded.
