@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/tagfix/tagfix/analyze"
 	"github.com/tagfix/tagfix/internal/cli/config"
 	"github.com/tagfix/tagfix/internal/cli/report"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // initProject writes the config at the project's root: anywhere lower, it would cut modules off from their callers.
@@ -37,6 +39,15 @@ func (c *command) initProject() (int, error) {
 	today, err := analyze.Inventory(s.Options)
 	if err != nil {
 		return exitTrouble, err
+	}
+
+	// The config will be committed, and a variable file may not be.
+	for _, row := range today.Rows {
+		for n, tag := range row.Tags {
+			if !module.IsConfiguration(path.Base(tag.File)) {
+				row.Tags[n].Sensitive = true
+			}
+		}
 	}
 	var inventory strings.Builder
 	err = report.WriteInventory(&inventory, "text", &report.Report{Inventory: report.Inventory{Rows: today.Rows}}, report.Options{})

@@ -87,6 +87,9 @@ func (t *totals) standing(f *flags) (required, counts []string) {
 		return nil, nil
 	}
 	outOfDate := f.Write && len(t.changes) > 0
+	if outOfDate && f.onChange() {
+		return nil, nil // a hook's output is to be short
+	}
 	if t.summary.Resources == 0 || outOfDate {
 		return nil, t.summary.Unseen()
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -69,6 +70,11 @@ func checkRequired(r *Review, rule require.Rule) {
 		}
 		for _, part := range q.set.Final.Parts {
 			votes[part] += [Presences]int{Present: -1, Absent: +1}[state]
+
+			// A key in a map that old rows lack it by would change those too.
+			if state == Absent && !r.Pass.Plan.MayChange(q.row, q.key()) {
+				votes[part] = math.MinInt32
+			}
 		}
 	}
 	for _, q := range unmet {
@@ -122,11 +128,13 @@ func reportMissing(r *Review, q requirement, votes map[eval.Place]int) {
 		advice = fmt.Sprintf("; is %q meant to be it? Then use --rename-key %s", near, shell.Word(near+"="+key)+q.scope())
 	case r.heldBack(q.row):
 		advice = fmt.Sprintf(", and the shared %s are held back from it; weigh that warning, then add the key by hand or exempt it", q.row.Family)
-	case r.Pass.Plan.Scope() != nil:
-		advice = "; add it here"
+
 	default:
 		d = likelyHome(q, votes)
 		advice = "; add it here, or with --tag"
+		if r.Pass.Plan.Scope() != nil {
+			advice = "; add it here"
+		}
 	}
 	r.Report(q.row, d.Says(diag.MissingKey, "the required key %q is missing%s", key, advice).OnKey(q.rule.Key))
 }

@@ -123,6 +123,10 @@ func judgeNewRows(o Outcome) []*edit.Issue {
 		return isHold && !slices.ContainsFunc(left, func(d keyDebt) bool { return isOn(issue, d) })
 	})
 
+	if o.Result.Before.Settings.Staged {
+		issues = ordered.Without(issues, func(issue *edit.Issue) bool { return isDebtOfOldBlocks(plan, issue) })
+	}
+
 	unexplained := edit.NewPlan(plan.Before(), nil)
 	for _, d := range left {
 		was, found := o.Result.Before.SameRow(d.row)
@@ -139,4 +143,19 @@ func judgeNewRows(o Outcome) []*edit.Issue {
 			Says(d.rule, "%q is to change, and comes from code that older resources share; change it there in a run of its own, or exempt the new code", d.key))
 	}
 	return append(issues, unexplained.Issues()...)
+}
+
+// isDebtOfOldBlocks reports whether an issue is that a key is missing in new instances of old blocks which the shared tags do not reach.
+// No edit to a new call could bring it there, so no retry of the commit could pass.
+func isDebtOfOldBlocks(plan *edit.Plan, issue *edit.Issue) bool {
+	if issue.Rule != diag.MissingKey || issue.Fixable || len(issue.Affects) == 0 {
+		return false
+	}
+	isOld := func(row table.Row) bool { return !plan.MayChange(row, "") }
+	for _, row := range plan.Before().Table.Rows {
+		if slices.Contains(issue.Affects, row.Affected()) && (plan.After().Reaches(row) || !slices.ContainsFunc(row.Rows(), isOld)) {
+			return false
+		}
+	}
+	return true
 }

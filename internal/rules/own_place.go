@@ -159,8 +159,11 @@ func (o *ownPlace) values(part hclsyntax.Expression) []*eval.Value {
 
 // finalTags returns those of its rows in each environment. A place that reaches none has only its own.
 func (o *ownPlace) finalTags() (all []*eval.Value) {
-	for _, row := range o.rows {
-		for _, set := range ordered.Collect(row.InEnvironments(), table.Row.TagSets) {
+	for _, row := range ordered.Collect(ordered.Filter(o.rows, o.reaches), table.Row.InEnvironments) {
+		for _, set := range row.TagSets() {
+			if s := o.newSource(); s != nil {
+				set.Final = eval.Merge(set.Defaults, s.Value(row.In.Above(o.Module)).Tags(), set.Written.Tags())
+			}
 			all = append(all, set.Final)
 		}
 	}
@@ -171,6 +174,23 @@ func (o *ownPlace) finalTags() (all []*eval.Value) {
 		return []*eval.Value{eval.Merge()}
 	}
 	return o.values(o.site.Attr.Expr())
+}
+
+// reaches reports whether a row below a call gets what is written in the place, or will.
+func (o *ownPlace) reaches(row table.Row) bool {
+	if o.Target != nil || o.Call == nil || o.pass.Plan.Gains(row) {
+		return true
+	}
+	return slices.Contains(o.pass.Table.RowsOf(table.Place{Decl: o.Decl, Argument: o.site.Name}), row)
+}
+
+// newSource returns the shared map that the same run merges into the place, or nil.
+func (o *ownPlace) newSource() *reach.Source {
+	s := o.pass.Plan.After().Source(o.Module, o.family)
+	if o.pass.Plan.MergeAt(o.Module, o.site.Owner) == nil || s.Missing || s.DefaultsOf != "" {
+		return nil
+	}
+	return s
 }
 
 // entries returns the entry modules that lead to the place.

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/tags/settings"
+	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -24,18 +26,30 @@ func belongsToOne(e eval.Entry) bool {
 
 // ownKeys returns the keys of a source that must not spread, less those that were asked for.
 func (p *Planner) ownKeys(s *reach.Source) (keys []string) {
-	if !s.Follows || s.Missing || s.DefaultsOf != "" {
+	if s.Missing || s.DefaultsOf != "" || (!s.Follows && p.plan.Scope() == nil) {
 		return nil
 	}
 	for _, in := range p.table.RunInstances(s.Module) {
 		asked := p.settings.ValuesIn(in.Entry().Name)
 		for _, e := range s.Value(in).Entries {
-			if belongsToOne(e) && !slices.ContainsFunc(asked, func(v settings.Value) bool { return s.Family.Key(v.Key) == e.Key }) {
+			isAsked := slices.ContainsFunc(asked, func(v settings.Value) bool { return s.Family.Key(v.Key) == e.Key })
+			if (s.Follows && belongsToOne(e) && !isAsked) || p.staysForOldRows(in, s.Family, e.Key) {
 				keys = append(keys, e.Key)
 			}
 		}
 	}
 	return ordered.Set(keys)
+}
+
+// staysForOldRows reports whether a key is to go, but has to stay in the source since this run leaves old rows alone.
+func (p *Planner) staysForOldRows(in *eval.Instance, f catalog.Family, key string) bool {
+	o := p.settings.OperationsIn(in.Entry().Name, f)
+	if p.plan.Scope() == nil || (!o.Removes(key) && o.Renamed(key) == key) {
+		return false
+	}
+	return slices.ContainsFunc(p.table.Rows, func(row table.Row) bool {
+		return row.In.Entry() == in.Entry() && !p.plan.MayChange(row, key) && p.plan.Before().Reaches(row)
+	})
 }
 
 // spreadable words a source less its own keys. Those that an argument, which may be nil, sets itself need no filter.

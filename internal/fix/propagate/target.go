@@ -53,8 +53,10 @@ func (p *Planner) targetBlocker(t *table.Target, s *reach.Source) *diag.Blocker 
 		return t.Uneditable
 	}
 	released := p.plan.Released(ownEdit(t.Decl, t.Site.Attr))
+	ownKeys := p.ownKeys(s)
 	for _, in := range instances {
-		if b := p.guard.CheckTarget(t.At(in), p.Forecast.valueOf(s, in)); b != nil && !released {
+		added := p.Forecast.valueOf(s, in).Without(func(key string) bool { return slices.Contains(ownKeys, key) })
+		if b := p.guard.CheckTarget(t.At(in), added); b != nil && !released {
 			return b
 		}
 	}
