@@ -152,8 +152,9 @@ func (o *ownPlace) writeElement(d *diag.Diagnostic, pair splice.Pair, b *diag.Bl
 
 // overrideShared carries out the operations on the keys that the place gets from elsewhere.
 func (o *ownPlace) overrideShared() {
-	// What the config asks of all resources belongs in the shared map.
-	if !o.pass.Settings.HasOperations() || !o.pass.Settings.OperationsOnly {
+	// What the config asks of all resources belongs in the shared map, unless that has to stay as it is.
+	belongsHere := o.pass.Settings.OperationsOnly || o.pass.Plan.Scope() != nil
+	if !o.pass.Settings.HasOperations() || !belongsHere {
 		return
 	}
 	all := o.overridable()
@@ -170,7 +171,7 @@ func (o *ownPlace) overrideShared() {
 // overridable returns the tags that a key written in the place wins over, in each way to run the code.
 // Those that a called module or a resource below a provider writes itself are not among them, nor those of a map that goes.
 func (o *ownPlace) overridable() (all []*eval.Value) {
-	if o.Target != nil && len(o.dropped(o.pass.Settings.Maps)) == 0 {
+	if o.newSource() != nil || (o.Target != nil && len(o.dropped(o.pass.Settings.Maps)) == 0) {
 		return o.finalTags()
 	}
 	own := []*eval.Value{eval.Merge()}
@@ -241,17 +242,16 @@ func (o *ownPlace) filterOut(key string, operations settings.Operations) {
 		value = o.read(shared, key)
 	}
 	// A shared map that comes in the same run has its filter already. Any other key is the provider's, or a called module's.
-	if s := o.newSource(); s != nil && value.Text == "" && !operations.Removes(key) && o.ownTag(key) == nil {
-		value, _ = settings.ParseValue(fmt.Sprintf("%s[%s]", s.Text, splice.Quote(key)), 0)
-		if o.getsFromSource(operations.Renamed(key)) || o.pass.Table.Sample(o.Module, value.Attr).Fails {
+	to := operations.Renamed(key)
+	isSure := allHave(o.overridable(), key)
+	if len(change.Filter) == 0 {
+		if o.newSource() == nil || operations.Removes(key) || o.ownTag(key) != nil || o.getsFromSource(to) {
 			return
 		}
-	} else if len(change.Filter) == 0 {
-		return
+		value, isSure = o.readNewSource(key, to)
 	}
 
 	d := o.at().OnKey(key)
-	to := operations.Renamed(key)
 	b := o.inUse(key, operations, true)
 	switch {
 	case operations.Removes(key):
@@ -265,7 +265,7 @@ func (o *ownPlace) filterOut(key string, operations settings.Operations) {
 		if set, isSet := operations.Set[to]; isSet {
 			value = set
 		}
-		if value.Text == "" || !allHave(o.overridable(), key) {
+		if value.Text == "" || !isSure {
 			b = diag.HeldBack.Blocks("it is not sure to have that key; rename it in the shared map")
 		}
 		value.Key = to
@@ -283,6 +283,18 @@ func (o *ownPlace) read(m hclsyntax.Expression, key string) (v settings.Value) {
 		v, _ = settings.ParseOwnValue(text + "[" + splice.Quote(key) + "]")
 	}
 	return v
+}
+
+// readNewSource is read for the shared map that the same run merges in. Some callers may pass that the key's new name already.
+func (o *ownPlace) readNewSource(key, to string) (v settings.Value, isSure bool) {
+	s := o.newSource()
+	maps := ordered.Map(o.pass.Table.RunInstances(o.Module), s.Value)
+	text := s.Text + "[" + splice.Quote(key) + "]"
+	if !allHave(maps, key) {
+		text = fmt.Sprintf("try(%s[%s], %s)", s.Text, splice.Quote(to), text)
+	}
+	v, _ = settings.ParseOwnValue(text)
+	return v, ordered.All(maps, func(m *eval.Value) bool { return m.Has(key) || m.Has(to) })
 }
 
 func allHave(maps []*eval.Value, key string) bool {
