@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/reach"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -30,14 +33,23 @@ func (p *Plan) withdrawUnshared() {
 		edit splice.Patch
 	}
 	wishedBy := map[wish][]*module.Module{}
-	byKey := map[id][]*module.Module{}
+	// A new key is added for all unless one holds it back, and defaults for all that have something to tag.
+	// Any other edit may need a declaration in each module.
+	concerned := map[id][]*module.Module{}
+	isMissing := func(s *reach.Source) bool { return s.Missing }
+	hasTags := func(m *module.Module) bool {
+		return p.table.TagsBelow(m, catalog.Tags) || p.table.TagsBelow(m, catalog.Labels)
+	}
 	for _, proposal := range p.Fixes() {
 		d := proposal.diagnostic
 		if d.Module != nil && d.Module.Unit != nil {
 			continue
 		}
+		place := proposal.id.wholePlace()
 		if d.Rule == diag.MissingKey && d.Key != "" {
-			byKey[proposal.id.wholePlace()] = ordered.Distinct(append(byKey[proposal.id.wholePlace()], d.Module))
+			concerned[place] = ordered.Distinct(append(concerned[place], d.Module))
+		} else if strings.HasPrefix(d.Address, "provider.") && !slices.ContainsFunc(proposal.fix.Sources, isMissing) {
+			concerned[place] = ordered.Filter(p.table.File(d.File).Modules, hasTags)
 		}
 		for _, e := range slices.Concat(proposal.fix.First, p.maps.word(proposal)) {
 			w := wish{proposal.id.wholePlace(), e}
@@ -57,8 +69,7 @@ func (p *Plan) withdrawUnshared() {
 			continue
 		}
 
-		// A new key is added for all unless one holds it back. Any other edit may need a declaration in each.
-		if len(ordered.Distinct(modules)) < cmp.Or(len(byKey[w.id]), len(f.Modules)) {
+		if len(ordered.Distinct(modules)) < cmp.Or(len(concerned[w.id]), len(f.Modules)) {
 			p.withdraw(w.id, diag.NotRewritten.Blocks("%s is linked into several modules, which do not all need the same edit; "+
 				"give this one its own copy, or edit it by hand", w.id.at.File.Path))
 		}

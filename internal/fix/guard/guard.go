@@ -87,7 +87,7 @@ func (g Guard) CheckReaders(c Change) *diag.Blocker {
 
 // CheckDefaults is Check for a provider's defaults, which need not be written yet.
 func (g Guard) CheckDefaults(c Change, provider *module.Provider) *diag.Blocker {
-	return g.walk(c).defaults(provider, g.table.Instances(provider.Module), false)
+	return g.walk(c).defaults(provider, g.table.Instances(provider.Module), route{})
 }
 
 func (w walk) from(site flow.Site) *diag.Blocker {
@@ -105,7 +105,7 @@ func (w walk) use(u table.Use) *diag.Blocker {
 	}
 	switch u.Kind {
 	case table.AsDefaults:
-		return w.defaults(u.Owner().Provider, u.Instances(), u.Beats != "")
+		return w.defaults(u.Owner().Provider, u.Instances(), route{overDefaults: u.Beats != "", rekeyed: u.Traits&flow.Mapped != 0})
 	case table.AsTags, table.AsOtherTags, table.AsForeignTags:
 		return w.target(u)
 
@@ -187,17 +187,17 @@ func CaseTwins(a, b *eval.Value) (string, string) {
 }
 
 // defaults judges all that a provider configuration serves below some instances of its module.
-// wins says that the change wins over the other defaults.
-func (w walk) defaults(provider *module.Provider, holders []*eval.Instance, wins bool) *diag.Blocker {
+func (w walk) defaults(provider *module.Provider, holders []*eval.Instance, by route) *diag.Blocker {
 	if w.seen[provider] {
 		return nil
 	}
 	w.seen[provider] = true
+	by.byDefault = true
 	for _, row := range w.guard.table.Served(provider, holders) {
 		b := row.Replacement()
 		if b == nil {
 			b = w.each(row.In, func(keys Keys) *diag.Blocker {
-				return w.guard.tags(row, keys, route{byDefault: true, overDefaults: wins})
+				return w.guard.tags(row, keys, by)
 			})
 		}
 		if b != nil {

@@ -108,10 +108,10 @@ func (p *Planner) literalDefaults(s *reach.Source, provider *module.Provider) []
 	return tags
 }
 
-// repeatedTags returns those that each of some rows writes out alike, in a way that means the same in a provider block.
+// repeatedTags returns those that all the rows which defaults reach write out alike, in a way that means the same in a provider block.
 func repeatedTags(provider *module.Provider, rows []table.Row) (repeated []wanted) {
 	isFirst := true
-	for _, row := range rows {
+	for _, row := range ordered.Filter(rows, func(row table.Row) bool { return row.DefaultsFrom != "" }) {
 		for _, set := range row.TagSets() {
 			own := movableTags(provider.Module, row, set)
 			if isFirst {

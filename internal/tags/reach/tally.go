@@ -121,10 +121,11 @@ func (c chooser) sharedByAll(s *Source, m *candidate, tagged, blocks int) bool {
 	}
 
 	// Its users must also be of many kinds, or else most of the module with no Name from it.
-	kinds := ordered.Map(m.users, kindOf)
+	kinds := len(ordered.Distinct(ordered.Map(m.users, kindOf)))
 	const manyKinds = 3
 	_, namesItsUsers := c.table.Instances(s.Module)[0].Lookup(m.Text).Entry("Name")
-	return len(ordered.Distinct(kinds)) >= manyKinds || (2*len(m.users) > blocks && !namesItsUsers)
+	isOfOneKind := kinds == 1 && table.SoundsLike(s.Family, m.Text) // such as node_labels
+	return kinds >= manyKinds || (2*len(m.users) > blocks && !namesItsUsers && !isOfOneKind)
 }
 
 // holdsTags reports whether nothing shows that a value is other than a map of strings which takes any key.

@@ -209,7 +209,11 @@ func asksForAny(e *hclsyntax.BinaryOpExpr) bool {
 	if !isCall || !isLiteral || call.Name != "length" || len(call.Args) != 1 || !bound.Val.RawEquals(cty.Zero) {
 		return false
 	}
-	_, isName := refs.Select(call.Args[0])
+	counted := call.Args[0]
+	if inner, isCall := counted.(*hclsyntax.FunctionCallExpr); isCall && (inner.Name == "keys" || inner.Name == "values") && len(inner.Args) == 1 {
+		counted = inner.Args[0]
+	}
+	_, isName := refs.Select(counted)
 	return isName && slices.Contains([]*hclsyntax.Operation{hclsyntax.OpEqual, hclsyntax.OpNotEqual, hclsyntax.OpGreaterThan}, e.Op)
 }
 
