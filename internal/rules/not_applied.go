@@ -169,6 +169,9 @@ func (m misses) ofOperations(row table.Row, set table.TagSet) {
 	}
 	for _, e := range set.Final.Entries {
 		rule := o.Outdates(e.Key, e.Value)
+		if rule == nil && lacksExpression(row, e, o.Set[e.Key]) {
+			rule = diag.OutdatedValue
+		}
 		isExempt := func(p eval.Place) bool { return p.Attr != nil && r.exempt(p, rule) }
 		if rule == nil || !row.Wants(rule) || isExempt(e.At) || isExempt(e.Value.At) {
 			continue
@@ -180,6 +183,20 @@ func (m misses) ofOperations(row table.Row, set table.TagSet) {
 		d.Secret = e.Value.Sensitive
 		m.warn(row, e.Key, cmp.Or(e.At, eval.Place{Attr: row.Site.Attr}), d)
 	}
+}
+
+// lacksExpression reports whether a tag's value is known, and is not what an expression gives in any module on the way to its row.
+func lacksExpression(row table.Row, e eval.Entry, set settings.Value) bool {
+	differsByTurn := reach.Unrepeated(nil, set) != ""
+	if !set.Expression || differsByTurn || !e.Value.Known() {
+		return false
+	}
+	for in := row.In; in != nil; in = in.Parent {
+		if in.Eval(set.Attr).Same(e.Value) {
+			return false
+		}
+	}
+	return true
 }
 
 // ofDroppedMap looks for the rows that a map of a module still reaches.
@@ -195,14 +212,42 @@ func (m misses) ofDroppedMap(in *module.Module, dropped settings.Value) {
 	if !isNamed || !in.Selected || in.Broken() || !refs.Declares(in, old.Ref) || slices.ContainsFunc(r.Settings.Maps.Add, holdsOld) {
 		return
 	}
-	for u := range r.After.Uses(flow.NamedSite(in, old.Ref), old.Path) {
-		for _, row := range u.Rows() {
-			if u.SetsTags() && row.Picked() && row.Wants(diag.OutdatedMap) && !m.named[row.Affected()] {
-				d := row.Blame().Says(NotApplied, "%s still reaches its %s, though it is not merged in here; take it out by hand", dropped.Text, row.Family)
-				m.warn(row, "", eval.Place{}, d)
-			}
+	for _, row := range rowsWith(r.After, in, old, dropped) {
+		if row.Picked() && row.Wants(diag.OutdatedMap) && !m.named[row.Affected()] {
+			d := row.Blame().Says(NotApplied, "%s still reaches its %s, though it is not merged in here; take it out by hand", dropped.Text, row.Family)
+			m.warn(row, "", eval.Place{}, d)
 		}
 	}
+}
+
+// rowsWith returns those that get a map of a module as tags.
+func rowsWith(tab *table.Table, m *module.Module, origin flow.Origin, v settings.Value) (rows []table.Row) {
+	isLost := false
+	for u := range tab.Uses(flow.NamedSite(m, origin.Ref), origin.Path) {
+		isLost = isLost || u.Kind == table.Otherwise
+		if u.SetsTags() {
+			rows = append(rows, u.Rows()...)
+		}
+	}
+	if !isLost {
+		return rows
+	}
+
+	// Where it cannot be followed, as through a template, a row that has all its tags is taken to have the map.
+	for _, row := range slices.Concat(tab.EnvironmentRows(), tab.OtherRows()) {
+		in := row.In.Above(m)
+		if in == nil {
+			continue
+		}
+		entries := in.Eval(v.Attr).Tags().Entries
+		hasAll := func(set table.TagSet) bool {
+			return ordered.All(entries, func(e eval.Entry) bool { return set.Final.Has(e.Key) && set.Final.Get(e.Key).Same(e.Value) })
+		}
+		if len(entries) > 0 && slices.ContainsFunc(row.TagSets(), hasAll) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // exempt reports whether a comment covers something that is written in After.

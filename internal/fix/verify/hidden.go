@@ -3,6 +3,7 @@ package verify
 import (
 	"slices"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -52,6 +53,14 @@ func (c *comparison) checkHiddenReaders(p pair, site flow.Site, keys []string, c
 				c.checkReadersOfOutput(p, flow.PathOf(u.Owner().Ref.Name)+flow.PathOf(u.At.Steps()...)+flow.PathOf(key), causes)
 			}
 		}
+
+		// The guard finds such a reader too, unless the keys come by a way that it cannot follow, such as a template.
+		printsResource := u.Kind == table.Otherwise && u.At.InResource() && catalog.HoldsTags(site.Name)
+		if printsResource && !u.CheckSees() && !u.InResourceNeverCreated() {
+			b := diag.HeldBack.Blocks("the whole of %s is used %s, which would change too; give it only what it needs", site.Owner, u.Where())
+			c.fail(p, u.Where()+" "+site.Owner.String(), b, causes)
+		}
+
 		readsOtherKey := u.Key != "" && !slices.Contains(keys, u.Key)
 		readsKeys := u.Kind == table.InCondition && u.Attr.Name == "condition" && u.At == "" && !readsOtherKey
 		if !readsKeys || isKnown(p, u) || c.survives(p, u, site.Owner) {

@@ -16,11 +16,15 @@ const netRoot, appRoot = "net", "app"
 // Whatever reads such a name gets one too, so an address shows whether tagfix can know its tags.
 const far = "far"
 
+// oldKey is the one key of local.old, and newKey that of local.fresh. No other map is written with either.
+const oldKey = "Old"
+
 // An estate is two root modules that keep tags in every kind of place, and read them in every way.
 type estate struct {
 	*tree
 	outside map[string]string // by root module: what its runs are given by -var, as arguments
 	names   int
+	blocks  []string // the addresses of the resources and calls of its root modules
 }
 
 // A draft is one module of an estate, while it is written.
@@ -64,6 +68,8 @@ func (e *estate) root(dir string) *draft {
 	))
 	d.add("locals {\n  tags = <pairs>\n}")
 	d.hold("local.tags")
+	d.add("locals {\n  old = { %s = \"old\" }\n  fresh = { %s = \"new\" }\n}", oldKey, newKey)
+	d.hold("local.old")
 	defaults := ""
 	if d.chance(40) {
 		defaults = "  default_tags {\n    tags = " + d.one("local.tags", "local.tags", "<pairs>") + "\n  }\n"
@@ -108,6 +114,7 @@ func (d *draft) call() {
 	}
 	child.save()
 	d.add("module %q {\n  source = \"../%s\"\n%s}", name, child.dir, arguments)
+	d.estate.blocks = append(d.estate.blocks, "module."+name)
 }
 
 // name returns a new name for something that is made of a text.
@@ -187,6 +194,9 @@ func (d *draft) resource(kind, body string, pairs ...string) string {
 	body = d.text(strings.NewReplacer(pairs...).Replace(body))
 	name := d.name(body)
 	d.add("resource %q %q {\n  %s\n}", kind, name, strings.ReplaceAll(body, "\n", "\n  "))
+	if isRoot := d.dir == netRoot || d.dir == appRoot; isRoot {
+		d.estate.blocks = append(d.estate.blocks, kind+"."+name)
+	}
 	return kind + "." + name
 }
 

@@ -28,6 +28,8 @@ type wish struct {
 	// renames holds the new name of a key, under which the arguments beside it have to stay.
 	renames map[string]string
 	removes []string
+	// mayStay holds for a row that the request reaches only by the way, if at all. It may be nil.
+	mayStay func(id rowID) bool
 }
 
 func requests() []request {

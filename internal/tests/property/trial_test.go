@@ -32,7 +32,7 @@ func TestEstate(t *testing.T) {
 		e := generateEstate(seed)
 		write(t, filepath.Join(dir, "code"), e.files)
 		var trials []*trial
-		for _, r := range requests() {
+		for _, r := range slices.Concat(requests(), e.someWhereRequests(seed)) {
 			tr := &trial{request: r, options: analyze.Options{Dir: filepath.Join(dir, strings.ReplaceAll(r.name, " ", "-"))}}
 			tr.wish = r.ask(&tr.options, e.one(estateKeys()...))
 			tr.fixed = e.fixTwice(t, tr.options)
@@ -44,7 +44,7 @@ func TestEstate(t *testing.T) {
 		for _, tr := range trials {
 			t.Run(tr.name, func(t *testing.T) {
 				o := tr.options
-				t.Log("asked:", o.Tags, o.TagExpressions, o.RenameKeys, o.SetValues, o.ReplaceValues, o.RemoveKeys)
+				t.Log("asked:", o.Tags, o.TagExpressions, o.RenameKeys, o.SetValues, o.ReplaceValues, o.RemoveKeys, o.SetExpressions, o.At, o.ByPath)
 				tr.checkOnlyAskedTagsDiffer(t)
 				tr.checkImpact(t, c)
 				tr.checkMissesAreNamed(t, c)
@@ -57,7 +57,7 @@ func TestEstate(t *testing.T) {
 			})
 		}
 	})
-	for _, r := range requests() {
+	for _, r := range slices.Concat(requests(), whereRequests(nil)) {
 		if r.least > 0 {
 			c.atLeast(t, r.least, r.name+": rows changed as asked", r.name+": rows to change")
 		}
@@ -249,7 +249,7 @@ func typeIn(address string) string {
 func (tr *trial) checkMissesAreNamed(t *testing.T, c *tally) {
 	for _, id := range tr.rows() {
 		was, now, wanted := tr.tags(id)
-		if maps.Equal(was, wanted) {
+		if maps.Equal(was, wanted) || (tr.mayStay != nil && tr.mayStay(id)) {
 			continue
 		}
 		c.add(tr.name + ": rows to change")
