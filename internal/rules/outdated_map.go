@@ -46,6 +46,11 @@ var outdatedMap = &Check{
 				o.addMaps(maps.Add)
 			}
 		}
+		for _, m := range p.Table.Modules {
+			if m.Unit != nil && len(p.Settings.At) == 0 {
+				p.warnOfInputs(m)
+			}
+		}
 	},
 }
 
@@ -130,13 +135,12 @@ func (o *ownPlace) hasMap(v settings.Value) bool {
 
 // mapsBlocker returns why some maps must not go into the place, or else the module's tags input if that has to be declared for them.
 func (o *ownPlace) mapsBlocker(maps []settings.Value) (sources []*reach.Source, b *diag.Blocker) {
-	tab := o.pass.Table
 	for _, v := range maps {
 		if input := o.pass.Plan.After().Source(o.Module, o.family); input.Missing && input.Input != "" && input.Text == v.Text {
 			sources = append(sources, input)
 		} else if why := cmp.Or(reach.Unresolved(o.Module, v), reach.Unrepeated(o.Decl, v)); why != "" {
 			return nil, diag.NotRewritten.Blocks("%s", why)
-		} else if !tab.MayBeTags(o.Module, v.Attr) || reach.GivesNoMap(o.Module, v.Attr.Expr()) {
+		} else if !o.mayBeTags(v) {
 			return nil, diag.HeldBack.Blocks("%s is not a map of strings here", v.Text)
 		} else if key := o.outdatedKeyIn(v); key != "" {
 			return nil, diag.HeldBack.Blocks("%s would bring the key %q, which is to change; change it in that map first", v.Text, key)
@@ -157,6 +161,13 @@ func (o *ownPlace) mapsBlocker(maps []settings.Value) (sources []*reach.Source, 
 		}
 	}
 	return sources, b
+}
+
+// mayBeTags reports whether nothing shows that an expression is other than a map of strings in the place.
+func (o *ownPlace) mayBeTags(v settings.Value) bool {
+	tab := o.pass.Table
+	mayBeMap := func(value *eval.Value) bool { return table.NotTags(value) == "" }
+	return tab.MayBeTags(o.Module, v.Attr) && !reach.GivesNoMap(o.Module, v.Attr.Expr()) && ordered.All(reach.InTurns(tab, o.Decl, v), mayBeMap)
 }
 
 // outdatedKeyIn returns a key of a new map that an operation is to change, and does not reach in this run, or "".
@@ -221,6 +232,9 @@ func (o *ownPlace) dropMaps(maps settings.Maps) {
 	}
 	lacking := ordered.Without(maps.Add, isThere)
 	sources, b := o.mapsBlocker(lacking)
+	if o.dropsSource(maps) {
+		b = diag.HeldBack.Blocks("it is also the source, which this run brings to every resource; drop it in a run of its own")
+	}
 	change := splice.MapChange{Drop: gone}
 	if len(lacking) > 0 {
 		with := textsOf(lacking)
@@ -240,6 +254,31 @@ func (o *ownPlace) dropMaps(maps settings.Maps) {
 	o.propose(d, change, b).Needs(sources)
 }
 
+// dropsSource reports whether the run would take away the very map that it spreads.
+func (o *ownPlace) dropsSource(maps settings.Maps) bool {
+	source := o.pass.Plan.After().Source(o.Module, o.family)
+	isSource := func(v settings.Value) bool { return v.Text == source.Text }
+	return o.wants(diag.MissingTags) && slices.ContainsFunc(maps.Drop, isSource)
+}
+
+// warnOfInputs names the inputs of a Terragrunt unit that use a map which is to go, since no place lies there.
+func (p *Pass) warnOfInputs(m *module.Module) {
+	for _, config := range m.Unit.Configs {
+		for _, a := range config.Attrs {
+			if a.Name == "inputs" && mentionsMap(a, a.Expr(), p.Settings.Maps.Drop) {
+				d := diag.AtAttr(m, a).Says(diag.OutdatedMap, "%s is no longer wanted in tags", textsOf(p.Settings.Maps.Drop))
+				p.Plan.Warn(d.NotFixed(diag.NotRewritten.Blocks("it is used in the inputs of a unit; take it out by hand")))
+			}
+		}
+	}
+}
+
+// mentionsMap reports whether one of some maps stands anywhere in a part of an argument.
+func mentionsMap(a *syntax.Attr, part hclsyntax.Expression, maps []settings.Value) (found bool) {
+	syntax.Visit(part, func(e hclsyntax.Expression) { found = found || isOneOf(maps, a.File, e) })
+	return found
+}
+
 // mentions reports whether one of some maps goes into its tags in another way, such as under a condition.
 func (o *ownPlace) mentions(maps []settings.Value) (found bool) {
 	if o.Target != nil && o.form == catalog.TagBlocks {
@@ -247,7 +286,7 @@ func (o *ownPlace) mentions(maps []settings.Value) (found bool) {
 	}
 	for _, part := range o.parts() {
 		if _, isLiteral := syntax.Bare(part).(*hclsyntax.ObjectConsExpr); !isLiteral {
-			syntax.Visit(part, func(e hclsyntax.Expression) { found = found || isOneOf(maps, o.site.Attr.File, e) })
+			found = found || mentionsMap(o.site.Attr, part, maps)
 		}
 	}
 	return found

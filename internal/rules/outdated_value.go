@@ -103,7 +103,7 @@ func (p revaluing) setExpression(tag *writtenTag, set settings.Value) {
 	var b *diag.Blocker
 	if a.Parent == nil || a.Parent.Type == "variable" || m.ConfigOf(a.File) != nil {
 		b = diag.NotRewritten.Blocks("no expression of the module can stand here; set the key where this map is used")
-	} else if why := cmp.Or(reach.Unusable(p.pass.Table, m, set), reach.Unrepeated(m.Owner(a), set)); why != "" {
+	} else if why := reach.UnusableIn(p.pass.Table, m, m.Owner(a), set); why != "" {
 		b = diag.NotRewritten.Blocks("%s", why)
 	}
 	p.change(tag, written.Value{Place: eval.PlaceOf(m, a, tag.Value), Expr: tag.Value}, set, b)

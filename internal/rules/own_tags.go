@@ -110,7 +110,7 @@ func (o *ownPlace) holds(tag written.Tag) bool {
 
 // write gives the place a tag that wins over its shared maps, together with another change to it.
 func (o *ownPlace) write(d *diag.Diagnostic, v settings.Value, with splice.MapChange, b *diag.Blocker) {
-	if why := cmp.Or(reach.Unusable(o.pass.Table, o.Module, v), reach.Unrepeated(o.Decl, v)); why != "" {
+	if why := reach.UnusableIn(o.pass.Table, o.Module, o.Decl, v); why != "" {
 		b = diag.NotRewritten.Blocks("%s", why)
 	}
 	pair := v.Pair()

@@ -69,13 +69,18 @@ func (c *comparison) spellings(entry *module.Module) []settings.Operations {
 func (c *comparison) byMap(row table.Row, change TagChange) bool {
 	s := c.before.Settings
 	maps := s.Maps.Drop
-	if change.After != nil {
+
+	// The same run may rename the key, in the new map too.
+	operations := c.operations(row.In, row.Family)
+	names := append(operations.OldNames(change.Key), change.Key)
+	if change.After != nil || change.now.Get(operations.Renamed(change.Key)) != nil {
 		maps = slices.Concat(maps, s.Maps.Add)
 	}
 	for in := row.In; in != nil; in = in.Parent {
 		mayHaveKey := func(v settings.Value) bool {
 			tags := in.Eval(v.Attr).Tags()
-			return reach.Unresolved(in.Module, v) == "" && (tags.Open || tags.Get(change.Key) != nil)
+			has := func(key string) bool { return tags.Get(key) != nil }
+			return reach.Unresolved(in.Module, v) == "" && (tags.Open || slices.ContainsFunc(names, has))
 		}
 		if slices.ContainsFunc(maps, mayHaveKey) {
 			return true

@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -61,6 +62,29 @@ func Unresolved(m *module.Module, v settings.Value) (why string) {
 		}
 	}
 	return why
+}
+
+// UnusableIn is Unusable for a value that stands in a block, and so may use its each or count. The block is nil for a local.
+func UnusableIn(tab *table.Table, m *module.Module, d *module.Decl, v settings.Value) (why string) {
+	why = cmp.Or(Unusable(tab, m, v), Unrepeated(d, v))
+	isCollection := func(value *eval.Value) bool { return value.Kind == eval.Map || value.Kind == eval.List }
+	if why == "" && slices.ContainsFunc(InTurns(tab, d, v), isCollection) {
+		return v.Text + " gives no string in this block"
+	}
+	return why
+}
+
+// InTurns returns what an expression gives in each turn of a block's for_each, if it has one.
+func InTurns(tab *table.Table, d *module.Decl, v settings.Value) (values []*eval.Value) {
+	if !v.Expression || d == nil || d.Attr("for_each") == nil {
+		return nil
+	}
+	for _, in := range tab.RunInstances(d.Module) {
+		for _, turn := range in.Scope().Repeat(d.Attr("for_each"), "each") {
+			values = append(values, turn.EvalPart(v.Attr, v.Attr.Expr()))
+		}
+	}
+	return values
 }
 
 // Unrepeated returns which of each and count an expression names, though a block does not have it, as such a phrase, or "".

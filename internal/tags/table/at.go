@@ -77,6 +77,11 @@ func (tab *Table) addPicked(at settings.At, d *module.Decl) {
 	// An entry with no places says that the glob names a block, though none that holds tags there.
 	places := tab.placesIn(d, at.Argument)
 	tab.PickedPlaces[at] = append(tab.PickedPlaces[at], places...)
+
+	// Once a module that is not at hand is given tags, those are taken for its own.
+	if own := tab.targetOf[d]; own != nil && d.Call != nil && own.Site.Name == "" && at.Argument == own.Family.String() {
+		places = append(places, Place{Decl: d, Target: own})
+	}
 	for _, place := range places {
 		tab.pickedBlocks[d] = true
 		for _, row := range tab.RowsOf(place) {
