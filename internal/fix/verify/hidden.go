@@ -17,12 +17,15 @@ import (
 //	condition = length(aws_vpc.main[0].tags) == 1
 
 // checkHiddenTags judges the conditions that read a resource's tags, of which some keys change.
-// ownChange says that it is not only the provider's defaults that do.
+// ownChange says that its own tags do. They may do so with no such key, where the provider's defaults make up for it.
 func (c *comparison) checkHiddenTags(p pair, t *table.Target, keys []string, ownChange bool) {
 	if !t.IsResource() || len(t.Module.Mentions(t.Ref)) == 0 {
 		return
 	}
-	names := t.Family.Merged()
+	var names []string
+	if len(keys) > 0 {
+		names = t.Family.Merged()
+	}
 	if ownChange {
 		names = append(names, t.Argument())
 	}

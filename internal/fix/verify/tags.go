@@ -55,8 +55,6 @@ func (c *comparison) checkTags(p pair, t *table.Target) {
 	}
 	if ownChange || len(keys) > 0 {
 		c.result.retagged[was.Affected()] = true
-	}
-	if len(keys) > 0 {
 		c.checkHiddenTags(p, t, keys, ownChange)
 	}
 }

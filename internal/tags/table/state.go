@@ -99,10 +99,13 @@ func (u Use) dependsOnValue(isPicked bool) bool {
 		key := u.At.Last()
 		isAsked := !isPicked || u.table.Settings.OperationsIn(u.table.Instances(u.Module)[0].Entry().Name, u.Holder().Family()).Revalues(key)
 		return !isAsked || slices.ContainsFunc(u.Holder().Rows(), func(row Row) bool {
-			return row.Replacement() != nil || row.clashesWith(key) || row.isReadBack(key)
+			return !row.Picked() || row.Replacement() != nil || row.clashesWith(key) || row.isReadBack(key)
 		})
 	}
-	return u.Kind != AsOutput && u.Kind != OverDefault && !u.SetsTags()
+	if u.SetsTags() {
+		return !ordered.All(u.Rows(), Row.Picked)
+	}
+	return u.Kind != AsOutput && u.Kind != OverDefault
 }
 
 // isReadBack reports whether another block makes more than tags of a key of the target's.
