@@ -198,6 +198,7 @@ func (c *comparison) unasked(row table.Row, change TagChange) *diag.Blocker {
 	operations := c.operations(row.In, row.Family)
 	added := change.Before == nil
 	lost := change.After == nil
+	isOnlyRevalued := s.OperationsOnly && len(s.At) > 0 && operations.Revalues(change.Key) && len(operations.OldNames(change.Key)) == 0
 	switch {
 	case !row.Picked():
 		return diag.HeldBack.Blocks("the tags of %s would change too, and --at does not name it; name it, or keep the two apart", change.Address)
@@ -206,6 +207,8 @@ func (c *comparison) unasked(row table.Row, change TagChange) *diag.Blocker {
 	case c.byOperation(change), c.byMap(row, change):
 	case added && operations.Removes(change.Key) && !c.gains(row):
 		return diag.HeldBack.Blocks("%s would get %q from another map; remove it there too", change.Address, change.Key)
+	case added && isOnlyRevalued:
+		return diag.HeldBack.Blocks("%s would get %q, which it does not have now; name only the resources that do", change.Address, change.Key)
 	case added && c.halfRenamed(row, change):
 		return diag.HeldBack.Blocks("%s would get %q beside its old key, or where it had neither; rename it by hand", change.Address, change.Key)
 	case lost && operations.Renamed(change.Key) != change.Key:
