@@ -12,7 +12,7 @@ import (
 // A Rule names a kind of finding.
 type Rule string
 
-// The rules. docs/rules.md describes each.
+// The rules. docs/usage.md describes each.
 const (
 	MissingTags          Rule = "missing-tags"
 	MissingIgnore        Rule = "missing-ignore"

@@ -64,13 +64,13 @@ func TestEachRuleIsDefinedOnce(t *testing.T) {
 }
 
 func TestEachRuleIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../docs/rules.md")
+	manual, err := os.ReadFile("../docs/usage.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, rule := range Rules() {
 		if !regexp.MustCompile("(?m)^\\| `" + string(rule) + "` \\| " + string(rule.Severity())).Match(manual) {
-			t.Errorf("docs/rules.md has no row for %s with the severity %s", rule, rule.Severity())
+			t.Errorf("docs/usage.md has no row for %s with the severity %s", rule, rule.Severity())
 		}
 	}
 }

@@ -102,7 +102,7 @@ func TestDocsNameEverything(t *testing.T) {
 		}
 	}
 	for _, rule := range config.RuleNames() {
-		expect("rules.md", "rule", rule)
+		expect("usage.md", "rule", rule)
 	}
 	// The config package's tests keep this file in step with the keys that it reads.
 	everyKey := filepath.Join(root, "internal", "cli", "config", "testdata", "every-key.hcl")

@@ -102,7 +102,7 @@ func (e *estate) planTrials(t *testing.T, dir string, trials []*trial) {
 }
 
 // mayNeedSecondRun reports whether the first run may take away a read that keeps another edit from being made:
-// one in a duplicate (docs/operations.md), or in another root module (docs/limits.md).
+// one in a duplicate (docs/standard.md), or in another root module (docs/edits.md).
 func (tr *trial) mayNeedSecondRun() bool {
 	waitsForReader := func(w analyze.Finding) bool { return strings.Contains(w.Message, "read from this module's state") }
 	return tr.options.Dedupe || slices.ContainsFunc(tr.warnings, waitsForReader)
