@@ -57,7 +57,7 @@ func unpicked(s *settings.Settings, parts []part) map[string]error {
 		switch {
 		case places > 0:
 		case namesBlock && at.Argument != "":
-			mistakes[at.Text] = fmt.Errorf("--at %s: %s holds no tags there; name an argument that does, such as volume_tags", at.Text, at.Argument)
+			mistakes[at.Text] = fmt.Errorf("--at %s: %s holds no tags in that block; name an argument that does, or leave it out", at.Text, at.Argument)
 		case namesBlock:
 			mistakes[at.Text] = fmt.Errorf("--at %s: what it names takes no tags; name a block that does", at.Text)
 		case near != "" && near != at.Glob:

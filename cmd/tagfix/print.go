@@ -69,7 +69,7 @@ func (c *command) print(outcomes []*outcome, failure error) (int, error) {
 	c.printErrors(t.errors)
 	c.printReasons(t)
 	c.printNotices(t)
-	if keys := t.unplaced(); len(keys) > 0 { // even with -q, since the run did not do what it was asked to
+	if keys := t.unplaced(c.flags); len(keys) > 0 { // even with -q, since the run did not do what it was asked to
 		c.closeWith(fmt.Sprintf("no resource is sure to get the key %s; any warnings say why, and --explain ADDRESS shows the tags of one",
 			strings.Join(ordered.Map(keys, strconv.Quote), " or ")))
 	}

@@ -63,7 +63,7 @@ func (t *totals) effects(f *flags) (asked, others []string) {
 		return nil, nil
 	}
 	impact := t.impact
-	impact.Unplaced = t.unplaced()
+	impact.Unplaced = t.unplaced(f)
 
 	// A hook names no key of the config by itself, so that its output stays short.
 	requests := t.requests
@@ -73,7 +73,11 @@ func (t *totals) effects(f *flags) (asked, others []string) {
 
 	// A run that leaves old findings alone, or could not read all, cannot say that there was nothing to do.
 	sawAll := !f.onChange() && t.known == 0 && len(t.errors) == 0 && t.summary.Resources > 0
-	asked, rest := report.Outcomes(requests, impact, t.found, t.summary.Resources, sawAll)
+	var mayBeIdle []report.Request
+	if sawAll {
+		mayBeIdle = report.Requests(f.Settings.Options) // that the config finds nothing to do is no news
+	}
+	asked, rest := report.Outcomes(requests, impact, t.found, t.summary.Resources, mayBeIdle)
 	others = report.ChangePhrases(rest, t.summary.Resources)
 	if caveat := report.Caveat(impact); caveat != "" && len(t.changes) > 0 {
 		others = append(others, caveat)

@@ -129,11 +129,14 @@ func (t *totals) addImpact(more analyze.Impact, place func(module string) string
 }
 
 // unplaced returns the keys that were asked for and arrive nowhere, though there was something to tag.
-func (t *totals) unplaced() []string {
+func (t *totals) unplaced(f *flags) []string {
 	return ordered.Without(t.impact.Unplaced, func(key string) bool {
 		inAnotherProject := slices.ContainsFunc(t.impact.Changes, func(c analyze.TagChange) bool { return c.Key == key })
 		nothingToTag := t.summary.Resources == 0 && len(t.remaining) == 0
-		return inAnotherProject || nothingToTag
+		// A run on shared modules, or with some rules only, need not place the keys of the config.
+		isFlag := slices.Contains(slices.Concat(ordered.Keys(f.Settings.Tags), ordered.Keys(f.Settings.TagExpressions)), key)
+		isLimited := len(f.Paths) > 0 || len(f.Settings.Only) > 0
+		return inAnotherProject || nothingToTag || (isLimited && !isFlag)
 	})
 
 }

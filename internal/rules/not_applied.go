@@ -12,9 +12,7 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
-	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
-	"github.com/tagfix/tagfix/internal/terraform/refs"
 )
 
 var NotApplied = diag.NewRule("not-applied", diag.Warning, "A resource does not end up with the tags that were asked for.")
@@ -136,7 +134,8 @@ func (m misses) ofValues(row table.Row, set table.TagSet) {
 	}
 	for _, asked := range reach.Wanted(r.Settings, entry) {
 		key := row.Family.Key(asked.Key)
-		if key == "" || set.Final.Has(key) || set.Final.Has(catalog.Labels.Key(key)) || r.getsUnseen(row) || row.Tagless() {
+		hasKey := set.Final.Has(key) || set.Final.Has(catalog.Labels.Key(key)) || r.getsUnseen(row)
+		if key == "" || hasKey || row.Tagless() {
 			continue
 		}
 		verb := "does not get"
@@ -177,7 +176,10 @@ func (m misses) ofOperations(row table.Row, set table.TagSet) {
 			continue
 		}
 		d := row.Blame(e.At).Says(NotApplied, "%q is to change, but no edit reaches it here; change it by hand", e.Key)
-		if !table.WritesKey(e) {
+		if e.At.Attr != nil && !e.At.Module.Selected && !e.At.Module.Installed {
+			command := r.Settings.Command([]string{e.At.Module.Path})
+			d.Says(NotApplied, "%q is to change, and is written in another module: run %s", e.Key, command)
+		} else if !table.WritesKey(e) {
 			d.Says(diag.NotRewritten, "%q is to change, but is not written out as a key; change it by hand", e.Key)
 		}
 		d.Secret = e.Value.Sensitive
@@ -197,57 +199,6 @@ func lacksExpression(row table.Row, e eval.Entry, set settings.Value) bool {
 		}
 	}
 	return true
-}
-
-// ofDroppedMap looks for the rows that a map of a module still reaches.
-func (m misses) ofDroppedMap(in *module.Module, dropped settings.Value) {
-	r := m.review
-	old, isNamed := flow.Named(dropped.Attr.Expr())
-
-	// The new map may be built on the old one.
-	holdsOld := func(added settings.Value) bool {
-		origin, isNamed := flow.Named(added.Attr.Expr())
-		return isNamed && flow.Holds(r.After.Flow.Expand(in, origin), old)
-	}
-	if !isNamed || !in.Selected || in.Broken() || !refs.Declares(in, old.Ref) || slices.ContainsFunc(r.Settings.Maps.Add, holdsOld) {
-		return
-	}
-	for _, row := range rowsWith(r.After, in, old, dropped) {
-		if row.Picked() && row.Wants(diag.OutdatedMap) && !m.named[row.Affected()] {
-			d := row.Blame().Says(NotApplied, "%s still reaches its %s, though it is not merged in here; take it out by hand", dropped.Text, row.Family)
-			m.warn(row, "", eval.Place{}, d)
-		}
-	}
-}
-
-// rowsWith returns those that get a map of a module as tags.
-func rowsWith(tab *table.Table, m *module.Module, origin flow.Origin, v settings.Value) (rows []table.Row) {
-	isLost := false
-	for u := range tab.Uses(flow.NamedSite(m, origin.Ref), origin.Path) {
-		isLost = isLost || u.Kind == table.Otherwise
-		if u.SetsTags() {
-			rows = append(rows, u.Rows()...)
-		}
-	}
-	if !isLost {
-		return rows
-	}
-
-	// Where it cannot be followed, as through a template, a row that has all its tags is taken to have the map.
-	for _, row := range slices.Concat(tab.EnvironmentRows(), tab.OtherRows()) {
-		in := row.In.Above(m)
-		if in == nil {
-			continue
-		}
-		entries := in.Eval(v.Attr).Tags().Entries
-		hasAll := func(set table.TagSet) bool {
-			return ordered.All(entries, func(e eval.Entry) bool { return set.Final.Has(e.Key) && set.Final.Get(e.Key).Same(e.Value) })
-		}
-		if len(entries) > 0 && slices.ContainsFunc(row.TagSets(), hasAll) {
-			rows = append(rows, row)
-		}
-	}
-	return rows
 }
 
 // exempt reports whether a comment covers something that is written in After.

@@ -6,9 +6,11 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/propagate"
 	"github.com/tagfix/tagfix/internal/formats/cfn"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/tags/written"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -34,7 +36,8 @@ type Pass struct {
 	reserved  map[diag.Position]bool                // reservedKey: the keys that it has judged
 	ignoring  map[*module.Provider]table.IgnoreTags // providerIgnore: what it adds to ignore_tags
 
-	done map[*Check]bool
+	tagsOf memo.Map[*module.Module, map[string][]written.Tag] // by key
+	done   map[*Check]bool
 }
 
 func newPass(plan *edit.Plan) *Pass {

@@ -66,7 +66,7 @@ func (s Starter) render() []byte {
 
 func (s Starter) renderSources(b *bytes.Buffer) {
 	const most = 8
-	b.WriteString("\n# Where the shared tags come from. With auto, each module keeps those that it has, and one with none gets var.tags.\n")
+	b.WriteString("\n# Where the shared tags come from. With auto, each module keeps those that it has, and one with none gets provider defaults or var.tags.\n")
 	commonest := func(a, b string) int { return cmp.Or(s.Found[b]-s.Found[a], cmp.Compare(a, b)) }
 	names := slices.SortedFunc(maps.Keys(s.Found), commonest)
 	lacking := s.Resources

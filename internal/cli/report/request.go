@@ -88,8 +88,8 @@ func (q Request) causes(c analyze.TagChange) bool {
 }
 
 // Outcomes says what became of each request, and returns the changes that none of them accounts for.
-// A request that found nothing is named only if idle is set.
-func Outcomes(requests []Request, impact analyze.Impact, findings []analyze.Finding, total int, idle bool) (
+// A request that found nothing is named only if it is among mayBeIdle.
+func Outcomes(requests []Request, impact analyze.Impact, findings []analyze.Finding, total int, mayBeIdle []Request) (
 	phrases []string, rest []analyze.TagChange) {
 	type keyOn struct{ module, address, key string }
 	told := map[keyOn]bool{}
@@ -118,7 +118,7 @@ func Outcomes(requests []Request, impact analyze.Impact, findings []analyze.Find
 		case edits > 0, warned && q.key == "":
 			phrase = q.name + " edits " + Plural(edits, "place")
 		case warned:
-		case idle:
+		case slices.Contains(mayBeIdle, q):
 			phrase = q.name + " finds nothing to do"
 		default:
 			continue

@@ -92,7 +92,8 @@ func (p *Planner) literalDefaults(s *reach.Source, provider *module.Provider) []
 	rows := p.rowsOfCloud(provider)
 
 	// What defaults do not reach needs a name or a data source to take them from.
-	needsName := provider.Cloud().Defaults.DataSource == "" && slices.ContainsFunc(rows, func(row table.Row) bool { return row.DefaultsFrom == "" })
+	isUnreached := func(row table.Row) bool { return row.DefaultsFrom == "" }
+	needsName := provider.Cloud().Defaults.DataSource == "" && slices.ContainsFunc(rows, isUnreached)
 	file := p.table.File(provider.File())
 	mayServeOthers := len(file.Modules) > 1 || file.From != nil
 	switch {

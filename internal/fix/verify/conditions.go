@@ -29,7 +29,7 @@ func (c *comparison) checkCondition(p pair, a *argument, t turn) {
 
 	if known || after.Fails {
 		c.failArgument(p, a, "the new keys would fail the %s; widen it")
-	} else if a.before != nil && (before.CutShort || readsChangedKeys(t, a.after)) {
+	} else if a.before != nil && (before.CutShort || readsChangedKeys(t, a.after) || losesEquality(t, a.after)) {
 		c.failArgument(p, a, cannotTell)
 	}
 }
@@ -51,6 +51,28 @@ func readsChangedKeys(t turn, condition *syntax.Attr) (reads bool) {
 		}
 	})
 	return reads
+}
+
+// losesEquality looks for an == that held, and that comes to depend on keys which are not known. Any such key would break it:
+//
+//	condition = length(self.tags) == 1
+func losesEquality(t turn, condition *syntax.Attr) (loses bool) {
+	syntax.Visit(condition.Expr(), func(e hclsyntax.Expression) {
+		test, isTest := e.(*hclsyntax.BinaryOpExpr)
+		if !isTest || test.Op != hclsyntax.OpEqual {
+			return
+		}
+		held, _ := t.before.EvalPart(condition, e).Bool()
+		_, isKnown := t.after.EvalPart(condition, e).Bool()
+		_, isCall := syntax.Bare(test.LHS).(*hclsyntax.FunctionCallExpr)
+
+		// A count of zero is that of some bad keys, which new ones need not be.
+		countsBadKeys := t.before.EvalPart(condition, test.RHS).Text() == "0"
+		if held && !isKnown && isCall && !countsBadKeys {
+			loses = true
+		}
+	})
+	return loses
 }
 
 // checkNeverCreated judges the validations of the modules that an instance calls but never creates.

@@ -118,7 +118,8 @@ func GivesNoMap(m *module.Module, e hclsyntax.Expression) bool {
 
 // givesNoText reports whether an expression shows that it is no string, though its value is not known.
 func givesNoText(m *module.Module, e hclsyntax.Expression) bool {
-	const giveCollections = "compact concat distinct flatten formatlist keys merge range regexall reverse slice sort split tolist tomap toset values zipmap"
+	const giveCollections = `compact concat distinct flatten formatlist keys merge range regexall reverse slice sort split
+		tolist tomap toset values zipmap`
 	if call, isCall := syntax.Bare(e).(*hclsyntax.FunctionCallExpr); isCall {
 		return slices.Contains(strings.Fields(giveCollections), call.Name)
 	}

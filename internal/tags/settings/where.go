@@ -33,7 +33,8 @@ func (s *Settings) SetAt(texts []string) error {
 			at.Argument = parts[2]
 		}
 		if at.Glob == "" || strings.HasSuffix(text, ":") || glob.Malformed([]string{at.Glob}) != "" {
-			return fmt.Errorf("--at %q is not GLOB or GLOB:ARGUMENT; write one such as aws_s3_bucket.logs, 'aws_sqs_*' or aws_instance.web:volume_tags", text)
+			return fmt.Errorf("--at %q is not GLOB or GLOB:ARGUMENT; "+
+				"write one such as aws_s3_bucket.logs, 'aws_sqs_*' or aws_instance.web:volume_tags", text)
 		}
 		s.At = append(s.At, at)
 	}

@@ -120,15 +120,16 @@ func (tab *Table) placesIn(d *module.Decl, argument string) (places []Place) {
 		}
 	case d.Call != nil && d.Call.Child != nil:
 		input := d.Call.Child.Variable(argument)
-		isTags := func(u Use) bool { return u.SetsTags() }
-		if argument == "" || (input != nil && slices.ContainsFunc(slices.Collect(tab.Uses(flow.NamedSite(input.Module, input.Ref), "")), isTags)) {
+		isTags := input != nil && slices.ContainsFunc(slices.Collect(tab.Uses(flow.NamedSite(input.Module, input.Ref), "")), Use.SetsTags)
+		if argument == "" || isTags {
 			places = append(places, Place{Decl: d, Argument: argument})
 		}
 	default:
 		for _, t := range slices.Concat(tab.TargetsOf(d), tab.OtherPlaces(d)) {
 			isMain := t.IsTarget() || (d.Resource != nil && tab.targetOf[d] == nil)
 			holdsTags := t.IsTarget() || d.Call == nil || SoundsLike(catalog.Tags, argument) || SoundsLike(catalog.Labels, argument)
-			if (argument == "" && isMain) || (argument != "" && strings.Join(t.Kind.Path, ".") == argument && holdsTags) {
+			isArgument := argument != "" && strings.Join(t.Kind.Path, ".") == argument
+			if (argument == "" && isMain) || (isArgument && holdsTags) {
 				places = append(places, Place{Decl: d, Target: t})
 			}
 		}

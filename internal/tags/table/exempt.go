@@ -109,7 +109,8 @@ func (tab *Table) Spare(m *module.Module) bool {
 	return tab.spare.Of(m, func() bool {
 		lacksDefaults := func(cloud catalog.Cloud) bool { return !catalog.HasDefaults(cloud.Provider().Type, catalog.Version{}) }
 		isUsed := slices.ContainsFunc(m.Callers, func(c *module.Call) bool { return !tab.Spare(c.Module) })
-		return !isUsed && !m.CalledElsewhere && !m.CalledBySubproject && !slices.ContainsFunc(ordered.Collect(m.WithCalled(), tab.cloudsIn), lacksDefaults)
+		mayBeUsed := isUsed || m.CalledElsewhere || m.CalledBySubproject
+		return !mayBeUsed && !slices.ContainsFunc(ordered.Collect(m.WithCalled(), tab.cloudsIn), lacksDefaults)
 	})
 }
 

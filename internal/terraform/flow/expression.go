@@ -210,7 +210,8 @@ func asksForAny(e *hclsyntax.BinaryOpExpr) bool {
 		return false
 	}
 	counted := call.Args[0]
-	if inner, isCall := counted.(*hclsyntax.FunctionCallExpr); isCall && (inner.Name == "keys" || inner.Name == "values") && len(inner.Args) == 1 {
+	inner, isCall := counted.(*hclsyntax.FunctionCallExpr)
+	if isCall && slices.Contains([]string{"keys", "values"}, inner.Name) && len(inner.Args) == 1 {
 		counted = inner.Args[0]
 	}
 	_, isName := refs.Select(counted)

@@ -41,7 +41,9 @@ func (l *loader) findRootsKeepTags() bool {
 		for _, f := range m.Files {
 			calls += len(f.Text.Calls().Local)
 			withTags += f.Text.Calls().WithTags
-			hasDefaults = hasDefaults || bytes.Contains(f.Text.Content(), []byte("default_tags")) || bytes.Contains(f.Text.Content(), []byte("default_labels"))
+			for family := range catalog.Families {
+				hasDefaults = hasDefaults || bytes.Contains(f.Text.Content(), []byte("default_"+family.String()))
+			}
 			maps.count(f.Text.Content(), catalog.Tags.String())
 		}
 	}
