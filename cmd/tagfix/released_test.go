@@ -15,19 +15,30 @@ import (
 	"testing"
 
 	"github.com/tagfix/tagfix/internal/cli/usage"
+	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/rules"
+	"github.com/tagfix/tagfix/internal/tags/diag"
 )
 
-// testdata/released holds what the first release offered, and what it wrote. Programs and stored files rely on all of it,
-// so none of it may change.
+// testdata/released has a directory for each release, with what that offered and wrote. Programs and stored files rely on all of it,
+// so none of it may change. The second is 2a22135, less analyze.VerifyPlan, which the changelog retires.
 
-func released(t *testing.T, name string) string {
+// eachRelease runs a test for the directory of each.
+func eachRelease(t *testing.T, test func(t *testing.T, release string)) {
 	t.Helper()
-	return readPage(t, filepath.Join("testdata", "released", name))
+	for _, release := range []string{"first", "second"} {
+		t.Run(release, func(t *testing.T) { test(t, release) })
+	}
 }
 
-func wantLines(t *testing.T, file string, today []string) {
+func released(t *testing.T, release, name string) string {
 	t.Helper()
-	for line := range strings.Lines(released(t, file)) {
+	return readPage(t, filepath.Join("testdata", "released", release, name))
+}
+
+func wantLines(t *testing.T, release, file string, today []string) {
+	t.Helper()
+	for line := range strings.Lines(released(t, release, file)) {
 		line = strings.TrimRight(line, "\r\n")
 		if !slices.Contains(today, line) {
 			t.Errorf("%s: this is gone: %s", file, line)
@@ -35,17 +46,25 @@ func wantLines(t *testing.T, file string, today []string) {
 	}
 }
 
-func TestReleasedFlagsAndHooks(t *testing.T) {
+func TestReleasedFlagsAndHooks(t *testing.T) { eachRelease(t, testFlagsAndHooks) }
+
+func testFlagsAndHooks(t *testing.T, release string) {
 	var terms []string
 	for _, f := range usage.Flags(&usage.Values{}) {
 		terms = append(terms, f.Term(strings.Clone, strings.Clone))
 	}
-	wantLines(t, "flags.txt", terms)
-	wantLines(t, "hooks.txt", strings.Split(readPage(t, "../../.pre-commit-hooks.yaml"), "\n"))
+	wantLines(t, release, "flags.txt", terms)
+	wantLines(t, release, "hooks.txt", strings.Split(readPage(t, "../../.pre-commit-hooks.yaml"), "\n"))
 }
 
-func TestReleasedAPI(t *testing.T) {
-	wantLines(t, "api.txt", slices.Concat(exported(t, "../../analyze"), exported(t, "../../rewrite")))
+func TestReleasedRules(t *testing.T) {
+	wantLines(t, "second", "rules.txt", ordered.Map(rules.Rules(), func(r *diag.Rule) string { return r.Name + " " + string(r.Severity) }))
+}
+
+func TestReleasedAPI(t *testing.T) { eachRelease(t, testAPI) }
+
+func testAPI(t *testing.T, release string) {
+	wantLines(t, release, "api.txt", slices.Concat(exported(t, "../../analyze"), exported(t, "../../rewrite")))
 }
 
 // exported lists a package's functions, types, fields and constants, with their types and values as they are written.
@@ -100,10 +119,10 @@ func typesOf(fields *ast.FieldList) string {
 }
 
 // inReleasedProject runs a command in a copy of the project that the release's outputs are of.
-func inReleasedProject(t *testing.T, extra map[string]string, args ...string) (stdout string, code int) {
+func inReleasedProject(t *testing.T, release string, extra map[string]string, args ...string) (stdout string, code int) {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "released", "project"))); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "released", release, "project"))); err != nil {
 		t.Fatal(err)
 	}
 	for name, content := range extra {
@@ -122,27 +141,36 @@ func inReleasedProject(t *testing.T, extra map[string]string, args ...string) (s
 	return stdout, code
 }
 
-func TestReleasedDefaultsAndComments(t *testing.T) {
-	diff, code := inReleasedProject(t, nil)
-	sameText(t, "the diff", released(t, "default.diff"), diff)
+func TestReleasedDefaultsAndComments(t *testing.T) { eachRelease(t, testDefaultsAndComments) }
+
+func testDefaultsAndComments(t *testing.T, release string) {
+	diff, code := inReleasedProject(t, release, nil)
+	sameText(t, "the diff", released(t, release, "default.diff"), diff)
 	if code != exitFindings {
 		t.Errorf("exit code %d", code)
 	}
 }
 
-func TestReleasedJSON(t *testing.T) {
+func TestReleasedJSON(t *testing.T) { eachRelease(t, testJSON) }
+
+func testJSON(t *testing.T, release string) {
 	broken := map[string]string{"bad/main.tf": "resource {\n"}
-	for file, test := range map[string]struct {
+	tests := map[string]struct {
 		args string
 		code int
 	}{
 		"report.json":  {"--require Stage=prod,test . bucket", exitFindings},
 		"explain.json": {"--explain aws_sns_topic.alerts .", exitClean},
 		"errors.json":  {"bad", exitTrouble},
-	} {
-		output, code := inReleasedProject(t, broken, strings.Fields("--format json "+test.args)...)
+		"impact.json":  {"--impact --source local.tags --tag Team=web --replace-value env=prd=prod --remove-key Legacy live", exitFindings},
+	}
+	if release == "first" {
+		delete(tests, "impact.json")
+	}
+	for file, test := range tests {
+		output, code := inReleasedProject(t, release, broken, strings.Fields("--format json "+test.args)...)
 		today := jsonValues(t, output)
-		for _, value := range jsonValues(t, released(t, file)) {
+		for _, value := range jsonValues(t, released(t, release, file)) {
 			if !slices.Contains(today, value) {
 				t.Errorf("%s: this is gone: %s", file, value)
 			}
@@ -179,27 +207,41 @@ func jsonValues(t *testing.T, text string) (values []string) {
 	return values
 }
 
-func TestReleasedBaseline(t *testing.T) {
-	files := map[string]string{"baseline.json": released(t, "report.json")}
-	args := strings.Fields("--check --strict --baseline baseline.json --require Stage=prod,test")
-	if found, code := inReleasedProject(t, files, args...); code != exitClean {
+func TestReleasedBaseline(t *testing.T) { eachRelease(t, testBaseline) }
+
+func testBaseline(t *testing.T, release string) {
+	files := map[string]string{"baseline.json": released(t, release, "report.json")}
+	args := strings.Fields("--check --strict --baseline baseline.json --require Stage=prod,test . bucket")
+	if found, code := inReleasedProject(t, release, files, args...); code != exitClean {
 		t.Errorf("the baseline does not cover:\n%s", found)
 	}
 	files["new.tf"] = `resource "aws_sqs_queue" "new" {}`
-	if found, code := inReleasedProject(t, files, args...); code != exitFindings || strings.Contains(found, "aws_sqs_queue.jobs") {
+	if found, code := inReleasedProject(t, release, files, args...); code != exitFindings || strings.Contains(found, "aws_sqs_queue.jobs") {
 		t.Errorf("with a new resource, exit code %d:\n%s", code, found)
 	}
 }
 
-func TestReleasedConfig(t *testing.T) {
+// The release wrote this baseline with --write-baseline and the same flags.
+func TestReleasedWrittenBaseline(t *testing.T) {
+	files := map[string]string{"baseline.json": released(t, "second", "baseline.json")}
+	args := strings.Fields("--strict --baseline baseline.json " +
+		"--source auto --tag Team=web --require Stage=prod,test --rename-key env=Stage --remove-key Legacy")
+	if found, code := inReleasedProject(t, "second", files, args...); code != exitClean || found != "" {
+		t.Errorf("exit code %d, and the baseline does not cover:\n%s", code, found)
+	}
+}
+
+func TestReleasedConfig(t *testing.T) { eachRelease(t, testConfig) }
+
+func testConfig(t *testing.T, release string) {
 	files := map[string]string{
-		".tagfix.hcl":      strings.Replace(released(t, "every-key.hcl"), "../schema.json", "schema.json", 1),
+		".tagfix.hcl":      strings.Replace(released(t, release, "every-key.hcl"), "../schema.json", "schema.json", 1),
 		"schema.json":      readPage(t, "../../internal/catalog/testdata/schema.json"),
 		"baseline.json":    `{"version": 1, "findings": []}`,
 		"policy/tags.json": `{"if": {"field": "tags['Team']", "exists": false}, "then": {"effect": "deny"}}`,
 		"prod.tfvars":      "",
 	}
-	diff, code := inReleasedProject(t, files)
+	diff, code := inReleasedProject(t, release, files)
 	for _, effect := range []string{`"Cost Centre" = "0420"`, "default_tags"} {
 		if code != exitFindings || !strings.Contains(diff, effect) {
 			t.Errorf("exit code %d, and the diff lacks %s:\n%s", code, effect, diff)

@@ -1,0 +1,2 @@
+# tagfix:ignore-file
+resource "aws_sqs_queue" "exempt" {}
