@@ -26,6 +26,7 @@ type Baseline struct {
 	debts    map[debt]bool
 	modules  map[debt][]string // for debts with no entry module: where their findings stood
 	inverted bool
+	stored   bool // it comes from a file, which another release may have written
 	moves    []table.Move
 }
 
@@ -87,8 +88,34 @@ func (f Entry) debt(a diag.Affected) debt {
 
 func (f Entry) module() string { return path.Clean(cmp.Or(f.Module, path.Dir(f.File))) }
 
+// A debt is reported under the rule of its edit, or under that of what holds the edit back.
+var (
+	editRules = []*diag.Rule{diag.MissingTags, diag.MissingKey, diag.RenamedKey, diag.OutdatedValue, diag.ForbiddenKey}
+	holdRules = []*diag.Rule{
+		diag.HeldBack, diag.ForcesReplacement, diag.DisruptiveUpdate, diag.SourceConflict, diag.UnknownModule, diag.NotRewritten,
+	}
+)
+
+func (f Entry) isUnder(rules []*diag.Rule) bool {
+	return slices.ContainsFunc(rules, func(rule *diag.Rule) bool { return rule.Name == f.Rule })
+}
+
 // holds reports whether the baseline has a finding's debt on one resource.
+// What is held back changes with the code around it, and from one release to the next. The debt stays the same.
 func (b *Baseline) holds(f Entry, a diag.Affected) bool {
+	var otherNames []*diag.Rule
+	if b.stored && f.isUnder(holdRules) {
+		otherNames = slices.Concat(editRules, holdRules)
+	} else if b.stored && f.isUnder(editRules) {
+		otherNames = holdRules
+	}
+	return b.lists(f, a) || slices.ContainsFunc(otherNames, func(rule *diag.Rule) bool {
+		return b.lists(Entry{Rule: rule.Name, Module: f.Module, Key: f.Key}, a)
+	})
+}
+
+// lists is holds for the finding's own rule alone.
+func (b *Baseline) lists(f Entry, a diag.Affected) bool {
 	modules := b.modules[f.debt(diag.Affected{Address: a.Address})]
 	// A shared edit takes a finding up to the entry module, and one that can no longer be shared takes it down again.
 	return b.debts[f.debt(a)] || slices.Contains(modules, asStored(f.Module)) || slices.Contains(modules, asStored(a.Entry))

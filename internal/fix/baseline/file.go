@@ -63,7 +63,9 @@ func Read(name string, utf8Data []byte) (*Baseline, error) {
 			findings[i].Affects = append(findings[i].Affects, diag.Affected{Entry: e.From, Address: address})
 		}
 	}
-	return New(findings), nil
+	b := New(findings)
+	b.stored = true
+	return b, nil
 }
 
 // Format returns a baseline file. It has a sorted line for each finding and entry module, and nothing that moves with the code.

@@ -8,6 +8,7 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
 )
 
@@ -59,25 +60,51 @@ func (b *Baseline) Sieve(tab *table.Table, planned []*edit.Issue, debts []Entry)
 	}
 
 	findings := Of(tab, planned)
-	for i, v := range s.baseline.judge(findings) {
-		if issue := planned[i]; debts != nil && len(issue.Affects) > 0 && (issue.Blocker != nil || issue.Rule.FollowsFromTable()) {
+	verdicts := s.baseline.judge(findings)
+	if debts == nil && b.stored {
+		s.excuseKeysOfSource(planned, findings, verdicts)
+	}
+	for i, v := range verdicts {
+		issue := planned[i]
+		if debts != nil && (issue.Blocker != nil || issue.Rule.FollowsFromTable()) {
 			v.fresh = ordered.Filter(v.fresh, s.Touches)
-			v.known = len(v.fresh) == 0
 		}
-		// A new key in the source is no debt of a row that is known to go without the source.
-		if planned[i].Fixable && planned[i].Rule == diag.MissingKey && debts == nil && !b.inverted {
-			v.fresh = ordered.Without(v.fresh, func(a diag.Affected) bool {
-				return s.baseline.holds(Entry{Rule: diag.MissingTags.Name, Module: findings[i].Module}, a)
-			})
+		if len(issue.Affects) > 0 {
+			v.known = len(v.fresh) == 0
 		}
 		if !v.known {
 			s.Fresh++
-		} else if planned[i].Severity != diag.Note {
+		} else if issue.Severity != diag.Note {
 			s.Known++
 		}
 		s.note(findings[i], v.fresh)
 	}
 	return s
+}
+
+// excuseKeysOfSource takes the keys that the shared tags would bring out of the verdicts on the rows that are known to go without those.
+func (s *Sieve) excuseKeysOfSource(planned []*edit.Issue, findings []Entry, verdicts []verdict) {
+	unreached := map[diag.Affected]bool{}
+	newlyHeld := map[diag.Affected]bool{}
+	for i, f := range findings {
+		lacksSource := Entry{Rule: diag.MissingTags.Name, Module: f.Module}
+		for _, a := range f.Affects {
+			unreached[a] = unreached[a] || s.baseline.holds(lacksSource, a)
+
+			// A baseline lists the keys that are missing after the edits. So it has none of those that this edit was to bring.
+			newlyHeld[a] = newlyHeld[a] || (planned[i].Blocker != nil && s.baseline.lists(lacksSource, a))
+		}
+	}
+
+	for i, issue := range planned {
+		isItsKey := func(v settings.Value) bool { return catalog.Labels.Key(v.Key) == catalog.Labels.Key(issue.Key) }
+		verdicts[i].fresh = ordered.Without(verdicts[i].fresh, func(a diag.Affected) bool {
+			if issue.Blocker != nil {
+				return unreached[a] && slices.ContainsFunc(s.table.Settings.ValuesIn(a.Entry), isItsKey)
+			}
+			return issue.Rule == diag.MissingKey && (newlyHeld[a] || (unreached[a] && issue.Fixable))
+		})
+	}
 }
 
 // note records which of a finding's debts are new, and which are old.
@@ -133,7 +160,7 @@ func (s *Sieve) Withdraw(plan *edit.Plan) {
 	findings := ordered.Map(proposals, func(p *edit.Proposal) Entry { return entryOf(s.table, new(p.At())) })
 	s.split(findings, func(i int, old, added []diag.Affected, _ bool) {
 		if others := otherBlocks(old, added); len(others) > 0 {
-			plan.Withdraw(proposals[i], plan.ChangesOld(proposals[i].At().Rule, others[0].Address))
+			plan.Withdraw(proposals[i], plan.ChangesOld(proposals[i].At().Rule, others[0]))
 		}
 	})
 }

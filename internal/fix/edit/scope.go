@@ -18,7 +18,11 @@ func (p *Plan) MayChange(row table.Row, key string) bool {
 
 // ChangesOld returns the blocker for an edit of a rule that would reach a row outside the scope.
 // The finding stays an error, except where no retry of a commit could pass: the new code then has what its siblings have.
-func (p *Plan) ChangesOld(rule *diag.Rule, address string) *diag.Blocker {
+func (p *Plan) ChangesOld(rule *diag.Rule, old diag.Affected) *diag.Blocker {
+	address := old.Address
+	if old.Entry != "." {
+		address += " in " + old.Entry // the new row may have the same address
+	}
 	if p.table.Settings.Staged && rule == diag.MissingTags {
 		rule = diag.HeldBack
 	}

@@ -203,7 +203,7 @@ func (c *comparison) unasked(row table.Row, change TagChange) *diag.Blocker {
 	case !row.Picked():
 		return diag.HeldBack.Blocks("the tags of %s would change too, and --at does not name it; name it, or keep the two apart", change.Address)
 	case !c.plan.MayChange(row, change.Key):
-		return c.plan.ChangesOld(diag.HeldBack, change.Address)
+		return c.plan.ChangesOld(diag.HeldBack, diag.Affected{Entry: change.Entry.Name, Address: change.Address})
 	case c.byOperation(change), c.byMap(row, change):
 	case added && operations.Removes(change.Key) && !c.gains(row):
 		return diag.HeldBack.Blocks("%s would get %q from another map; remove it there too", change.Address, change.Key)
