@@ -52,10 +52,13 @@ func (p *Planner) staysForOldRows(in *eval.Instance, f catalog.Family, key strin
 	})
 }
 
-// spreadable words a source less its own keys. Those that an argument, which may be nil, sets itself need no filter.
+// spreadable words a source less its own keys. Those that an argument, which may be nil, sets itself need no filter,
+// unless an operation takes them out of it.
 func (p *Planner) spreadable(s *reach.Source, text string, a *syntax.Attr) string {
 	keys := slices.DeleteFunc(p.ownKeys(s), func(key string) bool {
-		return !p.table.AnyValue(s.Module, a, func(own *eval.Value) bool { return !own.Has(key) })
+		isToGo := func(in *eval.Instance) bool { return p.staysForOldRows(in, s.Family, key) }
+		mayLack := p.table.AnyValue(s.Module, a, func(own *eval.Value) bool { return !own.Has(key) })
+		return !mayLack && !slices.ContainsFunc(p.table.RunInstances(s.Module), isToGo)
 	})
 	if len(keys) == 0 {
 		return text
