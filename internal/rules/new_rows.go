@@ -9,7 +9,9 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // A run on a commit, a branch or against a baseline answers only for the rows that are new, or worse than they were.
@@ -30,11 +32,21 @@ func Debts(before *reach.Reach) []baseline.Entry {
 		rule *diag.Rule
 		key  string
 	}
-	all := keyDebts(before.Table, func(table.Row) bool { return true })
+	all := keyDebts(before.Table, before.Table, func(table.Row) bool { return true })
 	subjects, bySubject := ordered.Group(all, func(d keyDebt) subject { return subject{d.rule, d.key} })
 	for _, s := range subjects {
 		rows := ordered.Map(bySubject[s], func(d keyDebt) diag.Affected { return d.row.Affected() })
 		debts = append(debts, baseline.Entry{Rule: s.rule.Name, Module: ".", Key: s.key, Affects: ordered.Distinct(rows)})
+	}
+	return debts
+}
+
+// withoutBroken takes out the rows of the entry modules that cannot be read in full, since a moved block may say there that they are old.
+func withoutBroken(tab *table.Table, debts []baseline.Entry) []baseline.Entry {
+	for _, m := range ordered.Filter(tab.Modules, (*module.Module).Broken) {
+		for i := range debts {
+			debts[i].Affects = ordered.Without(debts[i].Affects, func(a diag.Affected) bool { return a.Entry == m.Name })
+		}
 	}
 	return debts
 }
@@ -46,8 +58,15 @@ type keyDebt struct {
 	key  string
 }
 
-func keyDebts(tab *table.Table, wanted func(table.Row) bool) (debts []keyDebt) {
+// keyDebts returns those of some rows of a table. A value that no edit has touched keeps its place in the table before the edits.
+func keyDebts(tab, before *table.Table, wanted func(table.Row) bool) (debts []keyDebt) {
 	s := tab.Settings
+	isExempt := func(at diag.Position, rule *diag.Rule) bool {
+		if tab.File(at.File) != nil {
+			return tab.Exempt(at, rule)
+		}
+		return before.File(at.File) != nil && before.Exempt(at, rule)
+	}
 	add := func(row table.Row, rule *diag.Rule, key string) {
 		if row.Wants(rule) && !row.Absent() {
 			debts = append(debts, keyDebt{row, rule, key})
@@ -77,7 +96,7 @@ func keyDebts(tab *table.Table, wanted func(table.Row) bool) (debts []keyDebt) {
 			}
 			for _, e := range set.Final.Entries {
 				rule := operations.Outdates(e.Key, e.Value)
-				if rule != nil && (e.At.Attr == nil || !tab.Exempt(diag.PositionAt(e.At), rule)) {
+				if rule != nil && (e.At.Attr == nil || !isExempt(diag.PositionAt(e.At), rule)) {
 					add(row, rule, e.Key)
 				}
 			}
@@ -113,7 +132,7 @@ func (p *Pass) placesOfNewRows() []table.Place {
 // That an edit for a key was held back is no news if they have the key anyway. If they break an operation, it is an error.
 func judgeNewRows(o Outcome) []*edit.Issue {
 	plan := o.Pass.Plan
-	left := keyDebts(o.Result.After, func(row table.Row) bool { return plan.MayChange(row, "") })
+	left := keyDebts(o.Result.After, o.Result.Before, func(row table.Row) bool { return plan.MayChange(row, "") })
 	left = ordered.Filter(left, func(d keyDebt) bool { return plan.MayChange(d.row, d.key) })
 	isOn := func(issue *edit.Issue, d keyDebt) bool {
 		return catalog.Labels.Key(issue.Key) == catalog.Labels.Key(d.key) && (len(issue.Affects) == 0 || slices.Contains(issue.Affects, d.row.Affected()))
@@ -124,7 +143,9 @@ func judgeNewRows(o Outcome) []*edit.Issue {
 	})
 
 	if o.Result.Before.Settings.Staged {
-		issues = ordered.Without(issues, func(issue *edit.Issue) bool { return isDebtOfOldBlocks(plan, issue) })
+		issues = ordered.Without(issues, func(issue *edit.Issue) bool {
+			return isDebtOfOldBlocks(o, issue, ordered.Filter(left, func(d keyDebt) bool { return isOn(issue, d) }))
+		})
 	}
 
 	unexplained := edit.NewPlan(plan.Before(), nil)
@@ -145,17 +166,25 @@ func judgeNewRows(o Outcome) []*edit.Issue {
 	return append(issues, unexplained.Issues()...)
 }
 
-// isDebtOfOldBlocks reports whether an issue is that a key is missing in new instances of old blocks which the shared tags do not reach.
-// No edit to a new call could bring it there, so no retry of the commit could pass.
-func isDebtOfOldBlocks(plan *edit.Plan, issue *edit.Issue) bool {
-	if issue.Rule != diag.MissingKey || issue.Fixable || len(issue.Affects) == 0 {
+// isDebtOfOldBlocks reports whether an issue is that a key is missing in new instances of old blocks, and no retry of the commit could pass.
+// That is so if the shared tags do not reach them, or if the key has a value that only old code could be given, such as a unit's included file.
+func isDebtOfOldBlocks(o Outcome, issue *edit.Issue, debts []keyDebt) bool {
+	plan := o.Pass.Plan
+	if issue.Rule != diag.MissingKey || issue.Fixable || len(issue.Affects) == 0 || len(debts) == 0 {
 		return false
 	}
-	isOld := func(row table.Row) bool { return !plan.MayChange(row, "") }
-	for _, row := range plan.Before().Table.Rows {
-		if slices.Contains(issue.Affects, row.Affected()) && (plan.After().Reaches(row) || !slices.ContainsFunc(row.Rows(), isOld)) {
+	return ordered.All(debts, func(d keyDebt) bool {
+		row, found := o.Result.Before.SameRow(d.row)
+		if !found {
 			return false
 		}
-	}
-	return true
+		isOldInstance := func(other table.Row) bool { return other.Base() == row.Base() && !plan.MayChange(other, "") }
+		isItsKey := func(v settings.Value) bool { return row.Family.Key(v.Key) == row.Family.Key(d.key) }
+		hasValue := slices.ContainsFunc(reach.Wanted(o.Result.Before.Settings, row.In.Entry()), isItsKey)
+		isRemoteUnit := row.Module.Unit != nil && row.Module.Unit.Source != ""
+		if hasValue && isRemoteUnit {
+			return true // it has no block of its own to write in
+		}
+		return (hasValue || !plan.After().Reaches(row)) && slices.ContainsFunc(o.Result.Before.Rows, isOldInstance)
+	})
 }

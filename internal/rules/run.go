@@ -35,7 +35,7 @@ func (all Outcome) Sift(known *baseline.Baseline, ofRevision bool) Outcome {
 	before := all.Pass.Plan.Before()
 	var debts []baseline.Entry
 	if ofRevision {
-		debts = Debts(before)
+		debts = withoutBroken(before.Table, Debts(before))
 	}
 	sieve := known.Sieve(before.Table, all.Issues, debts)
 	if !sieve.Any() {

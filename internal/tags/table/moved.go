@@ -1,9 +1,11 @@
 package table
 
 import (
-	"cmp"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -20,13 +22,22 @@ func (tab *Table) Moves() (moves []Move) {
 			if from == nil || to == nil {
 				continue
 			}
-			address := func(a *syntax.Attr) string { return syntax.WithoutIndexes(cmp.Or(syntax.Literal(a), string(a.Text()))) }
 			for _, in := range tab.Instances(m) {
-				moves = append(moves, Move{in.Entry().Name, in.Address + address(from), in.Address + address(to)})
+				moves = append(moves, Move{in.Entry().Name, in.Address + movedAddress(from), in.Address + movedAddress(to)})
 			}
 		}
 	}
 	return moves
+}
+
+// movedAddress returns the address in an argument, less its indexes.
+func movedAddress(a *syntax.Attr) string {
+	steps, _ := hcl.AbsTraversalForExpr(a.Expr()) // Terraform refuses anything else
+	isIndex := func(step hcl.Traverser) bool {
+		_, is := step.(hcl.TraverseIndex)
+		return is
+	}
+	return strings.Join(syntax.Steps(ordered.Without(steps, isIndex)), ".")
 }
 
 // Undo returns the address that a row had before the move, if the move concerns it or a call above it.
