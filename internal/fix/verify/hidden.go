@@ -56,6 +56,7 @@ func (c *comparison) checkHiddenReaders(p pair, site flow.Site, keys []string, c
 				c.checkReadersOfOutput(p, flow.PathOf(u.Owner().Ref.Name)+flow.PathOf(u.At.Steps()...)+flow.PathOf(key), causes)
 			}
 		}
+		c.checkCopiedTags(p, u, site.Owner, causes)
 
 		// The guard finds such a reader too, unless the keys come by a way that it cannot follow, such as a template.
 		printsResource := u.Kind == table.Otherwise && u.At.InResource() && catalog.HoldsTags(site.Name)
@@ -71,6 +72,33 @@ func (c *comparison) checkHiddenReaders(p pair, site flow.Site, keys []string, c
 		}
 		condition := table.Describe(u.Module, u.Attr)
 		c.fail(p, condition+" "+site.Owner.String(), diag.HeldBack.Blocks(cannotTell, condition), causes)
+	}
+}
+
+// checkCopiedTags judges the tags that one resource takes from another. It gets those in the code when the two are created.
+//
+//	tags = aws_sqs_queue.jobs[0].tags
+func (c *comparison) checkCopiedTags(p pair, u table.Use, resource syntax.Ref, causes func() []block) {
+	was := p.before.Module.Resource(resource)
+	now := p.after.Module.Resource(resource)
+	if was == nil || !eval.Hides(was.Decl) || u.Module != p.before.Module {
+		return
+	}
+	reader := c.before.Target(u.Owner())
+	if reader == nil || !reader.Takes(u.Attr) || p.before.NeverCreated(reader.Decl) {
+		return
+	}
+	a := c.changes.unedited(u.Module, u.Attr)
+	for _, t := range c.turns(p, a) {
+		before := t.before.Supposing(was).Eval(a.before).Tags()
+		after := t.after.Supposing(now).Eval(a.after).Tags()
+		change := table.Change{
+			Before: table.TagSet{Written: before, Final: before, Defaults: eval.Merge()},
+			After:  table.TagSet{Written: after, Final: after, Defaults: eval.Merge()},
+		}
+		if b := reader.At(p.before).Objection(change); b != nil {
+			c.fail(p, reader.Address()+" "+resource.String(), b.About(reader.At(p.before).FullAddress()), causes)
+		}
 	}
 }
 
