@@ -15,6 +15,15 @@ var unknowns = &Check{
 			r.Findings.Report(note)
 		}
 
+		// A file that Terraform does not load by itself is no error. But the checks pass over its environment.
+		for _, m := range r.Before.Modules {
+			for _, v := range m.VarFiles {
+				if m.Selected && v.Unreadable() && !v.Opaque() && !v.Auto && len(r.Settings.Require) > 0 {
+					r.Findings.Notice("the values of a variable file are not checked: %v", v.Text.Err)
+				}
+			}
+		}
+
 		// One note speaks for all resources of a type in a module.
 		first := map[moduleType]*edit.Proposal{}
 		for _, resource := range r.Before.Unchecked {
