@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -33,4 +34,22 @@ func TestFindAndRows(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzFind sorts its input into a table, in which halving must find just what reading each row does.
+func FuzzFind(f *testing.F) {
+	f.Add("a a_b b", "a_")
+	f.Fuzz(func(t *testing.T, words, key string) {
+		if strings.ContainsFunc(key+strings.ReplaceAll(words, " ", ""), func(r rune) bool { return r <= '#' }) {
+			t.Skip("no key has such a character")
+		}
+		keys := slices.Compact(slices.Sorted(strings.FieldsSeq(words)))
+		table := Table("# a comment\n")
+		for _, k := range keys {
+			table += Table(k + " of " + k + "\n")
+		}
+		if fields, found := table.Find(key); found != slices.Contains(keys, key) || (found && fields != "of "+key) {
+			t.Errorf("Find(%q) = %q, %v in %q", key, fields, found, table)
+		}
+	})
 }
