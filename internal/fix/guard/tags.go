@@ -43,7 +43,7 @@ func (g Guard) tags(row table.Row, keys Keys, by route) *diag.Blocker {
 			}
 		}
 		change := table.Change{Before: set, After: g.forecast(set, keys, by), Forecast: true}
-		if b := cmp.Or(row.Objection(change), row.LosesIgnored(change)); b != nil {
+		if b := cmp.Or(row.Objection(change), row.LosesIgnored(change, row)); b != nil {
 			return b
 		}
 	}

@@ -106,7 +106,7 @@ func objection(was, now table.Row, set table.Change) (b *diag.Blocker) {
 	case gainsKeys(set.Before.Final, set.After.Final):
 		b = was.Replacement()
 	}
-	return cmp.Or(b, now.Objection(set), was.LosesIgnored(set))
+	return cmp.Or(b, now.Objection(set), was.LosesIgnored(set, now))
 }
 
 // gainsKeys reports whether a map gets a key that it did not have, or keys that are not known.

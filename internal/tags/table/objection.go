@@ -10,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
 )
 
@@ -147,7 +148,8 @@ func (row Row) caseClash(tags *eval.Value, key string) *diag.Blocker {
 
 // LosesIgnored objects to any change to tags that hold an empty value, since it deletes those that ignore_changes names.
 // It is asked of the row as it stands: a key that is not ignored yet would be deleted anyway.
-func (row Row) LosesIgnored(c Change) *diag.Blocker {
+// A key is safe if the provider of the row after the change ignores it.
+func (row Row) LosesIgnored(c Change, after Row) *diag.Blocker {
 	isEmpty := func(e eval.Entry) bool { return e.Value.Kind == eval.Scalar && e.Value.Text() == "" }
 	empty, found := ordered.Find(c.After.Final.Entries, isEmpty)
 	if !found || !row.Cloud().EmptyValueDropsIgnored || !row.IsResource() || eval.Identical(c.Before.Final, c.After.Final) {
@@ -156,7 +158,9 @@ func (row Row) LosesIgnored(c Change) *diag.Blocker {
 
 	list := row.IgnoreList()
 	for _, key := range ordered.Keys(list.Keys) {
-		if !list.CoversAll() && !c.After.Final.Has(key) && !row.IgnoredByProvider().Has(key) {
+		isAsked := func(k settings.IgnoreKey) bool { return k.Key == key && row.Manages(k) }
+		isForecast := c.Forecast && row.table.Settings.IgnoreInProvider && slices.ContainsFunc(row.table.Settings.IgnoreKeys, isAsked)
+		if !list.CoversAll() && !c.After.Final.Has(key) && !after.IgnoredByProvider().Has(key) && !isForecast {
 			return diag.HeldBack.Blocks("the value of %q is empty, so a tag change would delete the ignored tag %q; "+
 				"give it a value, or use the provider's ignore_tags", empty.Key, key)
 		}
