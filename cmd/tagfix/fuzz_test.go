@@ -50,6 +50,7 @@ func FuzzFlagValues(f *testing.F) {
 	for n, example := range examples {
 		f.Add(uint8(n), example[1], uint8(n+1))
 	}
+	f.Add(uint8(5), "env=\xdatage", uint8(0))
 	f.Fuzz(func(t *testing.T, flag uint8, value string, otherFlag uint8) {
 		name := examples[int(flag)%len(examples)][0]
 		other := examples[int(otherFlag)%len(examples)]

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 
@@ -116,6 +117,11 @@ func (f Flag) check(values []string) error {
 		// An unset shell variable must not pass for a choice.
 		if strings.TrimSpace(value) == "" {
 			return fmt.Errorf("--%s has a blank value; it takes %s", f.Name, f.Arg)
+		}
+		// A file may have any name, but Terraform code cannot hold such text.
+		mayBePath := f.Arg == "FILE" || f.Name == "exclude"
+		if !mayBePath && !utf8.ValidString(value) {
+			return fmt.Errorf("--%s %q is not UTF-8; set your terminal or script to that encoding", f.Name, value)
 		}
 		if f.Choices != nil && !slices.Contains(f.Choices, value) {
 			return fmt.Errorf("--%s: unknown value %q; %s", f.Name, value, spell.Hint(value, f.Choices))
