@@ -30,20 +30,24 @@ func Malformed(globs []string) string {
 	return ""
 }
 
+// These hide from path.Match the characters that are special only to it.
+var (
+	plainAddress = strings.NewReplacer("/", "\x00", "[", `\[`, `\`, `\\`)
+	plainValue   = strings.NewReplacer("/", "\x00", "[", `\[`, "?", `\?`, `\`, `\\`)
+)
+
 // Address reports whether an address or module source fits one of the globs. Such names hold
 // brackets and slashes, so only * and ? are special, and both cross slashes.
 func Address(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		plain := strings.NewReplacer("/", "\x00", "[", `\[`, `\`, `\\`)
-		ok, _ := path.Match(plain.Replace(glob), strings.ReplaceAll(name, "/", "\x00"))
+		ok, _ := path.Match(plainAddress.Replace(glob), strings.ReplaceAll(name, "/", "\x00"))
 		return ok
 	})
 }
 
 // Value reports whether a tag's value fits a pattern in which only * is special.
 func Value(pattern, value string) bool {
-	plain := strings.NewReplacer("/", "\x00", "[", `\[`, "?", `\?`, `\`, `\\`)
-	ok, _ := path.Match(plain.Replace(pattern), strings.ReplaceAll(value, "/", "\x00"))
+	ok, _ := path.Match(plainValue.Replace(pattern), strings.ReplaceAll(value, "/", "\x00"))
 	return ok
 }
 

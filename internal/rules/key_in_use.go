@@ -50,9 +50,12 @@ func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 	if p.Settings.Selectors == nil || !p.Settings.Enabled(diag.KeyInUse) {
 		return nil
 	}
+	goesElsewhere := slices.ContainsFunc(tag.uses, func(u table.Use) bool {
+		return u.Kind == table.AsPlannedTags || u.Kind == table.AsOutput || (u.SetsTags() && len(u.Rows()) == 0)
+	})
 	var minding []int
 	for n, s := range p.Settings.Selectors() {
-		if tag.operations.Minds(s, tag.newKey(), whole) && tag.maySelect(s) {
+		if tag.operations.Minds(s, tag.newKey(), whole) && (goesElsewhere || tag.maySelect(s)) {
 			minding = append(minding, n)
 		}
 	}
@@ -63,12 +66,9 @@ func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 	return diag.HeldBack.Blocks("something selects by it; see the key-in-use warnings")
 }
 
-// maySelect reports whether a selector can pick something that gets the tag.
+// maySelect reports whether a selector can pick one of the rows that get the tag.
 func (tag *writtenTag) maySelect(s settings.Selector) bool {
-	goesElsewhere := func(u table.Use) bool {
-		return u.Kind == table.AsPlannedTags || u.Kind == table.AsOutput || (u.SetsTags() && len(u.Rows()) == 0)
-	}
-	return slices.ContainsFunc(tag.uses, goesElsewhere) || slices.ContainsFunc(tag.targets, func(row table.Row) bool {
+	return slices.ContainsFunc(tag.targets, func(row table.Row) bool {
 		within := row.In
 		for within != nil && within.Module.Dir != s.Dir {
 			within = within.Parent

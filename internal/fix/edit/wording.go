@@ -35,6 +35,7 @@ func (a argument) word(change splice.MapChange) []splice.Patch {
 type mapChange struct {
 	splice.MapChange
 	proposals []*Proposal
+	worded    []splice.Patch // nil until it is needed
 }
 
 type mapChanges map[argument]*mapChange
@@ -48,6 +49,7 @@ func (m mapChanges) include(p *Proposal) {
 		m[key] = &mapChange{}
 	}
 	m[key].Include(p.fix.Change)
+	m[key].worded = nil
 	m[key].proposals = append(m[key].proposals, p)
 }
 
@@ -73,7 +75,11 @@ func (m mapChanges) word(p *Proposal) []splice.Patch {
 		return m.pasted(p)
 	}
 	key := argumentOf(p.diagnostic.Module, p.fix)
-	return slices.Concat(p.fix.Edits, key.word(m[key].MapChange))
+	change := m[key]
+	if change.worded == nil {
+		change.worded = key.word(change.MapChange)
+	}
+	return slices.Concat(p.fix.Edits, change.worded)
 }
 
 // steps words a proposal's fix, with all that must be written before it.

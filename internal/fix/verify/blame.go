@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/splice"
 )
 
 // mostGuilty bounds the work. Once so many of a failure's suspects are withdrawn for one reason, the rest go untried.
@@ -48,7 +49,7 @@ func blame(plan *edit.Plan, failures []failure) {
 	for len(open) > 0 {
 		tried := nextToTry(open)
 		included := slices.DeleteFunc(plan.Fixes(), func(p *edit.Proposal) bool { return out[p] && !tried[p] })
-		cleared, guilty := judge(open, tried, compare(plan, plan.EditsOf(included)))
+		cleared, guilty := judge(open, tried, trial(plan, plan.EditsOf(included), open))
 		for p := range cleared {
 			out[p] = false
 		}
@@ -63,6 +64,18 @@ func blame(plan *edit.Plan, failures []failure) {
 		}
 		open = slices.DeleteFunc(open, func(q *inquiry) bool { return len(q.waiting) == 0 })
 	}
+}
+
+// trial returns the failures that some edits bring. It looks only at the entry modules of the open inquiries,
+// since the plan that comes of it is compared in full anyway.
+func trial(plan *edit.Plan, edits []splice.Patch, open []*inquiry) map[failureID]bool {
+	c := newComparison(plan)
+	c.triedIn = map[string]bool{}
+	for _, q := range open {
+		c.triedIn[q.id.entry] = true
+	}
+	c.run(edits)
+	return c.seen
 }
 
 // nextToTry returns the suspects that are in the next batch of every inquiry that holds them.
@@ -82,11 +95,11 @@ func nextToTry(open []*inquiry) map[*edit.Proposal]bool {
 }
 
 // judge reads the result of a trial. Where several suspects bring a failure back together, they wait for a smaller batch.
-func judge(open []*inquiry, tried map[*edit.Proposal]bool, trial *comparison) (cleared map[*edit.Proposal]bool, guilty verdicts) {
+func judge(open []*inquiry, tried map[*edit.Proposal]bool, failed map[failureID]bool) (cleared map[*edit.Proposal]bool, guilty verdicts) {
 	cleared = maps.Clone(tried)
 	guilty = verdicts{}
 	for _, q := range open {
-		if !trial.seen[q.id] {
+		if !failed[q.id] {
 			continue
 		}
 		own := ordered.Filter(q.waiting, func(p *edit.Proposal) bool { return tried[p] })

@@ -21,6 +21,7 @@ type comparison struct {
 	before, after *table.Table
 	reach         *reach.Reach // after
 	changes       *changes
+	triedIn       map[string]bool // in a trial: the directories of the entry modules to compare
 	roles         memo.Map[*argument, table.Role]
 	definitions   memo.Map[question, [2][]refs.Definition] // before and after
 
@@ -37,6 +38,12 @@ type comparison struct {
 type pair struct{ before, after *eval.Instance }
 
 func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
+	c := newComparison(plan)
+	c.run(edits)
+	return c
+}
+
+func newComparison(plan *edit.Plan) *comparison {
 	c := &comparison{
 		plan: plan, before: plan.Before().Table,
 		seen: map[failureID]bool{},
@@ -45,10 +52,14 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 		Before: c.before, retagged: map[diag.Affected]bool{}, edited: map[string]*editedFile{},
 		Impact: Impact{Unknown: map[*table.Target]bool{}, Empty: map[string]bool{}},
 	}
+	return c
+}
+
+func (c *comparison) run(edits []splice.Patch) {
 	edited := c.before.Group.Edited(c.contents(edits))
 	c.checkLoads(edited)
 	if len(c.failures) > 0 {
-		return c
+		return
 	}
 
 	c.changes = findChanges(c.before, edited, ordered.Keys(c.result.edited))
@@ -57,6 +68,9 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
+		if !m.Entry() || (c.triedIn != nil && !c.triedIn[m.Dir]) {
+			continue
+		}
 		cycles := &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
 		pairs := c.enter(m, c.before.Tree, c.after.Tree)
 		for _, p := range pairs {
@@ -70,11 +84,10 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 		c.checkRun(pairs)
 
 		// References are the same however a module is run, but values are not.
-		for n, run := range c.after.Tree.Runs() {
-			c.checkRun(c.enter(m, c.before.Tree.Runs()[n], run))
+		for n := range m.Environments {
+			c.checkRun(c.enter(m, c.before.Tree.Runs()[n], c.after.Tree.Runs()[n]))
 		}
 	}
-	return c
 }
 
 // contents makes the edits, without formatting them. Edits that clash are a failure.

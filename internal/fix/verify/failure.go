@@ -18,10 +18,15 @@ func (c *comparison) fail(p pair, subject string, b *diag.Blocker, causes func()
 	if c.seen[id] {
 		return
 	}
+	c.seen[id] = true
+
+	// A trial only asks which failures come back.
+	if c.triedIn != nil {
+		return
+	}
 	if e := p.after.Environment(); e != nil && e.Name != "" {
 		b = b.After("with %s, ", e.Name)
 	}
-	c.seen[id] = true
 	c.failures = append(c.failures, failure{id, b, causes()})
 }
 

@@ -63,6 +63,7 @@ type Instance struct {
 type entry struct {
 	tree                    *Tree
 	module                  *module.Module
+	environment             *module.Environment          // in a tree of Runs
 	made                    map[*module.Call][]*Instance // those that are evaluated apart
 	merged                  map[string]*Instance
 	readers                 memo[*module.Config, *Instance]
@@ -108,15 +109,7 @@ func (t *Tree) empty() *Tree {
 func (t *Tree) expand(isEntry func(*module.Module) bool) {
 	for _, m := range t.modules {
 		if isEntry(m) {
-			e := &entry{
-				tree: t, module: m, spare: SpareSteps,
-				made: map[*module.Call][]*Instance{}, merged: map[string]*Instance{},
-			}
-			t.spare += sparePerEntry
-			top := e.add(&Instance{Module: m})
-			if t.original != nil {
-				top.original = t.original.Same(top)
-			}
+			t.addEntry(m)
 		}
 		// Callers come first, so all of m's instances exist by now.
 		for _, in := range t.instances[m] {
@@ -124,6 +117,18 @@ func (t *Tree) expand(isEntry func(*module.Module) bool) {
 				in.Children(c)
 			}
 		}
+	}
+}
+
+func (t *Tree) addEntry(m *module.Module) {
+	e := &entry{
+		tree: t, module: m, environment: t.assumed[m], spare: SpareSteps,
+		made: map[*module.Call][]*Instance{}, merged: map[string]*Instance{},
+	}
+	t.spare += sparePerEntry
+	top := e.add(&Instance{Module: m})
+	if t.original != nil {
+		top.original = t.original.Same(top)
 	}
 }
 
@@ -160,11 +165,15 @@ func (in *Instance) KeyedAddress() string {
 }
 
 // Children returns the instances that a call makes: one for each known element of its for_each, and at least one.
+// Only a sparse environment has none for a call that it switches off.
 func (in *Instance) Children(c *module.Call) []*Instance {
 	if children, done := in.children.get(c); done || c.Child == nil {
 		return children
 	}
 	in.children.set(c, nil) // ends cycles through for_each
+	if in.leavesOut(c) {
+		return nil
+	}
 
 	// A call with an empty for_each gets an instance too, so that its code is still looked at.
 	scopes := in.Each(c.Attr("for_each"))

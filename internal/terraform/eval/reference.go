@@ -56,6 +56,9 @@ func (f *frame) module(c *module.Call, steps hcl.Traversal) *Value {
 		return failure()
 	}
 	children := f.Children(c)
+	if len(children) == 0 && f.leavesOut(c) {
+		return f.doubt()
+	}
 	if len(children) == 0 {
 		return f.traverse(f.remoteOutputs(c), steps)
 	}

@@ -112,9 +112,12 @@ func (f *frame) shadowOnce(d *module.Decl, ofInstance func() *Value) *Value {
 	}
 	if f.shadows[d] == nil {
 		f.shadows[d] = unknown() // ends cycles
+		if f.Absent(d) {
+			return f.shadows[d]
+		}
 		shadow := ofInstance()
 		switch {
-		case shadow == nil || f.Absent(d):
+		case shadow == nil:
 		case d.Repeated():
 			f.shadows[d] = unknown().holding(shadow)
 		default:

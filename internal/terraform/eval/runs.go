@@ -25,13 +25,23 @@ func (t *Tree) Runs() []*Tree {
 		if len(run.assumed) == 0 {
 			return t.runs
 		}
+		if t.original != nil {
+			run.original = t.original.Runs()[n]
+			run.untouched = t.untouched
+		}
 		run.expand(func(m *module.Module) bool { return run.assumed[m] != nil })
 		t.runs = append(t.runs, run)
 	}
 }
 
 // Environment returns that of the instance, if it lies in one of the trees of Runs, or nil.
-func (in *Instance) Environment() *module.Environment { return in.entry.tree.assumed[in.entry.module] }
+func (in *Instance) Environment() *module.Environment { return in.entry.environment }
+
+// leavesOut reports whether a call of a local module has no instance at all, not even one that stands in for its code.
+func (in *Instance) leavesOut(c *module.Call) bool {
+	e := in.Environment()
+	return e != nil && e.Sparse && c.Child != nil && in.switchedOffBy(c.Decl) != nil
+}
 
 // inEnvironment returns the value of an entry module's variable, given what it is without the environment's files.
 func (in *Instance) inEnvironment(name string, v *Value) *Value {

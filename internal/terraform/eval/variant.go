@@ -7,11 +7,12 @@ import (
 )
 
 // variant returns a tree of the instance's entry module alone, which adjust makes differ from the instance's own.
+// The instances below the top are made only when they are asked for, since most questions concern few.
 func (in *Instance) variant(adjust func(*Tree)) *Tree {
 	t := in.entry.tree.empty()
 	t.assumed = in.entry.tree.assumed
 	adjust(t)
-	t.expand(func(m *module.Module) bool { return m == in.Entry() })
+	t.addEntry(in.Entry())
 	return t
 }
 

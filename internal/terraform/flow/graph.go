@@ -15,6 +15,7 @@ import (
 	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/terraform/refs"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -58,7 +59,9 @@ type Graph struct {
 	consulted map[Site]bool
 	origins   map[part][]Origin
 	inputs    map[input][]Origin
+	readers   memo.Map[refs.Name, []*syntax.Attr]
 	uses      map[part][]End
+	ends      memo.Map[sitePart, []End]
 
 	sources map[part]bool // of the planned merges
 
@@ -72,9 +75,19 @@ type part struct {
 	path   Path
 }
 
+// A sitePart is a piece of the value that flows into a site.
+type sitePart struct {
+	site Site
+	path Path
+}
+
 // New returns the graph of the code as it stands.
 func New() *Graph {
-	return (&Graph{links: map[*syntax.Attr][]link{}, types: map[*module.Decl]cty.Type{}}).Draft()
+	empty := &Graph{
+		links: map[*syntax.Attr][]link{}, types: map[*module.Decl]cty.Type{}, readers: map[refs.Name][]*syntax.Attr{},
+		uses: map[part][]End{}, ends: map[sitePart][]End{},
+	}
+	return empty.Draft()
 }
 
 // Edited returns the graph of an edited copy of the code. It starts with what g knows of single expressions.
@@ -85,10 +98,12 @@ func (g *Graph) Edited() *Graph {
 }
 
 // Draft returns a graph of the same code, in which merges can be planned without disturbing g.
+// Until the first one is, both share what they learn of where values go. So g itself must have none planned.
 func (g *Graph) Draft() *Graph {
 	return &Graph{
-		links: g.links, types: g.types, planned: map[Site]Origin{}, sources: map[part]bool{},
-		consulted: map[Site]bool{}, origins: map[part][]Origin{}, inputs: map[input][]Origin{}, uses: map[part][]End{},
+		links: g.links, types: g.types, readers: g.readers, uses: g.uses, ends: g.ends,
+		planned: map[Site]Origin{}, sources: map[part]bool{},
+		consulted: map[Site]bool{}, origins: map[part][]Origin{}, inputs: map[input][]Origin{},
 	}
 }
 
@@ -96,7 +111,8 @@ func (g *Graph) Draft() *Graph {
 func (g *Graph) Merge(site Site, source Origin) (outdated bool) {
 	g.planned[site] = source
 	g.sources[part{site.Module, source.Ref, source.Path}] = true
-	clear(g.uses)
+	g.uses = map[part][]End{}
+	g.ends = nil
 	outdated = g.consulted[site]
 	if outdated {
 		g.origins = map[part][]Origin{}

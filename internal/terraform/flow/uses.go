@@ -41,7 +41,12 @@ func (u End) Whole() bool {
 }
 
 // Ends returns where the value that flows into a site ends up. path leads to the map within that value.
+// The caller must not change the list.
 func (g *Graph) Ends(site Site, path Path) []End {
+	return g.ends.Of(sitePart{site, path}, func() []End { return slices.Clip(g.findEnds(site, path)) })
+}
+
+func (g *Graph) findEnds(site Site, path Path) []End {
 	m := site.Module
 	var uses []End
 	switch {
@@ -120,7 +125,8 @@ func (g *Graph) partUses(p part) []End {
 	if g.sources[p] {
 		uses = append(uses, End{Module: p.module, Planned: true})
 	}
-	for _, a := range p.name().Readers() {
+	name := p.name()
+	for _, a := range g.readers.Of(name, name.Readers) {
 		uses = append(uses, g.attrUses(a, p)...)
 	}
 	uses = slices.Clip(ordered.Distinct(uses))
@@ -142,7 +148,10 @@ func (p part) name() refs.Name {
 func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
 	var uses []End
 	for _, l := range g.linksOf(a) {
-		if first, _ := l.At.split(); l.Ref != p.ref || first == everyStep {
+		if l.Ref != p.ref {
+			continue
+		}
+		if first, _ := l.At.split(); first == everyStep {
 			continue
 		}
 		l = l.in(p.module)
@@ -223,7 +232,7 @@ func (g *Graph) readBack(r *module.Resource, name string, so End) (uses []End) {
 	var seen map[End]bool
 	var follow func(r *module.Resource, name string, so End)
 	follow = func(r *module.Resource, name string, so End) {
-		for _, u := range then(so, g.readers(r, name)) {
+		for _, u := range then(so, g.attributeUses(r, name)) {
 			if seen[u] {
 				continue
 			}
@@ -241,7 +250,7 @@ func (g *Graph) readBack(r *module.Resource, name string, so End) (uses []End) {
 	return uses
 }
 
-func (g *Graph) readers(r *module.Resource, name string) []End {
+func (g *Graph) attributeUses(r *module.Resource, name string) []End {
 	if name != "tags_all" && !catalog.HoldsTags(name) {
 		return nil
 	}

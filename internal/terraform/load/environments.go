@@ -108,6 +108,19 @@ func addEnvironments(m *module.Module, workspace string) {
 	}
 }
 
+// fullEnvironments is how many of a module's environments look into the calls that they switch off, in case a run switches one on.
+// A module with dozens of environments switches most of its calls off in each, and nothing of those is created there.
+const fullEnvironments = 4
+
+// markSparse marks the rest. Reported environments are counted apart, so that the report still has a row for every resource.
+func markSparse(environments []*module.Environment) {
+	counts := map[bool]int{}
+	for _, e := range environments {
+		counts[e.Reported]++
+		e.Sparse = counts[e.Reported] > fullEnvironments
+	}
+}
+
 // optionalVarFiles returns those that Terraform does not load by itself, less the settings of a backend.
 func optionalVarFiles(m *module.Module) []*module.VarFile {
 	isVariable := func(a *syntax.Attr) bool { return m.Variable(a.Name) != nil }

@@ -54,6 +54,7 @@ func (g *Group) Load() {
 	workspace, _ := g.loader.Getenv("TF_WORKSPACE")
 	for _, m := range g.Modules {
 		addEnvironments(m, workspace)
+		markSparse(m.Environments)
 	}
 }
 

@@ -17,6 +17,9 @@ type Environment struct {
 	// Reported says that findings and counts cover it. Edits are checked in the others too.
 	Reported bool
 
+	// Sparse says that the module calls which it switches off are not looked into. Other environments stand for those.
+	Sparse bool
+
 	// MayBeCalled says that nothing shows the module to be a root. Callers may then add keys to its maps, and set all else.
 	MayBeCalled bool
 }
