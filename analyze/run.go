@@ -84,12 +84,13 @@ func (r *run) find(view module.FS) (p *load.Project, err error) {
 	return load.Find(request)
 }
 
-// onEachGroup is for the jobs that look at the disk once.
+// onEachGroup is for the jobs that look at the disk once, and describe the code in full.
 func onEachGroup[T any](o Options, work func(*reach.Reach) T) ([]T, []FileError, error) {
 	r, err := start(o)
 	if err != nil {
 		return nil, nil, err
 	}
+	r.request.EveryCall = true
 	p, err := r.find(nil)
 	if err != nil {
 		return nil, nil, err

@@ -24,6 +24,7 @@ type Selector struct {
 	Path    string // the end of the argument's path; for SelectsByKeys, the name of the filter
 	Values  string // the argument beside it that holds the values
 	Pattern *regexp.Regexp
+	Words   []string // if there are any, each match of the pattern holds one. They are far cheaper to look for
 }
 
 // Selectors reads the table of them.
@@ -35,7 +36,7 @@ func Selectors() (all []Selector) {
 		case fields[0] == "json":
 			all = append(all, Selector{Form: SelectsInText, Type: fields[1], Path: fields[2], Pattern: regexp.MustCompile(fields[3])})
 		case fields[0] == string(SelectsInText):
-			all = append(all, Selector{Form: SelectsInText, Pattern: regexp.MustCompile(fields[1])})
+			all = append(all, Selector{Form: SelectsInText, Pattern: regexp.MustCompile(fields[1]), Words: fields[2:]})
 		case fields[0] == string(SelectsByKeys):
 			all = append(all, Selector{Form: SelectsByKeys, Path: fields[1]})
 		default:
@@ -50,6 +51,9 @@ func Selectors() (all []Selector) {
 func (s Selector) Fits(blockType, argument string) bool {
 	if s.Type == "" {
 		return true
+	}
+	if !strings.HasSuffix(argument, s.Path) {
+		return false
 	}
 	ofType, _ := path.Match(s.Type, blockType)
 	return ofType && strings.HasSuffix("."+argument, "."+s.Path) && !ReadsDefaults(strings.TrimPrefix(blockType, "data."))

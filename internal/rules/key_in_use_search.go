@@ -119,7 +119,10 @@ func (s *selectorSearch) inArgument(a *syntax.Attr, kinds []catalog.Selector) {
 			s.keys(a, a.Parent.Attr(kind.Values))
 		case kind.Form == catalog.SelectsInText:
 			for n, text := range texts {
-				s.inText(a, text, kind.Pattern, n == 0)
+				holds := func(word string) bool { return strings.Contains(text, word) }
+				if len(kind.Words) == 0 || slices.ContainsFunc(kind.Words, holds) {
+					s.inText(a, text, kind.Pattern, n == 0)
+				}
 			}
 		case syntax.Literal(a) == kind.Path:
 			s.keys(a.Parent.Attr("values"), nil)

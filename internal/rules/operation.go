@@ -87,6 +87,9 @@ type writtenTag struct {
 
 // asTag returns nil for a key in a map that is not tags.
 func (p *Pass) asTag(found written.Tag) *writtenTag {
+	if found.Block == nil && !p.Plan.After().Flow.MayArrive(found.Site, found.Path) {
+		return nil
+	}
 	tag := &writtenTag{Tag: found, uses: written.Uses(p.Table, p.Plan.After().Flow, found)}
 	isTag := false
 	for _, u := range tag.uses {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/splice"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // mostGuilty bounds the work. Once so many of a failure's suspects are withdrawn for one reason, the rest go untried.
@@ -66,16 +68,34 @@ func blame(plan *edit.Plan, failures []failure) {
 	}
 }
 
-// trial returns the failures that some edits bring. It looks only at the entry modules of the open inquiries,
+// trial returns the failures that some edits bring. It looks only where those of the open inquiries were found,
 // since the plan that comes of it is compared in full anyway.
 func trial(plan *edit.Plan, edits []splice.Patch, open []*inquiry) map[failureID]bool {
 	c := newComparison(plan)
-	c.triedIn = map[string]bool{}
+	c.triedIn = map[string][]spot{}
 	for _, q := range open {
-		c.triedIn[q.id.entry] = true
+		c.triedIn[q.id.entry] = append(c.triedIn[q.id.entry], spot{q.id.instance, q.foundIn})
 	}
 	c.run(edits)
 	return c.seen
+}
+
+// A spot is a block in one module instance, or with the zero reference all of the instance.
+type spot struct {
+	instance string
+	block    syntax.Ref
+}
+
+// turnTo starts on a block, which may be nil, and reports whether it is to be judged. Outside a trial each is.
+func (c *comparison) turnTo(p pair, d *module.Decl) bool {
+	c.current = syntax.Ref{}
+	if d != nil {
+		c.current = d.Ref
+	}
+	isHere := func(s spot) bool {
+		return s == spot{p.before.Address, c.current} || s == spot{instance: p.before.Address}
+	}
+	return c.triedIn == nil || slices.ContainsFunc(c.triedIn[p.before.Entry().Dir], isHere)
 }
 
 // nextToTry returns the suspects that are in the next batch of every inquiry that holds them.

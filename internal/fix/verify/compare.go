@@ -21,7 +21,8 @@ type comparison struct {
 	before, after *table.Table
 	reach         *reach.Reach // after
 	changes       *changes
-	triedIn       map[string]bool // in a trial: the directories of the entry modules to compare
+	triedIn       map[string][]spot // in a trial: all that is to be judged, by the directory of its entry module
+	current       syntax.Ref        // the block whose values are being judged, if any
 	roles         memo.Map[*argument, table.Role]
 	definitions   memo.Map[question, [2][]refs.Definition] // before and after
 
@@ -68,7 +69,7 @@ func (c *comparison) run(edits []splice.Patch) {
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
-		if !m.Entry() || (c.triedIn != nil && !c.triedIn[m.Dir]) {
+		if !m.Entry() || (c.triedIn != nil && c.triedIn[m.Dir] == nil) {
 			continue
 		}
 		cycles := &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
@@ -188,7 +189,7 @@ func (c *comparison) checkValues(p pair) {
 	var blocks []*module.Decl
 	touched := map[*module.Decl]bool{}
 	for _, a := range c.changes.affected[p.before.Module] {
-		if !c.mayChange(p, a) {
+		if !c.turnTo(p, a.block) || !c.mayChange(p, a) {
 			continue
 		}
 		if a.block != nil && a.block.Module == p.before.Module && !touched[a.block] {
@@ -204,12 +205,17 @@ func (c *comparison) checkValues(p pair) {
 		}
 	}
 	for _, t := range c.before.Targets(p.before.Module) {
+		if !c.turnTo(p, t.Decl) {
+			continue
+		}
 		if touched[t.Decl] || c.defaultsChange(p, t) {
 			c.checkTags(p, t)
 		}
 		c.noteSource(p, t)
 	}
 	for _, t := range ordered.Collect(blocks, c.before.OtherPlaces) {
+		c.current = t.Ref
 		c.checkTags(p, t)
 	}
+	c.current = syntax.Ref{}
 }

@@ -27,7 +27,7 @@ func (c *comparison) fail(p pair, subject string, b *diag.Blocker, causes func()
 	if e := p.after.Environment(); e != nil && e.Name != "" {
 		b = b.After("with %s, ", e.Name)
 	}
-	c.failures = append(c.failures, failure{id, b, causes()})
+	c.failures = append(c.failures, failure{id, b, causes(), c.current})
 }
 
 // failArgument records a failure of an argument, which any edit that its value depends on may have caused.

@@ -56,7 +56,8 @@ func Check(plan *edit.Plan, issues []*edit.Issue) *Result {
 type failure struct {
 	id      failureID
 	blocker *diag.Blocker
-	blocks  []block // whose edits may be the cause
+	blocks  []block    // whose edits may be the cause
+	foundIn syntax.Ref // the block that was being judged, if any
 }
 
 // A failureID is the same in comparisons that differ by an edit which is not the cause.

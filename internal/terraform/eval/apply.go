@@ -26,6 +26,32 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 	return f.apply(fn, args, at)
 }
 
+// A decoding is a call of a function that decodes a text, and a decoded is its outcome.
+type (
+	decoding struct {
+		impl function.Function
+		text string
+	}
+	decoded struct {
+		value cty.Value
+		err   error
+	}
+)
+
+// result calls a function. A data file is decoded once, though each instance reads it, before the edits and after.
+func (t *Tree) result(fn libraryFunction, args []cty.Value) (cty.Value, error) {
+	if !fn.decodes || args[0].IsNull() {
+		return fn.impl.Call(args)
+	}
+	key := decoding{fn.impl, args[0].AsString()}
+	d, done := t.decoded[key]
+	if !done {
+		d.value, d.err = fn.impl.Call(args)
+		t.decoded[key] = d
+	}
+	return d.value, d.err
+}
+
 // apply calls a library function or an operator, if its arguments are wholly known.
 func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	x := export{frame: f, typed: fn.typed, inexact: fn.passes}
@@ -79,7 +105,7 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	}
 
 	// An error is Terraform's too only if the library was given the types that Terraform would give it.
-	result, err := fn.impl.Call(values)
+	result, err := f.entry.tree.result(fn, values)
 	if err != nil {
 		if _, panicked := errors.AsType[function.PanicError](err); exactTypes && !panicked {
 			return failure().marked(x.marks)

@@ -21,6 +21,7 @@ func (t *Tree) Edited(modules []*module.Module, untouched Untouched) *Tree {
 	edited := newTree(modules, t.root)
 	edited.environment = t.environment
 	edited.versions = t.versions
+	edited.decoded = t.decoded
 	if edited.possible == t.possible {
 		edited.original = t
 		edited.untouched = untouched

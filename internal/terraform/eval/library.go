@@ -30,9 +30,10 @@ type libraryFunction struct {
 	impl function.Function
 	// cost prices a call whose result or running time can dwarf its arguments.
 	// sizes are those of the arguments when printed.
-	cost   func(args []*Value, sizes []int) float64
-	typed  bool // it can tell a number from a string
-	passes bool // it returns its arguments' elements, whose types may not be what they seem
+	cost    func(args []*Value, sizes []int) float64
+	decodes bool // it parses one text, which is dear enough to remember the result
+	typed   bool // it can tell a number from a string
+	passes  bool // it returns its arguments' elements, whose types may not be what they seem
 }
 
 // library returns the functions that behave here as Terraform's do. Those that depend on the time,
@@ -62,7 +63,7 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 		"formatlist":      {impl: stdlib.FormatListFunc, cost: formatListSteps, typed: true},
 		"indent":          {impl: stdlib.IndentFunc, cost: indentSteps},
 		"join":            {impl: stdlib.JoinFunc, cost: pairSteps},
-		"jsondecode":      {impl: stdlib.JSONDecodeFunc, cost: jsonSteps},
+		"jsondecode":      {impl: stdlib.JSONDecodeFunc, cost: jsonSteps, decodes: true},
 		"jsonencode":      {impl: stdlib.JSONEncodeFunc, typed: true},
 		"log":             {impl: stdlib.LogFunc},
 		"lower":           {impl: stdlib.LowerFunc},
@@ -101,7 +102,7 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 		"upper":           {impl: stdlib.UpperFunc},
 		"urldecode":       {impl: decoder(url.QueryUnescape)},
 		"urlencode":       {impl: encoder(url.QueryEscape)},
-		"yamldecode":      {impl: yaml.YAMLDecodeFunc, cost: yamlSteps},
+		"yamldecode":      {impl: yaml.YAMLDecodeFunc, cost: yamlSteps, decodes: true},
 		"yamlencode":      {impl: yaml.YAMLEncodeFunc, cost: stepPerByte, typed: true},
 	}
 })

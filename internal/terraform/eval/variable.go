@@ -73,9 +73,11 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 	unsure := (isInput && input.Maybe) || (!isInput && inputs.Open) || (in.Module.Unit != nil && in.Module.Unit.VarsElsewhere)
 	certain := (assumed || in.Module.Root) && !unsure
 	for _, file := range in.Module.VarFiles {
+		if assumed && !file.Auto && !file.Given {
+			continue
+		}
 		a := file.Attr(name)
 		switch {
-		case assumed && !file.Auto && !file.Given:
 		case file.Unreadable():
 			certain = false
 		case a == nil:

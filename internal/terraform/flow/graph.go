@@ -60,12 +60,23 @@ type Graph struct {
 	origins   map[part][]Origin
 	inputs    map[input][]Origin
 	readers   memo.Map[refs.Name, []*syntax.Attr]
-	uses      map[part][]End
-	ends      memo.Map[sitePart, []End]
+	forward
 
 	sources map[part]bool // of the planned merges
 
 	depth, work int
+}
+
+// forward holds what is known of where values go. A planned merge puts it out of date.
+type forward struct {
+	uses      map[part][]End
+	ends      memo.Map[sitePart, []End]
+	arriving  map[refs.Name][]Path
+	mayArrive memo.Map[sitePart, bool]
+}
+
+func newForward() forward {
+	return forward{map[part][]End{}, map[sitePart][]End{}, map[refs.Name][]Path{}, map[sitePart]bool{}}
 }
 
 // A part is a piece of a named value in a module.
@@ -85,7 +96,7 @@ type sitePart struct {
 func New() *Graph {
 	empty := &Graph{
 		links: map[*syntax.Attr][]link{}, types: map[*module.Decl]cty.Type{}, readers: map[refs.Name][]*syntax.Attr{},
-		uses: map[part][]End{}, ends: map[sitePart][]End{},
+		forward: newForward(),
 	}
 	return empty.Draft()
 }
@@ -101,7 +112,7 @@ func (g *Graph) Edited() *Graph {
 // Until the first one is, both share what they learn of where values go. So g itself must have none planned.
 func (g *Graph) Draft() *Graph {
 	return &Graph{
-		links: g.links, types: g.types, readers: g.readers, uses: g.uses, ends: g.ends,
+		links: g.links, types: g.types, readers: g.readers, forward: g.forward,
 		planned: map[Site]Origin{}, sources: map[part]bool{},
 		consulted: map[Site]bool{}, origins: map[part][]Origin{}, inputs: map[input][]Origin{},
 	}
@@ -111,8 +122,7 @@ func (g *Graph) Draft() *Graph {
 func (g *Graph) Merge(site Site, source Origin) (outdated bool) {
 	g.planned[site] = source
 	g.sources[part{site.Module, source.Ref, source.Path}] = true
-	g.uses = map[part][]End{}
-	g.ends = nil
+	g.forward = newForward()
 	outdated = g.consulted[site]
 	if outdated {
 		g.origins = map[part][]Origin{}

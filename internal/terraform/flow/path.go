@@ -27,7 +27,7 @@ func (p Path) split() (first string, rest Path) {
 	if p == "" {
 		return "", ""
 	}
-	if i := strings.Index(string(p[1:]), separator); i >= 0 {
+	if i := strings.IndexByte(string(p[1:]), separator[0]); i >= 0 {
 		return string(p[1 : i+1]), p[i+1:]
 	}
 	return string(p[1:]), ""

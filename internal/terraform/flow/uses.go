@@ -212,7 +212,7 @@ func (g *Graph) arrive(u End) []End {
 func (g *Graph) elementUses(u End) (uses []End) {
 	_, inside := u.At.split()
 	element := refs.Elements(u.Module, u.Attr)
-	for _, a := range element.Readers() {
+	for _, a := range g.readers.Of(element, element.Readers) {
 		uses = append(uses, g.attrUses(a, part{u.Module, element.Ref, inside})...)
 	}
 	return uses

@@ -54,7 +54,9 @@ func (g *Group) Load() {
 	workspace, _ := g.loader.Getenv("TF_WORKSPACE")
 	for _, m := range g.Modules {
 		addEnvironments(m, workspace)
-		markSparse(m.Environments)
+		if !g.loader.EveryCall {
+			markSparse(m.Environments)
+		}
 	}
 }
 

@@ -40,6 +40,7 @@ type Request struct {
 	Mentioning string // if not empty, only the modules whose text holds it, and the units that have a dependency, are selected
 
 	SkipRefused     bool // a stack that cannot be expanded is left out, as if it were excluded
+	EveryCall       bool // no environment is sparse
 	EditGenerated   bool // generated files are like any others
 	CountTagMaps    bool // for [Group.TagMaps]
 	SubprojectCalls bool // a module that a nested project calls is known for a library

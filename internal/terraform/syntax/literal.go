@@ -91,12 +91,52 @@ func MergedParts(e hclsyntax.Expression) []hclsyntax.Expression {
 
 // Visit calls visit for e and for each expression within it, outer ones first.
 func Visit(e hclsyntax.Expression, visit func(hclsyntax.Expression)) {
-	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
-		if inner, isExpression := node.(hclsyntax.Expression); isExpression {
-			visit(inner)
+	visit(e)
+	inner := func(parts ...hclsyntax.Expression) {
+		for _, part := range parts {
+			if part != nil {
+				Visit(part, visit)
+			}
 		}
-		return nil
-	})
+	}
+
+	// This is the order of hclsyntax.VisitAll, which allocates at every node and so takes several times as long.
+	switch e := e.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		inner(e.Expression)
+	case *hclsyntax.RelativeTraversalExpr:
+		inner(e.Source)
+	case *hclsyntax.FunctionCallExpr:
+		inner(e.Args...)
+	case *hclsyntax.ConditionalExpr:
+		inner(e.Condition, e.TrueResult, e.FalseResult)
+	case *hclsyntax.IndexExpr:
+		inner(e.Collection, e.Key)
+	case *hclsyntax.TupleConsExpr:
+		inner(e.Exprs...)
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range e.Items {
+			inner(item.KeyExpr, item.ValueExpr)
+		}
+	case *hclsyntax.ObjectConsKeyExpr:
+		if isName := hcl.ExprAsKeyword(e.Wrapped) != ""; !isName {
+			inner(e.Wrapped)
+		}
+	case *hclsyntax.ForExpr:
+		inner(e.CollExpr, e.KeyExpr, e.ValExpr, e.CondExpr)
+	case *hclsyntax.SplatExpr:
+		inner(e.Source, e.Each)
+	case *hclsyntax.BinaryOpExpr:
+		inner(e.LHS, e.RHS)
+	case *hclsyntax.UnaryOpExpr:
+		inner(e.Val)
+	case *hclsyntax.TemplateExpr:
+		inner(e.Parts...)
+	case *hclsyntax.TemplateJoinExpr:
+		inner(e.Tuple)
+	case *hclsyntax.TemplateWrapExpr:
+		inner(e.Wrapped)
+	}
 }
 
 // SpanOf returns where an expression stands in its file.
