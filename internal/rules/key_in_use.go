@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/tags/diag"
@@ -54,8 +55,9 @@ func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 		return u.Kind == table.AsPlannedTags || u.Kind == table.AsOutput || (u.SetsTags() && len(u.Rows()) == 0)
 	})
 	var minding []int
-	for n, s := range p.Settings.Selectors() {
-		if tag.operations.Minds(s, tag.newKey(), whole) && (goesElsewhere || tag.maySelect(s)) {
+	all := p.Settings.Selectors()
+	for _, n := range p.selectorsOf(tag.newKey()) {
+		if s := all[n]; tag.operations.Minds(s, tag.newKey(), whole) && (goesElsewhere || tag.maySelect(s)) {
 			minding = append(minding, n)
 		}
 	}
@@ -64,6 +66,18 @@ func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 	}
 	p.Holding[tag.Key] = minding
 	return diag.HeldBack.Blocks("something selects by it; see the key-in-use warnings")
+}
+
+// selectorsOf returns the indexes of the selectors that may be about a key.
+func (p *Pass) selectorsOf(key string) []int {
+	return p.selectors.Of(key, func() (indexes []int) {
+		for n, s := range p.Settings.Selectors() {
+			if s.Prefix || strings.EqualFold(s.Key, key) {
+				indexes = append(indexes, n)
+			}
+		}
+		return indexes
+	})
 }
 
 // maySelect reports whether a selector can pick one of the rows that get the tag.

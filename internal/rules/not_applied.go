@@ -94,12 +94,15 @@ func newMisses(r *Review) misses {
 	return m
 }
 
+func (m misses) hasReason(row table.Row, key string) bool {
+	return m.explained[keyOfRow{catalog.Labels.Key(key), row.Affected()}]
+}
+
 // warn reports a miss of one key, unless it has a reason already. tag is where that key stands, if anywhere.
 func (m misses) warn(row table.Row, key string, tag eval.Place, d *diag.Diagnostic) {
 	label := catalog.Labels.Key(key)
-	hasReason := m.explained[keyOfRow{label, row.Affected()}]
 	hasNoSource := tag.Attr == nil && m.explained[keyOfRow{row: row.Affected()}]
-	if hasReason || hasNoSource || !row.Wants(d.Rule) || row.Absent() {
+	if m.hasReason(row, key) || hasNoSource || !row.Wants(d.Rule) || row.Absent() {
 		return
 	}
 
@@ -174,6 +177,9 @@ func (m misses) ofOperations(row table.Row, set table.TagSet) {
 		isExempt := func(p eval.Place) bool { return p.Attr != nil && r.exempt(p, rule) }
 		if rule == nil || !row.Wants(rule) || isExempt(e.At) || isExempt(e.Value.At) {
 			continue
+		}
+		if m.hasReason(row, e.Key) {
+			continue // finding out how the key is written is dear
 		}
 		d := row.Blame(e.At).Says(NotApplied, "%q is to change, but no edit reaches it here; change it by hand", e.Key)
 		if e.At.Attr != nil && !e.At.Module.Selected && !e.At.Module.Installed {

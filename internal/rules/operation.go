@@ -37,7 +37,7 @@ var findTags = &Check{
 			concerned := func(key string) bool {
 				return p.operationsOn(key, entries, catalog.Tags).Any() || p.operationsOn(key, entries, catalog.Labels).Any()
 			}
-			for _, found := range written.Find(p.Table, m, mayHoldObject, concerned) {
+			for _, found := range written.Find(p.Table, p.Plan.After().Flow, m, mayHoldObject, concerned) {
 				if len(p.Settings.At) > 0 && !slices.ContainsFunc(named, func(o *ownPlace) bool { return o.holds(found) }) {
 					continue
 				}
@@ -76,48 +76,68 @@ func (p *Pass) mayChangeAll(tag *writtenTag) bool {
 // A writtenTag is a tag in the code, with what becomes of it.
 type writtenTag struct {
 	written.Tag
-	uses       []table.Use
-	targets    []table.Row
-	family     catalog.Family // labels if it is ever used as those, since their spelling is the stricter
+	*destination
 	operations settings.Operations
 
 	renaming         *edit.Proposal
 	removed, changed bool
 }
 
+// A holder is the map, list or block that some tags stand in.
+type holder struct {
+	site   flow.Site
+	path   flow.Path
+	isList bool
+	block  *syntax.Block
+}
+
+// A destination is where the tags of one holder go.
+type destination struct {
+	uses    []table.Use
+	targets []table.Row
+	entries []*module.Module
+	family  catalog.Family // labels if they are ever used as those, since their spelling is the stricter
+}
+
 // asTag returns nil for a key in a map that is not tags.
 func (p *Pass) asTag(found written.Tag) *writtenTag {
-	if found.Block == nil && !p.Plan.After().Flow.MayArrive(found.Site, found.Path) {
+	in := holder{found.Site, found.Path, found.Element != nil, found.Block}
+	to := p.destinations.Of(in, func() *destination { return p.destinationOf(found) })
+	if to == nil {
 		return nil
 	}
-	tag := &writtenTag{Tag: found, uses: written.Uses(p.Table, p.Plan.After().Flow, found)}
+	return &writtenTag{Tag: found, destination: to, operations: p.operationsOn(found.Key, to.entries, to.family)}
+}
+
+// destinationOf returns nil for a map that is not tags.
+func (p *Pass) destinationOf(found written.Tag) *destination {
+	to := &destination{uses: written.Uses(p.Table, p.Plan.After().Flow, found)}
 	isTag := false
-	for _, u := range tag.uses {
+	for _, u := range to.uses {
 		if u.SetsTags() {
 			isTag = true
-			tag.targets = append(tag.targets, u.Rows()...)
+			to.targets = append(to.targets, u.Rows()...)
 
 			// What a for expression makes into labels need not be spelled as one.
 			if madeIntoLabels := u.Traits&flow.Mapped != 0 && u.Traits&flow.Filtered == 0; !madeIntoLabels {
-				tag.family = max(tag.family, u.Family())
+				to.family = max(to.family, u.Family())
 			}
 		}
 		for f := range catalog.Families {
 			if u.Kind == table.AsPlannedTags && p.Plan.Uses(table.ModuleFamily{Module: u.Module, Family: f}) {
 				isTag = true
-				tag.family = max(tag.family, f)
+				to.family = max(to.family, f)
 			}
 		}
 	}
 	if !isTag {
 		return nil
 	}
-	entries := entriesOf(p.Table, found.Place.Module)
-	if len(tag.targets) > 0 {
-		entries = ordered.Distinct(ordered.Map(tag.targets, func(row table.Row) *module.Module { return row.In.Entry() }))
+	to.entries = entriesOf(p.Table, found.Place.Module)
+	if len(to.targets) > 0 {
+		to.entries = ordered.Distinct(ordered.Map(to.targets, func(row table.Row) *module.Module { return row.In.Entry() }))
 	}
-	tag.operations = p.operationsOn(tag.Key, entries, tag.family)
-	return tag
+	return to
 }
 
 // newKey is its key once the edits so far are made.

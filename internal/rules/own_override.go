@@ -189,5 +189,5 @@ func isWrittenOut(m hclsyntax.Expression) bool {
 
 // inUse holds back a change to a key of the place that something selects by.
 func (o *ownPlace) inUse(key string, operations settings.Operations, whole bool) *diag.Blocker {
-	return o.pass.inUse(&writtenTag{Tag: written.Tag{Key: key}, targets: o.rows, operations: operations}, whole)
+	return o.pass.inUse(&writtenTag{Tag: written.Tag{Key: key}, destination: &destination{targets: o.rows}, operations: operations}, whole)
 }

@@ -99,7 +99,7 @@ func (o *ownPlace) getsFromSource(key string) bool {
 // ownTag returns the tag of a key that the place writes itself, or nil.
 func (o *ownPlace) ownTag(key string) *written.Tag {
 	byKey := o.pass.tagsOf.Of(o.Module, func() map[string][]written.Tag {
-		all := written.Find(o.pass.Table, o.Module, mayHoldObject, func(string) bool { return true })
+		all := written.Find(o.pass.Table, nil, o.Module, mayHoldObject, func(string) bool { return true })
 		_, byKey := ordered.Group(all, func(tag written.Tag) string { return tag.Key })
 		return byKey
 	})

@@ -36,8 +36,10 @@ type Pass struct {
 	reserved  map[diag.Position]bool                // reservedKey: the keys that it has judged
 	ignoring  map[*module.Provider]table.IgnoreTags // providerIgnore: what it adds to ignore_tags
 
-	tagsOf memo.Map[*module.Module, map[string][]written.Tag] // by key
-	done   map[*Check]bool
+	destinations memo.Map[holder, *destination]
+	selectors    memo.Map[string, []int]                            // those that may be about a key
+	tagsOf       memo.Map[*module.Module, map[string][]written.Tag] // by key
+	done         map[*Check]bool
 }
 
 func newPass(plan *edit.Plan) *Pass {

@@ -70,7 +70,7 @@ func mayHoldReserved(text []byte) bool {
 }
 
 func removeReservedKeys(p *Pass, m *module.Module) {
-	for _, tag := range written.Find(p.Table, m, mayHoldReserved, catalog.Reserved) {
+	for _, tag := range written.Find(p.Table, nil, m, mayHoldReserved, catalog.Reserved) {
 		a := tag.Place.Attr
 		inOwnCode := m.ConfigOf(a.File) == nil && !m.Borrows(a.File)
 		if tag.Item != nil && inOwnCode && !tag.InType() && !p.dropped[a] {

@@ -8,7 +8,6 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/verify"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
-	"github.com/tagfix/tagfix/internal/tags/table"
 )
 
 // An Outcome is a plan that has passed the check, with its issues and the table that their edits lead to.
@@ -81,8 +80,7 @@ func release(checks []*Check, plan *edit.Plan, result *verify.Result) bool {
 		return false
 	}
 	var due []*diag.Diagnostic
-	reloaded := table.Load(result.After.Settings, result.After.Group) // so that all its places lie in the edited files
-	second := propose(checks, edit.NewPlan(reach.New(reloaded), plan.Scope()), nil)
+	second := propose(checks, edit.NewPlan(reach.New(result.After.Afresh()), plan.Scope()), nil)
 	for _, proposal := range second.Plan.Fixes() {
 		if d, found := result.Original(new(proposal.At())); found {
 			due = append(due, d)

@@ -116,6 +116,64 @@ func deepCalls(depth int) tree {
 	}
 }
 
+// units is Terragrunt units that include one file and run one module.
+func units(n int) tree {
+	return func(add func(name, content string)) error {
+		add("root.hcl", "inputs = {\n  tags = { Owner = \"ops\" }\n}\n")
+		add("modules/queue/main.tf", tagsVariable+"\nvariable \"name\" {}\n\n"+bareQueue)
+		for i := range n {
+			add(fmt.Sprintf("live/unit%d/terragrunt.hcl", i), fmt.Sprintf(`include "root" {
+  path = find_in_parent_folders("root.hcl")
+}
+
+terraform {
+  source = "${get_parent_terragrunt_dir()}/modules//queue"
+}
+
+inputs = {
+  name = "queue-%d"
+}
+`, i))
+		}
+		return nil
+	}
+}
+
+// pathBlocks is root modules that each have a block in the config, with a tag and a requirement of their own.
+func pathBlocks(n int) tree {
+	return func(add func(name, content string)) error {
+		var config strings.Builder
+		for i := range n {
+			add(fmt.Sprintf("teams/team%d/main.tf", i), awsProvider+"\n"+tagsVariable+"\n"+bareQueue)
+			fmt.Fprintf(&config, `
+path "teams/team%d" {
+  tags = { Team = "team%[1]d" }
+
+  require "Team" {
+    one_of = ["team%[1]d"]
+  }
+}
+`, i)
+		}
+		add(".tagfix.hcl", config.String())
+		return nil
+	}
+}
+
+// scenarios is one root module with n optional parts, and n variable files that each ask for one of them.
+func scenarios(n int) tree {
+	return func(add func(name, content string)) error {
+		var root strings.Builder
+		for i := range n {
+			add(fmt.Sprintf("root/scenarios/part%d.tfvars", i), fmt.Sprintf("parts = { part%d = { main = {} } }\n", i))
+			add(fmt.Sprintf("modules/part%d/main.tf", i), bareQueue)
+			fmt.Fprintf(&root, "\nmodule \"part%d\" {\n  source   = \"../modules/part%[1]d\"\n  for_each = try(var.parts.part%[1]d, {})\n}\n", i)
+		}
+		add("root/main.tf", awsProvider+"\n"+tagsVariable+"\nvariable \"parts\" {\n  default = {}\n}\n"+root.String())
+		return nil
+	}
+}
+
 // sharedStack is n root modules that call one stack of n modules.
 func sharedStack(n int) tree {
 	return func(add func(name, content string)) error {

@@ -158,12 +158,16 @@ func (p *Plan) Owners(f *syntax.File) []*module.Module {
 // Written returns the edits of some issues, and whether those are all that the plan has.
 func (p *Plan) Written(issues []*Issue) (edits []splice.Patch, all bool) {
 	fixes := 0
+	seen := map[splice.Patch]bool{} // issues that change one map all carry its edits
 	for _, issue := range issues {
 		if issue.Fixable {
 			fixes += issue.fixes
 		}
 		for _, e := range issue.Edits {
-			edits = append(edits, e.Patch)
+			if !seen[e.Patch] {
+				seen[e.Patch] = true
+				edits = append(edits, e.Patch)
+			}
 		}
 	}
 	return edits, fixes == len(p.Fixes())

@@ -32,9 +32,10 @@ type Keys struct {
 }
 
 // none reports whether the map is known to stay as it is.
-func (k Keys) none() bool {
-	return !k.Added.Open && len(k.Added.Entries)+len(k.Altered)+len(k.Removed) == 0
-}
+func (k Keys) none() bool { return k.onlyRemove() && len(k.Removed) == 0 }
+
+// onlyRemove reports whether no key is added or altered.
+func (k Keys) onlyRemove() bool { return !k.Added.Open && len(k.Added.Entries)+len(k.Altered) == 0 }
 
 // touches reports whether a key that is there is altered or removed.
 func (k Keys) touches(key string) bool {

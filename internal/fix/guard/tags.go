@@ -37,6 +37,10 @@ func (g Guard) tags(row table.Row, keys Keys, by route) *diag.Blocker {
 		return nil
 	}
 	for _, set := range row.TagSets() {
+		// A cloud objects only to what is new, so the loss of a key can do harm only by way of an empty value.
+		if keys.onlyRemove() && !slices.ContainsFunc(set.Final.Entries, table.IsEmpty) {
+			continue
+		}
 		for _, e := range keys.Added.Entries {
 			if b := g.displacement(row, set, e, by); b != nil {
 				return b

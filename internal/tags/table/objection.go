@@ -145,11 +145,13 @@ func (row Row) caseClash(tags *eval.Value, key string) *diag.Blocker {
 	return nil
 }
 
+// IsEmpty reports whether a tag's value is known to be "".
+func IsEmpty(e eval.Entry) bool { return e.Value.Kind == eval.Scalar && e.Value.Text() == "" }
+
 // LosesIgnored objects to any change to tags that hold an empty value, since it deletes those that ignore_changes names.
 // It is asked of the row as it stands: a key that is not ignored yet would be deleted anyway.
 func (row Row) LosesIgnored(c Change) *diag.Blocker {
-	isEmpty := func(e eval.Entry) bool { return e.Value.Kind == eval.Scalar && e.Value.Text() == "" }
-	empty, found := ordered.Find(c.After.Final.Entries, isEmpty)
+	empty, found := ordered.Find(c.After.Final.Entries, IsEmpty)
 	if !found || !row.Cloud().EmptyValueDropsIgnored || !row.IsResource() || eval.Identical(c.Before.Final, c.After.Final) {
 		return nil
 	}

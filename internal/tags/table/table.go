@@ -107,6 +107,9 @@ func (tab *Table) Edited(group *load.Group, untouched eval.Untouched) *Table {
 	return build(tab.Settings, group, tab.Flow.Edited(), tab.Tree.Edited(group.Modules, untouched))
 }
 
+// Afresh returns the table of an edited group with all its places in the edited files.
+func (tab *Table) Afresh() *Table { return build(tab.Settings, tab.Group, tab.Flow, tab.Tree.Afresh()) }
+
 // Module returns the module in a directory.
 func (tab *Table) Module(dir string) *module.Module { return tab.Tree.Module(dir) }
 

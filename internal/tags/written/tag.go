@@ -51,11 +51,12 @@ type Tag struct {
 func (tag Tag) InType() bool { return refs.IsType(tag.Place.Attr) }
 
 // Find returns those of a module whose key is wanted. mayHold passes over the text that cannot hold such a key.
-func Find(tab *table.Table, m *module.Module, mayHold func(text []byte) bool, wanted func(key string) bool) (all []Tag) {
+// So may a map that g shows to be no tags, unless g is nil.
+func Find(tab *table.Table, g *flow.Graph, m *module.Module, mayHold func(text []byte) bool, wanted func(key string) bool) (all []Tag) {
 	inArgument := func(a *syntax.Attr) {
 		// Policy documents are full of keys, and are not worth parsing.
 		if isDocument := bytes.HasPrefix(a.Text(), []byte("jsonencode(")); !isDocument && mayHold(a.Text()) {
-			all = append(all, inArgumentOf(m, a)...)
+			all = append(all, inArgumentOf(g, m, a)...)
 		}
 	}
 	m.EachAttr(inArgument)
@@ -107,7 +108,7 @@ func inBlock(t *table.Target, b *syntax.Block, key, value *syntax.Attr) []Tag {
 	}}
 }
 
-func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
+func inArgumentOf(g *flow.Graph, m *module.Module, a *syntax.Attr) (all []Tag) {
 	site, hasSite := table.SiteOf(m, a)
 	if tag := (Tag{Place: eval.Place{Module: m, Attr: a}, ValueAttr: a, Site: site}); tag.InType() {
 		return tag.attributesOf(a.Expr(), "")
@@ -116,6 +117,10 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 		return nil // an override takes its place
 	}
 	for _, k := range table.LiteralKeys(m, a) {
+		mayBeInList := strings.EqualFold(k.Key, "key") && k.At != ""
+		if g != nil && !mayBeInList && !g.MayArrive(site, k.At) {
+			continue
+		}
 		tag := Tag{
 			Key: k.Key, Place: k.Place, KeyExpr: k.Object.Items[k.Index].KeyExpr, Value: k.Value(), ValueAttr: a, Item: &k, Site: site, Path: k.At,
 		}
@@ -125,7 +130,7 @@ func inArgumentOf(m *module.Module, a *syntax.Attr) (all []Tag) {
 		}
 
 		// In a list, { key = "a", value = "b" } is one tag.
-		if key := writtenKey(k.Value()); key != "" && strings.EqualFold(k.Key, "key") && k.At != "" {
+		if key := writtenKey(k.Value()); key != "" && mayBeInList {
 			tag.Key = key
 			tag.KeyExpr = k.Value()
 			tag.Value = syntax.Item(k.Object, "value")

@@ -3,10 +3,13 @@ package eval
 import (
 	"errors"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	answers "github.com/tagfix/tagfix/internal/memo"
 )
 
 // library calls a function of the library by its name.
@@ -26,29 +29,31 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 	return f.apply(fn, args, at)
 }
 
-// A decoding is a call of a function that decodes a text, and a decoded is its outcome.
-type (
-	decoding struct {
-		impl function.Function
-		text string
-	}
-	decoded struct {
-		value cty.Value
-		err   error
-	}
-)
+// texts holds what was parsed of data files and templates. Each instance reads those, before the edits and after.
+type texts struct {
+	decoded   answers.Map[decoding, decoded]
+	templates answers.Map[string, hclsyntax.Expression] // nil if it does not parse
+}
 
-// result calls a function. A data file is decoded once, though each instance reads it, before the edits and after.
-func (t *Tree) result(fn libraryFunction, args []cty.Value) (cty.Value, error) {
+// A decoding is a call of a function that decodes a text.
+type decoding struct {
+	impl function.Function
+	text string
+}
+
+type decoded struct {
+	value cty.Value
+	err   error
+}
+
+func (t *texts) call(fn libraryFunction, args []cty.Value) (cty.Value, error) {
 	if !fn.decodes || args[0].IsNull() {
 		return fn.impl.Call(args)
 	}
-	key := decoding{fn.impl, args[0].AsString()}
-	d, done := t.decoded[key]
-	if !done {
+	d := t.decoded.Of(decoding{fn.impl, args[0].AsString()}, func() (d decoded) {
 		d.value, d.err = fn.impl.Call(args)
-		t.decoded[key] = d
-	}
+		return d
+	})
 	return d.value, d.err
 }
 
@@ -105,7 +110,7 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 	}
 
 	// An error is Terraform's too only if the library was given the types that Terraform would give it.
-	result, err := f.entry.tree.result(fn, values)
+	result, err := f.entry.tree.texts.call(fn, values)
 	if err != nil {
 		if _, panicked := errors.AsType[function.PanicError](err); exactTypes && !panicked {
 			return failure().marked(x.marks)

@@ -21,13 +21,20 @@ func (t *Tree) Edited(modules []*module.Module, untouched Untouched) *Tree {
 	edited := newTree(modules, t.root)
 	edited.environment = t.environment
 	edited.versions = t.versions
-	edited.decoded = t.decoded
+	edited.texts = t.texts
 	if edited.possible == t.possible {
 		edited.original = t
 		edited.untouched = untouched
 	}
 	edited.expand((*module.Module).Entry)
 	return edited
+}
+
+// Afresh returns a tree of the same modules that takes over no value, so that all its places lie in their files.
+func (t *Tree) Afresh() *Tree {
+	fresh := t.empty()
+	fresh.expand((*module.Module).Entry)
+	return fresh
 }
 
 // Same returns this tree's instance for one of the tree before or after some edits, or nil.

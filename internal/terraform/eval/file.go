@@ -134,8 +134,11 @@ func (f *frame) fileset(top string, glob *Value) *Value {
 // render fills a template in.
 func (f *frame) render(template, variables *Value) *Value {
 	text, known := template.String()
-	e, err := syntax.ParseTemplate(text)
-	if !known || err != nil || variables.Kind != Map || !f.spend(len(text)/4) {
+	e := f.entry.tree.texts.templates.Of(text, func() hclsyntax.Expression {
+		parsed, _ := syntax.ParseTemplate(text)
+		return parsed
+	})
+	if !known || e == nil || variables.Kind != Map || !f.spend(len(text)/4) {
 		return unknown()
 	}
 

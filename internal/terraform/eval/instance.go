@@ -20,7 +20,7 @@ type Tree struct {
 	instances   map[*module.Module][]*Instance
 	types       map[*module.Decl]*constraint
 	versions    map[providerOf]catalog.Version
-	decoded     map[decoding]decoded
+	texts       *texts
 	spare       int
 	possible    marks // that some value may have
 
@@ -91,7 +91,7 @@ func newTree(group []*module.Module, root string) *Tree {
 	t := &Tree{
 		root: root, modules: group, environment: map[string]string{}, possible: possibleMarks(group),
 		types: map[*module.Decl]*constraint{}, versions: map[providerOf]catalog.Version{}, byDir: map[string]*module.Module{},
-		decoded: map[decoding]decoded{},
+		texts: &texts{},
 	}
 	for _, m := range group {
 		t.byDir[m.Dir] = m
@@ -103,7 +103,7 @@ func newTree(group []*module.Module, root string) *Tree {
 func (t *Tree) empty() *Tree {
 	return &Tree{
 		root: t.root, modules: t.modules, byDir: t.byDir, environment: t.environment, types: t.types, versions: t.versions, possible: t.possible,
-		decoded: t.decoded, spare: sparePerTree, instances: map[*module.Module][]*Instance{},
+		texts: t.texts, spare: sparePerTree, instances: map[*module.Module][]*Instance{},
 		pending: unknown(), null: &Value{Kind: Null}, noTags: &Value{Kind: Map},
 	}
 }

@@ -172,11 +172,15 @@ func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
 			value = with(value, partial)
 			links = append(links, t.derived(item.KeyExpr)...)
 		}
-		links = append(links, place(value, key)...)
+		step := PathOf(key)
+		for _, l := range value {
+			l.At = step + l.At
+			links = append(links, l)
+		}
 
 		// Keep track of what all the values so far have.
 		if i == 0 {
-			inAll = slices.Clone(value)
+			inAll = ordered.Filter(value, func(l link) bool { return l.Object == nil && l.Traits&Derived == 0 })
 		} else {
 			inAll = slices.DeleteFunc(inAll, func(l link) bool {
 				return !slices.ContainsFunc(value, func(v link) bool { return v.At == l.At && v.Ref == l.Ref && v.From == l.From })
@@ -184,7 +188,6 @@ func (t *tracer) object(e *hclsyntax.ObjectConsExpr) []link {
 		}
 	}
 	// What every element has, an element of unknown key has too.
-	inAll = slices.DeleteFunc(inAll, func(l link) bool { return l.Object != nil || l.Traits&Derived != 0 })
 	return append(links, place(inAll, everyStep)...)
 }
 
