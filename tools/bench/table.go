@@ -116,6 +116,8 @@ func (b *bench) rows(repo *repository) []row {
 		diamond("calls", callsDiamond),
 		tenfold("chain", chain, 2000),
 		tenfold("call depth", deepCalls, 400),
+		tenfold("Terragrunt units", units, 2000),
+		tenfold("path blocks", pathBlocks, 1000),
 		{
 			name: "300 roots of 300 modules", subject: generated("stack", sharedStack(300), "./..."), against: baseline,
 			limitMiB: 250_000_000 >> 20,

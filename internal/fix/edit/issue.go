@@ -74,6 +74,7 @@ func (p *Plan) joined() []*Issue {
 	const mostCarriers = 50
 	carriers := map[argument]int{}
 
+	p.worded = map[*Proposal][]Step{}
 	var issues []*Issue
 	first := map[cause]*Issue{}
 	for _, proposal := range p.proposals {
@@ -109,7 +110,7 @@ func (issue *Issue) join(other *Issue) {
 	issue.Affecting(other.Affects...).Through(other.Via...)
 	issue.byOthers = issue.byOthers && other.byOthers
 	issue.Secret = issue.Secret || other.Secret
-	issue.Edits = ordered.Distinct(append(issue.Edits, other.Edits...))
+	issue.Edits = ordered.Distinct(slices.Concat(issue.Edits, other.Edits))
 	issue.OnceEdited = ordered.Distinct(append(issue.OnceEdited, other.OnceEdited...))
 	issue.fixes += other.fixes
 

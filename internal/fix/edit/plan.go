@@ -30,6 +30,7 @@ type Plan struct {
 	notices   []string
 	maps      mapChanges
 	fixes     map[blockAt][]*Proposal
+	worded    map[*Proposal][]Step // while issues are made: by the first of the proposals that are joined
 
 	// What the rules that choose edits tell one another.
 	merges   map[owner]*Proposal

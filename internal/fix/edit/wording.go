@@ -105,9 +105,20 @@ func (p *Plan) steps(proposal *Proposal) []Step {
 		steps = append(steps, Step{Patch: e, Prerequisite: true})
 	}
 
+	if len(steps) == 0 {
+		return p.ownSteps(proposal)
+	}
+	return append(steps, p.ownSteps(proposal)...)
+}
+
+// ownSteps words a proposal's edits, with those that it is joined to. All of those proposals share the list.
+func (p *Plan) ownSteps(proposal *Proposal) (steps []Step) {
 	own := []*Proposal{proposal}
 	if proposal.joined != nil {
 		own = proposal.joined
+	}
+	if known, found := p.worded[own[0]]; found {
+		return known
 	}
 	severalFiles := slices.ContainsFunc(own, func(one *Proposal) bool { return one.diagnostic.File != proposal.diagnostic.File })
 	for _, one := range own {
@@ -115,6 +126,7 @@ func (p *Plan) steps(proposal *Proposal) []Step {
 			steps = append(steps, Step{Patch: e, Joined: severalFiles})
 		}
 	}
+	p.worded[own[0]] = steps
 	return steps
 }
 

@@ -65,6 +65,17 @@ func (tab *Table) Classify(uses []flow.End) iter.Seq[Use] {
 	}
 }
 
+// MayEndAsTags is a cheap test of the map at a path in a site's value. If it is false, no use of that map is as tags.
+func (tab *Table) MayEndAsTags(g *flow.Graph, site flow.Site, path flow.Path) bool {
+	return g.MayArrive(site, path, tab.takesTags)
+}
+
+func (tab *Table) takesTags(end flow.End) bool {
+	u := Use{End: end, table: tab}
+	u.Kind, u.Target = u.classify()
+	return u.SetsTags()
+}
+
 // Owner returns the block that the use lies in, or nil.
 func (u Use) Owner() *module.Decl {
 	if u.Attr == nil {

@@ -53,10 +53,14 @@ func (tag Tag) InType() bool { return refs.IsType(tag.Place.Attr) }
 // Find returns those of a module whose key is wanted. mayHold passes over the text that cannot hold such a key.
 // So may a map that g shows to be no tags, unless g is nil.
 func Find(tab *table.Table, g *flow.Graph, m *module.Module, mayHold func(text []byte) bool, wanted func(key string) bool) (all []Tag) {
+	isCandidate := func(site flow.Site, k table.LiteralKey) bool {
+		mayBeWanted := k.Key == "" || strings.Contains(k.Key, computedPart) || wanted(k.Key)
+		return mayBeWanted && (g == nil || tab.MayEndAsTags(g, site, k.At))
+	}
 	inArgument := func(a *syntax.Attr) {
 		// Policy documents are full of keys, and are not worth parsing.
 		if isDocument := bytes.HasPrefix(a.Text(), []byte("jsonencode(")); !isDocument && mayHold(a.Text()) {
-			all = append(all, inArgumentOf(g, m, a)...)
+			all = append(all, inArgumentOf(m, a, isCandidate)...)
 		}
 	}
 	m.EachAttr(inArgument)
@@ -108,7 +112,7 @@ func inBlock(t *table.Target, b *syntax.Block, key, value *syntax.Attr) []Tag {
 	}}
 }
 
-func inArgumentOf(g *flow.Graph, m *module.Module, a *syntax.Attr) (all []Tag) {
+func inArgumentOf(m *module.Module, a *syntax.Attr, isCandidate func(flow.Site, table.LiteralKey) bool) (all []Tag) {
 	site, hasSite := table.SiteOf(m, a)
 	if tag := (Tag{Place: eval.Place{Module: m, Attr: a}, ValueAttr: a, Site: site}); tag.InType() {
 		return tag.attributesOf(a.Expr(), "")
@@ -118,7 +122,7 @@ func inArgumentOf(g *flow.Graph, m *module.Module, a *syntax.Attr) (all []Tag) {
 	}
 	for _, k := range table.LiteralKeys(m, a) {
 		mayBeInList := strings.EqualFold(k.Key, "key") && k.At != ""
-		if g != nil && !mayBeInList && !g.MayArrive(site, k.At) {
+		if !mayBeInList && !isCandidate(site, k) {
 			continue
 		}
 		tag := Tag{

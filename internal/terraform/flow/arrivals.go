@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/refs"
@@ -11,7 +12,7 @@ import (
 )
 
 // A large local holds thousands of maps, and following each to its ends is dear. So these go the other way, once for each name.
-// They list the paths in its value that may be the whole of some argument: here, /ANY/config in local.servers.
+// They list the paths in its value that may be tags: here, /ANY/config in local.servers.
 //
 //	resource "aws_instance" "all" {
 //	  for_each = local.servers
@@ -25,8 +26,10 @@ const anyDepth = Path(separator + "\x1a")
 const maxPaths = 4096
 
 // MayArrive rules maps out before [Graph.Ends] is asked. If it is false, the map at a path in a site's value
-// is not the whole of any argument, stands under no name that sounds like tags, and is no planned source.
-func (g *Graph) MayArrive(site Site, path Path) bool {
+// is not the whole of an argument that takes tags, stands under no name that sounds like tags, and is no planned source.
+// takesTags must be the same each time, since the answers are kept.
+func (g *Graph) MayArrive(site Site, path Path, takesTags func(End) bool) bool {
+	g.takesTags = takesTags
 	return g.mayArrive.Of(sitePart{site, path}, func() bool {
 		return (path != "" && mayNameTags(path.Last())) || g.isArriving(site, path)
 	})
@@ -78,7 +81,7 @@ func (g *Graph) arrivingOf(name refs.Name) []Path {
 	for _, a := range g.readers.Of(name, name.Readers) {
 		paths = append(paths, g.arrivingThrough(a, name)...)
 	}
-	paths = ordered.Distinct(paths)
+	paths = slices.Clone(ordered.Distinct(paths)) // lets go of the room that the repeats took
 	if len(paths) <= maxPaths {
 		g.arriving[name] = paths
 	}
@@ -115,17 +118,27 @@ func (g *Graph) arrivingIn(m *module.Module, a *syntax.Attr) []Path {
 		return g.arrivingOf(refs.Name{Module: m, Ref: syntax.Local(a.Name)})
 	case a.Name == "for_each":
 		inElements := ordered.Map(g.arrivingOf(refs.Elements(m, a)), func(p Path) Path { return AnyElement() + p })
-		return append(inElements, "")
+		return append(inElements, g.whole(m, a)...)
 	case isOutput(End{Module: m, Attr: a}, m):
 		return g.arrivingInCallers(m, a.Parent.Labels[0])
 	case direct && owner != nil && owner.Call != nil && owner.Call.Child != nil && !module.IsMetaArgument(a.Name):
 		return g.arrivingOf(refs.Name{Module: owner.Call.Child, Ref: syntax.Var(a.Name)})
 	}
-	return []Path{""}
+	return g.whole(m, a)
 }
 
-func (g *Graph) arrivingInCallers(m *module.Module, output string) []Path {
-	paths := []Path{""}
+// whole returns the path of an argument's whole value, if that may be tags there or where it is read back.
+func (g *Graph) whole(m *module.Module, a *syntax.Attr) []Path {
+	if mayNameTags(a.Name) || catalog.HoldsTags(a.Name) || g.takesTags(End{Module: m, Attr: a}) {
+		return []Path{""}
+	}
+	return nil
+}
+
+func (g *Graph) arrivingInCallers(m *module.Module, output string) (paths []Path) {
+	if mayNameTags(output) {
+		paths = []Path{""} // a caller may hand all the outputs on as one object
+	}
 	for _, c := range m.Callers {
 		for _, p := range g.arrivingOf(refs.Name{Module: c.Module, Ref: c.Ref, Attribute: output}) {
 			if rest, fits := p.beyond(InstancePath(c.Decl) + PathOf(output)); fits {
