@@ -89,15 +89,16 @@ func (s standings) count() Breakdown {
 
 // keyCoverage adds up the groups' counts for each required key.
 func keyCoverage(s *settings.Settings, parts []part) (keys []KeyCoverage) {
+	all := Breakdown{}
+	for _, p := range parts {
+		all.Add(p.keys)
+	}
 	for _, rule := range s.Require {
-		if rule.Optional {
-			continue
+		if !rule.Optional {
+			total := all[TagValue{Key: rule.Key}]
+			total.Key = rule.Key
+			keys = append(keys, total)
 		}
-		total := KeyCoverage{Key: rule.Key}
-		for _, p := range parts {
-			total.Add(p.keys[TagValue{Key: rule.Key}])
-		}
-		keys = append(keys, total)
 	}
 	return ordered.Distinct(keys)
 }

@@ -54,20 +54,42 @@ func Value(pattern, value string) bool {
 // Dir reports whether a glob fits a directory of the project or one above it, and returns what its wildcards match.
 // ** crosses slashes; * and ? do not. The empty glob fits all.
 func Dir(glob, dir string) (match []string, fits bool) {
-	if glob == "" || path.Clean(glob) == "." {
+	glob = path.Clean(glob)
+	if glob == "." {
 		return nil, true
 	}
+
 	// A config may have a thousand globs, and most differ from the directory before their first wildcard.
-	start, _, _ := strings.Cut(strings.ReplaceAll(path.Clean(glob), "?", "*"), "*")
-	if !strings.HasPrefix(dir, start) {
+	start := plainStart(glob)
+	rest, startsAlike := strings.CutPrefix(dir, start)
+	if !startsAlike {
 		return nil, false
 	}
-	wildcards := strings.NewReplacer(`\*\*/`, "(?:(.*?)/)??", `\*\*`, "(.+)", `\*`, "([^/]*)", `\?`, "([^/])")
-	found := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(path.Clean(glob))) + "(?:/|$)").FindStringSubmatch(dir)
+	if start == glob {
+		return nil, rest == "" || rest[0] == '/'
+	}
+
+	found := regexp.MustCompile("^" + dirWildcards.Replace(regexp.QuoteMeta(glob)) + "(?:/|$)").FindStringSubmatch(dir)
 	if found == nil || dir == "." {
 		return nil, false
 	}
 	return found[1:], true
+}
+
+var dirWildcards = strings.NewReplacer(`\*\*/`, "(?:(.*?)/)??", `\*\*`, "(.+)", `\*`, "([^/]*)", `\?`, "([^/])")
+
+// plainStart returns a glob of directories up to its first wildcard.
+func plainStart(glob string) string {
+	glob, _, _ = strings.Cut(glob, "*")
+	glob, _, _ = strings.Cut(glob, "?")
+	return glob
+}
+
+// Apart reports whether two globs of directories are sure to fit none in common.
+func Apart(a, b string) bool {
+	a = plainStart(path.Clean(a))
+	b = plainStart(path.Clean(b))
+	return a != "." && b != "." && !strings.HasPrefix(a, b) && !strings.HasPrefix(b, a)
 }
 
 // Wildcards counts those of a glob of directories.

@@ -14,7 +14,7 @@ import (
 //	}
 var invalidValue = &Check{
 	Report: func(r *Review) {
-		for _, rule := range r.Settings.Require {
+		for _, rule := range r.After.Required() {
 			for q := range requirements(r.After.EnvironmentRows(), rule) {
 				if q.row.Wants(diag.InvalidValue) {
 					checkValue(r, q)

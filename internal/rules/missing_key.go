@@ -25,7 +25,7 @@ var missingKey = &Check{
 	Requires: []*Check{missingTags, tagValues},
 	Propose:  showAddedKeys,
 	Report: func(r *Review) {
-		for _, rule := range r.Settings.Require {
+		for _, rule := range r.After.Required() {
 			if !rule.Optional && !r.Settings.OperationsOnly {
 				checkRequired(r, rule)
 			}
@@ -36,7 +36,7 @@ var missingKey = &Check{
 // showAddedKeys brings the edit that adds a required key into view for each resource that lacks it.
 // So a run on that resource's file makes the edit, though it stands in another.
 func showAddedKeys(p *Pass) {
-	for _, rule := range p.Settings.Require {
+	for _, rule := range p.Table.Required() {
 		isAdded := func(row table.Row) bool {
 			return len(p.Plan.Values(row.Entry()).Proposals[rule.KeyFor(row.Kind)]) > 0 && row.Wants(diag.MissingKey)
 		}

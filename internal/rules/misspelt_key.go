@@ -17,7 +17,7 @@ import (
 //	}
 var misspeltKey = &Check{
 	Report: func(r *Review) {
-		for _, rule := range r.Settings.Require {
+		for _, rule := range r.After.Required() {
 			if !rule.Optional {
 				continue
 			}

@@ -67,7 +67,7 @@ func (q requirement) key() string { return q.rule.KeyFor(q.row.Kind) }
 
 // scope returns what limits a command in some advice to the row's entry module, if the rule does not hold everywhere.
 func (q requirement) scope() string {
-	if q.rule.Within == "" && len(q.rule.Outside) == 0 {
+	if q.rule.HoldsEverywhere() {
 		return ""
 	}
 	return " " + shell.Path(q.row.In.Entry().Path)
@@ -137,7 +137,7 @@ type Judgement struct {
 
 // Judge holds the resources of the named paths against each required key, in every environment.
 func Judge(tab *table.Table) (all []Judgement) {
-	for _, rule := range tab.Settings.Require {
+	for _, rule := range tab.Required() {
 		for q := range requirements(tab.EnvironmentRows(), rule) {
 			if rule.Optional || !q.row.Counts() {
 				continue

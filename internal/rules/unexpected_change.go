@@ -30,7 +30,7 @@ func VerifyPlan(s *settings.Settings, file string) (Verdict, error) {
 		return Verdict{}, err
 	}
 	// A plan does not say which directory it is for.
-	everywhere := ordered.Without(s.Require, func(r require.Rule) bool { return r.Within != "" || len(r.Outside) > 0 })
+	everywhere := ordered.Filter(s.Require, require.Rule.HoldsEverywhere)
 
 	// Only a word on this very rule lets a destroyed resource pass, and only if there are keys to check and no stack is to be deleted.
 	keysOnly := slices.Contains(s.Disable, UnexpectedChange.Name) && len(everywhere) > 0 && !s.Stacks.Given()

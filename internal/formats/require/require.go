@@ -40,6 +40,9 @@ func (r Rule) HoldsIn(dir string) bool {
 	return fits(r.Within) && !slices.ContainsFunc(r.Outside, fits)
 }
 
+// HoldsEverywhere reports whether no path block limits the rule.
+func (r Rule) HoldsEverywhere() bool { return r.Within == "" && len(r.Outside) == 0 }
+
 // Covers reports whether the rule judges the key on resources of a type that have it.
 func (r Rule) Covers(resourceType string) bool {
 	provider, _, _ := strings.Cut(resourceType, "_")

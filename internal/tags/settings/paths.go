@@ -32,6 +32,7 @@ type pathBlock struct {
 // A request is all that the blocks ask of one entry module.
 type request struct {
 	values     []Value
+	require    []int // the indexes of the requirements that hold there
 	operations [catalog.Families]Operations
 }
 
@@ -60,6 +61,9 @@ func (s *Settings) AddPath(pattern string, given Given) error {
 
 	// An earlier requirement gives way to a new one, and to the removal or renaming of its key.
 	for n, earlier := range s.Require {
+		if glob.Apart(earlier.Within, pattern) {
+			continue
+		}
 		isReplaced := slices.ContainsFunc(given.Require, func(r require.Rule) bool { return r.Key == earlier.Key })
 		if isReplaced || o.keeps(earlier.Key, "") != nil {
 			s.Require[n].Outside = append(earlier.Outside, pattern)
@@ -100,6 +104,15 @@ func (s *Settings) OperationsIn(dir string, f catalog.Family) Operations {
 	return s.requestIn(dir).operations[f]
 }
 
+// RequiredIn returns the requirements that hold for any of the entry modules in some directories of the project.
+func (s *Settings) RequiredIn(dirs ...string) []require.Rule {
+	return s.requirements(ordered.Set(ordered.Collect(dirs, func(dir string) []int { return s.requestIn(dir).require })))
+}
+
+func (s *Settings) requirements(indexes []int) []require.Rule {
+	return ordered.Map(indexes, func(n int) require.Rule { return s.Require[n] })
+}
+
 // HasOperations reports whether there is one anywhere.
 func (s *Settings) HasOperations() bool {
 	return slices.ContainsFunc(s.paths, func(block pathBlock) bool { return s.enabledOf(block.operations).Any() })
@@ -122,9 +135,14 @@ func (s *Settings) requestIn(dir string) *request {
 
 	operations = s.enabledOf(operations).toEnds()
 	r := &request{operations: [catalog.Families]Operations{operations, operations.asLabels()}}
+	for n := range s.Require {
+		if s.Require[n].HoldsIn(dir) {
+			r.require = append(r.require, n)
+		}
+	}
 	for _, key := range ordered.Keys(byKey) {
 		v := byKey[key]
-		if s.AddsValues() && (v.Expression || v.Unworkable || s.Forbids(dir, catalog.Tags, key, v.Text) == "") {
+		if s.AddsValues() && (v.Expression || v.Unworkable || problemWith(s.requirements(r.require), catalog.Tags, key, v.Text) == "") {
 			r.values = append(r.values, v)
 		}
 	}

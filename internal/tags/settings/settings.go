@@ -151,13 +151,20 @@ func (s *Settings) checkTypeGlobs() error {
 // Forbids returns what a requirement has against a key's value in the entry module of a directory, or "".
 // With no directory, it asks only the requirements that hold everywhere.
 func (s *Settings) Forbids(dir string, f catalog.Family, key, value string) string {
+	if dir == "" {
+		return problemWith(ordered.Filter(s.Require, require.Rule.HoldsEverywhere), f, key, value)
+	}
+	return problemWith(s.RequiredIn(dir), f, key, value)
+}
+
+func problemWith(rules []require.Rule, f catalog.Family, key, value string) string {
 	kind := catalog.Type{Cloud: f.Provider().Cloud}
-	for _, rule := range s.Require {
-		holds := rule.HoldsIn(dir) && (dir != "" || (rule.Within == "" && len(rule.Outside) == 0))
-		if kind.Cloud != "" && !rule.IsFor(kind.Cloud) {
+	for _, rule := range rules {
+		isForOtherCloud := kind.Cloud != "" && !rule.IsFor(kind.Cloud)
+		if isForOtherCloud || rule.KeyFor(kind) != key {
 			continue
 		}
-		if problem, _ := rule.CheckValue(kind, value); holds && problem != "" && rule.KeyFor(kind) == key {
+		if problem, _ := rule.CheckValue(kind, value); problem != "" {
 			return problem
 		}
 	}

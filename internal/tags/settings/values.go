@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -175,6 +176,7 @@ func (s *Settings) checkValues() error {
 	if !s.AddsValues() {
 		return nil
 	}
+	everywhere := ordered.Filter(s.Require, require.Rule.HoldsEverywhere)
 	var plain []Value
 	for n, block := range s.paths {
 		var allowed []Value
@@ -183,7 +185,7 @@ func (s *Settings) checkValues() error {
 				return fmt.Errorf("tag %q: the key is blank, or has the prefix aws:, which AWS reserves; choose another", v.Key)
 			}
 			isText := v.Attr == nil
-			if problem := s.Forbids("", catalog.Tags, v.Key, v.Text); isText && problem != "" && block.glob == "" {
+			if problem := problemWith(everywhere, catalog.Tags, v.Key, v.Text); isText && problem != "" && block.glob == "" {
 				s.Notices = append(s.Notices, fmt.Sprintf("tag %q is not added, since its value %s", v.Key, problem))
 				continue
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
@@ -112,6 +113,12 @@ func (tab *Table) Afresh() *Table { return build(tab.Settings, tab.Group, tab.Fl
 
 // Module returns the module in a directory.
 func (tab *Table) Module(dir string) *module.Module { return tab.Tree.Module(dir) }
+
+// Required returns the requirements that hold for some of its entry modules.
+func (tab *Table) Required() []require.Rule {
+	entries := ordered.Filter(tab.Modules, (*module.Module).Entry)
+	return tab.Settings.RequiredIn(ordered.Map(entries, func(m *module.Module) string { return m.Name })...)
+}
 
 // Instances returns a module's instances. It has at least one.
 func (tab *Table) Instances(m *module.Module) []*eval.Instance { return tab.Tree.Instances(m) }
