@@ -54,7 +54,7 @@ func keyDebts(tab *table.Table, wanted func(table.Row) bool) (debts []keyDebt) {
 		}
 	}
 	rows := ordered.Filter(tab.EnvironmentRows(), wanted)
-	for _, rule := range s.Require {
+	for _, rule := range tab.Required() {
 		for q := range requirements(rows, rule) {
 			if standing := q.standing(); standing == Absent && !rule.Optional {
 				add(q.row, diag.MissingKey, rule.Key)

@@ -29,7 +29,7 @@ func Wanted(s *settings.Settings, m *module.Module) []settings.Value {
 // Unusable returns why a module cannot give a tag a value, as a phrase that follows "since", or "".
 func Unusable(tab *table.Table, m *module.Module, v settings.Value) (why string) {
 	if v.Unworkable {
-		return v.Text + " fails for this directory, or gives too much text"
+		return "for this directory the config's " + v.Text + " fails, " + settings.TooLarge
 	}
 	if !v.Expression {
 		return ""

@@ -130,8 +130,19 @@ func (v Value) checkComputable(wildcards int) (err error) {
 	case result.Kind != eval.Scalar && result.Kind != eval.Unknown:
 		return fmt.Errorf("%s is not text; write a string, or one element such as match[0]", v.Text)
 	}
+
+	// What grows too large for a short name does so for nearly all.
+	short := eval.Text("dir")
+	if isTooLarge(v.compute(short, slices.Repeat([]*eval.Value{short}, wildcards))) {
+		return fmt.Errorf("it %s; simplify it, or write the value out", TooLarge)
+	}
 	return nil
 }
+
+// TooLarge words the limit on an expression that tagfix works out. No cloud takes a value of nearly that length.
+const TooLarge = "gives more than 4,096 bytes, or takes too much work"
+
+func isTooLarge(v *eval.Value) bool { return v.CutShort || len(v.Text()) > 4096 }
 
 func (v Value) compute(dir *eval.Value, match []*eval.Value) *eval.Value {
 	return eval.Alone(map[string]*eval.Value{"dir": dir, "match": eval.ListOf(match)}).Eval(v.Attr)
@@ -143,9 +154,10 @@ func (v Value) in(dir string, parts []string) Value {
 		return v
 	}
 	match := ordered.Map(parts, eval.Text)
-	text, known := v.compute(eval.Text(dir), match).String()
-	v.Unworkable = !known
-	if known {
+	result := v.compute(eval.Text(dir), match)
+	text, known := result.String()
+	v.Unworkable = !known || isTooLarge(result)
+	if !v.Unworkable {
 		v.Text = text
 	}
 	return v

@@ -21,6 +21,7 @@ func Early(m *module.Module, root string, unsettled func(syntax.Ref) bool) Scope
 // Alone returns a scope that belongs to no module, and has only some names. It reads no files.
 func Alone(names map[string]*Value) Scope {
 	scope := Early(&module.Module{}, "", nil)
+	scope.entry.spare = spareAlone
 	for name, value := range names {
 		scope = scope.bind(name, value)
 	}

@@ -24,6 +24,10 @@ const (
 	sparePerEntry = 20_000 // what each adds; about twice the average of a large monorepo
 )
 
+// spareAlone is for an expression that belongs to no module. One in the config is worked out again for each directory,
+// so it gets only enough for some hundred kilobytes of text.
+const spareAlone = 10_000
+
 // What dearer work costs, in steps.
 const (
 	stepsPerCall     = 4   // of a library function
