@@ -43,6 +43,7 @@ func (r *run) finding(plan *edit.Plan, issue *edit.Issue) Finding {
 		}
 	}
 
+	f.Edits = slices.Grow(f.Edits, len(issue.Edits))
 	for _, e := range issue.Edits {
 		f.Edits = append(f.Edits, Edit{
 			File: r.file(plan, e.File), Start: e.Start, End: e.End, Text: e.Text,

@@ -106,6 +106,7 @@ func failTogether(changes []Change, failures []error) {
 func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs map[string][]string) {
 	edits = map[string][]analyze.Edit{}
 	needs = map[string][]string{}
+	seen := map[analyze.Edit]bool{}
 	for _, finding := range findings {
 		var firsts []string
 		for _, e := range finding.Edits {
@@ -120,7 +121,11 @@ func byFile(findings []analyze.Finding) (edits map[string][]analyze.Edit, needs 
 					needs[path] = append(needs[path], first)
 				}
 			}
-			edits[path] = append(edits[path], e)
+			// Findings on one map all carry its edits.
+			if !seen[e] {
+				seen[e] = true
+				edits[path] = append(edits[path], e)
+			}
 		}
 	}
 	return edits, needs

@@ -3,6 +3,7 @@ package ordered
 
 import (
 	"cmp"
+	"hash/maphash"
 	"maps"
 	"slices"
 )
@@ -19,10 +20,16 @@ func Distinct[T comparable](list []T) []T {
 		}
 		return kept
 	}
-	seen := make(map[T]bool, len(list))
+
+	// The map holds hashes, since one of large elements allocates for each.
+	seed := maphash.MakeSeed()
+	seen := make(map[uint64]int, len(list))
 	for _, element := range list {
-		if !seen[element] {
-			seen[element] = true
+		hash := maphash.Comparable(seed, element)
+		n, found := seen[hash]
+		isRepeat := found && (kept[n] == element || slices.Contains(kept, element))
+		if !isRepeat {
+			seen[hash] = len(kept)
 			kept = append(kept, element)
 		}
 	}

@@ -25,6 +25,7 @@ import (
 // A bench is one run of this program.
 type bench struct {
 	dir, tofu          string
+	scenarios          string   // a repository with many variable files
 	stagedIn           []string // further modules to time --staged in
 	only               *regexp.Regexp
 	runs, environments int
@@ -37,6 +38,7 @@ func Run(args []string) error {
 	b := &bench{only: regexp.MustCompile("")}
 	flags.StringVar(&b.tofu, "tofu", "tofu", "the `program` whose fmt command is the baseline")
 	flags.StringVar(&b.scratch, "keep", "", "build and generate into this new `directory`, and leave it for profiling")
+	flags.StringVar(&b.scenarios, "scenarios", "", "a `directory` with hundreds of variable files, in place of a generated one")
 	flags.IntVar(&b.runs, "runs", 3, "how often to run each command")
 	flags.IntVar(&b.environments, "environments", fullSize, "the size of the generated monorepo")
 	flags.Func("only", "measure only the rows that match this `regexp`", func(text string) (err error) {
@@ -80,6 +82,12 @@ func (b *bench) run() (err error) {
 			return err
 		}
 	}
+	if b.scenarios == "" {
+		b.scenarios, err = b.write("scenarios", scenarios(b.environments))
+		if err != nil {
+			return err
+		}
+	}
 	return b.table()
 }
 
@@ -117,7 +125,7 @@ func fastest(runs, okCode int, dir, program string, args ...string) (sample, err
 	return best, nil
 }
 
-func (b *bench) baseline() (sample, error) {
+func (b *bench) baseline(dir string) (sample, error) {
 	tofu, err := exec.LookPath(b.tofu)
 	if err == nil {
 		tofu, err = filepath.Abs(tofu)
@@ -126,7 +134,7 @@ func (b *bench) baseline() (sample, error) {
 		return sample{}, fmt.Errorf("%w; install OpenTofu, or name it with -tofu", err)
 	}
 	const unformatted = 3
-	return fastest(b.runs, unformatted, b.dir, tofu, "fmt", "-check", "-recursive", "-write=false")
+	return fastest(b.runs, unformatted, dir, tofu, "fmt", "-check", "-recursive", "-write=false")
 }
 
 func (b *bench) timeTagfix(dir string, args ...string) (sample, error) {

@@ -25,7 +25,8 @@ func TestEveryTreeParsesAndNeedsEdits(t *testing.T) {
 	b := &bench{scratch: t.TempDir()}
 	for name, files := range map[string]tree{
 		"monorepo": monorepo(7), "wide": wideFile(8), "locals": localsDiamond(diamondDepth), "calls": callsDiamond(diamondDepth),
-		"chain": chain(3), "deep": deepCalls(3), "stack": sharedStack(3),
+		"chain": chain(3), "deep": deepCalls(3), "stack": sharedStack(3), "units": units(3), "paths": pathBlocks(3),
+		"scenarios": scenarios(3),
 	} {
 		dir, err := b.write(name, files)
 		if err != nil {

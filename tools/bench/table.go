@@ -45,7 +45,7 @@ func (b *bench) table() error {
 }
 
 func (b *bench) rows(repo *repository) []row {
-	baseline := sync.OnceValues(b.baseline)
+	baseline := sync.OnceValues(func() (sample, error) { return b.baseline(b.dir) })
 	inRepo := func(args ...string) func() (sample, error) {
 		return sync.OnceValues(func() (sample, error) { return b.timeTagfix(b.dir, args...) })
 	}
@@ -101,6 +101,14 @@ func (b *bench) rows(repo *repository) []row {
 		staged("staged, most callers", path.Dir(repo.worst)),
 		{name: "check three required keys", subject: inRepo(required...), against: baseline, limit: 0.25, aim: 0.07},
 		{name: "inventory", subject: inRepo("--inventory"), against: baseline, limit: 0.2, aim: 0.07},
+		{name: "remove all keys", subject: inRepo("--remove-key", "*"), against: baseline, limit: 0.6, aim: 0.2, limitMiB: 400},
+		{name: "new key, --source auto", subject: inRepo("--source", "auto", "--tag", "A=b"), against: baseline},
+		{
+			name:    "many variable files",
+			subject: func() (sample, error) { return b.timeTagfix(b.scenarios) },
+			against: func() (sample, error) { return b.baseline(b.scenarios) },
+			limit:   0.75, aim: 0.3, limitMiB: 400, note: "against tofu fmt there",
+		},
 		{name: "one file, typical", subject: inRepo(repo.typical), against: baseline, limit: 0.04, aim: 0.01, note: repo.typical},
 		{name: "one file, most callers", subject: inRepo(repo.worst), against: baseline, limit: 0.04, aim: 0.01, note: repo.worst},
 		{

@@ -231,7 +231,8 @@ func Uses(tab *table.Table, g *flow.Graph, tag Tag) []table.Use {
 	if tag.Block != nil {
 		return []table.Use{tag.Target.BlockUse(tag.Place.Attr)}
 	}
-	uses := slices.Collect(tab.Classify(g.Ends(tag.Site, tag.Path)))
+	ends := g.Ends(tag.Site, tag.Path)
+	uses := slices.AppendSeq(make([]table.Use, 0, len(ends)), tab.Classify(ends))
 	takesList := func(u table.Use) bool {
 		return u.Target == nil || u.Target.Call != nil || u.Target.Kind.Form != catalog.Map
 	}

@@ -127,7 +127,7 @@ func (g *Graph) partUses(p part) []End {
 	}
 	name := p.name()
 	for _, a := range g.readers.Of(name, name.Readers) {
-		uses = append(uses, g.attrUses(a, p)...)
+		uses = g.appendUses(uses, a, p)
 	}
 	uses = slices.Clip(ordered.Distinct(uses))
 	g.uses[p] = uses
@@ -144,9 +144,8 @@ func (p part) name() refs.Name {
 	return name
 }
 
-// attrUses returns what becomes of a part in an argument that may refer to it.
-func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
-	var uses []End
+// appendUses adds what becomes of a part in an argument that may refer to it.
+func (g *Graph) appendUses(uses []End, a *syntax.Attr, p part) []End {
 	for _, l := range g.linksOf(a) {
 		if l.Ref != p.ref {
 			continue
@@ -213,7 +212,7 @@ func (g *Graph) elementUses(u End) (uses []End) {
 	_, inside := u.At.split()
 	element := refs.Elements(u.Module, u.Attr)
 	for _, a := range g.readers.Of(element, element.Readers) {
-		uses = append(uses, g.attrUses(a, part{u.Module, element.Ref, inside})...)
+		uses = g.appendUses(uses, a, part{u.Module, element.Ref, inside})
 	}
 	return uses
 }
@@ -278,12 +277,15 @@ func (g *Graph) passed(c *module.Call, input string, so End) []End {
 		return uses
 	}
 	var uses []End
+
 	// A default that stands in for null is lost once a value arrives, so it counts as a use.
 	if v := c.Child.Variable(input); v != nil && so.At == "" && v.RefusesNull() && v.Attr("default") != nil {
 		uses = append(uses, End{Module: c.Child, Attr: v.Attr("default"), Call: c, Input: input})
 	}
 
-	for _, u := range g.partUses(part{c.Child, syntax.Var(input), so.At}) {
+	inside := g.partUses(part{c.Child, syntax.Var(input), so.At})
+	uses = slices.Grow(uses, len(inside))
+	for _, u := range inside {
 		if u.Beats != "" {
 			u.Beats = Several // its name means something else out here
 		}
