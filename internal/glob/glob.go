@@ -30,40 +30,66 @@ func Malformed(globs []string) string {
 	return ""
 }
 
+// These hide from path.Match the characters that are special only to it.
+var (
+	plainAddress = strings.NewReplacer("/", "\x00", "[", `\[`, `\`, `\\`)
+	plainValue   = strings.NewReplacer("/", "\x00", "[", `\[`, "?", `\?`, `\`, `\\`)
+)
+
 // Address reports whether an address or module source fits one of the globs. Such names hold
 // brackets and slashes, so only * and ? are special, and both cross slashes.
 func Address(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		plain := strings.NewReplacer("/", "\x00", "[", `\[`, `\`, `\\`)
-		ok, _ := path.Match(plain.Replace(glob), strings.ReplaceAll(name, "/", "\x00"))
+		ok, _ := path.Match(plainAddress.Replace(glob), strings.ReplaceAll(name, "/", "\x00"))
 		return ok
 	})
 }
 
 // Value reports whether a tag's value fits a pattern in which only * is special.
 func Value(pattern, value string) bool {
-	plain := strings.NewReplacer("/", "\x00", "[", `\[`, "?", `\?`, `\`, `\\`)
-	ok, _ := path.Match(plain.Replace(pattern), strings.ReplaceAll(value, "/", "\x00"))
+	ok, _ := path.Match(plainValue.Replace(pattern), strings.ReplaceAll(value, "/", "\x00"))
 	return ok
 }
 
 // Dir reports whether a glob fits a directory of the project or one above it, and returns what its wildcards match.
 // ** crosses slashes; * and ? do not. The empty glob fits all.
 func Dir(glob, dir string) (match []string, fits bool) {
-	if glob == "" || path.Clean(glob) == "." {
+	glob = path.Clean(glob)
+	if glob == "." {
 		return nil, true
 	}
+
 	// A config may have a thousand globs, and most differ from the directory before their first wildcard.
-	start, _, _ := strings.Cut(strings.ReplaceAll(path.Clean(glob), "?", "*"), "*")
-	if !strings.HasPrefix(dir, start) {
+	start := plainStart(glob)
+	rest, startsAlike := strings.CutPrefix(dir, start)
+	if !startsAlike {
 		return nil, false
 	}
-	wildcards := strings.NewReplacer(`\*\*/`, "(?:(.*?)/)??", `\*\*`, "(.+)", `\*`, "([^/]*)", `\?`, "([^/])")
-	found := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(path.Clean(glob))) + "(?:/|$)").FindStringSubmatch(dir)
+	if start == glob {
+		return nil, rest == "" || rest[0] == '/'
+	}
+
+	found := regexp.MustCompile("^" + dirWildcards.Replace(regexp.QuoteMeta(glob)) + "(?:/|$)").FindStringSubmatch(dir)
 	if found == nil || dir == "." {
 		return nil, false
 	}
 	return found[1:], true
+}
+
+var dirWildcards = strings.NewReplacer(`\*\*/`, "(?:(.*?)/)??", `\*\*`, "(.+)", `\*`, "([^/]*)", `\?`, "([^/])")
+
+// plainStart returns a glob of directories up to its first wildcard.
+func plainStart(glob string) string {
+	glob, _, _ = strings.Cut(glob, "*")
+	glob, _, _ = strings.Cut(glob, "?")
+	return glob
+}
+
+// Apart reports whether two globs of directories are sure to fit none in common.
+func Apart(a, b string) bool {
+	a = plainStart(path.Clean(a))
+	b = plainStart(path.Clean(b))
+	return a != "." && b != "." && !strings.HasPrefix(a, b) && !strings.HasPrefix(b, a)
 }
 
 // Wildcards counts those of a glob of directories.

@@ -3,7 +3,6 @@ package rules
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -202,26 +201,12 @@ func (d *deduping) inLiteral(object *hclsyntax.ObjectConsExpr) {
 func arrives(e eval.Entry, layers []*eval.Value) bool {
 	for _, m := range slices.Backward(layers) {
 		if other, found := m.Entry(e.Key); found {
-			return !other.Maybe && !m.MaybeNull && !other.Value.Nullable() && !e.Value.Nullable() && sameValue(e, other)
+			return !other.Maybe && !m.MaybeNull && !other.Value.Nullable() && !e.Value.Nullable() && table.SameValue(e, other)
 		} else if m.Tags().Open {
 			return false
 		}
 	}
 	return false
-}
-
-// sameValue also takes two values that are not known for the same, if they are written alike in one module.
-func sameValue(a, b eval.Entry) bool {
-	x, xLiteral := table.LiteralKeyAt(a.At)
-	y, yLiteral := table.LiteralKeyAt(b.At)
-	if _, known := a.Value.String(); known || !xLiteral || !yLiteral || a.At.Module != b.At.Module {
-		return known && a.Value.Same(b.Value)
-	}
-	named, isNamed := flow.Named(x.Value())
-	other, _ := flow.Named(y.Value())
-	constant := slices.Contains([]string{"var", "local", "terraform"}, named.Ref.Root) &&
-		!strings.Contains(string(named.Path), string(flow.AnyElement()))
-	return isNamed && constant && named == other && !b.Value.Open
 }
 
 // arrivesWhole judges a part that is no literal.

@@ -16,12 +16,9 @@ import (
 
 // A run on a commit, a branch or against a baseline answers only for the rows that are new, or worse than they were.
 
-// exists is the debt that every row has, so that one which is new stands out though nothing is wrong with it.
-const exists = "exists"
-
 // Debts returns what a table has against each of its rows, whatever a plan would do about it.
 func Debts(before *reach.Reach) []baseline.Entry {
-	debts := []baseline.Entry{{Rule: exists, Module: "."}, {Rule: diag.MissingTags.Name, Module: "."}}
+	debts := []baseline.Entry{{Rule: baseline.Exists, Module: "."}, {Rule: diag.MissingTags.Name, Module: "."}}
 	for _, row := range before.Table.Rows {
 		debts[0].Affects = append(debts[0].Affects, row.Affected())
 		if !row.Skipped && !before.Reaches(row) {
@@ -73,7 +70,7 @@ func keyDebts(tab, before *table.Table, wanted func(table.Row) bool) (debts []ke
 		}
 	}
 	rows := ordered.Filter(tab.EnvironmentRows(), wanted)
-	for _, rule := range s.Require {
+	for _, rule := range tab.Required() {
 		for q := range requirements(rows, rule) {
 			if standing := q.standing(); standing == Absent && !rule.Optional {
 				add(q.row, diag.MissingKey, rule.Key)
@@ -105,18 +102,19 @@ func keyDebts(tab, before *table.Table, wanted func(table.Row) bool) (debts []ke
 	return debts
 }
 
-// placesOfNewRows returns where each row in the plan's scope can be given tags without a change to an old one:
+// placesOfNewRows returns where each new row can be given tags without a change to an old one:
 // in the outermost new call that passes it the shared tags, or else in its own block.
 func (p *Pass) placesOfNewRows() []table.Place {
-	isNew := func(row table.Row) bool { return p.Plan.MayChange(row, "") }
+	isNew := func(row table.Row) bool { return p.Plan.Scope().IsNew(row.Affected()) }
 	var places []table.Place
 	for _, row := range ordered.Filter(p.Table.Rows, isNew) {
 		place := table.Place{Decl: row.Decl, Target: row.Target}
 		for in := row.In; in.Parent != nil && p.Planner.Forecast.Reaches(row); in = in.Parent {
-			call := table.Place{Decl: in.Call.Decl}
-			if in.Module.Variable(p.Plan.After().Source(in.Module, row.Family).Input) == nil && !p.Plan.Uses(table.ModuleFamily{Module: in.Module, Family: row.Family}) {
+			source := p.Plan.After().Source(in.Module, row.Family)
+			if hasInput := in.Module.Variable(source.Input) != nil || p.Plan.Uses(source.ModuleFamily); !hasInput {
 				break
 			}
+			call := table.Place{Decl: in.Call.Decl}
 			if ordered.All(ordered.Filter(p.Table.RowsOf(call), table.Row.IsTarget), isNew) {
 				place = call
 			}
@@ -135,7 +133,8 @@ func judgeNewRows(o Outcome) []*edit.Issue {
 	left := keyDebts(o.Result.After, o.Result.Before, func(row table.Row) bool { return plan.MayChange(row, "") })
 	left = ordered.Filter(left, func(d keyDebt) bool { return plan.MayChange(d.row, d.key) })
 	isOn := func(issue *edit.Issue, d keyDebt) bool {
-		return catalog.Labels.Key(issue.Key) == catalog.Labels.Key(d.key) && (len(issue.Affects) == 0 || slices.Contains(issue.Affects, d.row.Affected()))
+		isOnRow := len(issue.Affects) == 0 || slices.Contains(issue.Affects, d.row.Affected())
+		return isOnRow && catalog.Labels.Key(issue.Key) == catalog.Labels.Key(d.key)
 	}
 	issues := ordered.Without(o.Issues, func(issue *edit.Issue) bool {
 		isHold := issue.Blocker != nil && issue.Key != "" && !issue.Fixable
@@ -161,7 +160,8 @@ func judgeNewRows(o Outcome) []*edit.Issue {
 			continue
 		}
 		unexplained.Report(was.Blame().OnKey(d.key).Affecting(was.Affected()).
-			Says(d.rule, "%q is to change, and comes from code that older resources share; change it there in a run of its own, or exempt the new code", d.key))
+			Says(d.rule, "%q is to change, and comes from code that older resources share; "+
+				"change it there in a run of its own, or exempt the new code", d.key))
 	}
 	return append(issues, unexplained.Issues()...)
 }

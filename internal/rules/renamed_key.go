@@ -72,7 +72,7 @@ func (r *renaming) rename(tag *writtenTag) attempt {
 	} else if len(tag.operations.Replace[to]) > 0 {
 		value = eval.Text(tag.operations.NewValue(to, value.Text()))
 	}
-	keys := guard.Keys{Added: eval.MapOf([]eval.Entry{{Key: to, Value: value}}), Removed: []string{tag.Key}}
+	keys := guard.Keys{Added: eval.MapOf([]eval.Entry{{Key: to, Value: value, At: tag.Place}}), Removed: []string{tag.Key}}
 	a.blocker = r.pass.operationBlocker(tag, a.diagnostic, keys, func(u table.Use) bool { return r.follow(tag, u) })
 
 	// If the map has the new key already, the old one can only go, and only if both have one value.

@@ -117,6 +117,9 @@ func Outcomes(requests []Request, impact analyze.Impact, findings []analyze.Find
 		case len(changes) > 0, slices.Contains(impact.Unplaced, q.key):
 		case edits > 0, warned && q.key == "":
 			phrase = q.name + " edits " + Plural(edits, "place")
+			if q.key != "" && !slices.Contains(mayBeIdle, q) {
+				phrase = "edits " + Plural(edits, "place") + " for " + q.key
+			}
 		case warned:
 		case slices.Contains(mayBeIdle, q):
 			phrase = q.name + " finds nothing to do"

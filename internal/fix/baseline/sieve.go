@@ -22,8 +22,12 @@ type Sieve struct {
 	table    *table.Table
 	fresh    map[debt]bool
 	touched  map[diag.Affected]bool // they are new, or have some new debt
+	existed  map[diag.Affected]bool // as an older table shows
 	owed     map[keyOn]bool         // the keys of their old debts
 }
+
+// Exists is the rule of a debt that every row has, so that one which is new stands out though nothing is wrong with it.
+const Exists = "exists"
 
 // A keyOn is a key of a row, in any spelling.
 type keyOn struct {
@@ -53,7 +57,7 @@ func entryOf(tab *table.Table, d *diag.Diagnostic) Entry {
 func (b *Baseline) Sieve(tab *table.Table, planned []*edit.Issue, debts []Entry) *Sieve {
 	s := &Sieve{
 		baseline: b.following(tab.Moves()), table: tab,
-		fresh: map[debt]bool{}, touched: map[diag.Affected]bool{}, owed: map[keyOn]bool{},
+		fresh: map[debt]bool{}, touched: map[diag.Affected]bool{}, existed: map[diag.Affected]bool{}, owed: map[keyOn]bool{},
 	}
 	for i, v := range s.baseline.judge(debts) {
 		s.note(debts[i], v.fresh)
@@ -114,7 +118,11 @@ func (s *Sieve) note(f Entry, fresh []diag.Affected) {
 		s.touched[a] = true
 	}
 	for _, a := range f.Affects {
-		if f.Key != "" && !s.fresh[f.debt(a)] && !s.baseline.inverted {
+		switch {
+		case s.fresh[f.debt(a)] || s.baseline.inverted:
+		case f.Rule == Exists:
+			s.existed[a] = true
+		case f.Key != "":
 			s.owed[keyOn{a, catalog.Labels.Key(f.Key)}] = true
 		}
 	}
@@ -125,6 +133,9 @@ func (s *Sieve) Any() bool { return s.Fresh > 0 || len(s.touched) > 0 }
 
 // Touches reports whether a row is new, or has a new debt.
 func (s *Sieve) Touches(row diag.Affected) bool { return s.touched[row] }
+
+// IsNew reports whether a row has a new debt, and nothing shows that it was there before.
+func (s *Sieve) IsNew(row diag.Affected) bool { return s.touched[row] && !s.existed[row] }
 
 // MayChange reports whether a key of such a row is no old debt.
 func (s *Sieve) MayChange(row diag.Affected, key string) bool {
@@ -159,7 +170,9 @@ func (s *Sieve) Withdraw(plan *edit.Plan) {
 	proposals := plan.Fixes()
 	findings := ordered.Map(proposals, func(p *edit.Proposal) Entry { return entryOf(s.table, new(p.At())) })
 	s.split(findings, func(i int, old, added []diag.Affected, _ bool) {
-		if others := otherBlocks(old, added); len(others) > 0 {
+		// A key that the change took from old rows goes back where it was. The check of the result sees whether that reaches others.
+		isPutBack := findings[i].Rule == diag.MissingKey.Name && len(added) > 0 && !slices.ContainsFunc(added, s.IsNew)
+		if others := otherBlocks(old, added); len(others) > 0 && !isPutBack {
 			plan.Withdraw(proposals[i], plan.ChangesOld(proposals[i].At().Rule, others[0]))
 		}
 	})

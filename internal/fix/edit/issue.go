@@ -74,6 +74,7 @@ func (p *Plan) joined() []*Issue {
 	const mostCarriers = 50
 	carriers := map[argument]int{}
 
+	p.worded = map[*Proposal][]Step{}
 	var issues []*Issue
 	first := map[cause]*Issue{}
 	for _, proposal := range p.proposals {
@@ -109,7 +110,7 @@ func (issue *Issue) join(other *Issue) {
 	issue.Affecting(other.Affects...).Through(other.Via...)
 	issue.byOthers = issue.byOthers && other.byOthers
 	issue.Secret = issue.Secret || other.Secret
-	issue.Edits = ordered.Distinct(append(issue.Edits, other.Edits...))
+	issue.Edits = ordered.Distinct(slices.Concat(issue.Edits, other.Edits))
 	issue.OnceEdited = ordered.Distinct(append(issue.OnceEdited, other.OnceEdited...))
 	issue.fixes += other.fixes
 
@@ -158,12 +159,16 @@ func (p *Plan) Owners(f *syntax.File) []*module.Module {
 // Written returns the edits of some issues, and whether those are all that the plan has.
 func (p *Plan) Written(issues []*Issue) (edits []splice.Patch, all bool) {
 	fixes := 0
+	seen := map[splice.Patch]bool{} // issues that change one map all carry its edits
 	for _, issue := range issues {
 		if issue.Fixable {
 			fixes += issue.fixes
 		}
 		for _, e := range issue.Edits {
-			edits = append(edits, e.Patch)
+			if !seen[e.Patch] {
+				seen[e.Patch] = true
+				edits = append(edits, e.Patch)
+			}
 		}
 	}
 	return edits, fixes == len(p.Fixes())

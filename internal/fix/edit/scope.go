@@ -5,15 +5,20 @@ import (
 	"github.com/tagfix/tagfix/internal/tags/table"
 )
 
-// A Scope says which keys of which rows may change, in a run that leaves old findings alone. With no key, it asks for any.
-type Scope func(row diag.Affected, key string) bool
+// A Scope is the rows that a run answers for, if it leaves old findings alone.
+type Scope interface {
+	// MayChange reports whether a key of a row may change. With no key, it asks for any.
+	MayChange(row diag.Affected, key string) bool
+	// IsNew tells such a row from one that was there before, and has got worse.
+	IsNew(row diag.Affected) bool
+}
 
 // Scope returns that of the plan, or nil if all may change.
 func (p *Plan) Scope() Scope { return p.verdicts.scope }
 
 // MayChange asks it.
 func (p *Plan) MayChange(row table.Row, key string) bool {
-	return p.Scope() == nil || p.Scope()(row.Affected(), key)
+	return p.Scope() == nil || p.Scope().MayChange(row.Affected(), key)
 }
 
 // ChangesOld returns the blocker for an edit of a rule that would reach a row outside the scope.

@@ -37,6 +37,10 @@ func (g Guard) tags(row table.Row, keys Keys, by route) *diag.Blocker {
 		return nil
 	}
 	for _, set := range row.TagSets() {
+		// A cloud objects only to what is new, so the loss of a key can do harm only by way of an empty value.
+		if keys.onlyRemove() && !slices.ContainsFunc(set.Final.Entries, table.IsEmpty) {
+			continue
+		}
 		for _, e := range keys.Added.Entries {
 			if b := g.displacement(row, set, e, by); b != nil {
 				return b
@@ -71,7 +75,9 @@ func (g Guard) forecast(set table.TagSet, keys Keys, by route) table.TagSet {
 func (g Guard) displacement(row table.Row, set table.TagSet, e eval.Entry, by route) *diag.Blocker {
 	own, isOwn := set.Written.Entry(e.Key)
 	fallback, isDefault := set.Defaults.Entry(e.Key)
-	displaces := func(old eval.Entry) bool { return !g.table.Settings.SourceWins && !old.Value.Same(e.Value) }
+	displaces := func(old eval.Entry) bool {
+		return !g.table.Settings.SourceWins && !old.Value.Same(e.Value) && !table.SameValue(old, e)
+	}
 	switch {
 	case catalog.Reserved(e.Key):
 		return nil

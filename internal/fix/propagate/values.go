@@ -51,7 +51,11 @@ func (v *Values) explainUnusable(s *reach.Source, asked settings.Value) {
 	if s.Family.Key(asked.Key) == "" {
 		v.plan.Notice("tag %q is not used as a Google label, since the key of a label must start with a letter", asked.Key)
 	}
-	if why := reach.Unusable(v.table, s.Module, asked); why != "" {
+	lacksKey := func(set table.TagSet) bool { return !set.Final.Has(s.Family.Key(asked.Key)) }
+	isNeeded := func(row table.Row) bool {
+		return row.Entry() == s.ModuleFamily && slices.ContainsFunc(row.TagSets(), lacksKey)
+	}
+	if why := reach.Unusable(v.table, s.Module, asked); why != "" && slices.ContainsFunc(v.table.EnvironmentRows(), isNeeded) {
 		v.plan.Warn(s.At().OnKey(asked.Key).
 			Says(diag.NotRewritten, "%q is not added, since %s; put that right, or give the key a value in a path block", asked.Key, why))
 	}

@@ -21,6 +21,8 @@ type comparison struct {
 	before, after *table.Table
 	reach         *reach.Reach // after
 	changes       *changes
+	triedIn       map[string][]spot // in a trial: all that is to be judged, by the directory of its entry module
+	current       syntax.Ref        // the block whose values are being judged, if any
 	roles         memo.Map[*argument, table.Role]
 	definitions   memo.Map[question, [2][]refs.Definition] // before and after
 
@@ -37,6 +39,12 @@ type comparison struct {
 type pair struct{ before, after *eval.Instance }
 
 func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
+	c := newComparison(plan)
+	c.run(edits)
+	return c
+}
+
+func newComparison(plan *edit.Plan) *comparison {
 	c := &comparison{
 		plan: plan, before: plan.Before().Table,
 		seen: map[failureID]bool{},
@@ -45,10 +53,14 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 		Before: c.before, retagged: map[diag.Affected]bool{}, edited: map[string]*editedFile{},
 		Impact: Impact{Unknown: map[*table.Target]bool{}, Empty: map[string]bool{}},
 	}
+	return c
+}
+
+func (c *comparison) run(edits []splice.Patch) {
 	edited := c.before.Group.Edited(c.contents(edits))
 	c.checkLoads(edited)
 	if len(c.failures) > 0 {
-		return c
+		return
 	}
 
 	c.changes = findChanges(c.before, edited, ordered.Keys(c.result.edited))
@@ -57,6 +69,9 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
+		if !m.Entry() || (c.triedIn != nil && c.triedIn[m.Dir] == nil) {
+			continue
+		}
 		cycles := &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
 		pairs := c.enter(m, c.before.Tree, c.after.Tree)
 		for _, p := range pairs {
@@ -70,11 +85,10 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 		c.checkRun(pairs)
 
 		// References are the same however a module is run, but values are not.
-		for n, run := range c.after.Tree.Runs() {
-			c.checkRun(c.enter(m, c.before.Tree.Runs()[n], run))
+		for n := range m.Environments {
+			c.checkRun(c.enter(m, c.before.Tree.Runs()[n], c.after.Tree.Runs()[n]))
 		}
 	}
-	return c
 }
 
 // contents makes the edits, without formatting them. Edits that clash are a failure.
@@ -175,7 +189,7 @@ func (c *comparison) checkValues(p pair) {
 	var blocks []*module.Decl
 	touched := map[*module.Decl]bool{}
 	for _, a := range c.changes.affected[p.before.Module] {
-		if !c.mayChange(p, a) {
+		if !c.turnTo(p, a.block) || !c.mayChange(p, a) {
 			continue
 		}
 		if a.block != nil && a.block.Module == p.before.Module && !touched[a.block] {
@@ -191,12 +205,17 @@ func (c *comparison) checkValues(p pair) {
 		}
 	}
 	for _, t := range c.before.Targets(p.before.Module) {
+		if !c.turnTo(p, t.Decl) {
+			continue
+		}
 		if touched[t.Decl] || c.defaultsChange(p, t) {
 			c.checkTags(p, t)
 		}
 		c.noteSource(p, t)
 	}
 	for _, t := range ordered.Collect(blocks, c.before.OtherPlaces) {
+		c.current = t.Ref
 		c.checkTags(p, t)
 	}
+	c.current = syntax.Ref{}
 }

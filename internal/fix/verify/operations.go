@@ -25,8 +25,9 @@ func (c *comparison) byOperation(change TagChange) bool {
 			return false
 		}
 		_, isSet := o.Set[renamed]
-		twin := change.was.Get(renamed)
-		agrees := twin == nil || twin.Same(change.Before) || isSet
+		old, _ := change.was.Entry(change.Key)
+		twin, hasTwin := change.was.Entry(renamed)
+		agrees := !hasTwin || twin.Value.Same(change.Before) || table.SameValue(old, twin) || isSet
 		return agrees && valueAsAsked(o, renamed, change.Before, change.now.Get(renamed))
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -129,8 +130,19 @@ func (v Value) checkComputable(wildcards int) (err error) {
 	case result.Kind != eval.Scalar && result.Kind != eval.Unknown:
 		return fmt.Errorf("%s is not text; write a string, or one element such as match[0]", v.Text)
 	}
+
+	// What grows too large for a short name does so for nearly all.
+	short := eval.Text("dir")
+	if isTooLarge(v.compute(short, slices.Repeat([]*eval.Value{short}, wildcards))) {
+		return fmt.Errorf("it %s; simplify it, or write the value out", TooLarge)
+	}
 	return nil
 }
+
+// TooLarge words the limit on an expression that tagfix works out. No cloud takes a value of nearly that length.
+const TooLarge = "gives more than 4,096 bytes, or takes too much work"
+
+func isTooLarge(v *eval.Value) bool { return v.CutShort || len(v.Text()) > 4096 }
 
 func (v Value) compute(dir *eval.Value, match []*eval.Value) *eval.Value {
 	return eval.Alone(map[string]*eval.Value{"dir": dir, "match": eval.ListOf(match)}).Eval(v.Attr)
@@ -142,9 +154,10 @@ func (v Value) in(dir string, parts []string) Value {
 		return v
 	}
 	match := ordered.Map(parts, eval.Text)
-	text, known := v.compute(eval.Text(dir), match).String()
-	v.Unworkable = !known
-	if known {
+	result := v.compute(eval.Text(dir), match)
+	text, known := result.String()
+	v.Unworkable = !known || isTooLarge(result)
+	if !v.Unworkable {
 		v.Text = text
 	}
 	return v
@@ -175,6 +188,7 @@ func (s *Settings) checkValues() error {
 	if !s.AddsValues() {
 		return nil
 	}
+	everywhere := ordered.Filter(s.Require, require.Rule.HoldsEverywhere)
 	var plain []Value
 	for n, block := range s.paths {
 		var allowed []Value
@@ -183,7 +197,7 @@ func (s *Settings) checkValues() error {
 				return fmt.Errorf("tag %q: the key is blank, or has the prefix aws:, which AWS reserves; choose another", v.Key)
 			}
 			isText := v.Attr == nil
-			if problem := s.Forbids("", catalog.Tags, v.Key, v.Text); isText && problem != "" && block.glob == "" {
+			if problem := problemWith(everywhere, catalog.Tags, v.Key, v.Text); isText && problem != "" && block.glob == "" {
 				s.Notices = append(s.Notices, fmt.Sprintf("tag %q is not added, since its value %s", v.Key, problem))
 				continue
 			}

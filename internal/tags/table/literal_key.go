@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -109,4 +110,18 @@ func (tab *Table) UsesOfKey(g *flow.Graph, k LiteralKey, cloud catalog.Cloud) (u
 // AllWant reports whether a rule applies to every target that gets the key.
 func (u KeyUses) AllWant(rule *diag.Rule) bool {
 	return !slices.ContainsFunc(u.Rows, func(row Row) bool { return !row.Wants(rule) || row.table.BelowSkipped(row.In) })
+}
+
+// SameValue also takes two values that are not known for the same, if they are written alike in one module.
+func SameValue(a, b eval.Entry) bool {
+	x, xLiteral := LiteralKeyAt(a.At)
+	y, yLiteral := LiteralKeyAt(b.At)
+	if _, known := a.Value.String(); known || !xLiteral || !yLiteral || a.At.Module != b.At.Module {
+		return known && a.Value.Same(b.Value)
+	}
+	named, isNamed := flow.Named(x.Value())
+	other, _ := flow.Named(y.Value())
+	constant := slices.Contains([]string{"var", "local", "terraform"}, named.Ref.Root) &&
+		!strings.Contains(string(named.Path), string(flow.AnyElement()))
+	return isNamed && constant && named == other && !b.Value.Open
 }

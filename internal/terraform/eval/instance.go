@@ -20,6 +20,7 @@ type Tree struct {
 	instances   map[*module.Module][]*Instance
 	types       map[*module.Decl]*constraint
 	versions    map[providerOf]catalog.Version
+	texts       *texts
 	spare       int
 	possible    marks // that some value may have
 
@@ -63,6 +64,7 @@ type Instance struct {
 type entry struct {
 	tree                    *Tree
 	module                  *module.Module
+	environment             *module.Environment          // in a tree of Runs
 	made                    map[*module.Call][]*Instance // those that are evaluated apart
 	merged                  map[string]*Instance
 	readers                 memo[*module.Config, *Instance]
@@ -89,6 +91,7 @@ func newTree(group []*module.Module, root string) *Tree {
 	t := &Tree{
 		root: root, modules: group, environment: map[string]string{}, possible: possibleMarks(group),
 		types: map[*module.Decl]*constraint{}, versions: map[providerOf]catalog.Version{}, byDir: map[string]*module.Module{},
+		texts: &texts{},
 	}
 	for _, m := range group {
 		t.byDir[m.Dir] = m
@@ -100,7 +103,7 @@ func newTree(group []*module.Module, root string) *Tree {
 func (t *Tree) empty() *Tree {
 	return &Tree{
 		root: t.root, modules: t.modules, byDir: t.byDir, environment: t.environment, types: t.types, versions: t.versions, possible: t.possible,
-		spare: sparePerTree, instances: map[*module.Module][]*Instance{},
+		texts: t.texts, spare: sparePerTree, instances: map[*module.Module][]*Instance{},
 		pending: unknown(), null: &Value{Kind: Null}, noTags: &Value{Kind: Map},
 	}
 }
@@ -108,15 +111,7 @@ func (t *Tree) empty() *Tree {
 func (t *Tree) expand(isEntry func(*module.Module) bool) {
 	for _, m := range t.modules {
 		if isEntry(m) {
-			e := &entry{
-				tree: t, module: m, spare: SpareSteps,
-				made: map[*module.Call][]*Instance{}, merged: map[string]*Instance{},
-			}
-			t.spare += sparePerEntry
-			top := e.add(&Instance{Module: m})
-			if t.original != nil {
-				top.original = t.original.Same(top)
-			}
+			t.addEntry(m)
 		}
 		// Callers come first, so all of m's instances exist by now.
 		for _, in := range t.instances[m] {
@@ -124,6 +119,18 @@ func (t *Tree) expand(isEntry func(*module.Module) bool) {
 				in.Children(c)
 			}
 		}
+	}
+}
+
+func (t *Tree) addEntry(m *module.Module) {
+	e := &entry{
+		tree: t, module: m, environment: t.assumed[m], spare: SpareSteps,
+		made: map[*module.Call][]*Instance{}, merged: map[string]*Instance{},
+	}
+	t.spare += sparePerEntry
+	top := e.add(&Instance{Module: m})
+	if t.original != nil {
+		top.original = t.original.Same(top)
 	}
 }
 
@@ -160,11 +167,15 @@ func (in *Instance) KeyedAddress() string {
 }
 
 // Children returns the instances that a call makes: one for each known element of its for_each, and at least one.
+// Only a sparse environment has none for a call that it switches off.
 func (in *Instance) Children(c *module.Call) []*Instance {
 	if children, done := in.children.get(c); done || c.Child == nil {
 		return children
 	}
 	in.children.set(c, nil) // ends cycles through for_each
+	if in.leavesOut(c) {
+		return nil
+	}
 
 	// A call with an empty for_each gets an instance too, so that its code is still looked at.
 	scopes := in.Each(c.Attr("for_each"))

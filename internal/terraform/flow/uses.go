@@ -41,7 +41,12 @@ func (u End) Whole() bool {
 }
 
 // Ends returns where the value that flows into a site ends up. path leads to the map within that value.
+// The caller must not change the list.
 func (g *Graph) Ends(site Site, path Path) []End {
+	return g.ends.Of(sitePart{site, path}, func() []End { return slices.Clip(g.findEnds(site, path)) })
+}
+
+func (g *Graph) findEnds(site Site, path Path) []End {
 	m := site.Module
 	var uses []End
 	switch {
@@ -120,8 +125,9 @@ func (g *Graph) partUses(p part) []End {
 	if g.sources[p] {
 		uses = append(uses, End{Module: p.module, Planned: true})
 	}
-	for _, a := range p.name().Readers() {
-		uses = append(uses, g.attrUses(a, p)...)
+	name := p.name()
+	for _, a := range g.readers.Of(name, name.Readers) {
+		uses = g.appendUses(uses, a, p)
 	}
 	uses = slices.Clip(ordered.Distinct(uses))
 	g.uses[p] = uses
@@ -138,11 +144,13 @@ func (p part) name() refs.Name {
 	return name
 }
 
-// attrUses returns what becomes of a part in an argument that may refer to it.
-func (g *Graph) attrUses(a *syntax.Attr, p part) []End {
-	var uses []End
+// appendUses adds what becomes of a part in an argument that may refer to it.
+func (g *Graph) appendUses(uses []End, a *syntax.Attr, p part) []End {
 	for _, l := range g.linksOf(a) {
-		if first, _ := l.At.split(); l.Ref != p.ref || first == everyStep {
+		if l.Ref != p.ref {
+			continue
+		}
+		if first, _ := l.At.split(); first == everyStep {
 			continue
 		}
 		l = l.in(p.module)
@@ -203,8 +211,8 @@ func (g *Graph) arrive(u End) []End {
 func (g *Graph) elementUses(u End) (uses []End) {
 	_, inside := u.At.split()
 	element := refs.Elements(u.Module, u.Attr)
-	for _, a := range element.Readers() {
-		uses = append(uses, g.attrUses(a, part{u.Module, element.Ref, inside})...)
+	for _, a := range g.readers.Of(element, element.Readers) {
+		uses = g.appendUses(uses, a, part{u.Module, element.Ref, inside})
 	}
 	return uses
 }
@@ -223,7 +231,7 @@ func (g *Graph) readBack(r *module.Resource, name string, so End) (uses []End) {
 	var seen map[End]bool
 	var follow func(r *module.Resource, name string, so End)
 	follow = func(r *module.Resource, name string, so End) {
-		for _, u := range then(so, g.readers(r, name)) {
+		for _, u := range then(so, g.attributeUses(r, name)) {
 			if seen[u] {
 				continue
 			}
@@ -241,7 +249,7 @@ func (g *Graph) readBack(r *module.Resource, name string, so End) (uses []End) {
 	return uses
 }
 
-func (g *Graph) readers(r *module.Resource, name string) []End {
+func (g *Graph) attributeUses(r *module.Resource, name string) []End {
 	if name != "tags_all" && !catalog.HoldsTags(name) {
 		return nil
 	}
@@ -269,12 +277,15 @@ func (g *Graph) passed(c *module.Call, input string, so End) []End {
 		return uses
 	}
 	var uses []End
+
 	// A default that stands in for null is lost once a value arrives, so it counts as a use.
 	if v := c.Child.Variable(input); v != nil && so.At == "" && v.RefusesNull() && v.Attr("default") != nil {
 		uses = append(uses, End{Module: c.Child, Attr: v.Attr("default"), Call: c, Input: input})
 	}
 
-	for _, u := range g.partUses(part{c.Child, syntax.Var(input), so.At}) {
+	inside := g.partUses(part{c.Child, syntax.Var(input), so.At})
+	uses = slices.Grow(uses, len(inside))
+	for _, u := range inside {
 		if u.Beats != "" {
 			u.Beats = Several // its name means something else out here
 		}

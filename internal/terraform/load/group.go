@@ -54,6 +54,9 @@ func (g *Group) Load() {
 	workspace, _ := g.loader.Getenv("TF_WORKSPACE")
 	for _, m := range g.Modules {
 		addEnvironments(m, workspace)
+		if !g.loader.EveryCall {
+			markSparse(m.Environments)
+		}
 	}
 }
 
