@@ -171,7 +171,7 @@ func (s *Sieve) Withdraw(plan *edit.Plan) {
 	findings := ordered.Map(proposals, func(p *edit.Proposal) Entry { return entryOf(s.table, new(p.At())) })
 	s.split(findings, func(i int, old, added []diag.Affected, _ bool) {
 		// A key that the change took from old rows goes back where it was. The check of the result sees whether that reaches others.
-		isPutBack := findings[i].Rule == diag.MissingKey.Name && len(added) > 0 && !slices.ContainsFunc(added, s.IsNew)
+		isPutBack := findings[i].Rule == diag.MissingKey.Name && !ordered.All(added, s.IsNew)
 		if others := otherBlocks(old, added); len(others) > 0 && !isPutBack {
 			plan.Withdraw(proposals[i], plan.ChangesOld(proposals[i].At().Rule, others[0]))
 		}
