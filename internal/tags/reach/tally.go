@@ -124,8 +124,9 @@ func (c chooser) sharedByAll(s *Source, m *candidate, tagged, blocks int) bool {
 	kinds := len(ordered.Distinct(ordered.Map(m.users, kindOf)))
 	const manyKinds = 3
 	_, namesItsUsers := c.table.Instances(s.Module)[0].Lookup(m.Text).Entry("Name")
-	isOfOneKind := kinds == 1 && table.SoundsLike(s.Family, m.Text) // such as node_labels
-	return kinds >= manyKinds || (2*len(m.users) > blocks && !namesItsUsers && !isOfOneKind)
+	says := func(word string) bool { return strings.Contains(m.Text, word) }
+	isOfPool := kinds == 1 && (says("node") || says("pool") || says("worker"))
+	return kinds >= manyKinds || (2*len(m.users) > blocks && !namesItsUsers && !isOfPool)
 }
 
 // holdsTags reports whether nothing shows that a value is other than a map of strings which takes any key.
