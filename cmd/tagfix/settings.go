@@ -78,6 +78,13 @@ func (f *flags) layOver(s config.Config) (config.Config, error) {
 	if err != nil {
 		return s, err
 	}
+	// A later path block beats an earlier one, so the flags' operations come last as well.
+	if given := f.Settings; len(s.ByPath) > 0 {
+		values.Settings.ByPath = append(s.ByPath, analyze.PathOptions{
+			RenameKeys: given.RenameKeys, SetValues: given.SetValues, SetExpressions: given.SetExpressions,
+			ReplaceValues: given.ReplaceValues, RemoveKeys: given.RemoveKeys,
+		})
+	}
 	return values.Settings, nil
 }
 

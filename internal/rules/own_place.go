@@ -95,13 +95,21 @@ func (p *Pass) ownPlaces(place table.Place) (places []*ownPlace) {
 }
 
 // at starts a diagnostic on the place.
-func (o *ownPlace) at() *diag.Diagnostic {
+func (o *ownPlace) at() (d *diag.Diagnostic) {
 	if o.site.Attr != nil {
-		return diag.AtAttr(o.Module, o.site.Attr).Affecting(table.Affected(o.rows)...)
+		d = diag.AtAttr(o.Module, o.site.Attr)
+	} else {
+		d = diag.At(o.Decl)
 	}
-	d := diag.At(o.Decl)
-	if o.missing.Holder != nil && o.missing.Holder.Parent != nil {
+	if o.site.Attr == nil && o.missing.Holder != nil && o.missing.Holder.Parent != nil {
 		d.Position = diag.StartOf(o.missing.Holder)
+	}
+
+	// --at may name it from a module that calls it.
+	for _, row := range o.rows {
+		for in := row.In; in.Parent != nil && len(o.pass.Settings.At) > 0; in = in.Parent {
+			d.Through(in.Call.File())
+		}
 	}
 	return d.Affecting(table.Affected(o.rows)...)
 }

@@ -105,7 +105,7 @@ func Groups(v *Values) []Group {
 		}},
 		{"Changing tags", []Flag{
 			{Name: "rename-key", Arg: "OLD=NEW", Help: "rename a key",
-				read: pairs("rename-key", "OLD=NEW, such as env=Environment", &o.RenameKeys, forgetInPaths(inConfig))},
+				read: pairs("rename-key", "OLD=NEW, such as env=Environment", &o.RenameKeys, func(string) {})},
 			{Name: "set-value", Arg: "K=V", Help: "give a key this value wherever it is written",
 				read: pairs("set-value", "KEY=VALUE, such as Owner=platform", &o.SetValues, forgetNewValue(inConfig))},
 			{Name: "set-expr", Arg: "K=EXPR", Help: "the same, with an expression",

@@ -47,19 +47,7 @@ func forgetNewValue(inConfig analyze.Options) func(key string) {
 		delete(inConfig.SetValues, key)
 		delete(inConfig.SetExpressions, key)
 		delete(inConfig.ReplaceValues, key)
-		forgetInPaths(inConfig)(key)
-	}
-}
 
-// forgetInPaths takes a key out of the operations of the path blocks, which would otherwise beat the flag.
-func forgetInPaths(inConfig analyze.Options) func(key string) {
-	return func(key string) {
-		for _, path := range inConfig.ByPath {
-			delete(path.RenameKeys, key)
-			delete(path.SetValues, key)
-			delete(path.SetExpressions, key)
-			delete(path.ReplaceValues, key)
-		}
 	}
 }
 

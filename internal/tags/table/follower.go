@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
 	"github.com/tagfix/tagfix/internal/terraform/module"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
@@ -116,7 +117,9 @@ func volumes(owner *Target, f catalog.Follower) []*Target {
 		Condition("<aws_volume_attachment.instance_id").Holds(owner.Decl, nil)
 
 	var places []*Target
-	if owner.Attr(f.Path[0]) == nil && (tagged || attached) {
+	namesDevice := func(at settings.At) bool { return strings.HasSuffix(at.Argument, "_block_device.tags") }
+	asked := slices.ContainsFunc(owner.table.Settings.At, namesDevice)
+	if owner.Attr(f.Path[0]) == nil && (tagged || attached || asked) {
 		for _, b := range devices {
 			places = append(places, follower(owner, catalog.Follower{Setting: f.Setting, Path: []string{syntax.BlockType(b), "tags"}}, b))
 		}
