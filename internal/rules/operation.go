@@ -192,6 +192,11 @@ func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.
 	if b := p.wrapperBlocker(tag, keys); b != nil {
 		return b
 	}
+	if isResource := tag.Block != nil && tag.Block.Parent == nil; isResource && len(keys.Removed) > 0 {
+		if b := p.mustOutlive(tag.Target.Decl); b != nil {
+			return b
+		}
+	}
 	if p.Plan.Released(d) {
 		return nil
 	}
@@ -209,6 +214,22 @@ func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.
 		}
 	}
 	return p.inUse(tag, len(keys.Removed) > 0)
+}
+
+// mustOutlive returns why a resource that is one tag must not be destroyed, as it is when its key goes or changes, or nil.
+func (p *Pass) mustOutlive(d *module.Decl) *diag.Blocker {
+	isImported := func(m *module.Module) bool {
+		return slices.ContainsFunc(importsOf(p.Table, m), func(i importBlock) bool { return i.To == d.Ref })
+	}
+	switch {
+	case len(d.Module.Mentions(d.Ref)) > 0:
+		return diag.HeldBack.Blocks("other code refers to this resource; change both by hand")
+	case syntax.IsTrue(d.Lifecycle("prevent_destroy")):
+		return diag.HeldBack.Blocks("that would destroy this resource, which prevent_destroy forbids; change it by hand")
+	case slices.ContainsFunc(p.Table.Modules, isImported):
+		return diag.HeldBack.Blocks("an import block leads to this resource; remove that once it is applied")
+	}
+	return nil
 }
 
 // together groups the tags of one key that meet, on a target or in an argument. One of them alone would leave the two apart.

@@ -27,8 +27,6 @@ func RemoveTag(tag written.Tag) (Fix, *diag.Blocker) {
 		return Remove(*tag.Item), nil
 	case tag.Block != nil && tag.Block.Parent != nil:
 		return Fix{Edits: splice.RemoveBlock(tag.Block)}, nil
-	case tag.Block != nil && len(tag.Place.Module.Mentions(tag.Target.Ref)) > 0:
-		return Fix{}, diag.HeldBack.Blocks("other code refers to this resource; remove both by hand")
 	case tag.Block != nil:
 		return Fix{Edits: splice.RemoveBlock(tag.Block), BeyondTags: tag.Target.Decl}, nil
 	case splice.InList(tag.Place.Attr, tag.Element):
