@@ -31,6 +31,7 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 
 // texts holds what was parsed of data files and templates. Each instance reads those, before the edits and after.
 type texts struct {
+	prices    answers.Map[decoding, int]
 	decoded   answers.Map[decoding, decoded]
 	templates answers.Map[string, hclsyntax.Expression] // nil if it does not parse
 }
@@ -44,6 +45,13 @@ type decoding struct {
 type decoded struct {
 	value cty.Value
 	err   error
+}
+
+func (t *texts) price(fn libraryFunction, args []*Value, sizes []int) int {
+	if !fn.decodes {
+		return fn.steps(args, sizes)
+	}
+	return t.prices.Of(decoding{fn.impl, args[0].text}, func() int { return fn.steps(args, sizes) })
 }
 
 func (t *texts) call(fn libraryFunction, args []cty.Value) (cty.Value, error) {
@@ -97,7 +105,7 @@ func (f *frame) apply(fn libraryFunction, args []*Value, at Place) *Value {
 		sizes[i] = x.size
 		x.size = 0
 	}
-	if !f.spend(fn.steps(args, sizes)) {
+	if !f.spend(f.entry.tree.texts.price(fn, args, sizes)) {
 		return f.doubt()
 	}
 	// The arguments are converted only once the call is paid for, since making a set is much of its cost.
