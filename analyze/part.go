@@ -52,7 +52,7 @@ func (r *run) check(before *reach.Reach, known func() *baseline.Baseline) part {
 	p.countCompliance(before.Table, r.byValue)
 	p.Notices = outcome.Notices
 	p.unseen = ordered.Keys(outcome.Pass.Unseen)
-	p.holding = outcome.Pass.Holding
+	p.holding = outcome.Pass.Holding()
 	p.unsure = plan.PartlyLoaded(outcome.Issues)
 
 	// What the edits lead to.

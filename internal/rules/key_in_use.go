@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -54,18 +55,27 @@ func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 	goesElsewhere := slices.ContainsFunc(tag.uses, func(u table.Use) bool {
 		return u.Kind == table.AsPlannedTags || u.Kind == table.AsOutput || (u.SetsTags() && len(u.Rows()) == 0)
 	})
-	var minding []int
-	all := p.Settings.Selectors()
-	for _, n := range p.selectorsOf(tag.newKey()) {
-		if s := all[n]; tag.operations.Minds(s, tag.newKey(), whole) && (goesElsewhere || tag.maySelect(s)) {
-			minding = append(minding, n)
-		}
+	key := tag.newKey()
+	minds := func(n int) bool {
+		s := p.Settings.Selectors()[n]
+		return tag.operations.Minds(s, key, whole) && (goesElsewhere || tag.maySelect(s))
 	}
-	if len(minding) == 0 {
+	if !slices.ContainsFunc(p.selectorsOf(key), minds) {
 		return nil
 	}
-	p.Holding[tag.Key] = minding
+
+	// One selector is enough to hold the tag back. All are listed only for the last tag of each key.
+	p.holding[tag.Key] = func() []int { return ordered.Filter(p.selectorsOf(key), minds) }
 	return diag.HeldBack.Blocks("something selects by it; see the key-in-use warnings")
+}
+
+// Holding returns, by key, the indexes of the selectors that hold its operation back.
+func (p *Pass) Holding() map[string][]int {
+	byKey := map[string][]int{}
+	for key, list := range p.holding {
+		byKey[key] = list()
+	}
+	return byKey
 }
 
 // selectorsOf returns the indexes of the selectors that may be about a key.

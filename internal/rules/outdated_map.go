@@ -246,7 +246,7 @@ func (o *ownPlace) dropMaps(maps settings.Maps) {
 	}
 	for _, key := range o.keysLost(gone, lacking) {
 		b = cmp.Or(b, o.inUse(key, settings.Operations{}, true))
-		if b != nil && o.pass.Holding[key] != nil {
+		if b != nil && o.pass.holding[key] != nil {
 			d.OnKey(key)
 			break
 		}

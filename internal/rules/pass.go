@@ -24,7 +24,7 @@ type Pass struct {
 	Planner  *propagate.Planner
 
 	// What checks leave for those that require them, and for the driver.
-	Holding   map[string][]int                      // inUse: by key, the selectors that hold its operation back
+	holding   map[string]func() []int               // inUse: by key, the selectors that hold its operation back
 	Unseen    map[string]bool                       // notApplied: the files of the resources whose tags an operation cannot see in full
 	written   []*writtenTag                         // findTags
 	writtenAt map[diag.Position]*writtenTag         // findTags
@@ -46,7 +46,7 @@ func newPass(plan *edit.Plan) *Pass {
 	tab := plan.Before().Table
 	return &Pass{
 		Table: tab, Settings: tab.Settings, Plan: plan, Planner: propagate.New(plan),
-		Holding: map[string][]int{},
+		holding: map[string]func() []int{},
 		Unseen:  map[string]bool{}, dropped: map[*syntax.Attr]bool{}, ignoring: map[*module.Provider]table.IgnoreTags{},
 		reserved: map[diag.Position]bool{}, done: map[*Check]bool{},
 	}

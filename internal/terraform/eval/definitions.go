@@ -38,7 +38,7 @@ func (in *Instance) Defining(definitions []refs.Definition) (all []Argument) {
 func Upstream(start []Argument, test func(Argument) bool) []Argument {
 	passes := func(a Argument) bool { return a.Attr != nil && test(a) }
 	return ordered.Closure(ordered.Filter(start, passes), func(a Argument) (behind []Argument) {
-		for _, ref := range a.Attr.Refs() {
+		for _, ref := range ordered.Distinct(a.Attr.Refs()) {
 			behind = append(behind, a.In.Defining(refs.Definitions(a.In.Module, a.Attr, ref))...)
 		}
 		return ordered.Filter(behind, passes)
