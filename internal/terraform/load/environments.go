@@ -108,12 +108,18 @@ func addEnvironments(m *module.Module, workspace string) {
 	}
 }
 
-// fullEnvironments is how many of a module's environments look into the calls that they switch off, in case a run switches one on.
-// A module with dozens of environments switches most of its calls off in each, and nothing of those is created there.
-const fullEnvironments = 4
+// An environment looks even into the calls that it switches off, in case a run switches one on. But a module with dozens of
+// environments switches most of its calls off in each, and nothing of those is created there. So only its first few do.
+const (
+	manyEnvironments = 16
+	fullEnvironments = 4
+)
 
 // markSparse marks the rest. Reported environments are counted apart, so that the report still has a row for every resource.
 func markSparse(environments []*module.Environment) {
+	if len(environments) <= manyEnvironments {
+		return
+	}
 	counts := map[bool]int{}
 	for _, e := range environments {
 		counts[e.Reported]++
