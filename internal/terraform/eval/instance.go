@@ -65,6 +65,7 @@ type entry struct {
 	tree                    *Tree
 	module                  *module.Module
 	environment             *module.Environment          // in a tree of Runs
+	files, possibleFiles    []*module.VarFile            // of that
 	made                    map[*module.Call][]*Instance // those that are evaluated apart
 	merged                  map[string]*Instance
 	readers                 memo[*module.Config, *Instance]
@@ -126,6 +127,10 @@ func (t *Tree) addEntry(m *module.Module) {
 	e := &entry{
 		tree: t, module: m, environment: t.assumed[m], spare: SpareSteps,
 		made: map[*module.Call][]*Instance{}, merged: map[string]*Instance{},
+	}
+	if e.environment != nil {
+		e.files = m.VarFilesNamed(e.environment.Files)
+		e.possibleFiles = m.VarFilesNamed(e.environment.Possible)
 	}
 	t.spare += sparePerEntry
 	top := e.add(&Instance{Module: m})

@@ -58,12 +58,12 @@ func (in *Instance) inEnvironment(name string, v *Value) *Value {
 		}
 		return in.shared(f.Attr(name))
 	}
-	if own := ordered.Filter(in.Module.VarFilesNamed(e.Files), sets); len(own) > 0 {
+	if own := ordered.Filter(in.entry.files, sets); len(own) > 0 {
 		return valueIn(own[len(own)-1])
 	}
 
 	// Otherwise it is one of the values in the files that may apply too.
-	possible := in.Module.VarFilesNamed(e.Possible)
+	possible := in.entry.possibleFiles
 	setters := ordered.Filter(possible, sets)
 	if len(setters) > maxChoices {
 		return unknown()
