@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -20,9 +21,9 @@ type argument struct {
 	before, after *syntax.Attr
 	block         *module.Decl // that holds it; of the code as it stands, unless the block is new. nil for a local
 	edited        bool
-	readsFile     bool         // it may read the text of an edited file
-	reads         []syntax.Ref // if it is not edited: the names by which an edit may reach it
-	newRefs       []syntax.Ref // if it is: the names that only the edit brings
+	readsFile     bool                // it may read the text of an edited file
+	reads         []syntax.Ref        // if it is not edited: the names by which an edit may reach it
+	newRefs       func() []syntax.Ref // if it is: the names that only the edit brings
 }
 
 func (a *argument) either() *syntax.Attr { return cmp.Or(a.before, a.after) }
@@ -65,9 +66,7 @@ func findChanges(before *table.Table, after *load.Group, paths []string) *change
 			if a.before == nil {
 				a.block = cmp.Or(m.Counterpart(now.Owner(a.after)), now.Owner(a.after))
 			}
-			if a.after != nil {
-				a.newRefs = newRefs(now, a)
-			}
+			a.newRefs = sync.OnceValue(func() []syntax.Ref { return newRefs(now, a) })
 			c.record(m, a)
 		}
 	}

@@ -75,8 +75,10 @@ func (c *comparison) run(edits []splice.Patch) {
 		cycles := &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
 		pairs := c.enter(m, c.before.Tree, c.after.Tree)
 		for _, p := range pairs {
-			c.checkReferences(p)
-			cycles.check(p)
+			if c.turnTo(p, nil) {
+				c.checkReferences(p)
+				cycles.check(p)
+			}
 			c.checkNeverCreated(p)
 		}
 		if m.Unit != nil && len(pairs) > 0 {

@@ -42,7 +42,7 @@ type visit struct {
 // check fails each edited argument with a new reference that leads back to it.
 func (f *cycleFinder) check(p pair) {
 	for _, a := range f.comparison.editedInBlocks(p) {
-		for _, ref := range a.newRefs {
+		for _, ref := range a.newRefs() {
 			for _, to := range awaited(p.after, a.after, ref) {
 				if f.visits[to].order == 0 {
 					f.visit(to)

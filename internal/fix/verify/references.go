@@ -54,7 +54,7 @@ func (c *comparison) editedInBlocks(p pair) []*argument {
 func (c *comparison) checkReferences(p pair) {
 	m := p.after.Module
 	for _, a := range c.editedInBlocks(p) {
-		for _, ref := range a.newRefs {
+		for _, ref := range a.newRefs() {
 			if missing := unresolved(m, a.after, ref); missing != "" && !c.generated(p.before.Module, ref) {
 				c.failArgument(p, a, "%s would refer to %s, which does not exist; declare it, or name another source", missing)
 			}

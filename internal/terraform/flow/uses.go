@@ -59,10 +59,13 @@ func (g *Graph) findEnds(site Site, path Path) []End {
 	case m.Resource(site.Owner) != nil:
 		uses = g.readBack(m.Resource(site.Owner), site.Name, End{})
 	}
-	if !slices.ContainsFunc(uses, func(u End) bool { return isOutput(u, m) }) {
-		return ordered.Distinct(slices.Clone(uses)) // Distinct works in place, and the graph may remember uses
+	switch {
+	case slices.ContainsFunc(uses, func(u End) bool { return isOutput(u, m) }):
+		return g.returned(m, uses, map[End]bool{})
+	case site.Name == "":
+		return uses // the graph's own list, which has no repeats
 	}
-	return g.returned(m, uses, map[End]bool{})
+	return ordered.Distinct(uses)
 }
 
 // returned follows the uses that are outputs of m into all its callers.
