@@ -167,7 +167,12 @@ func scenarios(n int) tree {
 		for i := range n {
 			add(fmt.Sprintf("root/scenarios/part%d.tfvars", i), fmt.Sprintf("parts = { part%d = { main = {} } }\n", i))
 			add(fmt.Sprintf("modules/part%d/main.tf", i), bareQueue)
-			fmt.Fprintf(&root, "\nmodule \"part%d\" {\n  source   = \"../modules/part%[1]d\"\n  for_each = try(var.parts.part%[1]d, {})\n}\n", i)
+			fmt.Fprintf(&root, `
+module "part%d" {
+  source   = "../modules/part%[1]d"
+  for_each = try(var.parts.part%[1]d, {})
+}
+`, i)
 		}
 		add("root/main.tf", awsProvider+"\n"+tagsVariable+"\nvariable \"parts\" {\n  default = {}\n}\n"+root.String())
 		return nil
