@@ -51,7 +51,10 @@ var findTags = &Check{
 	},
 }
 
-func mayHoldObject(text []byte) bool { return bytes.ContainsRune(text, '{') }
+// mayHoldObject spares parsing the many arguments whose only braces are those of a template.
+func mayHoldObject(text []byte) bool {
+	return bytes.Count(text, []byte("{")) > bytes.Count(text, []byte("${"))
+}
 
 // findGaining notes the rows that get one of the written tags with the source which the same run brings them.
 func (p *Pass) findGaining() {
