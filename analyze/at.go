@@ -18,7 +18,7 @@ type picks struct {
 
 func picksOf(tab *table.Table) picks {
 	p := picks{places: map[settings.At]int{}}
-	for at, places := range tab.PickedPlaces {
+	for at, places := range tab.Picks.Places {
 		p.places[at] = len(places)
 	}
 	if len(tab.Settings.At) == 0 {

@@ -130,7 +130,7 @@ func (m misses) ofValues(row table.Row, set table.TagSet) {
 	isServed := !r.Settings.OperationsOnly || row.DefaultsFrom != ""
 	isToBeTagged := isServed && row.IsTarget() && !row.Skipped && r.Settings.Enabled(diag.MissingTags) && len(entry.Callers) == 0
 	if len(r.Settings.At) > 0 {
-		isToBeTagged = row.Wants(diag.MissingKey) && (row.IsTarget() || r.After.IsPickedPlace(row.Target))
+		isToBeTagged = row.Wants(diag.MissingKey) && (row.IsTarget() || r.After.Picks.HasPlace(row.Target))
 	}
 	if !isToBeTagged || entry.Broken() {
 		return

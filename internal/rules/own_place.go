@@ -36,7 +36,7 @@ type ownPlace struct {
 func (p *Pass) pickedPlaces() (places []*ownPlace) {
 	var named []table.Place
 	for _, at := range p.Settings.At {
-		named = append(named, p.Table.PickedPlaces[at]...)
+		named = append(named, p.Table.Picks.Places[at]...)
 	}
 	return ordered.Collect(ordered.Distinct(named), p.ownPlaces)
 }

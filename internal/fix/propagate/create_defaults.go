@@ -44,7 +44,7 @@ func (p *Planner) createDefaults(provider *module.Provider) {
 		lacking = len(served)
 	}
 	isAsked := p.settings.CreateDefaultTags
-	if !p.table.Picks(provider.Decl) {
+	if !p.table.Picks.Has(provider.Decl) {
 		return
 	}
 	if !isAsked && (lacking == 0 || (choice.Provider == nil && !p.prefersDefaults(s, provider))) {

@@ -20,6 +20,15 @@ type Place struct {
 	Argument string  // of such a call; empty for its module's tags input
 }
 
+// Picks are what --at names.
+type Picks struct {
+	Places map[settings.At][]Place // in the paths
+
+	table  *Table
+	rows   map[rowID]bool
+	blocks map[*module.Decl]bool
+}
+
 // A rowID is the same for a row in each environment.
 type rowID struct {
 	target *Target
@@ -28,46 +37,48 @@ type rowID struct {
 
 // Picked reports whether --at names the row, a call that leads to it, or its provider. Without --at, every row is named.
 func (row Row) Picked() bool {
-	return len(row.table.Settings.At) == 0 || row.table.pickedRows[rowID{row.Target, row.Affected()}]
+	return len(row.table.Settings.At) == 0 || row.table.Picks.rows[rowID{row.Target, row.Affected()}]
 }
 
-// Picks reports whether --at names a block, or a row of it.
-func (tab *Table) Picks(d *module.Decl) bool { return len(tab.Settings.At) == 0 || tab.pickedBlocks[d] }
+// Has reports whether --at names a block, or a row of it.
+func (picks *Picks) Has(d *module.Decl) bool {
+	return len(picks.table.Settings.At) == 0 || picks.blocks[d]
+}
 
-// IsPickedPlace reports whether --at names a target itself, rather than a call or provider above it.
-func (tab *Table) IsPickedPlace(t *Target) bool {
-	return slices.ContainsFunc(tab.Settings.At, func(at settings.At) bool {
-		return slices.Contains(tab.PickedPlaces[at], Place{Decl: t.Decl, Target: t})
+// HasPlace reports whether --at names a target itself, rather than a call or provider above it.
+func (picks *Picks) HasPlace(t *Target) bool {
+	return slices.ContainsFunc(picks.table.Settings.At, func(at settings.At) bool {
+		return slices.Contains(picks.Places[at], Place{Decl: t.Decl, Target: t})
 	})
 }
 
-// findPicked fills in PickedPlaces, and leaves alone each target that --at does not lead to.
-func (tab *Table) findPicked() {
-	tab.pickedRows = map[rowID]bool{}
-	tab.pickedBlocks = map[*module.Decl]bool{}
-	tab.PickedPlaces = map[settings.At][]Place{}
-	for _, at := range tab.Settings.At {
-		for _, m := range tab.Modules {
+// find fills them in, and leaves alone each target that --at does not lead to.
+func (picks *Picks) find() {
+	picks.rows = map[rowID]bool{}
+	picks.blocks = map[*module.Decl]bool{}
+	picks.Places = map[settings.At][]Place{}
+	for _, at := range picks.table.Settings.At {
+		for _, m := range picks.table.Modules {
 			for _, d := range append(m.Blocks(), ordered.Map(m.Providers, func(p *module.Provider) *module.Decl { return p.Decl })...) {
-				tab.addPicked(at, d)
+				picks.add(at, d)
 			}
 		}
 	}
 
-	for _, m := range tab.Modules {
-		for _, t := range append(ordered.Collect(m.Blocks(), tab.OtherPlaces), tab.targets[m]...) {
+	for _, m := range picks.table.Modules {
+		for _, t := range append(ordered.Collect(m.Blocks(), picks.table.OtherPlaces), picks.table.targets[m]...) {
 			if !slices.ContainsFunc(t.Rows(), Row.Picked) {
 				t.Unwanted = true
 				t.Skipped = true
 			}
 		}
 	}
-	tab.Unchecked = ordered.Filter(tab.Unchecked, func(r *module.Resource) bool { return tab.pickedBlocks[r.Decl] })
+	picks.table.Unchecked = ordered.Filter(picks.table.Unchecked, func(r *module.Resource) bool { return picks.blocks[r.Decl] })
 }
 
-func (tab *Table) addPicked(at settings.At, d *module.Decl) {
-	instances := ordered.Filter(tab.Instances(d.Module), func(in *eval.Instance) bool { return namesIn(at, d, in) })
-	if len(instances) == 0 || tab.Unwanted(d) {
+func (picks *Picks) add(at settings.At, d *module.Decl) {
+	instances := ordered.Filter(picks.table.Instances(d.Module), func(in *eval.Instance) bool { return namesIn(at, d, in) })
+	if len(instances) == 0 || picks.table.Unwanted(d) {
 		return
 	}
 	if !slices.ContainsFunc(instances, func(in *eval.Instance) bool { return in.Module.Selected || in.Entry().Selected }) {
@@ -75,19 +86,19 @@ func (tab *Table) addPicked(at settings.At, d *module.Decl) {
 	}
 
 	// An entry with no places says that the glob names a block, though none that holds tags there.
-	places := tab.placesIn(d, at.Argument)
-	tab.PickedPlaces[at] = append(tab.PickedPlaces[at], places...)
+	places := picks.placesIn(d, at.Argument)
+	picks.Places[at] = append(picks.Places[at], places...)
 
 	// Once a module that is not at hand is given tags, those are taken for its own.
-	if own := tab.targetOf[d]; own != nil && d.Call != nil && own.Site.Name == "" && at.Argument == own.Family.String() {
+	if own := picks.table.targetOf[d]; own != nil && d.Call != nil && own.Site.Name == "" && at.Argument == own.Family.String() {
 		places = append(places, Place{Decl: d, Target: own})
 	}
 	for _, place := range places {
-		tab.pickedBlocks[d] = true
-		for _, row := range tab.RowsOf(place) {
+		picks.blocks[d] = true
+		for _, row := range picks.table.RowsOf(place) {
 			if slices.Contains(instances, row.In.Above(d.Module)) {
-				tab.pickedRows[rowID{row.Target, row.Affected()}] = true
-				tab.pickedBlocks[row.Decl] = true
+				picks.rows[rowID{row.Target, row.Affected()}] = true
+				picks.blocks[row.Decl] = true
 			}
 		}
 	}
@@ -112,7 +123,7 @@ func namesIn(at settings.At, d *module.Decl, in *eval.Instance) bool {
 }
 
 // placesIn returns a block's places for tags at an argument, or with "" those that the source is meant to reach.
-func (tab *Table) placesIn(d *module.Decl, argument string) (places []Place) {
+func (picks *Picks) placesIn(d *module.Decl, argument string) (places []Place) {
 	switch {
 	case d.Provider != nil:
 		if argument == "" && d.Provider.Cloud().Defaults.Argument != "" {
@@ -120,13 +131,13 @@ func (tab *Table) placesIn(d *module.Decl, argument string) (places []Place) {
 		}
 	case d.Call != nil && d.Call.Child != nil:
 		input := d.Call.Child.Variable(argument)
-		isTags := input != nil && slices.ContainsFunc(slices.Collect(tab.Uses(flow.NamedSite(input.Module, input.Ref), "")), Use.SetsTags)
+		isTags := input != nil && slices.ContainsFunc(slices.Collect(picks.table.Uses(flow.NamedSite(input.Module, input.Ref), "")), Use.SetsTags)
 		if argument == "" || isTags {
 			places = append(places, Place{Decl: d, Argument: argument})
 		}
 	default:
-		for _, t := range slices.Concat(tab.TargetsOf(d), tab.OtherPlaces(d)) {
-			isMain := t.IsTarget() || (d.Resource != nil && tab.targetOf[d] == nil)
+		for _, t := range slices.Concat(picks.table.TargetsOf(d), picks.table.OtherPlaces(d)) {
+			isMain := t.IsTarget() || (d.Resource != nil && picks.table.targetOf[d] == nil)
 			holdsTags := t.IsTarget() || d.Call == nil || SoundsLike(catalog.Tags, argument) || SoundsLike(catalog.Labels, argument)
 			isArgument := argument != "" && strings.Join(t.Kind.Path, ".") == argument
 			if (argument == "" && isMain) || (isArgument && holdsTags) {

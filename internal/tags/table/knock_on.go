@@ -30,6 +30,12 @@ type Risk struct {
 	Certain bool         // it replaces the block, or fails the plan
 }
 
+// A riskFinder follows tag changes to their risks.
+type riskFinder struct {
+	table *Table
+	known map[blockIn][]Risk
+}
+
 // A blockIn is a block in one instance of its module.
 type blockIn struct {
 	*module.Decl
@@ -72,39 +78,39 @@ func (row Row) knockOn() *diag.Blocker {
 }
 
 // Risks returns those of a change to a row's tags, less those that the user allows.
-func (row Row) Risks() []Risk { return row.table.risksOfChange(blockIn{row.Decl, row.In}) }
+func (row Row) Risks() []Risk { return row.table.risks.ofChange(blockIn{row.Decl, row.In}) }
 
-// risksOfChange answers for any change to a resource, or to something below a call. That changes the calls above it too.
-func (tab *Table) risksOfChange(b blockIn) []Risk {
-	return tab.remember(b, func() (risks []Risk) {
+// ofChange answers for any change to a resource, or to something below a call. That changes the calls above it too.
+func (finder *riskFinder) ofChange(b blockIn) []Risk {
+	return finder.remember(b, func() (risks []Risk) {
 		for _, data := range deferredBy(b) {
-			risks = append(risks, tab.risksOfData(data)...)
+			risks = append(risks, finder.ofData(data)...)
 		}
 
 		// Some types also have attributes that a tag change makes unknown.
-		if t := tab.targetOf[b.Decl]; t != nil {
+		if t := finder.table.targetOf[b.Decl]; t != nil {
 			for _, attribute := range t.Kind.Volatile {
-				risks = append(risks, tab.risksOfUnknown(b, attribute)...)
+				risks = append(risks, finder.ofUnknown(b, attribute)...)
 			}
 		}
 		if b.in.Parent != nil {
-			risks = append(risks, tab.risksOfChange(blockIn{b.in.Call.Decl, b.in.Parent})...)
+			risks = append(risks, finder.ofChange(blockIn{b.in.Call.Decl, b.in.Parent})...)
 		}
 		return risks
 	})
 }
 
 // remember works out the risks of a block once. It keeps one for each block that is at risk, a certain one if there is one.
-func (tab *Table) remember(b blockIn, find func() []Risk) []Risk {
-	if risks, done := tab.risks[b]; done {
+func (finder *riskFinder) remember(b blockIn, find func() []Risk) []Risk {
+	if risks, done := finder.known[b]; done {
 		return risks
 	}
-	tab.risks[b] = nil // ends cycles
+	finder.known[b] = nil // ends cycles
 	found := find()
 	certainFirst := append(ordered.Filter(found, func(r Risk) bool { return r.Certain }), found...)
 	blocks, byBlock := ordered.Group(certainFirst, Risk.Affected)
-	tab.risks[b] = ordered.Map(blocks, func(block diag.Affected) Risk { return byBlock[block][0] })
-	return tab.risks[b]
+	finder.known[b] = ordered.Map(blocks, func(block diag.Affected) Risk { return byBlock[block][0] })
+	return finder.known[b]
 }
 
 // deferredBy returns the data sources that are read only at apply while a block has a change pending:
@@ -129,17 +135,17 @@ func deferredBy(b blockIn) (deferred []blockIn) {
 	return deferred
 }
 
-func (tab *Table) risksOfData(data blockIn) []Risk {
-	return tab.remember(data, func() []Risk {
+func (finder *riskFinder) ofData(data blockIn) []Risk {
+	return finder.remember(data, func() []Risk {
 		if data.in.Absent(data.Decl) {
 			return nil
 		}
-		return tab.risksOfUnknown(data, "")
+		return finder.ofUnknown(data, "")
 	})
 }
 
-// risksOfUnknown returns those of one attribute of a resource turning unknown, or with none, of all that a data source reads.
-func (tab *Table) risksOfUnknown(source blockIn, attribute string) (risks []Risk) {
+// ofUnknown returns those of one attribute of a resource turning unknown, or with none, of all that a data source reads.
+func (finder *riskFinder) ofUnknown(source blockIn, attribute string) (risks []Risk) {
 	name := refs.Name{Module: source.Module, Ref: source.Ref, Attribute: attribute}
 
 	// References show where the value may go. Only evaluation shows that it does, which is dear, and so is asked last.
@@ -150,7 +156,7 @@ func (tab *Table) risksOfUnknown(source blockIn, attribute string) (risks []Risk
 		return source.in.Deferring(isSource, strings.Fields(attribute)...)
 	})
 	for _, reader := range source.in.Downstream(name) {
-		found := tab.risksAt(reader)
+		found := finder.at(reader)
 		if len(found) == 0 || !turnsUnknown(plan().Same(reader.In), reader.Attr) {
 			continue
 		}
@@ -172,8 +178,8 @@ func turnsUnknown(in *eval.Instance, a *syntax.Attr) bool {
 	})
 }
 
-// risksAt returns those of an argument's value turning unknown.
-func (tab *Table) risksAt(reader eval.Argument) []Risk {
+// at returns those of an argument's value turning unknown.
+func (finder *riskFinder) at(reader eval.Argument) []Risk {
 	a := reader.Attr
 	d := reader.In.Module.Owner(a)
 	if d == nil || (d.Resource == nil && d.Provider == nil && !decidesInstances(a)) {
@@ -191,14 +197,14 @@ func (tab *Table) risksAt(reader eval.Argument) []Risk {
 	case path[0] == "lifecycle" || Ignores(d, path[0]):
 		return nil
 	case d.Resource.Data:
-		return tab.risksOfData(blockIn{d, reader.In})
+		return finder.ofData(blockIn{d, reader.In})
 	case catalog.OnUnknown(d.Resource.Type, path) == catalog.InPlace:
-		return tab.risksOfChange(blockIn{d, reader.In})
+		return finder.ofChange(blockIn{d, reader.In})
 	default:
 		risk.Certain = catalog.OnUnknown(d.Resource.Type, path) == catalog.Replaces
 	}
 
-	if tab.Allowed(d, reader.In) || (!decidesInstances(a) && reader.In.Absent(d)) {
+	if finder.table.Allowed(d, reader.In) || (!decidesInstances(a) && reader.In.Absent(d)) {
 		return nil
 	}
 	return []Risk{risk}

@@ -37,11 +37,8 @@ type Table struct {
 	// Unchecked are the resources of types that the catalog lacks, less those that are to be left alone.
 	Unchecked []*module.Resource
 
-	// PickedPlaces are those that each --at names in the paths.
-	PickedPlaces map[settings.At][]Place
+	Picks Picks
 
-	pickedRows             map[rowID]bool
-	pickedBlocks           map[*module.Decl]bool
 	hasEnvironmentDefaults bool
 
 	targets  map[*module.Module][]*Target
@@ -61,7 +58,7 @@ type Table struct {
 	tagsBelow       memo.Map[ModuleFamily, bool]
 	subtrees        memo.Map[*module.Call, subtree]
 	otherPlaces     memo.Map[*module.Decl, []*Target]
-	risks           map[blockIn][]Risk
+	risks           riskFinder
 	secrets         map[*syntax.File][]*syntax.Attr
 }
 
@@ -80,8 +77,9 @@ func build(s *settings.Settings, group *load.Group, graph *flow.Graph, tree *eva
 	tab := &Table{
 		Settings: s, Group: group, Modules: group.Modules, Flow: graph, Tree: tree,
 		targets: map[*module.Module][]*Target{}, targetOf: map[*module.Decl]*Target{}, triggers: map[*module.Decl]*module.Resource{},
-		risks: map[blockIn][]Risk{},
 	}
+	tab.Picks.table = tab
+	tab.risks = riskFinder{tab, map[blockIn][]Risk{}}
 	tab.hasEnvironmentDefaults = slices.ContainsFunc(catalog.Providers(), func(p catalog.Provider) bool {
 		return len(p.Defaults.FromEnvironment(s.Environ, catalog.Version{})) > 0
 	})
@@ -91,7 +89,7 @@ func build(s *settings.Settings, group *load.Group, graph *flow.Graph, tree *eva
 		tab.findCoOwners(m)
 	}
 	if len(s.At) > 0 {
-		tab.findPicked()
+		tab.Picks.find()
 	}
 	for _, m := range tab.Modules {
 		for _, t := range tab.targets[m] {
