@@ -3,7 +3,6 @@ package load
 import (
 	"bytes"
 	"regexp"
-	"slices"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -20,35 +19,67 @@ type TagMaps struct {
 // They are the same whichever paths are named, and nil unless the request asked for them.
 func (g *Group) TagMaps(argument string) []TagMaps { return g.loader.tagMaps[argument] }
 
-// RootsKeepTags reports whether the project has root modules, and most of their calls pass no tags down.
+// RootsKeepTags reports whether the project has root modules, and most of those that call modules tag them through provider defaults.
 // Like TagMaps, it is the same whichever paths are named, and false unless the request asked for those.
 func (g *Group) RootsKeepTags() bool { return g.loader.rootsKeepTags }
 
 func (l *loader) findRootsKeepTags() bool {
-	isRootFile := func(f *module.File) bool {
-		return bytes.Contains(f.Text.Content(), []byte(`provider "`)) || bytes.Contains(f.Text.Content(), []byte(`backend "`))
-	}
 	roots := 0
-	calls := 0
-	withTags := 0
-	hasDefaults := false
-	maps := TagMaps{Uses: map[string]int{}}
+	calling := 0
+	passing := 0
 	for _, m := range l.listed {
-		if m.Demonstration() != "" || (m.Unit == nil && (m.Library() || !slices.ContainsFunc(m.Files, isRootFile))) {
+		text := skim(m)
+		isRoot := m.Unit != nil || (!m.Library() && (text.hasProvider || text.hasBackend))
+		if !isRoot || m.Demonstration() != "" {
 			continue
 		}
 		roots++
-		for _, f := range m.Files {
-			calls += len(f.Text.Calls().Local)
-			withTags += f.Text.Calls().WithTags
-			for family := range catalog.Families {
-				hasDefaults = hasDefaults || bytes.Contains(f.Text.Content(), []byte("default_"+family.String()))
-			}
-			maps.count(f.Text.Content(), catalog.Tags.String())
+		if text.hasCalls {
+			calling++
+		}
+		if text.passesTagsDown() {
+			passing++
 		}
 	}
-	// Roots that have a shared map and no defaults are about to pass it down, if they do not yet.
-	return roots > 0 && 2*withTags <= calls && (hasDefaults || len(maps.Uses) == 0)
+	return roots > 0 && 2*passing <= calling
+}
+
+// skimmed is what a search of a module's text shows of the way in which it tags.
+type skimmed struct {
+	hasProvider bool
+	canDefault  bool // it configures a provider that takes default tags
+	hasBackend  bool
+	hasDefaults bool
+	hasCalls    bool // of modules in the project
+	sharesTags  bool // it gives a call tags, or a resource a map by its name
+}
+
+func skim(m *module.Module) skimmed {
+	var found skimmed
+	maps := TagMaps{Uses: map[string]int{}}
+	for _, f := range m.Files {
+		src := f.Text.Content()
+		for _, afterQuote := range bytes.Split(src, []byte(`provider "`))[1:] {
+			providerType, _, _ := bytes.Cut(afterQuote, []byte(`"`))
+			found.hasProvider = true
+			found.canDefault = found.canDefault || catalog.HasDefaults(string(providerType), catalog.Version{})
+		}
+		found.hasBackend = found.hasBackend || bytes.Contains(src, []byte(`backend "`))
+		found.hasCalls = found.hasCalls || len(f.Text.Calls().Local) > 0
+		found.sharesTags = found.sharesTags || f.Text.Calls().PassesTags
+		for family := range catalog.Families {
+			found.hasDefaults = found.hasDefaults || bytes.Contains(src, []byte("default_"+family.String()))
+			maps.count(src, family.String())
+		}
+	}
+	found.sharesTags = found.sharesTags || len(maps.Uses) > 0
+	return found
+}
+
+// passesTagsDown also holds for a root that a run is about to make pass them, so that the next run gives the same answer.
+func (s skimmed) passesTagsDown() bool {
+	getsDefaults := s.canDefault && !s.sharesTags
+	return s.hasCalls && !s.hasDefaults && !getsDefaults
 }
 
 var assignedMap = regexp.MustCompile(`^[ \t]*=[ \t]*(?:merge\(\s*)?((?:var|local|module)(?:\.[\pL_][\pL\d_-]*)+)`)

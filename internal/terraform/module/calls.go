@@ -11,9 +11,9 @@ import (
 
 // CallSources is what a file's module blocks say of the shape of the project.
 type CallSources struct {
-	Local    []string // the sources that are relative paths
-	WithTags int      // how many of those calls pass tags or labels
-	Computed bool     // a source or version is not a plain string
+	Local      []string // the sources that are relative paths
+	PassesTags bool     // one of those calls passes tags or labels
+	Computed   bool     // a source or version is not a plain string
 }
 
 // Calls is asked of every file in the project, even in a run on one. So it parses only those that may have an answer.
@@ -38,7 +38,7 @@ func (t *Text) Calls() CallSources {
 				if slices.ContainsFunc(b.Attrs, func(a *syntax.Attr) bool {
 					return strings.HasSuffix(a.Name, "tags") || strings.HasSuffix(a.Name, "labels")
 				}) {
-					t.calls.WithTags++
+					t.calls.PassesTags = true
 				}
 			}
 			t.calls.Computed = t.calls.Computed || notLiteral(b.Attr("source")) || notLiteral(b.Attr("version"))
