@@ -128,7 +128,8 @@ func (m misses) ofValues(row table.Row, set table.TagSet) {
 	r := m.review
 	entry := row.In.Entry()
 	isServed := !r.Settings.OperationsOnly || row.DefaultsFrom != ""
-	isToBeTagged := isServed && row.IsTarget() && !row.Skipped && r.Settings.Enabled(diag.MissingTags) && len(entry.Callers) == 0
+	wantsSource := row.IsTarget() && !row.Skipped && r.Settings.Enabled(diag.MissingTags)
+	isToBeTagged := isServed && wantsSource && len(entry.Callers) == 0
 	if len(r.Settings.At) > 0 {
 		isToBeTagged = row.Wants(diag.MissingKey) && (row.IsTarget() || r.After.Picks.HasPlace(row.Target))
 	}
@@ -142,7 +143,7 @@ func (m misses) ofValues(row table.Row, set table.TagSet) {
 			continue
 		}
 		verb := "does not get"
-		if set.Final.Open || set.Final.Get(key) != nil {
+		if set.Final.MayHave(key) {
 			verb = "is not sure to get"
 		}
 		way := "add it where its tags come from, which --explain shows"

@@ -33,7 +33,7 @@ var findTags = &Check{
 			if m.Broken() || m.Installed {
 				continue
 			}
-			entries := entriesOf(p.Table, m)
+			entries := entriesOf(p.Table, m, nil)
 			concerned := func(key string) bool {
 				return p.operationsOn(key, entries, catalog.Tags).Any() || p.operationsOn(key, entries, catalog.Labels).Any()
 			}
@@ -70,8 +70,11 @@ func (p *Pass) findGaining() {
 	}
 }
 
-// entriesOf returns the entry modules that lead to a module.
-func entriesOf(tab *table.Table, m *module.Module) []*module.Module {
+// entriesOf returns the entry modules of some rows, or if there are none, those that lead to a module.
+func entriesOf(tab *table.Table, m *module.Module, rows []table.Row) []*module.Module {
+	if len(rows) > 0 {
+		return ordered.Distinct(ordered.Map(rows, func(row table.Row) *module.Module { return row.In.Entry() }))
+	}
 	return ordered.Distinct(ordered.Map(tab.Instances(m), (*eval.Instance).Entry))
 }
 
@@ -152,10 +155,7 @@ func (p *Pass) destinationOf(found written.Tag) *destination {
 	if !isTag {
 		return nil
 	}
-	to.entries = entriesOf(p.Table, found.Place.Module)
-	if len(to.targets) > 0 {
-		to.entries = ordered.Distinct(ordered.Map(to.targets, func(row table.Row) *module.Module { return row.In.Entry() }))
-	}
+	to.entries = entriesOf(p.Table, found.Place.Module, to.targets)
 	return to
 }
 

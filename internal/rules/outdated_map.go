@@ -130,6 +130,11 @@ func (o *ownPlace) hasMap(v settings.Value) bool {
 			return true
 		}
 	}
+	return o.merges(v)
+}
+
+// merges reports whether a map is itself a part of the place's argument.
+func (o *ownPlace) merges(v settings.Value) bool {
 	return slices.ContainsFunc(o.parts(), func(part hclsyntax.Expression) bool { return v.Is(o.site.Attr.File, part) })
 }
 
@@ -227,10 +232,7 @@ func (o *ownPlace) dropMaps(maps settings.Maps) {
 		return
 	}
 
-	isThere := func(v settings.Value) bool {
-		return slices.ContainsFunc(o.parts(), func(part hclsyntax.Expression) bool { return v.Is(o.site.Attr.File, part) })
-	}
-	lacking := ordered.Without(maps.Add, isThere)
+	lacking := ordered.Without(maps.Add, o.merges)
 	sources, b := o.mapsBlocker(lacking)
 	if o.dropsSource(maps) {
 		b = diag.HeldBack.Blocks("it is also the source, which this run brings to every resource; drop it in a run of its own")

@@ -203,8 +203,5 @@ func (o *ownPlace) newSource() *reach.Source {
 
 // entries returns the entry modules that lead to the place.
 func (o *ownPlace) entries() []*module.Module {
-	if len(o.rows) == 0 {
-		return entriesOf(o.pass.Table, o.Module)
-	}
-	return ordered.Distinct(ordered.Map(o.rows, func(row table.Row) *module.Module { return row.In.Entry() }))
+	return entriesOf(o.pass.Table, o.Module, o.rows)
 }

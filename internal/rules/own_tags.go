@@ -157,7 +157,7 @@ const staticTag = `tag {
 
 // writeElement adds a tag block, or an element to a list of keys and values. Neither may repeat a key.
 func (o *ownPlace) writeElement(d *diag.Diagnostic, pair splice.Pair, b *diag.Blocker) {
-	mayRepeat := func(tags *eval.Value) bool { return tags.Open || tags.Get(pair.Key) != nil }
+	mayRepeat := func(tags *eval.Value) bool { return tags.MayHave(pair.Key) }
 	if slices.ContainsFunc(o.finalTags(), mayRepeat) {
 		b = cmp.Or(b, diag.HeldBack.Blocks("a shared map may bring that key too, and it must not be set twice; make the change by hand"))
 	}

@@ -130,12 +130,17 @@ func (p *Planner) defaultsBlocker(with newDefaults, provider *module.Provider, s
 	return p.guard.CheckDefaults(p.merging(flow.DefaultsSite(provider), s), provider)
 }
 
+// leavesAlone reports whether the run must not change a row's tags.
+func (p *Planner) leavesAlone(row table.Row) bool {
+	return row.Skipped || !p.plan.MayChange(row, "") || row.Excluded() || p.table.BelowSkipped(row.In)
+}
+
 // refusesDefaults returns why new defaults must not reach a row, or nil.
 func (p *Planner) refusesDefaults(row table.Row, with newDefaults) *diag.Blocker {
 	hazard := row.Hazard()
 	added := p.Forecast.valueOf(with.source, row.In.Above(with.source.Module))
 	switch {
-	case row.Skipped || !p.plan.MayChange(row, "") || row.Excluded() || p.table.BelowSkipped(row.In):
+	case p.leavesAlone(row):
 		return diag.HeldBack.Blocks("it is to be left alone, and defaults would reach it; give it a provider configuration of its own")
 	case removesByNull(row, added):
 		return diag.HeldBack.Blocks("it removes a key with a null, which does not work on defaults; filter the key out instead")

@@ -37,7 +37,8 @@ func (p *Planner) hoistIntoDefaults(s *reach.Source, provider *module.Provider) 
 	}
 	isAsked := p.settings.OperationsOnly && !s.Missing
 	oneIsEnough := cloud.Defaults.GiveWay || slices.ContainsFunc(p.table.RunInstances(s.Module), mayOverride)
-	if !isAsked && (p.settings.OperationsOnly || users == 0 || (users == 1 && !oneIsEnough)) {
+	hasTooFewUsers := users == 0 || (users == 1 && !oneIsEnough)
+	if !isAsked && (p.settings.OperationsOnly || hasTooFewUsers) {
 		return
 	}
 	cannotTake := func(row table.Row) bool {
@@ -88,7 +89,7 @@ func (p *Planner) mayEditDefaults(provider *module.Provider) bool {
 
 // removesByNull reports whether a resource may remove one of some keys with a null, which works in a merge but not on the defaults.
 func removesByNull(row table.Row, added *eval.Value) bool {
-	removes := func(e eval.Entry) bool { return e.Value.Nullable() && (added.Open || added.Get(e.Key) != nil) }
+	removes := func(e eval.Entry) bool { return e.Value.Nullable() && added.MayHave(e.Key) }
 	return slices.ContainsFunc(row.TagSets(), func(set table.TagSet) bool { return slices.ContainsFunc(set.Written.Entries, removes) })
 }
 
@@ -104,7 +105,7 @@ func (h hoist) sameThroughProvider(provider *module.Provider, holders []*eval.In
 		}
 	}
 	for _, row := range h.table.Served(provider, holders) {
-		leftAlone := row.Skipped || !h.plan.MayChange(row, "") || row.Excluded() || h.table.BelowSkipped(row.In) || row.Hazard() != nil
+		leftAlone := h.planner.leavesAlone(row) || row.Hazard() != nil
 		if wins || leftAlone || (!h.reach.Reaches(row) && !h.defaultsGiveSameTags(row)) {
 			return false
 		}

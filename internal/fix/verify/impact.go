@@ -82,9 +82,13 @@ func (c *comparison) noteUnseenOperations(issues []*edit.Issue) {
 			edited[row] = true
 		}
 	}
+	if len(edited) == 0 {
+		return
+	}
 	isOpen := func(set table.TagSet) bool { return set.Final.Open }
 	for _, row := range c.before.Rows {
-		if len(edited) > 0 && edited[row.Affected()] && !c.result.Retagged(row) && !row.Absent() && slices.ContainsFunc(row.TagSets(), isOpen) {
+		seemsUnchanged := edited[row.Affected()] && !c.result.Retagged(row)
+		if seemsUnchanged && !row.Absent() && slices.ContainsFunc(row.TagSets(), isOpen) {
 			c.result.Impact.Unknown[row.Target] = true
 		}
 	}

@@ -79,9 +79,7 @@ func (c *comparison) byMap(row table.Row, change TagChange) bool {
 	}
 	for in := row.In; in != nil; in = in.Parent {
 		mayHaveKey := func(v settings.Value) bool {
-			tags := in.Eval(v.Attr).Tags()
-			has := func(key string) bool { return tags.Get(key) != nil }
-			return reach.Unresolved(in.Module, v) == "" && (tags.Open || slices.ContainsFunc(names, has))
+			return reach.Unresolved(in.Module, v) == "" && slices.ContainsFunc(names, in.Eval(v.Attr).Tags().MayHave)
 		}
 		if slices.ContainsFunc(maps, mayHaveKey) {
 			return true

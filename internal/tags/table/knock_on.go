@@ -198,10 +198,12 @@ func (finder *riskFinder) at(reader eval.Argument) []Risk {
 		return nil
 	case d.Resource.Data:
 		return finder.ofData(blockIn{d, reader.In})
-	case catalog.OnUnknown(d.Resource.Type, path) == catalog.InPlace:
-		return finder.ofChange(blockIn{d, reader.In})
 	default:
-		risk.Certain = catalog.OnUnknown(d.Resource.Type, path) == catalog.Replaces
+		outcome := catalog.OnUnknown(d.Resource.Type, path)
+		if outcome == catalog.InPlace {
+			return finder.ofChange(blockIn{d, reader.In})
+		}
+		risk.Certain = outcome == catalog.Replaces
 	}
 
 	if finder.table.Allowed(d, reader.In) || (!decidesInstances(a) && reader.In.Absent(d)) {

@@ -100,13 +100,12 @@ func (row Row) MayAddKey(key string) bool {
 	if row.Remote.Input == "" || makesKeys || strings.EqualFold(key, "Name") {
 		return true
 	}
-	mayHave := func(tags *eval.Value) bool { return tags.Open || tags.Get(key) != nil }
 	for _, other := range row.table.OtherPlaces(row.Decl) {
-		if slices.ContainsFunc(other.At(row.In).TagSets(), func(set TagSet) bool { return mayHave(set.Final) }) {
+		if slices.ContainsFunc(other.At(row.In).TagSets(), func(set TagSet) bool { return set.Final.MayHave(key) }) {
 			return true
 		}
 	}
-	return mayHave(row.In.Defaults(row.ProviderName()))
+	return row.In.Defaults(row.ProviderName()).MayHave(key)
 }
 
 // guessCloud returns the cloud that a module's source names, else the only one that its caller uses, else "".

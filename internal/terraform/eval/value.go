@@ -133,6 +133,9 @@ func (v *Value) Has(key string) bool {
 	return found && !e.Maybe
 }
 
+// MayHave reports whether a map has a key, or has keys that are not known.
+func (v *Value) MayHave(key string) bool { return v.Open || v.Get(key) != nil }
+
 // Same reports whether two scalars are sure to be equal: both are known, or come from one place.
 func (v *Value) Same(other *Value) bool {
 	x, xKnown := v.String()

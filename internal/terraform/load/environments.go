@@ -71,7 +71,8 @@ func addEnvironments(m *module.Module, workspace string) {
 	inferred := inferEnvironments(m)
 
 	// Edits are also checked with the defaults alone, unless the module cannot be run that way.
-	if (len(inferred) > 0 || !m.Root || len(named) > 0 || workspace != "") && !needsVarFile(m) {
+	runsInSeveralWays := len(inferred) > 0 || !m.Root || len(named) > 0 || workspace != ""
+	if runsInSeveralWays && !needsVarFile(m) {
 		m.Environments = append(m.Environments, &module.Environment{})
 	}
 	m.Environments = append(m.Environments, inferred...)

@@ -28,9 +28,12 @@ func (l *loader) findRootsKeepTags() bool {
 	calling := 0
 	passing := 0
 	for _, m := range l.listed {
+		if m.Demonstration() != "" || (m.Unit == nil && m.Library()) {
+			continue
+		}
 		text := skim(m)
-		isRoot := m.Unit != nil || (!m.Library() && (text.hasProvider || text.hasBackend))
-		if !isRoot || m.Demonstration() != "" {
+		isRoot := m.Unit != nil || text.hasProvider || text.hasBackend
+		if !isRoot {
 			continue
 		}
 		roots++

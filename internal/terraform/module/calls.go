@@ -31,15 +31,14 @@ func (t *Text) Calls() CallSources {
 		if t.Err != nil {
 			t.calls.Local = guessed // so that what a broken file calls is not taken for an entry module
 		}
+		passesTags := func(a *syntax.Attr) bool {
+			return strings.HasSuffix(a.Name, "tags") || strings.HasSuffix(a.Name, "labels")
+		}
 		notLiteral := func(a *syntax.Attr) bool { return a != nil && syntax.Literal(a) == "" }
 		for _, b := range t.outline.Nested("module") {
 			if source := syntax.Literal(b.Attr("source")); modsource.IsLocal(source) {
 				t.calls.Local = append(t.calls.Local, source)
-				if slices.ContainsFunc(b.Attrs, func(a *syntax.Attr) bool {
-					return strings.HasSuffix(a.Name, "tags") || strings.HasSuffix(a.Name, "labels")
-				}) {
-					t.calls.PassesTags = true
-				}
+				t.calls.PassesTags = t.calls.PassesTags || slices.ContainsFunc(b.Attrs, passesTags)
 			}
 			t.calls.Computed = t.calls.Computed || notLiteral(b.Attr("source")) || notLiteral(b.Attr("version"))
 		}
