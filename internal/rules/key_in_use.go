@@ -66,7 +66,7 @@ func (p *Pass) inUse(tag *writtenTag, whole bool) *diag.Blocker {
 
 	// One selector is enough to hold the tag back. All are listed only for the last tag of each key.
 	p.holding[tag.Key] = func() []int { return ordered.Filter(p.selectorsOf(key), minds) }
-	return diag.HeldBack.Blocks("something selects by it; see the key-in-use warnings")
+	return &diag.Blocker{Rule: diag.HeldBack, Reason: "something selects by it; see the key-in-use warnings", Lasting: true}
 }
 
 // Holding returns, by key, the indexes of the selectors that hold its operation back.

@@ -124,6 +124,7 @@ func (s *selectorSearch) inArgument(a *syntax.Attr, kinds []catalog.Selector) {
 					s.inText(a, text, kind.Pattern, n == 0)
 				}
 			}
+		case !strings.Contains(texts[0], kind.Path):
 		case syntax.Literal(a) == kind.Path:
 			s.keys(a.Parent.Attr("values"), nil)
 		case bytes.Contains(a.Text(), []byte(`"`+kind.Path+`"`)):
@@ -136,12 +137,15 @@ func (s *selectorSearch) inArgument(a *syntax.Attr, kinds []catalog.Selector) {
 	}
 }
 
+// computedKey matches where a template gives the key of a selector, as in "aws:ResourceTag/${var.key}" or "${local.prefix}/${var.key}".
+var computedKey = regexp.MustCompile(`[Tt]ag[/:]\$\{|"\$\{[\w.]+\}/\$\{[^}]+\}"`)
+
 // texts returns an argument as it is written, then what it works out to where that may hide a key, and the files that it reads.
 func (s *selectorSearch) texts(a *syntax.Attr) []string {
 	texts := []string{string(a.Text())}
-	if computedKey := strings.Contains(texts[0], "/${") || strings.Contains(texts[0], "tag:${"); computedKey {
-		known, _ := s.strings(a)
-		texts = append(texts, splice.QuoteEach(known)...)
+	mayComputeKey := strings.Contains(texts[0], "/${") || strings.Contains(texts[0], "tag:${")
+	if mayComputeKey && computedKey.MatchString(texts[0]) {
+		texts = append(texts, splice.QuoteEach(s.workedOut(a))...)
 	}
 	if !strings.Contains(texts[0], "file(") {
 		return texts
@@ -152,6 +156,26 @@ func (s *selectorSearch) texts(a *syntax.Attr) []string {
 		}
 	})
 	return texts
+}
+
+// workedOut returns the strings that an argument works out to. If it is a map or is not known, they are those of its computed keys.
+func (s *selectorSearch) workedOut(a *syntax.Attr) (known []string) {
+	if a.Text()[0] != '{' {
+		known, _ = s.strings(a)
+	}
+	if len(known) > 0 {
+		return known
+	}
+	syntax.Visit(a.Expr(), func(node hclsyntax.Expression) {
+		if _, isTemplate := node.(*hclsyntax.TemplateExpr); !isTemplate || !computedKey.Match(node.Range().SliceBytes(a.File.Src)) {
+			return
+		}
+		for _, v := range s.table.Evaluations(s.module, a, node) {
+			more, _ := stringsOf(v)
+			known = append(known, more...)
+		}
+	})
+	return ordered.Distinct(known)
 }
 
 func (s *selectorSearch) inMap(a *syntax.Attr) {

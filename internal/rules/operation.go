@@ -30,7 +30,8 @@ var findTags = &Check{
 		named := p.pickedPlaces()
 		p.writtenAt = map[diag.Position]*writtenTag{}
 		for _, m := range p.Table.Modules {
-			if m.Broken() || m.Installed {
+			isLeftOut := p.searched != nil && !p.searched[m.Dir]
+			if m.Broken() || m.Installed || isLeftOut {
 				continue
 			}
 			entries := entriesOf(p.Table, m, nil)
@@ -200,6 +201,9 @@ func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.
 			return b
 		}
 	}
+	if b := p.inUse(tag, len(keys.Removed) > 0); b != nil {
+		return b
+	}
 	if p.Plan.Released(d) {
 		return nil
 	}
@@ -216,7 +220,7 @@ func (p *Pass) operationBlocker(tag *writtenTag, d *diag.Diagnostic, keys guard.
 			return b
 		}
 	}
-	return p.inUse(tag, len(keys.Removed) > 0)
+	return nil
 }
 
 // mustOutlive returns why a resource that is one tag must not be destroyed, as it is when its key goes or changes, or nil.
@@ -300,6 +304,7 @@ func (p *Pass) proposeAll(attempts []attempt) (proposals []*edit.Proposal) {
 	cause := attempts[blocked]
 	line, _ := cause.diagnostic.File.Position(cause.diagnostic.Offset)
 	waiting := diag.HeldBack.Blocks("it has to change together with %s:%d, which is held back", cause.diagnostic.File.Path, line)
+	waiting.Lasting = slices.ContainsFunc(attempts, func(a attempt) bool { return a.blocker != nil && a.blocker.Lasting })
 	for _, a := range attempts {
 		p.Plan.Warn(a.diagnostic.NotFixed(cmp.Or(a.blocker, waiting)))
 	}

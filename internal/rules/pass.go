@@ -36,6 +36,7 @@ type Pass struct {
 	reserved  map[diag.Position]bool                // reservedKey: the keys that it has judged
 	ignoring  map[*module.Provider]table.IgnoreTags // providerIgnore: what it adds to ignore_tags
 
+	searched     map[string]bool // if not nil, findTags looks only in the modules in these directories
 	destinations memo.Map[holder, *destination]
 	selectors    memo.Map[string, []int]                            // those that may be about a key
 	tagsOf       memo.Map[*module.Module, map[string][]written.Tag] // by key

@@ -6,8 +6,10 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/fix/verify"
+	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/reach"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // An Outcome is a plan that has passed the check, with its issues and the table that their edits lead to.
@@ -76,11 +78,21 @@ func propose(checks []*Check, plan *edit.Plan, sieve *baseline.Sieve) *Pass {
 
 // release looks at what a second run would do. It lifts the holds on those edits, and reports whether there were any.
 func release(checks []*Check, plan *edit.Plan, result *verify.Result) bool {
-	if result.After == result.Before || !plan.MayRelease() {
+	held := plan.MayRelease()
+	if result.After == result.Before || len(held) == 0 {
 		return false
 	}
+
+	// The search for written tags is dear, so it keeps to the root modules in which something is held back.
+	entries := ordered.Distinct(ordered.Collect(held, func(m *module.Module) []*module.Module { return entriesOf(result.Before, m, nil) }))
+	searched := map[string]bool{}
+	for _, m := range ordered.Collect(entries, (*module.Module).WithCalled) {
+		searched[m.Dir] = true
+	}
+	limit := &Check{Propose: func(p *Pass) { p.searched = searched }}
+	second := propose(append([]*Check{limit}, checks...), edit.NewPlan(reach.New(result.After.Afresh()), plan.Scope()), nil)
+
 	var due []*diag.Diagnostic
-	second := propose(checks, edit.NewPlan(reach.New(result.After.Afresh()), plan.Scope()), nil)
 	for _, proposal := range second.Plan.Fixes() {
 		if d, found := result.Original(new(proposal.At())); found {
 			due = append(due, d)

@@ -6,19 +6,25 @@ import (
 
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
+	"github.com/tagfix/tagfix/internal/terraform/module"
 )
 
 // An edit may be held back for something that another edit of the same run takes away:
 // a read of its key, or the tag that fills the last free place. A second run would then make it.
 // So such an edit is released, and made in the first. It still has to pass the check.
 
-// MayRelease reports whether the plan both takes something away and holds something back.
-func (p *Plan) MayRelease() bool {
-	takesAway := func(proposal *Proposal) bool { return proposal.fix.takesAway() }
-	isHeld := func(proposal *Proposal) bool {
-		return proposal.diagnostic.Blocker != nil && proposal.diagnostic.Rule != diag.NotRewritten
+// MayRelease returns the modules in which the plan holds something back that its own edits may make way for.
+func (p *Plan) MayRelease() (modules []*module.Module) {
+	if !slices.ContainsFunc(p.proposals, func(proposal *Proposal) bool { return proposal.fix.takesAway() }) {
+		return nil
 	}
-	return slices.ContainsFunc(p.proposals, takesAway) && slices.ContainsFunc(p.proposals, isHeld)
+	for _, proposal := range p.proposals {
+		d := proposal.diagnostic
+		if d.Blocker != nil && !d.Blocker.Lasting && d.Rule != diag.NotRewritten && d.Module != nil {
+			modules = append(modules, d.Module)
+		}
+	}
+	return ordered.Distinct(modules)
 }
 
 // Release lifts the hold on the fixes for some diagnostics, which a run on the result would make.

@@ -18,7 +18,7 @@ const mostGuilty = 24
 // An inquiry is the search for the causes of one failure.
 type inquiry struct {
 	failure
-	waiting []*edit.Proposal // the suspects that are not judged yet, the most valuable first
+	waiting []*edit.Proposal // the suspects that are not judged yet, in the order in which they are let in
 	batch   int              // how many of them to try at once
 	guilty  int
 }
@@ -33,14 +33,12 @@ type verdicts map[*edit.Proposal]*inquiry
 // All suspects are set aside, and let in again, the most valuable first. One that brings a failure back is withdrawn.
 // They come in batches that grow while nothing fails, and suspects of different failures share a comparison.
 func blame(plan *edit.Plan, failures []failure) {
-	var open []*inquiry
+	open := inquiries(plan, failures)
 	out := map[*edit.Proposal]bool{}
-	for _, f := range failures {
-		q := &inquiry{failure: f, waiting: slices.SortedFunc(slices.Values(suspects(plan, f)), edit.ByValue), batch: 1}
+	for _, q := range open {
 		for _, p := range q.waiting {
 			out[p] = true
 		}
-		open = append(open, q)
 	}
 	if !slices.ContainsFunc(open, func(q *inquiry) bool { return len(q.waiting) > 1 }) {
 		for _, q := range open {
@@ -68,6 +66,37 @@ func blame(plan *edit.Plan, failures []failure) {
 	}
 }
 
+// inquiries opens one for each failure. The suspects that are unlikely go first, and in one batch.
+// All inquiries keep theirs in one order, so that some batch can always be tried.
+func inquiries(plan *edit.Plan, failures []failure) (open []*inquiry) {
+	for _, f := range failures {
+		open = append(open, &inquiry{failure: f, waiting: slices.SortedFunc(slices.Values(suspects(plan, f)), edit.ByValue)})
+	}
+	likely := likelyCauses(open)
+	isLikely := func(p *edit.Proposal) bool { return likely[p] }
+	for _, q := range open {
+		unlikely := ordered.Without(q.waiting, isLikely)
+		q.waiting = append(unlikely, ordered.Filter(q.waiting, isLikely)...)
+		q.batch = max(1, len(unlikely))
+	}
+	return open
+}
+
+// likelyCauses guesses at the guilty. One bad edit tends to bring many failures, and the one with the fewest suspects lies closest to it.
+func likelyCauses(open []*inquiry) map[*edit.Proposal]bool {
+	likely := map[*edit.Proposal]bool{}
+	byFewest := func(a, b *inquiry) int { return len(a.waiting) - len(b.waiting) }
+	for _, q := range slices.SortedStableFunc(slices.Values(open), byFewest) {
+		if slices.ContainsFunc(q.waiting, func(p *edit.Proposal) bool { return likely[p] }) {
+			continue
+		}
+		for _, p := range q.waiting {
+			likely[p] = true
+		}
+	}
+	return likely
+}
+
 // trial returns the failures that some edits bring. It looks only where those of the open inquiries were found,
 // since the plan that comes of it is compared in full anyway.
 func trial(plan *edit.Plan, edits []splice.Patch, open []*inquiry) map[failureID]bool {
@@ -76,7 +105,18 @@ func trial(plan *edit.Plan, edits []splice.Patch, open []*inquiry) map[failureID
 	for _, q := range open {
 		c.triedIn[q.id.entry] = append(c.triedIn[q.id.entry], spot{q.id.instance, q.foundIn})
 	}
-	c.run(edits)
+
+	// An edit matters only in the modules that those entry modules call.
+	below := map[*module.Module]bool{}
+	for dir := range c.triedIn {
+		for _, m := range c.before.Module(dir).WithCalled() {
+			below[m] = true
+		}
+	}
+	c.run(ordered.Filter(edits, func(e splice.Patch) bool {
+		owners := plan.Owners(e.File)
+		return len(owners) == 0 || slices.ContainsFunc(owners, func(m *module.Module) bool { return below[m] })
+	}))
 	return c.seen
 }
 

@@ -36,7 +36,8 @@ type changes struct {
 	counterpart map[*syntax.Attr]*syntax.Attr  // in edited files: after, by before
 	original    map[*syntax.Attr]*syntax.Attr  // and the other way round
 	followed    map[refs.Name]bool
-	inProviders bool // some provider's defaults may change
+	inProviders bool        // some provider's defaults may change
+	connects    func() bool // whether some edit adds an argument or a reference, which may bring a source to new places
 }
 
 // A moduleAttr tells apart the uses of an argument in a file that several modules share.
@@ -82,6 +83,11 @@ func findChanges(before *table.Table, after *load.Group, paths []string) *change
 		}
 		c.followFiles(m, paths)
 	}
+
+	addsName := func(a *argument) bool { return a.edited && a.after != nil && (a.before == nil || len(a.newRefs()) > 0) }
+	c.connects = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(before.Modules, func(m *module.Module) bool { return slices.ContainsFunc(c.affected[m], addsName) })
+	})
 	return c
 }
 

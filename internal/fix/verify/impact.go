@@ -45,6 +45,15 @@ func (c *comparison) counts(p pair, t *table.Target) bool {
 
 // noteSource records where a target gets a source that holds no key yet, or keys that are not known.
 func (c *comparison) noteSource(p pair, t *table.Target) {
+	impact := &c.result.Impact
+	if c.plan.Values(t.At(p.before).Entry()).Unseen[t] && c.counts(p, t) {
+		impact.Unknown[t] = true
+		return
+	}
+	if isTrial := c.triedIn != nil; isTrial || !c.changes.connects() {
+		return
+	}
+
 	sourceOf := func(in *eval.Instance) *reach.Source {
 		return c.plan.After().Source(c.before.Module(in.Module.Dir), t.Family)
 	}
@@ -61,12 +70,10 @@ func (c *comparison) noteSource(p pair, t *table.Target) {
 		now := c.after.Target(p.after.Module.Counterpart(t.Decl))
 		return now != nil && !c.plan.Before().Reaches(t.At(p.before)) && c.counts(p, t) && c.reach.Reaches(now.At(p.after))
 	}
-	impact := &c.result.Impact
 	source := sourceOf(top)
 	tags := source.Value(top).Tags()
 	switch {
-	case c.plan.Values(t.At(p.before).Entry()).Unseen[t] && c.counts(p, t):
-		impact.Unknown[t] = true
+
 	case tags.Open && !impact.Unknown[t] && getsSource():
 		impact.Unknown[t] = true
 	case !tags.Open && len(tags.Entries) == 0 && !impact.Empty[source.Name()] && getsSource():

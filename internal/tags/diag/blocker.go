@@ -13,6 +13,8 @@ type Blocker struct {
 	Reason string // the cause, then the way forward
 	// ReadOnly is set if the cause is a file or directory that is never written. Reason then only leads up to it, and may be empty.
 	ReadOnly *module.ReadOnly
+	// Lasting says that no other edit of the run can take the cause away.
+	Lasting bool
 
 	origin string // Reason before any words were put in front of it
 }

@@ -29,8 +29,9 @@ func (f *frame) library(name string, args []*Value, at Place) *Value {
 	return f.apply(fn, args, at)
 }
 
-// texts holds what was parsed of data files and templates. Each instance reads those, before the edits and after.
+// texts holds what was found and parsed of data files and templates. Each instance reads those, before the edits and after.
 type texts struct {
+	files     answers.Map[string, foundFile]
 	prices    answers.Map[decoding, int]
 	decoded   answers.Map[decoding, decoded]
 	templates answers.Map[string, hclsyntax.Expression] // nil if it does not parse

@@ -78,7 +78,8 @@ func (f *frame) conformObject(v *Value, t *constraint) *Value {
 		case !found && v.Open:
 			e = Entry{Key: name, Value: orUnknown(v.rest).with(func(c *Value) { c.MaybeNull = t.AttributeOptional(name) }), At: v.At}
 		case !found:
-			e = Entry{Key: name, Value: absent, At: absent.At}
+			entries = append(entries, Entry{Key: name, Value: absent, At: absent.At})
+			continue
 		case e.Value.Kind == Null:
 			e = Entry{Key: name, Value: absent.marked(e.Value.ownMarks()), At: absent.At}
 		case e.Maybe || e.Value.MaybeNull:
@@ -98,12 +99,21 @@ func (f *frame) conformObject(v *Value, t *constraint) *Value {
 	})
 }
 
-// absent returns what an attribute is in an object that does not set it.
+// absent returns what an attribute is in an object that does not set it. That is the same in each instance.
 func (f *frame) absent(a *attribute) *Value {
-	if a.fallback.Type() == cty.NilType {
-		return f.entry.tree.null
+	if a.absent != nil {
+		return a.absent
 	}
-	return f.fromCty(a.fallback, f.place(f.attr.Value.Start))
+	cuts := f.entry.cuts
+	v := f.entry.tree.null
+	if a.fallback.Type() != cty.NilType {
+		v = f.fromCty(a.fallback, f.place(f.attr.Value.Start))
+	}
+	v = f.conform(v, a.constraint)
+	if f.entry.cuts == cuts {
+		a.absent = v
+	}
+	return v
 }
 
 // misfits reports whether a value is sure not to convert to a type, counting down the steps that are left.

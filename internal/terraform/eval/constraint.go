@@ -25,6 +25,7 @@ type attribute struct {
 	*constraint
 	name     string
 	fallback cty.Value // cty.NilVal if it has no default
+	absent   *Value    // see frame.absent
 }
 
 // constraintOf returns a variable's type, or nil if it is not valid.

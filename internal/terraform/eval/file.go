@@ -83,11 +83,21 @@ func (f *frame) find(given *Value) (path string, info fs.FileInfo) {
 	} else {
 		path = filename.From(f.entry.module.Code().Dir, path)
 	}
-	path, err := f.Module.FS.EvalSymlinks(path)
-	if err == nil && filename.Within(f.entry.tree.root, path) {
-		info, _ = f.Module.FS.Stat(path)
-	}
-	return path, info
+	found := f.entry.tree.texts.files.Of(path, func() (found foundFile) {
+		real, err := f.Module.FS.EvalSymlinks(path)
+		if err == nil && filename.Within(f.entry.tree.root, real) {
+			found.path = real
+			found.info, _ = f.Module.FS.Stat(real)
+		}
+		return found
+	})
+	return found.path, found.info
+}
+
+// A foundFile is an answer of find.
+type foundFile struct {
+	path string
+	info fs.FileInfo
 }
 
 func (f *frame) read(path string, info fs.FileInfo) *Value {

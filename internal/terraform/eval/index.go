@@ -44,12 +44,10 @@ func (f *frame) element(v, key *Value) (element *Value, sure bool) {
 			return failure(), false
 		}
 	// With a key that is not known, it is one of the values.
-	case v.Kind == Map && !v.Open && len(v.Entries) > 0 && f.spend(8*len(v.Entries)):
-		element = failure()
-		for _, e := range v.Entries {
-			element = f.either(element, e.Value)
+	case v.Kind == Map && !v.Open && len(v.Entries) > 0:
+		if element := f.anyOf(v.Entries); element != nil {
+			return element, false
 		}
-		return element, false
 	case v.Kind == List && !v.Open && !v.set:
 		if i, ok := key.whole(); ok && (i < 0 || i >= int64(len(v.Items))) {
 			return failure(), false
@@ -68,6 +66,33 @@ func (f *frame) element(v, key *Value) (element *Value, sure bool) {
 		return orUnknown(v.rest), false
 	}
 	return orUnknown(f.sample(v)), false
+}
+
+// anyOf returns what is known of a value that is one of a map's, or nil if that is too dear.
+// Code that picks its settings by an unknown workspace asks this of one map at each reference, so the answer is kept.
+func (f *frame) anyOf(entries []Entry) *Value {
+	list := entryList{&entries[0], len(entries)}
+	if v, done := f.entry.anyOf.get(list); done {
+		return v
+	}
+	cuts := f.entry.cuts
+	if !f.spend(8 * len(entries)) {
+		return nil
+	}
+	v := failure()
+	for _, e := range entries {
+		v = f.either(v, e.Value)
+	}
+	if f.entry.cuts == cuts {
+		f.entry.anyOf.set(list, v)
+	}
+	return v
+}
+
+// An entryList tells the entries of a map, and of its copies, from all others.
+type entryList struct {
+	first *Entry
+	count int
 }
 
 func (f *frame) splat(e *hclsyntax.SplatExpr) *Value {

@@ -53,8 +53,9 @@ type Instance struct {
 	children  memo[*module.Call, []*Instance]
 	values    memo[*syntax.Attr, *Value]
 	variables memo[*module.Decl, *Value]
-	turns     memo[*syntax.Attr, []Scope] // of each for_each
-	byRun     memo[*syntax.Attr, bool]    // see dependsOnRun
+	turns     memo[*syntax.Attr, []Scope]    // of each for_each
+	byRun     memo[*syntax.Attr, bool]       // see dependsOnRun
+	supposed  memo[*module.Resource, *Value] // see Supposing
 	inputs    *Value
 	top       *module.Config          // see Reading
 	shadows   map[*module.Decl]*Value // of resources and calls
@@ -69,6 +70,7 @@ type entry struct {
 	made                    map[*module.Call][]*Instance // those that are evaluated apart
 	merged                  map[string]*Instance
 	readers                 memo[*module.Config, *Instance]
+	anyOf                   memo[entryList, *Value]
 	depth, allowance, spare int
 	cuts                    int // how often a limit has kept something from being known
 }

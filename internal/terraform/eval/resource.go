@@ -155,21 +155,26 @@ func (s Scope) object(d *module.Decl) *Value {
 // One instance stands for all of a count, and for all keys of a for_each that are not known.
 // So a result says what the tags do to an expression, and is not the expression's value.
 func (s Scope) Supposing(r *module.Resource) Scope {
-	top := s.Scope()
-	var v *Value
+	v, done := s.supposed.get(r)
+	if !done {
+		v = s.Scope().instancesOf(r)
+		s.supposed.set(r, v)
+	}
+	return s.bind(r.Type, &Value{Kind: Map, Open: true, Entries: []Entry{{Key: r.Ref.Name, Value: v}}})
+}
+
+func (s Scope) instancesOf(r *module.Resource) *Value {
 	forEach := r.Attr("for_each")
 	switch {
 	case forEach != nil:
 		var instances []Entry
-		for _, turn := range top.Repeat(forEach, "each") {
+		for _, turn := range s.Repeat(forEach, "each") {
 			key, _ := turn.key()
 			instances = append(instances, Entry{Key: key, Value: turn.object(r.Decl)})
 		}
-		v = MapOf(instances)
+		return MapOf(instances)
 	case r.Attr("count") != nil:
-		v = &Value{Kind: List, Items: []*Value{top.object(r.Decl)}}
-	default:
-		v = top.object(r.Decl)
+		return &Value{Kind: List, Items: []*Value{s.object(r.Decl)}}
 	}
-	return s.bind(r.Type, &Value{Kind: Map, Open: true, Entries: []Entry{{Key: r.Ref.Name, Value: v}}})
+	return s.object(r.Decl)
 }

@@ -17,7 +17,7 @@ import (
 // A tracer finds the links of an expression. It knows nothing of what references name.
 type tracer struct {
 	bindings []binding
-	objects  bool // give links for object literals too
+	objects  bool // give links for object literals, and none for names
 }
 
 // A binding is the variable of a for expression, or the element of a splat.
@@ -119,6 +119,9 @@ func (t *tracer) unbind(n int) { t.bindings = t.bindings[:len(t.bindings)-n] }
 func (t *tracer) reference(traversal hcl.Traversal) []link {
 	if links, ok := t.bound(traversal.RootName(), nil); ok {
 		return traverse(links, traversal[1:])
+	}
+	if t.objects {
+		return nil
 	}
 	if wholeEach := len(traversal) == 1 && traversal.RootName() == "each"; wholeEach {
 		return place([]link{{Ref: syntax.Ref{Root: "each", Name: "value"}}}, "value")

@@ -137,12 +137,14 @@ func reads(m *module.Module, a *syntax.Attr, ref syntax.Ref, attribute string) b
 	// Most arguments plainly read another attribute, such as the id, and this saves parsing them.
 	text := a.Text()
 	selects := dotsAttribute
+	selection := ref.String() + "." + attribute
 	if m.Declared(ref).Repeated() {
 		selects = indexesAttribute
+		selection = "]." + attribute
 	}
 	uses := bytes.Split(text, []byte(ref.String()))[1:]
 	isPlain := len(uses) > 0 && ordered.All(uses, selects.Match) && !bytes.Contains(text, []byte(ref.Root+"["))
-	if isPlain && !bytes.Contains(text, []byte(attribute)) {
+	if isPlain && !bytes.Contains(text, []byte(selection)) {
 		return false
 	}
 	names, whole := Attributes(m, a, ref)
