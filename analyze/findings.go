@@ -102,22 +102,16 @@ func clip(line string) string {
 
 // file returns the public form of a file. All edits to one file share it, whichever group they come from.
 func (r *run) file(plan *edit.Plan, f *syntax.File) *File {
-	if known, ok := r.files.Load(f.Path); ok {
-		return known.(*File)
-	}
-
-	tab := plan.Before().Table
-	public := &File{Path: f.Path, Content: f.Src}
-	if m := plan.Declarations.NewIn(f); m != nil {
-		public.New = true
-		public.CRLF = m.Files[0].CRLF()
-	} else {
-		public.CRLF = tab.File(f).CRLF()
-		public.Sensitive = len(tab.Secrets(f)) > 0
-		public.Variables = tab.GivesVariables(f)
-	}
-	first, _ := r.files.LoadOrStore(f.Path, public)
-	return first.(*File)
+	return r.files.Of(f.Path, func() *File {
+		if m := plan.Declarations.NewIn(f); m != nil {
+			return &File{Path: f.Path, Content: f.Src, New: true, CRLF: m.Files[0].CRLF()}
+		}
+		tab := plan.Before().Table
+		return &File{
+			Path: f.Path, Content: f.Src, CRLF: tab.File(f).CRLF(),
+			Sensitive: len(tab.Secrets(f)) > 0, Variables: tab.GivesVariables(f),
+		}
+	})
 }
 
 // Sort orders findings by file and position.

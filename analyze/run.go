@@ -13,6 +13,7 @@ import (
 	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/fix/baseline"
 	"github.com/tagfix/tagfix/internal/formats/require"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/parallel"
 	"github.com/tagfix/tagfix/internal/tags/reach"
@@ -32,7 +33,7 @@ type run struct {
 	known    *baseline.Baseline // nil if there is none
 	// selectors finds them the first time that an operation is to be made.
 	selectors func() selectors
-	files     sync.Map // a path to its one *File
+	files     memo.Shared[string, *File] // by path
 	// outlivesFaults says that a panic ends only its own group. That is not so where other groups rely on the result.
 	outlivesFaults bool
 }

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tagfix/tagfix/internal/catalog/schema"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 )
 
@@ -72,8 +72,8 @@ type Follower struct {
 type Catalog struct {
 	added    map[string]schema.Resource
 	declared []declaration
-	shared   sync.Map // typeVersion to *sharedType
-	facts    sync.Map // a type's or follower's name to its []*Fact
+	shared   memo.Shared[typeVersion, *sharedType]
+	facts    memo.Shared[[2]string, []*Fact] // by type and follower
 }
 
 type declaration struct {
@@ -93,13 +93,11 @@ type sharedType struct {
 
 // Shared is Lookup for those who ask often. All callers get the same Type, and must not change it.
 func (c *Catalog) Shared(resourceType string, v Version) (t *Type, known bool) {
-	key := typeVersion{resourceType, v}
-	found, done := c.shared.Load(key)
-	if !done {
+	found := c.shared.Of(typeVersion{resourceType, v}, func() *sharedType {
 		t, known := c.Lookup(resourceType, v)
-		found, _ = c.shared.LoadOrStore(key, &sharedType{t, known})
-	}
-	return &found.(*sharedType).Type, found.(*sharedType).known
+		return &sharedType{t, known}
+	})
+	return &found.Type, found.known
 }
 
 // FollowSettings lists the names that switch followers on.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // An Effect is what a fact means for tags. data/services.txt describes each.
@@ -78,19 +79,15 @@ func parseFacts(text string) (all []*Fact) {
 // Facts returns those about a resource type, or about one of its followers if setting is not empty.
 // It is safe for concurrent use.
 func (c *Catalog) Facts(resourceType, setting string) []*Fact {
-	name := strings.TrimSuffix(resourceType+"."+setting, ".")
-	if found, done := c.facts.Load(name); done {
-		return found.([]*Fact)
-	}
-	var found []*Fact
-	for _, f := range facts() {
+	return c.facts.Of([2]string{resourceType, setting}, func() []*Fact {
+		name := strings.TrimSuffix(resourceType+"."+setting, ".")
+
 		// A glob of types does not speak for their followers.
-		if slices.Contains(f.Types, name) || (setting == "" && glob.Type(f.Types, name)) {
-			found = append(found, f)
+		isAbout := func(f *Fact) bool {
+			return slices.Contains(f.Types, name) || (setting == "" && glob.Type(f.Types, name))
 		}
-	}
-	c.facts.Store(name, found)
-	return found
+		return ordered.Filter(facts(), isAbout)
+	})
 }
 
 // KeepsTagsWithoutArgument reports whether a type's deployed tags stay if its code stops setting any.

@@ -43,23 +43,31 @@ const (
 func OnUnknown(resourceType string, path []string) Outcome {
 	row, listed := unknownsTable.Find(resourceType)
 	forAll, _ := unknownsTable.Find("*")
-	outcomes := map[string]Outcome{}
-	for field := range strings.FieldsSeq(row + " " + forAll) {
-		outcomes[field[1:]] = Outcome(field[0])
-	}
+	fields := forAll + " " + row
 
 	// The longest path that the row names decides.
 	for steps := append(slices.Clip(path), "#"); len(steps) > 0; steps = steps[:len(steps)-1] {
-		if outcome, found := outcomes[strings.Join(steps, ".")]; found {
+		if outcome, found := outcomeOf(fields, strings.Join(steps, ".")); found {
 			return outcome
 		}
 	}
 	t, _ := New().Lookup(resourceType, Version{})
 	isSafeTags := slices.Equal(t.Path, path) && !t.MayBeReplaced && !everReplaced(resourceType)
-	if listed || isSafeTags {
-		return cmp.Or(outcomes["*"], InPlace)
+	if !listed && !isSafeTags {
+		return NotKnown
 	}
-	return NotKnown
+	forOthers, _ := outcomeOf(fields, "*")
+	return cmp.Or(forOthers, InPlace)
+}
+
+// outcomeOf returns the sign in front of the first field that names a path.
+func outcomeOf(fields, path string) (Outcome, bool) {
+	for field := range strings.FieldsSeq(fields) {
+		if field[1:] == path {
+			return Outcome(field[0]), true
+		}
+	}
+	return 0, false
 }
 
 // everReplaced reports whether a tag change replaces a type, or may, in any release.

@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
+	"github.com/tagfix/tagfix/internal/memo"
 )
 
 // Module is what the list knows of one module at one version.
@@ -33,15 +33,24 @@ type Module struct {
 }
 
 // A Cache remembers the answers of the list, since a project calls few modules many times. It is safe for concurrent use.
-type Cache struct{ answers sync.Map }
+type Cache struct {
+	answers memo.Shared[[2]string, answer] // by source and version
+}
+
+type answer struct {
+	module Module
+	known  bool
+}
 
 // Lookup takes a module call's source and version constraint ("" if none), and
 // answers for the newest release that they allow. A release newer than the list
 // is taken to be like the newest one in it.
 func (c *Cache) Lookup(source, version string) (m Module, known bool) {
-	question := [2]string{source, version}
-	answer, _ := c.answers.LoadOrStore(question, sync.OnceValues(func() (Module, bool) { return list(modules).lookup(source, version) }))
-	return answer.(func() (Module, bool))()
+	found := c.answers.Of([2]string{source, version}, func() answer {
+		m, known := list(modules).lookup(source, version)
+		return answer{m, known}
+	})
+	return found.module, found.known
 }
 
 // Name returns the address under which the list would have a source, with the path of a submodule.

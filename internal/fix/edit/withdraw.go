@@ -64,6 +64,9 @@ func (p *Plan) Refusal(d *diag.Diagnostic) *diag.Blocker {
 // Withdrawn returns why the fix for a diagnostic was withdrawn from an earlier plan, or nil.
 func (p *Plan) Withdrawn(d *diag.Diagnostic) *diag.Blocker { return p.verdicts.withdrawn[idOf(d)] }
 
+// HasWithdrawn reports whether any edit was withdrawn from this plan or an earlier one.
+func (p *Plan) HasWithdrawn() bool { return len(p.verdicts.withdrawn) > 0 }
+
 // writesReadOnly returns why a fix must not be made, for all that it would write besides the place of its diagnostic.
 func (p *Plan) writesReadOnly(fix Fix) *diag.Blocker {
 	edits := slices.Concat(fix.Edits, fix.First)

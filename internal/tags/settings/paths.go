@@ -120,9 +120,10 @@ func (s *Settings) HasOperations() bool {
 
 // requestIn lays the blocks that match a directory over one another. It is asked for each row, and so keeps its answers.
 func (s *Settings) requestIn(dir string) *request {
-	if known, found := s.requests.Load(dir); found {
-		return known.(*request)
-	}
+	return s.requests.Of(dir, func() *request { return s.layBlocks(dir) })
+}
+
+func (s *Settings) layBlocks(dir string) *request {
 	byKey := map[string]Value{}
 	var operations Operations
 	for _, block := range s.paths {
@@ -146,7 +147,6 @@ func (s *Settings) requestIn(dir string) *request {
 			r.values = append(r.values, v)
 		}
 	}
-	s.requests.Store(dir, r)
 	return r
 }
 

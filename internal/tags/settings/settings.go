@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tagfix/tagfix/internal/catalog"
@@ -16,6 +15,7 @@ import (
 	"github.com/tagfix/tagfix/internal/formats/policyfile"
 	"github.com/tagfix/tagfix/internal/formats/require"
 	"github.com/tagfix/tagfix/internal/glob"
+	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/shell"
 	"github.com/tagfix/tagfix/internal/tags/diag"
@@ -42,7 +42,7 @@ type Settings struct {
 	NoHoist, CreateDefaultTags, SourceWins, AllowReplace bool
 
 	paths    []pathBlock
-	requests sync.Map // a directory to its *request
+	requests memo.Shared[string, *request] // by directory
 
 	At   []At
 	Maps Maps

@@ -77,7 +77,10 @@ func (t *Target) Stamped() (keys, prefixes []string) {
 // Allowed reports whether the user lets a resource be replaced or disrupted.
 func (tab *Table) Allowed(d *module.Decl, in *eval.Instance) bool {
 	allow := tab.Settings.Allow
-	return tab.Settings.AllowReplace || named(allow, d) || glob.Address(allow, in.Address+d.Address())
+	if len(allow) == 0 || tab.Settings.AllowReplace {
+		return tab.Settings.AllowReplace
+	}
+	return named(allow, d) || glob.Address(allow, in.Address+d.Address())
 }
 
 // LosesDefaults returns why a resource must not get tags of its own that it may now lack, since they would

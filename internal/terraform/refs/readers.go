@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -126,29 +127,46 @@ func (n Name) readersOfElements() (readers []*syntax.Attr) {
 	return readers
 }
 
-// These match what may follow an address that is only used to select one attribute, or that is the start of a longer name.
-var (
-	dotsAttribute    = regexp.MustCompile(`^\.?[\w-]`)
-	indexesAttribute = regexp.MustCompile(`^(\[[\w.*"-]*\]\.)?[\w-]`)
-)
-
 // reads reports whether an argument may read one attribute of a resource, or one output of a call.
 func reads(m *module.Module, a *syntax.Attr, ref syntax.Ref, attribute string) bool {
-	// Most arguments plainly read another attribute, such as the id, and this saves parsing them.
-	text := a.Text()
-	selects := dotsAttribute
-	selection := ref.String() + "." + attribute
-	if m.Declared(ref).Repeated() {
-		selects = indexesAttribute
-		selection = "]." + attribute
-	}
-	uses := bytes.Split(text, []byte(ref.String()))[1:]
-	isPlain := len(uses) > 0 && ordered.All(uses, selects.Match) && !bytes.Contains(text, []byte(ref.Root+"["))
-	if isPlain && !bytes.Contains(text, []byte(selection)) {
+	if plainlyReadsOthers(a.Text(), ref, m.Declared(ref).Repeated(), attribute) {
 		return false
 	}
 	names, whole := Attributes(m, a, ref)
 	return whole || slices.Contains(names, attribute)
+}
+
+// plainlyReadsOthers reports whether a text uses an address only to select other attributes, such as the id.
+// Most arguments do, and this saves parsing them.
+func plainlyReadsOthers(text []byte, ref syntax.Ref, repeated bool, attribute string) bool {
+	address := []byte(ref.String())
+	_, rest, found := bytes.Cut(text, address)
+	if !found || bytes.Contains(text, []byte(ref.Root+"[")) {
+		return false
+	}
+	for ; found; _, rest, found = bytes.Cut(rest, address) {
+		if startsWithName(rest) {
+			continue // this is a longer address
+		}
+		if repeated {
+			index := plainIndex.Find(rest)
+			if index == nil {
+				return false
+			}
+			rest = rest[len(index):]
+		}
+		selected, selects := bytes.CutPrefix(rest, []byte("."))
+		if !selects || !startsWithName(selected) || bytes.HasPrefix(selected, []byte(attribute)) {
+			return false
+		}
+	}
+	return true
+}
+
+var plainIndex = regexp.MustCompile(`^\[[\w.*"-]*\]`)
+
+func startsWithName(text []byte) bool {
+	return len(text) > 0 && (unicode.IsLetter(rune(text[0])) || unicode.IsDigit(rune(text[0])) || text[0] == '_' || text[0] == '-')
 }
 
 // String returns the name as code spells it.
