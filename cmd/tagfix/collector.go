@@ -7,8 +7,12 @@ import (
 	"runtime/metrics"
 )
 
-// roomyHeap is how much memory a run may take before it has to be frugal.
-const roomyHeap = 220 << 20
+const (
+	// roomyHeap is how much memory any run may take.
+	roomyHeap = 220 << 20
+	// largeHeap is what a run gets once it outgrows that. If it grew little by little, it would collect all the time and end up as large.
+	largeHeap = 335 << 20
+)
 
 // paceCollector collects garbage less often than Go would while the heap is small,
 // since nearly all that a run allocates is short-lived, and more often once it is large.
@@ -22,7 +26,9 @@ func paceCollector(limit int64) {
 	// The limit also counts the gaps between objects. Without room for them the collector never rests.
 	live := int64(samples[0].Value.Uint64())
 	gaps := int64(samples[1].Value.Uint64())
-	limit = max(limit, live*3/2+gaps)
+	if needed := live*3/2 + gaps; needed > limit {
+		limit = max(needed, largeHeap)
+	}
 	debug.SetGCPercent(1000)
 	debug.SetMemoryLimit(limit)
 	runtime.AddCleanup(new([64]byte), paceCollector, limit) // it runs after the next collection

@@ -137,14 +137,21 @@ func (s *selectorSearch) inArgument(a *syntax.Attr, kinds []catalog.Selector) {
 	}
 }
 
-// computedKey matches where a template gives the key of a selector, as in "aws:ResourceTag/${var.key}" or "${local.prefix}/${var.key}".
-var computedKey = regexp.MustCompile(`[Tt]ag[/:]\$\{|"\$\{[\w.]+\}/\$\{[^}]+\}"`)
+// computesKey reports whether a template in a text may give the key of a selector, as "aws:ResourceTag/${var.key}" does.
+func (s *selectorSearch) computesKey(text []byte) bool {
+	if bytes.Contains(text, []byte("ag/${")) || bytes.Contains(text, []byte("tag:${")) {
+		return true
+	}
+
+	// The prefix may be computed too. Far more such templates are paths, so it counts only where the module spells one out.
+	spellsPrefix := func(f *module.File) bool { return bytes.Contains(f.Src, []byte(`Tag"`)) }
+	return bytes.Contains(text, []byte("}/${")) && slices.ContainsFunc(s.module.Files, spellsPrefix)
+}
 
 // texts returns an argument as it is written, then what it works out to where that may hide a key, and the files that it reads.
 func (s *selectorSearch) texts(a *syntax.Attr) []string {
 	texts := []string{string(a.Text())}
-	mayComputeKey := strings.Contains(texts[0], "/${") || strings.Contains(texts[0], "tag:${")
-	if mayComputeKey && computedKey.MatchString(texts[0]) {
+	if s.computesKey(a.Text()) {
 		texts = append(texts, splice.QuoteEach(s.workedOut(a))...)
 	}
 	if !strings.Contains(texts[0], "file(") {
@@ -167,7 +174,7 @@ func (s *selectorSearch) workedOut(a *syntax.Attr) (known []string) {
 		return known
 	}
 	syntax.Visit(a.Expr(), func(node hclsyntax.Expression) {
-		if _, isTemplate := node.(*hclsyntax.TemplateExpr); !isTemplate || !computedKey.Match(node.Range().SliceBytes(a.File.Src)) {
+		if _, isTemplate := node.(*hclsyntax.TemplateExpr); !isTemplate || !s.computesKey(node.Range().SliceBytes(a.File.Src)) {
 			return
 		}
 		for _, v := range s.table.Evaluations(s.module, a, node) {

@@ -132,7 +132,7 @@ func (g *Graph) partUses(p part) []End {
 	for _, a := range g.readers.Of(name, name.Readers) {
 		uses = g.appendUses(uses, a, p)
 	}
-	uses = slices.Clip(ordered.Distinct(uses))
+	uses = slices.Clip(slices.Clone(ordered.Distinct(uses))) // lets go of the room that the repeats took
 	g.uses[p] = uses
 	return uses
 }
