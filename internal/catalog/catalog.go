@@ -239,8 +239,3 @@ func (t *Type) addFacts(v Version) {
 		t.Followers = []Follower{{Setting: fields[0], Path: strings.Split(fields[1], "."), Switch: fields[2]}}
 	}
 }
-
-// HoldsTags reports whether an attribute is tags or labels by its name. That leaves out tags_all, which the provider computes.
-func HoldsTags(name string) bool {
-	return strings.HasSuffix(name, "tags") || strings.HasSuffix(name, "labels")
-}

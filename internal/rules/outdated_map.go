@@ -64,7 +64,7 @@ func (p *Pass) placesForMaps(m *module.Module) []*ownPlace {
 			targets = slices.Concat(targets, p.Table.OtherPlaces(d))
 		}
 		for _, t := range targets {
-			if t.IsTarget() || d.Call == nil || table.SoundsLike(t.Family, t.Site.Name) {
+			if t.IsTarget() || d.Call == nil || t.Family.NamedBy(t.Site.Name) {
 				places = append(places, table.Place{Decl: d, Target: t})
 			}
 		}

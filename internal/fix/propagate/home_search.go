@@ -134,7 +134,7 @@ func (f homeFinder) ofVariable(in *eval.Instance, o flow.Origin) (found search) 
 func (f homeFinder) ofOutput(in *eval.Instance, call *module.Call, steps []string) search {
 	output := flow.Origin{Ref: call.Ref, Path: flow.PathOf(steps...)}
 	for _, a := range call.Base().Attrs {
-		soundsLikeTags := table.SoundsLike(catalog.Tags, a.Name) || table.SoundsLike(catalog.Labels, a.Name)
+		soundsLikeTags := catalog.NamesTags(a.Name)
 		if soundsLikeTags && f.table.Flow.Becomes(call, a.Name, output) {
 			return f.within(wholeOf(in, a), nil)
 		}

@@ -147,7 +147,7 @@ func differs(a *argument, role table.Role, t turn, before, after *eval.Value) bo
 	// The input of a remote module may hold tags anywhere inside it.
 	var how eval.Comparison
 	if role == table.SetsRemoteInput {
-		how.Ignore = table.NamesTags
+		how.Ignore = catalog.NamesTags
 	}
 	return how.Differ(before, after)
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
@@ -49,7 +50,7 @@ func (c *comparison) harmToSettings(p pair) string {
 		switch {
 		case after.Fails && !before.Fails:
 			return table.Describe(m, a) + " would fail; change both by hand"
-		case !passesOn && (eval.Comparison{Ignore: table.NamesTags}).Differ(before, after):
+		case !passesOn && (eval.Comparison{Ignore: catalog.NamesTags}).Differ(before, after):
 			return table.Describe(m, a) + " would change too; keep it apart from the tags"
 		}
 	}
@@ -71,14 +72,14 @@ func harmToInputs(p pair) string {
 	for _, input := range p.before.Inputs().Entries {
 		before := input.Value
 		after := cmp.Or(p.after.Inputs().Get(input.Key), &eval.Value{})
-		isTags := input.Key == u.Input || table.NamesTags(input.Key)
+		isTags := input.Key == u.Input || catalog.NamesTags(input.Key)
 
 		// A module that is not even known may read any key that it is given now.
 		if isTags && after.Kind == eval.Map {
 			after = after.Without(func(key string) bool { return before.Get(key) == nil })
 		}
 		mayChange := isTags && (!u.Unread || u.Input != "")
-		if !mayChange && (eval.Comparison{Ignore: table.NamesTags}).Differ(before, after) {
+		if !mayChange && (eval.Comparison{Ignore: catalog.NamesTags}).Differ(before, after) {
 			return "the input " + input.Key + " would change too, for a module that tagfix cannot read; change it by hand"
 		}
 	}

@@ -98,7 +98,7 @@ func generality(r settings.Reference, f catalog.Family) table.Generality {
 	switch {
 	case strings.HasPrefix(r.Ref.Root, "data."):
 		return table.Specific
-	case r.Ref.Root == "module" && table.SoundsLike(catalog.Labels, r.Ref.Name):
+	case r.Ref.Root == "module" && catalog.Labels.NamedBy(r.Ref.Name):
 		byOtherWords = table.Qualified
 	}
 	return max(table.GeneralityOf(r.Ref.Name, f), min(byOtherWords, table.Qualified))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/settings"
@@ -137,7 +138,7 @@ func (picks *Picks) placesIn(d *module.Decl, argument string) (places []Place) {
 	default:
 		for _, t := range slices.Concat(picks.table.TargetsOf(d), picks.table.OtherPlaces(d)) {
 			isMain := t.IsTarget() || (d.Resource != nil && picks.table.targetOf[d] == nil)
-			holdsTags := t.IsTarget() || d.Call == nil || NamesTags(argument)
+			holdsTags := t.IsTarget() || d.Call == nil || catalog.NamesTags(argument)
 			isArgument := argument != "" && strings.Join(t.Kind.Path, ".") == argument
 			if (argument == "" && isMain) || (isArgument && holdsTags) {
 				places = append(places, Place{Decl: d, Target: t})

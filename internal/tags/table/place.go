@@ -65,10 +65,10 @@ func (tab *Table) inputsOf(d *module.Decl) []string {
 // tagsWithin returns the maps in an input of a remote module whose names say that they are tags. path leads to v.
 func (t *Target) tagsWithin(v *eval.Value, name, path string) (sets []TagSet) {
 	const deepest = 6
-	if SoundsLike(t.Family, name) && v.Kind == eval.List {
+	if t.Family.NamedBy(name) && v.Kind == eval.List {
 		v = KeyValues(v)
 	}
-	if SoundsLike(t.Family, name) && NotTags(v) == "" {
+	if t.Family.NamedBy(name) && NotTags(v) == "" {
 		return []TagSet{{Written: v, Within: path}}
 	}
 	if strings.Count(path, ".") > deepest {

@@ -37,6 +37,7 @@ func (tab *Table) findTargets(m *module.Module) {
 		if call.Child != nil {
 			continue
 		}
+		tab.callsRemote = true
 		if t := tab.remoteTarget(call); t != nil {
 			tab.targetOf[call.Decl] = tab.add(t)
 		}

@@ -2,7 +2,6 @@ package table
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/terraform/flow"
@@ -56,12 +55,4 @@ func (tab *Table) isTagBlock(d *module.Decl, blockType string) bool {
 		return blockType == "tag_specifications" || (t.Kind.Form == catalog.TagBlocks && blockType == t.Argument())
 	}
 	return d.Resource != nil && tab.setsOthersTags(d.Resource) && slices.Contains([]string{"key", "value", "tag"}, blockType)
-}
-
-// SoundsLike judges by its name whether an input of a remote module takes tags, rather than selects or checks by them.
-func SoundsLike(f catalog.Family, name string) bool {
-	says := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
-	return says(strings.TrimSuffix(f.String(), "s")) && !slices.ContainsFunc([]string{
-		"filter", "select", "match", "lookup", "search", "require", "mandatory", "allowed", "enforce", "exclude", "ignore", "condition",
-	}, says)
 }

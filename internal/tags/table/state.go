@@ -82,14 +82,9 @@ func (tab *Table) passesOnAsTags(m *module.Module, read refs.Leaf) bool {
 		return false
 	}
 	if m.Variable(input.Key) == nil {
-		return m.Unit.Source == "" || NamesTags(input.Key)
+		return m.Unit.Source == "" || catalog.NamesTags(input.Key)
 	}
 	return tab.dependent(flow.NamedSite(m, syntax.Var(input.Key)), flow.PathOf(read.Rest...)) == ""
-}
-
-// NamesTags reports whether a name is likely to be that of tags or labels.
-func NamesTags(name string) bool {
-	return SoundsLike(catalog.Tags, name) || SoundsLike(catalog.Labels, name)
 }
 
 // dependsOnValue reports whether more than an asked tag would change with the value that is used.

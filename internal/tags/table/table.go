@@ -40,6 +40,7 @@ type Table struct {
 	Picks Picks
 
 	hasEnvironmentDefaults bool
+	callsRemote            bool // some module that it calls is not at hand
 
 	targets  map[*module.Module][]*Target
 	targetOf map[*module.Decl]*Target

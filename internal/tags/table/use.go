@@ -67,13 +67,15 @@ func (tab *Table) Classify(uses []flow.End) iter.Seq[Use] {
 
 // MayEndAsTags is a cheap test of the map at a path in a site's value. If it is false, no use of that map is as tags.
 func (tab *Table) MayEndAsTags(g *flow.Graph, site flow.Site, path flow.Path) bool {
-	return g.MayArrive(site, path, tab.takesTags)
-}
+	takesTags := func(end flow.End) bool {
+		u := Use{End: end, table: tab}
+		u.Kind, u.Target = u.classify()
+		return u.SetsTags()
+	}
 
-func (tab *Table) takesTags(end flow.End) bool {
-	u := Use{End: end, table: tab}
-	u.Kind, u.Target = u.classify()
-	return u.SetsTags()
+	// A name counts only in the input of a module that is not at hand.
+	namesTags := func(name string) bool { return tab.callsRemote && catalog.NamesTags(name) }
+	return g.MayArrive(site, path, flow.Takers{Argument: takesTags, Name: namesTags})
 }
 
 // Owner returns the block that the use lies in, or nil.
@@ -214,7 +216,7 @@ func (u Use) soundsLikeTags(t *Target) bool {
 	if t != nil {
 		family = t.Family
 	}
-	return SoundsLike(family, name)
+	return family.NamedBy(name)
 }
 
 // SetsTags reports whether the map is tags there, of whatever kind.

@@ -122,7 +122,7 @@ func inArgumentOf(m *module.Module, a *syntax.Attr, isCandidate func(flow.Site, 
 	}
 	for _, k := range table.LiteralKeys(m, a) {
 		mayBeInList := strings.EqualFold(k.Key, "key") && k.At != ""
-		if !mayBeInList && !isCandidate(site, k) {
+		if !mayBeInList && (holdsCollection(k.Object) || !isCandidate(site, k)) {
 			continue
 		}
 		tag := Tag{
@@ -148,6 +148,29 @@ func inArgumentOf(m *module.Module, a *syntax.Attr, isCandidate func(flow.Site, 
 		}
 	}
 	return all
+}
+
+// holdsCollection reports whether a literal has a list or a map for a value. Then it is not tags, whatever its name says:
+//
+//	statements = { tag_objects = { effect = "Allow", actions = ["s3:PutObjectTagging"] } }
+func holdsCollection(object *hclsyntax.ObjectConsExpr) bool {
+	return slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
+		switch value := syntax.Bare(item.ValueExpr).(type) {
+		case *hclsyntax.ObjectConsExpr, *hclsyntax.TupleConsExpr, *hclsyntax.ForExpr:
+			return true
+		case *hclsyntax.FunctionCallExpr: // in a type
+			return isCollectionType(value)
+		}
+		return false
+	})
+}
+
+func isCollectionType(call *hclsyntax.FunctionCallExpr) bool {
+	if call.Name == "optional" && len(call.Args) > 0 {
+		inner, isCall := call.Args[0].(*hclsyntax.FunctionCallExpr)
+		return isCall && isCollectionType(inner)
+	}
+	return slices.Contains([]string{"map", "list", "set", "object", "tuple"}, call.Name)
 }
 
 // computedPart stands in a key for what a template fills in. A glob that matches such a key matches whatever that turns out to be.
@@ -195,12 +218,16 @@ func (tag Tag) attributesOf(constraint hclsyntax.Expression, path flow.Path) (al
 	case !isObject:
 		return tag.attributesOf(call.Args[0], path+flow.AnyElement())
 	}
+	mayBeTags := !holdsCollection(object)
 	for i, item := range object.Items {
 		attribute := tag.item(object, i, path)
 		if optional, ok := item.ValueExpr.(*hclsyntax.FunctionCallExpr); ok && optional.Name == "optional" && len(optional.Args) == 2 {
 			attribute.Value = optional.Args[1]
 		}
-		all = append(append(all, attribute), tag.attributesOf(item.ValueExpr, path+flow.PathOf(attribute.Key))...)
+		if mayBeTags {
+			all = append(all, attribute)
+		}
+		all = append(all, tag.attributesOf(item.ValueExpr, path+flow.PathOf(attribute.Key))...)
 	}
 	return all
 }

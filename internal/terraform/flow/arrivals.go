@@ -25,13 +25,18 @@ const anyDepth = Path(separator + "\x1a")
 // maxPaths bounds the list of one name.
 const maxPaths = 4096
 
+// Takers says what takes tags.
+type Takers struct {
+	Argument func(End) bool    // the whole of it
+	Name     func(string) bool // whatever stands under it, at any depth of an argument
+}
+
 // MayArrive rules maps out before [Graph.Ends] is asked. If it is false, the map at a path in a site's value
-// is not the whole of an argument that takes tags, stands under no name that sounds like tags, and is no planned source.
-// takesTags must be the same each time, since the answers are kept.
-func (g *Graph) MayArrive(site Site, path Path, takesTags func(End) bool) bool {
-	g.takesTags = takesTags
+// gets to no taker, and is no planned source. The takers must be the same each time, since the answers are kept.
+func (g *Graph) MayArrive(site Site, path Path, takers Takers) bool {
+	g.takers = takers
 	return g.mayArrive.Of(sitePart{site, path}, func() bool {
-		return (path != "" && mayNameTags(path.Last())) || g.isArriving(site, path)
+		return (path != "" && takers.Name(path.Last())) || g.isArriving(site, path)
 	})
 }
 
@@ -46,11 +51,6 @@ func (g *Graph) isArriving(site Site, path Path) bool {
 		rest, fits := p.beyond(path)
 		return fits && (rest == "" || rest == anyDepth)
 	})
-}
-
-func mayNameTags(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "tag") || strings.Contains(name, "label")
 }
 
 // beyond is after for a path that may end in anyDepth.
@@ -97,7 +97,7 @@ func (g *Graph) arrivingThrough(a *syntax.Attr, name refs.Name) (paths []Path) {
 	inArgument := g.arrivingIn(name.Module, a)
 	for _, l := range links {
 		from := l.in(name.Module).From
-		if l.At != "" && mayNameTags(l.At.Last()) {
+		if l.At != "" && g.takers.Name(l.At.Last()) {
 			paths = append(paths, from)
 		}
 		for _, p := range inArgument {
@@ -129,14 +129,14 @@ func (g *Graph) arrivingIn(m *module.Module, a *syntax.Attr) []Path {
 
 // whole returns the path of an argument's whole value, if that may be tags there or where it is read back.
 func (g *Graph) whole(m *module.Module, a *syntax.Attr) []Path {
-	if mayNameTags(a.Name) || catalog.HoldsTags(a.Name) || g.takesTags(End{Module: m, Attr: a}) {
+	if g.takers.Name(a.Name) || catalog.HoldsTags(a.Name) || g.takers.Argument(End{Module: m, Attr: a}) {
 		return []Path{""}
 	}
 	return nil
 }
 
 func (g *Graph) arrivingInCallers(m *module.Module, output string) (paths []Path) {
-	if mayNameTags(output) {
+	if g.takers.Name(output) {
 		paths = []Path{""} // a caller may hand all the outputs on as one object
 	}
 	for _, c := range m.Callers {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/terraform/load/loadtest"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -38,7 +39,7 @@ func TestMayArriveAgreesWithEnds(t *testing.T) {
 	} {
 		site := NamedSite(loadtest.Module(t, loadtest.Group(t, tt.archive), "."), syntax.Var("it"))
 		path := PathOf("web", "own")
-		may := New().MayArrive(site, path, isTags)
+		may := New().MayArrive(site, path, Takers{isTags, catalog.NamesTags})
 		does := slices.ContainsFunc(New().Ends(site, path), isTags)
 		if may != tt.want || does != tt.want {
 			t.Errorf("%s: may arrive %v, arrives %v, want %v", tt.name, may, does, tt.want)

@@ -64,7 +64,7 @@ type Graph struct {
 
 	sources map[part]bool // of the planned merges
 
-	takesTags   func(End) bool // see MayArrive
+	takers      Takers // see MayArrive
 	depth, work int
 }
 

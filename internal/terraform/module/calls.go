@@ -3,8 +3,8 @@ package module
 import (
 	"bytes"
 	"slices"
-	"strings"
 
+	"github.com/tagfix/tagfix/internal/catalog"
 	"github.com/tagfix/tagfix/internal/catalog/remote/modsource"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
@@ -31,9 +31,7 @@ func (t *Text) Calls() CallSources {
 		if t.Err != nil {
 			t.calls.Local = guessed // so that what a broken file calls is not taken for an entry module
 		}
-		passesTags := func(a *syntax.Attr) bool {
-			return strings.HasSuffix(a.Name, "tags") || strings.HasSuffix(a.Name, "labels")
-		}
+		passesTags := func(a *syntax.Attr) bool { return catalog.HoldsTags(a.Name) }
 		notLiteral := func(a *syntax.Attr) bool { return a != nil && syntax.Literal(a) == "" }
 		for _, b := range t.outline.Nested("module") {
 			if source := syntax.Literal(b.Attr("source")); modsource.IsLocal(source) {

@@ -109,6 +109,9 @@ func (l list) fill(items []string) Patch {
 
 // remove deletes the items at the given indexes, with their commas.
 func (l list) remove(indexes []int) []Patch {
+	if len(indexes) == 0 {
+		return nil
+	}
 	if len(indexes) == len(l.items) && !l.hasComment(l.open, l.close) {
 		return []Patch{l.replace(l.open+1, l.close, "")}
 	}
