@@ -26,10 +26,11 @@ func paceCollector(limit int64) {
 	// The limit also counts the gaps between objects. Without room for them the collector never rests.
 	live := int64(samples[0].Value.Uint64())
 	gaps := int64(samples[1].Value.Uint64())
-	if needed := live*3/2 + gaps; needed > limit {
-		limit = max(needed, largeHeap)
+	limit = max(limit, live*3/2+gaps)
+	if live > roomyHeap*2/3 {
+		limit = max(limit, largeHeap)
 	}
-	debug.SetGCPercent(1000)
+	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(limit)
 	runtime.AddCleanup(new([64]byte), paceCollector, limit) // it runs after the next collection
 }

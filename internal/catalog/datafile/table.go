@@ -14,7 +14,12 @@ type Table string
 func (t Table) Find(key string) (fields string, found bool) {
 	rest := string(t)
 	for rest != "" {
-		start := strings.LastIndexByte(rest[:len(rest)/2], '\n') + 1
+		// Try the first line that starts in the second half, or else the first of all.
+		start := 0
+		middle := len(rest) / 2
+		if end := strings.IndexByte(rest[middle:len(rest)-1], '\n'); end >= 0 {
+			start = middle + end + 1
+		}
 		line, after, _ := strings.Cut(rest[start:], "\n")
 		if strings.HasPrefix(line, "#") || line < key {
 			rest = after

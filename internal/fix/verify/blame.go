@@ -7,7 +7,6 @@ import (
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
-	"github.com/tagfix/tagfix/internal/terraform/splice"
 	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
@@ -49,7 +48,7 @@ func blame(plan *edit.Plan, failures []failure) {
 	for len(open) > 0 {
 		tried := nextToTry(open)
 		included := slices.DeleteFunc(plan.Fixes(), func(p *edit.Proposal) bool { return out[p] && !tried[p] })
-		cleared, guilty := judge(open, tried, trial(plan, plan.EditsOf(included), open))
+		cleared, guilty := judge(open, tried, trial(plan, included, open))
 		for p := range cleared {
 			out[p] = false
 		}
@@ -99,7 +98,7 @@ func likelyCauses(open []*inquiry) map[*edit.Proposal]bool {
 
 // trial returns the failures that some edits bring. It looks only where those of the open inquiries were found,
 // since the plan that comes of it is compared in full anyway.
-func trial(plan *edit.Plan, edits []splice.Patch, open []*inquiry) map[failureID]bool {
+func trial(plan *edit.Plan, proposals []*edit.Proposal, open []*inquiry) map[failureID]bool {
 	c := newComparison(plan)
 	c.triedIn = map[string][]spot{}
 	for _, q := range open {
@@ -113,10 +112,7 @@ func trial(plan *edit.Plan, edits []splice.Patch, open []*inquiry) map[failureID
 			below[m] = true
 		}
 	}
-	c.run(ordered.Filter(edits, func(e splice.Patch) bool {
-		owners := plan.Owners(e.File)
-		return len(owners) == 0 || slices.ContainsFunc(owners, func(m *module.Module) bool { return below[m] })
-	}))
+	c.run(plan.EditsOf(ordered.Filter(proposals, func(p *edit.Proposal) bool { return below[p.At().Module] })))
 	return c.seen
 }
 

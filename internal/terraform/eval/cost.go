@@ -145,32 +145,8 @@ func formatSteps(args []*Value, sizes []int) float64 {
 	return float64(strings.Count(pattern, "%")) * (4 + float64(slices.Max(sizes))/bytesPerStep)
 }
 
-// jsonSteps allows for the decoder reading a text once for each level of its nesting.
-func jsonSteps(args []*Value, _ []int) float64 {
-	text := args[0].text
-	depth := 0
-	deepest := 0
-	quoted := false
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		switch {
-		case c == '"':
-			quoted = !quoted
-		case c == '\\':
-			i++
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-			deepest = max(deepest, depth)
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	if deepest > maxNesting || holdsHugeNumber(text) {
-		return unaffordable
-	}
-	return float64(len(text)) * float64(4+deepest) / 64
-}
+// jsonSteps goes by the length alone, since the reader has limits of its own on nesting and on numbers.
+func jsonSteps(args []*Value, _ []int) float64 { return float64(len(args[0].text)) / 8 }
 
 // yamlSteps overestimates nesting and aliases, which only a full parser could tell from text.
 func yamlSteps(args []*Value, _ []int) float64 {

@@ -144,6 +144,12 @@ func (f *frame) fileset(top string, glob *Value) *Value {
 // render fills a template in.
 func (f *frame) render(template, variables *Value) *Value {
 	text, known := template.String()
+
+	// Most templates are given something that only a plan knows, and are not worth parsing.
+	printsUnknown := func(e Entry) bool { return e.Value.Kind == Unknown && strings.Contains(text, "${"+e.Key+"}") }
+	if !strings.Contains(text, "%{") && slices.ContainsFunc(variables.Entries, printsUnknown) {
+		return unknown()
+	}
 	e := f.entry.tree.texts.templates.Of(text, func() hclsyntax.Expression {
 		parsed, _ := syntax.ParseTemplate(text)
 		return parsed

@@ -23,6 +23,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/tagfix/tagfix/internal/ordered"
+	"github.com/tagfix/tagfix/internal/terraform/syntax"
 )
 
 // A libraryFunction is one that is called only with wholly known arguments.
@@ -63,7 +64,7 @@ var library = sync.OnceValue(func() map[string]libraryFunction {
 		"formatlist":      {impl: stdlib.FormatListFunc, cost: formatListSteps, typed: true},
 		"indent":          {impl: stdlib.IndentFunc, cost: indentSteps},
 		"join":            {impl: stdlib.JoinFunc, cost: pairSteps},
-		"jsondecode":      {impl: stdlib.JSONDecodeFunc, cost: jsonSteps, decodes: true},
+		"jsondecode":      {impl: ofStringsTo(cty.DynamicPseudoType, 1, decodeJSON), cost: jsonSteps, decodes: true},
 		"jsonencode":      {impl: stdlib.JSONEncodeFunc, typed: true},
 		"log":             {impl: stdlib.LogFunc},
 		"lower":           {impl: stdlib.LowerFunc},
@@ -117,6 +118,8 @@ func ofStringsTo(result cty.Type, count int, impl func(args []string) (cty.Value
 		},
 	})
 }
+
+func decodeJSON(args []string) (cty.Value, error) { return syntax.DecodeJSON([]byte(args[0])), nil }
 
 func predicate(test func(s, part string) bool) function.Function {
 	return ofStringsTo(cty.Bool, 2, func(args []string) (cty.Value, error) { return cty.BoolVal(test(args[0], args[1])), nil })

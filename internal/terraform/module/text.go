@@ -124,7 +124,8 @@ func (t *Text) findMarks() {
 
 	// A function's name stands before a bracket.
 	for before := range bytes.SplitSeq(t.src, []byte("(")) {
-		calls := func(name string) bool { return bytes.HasSuffix(bytes.TrimSpace(before), []byte(name)) }
+		before = bytes.TrimSpace(before)
+		calls := func(name string) bool { return bytes.HasSuffix(before, []byte(name)) }
 		t.MayBeSecret = t.MayBeSecret || calls("sensitive")
 		t.ReadsEnvironment = t.ReadsEnvironment || calls("get_env")
 		t.MayBeVolatile = t.MayBeVolatile || slices.ContainsFunc(VolatileFunctions(), calls)

@@ -4,7 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tagfix/tagfix/internal/ordered"
 )
 
 // A jsonValue is a JSON value with its place in the file, which encoding/json
@@ -112,4 +117,42 @@ func (r *jsonReader) quoted() string {
 	var text string
 	_ = json.Unmarshal(r.src[start:r.pos], &text) // known to be valid
 	return text
+}
+
+// DecodeJSON is Terraform's jsondecode. The library's own reads a text again for each level of its nesting.
+// The result is unknown where the text goes beyond a limit, or is not valid: Terraform takes some that is not.
+func DecodeJSON(text []byte) cty.Value {
+	if !json.Valid(text) {
+		return cty.DynamicVal
+	}
+	reader := jsonReader{src: text}
+	v := reader.value(1)
+	if reader.problem != nil {
+		return cty.DynamicVal
+	}
+	return v.data()
+}
+
+// data returns the value with its strings taken as they are, not as templates.
+func (v *jsonValue) data() cty.Value {
+	switch v.kind {
+	case '{':
+		attributes := make(map[string]cty.Value, len(v.items)/2)
+		for pair := range slices.Chunk(v.items, 2) {
+			attributes[pair[0].text] = pair[1].data()
+		}
+		return cty.ObjectVal(attributes)
+	case '[':
+		return cty.TupleVal(ordered.Map(v.items, (*jsonValue).data))
+	case '"':
+		return cty.StringVal(v.text)
+	case 't', 'f':
+		return cty.BoolVal(v.kind == 't')
+	case 'n':
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+	if number, err := cty.ParseNumberVal(v.text); err == nil {
+		return number
+	}
+	return cty.DynamicVal
 }
