@@ -93,7 +93,9 @@ func (p *Plan) withdraw(i id, b *diag.Blocker) {
 	if p.verdicts.withdrawn[i] != nil {
 		return
 	}
-	p.verdicts.withdrawn[i] = b
+	lasting := *b
+	lasting.Lasting = true
+	p.verdicts.withdrawn[i] = &lasting
 	p.stale = true
 
 	// A release may have rested on this edit, so all have to be earned again.

@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"slices"
-
 	"github.com/tagfix/tagfix/internal/fix/edit"
 	"github.com/tagfix/tagfix/internal/memo"
 	"github.com/tagfix/tagfix/internal/ordered"
@@ -34,7 +32,6 @@ type comparison struct {
 
 	failures []failure
 	seen     map[failureID]bool
-	losing   map[*module.Module]bool // each holds all the suspects of some failure
 	result   *Result
 }
 
@@ -50,7 +47,7 @@ func compare(plan *edit.Plan, edits []splice.Patch) *comparison {
 func newComparison(plan *edit.Plan) *comparison {
 	c := &comparison{
 		plan: plan, before: plan.Before().Table,
-		seen: map[failureID]bool{}, losing: map[*module.Module]bool{},
+		seen: map[failureID]bool{},
 	}
 	c.result = &Result{
 		Before: c.before, retagged: map[diag.Affected]bool{}, edited: map[string]*editedFile{},
@@ -72,7 +69,7 @@ func (c *comparison) run(edits []splice.Patch) {
 	c.reach = reach.New(c.after)
 	c.checkBlocks()
 	for _, m := range c.before.Modules {
-		if !m.Entry() || (c.triedIn != nil && c.triedIn[m.Dir] == nil) || c.awaitsWithdrawal(m) {
+		if !m.Entry() || (c.triedIn != nil && c.triedIn[m.Dir] == nil) {
 			continue
 		}
 		cycles := &cycleFinder{comparison: c, visits: map[node]visit{}, members: map[int32][]node{}}
@@ -93,16 +90,13 @@ func (c *comparison) run(edits []splice.Patch) {
 		for n := range m.Environments {
 			c.checkRun(c.enter(m, c.before.Tree.Runs()[n], c.after.Tree.Runs()[n]))
 		}
-	}
-}
 
-// awaitsWithdrawal reports whether an entry module calls one that is sure to lose an edit, for a failure that is known already.
-// Comparing it now would be wasted. A plan that has failed before is compared in full, so this costs one more round at most.
-func (c *comparison) awaitsWithdrawal(entry *module.Module) bool {
-	if len(c.losing) == 0 || c.plan.HasWithdrawn() {
-		return false
+		// All is compared again after a failure, and one edit is often the only cause. So the first plan stops here.
+		// A later one goes on, so that many causes take no more than one further round.
+		if len(c.failures) > 0 && !c.plan.HasWithdrawn() {
+			return
+		}
 	}
-	return slices.ContainsFunc(entry.WithCalled(), func(m *module.Module) bool { return c.losing[m] })
 }
 
 // contents makes the edits, without formatting them. Edits that clash are a failure.

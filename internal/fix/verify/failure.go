@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/tagfix/tagfix/internal/fix/edit"
-	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/tags/diag"
 	"github.com/tagfix/tagfix/internal/tags/table"
 	"github.com/tagfix/tagfix/internal/terraform/eval"
@@ -29,13 +27,7 @@ func (c *comparison) fail(p pair, subject string, b *diag.Blocker, causes func()
 	if e := p.after.Environment(); e != nil && e.Name != "" {
 		b = b.After("with %s, ", e.Name)
 	}
-	f := failure{id, b, causes(), c.current}
-	c.failures = append(c.failures, f)
-
-	holders := ordered.Distinct(ordered.Map(suspects(c.plan, f), func(p *edit.Proposal) *module.Module { return p.At().Module }))
-	if len(holders) == 1 {
-		c.losing[holders[0]] = true
-	}
+	c.failures = append(c.failures, failure{id, b, causes(), c.current})
 }
 
 // failArgument records a failure of an argument, which any edit that its value depends on may have caused.

@@ -121,33 +121,39 @@ func inArgumentOf(m *module.Module, a *syntax.Attr, isCandidate func(flow.Site, 
 		return nil // an override takes its place
 	}
 	for _, k := range table.LiteralKeys(m, a) {
-		mayBeInList := strings.EqualFold(k.Key, "key") && k.At != ""
-		if !mayBeInList && (holdsCollection(k.Object) || !isCandidate(site, k)) {
+		if holdsCollection(k.Object) {
 			continue
 		}
-		tag := Tag{
-			Key: k.Key, Place: k.Place, KeyExpr: k.Object.Items[k.Index].KeyExpr, Value: k.Value(), ValueAttr: a, Item: &k, Site: site, Path: k.At,
+		tag := Tag{Place: k.Place, ValueAttr: a, Site: site}
+		if isCandidate(site, k) {
+			all = append(all, tag.inMap(k))
 		}
-		tag.Key = cmp.Or(k.Key, writtenKey(tag.KeyExpr))
-		if tag.Key != "" {
-			all = append(all, tag)
-		}
-
-		// In a list, { key = "a", value = "b" } is one tag.
-		if key := writtenKey(k.Value()); key != "" && mayBeInList {
-			tag.Key = key
-			tag.KeyExpr = k.Value()
-			tag.Value = syntax.Item(k.Object, "value")
-			tag.Item = nil
-			tag.Element = k.Object
-			tag.Path = k.At.Parent()
-			tag.Place.Offset = k.Value().Range().Start.Byte
-			if tag.Value != nil {
-				all = append(all, tag)
-			}
+		if strings.EqualFold(k.Key, "key") && k.At != "" {
+			all = append(all, tag.inList(k))
 		}
 	}
-	return all
+	return slices.DeleteFunc(all, func(tag Tag) bool { return tag.Key == "" || tag.Value == nil })
+}
+
+// inMap completes a tag that is one item of a map.
+func (tag Tag) inMap(k table.LiteralKey) Tag {
+	tag.KeyExpr = k.Object.Items[k.Index].KeyExpr
+	tag.Key = cmp.Or(k.Key, writtenKey(tag.KeyExpr))
+	tag.Value = k.Value()
+	tag.Item = &k
+	tag.Path = k.At
+	return tag
+}
+
+// inList completes a tag that is one element of a list, given its item "key": { key = "a", value = "b" }.
+func (tag Tag) inList(k table.LiteralKey) Tag {
+	tag.KeyExpr = k.Value()
+	tag.Key = writtenKey(tag.KeyExpr)
+	tag.Value = syntax.Item(k.Object, "value")
+	tag.Element = k.Object
+	tag.Path = k.At.Parent()
+	tag.Place.Offset = tag.KeyExpr.Range().Start.Byte
+	return tag
 }
 
 // holdsCollection reports whether a literal has a list or a map for a value. Then it is not tags, whatever its name says:
