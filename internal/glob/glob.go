@@ -15,6 +15,10 @@ import (
 // Type reports whether a resource type fits one of the globs, as path.Match reads them.
 func Type(globs []string, resourceType string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
+		// Most globs are plain names, or differ at once.
+		if special := strings.IndexAny(glob, `*?[\`); special < 0 || !strings.HasPrefix(resourceType, glob[:special]) {
+			return glob == resourceType
+		}
 		ok, _ := path.Match(glob, resourceType)
 		return ok
 	})

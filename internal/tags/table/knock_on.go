@@ -82,6 +82,17 @@ func (row Row) Risks() []Risk { return row.table.risks.ofChange(blockIn{row.Decl
 
 // ofChange answers for any change to a resource, or to something below a call. That changes the calls above it too.
 func (finder *riskFinder) ofChange(b blockIn) []Risk {
+	above := func() []Risk {
+		if b.in.Parent == nil {
+			return nil
+		}
+		return finder.ofChange(blockIn{b.in.Call.Decl, b.in.Parent})
+	}
+
+	// A block that nothing names has no risks of its own, and so nothing to remember.
+	if len(b.Module.Mentions(b.Ref)) == 0 {
+		return above()
+	}
 	return finder.remember(b, func() (risks []Risk) {
 		for _, data := range deferredBy(b) {
 			risks = append(risks, finder.ofData(data)...)
@@ -93,10 +104,7 @@ func (finder *riskFinder) ofChange(b blockIn) []Risk {
 				risks = append(risks, finder.ofUnknown(b, attribute)...)
 			}
 		}
-		if b.in.Parent != nil {
-			risks = append(risks, finder.ofChange(blockIn{b.in.Call.Decl, b.in.Parent})...)
-		}
-		return risks
+		return append(risks, above()...)
 	})
 }
 

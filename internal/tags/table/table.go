@@ -225,10 +225,13 @@ func (tab *Table) RowsIn(modules []*eval.Instance) iter.Seq[Row] {
 }
 
 // Served returns the targets that take a provider configuration's defaults, below the given instances of its module.
-func (tab *Table) Served(provider *module.Provider, holders []*eval.Instance) []Row {
-	return slices.DeleteFunc(slices.Collect(tab.RowsIn(eval.Below(holders))), func(row Row) bool {
-		return row.DefaultsFrom == "" || !UsesProvider(row.In, row.DefaultsFrom, provider)
-	})
+func (tab *Table) Served(provider *module.Provider, holders []*eval.Instance) (served []Row) {
+	for row := range tab.RowsIn(eval.Below(holders)) {
+		if row.DefaultsFrom != "" && UsesProvider(row.In, row.DefaultsFrom, provider) {
+			served = append(served, row)
+		}
+	}
+	return served
 }
 
 // UsesProvider reports whether a provider name in a module instance stands for a configuration.

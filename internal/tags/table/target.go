@@ -130,6 +130,9 @@ func (t *Target) DefaultOrigins(g *flow.Graph) []flow.Origin {
 
 // Origins returns all that flows whole into its final tags.
 func (t *Target) Origins(g *flow.Graph) []flow.Origin {
+	if hasOneSite := t.Call == nil && t.Kind.Form != catalog.TagBlocks; hasOneSite {
+		return slices.Concat(g.Origins(t.Site), t.DefaultOrigins(g))
+	}
 	return append(t.OwnOrigins(g), t.DefaultOrigins(g)...)
 }
 

@@ -60,7 +60,7 @@ func (g *Graph) Expand(m *module.Module, o Origin) []Origin {
 
 // Lift restates origins in the called module in terms of the caller.
 func (g *Graph) Lift(c *module.Call, origins []Origin) []Origin {
-	lifted := make([]Origin, 0, 2*len(origins))
+	lifted := make([]Origin, 0, len(origins))
 	for _, o := range origins {
 		switch {
 		case o.Ref == Defaults().Ref:

@@ -23,6 +23,7 @@ type Text struct {
 
 	// A value can be secret, change on every run or come from get_env only where some file has a word for that.
 	MayBeSecret, MayBeVolatile, ReadsEnvironment bool
+	ListsFiles                                   bool // it may call fileset
 
 	fs         FS
 	id         TextID
@@ -127,6 +128,7 @@ func (t *Text) findMarks() {
 		before = bytes.TrimSpace(before)
 		calls := func(name string) bool { return bytes.HasSuffix(before, []byte(name)) }
 		t.MayBeSecret = t.MayBeSecret || calls("sensitive")
+		t.ListsFiles = t.ListsFiles || calls("fileset")
 		t.ReadsEnvironment = t.ReadsEnvironment || calls("get_env")
 		t.MayBeVolatile = t.MayBeVolatile || slices.ContainsFunc(VolatileFunctions(), calls)
 	}

@@ -199,7 +199,7 @@ var fileCall = regexp.MustCompile(`file\w*\(`)
 func FileReaders(m *module.Module, extension string) (readers []*syntax.Attr) {
 	// The name may be built anywhere in the module, but its end is written out, unless fileset finds it.
 	namesOne := func(f *module.File) bool {
-		return bytes.Contains(f.Src, []byte(extension+`"`)) || bytes.Contains(f.Src, []byte("fileset("))
+		return f.Text.ListsFiles || bytes.Contains(f.Src, []byte(extension+`"`))
 	}
 	if !slices.ContainsFunc(m.Files, namesOne) {
 		return nil
