@@ -58,6 +58,9 @@ func (p *Plan) Refusal(d *diag.Diagnostic) *diag.Blocker {
 	if d.File == nil {
 		return p.Withdrawn(d)
 	}
+	if d.Module.DeclaresTwice(d.Address) {
+		return diag.NotRewritten.Blocks("it is declared twice, which Terraform refuses; rename or remove one, and run tagfix again")
+	}
 	return cmp.Or(p.Unwritable(d.Rule, d.Position), p.Withdrawn(d))
 }
 

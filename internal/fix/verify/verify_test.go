@@ -92,7 +92,10 @@ func TestWrongEditsAreWithdrawn(t *testing.T) {
 			"would fail the postcondition of data.aws_default_tags.d",
 		},
 		"2 it reads tags_all": {
-			toQ + `{ Own = "a", New = "b" }` + queue + assertion("length(aws_sqs_queue.q.tags_all) == 1"), "cannot tell whether",
+			toQ + `{ Own = "a", New = "b" }` + queue + assertion("length(aws_sqs_queue.q.tags_all) == 1"), "would fail the assert",
+		},
+		"2 it reads tags_all, which may have more keys": {
+			toQ + `{ Own = "a", New = "b" }` + queue + assertion("length(aws_sqs_queue.q.tags_all) <= 2"), "cannot tell whether",
 		},
 		"2 it reads a repeated resource": {
 			toQ + "local.shared\n" + `resource "aws_sqs_queue" "q" { count = 1 }` + "\nlocals { t = aws_sqs_queue.q[0].tags }\n" +

@@ -246,11 +246,16 @@ func cloudPosseLabel(m *module.Module) (settings.Reference, bool) {
 func (c chooser) usedElsewhere(s *Source) settings.Reference {
 	counts := map[string]int{}
 	for _, other := range c.table.Group.TagMaps(s.Family.String()) {
+		most := slices.Max(append(slices.Collect(maps.Values(other.OnBlocks)), 0))
 		for text, n := range other.Uses {
 			r, ok := settings.ParseReference(text)
 			isPart := r.Ref.Root == "var" && r.Path != ""
 			isGeneral := !isPart && generality(r, s.Family) >= table.Qualified
-			if ok && other.Dir != s.Module.Code().Dir && (isGeneral || (2*n > other.Blocks && n > 1)) {
+			// A run spreads a module's commonest local to most of its blocks. If that counted only then, a second run would edit more.
+			blocks := other.OnBlocks[text]
+			isCommonest := blocks == most && r.Ref.Root == "local"
+			isOnMost := blocks > 1 && (2*blocks > other.Blocks || isCommonest)
+			if ok && other.Dir != s.Module.Code().Dir && (isGeneral || isOnMost) {
 				counts[text] += n
 			}
 		}

@@ -119,7 +119,7 @@ func ofStringsTo(result cty.Type, count int, impl func(args []string) (cty.Value
 	})
 }
 
-func decodeJSON(args []string) (cty.Value, error) { return syntax.DecodeJSON([]byte(args[0])), nil }
+func decodeJSON(args []string) (cty.Value, error) { return syntax.DecodeJSON([]byte(args[0])) }
 
 func predicate(test func(s, part string) bool) function.Function {
 	return ofStringsTo(cty.Bool, 2, func(args []string) (cty.Value, error) { return cty.BoolVal(test(args[0], args[1])), nil })

@@ -73,6 +73,8 @@ func (f *frame) knownTags(r *module.Resource, name string) *Value {
 		if f.spend(maxTags) {
 			return f.Defaults(r.ProviderName()).loosen(true)
 		}
+	case name == "tags_all" && !r.Data:
+		return f.allTags(r)
 	case r.Data || (name != "tags" && name != "labels"):
 	case r.Attr(name) != nil && !r.MayDrift():
 		if v := f.shared(r.Attr(name)); v.Kind == Map && len(v.Entries) > 0 && f.spend(min(len(v.Entries), maxTags)) {
@@ -83,6 +85,23 @@ func (f *frame) knownTags(r *module.Resource, name string) *Value {
 		}
 	}
 	return nil
+}
+
+// allTags returns the tags_all of a single resource, or nil if no key is known, one is secret, or something may keep one out of it.
+func (f *frame) allTags(r *module.Resource) *Value {
+	provider, _ := f.Provider(r.ProviderName())
+	ignoresSome := provider != nil && len(provider.Nested(provider.Cloud().IgnoreBlock)) > 0
+	if provider == nil || ignoresSome || r.MayDrift() || !f.spend(maxTags) {
+		return nil
+	}
+
+	// It is left open, since the provider takes defaults from the environment too.
+	all := Merge(unknown(), f.Defaults(r.ProviderName()), f.Instance.Scope().Once(r.Attr("tags")).Tags())
+	// The provider computes it, so Terraform puts none of the marks of its parts on it.
+	if len(all.Entries) == 0 || f.heldMarks(all)&secret != 0 {
+		return nil
+	}
+	return all.loosen(true)
 }
 
 // resourceShadow stands for a resource, or for all its instances. Terraform copies the marks

@@ -10,9 +10,10 @@ import (
 
 // TagMaps is what the text of one module gives as tags, or as labels.
 type TagMaps struct {
-	Dir    string
-	Blocks int            // resources and calls
-	Uses   map[string]int // by the reference that such an argument starts with
+	Dir      string
+	Blocks   int            // resources and calls
+	Uses     map[string]int // by the reference that such an argument starts with
+	OnBlocks map[string]int // the same, less the defaults of providers
 }
 
 // TagMaps returns those of each module in the project, for an argument of this name ("tags" or "labels").
@@ -59,7 +60,7 @@ type skimmed struct {
 
 func skim(m *module.Module) skimmed {
 	var found skimmed
-	maps := TagMaps{Uses: map[string]int{}}
+	maps := TagMaps{Uses: map[string]int{}, OnBlocks: map[string]int{}}
 	for _, f := range m.Files {
 		src := f.Text.Content()
 		for _, afterQuote := range bytes.Split(src, []byte(`provider "`))[1:] {
@@ -93,7 +94,7 @@ func (l *loader) countTagMaps() {
 	l.tagMaps = map[string][]TagMaps{}
 	for family := range catalog.Families {
 		for _, m := range l.listed {
-			found := TagMaps{Dir: m.Code().Dir, Uses: map[string]int{}}
+			found := TagMaps{Dir: m.Code().Dir, Uses: map[string]int{}, OnBlocks: map[string]int{}}
 			for _, f := range m.Files {
 				if !f.Outside && !f.Excluded {
 					found.count(f.Text.Content(), family.String())
@@ -114,11 +115,19 @@ func (t *TagMaps) count(src []byte, argument string) {
 			return
 		}
 		line := before[bytes.LastIndexByte(before, '\n')+1:]
-		if startsLine := len(bytes.TrimSpace(line)) == 0; startsLine {
-			if match := assignedMap.FindSubmatch(after); match != nil {
-				t.Uses[string(match[1])]++
-			}
-		}
 		src = after
+		if startsLine := len(bytes.TrimSpace(line)) == 0; !startsLine {
+			continue
+		}
+		match := assignedMap.FindSubmatch(after)
+		if match == nil {
+			continue
+		}
+		t.Uses[string(match[1])]++
+
+		// In default_tags { tags = ... }, the search has just passed the block's name.
+		if inDefaults := string(bytes.TrimSpace(before)) == "{"; !inDefaults {
+			t.OnBlocks[string(match[1])]++
+		}
 	}
 }

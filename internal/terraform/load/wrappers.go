@@ -10,6 +10,7 @@ import (
 	"github.com/tagfix/tagfix/internal/filename"
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
+	"github.com/tagfix/tagfix/internal/textfile"
 )
 
 // Atmos and Terraform Stacks give a module its inputs and providers from files that tagfix does not read.
@@ -28,7 +29,7 @@ func (l *loader) markWrapped() {
 		}
 		var modules []*module.Module
 		if filepath.Ext(f.ID.Name) == ".hcl" {
-			for _, source := range module.GuessSources(f.Text.Content()) {
+			for _, source := range module.GuessSources(l.textOf(f)) {
 				modules = append(modules, l.modules[l.resolve(filepath.Join(filepath.Dir(f.ID.Real), source))])
 			}
 		} else {
@@ -61,7 +62,7 @@ func (l *loader) atmosComponents(f *module.File) string {
 			}
 		}
 	}
-	if err := yaml.Unmarshal(f.Text.Content(), &config); err != nil {
+	if err := yaml.Unmarshal(l.textOf(f), &config); err != nil {
 		l.notice("%s cannot be read (%v), so its components are looked for in components/terraform; put it right", f.ID.Path, err)
 	}
 	components := filepath.Join(config.BasePath, cmp.Or(config.Components.Terraform.BasePath, "components/terraform"))
@@ -72,4 +73,15 @@ func (l *loader) atmosComponents(f *module.File) string {
 		return err == nil
 	})
 	return l.resolve(filename.From(cmp.Or(start, l.Root), components))
+}
+
+// textOf returns the text of a wrapper's file. If there is none, it says so: the modules that it runs are then taken for plain ones.
+func (l *loader) textOf(f *module.File) []byte {
+	text, err := textfile.Decode(f.Text.Content())
+	if f.Text.Err != nil {
+		l.notice("%s may set inputs and providers, but %s", f.ID.Path, f.Text.Err.Message)
+	} else if err != nil {
+		return f.Text.Content() // only some words of it are needed, and those are ASCII
+	}
+	return text
 }

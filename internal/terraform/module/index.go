@@ -72,6 +72,9 @@ func declares(b *syntax.Block) (syntax.Ref, bool) {
 
 func (m *Module) add(d *Decl) {
 	b := d.Base()
+	if m.declared[d.Ref] != nil && (b.Type == "resource" || b.Type == "module") {
+		m.repeated = append(m.repeated, d.Address())
+	}
 	m.declared[d.Ref] = d
 	m.owners[b] = d
 	switch b.Type {
@@ -94,6 +97,9 @@ func (m *Module) add(d *Decl) {
 		m.Resources = append(m.Resources, d.Resource)
 	}
 }
+
+// DeclaresTwice reports whether two resources or calls have one address, and neither is an override.
+func (m *Module) DeclaresTwice(address string) bool { return slices.Contains(m.repeated, address) }
 
 func (m *Module) indexUnnamed(b *syntax.Block) {
 	switch b.Type {

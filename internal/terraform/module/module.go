@@ -79,6 +79,7 @@ type Module struct {
 	servesLegacy *ReadOnly // Terraform 0.11 or earlier runs it too
 	locals       map[string]*syntax.Attr
 	declared     map[syntax.Ref]*Decl
+	repeated     []string // see DeclaresTwice
 	owners       map[*syntax.Block]*Decl
 	requirements map[string]requirement
 	mentions     map[syntax.Ref][]*syntax.Attr

@@ -120,17 +120,21 @@ func (r *jsonReader) quoted() string {
 }
 
 // DecodeJSON is Terraform's jsondecode. The library's own reads a text again for each level of its nesting.
-// The result is unknown where the text goes beyond a limit, or is not valid: Terraform takes some that is not.
-func DecodeJSON(text []byte) cty.Value {
+// The result is unknown where the text goes beyond a limit, or goes on after its value: Terraform takes some such texts.
+func DecodeJSON(text []byte) (cty.Value, error) {
 	if !json.Valid(text) {
-		return cty.DynamicVal
+		err := json.NewDecoder(bytes.NewReader(text)).Decode(new(json.RawMessage))
+		if err != nil && !strings.Contains(err.Error(), "exceeded max depth") {
+			return cty.NilVal, err
+		}
+		return cty.DynamicVal, nil
 	}
 	reader := jsonReader{src: text}
 	v := reader.value(1)
 	if reader.problem != nil {
-		return cty.DynamicVal
+		return cty.DynamicVal, nil
 	}
-	return v.data()
+	return v.data(), nil
 }
 
 // data returns the value with its strings taken as they are, not as templates.

@@ -18,19 +18,22 @@ func FuzzDecodeJSON(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got := DecodeJSON([]byte(text))
-		if !got.IsWhollyKnown() {
+		// Terraform has only normal text.
+		if cty.NormalizeString(text) != text || !utf8.ValidString(text) {
+			return
+		}
+		got, err := DecodeJSON([]byte(text))
+		if err == nil && !got.IsWhollyKnown() {
 			if json.Valid([]byte(text)) && len(text) < 4 {
 				t.Errorf("%q is valid, and within all limits", text)
 			}
 			return
 		}
 
-		// Terraform has only normal text. It refuses a key that is repeated with another type, so such code never runs.
-		isNormal := cty.NormalizeString(text) == text && utf8.ValidString(text)
-		want, err := stdlib.JSONDecode(cty.StringVal(text))
-		if isNormal && err == nil && !got.RawEquals(want) {
-			t.Errorf("%q: got %#v, want %#v", text, got, want)
+		// The library also refuses a key that is repeated with another type. Such code never runs.
+		want, refusal := stdlib.JSONDecode(cty.StringVal(text))
+		if refusal == nil && (err != nil || !got.RawEquals(want)) {
+			t.Errorf("%q: got %#v (%v), want %#v", text, got, err, want)
 		}
 	})
 }
