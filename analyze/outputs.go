@@ -12,11 +12,11 @@ import (
 // outputReaders are the groups of the whole project that read the outputs of root modules. They are loaded when first asked.
 type outputReaders struct {
 	mutex  sync.Mutex // a table serves one goroutine at a time
-	tables func() []*table.Table
+	tables func() table.OutputReaders
 }
 
 func (r *run) newOutputReaders() *outputReaders {
-	return &outputReaders{tables: sync.OnceValue(func() (tables []*table.Table) {
+	return &outputReaders{tables: sync.OnceValue(func() (tables table.OutputReaders) {
 		request := r.wholeProject()
 		request.Mentioning = table.RemoteState
 		project, err := load.Find(request)
@@ -35,10 +35,5 @@ func (r *run) newOutputReaders() *outputReaders {
 func (o *outputReaders) find(root *module.Module, path flow.Path) string {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	for _, tab := range o.tables() {
-		if where := tab.ReaderOfOutput(root, path); where != "" {
-			return where
-		}
-	}
-	return ""
+	return o.tables().Find(root, path)
 }

@@ -18,20 +18,52 @@ import (
 // RemoteState is the type of the data source by which one root module reads the outputs of another.
 const RemoteState = "terraform_remote_state"
 
-// ReaderOfOutput returns where the group depends on a part of another root module's output, other than for its tags, or "".
+// OutputReaders are the tables of the groups that read the outputs of root modules.
+type OutputReaders []*Table
+
+// Find returns where one of them depends on a part of a root module's output, other than for its tags, or "".
+// A module that hands the value on in an output of its own is followed to those who read that.
 //
 //	name = "app-${data.terraform_remote_state.net.outputs.tags["env"]}"
-func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
-	for _, m := range tab.Modules {
-		if where := tab.readerOfDependency(m, root, path); where != "" {
+func (tables OutputReaders) Find(root *module.Module, path flow.Path) string {
+	where := ""
+	ordered.Closure([]outputPart{{root, path}}, func(part outputPart) (next []outputPart) {
+		for _, tab := range tables {
+			search := outputSearch{table: tab, part: part}
+			if where == "" {
+				where = search.reader()
+			}
+			next = append(next, search.handedOn...)
+		}
+		return next
+	})
+	return where
+}
+
+// An outputPart is a piece of a root module's outputs.
+type outputPart struct {
+	root *module.Module
+	path flow.Path
+}
+
+// An outputSearch looks for the readers of one such part in one group.
+type outputSearch struct {
+	table    *Table
+	part     outputPart
+	handedOn []outputPart // the outputs of the group that hold it, or are made from it
+}
+
+func (s *outputSearch) reader() string {
+	for _, m := range s.table.Modules {
+		if where := s.readerOfDependency(m); where != "" {
 			return where
 		}
 		for _, r := range m.Resources {
-			if !r.Data || r.Type != RemoteState || !tab.mayReadState(r, root) {
+			if !r.Data || r.Type != RemoteState || !s.table.mayReadState(r, s.part.root) {
 				continue
 			}
-			inData := flow.InstancePath(r.Decl) + flow.PathOf("outputs") + path
-			if where := tab.dependent(flow.NamedSite(m, r.Ref), inData); where != "" {
+			inData := flow.InstancePath(r.Decl) + flow.PathOf("outputs") + s.part.path
+			if where := s.dependent(flow.NamedSite(m, r.Ref), inData); where != "" {
 				return where
 			}
 		}
@@ -40,20 +72,25 @@ func (tab *Table) ReaderOfOutput(root *module.Module, path flow.Path) string {
 }
 
 // dependent returns where more than tags depend on a part of a value, or "".
-func (tab *Table) dependent(site flow.Site, path flow.Path) string {
-	isPicked := slices.ContainsFunc(tab.Flow.Ends(site, path.Parent()), func(end flow.End) bool { return end.Key == path.Last() })
-	for u := range tab.Uses(site, path) {
+func (s *outputSearch) dependent(site flow.Site, path flow.Path) string {
+	const deepest = 12 // ends a circle of outputs that wrap one another
+	isPicked := slices.ContainsFunc(s.table.Flow.Ends(site, path.Parent()), func(end flow.End) bool { return end.Key == path.Last() })
+	for u := range s.table.Uses(site, path) {
 		if u.dependsOnValue(isPicked) {
 			return u.Where()
+		}
+		if u.Kind == AsOutput && u.Module.Entry() && !u.Module.Library() && len(u.At.Steps()) < deepest {
+			s.handedOn = append(s.handedOn, outputPart{u.Module, flow.PathOf(u.Owner().Ref.Name) + u.At})
 		}
 	}
 	return ""
 }
 
-// readerOfDependency is ReaderOfOutput for one module, if it is a Terragrunt unit.
+// readerOfDependency is reader for one module, if it is a Terragrunt unit.
 //
 //	inputs = { name = "app-${dependency.net.outputs.tags.env}" }
-func (tab *Table) readerOfDependency(m, root *module.Module, path flow.Path) string {
+func (s *outputSearch) readerOfDependency(m *module.Module) string {
+	root := s.part.root
 	if m.Unit == nil || root.Unit == nil {
 		return ""
 	}
@@ -61,10 +98,10 @@ func (tab *Table) readerOfDependency(m, root *module.Module, path flow.Path) str
 		if dir != "" && dir != root.Dir {
 			continue
 		}
-		steps := append([]string{"dependency", name, "outputs"}, path.Steps()...)
+		steps := append([]string{"dependency", name, "outputs"}, s.part.path.Steps()...)
 		for _, a := range m.Unit.Attrs() {
 			for _, read := range refs.Reaching(a, steps) {
-				if !tab.passesOnAsTags(m, read) {
+				if !s.passesOnAsTags(m, read) {
 					return "in " + Describe(m, a)
 				}
 			}
@@ -74,8 +111,8 @@ func (tab *Table) readerOfDependency(m, root *module.Module, path flow.Path) str
 }
 
 // passesOnAsTags reports whether a read in a Terragrunt file becomes an input on which nothing but tags depend.
-func (tab *Table) passesOnAsTags(m *module.Module, read refs.Leaf) bool {
-	input, found := ordered.Find(tab.Instances(m)[0].Inputs().Entries, func(input eval.Entry) bool {
+func (s *outputSearch) passesOnAsTags(m *module.Module, read refs.Leaf) bool {
+	input, found := ordered.Find(s.table.Instances(m)[0].Inputs().Entries, func(input eval.Entry) bool {
 		return slices.Contains(syntax.MergedParts(input.Written()), read.Expr)
 	})
 	if !found || len(read.Rest) == 0 {
@@ -84,7 +121,7 @@ func (tab *Table) passesOnAsTags(m *module.Module, read refs.Leaf) bool {
 	if m.Variable(input.Key) == nil {
 		return m.Unit.Source == "" || catalog.NamesTags(input.Key)
 	}
-	return tab.dependent(flow.NamedSite(m, syntax.Var(input.Key)), flow.PathOf(read.Rest...)) == ""
+	return s.dependent(flow.NamedSite(m, syntax.Var(input.Key)), flow.PathOf(read.Rest...)) == ""
 }
 
 // dependsOnValue reports whether more than an asked tag would change with the value that is used.
