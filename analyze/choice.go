@@ -17,7 +17,8 @@ type Choice struct {
 func choices(r *reach.Reach) (all []Choice) {
 	for _, m := range r.Table.Modules {
 		for f := range catalog.Families {
-			if !m.Selected || !m.Entry() || m.Broken() || !r.Table.TagsBelow(m, f) || !r.Source(m, f).Follows {
+			isNamedEntry := m.Selected && m.Entry() && !m.Broken()
+			if !isNamedEntry || !r.Table.TagsBelow(m, f) || !r.Source(m, f).Follows {
 				continue
 			}
 			s := r.Source(m, f)

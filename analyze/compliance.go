@@ -45,7 +45,8 @@ func (p *part) countCompliance(tab *table.Table, byValue bool) {
 			// Any line of a variable file may hold a secret, so a report shows only the values that its findings may show.
 			at := j.Tags.Get(tag.Key).At.Attr
 			isRequired := slices.ContainsFunc(tab.Settings.Require, func(rule require.Rule) bool { return rule.KeyFor(j.Row.Kind) == tag.Key })
-			tag.Sensitive = tag.Sensitive || (tag.Known && at != nil && !isRequired && tab.GivesVariables(at.File))
+			inVariableFile := tag.Known && at != nil && tab.GivesVariables(at.File)
+			tag.Sensitive = tag.Sensitive || (inVariableFile && !isRequired)
 			ofValues.note(TagValue{tag.Key, tag.Shown()}, j)
 			ofValues[member{TagValue{Key: tag.Key}, j.Row.Target}] = ofModules[member{moduleOf(j), j.Row.Target}]
 		}

@@ -61,7 +61,8 @@ func unchecked(tab *table.Table) (n int) {
 func unreadCalls(tab *table.Table) (n int) {
 	for _, m := range tab.Modules {
 		for _, t := range tab.Targets(m) {
-			if t.Call != nil && m.Selected && tab.File(t.File()).Selected && !t.Skipped && !m.Broken() {
+			isNamed := m.Selected && !m.Broken() && tab.File(t.File()).Selected
+			if isNamed && t.Call != nil && !t.Skipped {
 				n++
 			}
 		}

@@ -152,12 +152,13 @@ type PathOptions struct {
 	Environments []Environment // each takes the place of an earlier one of its name
 }
 
-// Everywhere returns the options that hold in each directory, before those of ByPath.
-func (o Options) Everywhere() PathOptions {
-	return PathOptions{
+// AllPaths returns the options that hold in each directory, with no glob, and then those of ByPath.
+func (o Options) AllPaths() []PathOptions {
+	everywhere := PathOptions{
 		Tags: o.Tags, TagExpressions: o.TagExpressions, Require: o.Require, Environments: o.Environments, RenameKeys: o.RenameKeys,
 		SetValues: o.SetValues, SetExpressions: o.SetExpressions, ReplaceValues: o.ReplaceValues, RemoveKeys: o.RemoveKeys,
 	}
+	return append([]PathOptions{everywhere}, o.ByPath...)
 }
 
 // An Environment is one way to run a root module.

@@ -58,7 +58,7 @@ func start(o Options) (*run, error) {
 		CountTagMaps:    slices.Contains(slices.Concat(o.Sources, o.LabelSources), settings.Auto),
 		Together:        s.Stacks.Given(), // what a stack lacks shows only in all modules at once
 	}}
-	for _, path := range append([]PathOptions{o.Everywhere()}, o.ByPath...) {
+	for _, path := range o.AllPaths() {
 		for _, e := range path.Environments {
 			r.request.Environments = append(r.request.Environments,
 				load.Environment{Name: e.Name, VarFiles: e.VarFiles, Workspace: e.Workspace, Within: path.Glob})
@@ -135,7 +135,7 @@ func (o Options) settings() (*settings.Settings, error) {
 		s.Only = names(operationRules(o))
 	}
 	err := cmp.Or(s.SetSources(o.Sources, o.LabelSources), s.SetAt(o.At), s.SetMaps(o.AddMaps, o.DropMaps))
-	for _, path := range append([]PathOptions{o.Everywhere()}, o.ByPath...) {
+	for _, path := range o.AllPaths() {
 		err = cmp.Or(err, s.AddPath(path.Glob, settings.Given{
 			Tags: path.Tags, TagExpressions: path.TagExpressions, Require: rulesOf(path.Require), Rename: path.RenameKeys,
 			Set: path.SetValues, SetExpressions: path.SetExpressions, Replace: path.ReplaceValues, Remove: path.RemoveKeys,

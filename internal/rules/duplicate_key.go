@@ -128,8 +128,9 @@ func newDeduping(p *Pass, site flow.Site) (d *deduping, isTags bool) {
 // The plan shows that as a change, which is enough to replace some types.
 func (d *deduping) needsOwnTags(row table.Row) bool {
 	unseen := row.Call != nil && row.Remote.Input == ""
-	return row.DefaultsFrom == "" || row.Cloud().Defaults.GiveWay || unseen || row.Replacement() != nil ||
-		row.In.Above(d.site.Module) == nil || table.Published(row.In)
+	lacksDefaults := row.DefaultsFrom == "" || row.Cloud().Defaults.GiveWay || unseen
+	mayRunElsewhere := row.In.Above(d.site.Module) == nil || table.Published(row.In)
+	return lacksDefaults || mayRunElsewhere || row.Replacement() != nil
 }
 
 // plannedFor returns what other edits bring to a resource whose own tags the argument is.
@@ -201,7 +202,8 @@ func (d *deduping) inLiteral(object *hclsyntax.ObjectConsExpr) {
 func arrives(e eval.Entry, layers []*eval.Value) bool {
 	for _, m := range slices.Backward(layers) {
 		if other, found := m.Entry(e.Key); found {
-			return !other.Maybe && !m.MaybeNull && !other.Value.Nullable() && !e.Value.Nullable() && table.SameValue(e, other)
+			mayBeUnset := other.Maybe || m.MaybeNull || other.Value.Nullable()
+			return !mayBeUnset && !e.Value.Nullable() && table.SameValue(e, other)
 		} else if m.Tags().Open {
 			return false
 		}

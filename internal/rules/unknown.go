@@ -18,7 +18,8 @@ var unknowns = &Check{
 		// A file that Terraform does not load by itself is no error. But the checks pass over its environment.
 		for _, m := range r.Before.Modules {
 			for _, v := range m.VarFiles {
-				if m.Selected && v.Unreadable() && !v.Opaque() && !v.Auto && len(r.Settings.Require) > 0 {
+				isPassedOver := v.Unreadable() && !v.Opaque() && !v.Auto
+				if m.Selected && isPassedOver && len(r.Settings.Require) > 0 {
 					r.Findings.Notice("the values of a variable file are not checked: %v", v.Text.Err)
 				}
 			}

@@ -22,7 +22,7 @@ type Request struct {
 
 // Requests lists what some options ask for.
 func Requests(o analyze.Options) (all []Request) {
-	paths := append([]analyze.PathOptions{o.Everywhere()}, o.ByPath...)
+	paths := o.AllPaths()
 	for _, path := range paths {
 		for _, key := range slices.Concat(ordered.Keys(path.Tags), ordered.Keys(path.TagExpressions)) {
 			if !o.OperationsOnly || len(o.At) > 0 {
@@ -109,7 +109,8 @@ func Outcomes(requests []Request, impact analyze.Impact, findings []analyze.Find
 			if isAbout && f.Fixable && f.Rule == q.rule && q.old == "" {
 				edits++
 			}
-			warned = warned || (isAbout && q.rule != analyze.DuplicateKey && !f.Fixable && f.Severity == analyze.Warning)
+			holdsBack := !f.Fixable && f.Severity == analyze.Warning
+			warned = warned || (isAbout && holdsBack && q.rule != analyze.DuplicateKey)
 		}
 
 		phrase := q.does(changes) + " " + countBlocks(changes, total)

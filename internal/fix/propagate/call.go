@@ -167,7 +167,8 @@ func (p *Planner) unreachedBelow(c *module.Call, f catalog.Family) iter.Seq[tabl
 	return func(yield func(table.Row) bool) {
 		for row := range p.table.RowsIn(p.table.Below(c)) {
 			wanted := row.Family == f && !row.Skipped && !p.table.BelowSkipped(row.In)
-			if wanted && row.Uneditable == nil && row.Hazard() == nil && !p.reach.Reaches(row) && !yield(row) {
+			editable := wanted && row.Uneditable == nil && row.Hazard() == nil
+			if editable && !p.reach.Reaches(row) && !yield(row) {
 				return
 			}
 		}

@@ -170,7 +170,8 @@ func (h hoist) sameOnTarget(u table.Use) bool {
 	}
 
 	// A shared edit must not reach what would get no edit of its own.
-	leftAlone := t.Skipped || t.Uneditable != nil || u.Module.Broken() || (u.Call == nil && t.Excluded())
+	inExcludedFile := u.Call == nil && t.Excluded()
+	leftAlone := t.Skipped || t.Uneditable != nil || u.Module.Broken() || inExcludedFile
 	blocked := func(in *eval.Instance) bool {
 		return !h.plan.MayChange(t.At(in), "") || t.At(in).Hazard() != nil || h.table.BelowSkipped(in)
 	}

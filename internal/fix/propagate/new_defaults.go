@@ -28,7 +28,9 @@ type newDefaults struct {
 // prefersDefaults reports whether auto does better with new defaults than with an edit on each resource:
 // if the root has no shared tags, or if those cannot bring the asked values to most of it.
 func (p *Planner) prefersDefaults(s *reach.Source, provider *module.Provider) bool {
-	if !s.Follows || !s.Entry || len(s.Module.Callers) > 0 || p.settings.NoHoist || p.settings.SourceWins {
+	isUncalledEntry := s.Entry && len(s.Module.Callers) == 0
+	asksForOwnEdits := p.settings.NoHoist || p.settings.SourceWins
+	if !s.Follows || !isUncalledEntry || asksForOwnEdits {
 		return false
 	}
 	choice := s.ChoiceFor(provider.Cloud().Cloud)

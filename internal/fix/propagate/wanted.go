@@ -104,7 +104,8 @@ func (v *Values) Libraries() (paths []string) {
 		editable := m.Selected && !m.Broken() && m.ReadOnly == nil
 		takesTags := v.table.TagsBelow(m, catalog.Tags) || v.table.TagsBelow(m, catalog.Labels)
 		isUncalledLibrary := m.Library() && len(m.Callers) == 0
-		if len(v.settings.At) == 0 && editable && takesTags && isUncalledLibrary && len(v.settings.ValuesIn(m.Name)) > 0 {
+		hasSharedValues := len(v.settings.At) == 0 && len(v.settings.ValuesIn(m.Name)) > 0
+		if editable && takesTags && isUncalledLibrary && hasSharedValues {
 			paths = append(paths, m.Path)
 		}
 	}

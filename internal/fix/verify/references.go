@@ -29,7 +29,9 @@ func (c *comparison) checkBlocks() {
 // mayBeAdded holds for a reader of provider defaults, and with --imports for an import block and the data source that finds its ID.
 func (c *comparison) mayBeAdded(b *syntax.Block) bool {
 	isData := b.Type == "data" && len(b.Labels) > 0
-	return (isData && catalog.ReadsDefaults(b.Labels[0])) || (c.before.Settings.Imports && (isData || b.Type == "import"))
+	readsDefaults := isData && catalog.ReadsDefaults(b.Labels[0])
+	servesImport := isData || b.Type == "import"
+	return readsDefaults || (servesImport && c.before.Settings.Imports)
 }
 
 func (c *comparison) countResources(m *module.Module) (n int) {

@@ -23,7 +23,10 @@ func refusal(in *eval.Instance, a *syntax.Attr, v *eval.Value) string {
 	}
 	marked := func(d *module.Decl, as string) bool { return d != nil && syntax.IsTrue(d.Attr(as)) }
 	isOutput := d.Ref.Root == "output" && a.Name == "value"
-	stored := d.Resource != nil || (d.Call != nil && !marked(input, "ephemeral")) || (isOutput && !marked(d, "ephemeral"))
+	isPlainInput := d.Call != nil && !marked(input, "ephemeral")
+	isPlainOutput := isOutput && !marked(d, "ephemeral")
+	stored := d.Resource != nil || isPlainInput || isPlainOutput
+
 	// A module that only examples and tests call is run by itself only if it looks like a root module.
 	runByItself := in.Parent == nil && (len(m.Callers) == 0 || m.Root)
 	switch {

@@ -160,8 +160,11 @@ func (r *reviewer) dropInline(ownedElsewhere func(resourceType, argument string)
 
 // dropRefused drops the zero values that are refused as things stand, and reports whether there were any.
 func (r *reviewer) dropRefused() bool {
-	refused := ordered.Without(r.all, func(i *item) bool {
-		return !i.isSet() || !i.isZero() || (!r.zero[i.path] && r.conflict(i) == "" && r.unmetNeed(i) == "" && len(r.unsetGroups(i)) == 0)
+	refused := ordered.Filter(r.all, func(i *item) bool {
+		if !i.isSet() || !i.isZero() {
+			return false
+		}
+		return r.zero[i.path] || r.conflict(i) != "" || r.unmetNeed(i) != "" || len(r.unsetGroups(i)) > 0
 	})
 
 	for _, i := range refused {

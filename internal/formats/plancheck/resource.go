@@ -29,8 +29,9 @@ func newResource(change *tfjson.ResourceChange, types *catalog.Catalog, config *
 	// A plan has no provider versions, but its values show what the catalog lacks.
 	_, hasTagsAll := r.after["tags_all"]
 	_, hasTagMap := r.after["tags"].(object)
-	showsTags := (r.kind.Cloud == catalog.AWS && hasTagsAll) || (r.kind.Cloud == catalog.Azure && hasTagMap && !r.catalogued)
-	if r.kind.Path == nil && showsTags {
+	showsAWSTags := r.kind.Cloud == catalog.AWS && hasTagsAll
+	showsAzureTags := r.kind.Cloud == catalog.Azure && hasTagMap && !r.catalogued
+	if r.kind.Path == nil && (showsAWSTags || showsAzureTags) {
 		r.kind.Path = []string{"tags"}
 		r.kind.Form = catalog.Map
 	}

@@ -66,7 +66,7 @@ func (picks *Picks) find() {
 	}
 
 	for _, m := range picks.table.Modules {
-		for _, t := range append(ordered.Collect(m.Blocks(), picks.table.OtherPlaces), picks.table.targets[m]...) {
+		for _, t := range append(picks.table.otherPlacesIn(m), picks.table.targets[m]...) {
 			if !slices.ContainsFunc(t.Rows(), Row.Picked) {
 				t.Unwanted = true
 				t.Skipped = true
@@ -168,7 +168,7 @@ func (tab *Table) RowsOf(place Place) (rows []Row) {
 		below = eval.Below(tab.Instances(place.Module))
 	}
 	for _, in := range below {
-		for _, t := range slices.Concat(tab.targets[in.Module], ordered.Collect(in.Module.Blocks(), tab.OtherPlaces)) {
+		for _, t := range slices.Concat(tab.targets[in.Module], tab.otherPlacesIn(in.Module)) {
 			if place.Call != nil || UsesProvider(in, t.ProviderName(), place.Provider) {
 				rows = append(rows, t.At(in))
 			}

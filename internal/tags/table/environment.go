@@ -22,7 +22,7 @@ func (tab *Table) EnvironmentRows() []Row {
 
 // OtherRows is EnvironmentRows for the [Table.OtherPlaces].
 func (tab *Table) OtherRows() []Row {
-	return tab.rowsOf(func(m *module.Module) []*Target { return ordered.Collect(m.Blocks(), tab.OtherPlaces) })
+	return tab.rowsOf(tab.otherPlacesIn)
 }
 
 func (tab *Table) rowsOf(places func(*module.Module) []*Target) (rows []Row) {

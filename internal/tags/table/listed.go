@@ -17,7 +17,9 @@ import (
 // [{ Key = "a", Value = "b" }]. The values are expressions.
 func (t *Target) ListedTags() (tags []splice.Pair) {
 	a := t.Site.Attr
-	if a == nil || !t.IsResource() || t.Kind.Form != catalog.Map || a.File.JSON || !bytes.HasPrefix(a.Text(), []byte("[")) {
+	takesMap := t.IsResource() && t.Kind.Form == catalog.Map
+	isList := a != nil && !a.File.JSON && bytes.HasPrefix(a.Text(), []byte("["))
+	if !takesMap || !isList {
 		return nil
 	}
 	list, _ := a.Expr().(*hclsyntax.TupleConsExpr)

@@ -50,6 +50,11 @@ func (tab *Table) OtherPlaces(d *module.Decl) []*Target {
 	})
 }
 
+// otherPlacesIn returns those of all the blocks in a module.
+func (tab *Table) otherPlacesIn(m *module.Module) []*Target {
+	return ordered.Collect(m.Blocks(), tab.OtherPlaces)
+}
+
 // inputsOf returns the arguments that a call has, and those that --at would give it.
 func (tab *Table) inputsOf(d *module.Decl) []string {
 	names := ordered.Map(d.Base().Attrs, func(a *syntax.Attr) string { return a.Name })

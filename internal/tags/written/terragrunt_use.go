@@ -19,8 +19,11 @@ func otherUseOfInput(tab *table.Table, v Value, keys []string) string {
 	top := syntax.Top(v.Place.Attr)
 	for _, m := range tab.File(v.Place.Attr.File).Modules {
 		c := m.ConfigOf(v.Place.Attr.File)
-		ofOtherUnit := c != nil && c.Block != nil && c.Block != top && top != nil && top.Type != "locals"
-		if c == nil || ofOtherUnit || len(tab.Instances(m)) == 0 {
+		if c == nil || len(tab.Instances(m)) == 0 {
+			continue
+		}
+		isShared := top == nil || top.Type == "locals"
+		if ofOtherUnit := c.Block != nil && c.Block != top; ofOtherUnit && !isShared {
 			continue
 		}
 		search := literalSearch{table: tab, in: tab.Instances(m)[0], place: v.Place, keys: keys}

@@ -50,7 +50,8 @@ func (in *Instance) dependsOnRun(a *syntax.Attr) bool {
 	names := a.Refs()
 	variablesAreGiven := in.Parent == nil || in.Merged
 	isGiven := func(ref syntax.Ref) bool {
-		return (ref.Root == "var" && variablesAreGiven) || ref.Root == "path" || ref.Name == "workspace" || ref == module.HoleRef()
+		isOfRun := ref.Root == "path" || ref.Name == "workspace" || ref == module.HoleRef()
+		return isOfRun || (ref.Root == "var" && variablesAreGiven)
 	}
 	leadsToGiven := func(ref syntax.Ref) bool {
 		definitions := in.Defining(refs.Definitions(in.Module, a, ref))

@@ -101,7 +101,9 @@ func (v *Value) WhollyKnown() bool { return v.knownWithin(new(maxCompared)) }
 
 func (v *Value) knownWithin(steps *int) bool {
 	*steps--
+	if *steps <= 0 || v.Kind == Unknown || v.Open || v.MaybeNull {
+		return false
+	}
 	isKnown := func(part *Value) bool { return part.knownWithin(steps) }
-	return *steps > 0 && v.Kind != Unknown && !v.Open && !v.MaybeNull && ordered.All(v.Items, isKnown) &&
-		ordered.All(v.Entries, func(e Entry) bool { return !e.Maybe && isKnown(e.Value) })
+	return ordered.All(v.Items, isKnown) && ordered.All(v.Entries, func(e Entry) bool { return !e.Maybe && isKnown(e.Value) })
 }

@@ -75,7 +75,8 @@ func callIndex(f *frame, list, wanted *Value) *Value {
 // callElement evaluates element.
 func callElement(f *frame, list, index *Value) *Value {
 	i, whole := index.whole()
-	if !list.closedList() || list.set || len(list.Items) == 0 || !whole || i < 0 {
+	hasKnownItems := list.closedList() && !list.set && len(list.Items) > 0
+	if !hasKnownItems || !whole || i < 0 {
 		return nil
 	}
 	return list.Items[i%int64(len(list.Items))].within(list)

@@ -113,11 +113,13 @@ func mergeEntries(first, second *Value, depth int) []Entry {
 // overridable returns an entry whose value an unknown map may replace. The
 // value that it had stays on as one choice.
 func overridable(e Entry) Entry {
-	if v := e.Value; v.Kind == Unknown && v.Open && v.ownMarks() == 0 && v.span == nil && v.shape == 0 && !v.loose && !v.Fails {
+	was := e.Value
+	isUnmarked := was.ownMarks() == 0 && !was.Fails
+	isUntyped := was.span == nil && was.shape == 0 && !was.loose
+	if was.Kind == Unknown && was.Open && isUnmarked && isUntyped {
 		return e // it is that already
 	}
-	choices, _ := e.Value.Possible()
-	was := e.Value
+	choices, _ := was.Possible()
 	e.Value = &Value{Choices: choices, Open: true, At: was.At, MaybeNull: was.Nullable(), rest: was.rest}
 	e.Value.mark(was.ownMarks())
 	return e
@@ -184,6 +186,8 @@ func join(a, b *Value, depth int) *Value {
 	}
 	joined := &Value{MaybeNull: a.MaybeNull || b.MaybeNull, At: a.At, loose: a.loose || b.loose}
 	joined.mark(ownMarks(a, b))
+	hasMap := a.Kind == Map || b.Kind == Map
+	mayBeMaps := (a.Kind == Map || a.Kind == Unknown) && (b.Kind == Map || b.Kind == Unknown)
 	switch {
 	// The same text of two types, as with 1 and "1", may come out as either.
 	case a.Kind == Scalar && b.Kind == Scalar && a.text == b.text:
@@ -202,7 +206,7 @@ func join(a, b *Value, depth int) *Value {
 		joined.Kind = List
 		joined.Open = true
 	// A key that only one of two maps has is there only maybe.
-	case depth > 0 && (a.Kind == Map && (b.Kind == Map || b.Kind == Unknown) || a.Kind == Unknown && b.Kind == Map):
+	case depth > 0 && hasMap && mayBeMaps:
 		a = a.asMap()
 		b = b.asMap()
 		joined.Kind = Map

@@ -70,7 +70,8 @@ func (in *Instance) entryValue(d *module.Decl) *Value {
 	var possible []*Value
 	assumed := in.Environment() != nil
 	isGiven := false
-	unsure := (isInput && input.Maybe) || (!isInput && inputs.Open) || (in.Module.Unit != nil && in.Module.Unit.VarsElsewhere)
+	mayBeInput := input.Maybe || (!isInput && inputs.Open)
+	unsure := mayBeInput || (in.Module.Unit != nil && in.Module.Unit.VarsElsewhere)
 	certain := (assumed || in.Module.Root) && !unsure
 	for _, file := range in.Module.VarFiles {
 		if assumed && !file.Auto && !file.Given {

@@ -113,6 +113,7 @@ func (g *Graph) arrivingThrough(a *syntax.Attr, name refs.Name) (paths []Path) {
 func (g *Graph) arrivingIn(m *module.Module, a *syntax.Attr) []Path {
 	owner := m.Owner(a)
 	direct := a.Parent.Parent == nil
+	inLocalCall := owner != nil && owner.Call != nil && owner.Call.Child != nil
 	switch {
 	case direct && a.Parent.Type == "locals":
 		return g.arrivingOf(refs.Name{Module: m, Ref: syntax.Local(a.Name)})
@@ -121,7 +122,7 @@ func (g *Graph) arrivingIn(m *module.Module, a *syntax.Attr) []Path {
 		return append(inElements, g.whole(m, a)...)
 	case isOutput(End{Module: m, Attr: a}, m):
 		return g.arrivingInCallers(m, a.Parent.Labels[0])
-	case direct && owner != nil && owner.Call != nil && owner.Call.Child != nil && !module.IsMetaArgument(a.Name):
+	case direct && inLocalCall && !module.IsMetaArgument(a.Name):
 		return g.arrivingOf(refs.Name{Module: owner.Call.Child, Ref: syntax.Var(a.Name)})
 	}
 	return g.whole(m, a)

@@ -212,7 +212,9 @@ func (t *tracer) conditional(e *hclsyntax.ConditionalExpr) []link {
 func asksForAny(e *hclsyntax.BinaryOpExpr) bool {
 	call, isCall := syntax.Bare(e.LHS).(*hclsyntax.FunctionCallExpr)
 	bound, isLiteral := e.RHS.(*hclsyntax.LiteralValueExpr)
-	if !isCall || !isLiteral || call.Name != "length" || len(call.Args) != 1 || !bound.Val.RawEquals(cty.Zero) {
+	isLength := isCall && call.Name == "length" && len(call.Args) == 1
+	isZero := isLiteral && bound.Val.RawEquals(cty.Zero)
+	if !isLength || !isZero {
 		return false
 	}
 	counted := call.Args[0]

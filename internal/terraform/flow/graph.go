@@ -162,3 +162,9 @@ const contextTags = Path(separator + "tags")
 func TagModule(c *module.Call) bool {
 	return strings.Contains(c.Source, "label") || strings.Contains(c.Source, "tags")
 }
+
+// handsBack reports whether a remote module builds tags, and has them at a path in its input and output of some name.
+func handsBack(c *module.Call, name string, path Path) bool {
+	holdsTags := (name == "tags" && path == "") || (name == "context" && path == contextTags)
+	return holdsTags && TagModule(c)
+}

@@ -262,7 +262,7 @@ func attribute(d *module.Decl, path Path) (name string, rest Path) {
 
 func (g *Graph) outputOrigins(c *module.Call, name string, path Path) []Origin {
 	if c.Child == nil {
-		if TagModule(c) && (name == "tags" && path == "" || name == "context" && path == contextTags) {
+		if handsBack(c, name, path) {
 			return slices.Concat(g.siteOrigins(ArgumentSite(c.Decl, "tags"), ""), g.siteOrigins(ArgumentSite(c.Decl, "context"), contextTags))
 		}
 		return nil
@@ -288,6 +288,7 @@ func (g *Graph) Becomes(c *module.Call, input string, output Origin) bool {
 func Carries(e hclsyntax.Expression, o Origin) bool {
 	return slices.ContainsFunc((&tracer{}).trace(e), func(l link) bool {
 		rest, leadsThere := o.Path.after(l.From)
-		return l.Ref == o.Ref && l.At == "" && l.Traits&Derived == 0 && leadsThere && rest == ""
+		isWhole := l.At == "" && l.Traits&Derived == 0
+		return l.Ref == o.Ref && isWhole && leadsThere && rest == ""
 	})
 }

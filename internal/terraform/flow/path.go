@@ -70,7 +70,10 @@ func sameStep(a, b string) bool {
 	if a == everyStep || b == everyStep {
 		return a == anyStep || b == anyStep
 	}
-	return a == b || a != keyStep && b != keyStep && (a == anyStep || b == anyStep)
+	if a == keyStep || b == keyStep {
+		return a == b
+	}
+	return a == b || a == anyStep || b == anyStep
 }
 
 // Parent returns the path less its last step.

@@ -88,8 +88,11 @@ func (g *Graph) returned(m *module.Module, uses []End, seen map[End]bool) []End 
 }
 
 func isOutput(u End, m *module.Module) bool {
-	return u.Module == m && u.Attr != nil && u.Attr.Name == "value" && u.Attr.Parent.Type == "output" &&
-		len(u.Attr.Parent.Labels) == 1 && u.Key == "" && u.Traits&Derived == 0
+	isCopied := u.Attr != nil && u.Key == "" && u.Traits&Derived == 0
+	if u.Module != m || !isCopied {
+		return false
+	}
+	return u.Attr.Name == "value" && u.Attr.Parent.Type == "output" && len(u.Attr.Parent.Labels) == 1
 }
 
 func (g *Graph) outputUses(c *module.Call, name string, so End) []End {
@@ -271,7 +274,7 @@ func (g *Graph) passed(c *module.Call, input string, so End) []End {
 		if so.Attr != nil {
 			uses = append(uses, so)
 		}
-		if TagModule(c) && (input == "tags" && so.At == "" || input == "context" && so.At == contextTags) {
+		if handsBack(c, input, so.At) {
 			so.At = ""
 			uses = append(uses, g.outputUses(c, "tags", so)...)
 			so.At = contextTags

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tagfix/tagfix/internal/ordered"
 	"github.com/tagfix/tagfix/internal/terraform/module"
@@ -145,7 +144,7 @@ func plainlyReadsOthers(text []byte, ref syntax.Ref, repeated bool, attribute st
 		return false
 	}
 	for ; found; _, rest, found = bytes.Cut(rest, address) {
-		if startsWithName(rest) {
+		if syntax.StartsWithName(rest) {
 			continue // this is a longer address
 		}
 		if repeated {
@@ -156,7 +155,7 @@ func plainlyReadsOthers(text []byte, ref syntax.Ref, repeated bool, attribute st
 			rest = rest[len(index):]
 		}
 		selected, selects := bytes.CutPrefix(rest, []byte("."))
-		if !selects || !startsWithName(selected) || bytes.HasPrefix(selected, []byte(attribute)) {
+		if !selects || !syntax.StartsWithName(selected) || bytes.HasPrefix(selected, []byte(attribute)) {
 			return false
 		}
 	}
@@ -164,10 +163,6 @@ func plainlyReadsOthers(text []byte, ref syntax.Ref, repeated bool, attribute st
 }
 
 var plainIndex = regexp.MustCompile(`^\[[\w.*"-]*\]`)
-
-func startsWithName(text []byte) bool {
-	return len(text) > 0 && (unicode.IsLetter(rune(text[0])) || unicode.IsDigit(rune(text[0])) || text[0] == '_' || text[0] == '-')
-}
 
 // String returns the name as code spells it.
 func (n Name) String() string {

@@ -305,7 +305,9 @@ func (m mapEdit) changeMerge(merge *hclsyntax.FunctionCallExpr, first, last []st
 	gone := m.take(merge.Args, func(arg hclsyntax.Expression) bool { return !slices.Contains(kept, arg) })
 
 	// A merge that is left with one argument gives way to it.
-	if whole := syntax.SpanOf(merge); !adds && len(gone) > 0 && len(kept) == 1 && !merge.ExpandFinal && m.standsAlone(kept[0], whole) {
+	whole := syntax.SpanOf(merge)
+	isLeftWithOne := !adds && len(gone) > 0 && len(kept) == 1
+	if isLeftWithOne && !merge.ExpandFinal && m.standsAlone(kept[0], whole) {
 		only := syntax.SpanOf(kept[0])
 		return []Patch{m.replace(whole.Start, only.Start, ""), m.replace(only.End, whole.End, "")}
 	}

@@ -267,3 +267,6 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 func isNameByte(c byte) bool {
 	return (c|0x20)-'a' < 26 || c == '_' || c == '-' || isDigit(c) || c >= utf8.RuneSelf
 }
+
+// StartsWithName reports whether the first byte of a text can be part of a name.
+func StartsWithName(text []byte) bool { return len(text) > 0 && isNameByte(text[0]) }
