@@ -106,6 +106,7 @@ func (u *cloudUsers) add(block *module.Decl, origins []flow.Origin, provider *mo
 func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 	var clouds []*cloudUsers
 	top := c.table.Instances(s.Module)[0]
+	var last lifted
 	for row := range c.table.RowsIn(chainsBelow(top)) {
 		if row.Family != s.Family || row.Follower != "" {
 			continue
@@ -120,22 +121,38 @@ func (c chooser) usersByCloud(s *Source) []*cloudUsers {
 			clouds = append(clouds, users)
 		}
 
-		// Go up to the entry module's own block.
-		block := row.Decl
-		origins := evidence(row.Target, row.Origins(c.table.Flow))
-		for in := row.In; in != top && in.Parent != nil; in = in.Parent {
-			block = in.Call.Decl
-			origins = c.table.Flow.Lift(in.Call, origins)
+		// Go up to the entry module's own block. The targets of one instance mostly have the same origins.
+		own := evidence(row.Target, row.Origins(c.table.Flow))
+		if row.In != last.in || last.call == nil || !slices.Equal(own, last.own) {
+			last = c.lift(row.In, top, own)
 		}
+		block := cmp.Or(last.call, row.Decl)
 		provider, _ := row.In.Provider(row.DefaultsFrom)
 		if provider != nil && !strings.Contains(provider.Name, ".") {
 			provider = nil // only aliased ones are compared
 		}
 		users.cloud = cmp.Or(users.cloud, row.Kind.Cloud)
-		users.add(block, origins, provider)
+		users.add(block, last.origins, provider)
 	}
 	slices.SortStableFunc(clouds, func(a, b *cloudUsers) int { return len(b.all) - len(a.all) })
 	return clouds
+}
+
+// lifted are the origins of a target in an instance, in the terms of a module above it.
+type lifted struct {
+	in      *eval.Instance
+	own     []flow.Origin
+	call    *module.Decl // in the module above; nil if the two are one
+	origins []flow.Origin
+}
+
+func (c chooser) lift(in, top *eval.Instance, own []flow.Origin) lifted {
+	l := lifted{in: in, own: own, origins: own}
+	for ; in != top && in.Parent != nil; in = in.Parent {
+		l.call = in.Call.Decl
+		l.origins = c.table.Flow.Lift(in.Call, l.origins)
+	}
+	return l
 }
 
 // choose takes the provider's defaults, else the map that the module's tags have, else one that the project's do.

@@ -137,16 +137,22 @@ func reads(m *module.Module, a *syntax.Attr, ref syntax.Ref, attribute string) b
 
 // plainlyReadsOthers reports whether a text uses an address only to select other attributes, such as the id.
 // Most arguments do, and this saves parsing them.
-func plainlyReadsOthers(text []byte, ref syntax.Ref, repeated bool, attribute string) bool {
-	address := []byte(ref.String())
-	_, rest, found := bytes.Cut(text, address)
-	if !found || bytes.Contains(text, []byte(ref.Root+"[")) {
-		return false
-	}
-	for ; found; _, rest, found = bytes.Cut(rest, address) {
-		if syntax.StartsWithName(rest) {
-			continue // this is a longer address
+func plainlyReadsOthers(text []byte, ref syntax.Ref, repeated bool, attribute string) (plain bool) {
+	for {
+		_, rest, found := bytes.Cut(text, []byte(ref.Root))
+		if !found {
+			return plain
 		}
+		text = rest
+		if bytes.HasPrefix(rest, []byte("[")) {
+			return false
+		}
+		rest, isDotted := bytes.CutPrefix(rest, []byte("."))
+		rest, isNamed := bytes.CutPrefix(rest, []byte(ref.Name))
+		if !isDotted || !isNamed || syntax.StartsWithName(rest) {
+			continue // this is another address
+		}
+
 		if repeated {
 			index := plainIndex.Find(rest)
 			if index == nil {
@@ -158,8 +164,8 @@ func plainlyReadsOthers(text []byte, ref syntax.Ref, repeated bool, attribute st
 		if !selects || !syntax.StartsWithName(selected) || bytes.HasPrefix(selected, []byte(attribute)) {
 			return false
 		}
+		plain = true
 	}
-	return true
 }
 
 var plainIndex = regexp.MustCompile(`^\[[\w.*"-]*\]`)
