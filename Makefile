@@ -1,10 +1,10 @@
-# "test", "race", "fuzz" and "bench" need only Go. For the others, first run:
+# "test", "race", "fuzz", "bench" and "profile" need only Go. For the others, first run:
 #   eval "$(.ci/tools)"
 
 FUZZTIME ?= 10m
 ACCEPTANCE := ./internal/tests/acceptance ./internal/cli/diff ./internal/tests/property ./internal/cli/report
 
-.PHONY: test lint acceptance race fuzz bench snapshot
+.PHONY: test lint acceptance race fuzz bench profile snapshot
 
 test:
 	go test ./...
@@ -19,7 +19,7 @@ acceptance:
 	go test -tags acceptance -count 1 -timeout 40m $(ACCEPTANCE)
 
 race:
-	go test -race -timeout 30m ./...
+	go test -race -pgo=off -timeout 30m ./...
 
 # Go fuzzes one target at a time. It lists a package's targets before its name.
 fuzz:
@@ -37,6 +37,11 @@ fuzz:
 
 bench:
 	go run tools/main.go bench $(BENCHFLAGS) $(DIR)
+
+# The compiler optimises what this profile shows to be hot. DIR is a large repository, as an absolute path.
+profile:
+	TAGFIX_CORPUS=$(DIR) GOGC=400 go test -pgo=off -trimpath -o /dev/null -run '^$$' -bench Project -benchtime 4s \
+		-cpuprofile cmd/tagfix/default.pgo ./cmd/tagfix
 
 snapshot:
 	goreleaser release --snapshot --clean
