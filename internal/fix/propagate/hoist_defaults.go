@@ -129,8 +129,8 @@ func (h hoist) defaultsGiveSameTags(row table.Row) bool {
 
 	// Each key that the source has down here must also arrive by default, with the same value.
 	shared := h.planner.Forecast.Source(holder, row.Family)
-	for _, set := range row.TagSets() {
-		for _, passed := range h.planner.Forecast.Source(row.In, row.Family).Entries {
+	for _, passed := range h.planner.Forecast.Source(row.In, row.Family).Entries {
+		for _, set := range row.TagSets() {
 			_, isOwn := set.Written.Entry(passed.Key)
 			byDefault, found := set.Defaults.Entry(passed.Key)
 			if !found {

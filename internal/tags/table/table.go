@@ -185,7 +185,12 @@ func (tab *Table) ValueOf(m *module.Module, v settings.Value) *eval.Value {
 
 // AnyValue reports whether an argument's value passes a test in some instance of its module.
 func (tab *Table) AnyValue(m *module.Module, a *syntax.Attr, test func(*eval.Value) bool) bool {
-	return slices.ContainsFunc(tab.Instances(m), func(in *eval.Instance) bool { return test(in.Eval(a)) })
+	// Others will ask for the same value. But what they get is less certain if the file may be missing.
+	evaluate := eval.Scope.Once
+	if a != nil && m.MayLack(a.File) {
+		evaluate = eval.Scope.Eval
+	}
+	return slices.ContainsFunc(tab.Instances(m), func(in *eval.Instance) bool { return test(evaluate(in.Scope(), a)) })
 }
 
 // A subtree is the module instances that one call makes, at any depth.
