@@ -29,7 +29,7 @@ type verdicts map[*edit.Proposal]*inquiry
 
 // blame withdraws as few proposals as it can, so that none of the failures is left.
 //
-// All suspects are set aside, and let in again, the most valuable first. One that brings a failure back is withdrawn.
+// All suspects are set aside, and let in again: the unlikely, then the most valuable first. One that brings a failure back is withdrawn.
 // They come in batches that grow while nothing fails, and suspects of different failures share a comparison.
 func blame(plan *edit.Plan, failures []failure) {
 	open := inquiries(plan, failures)

@@ -73,7 +73,6 @@ func (c *comparison) noteSource(p pair, t *table.Target) {
 	source := sourceOf(top)
 	tags := source.Value(top).Tags()
 	switch {
-
 	case tags.Open && !impact.Unknown[t] && getsSource():
 		impact.Unknown[t] = true
 	case !tags.Open && len(tags.Entries) == 0 && !impact.Empty[source.Name()] && getsSource():

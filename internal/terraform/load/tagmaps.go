@@ -125,7 +125,7 @@ func (t *TagMaps) count(src []byte, argument string) {
 		}
 		t.Uses[string(match[1])]++
 
-		// In default_tags { tags = ... }, the search has just passed the block's name.
+		// In default_tags { tags = ... }, the search has just passed the end of the block's name.
 		if inDefaults := string(bytes.TrimSpace(before)) == "{"; !inDefaults {
 			t.OnBlocks[string(match[1])]++
 		}
